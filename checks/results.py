@@ -1,0 +1,60 @@
+"""What a check finds, and the exit status that follows from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The verdict on one claim. docs/results.md describes each field; those that do not apply are None."""
+
+    id: str
+    verdict: str
+    statement: str
+    reason: str
+    location: str | None = None
+    expect: str | None = None
+    witness: dict[str, Any] | None = None
+    instances: int | None = None
+    closest: dict[str, Any] | None = None
+    twin: dict[str, Any] | None = None
+    steps: list[Result] | None = None
+    conclusion: Result | None = None
+    finding: str | None = None
+    source: str | None = None
+    note: str | None = None
+    seconds: float = 0.0
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.expect or (self.verdict, self.expect) == ("proved", "checked")
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {field.name: getattr(self, field.name) for field in fields(self)}
+        found["steps"] = self.steps and [step.to_dict() for step in self.steps]
+        found["conclusion"] = self.conclusion and self.conclusion.to_dict()
+        return {key: value for key, value in found.items() if value is not None}
+
+
+def exit_status(results: Iterable[Result], strict: bool = False) -> int:
+    statuses = {_status(result, strict) for result in results}
+    return next((status for status in (2, 1, 3) if status in statuses), 0)
+
+
+def _status(result: Result, strict: bool) -> int:
+    if result.as_expected:
+        return 0
+    if result.verdict == "error":
+        return 2
+    if result.verdict in ("refuted", "not-reproduced"):
+        return 1
+    if result.verdict == "undecided" or (result.verdict, result.expect) == ("checked", "proved"):
+        return 3
+    if result.expect:
+        return 1
+    return 3 if strict and result.verdict == "checked" else 0

@@ -1,0 +1,31 @@
+"""Certified values of formulas, with the papers' functions at hand."""
+
+from collections.abc import Callable, Mapping
+from os import PathLike
+from typing import Any
+
+from lemmata.numerics.evaluation.evaluate import Evaluation, evaluate_formula
+from lemmata.numerics.problems.problem import Problem, as_problem
+from lemmata.theorems.library import library
+
+
+def evaluate(
+    formula: Any,
+    *,
+    at: Mapping[Any, Any] | None = None,
+    problem: Problem | Mapping[str, Any] | str | PathLike[str] | None = None,
+    digits: int = 50,
+    progress: Callable[[int, int], None] | None = None,
+) -> Evaluation:
+    """The value of a formula to `digits` significant digits, all of them certain.
+
+    Raises InputError if it is malformed or undefined, and UndecidedError if the digits cannot be certified.
+    `progress` is told how many count matrices of a large problem are done, and how many there are.
+
+    >>> evaluate("log(1 + x)", at={"x": "1e-30"}, digits=5).value
+    '1.0000e-30'
+    """
+    values = {str(name): value for name, value in (at or {}).items()}
+    return evaluate_formula(
+        formula, values, None if problem is None else as_problem(problem), digits, library(), progress
+    )

@@ -1,0 +1,1 @@
+"""Numbers: formulas, their evaluation, and learning problems. Knows no paper and gives no verdict."""

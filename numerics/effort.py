@@ -1,0 +1,60 @@
+"""Accounting of work, so that a search stops at the same place on every machine.
+
+A unit is roughly a microsecond. Like Arb's precision, the meter is shared by all threads of a process.
+"""
+
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+class OutOfWork(Exception):
+    """The work allowed by `METER.allowing` is spent."""
+
+
+@dataclass
+class Meter:
+    spent: float = 0
+    ceiling: float = math.inf
+    # How far one comparison may go: bits of precision, and products of monomials in a normal form.
+    max_bits: int = 16_384
+    max_algebra: int = 2_000_000
+
+    def spend(self, units: float) -> None:
+        self.spent += units
+        if self.spent > self.ceiling:
+            raise OutOfWork
+
+    @contextmanager
+    def allowing(self, units: float) -> Iterator[None]:
+        previous = self.ceiling
+        self.ceiling = min(previous, self.spent + units)
+        try:
+            yield
+        finally:
+            self.ceiling = previous
+
+    @contextmanager
+    def deciding(self, *, bits: int, algebra: int) -> Iterator[None]:
+        previous = self.max_bits, self.max_algebra
+        self.max_bits, self.max_algebra = bits, algebra
+        try:
+            yield
+        finally:
+            self.max_bits, self.max_algebra = previous
+
+
+METER = Meter()
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Room for recurrences and long sums. Python-to-Python calls use no C stack, so this is safe."""
+    previous = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(previous, 200_000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(previous)

@@ -1,0 +1,1 @@
+"""One interpreter for formulas, with a certified and a floating-point arithmetic."""

@@ -1,0 +1,113 @@
+"""Array operations on Values: shapes, subscripts and reductions, in any arithmetic."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from lemmata.numerics.errors import InputError
+from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data, Space, Value, stacked, with_rank
+
+_FOLDS = {"sum": "+", "prod": "*", "max": "max", "min": "min", "all": "min", "any": "max"}
+_NEUTRAL: dict[str, int | str] = {"sum": 0, "any": 0, "prod": 1, "all": 1}
+
+
+class ShapeError(InputError):
+    """Sizes that do not fit together. The interpreter adds the place."""
+
+
+class Arrays:
+    def __init__(self, arithmetic: Arithmetic, space: Space | None) -> None:
+        self.arithmetic, self.space = arithmetic, space
+        self.true, self.false = self.number(1), self.number(0)
+
+    def number(self, value: int | Fraction | str) -> Value:
+        return Value(self.arithmetic.constant(value if isinstance(value, str) else Fraction(value)))
+
+    def apply(self, op: str, *args: Value) -> Value:
+        arrays = [arg for arg in args if arg.data.ndim > CONTEXT]
+        if not arrays:
+            return Value(self.arithmetic.apply(op, *[arg.data for arg in args]))
+        first = self.common(arrays)
+        data = [with_rank(arg.data, len(first.shape)) for arg in args]
+        return Value(self.arithmetic.apply(op, *data), first.sequences)
+
+    def common(self, values: Sequence[Value]) -> Value:
+        for other in values[1:]:
+            if (other.shape, other.sequences) != (values[0].shape, values[0].sequences):
+                raise ShapeError(f"{values[0].describe()} does not match {other.describe()}")
+        return values[0]
+
+    def compare(self, relation: str, a: Value, b: Value) -> Value:
+        if relation == "!=":
+            return self.apply("select", self.apply("==", a, b), self.false, self.true)
+        return self.apply(relation.replace(">", "<"), *((b, a) if ">" in relation else (a, b)))
+
+    def both(self, a: Value, b: Value) -> Value:
+        return self.apply("select", a, b, self.false)
+
+    def require(self, condition: Value, value: Value, reason: str) -> Value:
+        everywhere = with_rank(self.fold("all", condition).data, len(value.shape))
+        return Value(self.arithmetic.require(everywhere, value.data, reason), value.sequences, value.law)
+
+    def scalar(self, value: Value, role: str) -> Data:
+        if value.shape:
+            raise ShapeError(f"{role} must be a number, not {value.describe()}")
+        return value.data
+
+    def stack(self, items: Sequence[Value]) -> Value:
+        return Value(stacked([item.data for item in items], CONTEXT), self.common(items).sequences)
+
+    def fold(self, name: str, value: Value) -> Value:
+        """Reduce all the entries of an array."""
+        data = value.data
+        if value.sequences and self.space:
+            if name not in _FOLDS or name == "prod":
+                raise ShapeError(f"{name} does not apply to {value.describe()}")
+            data = self.space.reduce_sequences(_FOLDS[name], data)
+        if name in _FOLDS:
+            flat = data.reshape(*data.shape[:CONTEXT], -1)
+            return Value(data if data.ndim == CONTEXT else self.arithmetic.reduce(_FOLDS[name], flat))
+        if len(value.shape) != 1:
+            raise ShapeError(f"{name} takes a vector, not {value.describe()}")
+        return Value(self.arithmetic.reduce("argmax", data if name == "argmax" else self.arithmetic.apply("neg", data)))
+
+    def fold_items(self, name: str, items: Sequence[tuple[int, Value, Value | None]]) -> Value:
+        """Reduce a comprehension, given as its indices, values and conditions."""
+        neutral = self.number(_NEUTRAL.get(name, "inf"))
+        if name in ("max", "argmax"):
+            neutral = self.apply("neg", neutral)
+        if not items:
+            return neutral if name in _NEUTRAL else Value(self.arithmetic.undefined(f"{name} of no terms"))
+        values = [value if kept is None else self.apply("select", kept, value, neutral) for _, value, kept in items]
+        data, sequences = stacked([value.data for value in values], -1), self.common(values).sequences
+        if name in _FOLDS:
+            return Value(self.arithmetic.reduce(_FOLDS[name], data), sequences)
+        self.scalar(values[0], f"each term of {name}")
+        return self.entry(self.stack([self.number(index) for index, _, _ in items]), self.fold(name, Value(data)))
+
+    def entry(self, array: Value, subscript: Value) -> Value:
+        """Along the first axis, counting from 1."""
+        if not array.shape or (array.sequences and len(array.shape) == 1):
+            raise ShapeError(f"{array.describe()} cannot take this subscript")
+        length, rank = array.shape[0], len(array.shape)
+        places, whole = self.arithmetic.as_integers(self.scalar(subscript, "a subscript"))
+        if (whole & (places >= 1) & (places <= length)).all():
+            if places.size == 1:
+                return Value(array.data[:, :, :, places.item() - 1], array.sequences)
+            chosen = np.take_along_axis(array.data, with_rank(places - 1, rank), axis=CONTEXT)
+            return Value(chosen[:, :, :, 0], array.sequences)
+        outside = self.arithmetic.undefined(f"a subscript must be an integer from 1 to {length}")
+        result = Value(np.broadcast_to(with_rank(outside, rank - 1), outside.shape + array.shape[1:]), array.sequences)
+        for place in range(length if places.size > 1 or not whole.all() else 0):
+            is_here = self.compare("==", subscript, self.number(place + 1))
+            result = self.apply("select", is_here, Value(array.data[:, :, :, place], array.sequences), result)
+        return result
+
+    def is_distribution(self, value: Value) -> Value:
+        if not value.shape:
+            raise ShapeError("a distribution is an array such as [1/2, 1/2], not a number")
+        if value.law:
+            return self.true
+        nonnegative = self.fold("all", self.compare("<=", self.false, value))
+        return self.both(nonnegative, self.compare("==", self.fold("sum", value), self.true))

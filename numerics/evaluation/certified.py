@@ -1,0 +1,147 @@
+"""The arithmetic that verdicts rest on: numpy arrays of exact numbers."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+from itertools import count
+
+import numpy as np
+from flint import fmpq
+
+from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.values import CONTEXT, Data
+from lemmata.numerics.exact import operations, terms
+from lemmata.numerics.exact.signs import as_integer, compare, sign
+from lemmata.numerics.exact.terms import ONE, ZERO, Failure, Real, Term, Undefined, Unknown, is_free
+from lemmata.numerics.ranges.augustin import Augustin
+from lemmata.numerics.ranges.infimum import infimum
+from lemmata.numerics.ranges.pieces import Curve
+from lemmata.numerics.ranges.root import root
+
+_NAMED = {"pi": terms.PI, "E": terms.EULER, "inf": terms.INFINITY}
+_SERIAL = count()
+
+
+class NeedsWholeProblem(Exception):
+    """The formula cannot be evaluated on a problem that is enumerated in chunks."""
+
+
+def single(x: Real) -> Data:
+    data = np.empty((1,) * CONTEXT, dtype=object)
+    data.flat[0] = x
+    return data
+
+
+def entrywise(function: Callable[..., Real], *args: Data) -> Data:
+    return np.frompyfunc(function, len(args), 1)(*args)
+
+
+class Certified:
+    def __init__(self, extended: bool) -> None:
+        self.extended = extended
+        self.place: Callable[[], str] = str
+
+    def constant(self, value: Fraction | str) -> Data:
+        return single(_NAMED[value] if isinstance(value, str) else terms.rational(value))
+
+    def integers(self, values: np.ndarray) -> Data:
+        return entrywise(fmpq, values.astype(object))
+
+    def apply(self, op: str, *args: Data) -> Data:
+        METER.spend(10 + 4 * np.broadcast(*args).size)
+        return entrywise(lambda *entries: self._placed(operations.apply(op, entries, self.extended)), *args)
+
+    def reduce(self, op: str, data: Data) -> Data:
+        METER.spend(10 + 2 * data.size)
+        result = np.empty(data.shape[:-1], dtype=object)
+        for place, row in enumerate(data.reshape(-1, data.shape[-1]).tolist()):
+            result.flat[place] = self._placed(self._reduce(op, row))
+        return result
+
+    def as_integers(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
+        found = [as_integer(x) for x in data.flat]
+        values = [0 if x is None else max(-(2**62), min(x, 2**62)) for x in found]
+        return np.reshape(values, data.shape), np.reshape([x is not None for x in found], data.shape)
+
+    def decided(self, condition: Data) -> bool | None:
+        truths = {bool(x) if type(x) is fmpq else None for x in condition.flat}
+        return truths.pop() if len(truths) == 1 else None
+
+    def undefined(self, reason: str) -> Data:
+        return single(Undefined(reason, self.place()))
+
+    def unknown(self, reason: str) -> Data:
+        return single(Unknown(reason, self.place()))
+
+    def require(self, condition: Data, value: Data, reason: str) -> Data:
+        failure = self.undefined(reason).item()
+        return entrywise(
+            lambda test, x: self._placed(operations.apply("select", (test, x, failure), True)), condition, value
+        )
+
+    def solve(self, kind: str, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data:
+        unknown = f"{name}#{next(_SERIAL)}"
+        body = function(single(terms.variable(unknown)))
+        return entrywise(lambda *entry: self._placed(self._solve(kind, unknown, *entry)), body, low, high)
+
+    def augustin(self, order: Data, weights: Data, channel: Data) -> Data:
+        context = np.broadcast_shapes(*[data.shape[:CONTEXT] for data in (order, weights, channel)])
+        order, weights, channel = (np.broadcast_to(x, context + x.shape[CONTEXT:]) for x in (order, weights, channel))
+        result = np.empty(context, dtype=object)
+        for place in np.ndindex(context):
+            result[place] = self._placed(_augustin(order[place], weights[place], channel[place]))
+        return result
+
+    def _placed(self, x: Real) -> Real:
+        return replace(x, place=self.place()) if isinstance(x, Failure) and not x.place else x
+
+    def _reduce(self, op: str, row: list[Real]) -> Real:
+        def apply(name: str, *args: Real) -> Real:
+            return operations.apply(name, args, self.extended)
+
+        if op == "+":
+            return apply("+", *row)
+        if op != "argmax":
+            return reduce(lambda a, b: apply(op, a, b), row)
+        best, place = row[0], row[0] if isinstance(row[0], Failure) else ONE
+        for index, x in enumerate(row[1:], start=2):
+            place, best = apply("select", apply("<", best, x), fmpq(index), place), apply("max", best, x)
+        return place
+
+    def _solve(self, kind: str, unknown: str, body: Real, low: Real, high: Real) -> Real:
+        for x in (low, high, body):
+            if isinstance(x, Failure):
+                return x
+        if is_free(low) or is_free(high) or (is_free(body) and body.free != {unknown}):
+            return Unknown(f"this {kind} depends on the variable of an outer infimum, supremum or root")
+        order = compare(low, high)
+        if order is None or order >= 0:
+            return Unknown("precision ran out on the ends") if order is None else Undefined("the interval is empty")
+        if not is_free(body):
+            return Undefined("the equation does not depend on its unknown") if kind == "root" else body
+        if kind == "root":
+            return root(Curve(body, unknown, low, high, self.extended))
+        if kind == "infimum":
+            return infimum(Curve(body, unknown, low, high, self.extended))
+        lowest = infimum(Curve(terms.negate(body), unknown, low, high, self.extended))
+        return operations.apply("neg", (lowest,), self.extended)
+
+
+def _augustin(order: Real, weights: np.ndarray, channel: np.ndarray) -> Real:
+    entries = [order, *weights.flat, *channel.flat]
+    if failure := next((x for x in entries if isinstance(x, Failure)), None):
+        return failure
+    if type(order) is terms.Infinity or any(type(x) is Term and (x.free or sign(x) is None) for x in entries):
+        return Unknown("Augustin's information is only computed at a fixed, finite order of a fixed law")
+    if not sign(order) or not compare(order, ONE) or any(sign(x) == -1 for x in entries):
+        return Undefined("the order must be positive and the law must not be negative")
+    masses, rows = [_zeroed(x) for x in weights], [[_zeroed(x) for x in row] for row in channel]
+    met = [row for mass, row in zip(masses, rows) if not terms.is_zero(mass)]
+    if all(compare(a, b) == 0 for row in met for a, b in zip(row, met[0])):
+        return ZERO
+    return terms.leaf(Augustin(order, masses, rows))
+
+
+def _zeroed(x: Real) -> Real:
+    return x if sign(x) else ZERO

@@ -1,0 +1,226 @@
+"""Fast floating-point arithmetic for searches. Nothing here is rigorous, and no verdict rests on it.
+
+Each number carries a running estimate of its own error, which lets a search tell a violation from rounding noise.
+The pair is packed into one complex128, value + error·i, so that indexing and stacking move both. nan marks what is
+undefined or lost; a true infinity has error 0, and an overflow has an infinite one.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+
+from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation import float_solvers
+from lemmata.numerics.evaluation.packed import EPSILON, TINY, measured, pack
+from lemmata.numerics.evaluation.values import CONTEXT, Data
+
+_NAMED = {"pi": math.pi, "E": math.e, "inf": math.inf}
+Pair = tuple[np.ndarray, np.ndarray]
+
+
+def _special(name: str) -> Callable[..., np.ndarray]:
+    def call(*args: np.ndarray | int) -> np.ndarray:
+        import scipy.special
+
+        return getattr(scipy.special, name)(*args)
+
+    return call
+
+
+def _lambertw(branch: int) -> Callable[[np.ndarray], np.ndarray]:
+    def call(x: np.ndarray) -> np.ndarray:
+        w = _special("lambertw")(x, branch)
+        return np.where(w.imag == 0, w.real, np.nan)
+
+    return call
+
+
+# Each function, and the size of its slope from the argument x and the value y.
+_FUNCTIONS: dict[str, tuple[Callable[..., np.ndarray], Callable[[np.ndarray, np.ndarray], np.ndarray | float]]] = {
+    "exp": (np.exp, lambda x, y: y),
+    "log": (np.log, lambda x, y: 1 / x),
+    "sqrt": (np.sqrt, lambda x, y: 0.5 / (y + math.sqrt(TINY))),
+    "sin": (np.sin, lambda x, y: 1.0),
+    "cos": (np.cos, lambda x, y: 1.0),
+    "tan": (np.tan, lambda x, y: 1 + y * y),
+    "atan": (np.arctan, lambda x, y: 1 / (1 + x * x)),
+    "sinh": (np.sinh, lambda x, y: 1 + np.abs(y)),
+    "cosh": (np.cosh, lambda x, y: y),
+    "tanh": (np.tanh, lambda x, y: 1 - y * y),
+    "erf": (_special("erf"), lambda x, y: 1.2 * np.exp(-x * x)),
+    "erfc": (_special("erfc"), lambda x, y: 1.2 * np.exp(-x * x)),
+    "lgamma": (lambda x: np.where(x > 0, _special("gammaln")(x), np.nan), lambda x, y: np.abs(np.log(x)) + 1 / x),
+    "lambertw0": (_lambertw(0), lambda x, y: np.abs(np.exp(-y) / (1 + y))),
+    "lambertw-1": (_lambertw(-1), lambda x, y: np.abs(y / x / (1 + y))),
+}
+
+
+class Floats:
+    def __init__(self, extended: bool) -> None:
+        self.extended = extended
+        self.place: Callable[[], str] = str
+
+    def constant(self, value: Fraction | str) -> Data:
+        if not isinstance(value, str) and value and not 1e-300 < abs(value) < 1e300:
+            return np.full((1,) * CONTEXT, complex(math.inf, math.inf) if abs(value) > 1 else complex(0, 1e-300))
+        return measured(np.full((1,) * CONTEXT, _NAMED[value] if isinstance(value, str) else float(value)))
+
+    def integers(self, values: np.ndarray) -> Data:
+        return values.astype(complex)
+
+    def apply(self, op: str, *args: Data) -> Data:
+        result = self._apply(op, *args)
+        METER.spend(15 + result.size * (0.012 if op in ("neg", "abs", "select") else 0.03))
+        return result
+
+    def reduce(self, op: str, data: Data) -> Data:
+        METER.spend(20 + data.size * 0.02)
+        values, errors = data.real, data.imag
+        if op == "+":
+            total = data.sum(axis=-1)
+            return self._finished(total.real, total.imag, [data], scale=np.abs(values).sum(axis=-1), along=True)
+        if op == "*":
+            return reduce(lambda a, b: self.apply("*", a, b), np.moveaxis(data, -1, 0))
+        if op == "argmax":
+            return pack(np.where(np.isnan(values).any(axis=-1), np.nan, values.argmax(axis=-1) + 1.0), 0.0)
+        direction = 1 if op == "max" else -1
+        top = (direction * values).max(axis=-1)
+        rivals = direction * values + errors >= top[..., None]
+        return pack(direction * top, np.where(rivals, errors, 0).max(axis=-1))
+
+    def as_integers(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
+        nearest = np.rint(data.real)
+        valid = (np.abs(data.real - nearest) <= 1e-9) & (np.abs(nearest) < 2**52)
+        return np.where(valid, nearest, 0).astype(np.int64), valid
+
+    def decided(self, condition: Data) -> bool | None:
+        first = condition.flat[0]
+        return bool(first.real) if first.imag == 0 and (condition == first).all() else None
+
+    def undefined(self, reason: str) -> Data:
+        return np.full((1,) * CONTEXT, complex(math.nan, 0))
+
+    unknown = undefined
+
+    def require(self, condition: Data, value: Data, reason: str) -> Data:
+        return np.where((condition == 0) | np.isnan(condition.real), complex(math.nan, 0), value)
+
+    def solve(self, kind: str, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data:
+        if kind == "root":
+            return float_solvers.root(function, low.real, high.real)
+        if kind == "infimum":
+            return float_solvers.infimum(function, low.real, high.real)
+        return _negated(float_solvers.infimum(lambda t: _negated(function(t)), low.real, high.real))
+
+    def augustin(self, order: Data, weights: Data, channel: Data) -> Data:
+        return float_solvers.augustin(order.real, weights.real, channel.real)
+
+    def _apply(self, op: str, *args: Data) -> Data:
+        a, b = args[0], args[-1]
+        x, dx, y, dy = a.real, a.imag, b.real, b.imag
+        match op:
+            case "neg":
+                return _negated(a)
+            case "abs":
+                return pack(np.abs(x), dx)
+            case "select":
+                return _select(*args)
+            case "<" | "<=" | "==":
+                return _compare(op, a, b)
+            case "max" | "min":
+                return self.reduce(op, np.stack(np.broadcast_arrays(a, b), axis=-1))
+            case "+" | "-":
+                return self._finished(x + y if op == "+" else x - y, dx + dy, args)
+            case "*":
+                value, nonzero = x * y, (a != 0) & (b != 0)
+                error = np.abs(x) * dy + (np.abs(y) + dy) * dx
+                if not np.isfinite(value).all():  # 0·∞ = 0
+                    vanishes = ~nonzero & ~np.isnan(x) & ~np.isnan(y)
+                    value, error = np.where(vanishes, 0, value), np.where(vanishes, 0, error)
+                return self._finished(value, error + TINY * (nonzero & (np.abs(value) < 1e-290)), args)
+            case "/":
+                value = x / (y + 0.0)  # Adding 0.0 turns −0.0 into 0.0.
+                error = (dx + np.abs(value) * dy) / np.maximum(np.abs(y) - dy, 0)
+                return self._finished(value, error + TINY * ((a != 0) & (np.abs(value) < 1e-290)), args, pole=b)
+            case "^":
+                return self._power(a, b)
+            case "xlogy":
+                return self._apply("*", a, Floats(True)._apply("log", np.where((a == 0) & (y == 0), 1, b)))
+            case "floor" | "ceil":
+                step = np.floor if op == "floor" else np.ceil
+                return pack(step(x), np.nan_to_num(step(x + dx) - step(x - dx)))
+            case "binomial":
+                value = _special("binom")(x, y)
+                return pack(value, np.abs(value) * (1e-13 + (dx + dy) * (1 + np.log1p(np.abs(x)))))
+        function, slope = _FUNCTIONS[op]
+        value = function(x)
+        error = np.where(dx == 0, 0, slope(x, value) * dx)
+        if op == "exp":
+            error = np.where(dx > 0.1, np.exp(x + dx), error)
+        elif op == "log":
+            error = np.where(dx > x / 2, np.inf, error)
+        inexact = (a != 0) & ((a != 1) | (op not in ("log", "sqrt")))
+        error = error + inexact * (EPSILON * np.abs(value) + TINY)
+        return self._finished(value, error, args, pole=a if op == "log" else None)
+
+    def _power(self, a: Data, b: Data) -> Data:
+        x, dx, y, dy = a.real + 0.0, a.imag, b.real, b.imag
+        value = x**y
+        size = np.abs(value)
+        relative = np.abs(y) * dx / np.abs(x)
+        if dy.any():
+            relative = relative + np.abs(np.log(np.abs(x))) * dy
+        error = size * relative + TINY * (size < 1e-290)
+        if not (relative < 0.1).all():
+            rough = np.where(y >= 0, (np.abs(x) + dx) ** y, np.inf) + size * np.expm1(np.nan_to_num(relative))
+            error = np.where(relative < 0.1, error, np.where((a == 0) | (b == 0), 0, rough))
+        value = np.where(np.isnan(x) | np.isnan(y), np.nan, value)
+        return self._finished(value, error, (a, b), pole=a)
+
+    def _finished(
+        self,
+        value: np.ndarray,
+        error: np.ndarray,
+        args: tuple[Data, ...] | list[Data],
+        *,
+        pole: Data | None = None,
+        scale: np.ndarray | None = None,
+        along: bool = False,
+    ) -> Data:
+        """Add the rounding, from which arithmetic on small integers is free, and sort out the infinities."""
+        scale = np.abs(value) if scale is None else scale
+        error = error + EPSILON * scale * ((error != 0) | (value != np.rint(value)) | (scale > 2.0**53))
+        if not np.isfinite(error).all():
+            infinite = [np.isinf(arg.real) & (arg.imag == 0) for arg in args]
+            certain = infinite[0].any(axis=-1) if along else reduce(np.logical_or, infinite)
+            certain = certain if pole is None else certain | (pole == 0)
+            lost = ~np.isfinite(error)
+            error = np.where(lost, np.where(certain, EPSILON * np.nan_to_num(scale, posinf=0), np.inf), error)
+            if not self.extended:
+                value = np.where(lost & certain, np.nan, value)
+        return pack(value, error)
+
+
+def _negated(a: Data) -> Data:
+    return -a.conj()
+
+
+def _compare(relation: str, a: Data, b: Data) -> Data:
+    x, y = a.real, b.real
+    holds = x < y if relation == "<" else x <= y if relation == "<=" else x == y
+    # Two floats that are the very same are most likely one number, as in p[i] == max(p).
+    same = (x == y) & (x != 0) & np.isfinite(x)
+    noise = a.imag + b.imag
+    unsure = (noise > 0) & ~(np.abs(x - y) > noise) & ~same
+    return pack(np.where(np.isnan(x) | np.isnan(y), np.nan, holds), unsure)
+
+
+def _select(condition: Data, yes: Data, no: Data) -> Data:
+    result = np.where(condition.real != 0, yes, no)
+    if condition.imag.any():
+        spread = np.nan_to_num(np.abs(yes.real - no.real), nan=np.inf, posinf=np.inf)
+        result = pack(result.real, result.imag + np.where(condition.imag > 0, spread, 0))
+    return np.where(np.isnan(condition.real), complex(math.nan, 0), result)

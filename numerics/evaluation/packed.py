@@ -1,0 +1,18 @@
+"""A float and an estimate of its error, packed as the two parts of a complex number."""
+
+import numpy as np
+
+EPSILON = 2.0**-52
+TINY = 1e-305
+
+
+def pack(value: np.ndarray, error: np.ndarray | float) -> np.ndarray:
+    packed = np.empty(np.broadcast(value, error).shape, dtype=complex)
+    packed.real, packed.imag = value, error
+    return packed
+
+
+def measured(values: np.ndarray) -> np.ndarray:
+    """Floats that stand for nearby exact numbers. Small integers and infinities stand for themselves."""
+    exact = (values == np.rint(values)) & ((np.abs(values) <= 2.0**53) | np.isinf(values))
+    return pack(values, np.where(exact, 0, EPSILON * np.abs(values) + TINY))

@@ -1,0 +1,103 @@
+"""What the interpreter computes with.
+
+Data is a numpy array whose first three axes run over a batch of instances, the samples S of a learning problem, and
+its hypotheses h. An axis that nothing depends on has length 1. The axes after those are the value's own shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+Data: TypeAlias = np.ndarray
+CONTEXT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    data: Data
+    # The last axis runs over count matrices, and each entry stands for all the sequences with those counts.
+    sequences: bool = False
+    # Known to be a distribution, so that no divergence need check.
+    law: bool = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.data.shape[CONTEXT:]
+
+    def describe(self) -> str:
+        if self.sequences:
+            return "an array over sample sequences"
+        return f"an array of size {'×'.join(map(str, self.shape))}" if self.shape else "a number"
+
+
+def with_rank(data: Data, rank: int) -> Data:
+    """Pad with axes of length 1 at the end, so that a number meets every entry of an array."""
+    missing = CONTEXT + rank - data.ndim
+    return data.reshape(data.shape + (1,) * missing) if missing else data
+
+
+def stacked(items: Sequence[Data], axis: int) -> Data:
+    return np.stack(np.broadcast_arrays(*items) if len({item.shape for item in items}) > 1 else items, axis=axis)
+
+
+class Arithmetic(Protocol):
+    """Entrywise operations. What is undefined is marked in its entry and never raised; a condition is 1 or 0."""
+
+    # The part of the user's formula that is being evaluated, for messages.
+    place: Callable[[], str]
+
+    def constant(self, value: Fraction | str) -> Data:
+        """A rational, "pi", "E" or "inf"."""
+
+    def integers(self, values: np.ndarray) -> Data: ...
+
+    def apply(self, op: str, *args: Data) -> Data: ...
+
+    def reduce(self, op: str, data: Data) -> Data:
+        """+, *, max, min or argmax along the last axis."""
+
+    def as_integers(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
+        """The entries as int64, and which of them really are integers."""
+
+    def decided(self, condition: Data) -> bool | None:
+        """The truth value, if every entry certainly has the same one."""
+
+    def undefined(self, reason: str) -> Data: ...
+
+    def unknown(self, reason: str) -> Data: ...
+
+    def require(self, condition: Data, value: Data, reason: str) -> Data:
+        """`value`, or undefined where the condition fails."""
+
+    def solve(self, kind: str, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data: ...
+
+    def augustin(self, order: Data, weights: Data, channel: Data) -> Data: ...
+
+
+class Space(Protocol):
+    """The samples and hypotheses of a batch of learning problems of one shape."""
+
+    n: int
+    joint: Data
+    hypotheses: Data
+    counts: Data
+    posterior: Data
+
+    def sum_over_samples(self, x: Data, with_hypothesis: bool) -> Data:
+        """Σ_S p(S)·x, or Σ_S p(S)·p(h|S)·x. Entries of probability zero are never looked at."""
+
+    def over_draws(self, op: str, table: Data) -> Data:
+        """The sum (+) or product (*) of table[x, y] over the draws of the sample."""
+
+    def by_sample(self, x: Data) -> Data:
+        """The sample axis moved to the end."""
+
+    def weigh_sequences(self, x: Data) -> Data:
+        """Each entry times the number of sequences that it stands for."""
+
+    def reduce_sequences(self, op: str, x: Data) -> Data: ...

@@ -1,0 +1,1 @@
+"""Exact real numbers: closed terms that can be enclosed at any precision and compared."""

@@ -1,0 +1,122 @@
+"""Arb balls that contain a term. A ball that is not finite carries no information."""
+
+from collections.abc import Callable
+
+from flint import arb, ctx, fmpq
+
+from lemmata.numerics.effort import METER
+from lemmata.numerics.exact.terms import Real, Term
+
+NO_INFORMATION = arb("nan")
+_EITHER = arb(0).union(arb(1))
+
+FUNCTIONS: dict[str, Callable[[arb], arb]] = {
+    **{name: getattr(arb, name) for name in ("exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")},
+    **{name: getattr(arb, name) for name in ("erf", "erfc", "lgamma", "floor", "ceil")},
+    "abs": abs,
+    "lambertw0": lambda x: x.lambertw(0),
+    "lambertw-1": lambda x: x.lambertw(-1),
+}
+
+
+def ball(x: Real, precision: int) -> arb:
+    """Enclose a finite number without free variables, working at `precision` bits."""
+    if type(x) is Term and x.precision >= precision:
+        return x.ball
+    previous, ctx.prec = ctx.prec, precision
+    try:
+        return _ball(x, precision)
+    finally:
+        ctx.prec = previous
+
+
+def operand_ball(x: Real) -> arb:
+    """An operand without free variables, at the current precision."""
+    return _ball(x, ctx.prec) if type(x) in (fmpq, Term) else NO_INFORMATION
+
+
+def exact_rational(x: arb) -> fmpq:
+    """The value of a ball of radius zero."""
+    mantissa, exponent = x.man_exp()
+    return mantissa * fmpq(2) ** int(exponent)
+
+
+def integer_power(x: arb, exponent: int) -> arb:
+    """Arb's own power has no answer for a ball centred on zero."""
+    result = x**exponent
+    if result.is_finite() or exponent < 0:
+        return result
+    return arb(0, (x.abs_upper() ** exponent).upper())
+
+
+def truth(relation: str, x: arb) -> bool | None:
+    """Whether `x relation 0` holds on the whole ball, on none of it, or neither."""
+    if relation == "==":
+        return True if x.is_zero() else False if x > 0 or x < 0 else None
+    if relation == "<":
+        return True if x < 0 else False if x >= 0 else None
+    return True if x <= 0 else False if x > 0 else None
+
+
+def combine(term: Term, args: list[arb]) -> arb:
+    """The operation of `term` on balls. Sound for every point of them, and not finite if one is outside the domain."""
+    op = term.op
+    if op == "+":
+        return sum(args[1:], args[0])
+    if op == "select":
+        condition, yes, no = args
+        if not condition.is_finite():
+            return NO_INFORMATION
+        return yes if condition > 0 else no if condition.is_zero() else yes.union(no)
+    if op == "test":
+        holds = truth(term.detail, args[0])
+        return NO_INFORMATION if not args[0].is_finite() else _EITHER if holds is None else arb(int(holds))
+    for arg in args:
+        if not arg.is_finite():  # Arb makes nan^0 and sin(nan) finite.
+            return NO_INFORMATION
+    if op == "*":
+        return args[0] * args[1]
+    if op == "/":
+        return args[0] / args[1]
+    if op == "^":
+        return _power(args[0], term.args[1], args[1])
+    if op in ("max", "min"):
+        return args[0].max(args[1]) if op == "max" else args[0].min(args[1])
+    if op == "binomial" or (op == "lgamma" and not args[0] > 0):  # binomial is exact or made of lgamma at a point.
+        return NO_INFORMATION
+    return FUNCTIONS[op](args[0])
+
+
+def _power(base: arb, exponent: Real, exponent_ball: arb) -> arb:
+    if type(exponent) is fmpq and exponent.q == 1:
+        return integer_power(base, int(exponent.p))
+    if base > 0:
+        return base.sqrt() if type(exponent) is fmpq and 2 * exponent == 1 else base**exponent_ball
+    return arb(0) if base.is_zero() and exponent_ball > 0 else NO_INFORMATION
+
+
+def _ball(x: Real, precision: int) -> arb:
+    if type(x) is fmpq:
+        return arb(x)
+    if x.precision >= precision:
+        return x.ball
+    METER.spend(2 + len(x.args) + precision // 64 + precision * precision // 100_000)
+    if x.simpler is not None:
+        result = _ball(x.simpler, precision)
+    elif x.op == "pi":
+        result = arb.pi()
+    elif x.op == "leaf":
+        result = x.detail.ball(precision)
+    elif x.op == "log" and (rest := _beyond_one(x.args[0])):
+        result = sum([_ball(part, precision) for part in rest], arb(0)).log1p()
+    else:
+        result = combine(x, [_ball(arg, precision) for arg in x.args])
+    x.ball, x.precision = result, precision
+    return result
+
+
+def _beyond_one(x: Real) -> tuple[Real, ...]:
+    """The other summands of 1 + …, whose logarithm then keeps its digits however small they are."""
+    if type(x) is Term and x.op == "+" and x.simpler is None and type(x.args[0]) is fmpq and x.args[0] == 1:
+        return x.args[1:]
+    return ()

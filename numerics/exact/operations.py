@@ -1,0 +1,321 @@
+"""The operations of the language on exact numbers, each with its domain checked.
+
+A condition is the number 1 or 0. With free variables nothing can be checked yet: the term is kept whole, and whoever
+evaluates it over a range or at a point checks it there.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from flint import arb, fmpq, fmpz
+
+from lemmata.numerics import limits
+from lemmata.numerics.effort import METER
+from lemmata.numerics.exact import terms
+from lemmata.numerics.exact.balls import ball
+from lemmata.numerics.exact.normal_form import simplified
+from lemmata.numerics.exact.signs import FIRST_PRECISION, as_integer, compare, precision_limit, sign
+from lemmata.numerics.exact.terms import (
+    HALF,
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    ZERO,
+    Failure,
+    Infinity,
+    PastLimit,
+    Real,
+    Term,
+    Undefined,
+    Unknown,
+    is_free,
+)
+
+_ORDER_ONLY = frozenset({"<", "<=", "==", "max", "min", "neg"})
+_LARGEST_EXPONENT = arb(2**limits.EXPONENT_BITS)
+_LARGEST_FACTORIAL = 20_000
+_TOO_LARGE = PastLimit(f"the number is past the limit of exp(2^{limits.EXPONENT_BITS})")
+
+
+class _SignUnknown(Exception):
+    pass
+
+
+def apply(op: str, args: Sequence[Real], extended: bool) -> Real:
+    """`extended` allows arithmetic with infinities, with log 0 = −∞, x/0 = ±∞ for x ≠ 0, and 0·∞ = 0."""
+    if op == "select":
+        return _select(*args)
+    failure, infinite, free = None, False, False
+    for arg in args:
+        kind = type(arg)
+        if kind is Term:
+            free = free or bool(arg.free)
+        elif kind is Infinity:
+            infinite = True
+        elif kind is not fmpq and not isinstance(failure, Undefined):
+            failure = arg
+    if failure:
+        return failure
+    if infinite and not extended and op not in _ORDER_ONLY:
+        return Undefined("arithmetic with infinity")
+    if free:
+        return _traced(op, args, infinite)
+    try:
+        result = _OPERATIONS[op](*args)
+    except _SignUnknown:
+        return Unknown("precision ran out on whether an operand is inside the domain")
+    if type(result) is Infinity and not infinite and not extended:
+        return Undefined("the logarithm of zero" if op in ("log", "xlogy") else "division by zero")
+    return result
+
+
+def substitute(x: Real, values: Mapping[str, Real], extended: bool) -> Real:
+    """Put values in place of free variables, checking every domain on the way."""
+    done: dict[Term, Real] = {}
+    for term in terms.in_order([x]):
+        METER.spend(5)
+        args = [done.get(arg, arg) if type(arg) is Term else arg for arg in term.args]
+        if term.op == "variable":
+            done[term] = values.get(term.detail, term)
+        elif term.op == "test":
+            done[term] = apply(term.detail, args[1:], extended)
+        else:
+            done[term] = apply(term.op, args, extended)
+    return done[x] if is_free(x) else x
+
+
+def _traced(op: str, args: Sequence[Real], infinite: bool) -> Real:
+    if op in ("<", "<=", "=="):
+        return Term("test", (_difference(*args), *args), op)
+    if op == "-":
+        return _traced("+", (args[0], terms.negate(args[1])), infinite)
+    if op == "neg":
+        return terms.negate(args[0])
+    if op == "sqrt":
+        return Term("^", (args[0], HALF))
+    if op == "xlogy":
+        logarithm = apply("log", args[1:], extended=True)
+        product = apply("*", (args[0], logarithm), extended=True)
+        if not is_free(args[0]) and sign(args[0]):
+            return product
+        at_zero = _select(apply("<=", (ZERO, args[1]), True), ZERO, Undefined("the logarithm of a negative number"))
+        return _select(apply("==", (args[0], ZERO), True), at_zero, product)
+    if op == "/" and not infinite and not is_free(args[1]) and sign(args[1]):
+        return terms.divide(*args)
+    if op in ("+", "*") and not infinite:
+        return terms.total(args) if op == "+" else terms.multiply(*args)
+    return Term(op, tuple(args))
+
+
+def _difference(a: Real, b: Real) -> Real:
+    """A finite term with the sign of a − b. No range could show that it is constant, so algebra tries here."""
+    if type(a) is Infinity or type(b) is Infinity:
+        constant, domain = (fmpq(a.sign), b) if type(a) is Infinity else (fmpq(-b.sign), a)
+    else:
+        domain = terms.subtract(a, b)
+        with METER.deciding(bits=METER.max_bits, algebra=2_000):
+            constant = simplified(domain)
+    return terms.add(constant, terms.multiply(ZERO, domain)) if type(constant) is fmpq else domain
+
+
+def _sign(x: Real) -> int:
+    found = sign(x)
+    if found is None:
+        raise _SignUnknown
+    return found
+
+
+def _select(condition: Real, yes: Real, no: Real) -> Real:
+    if isinstance(condition, Failure):
+        return condition
+    if is_free(condition):
+        return Term("select", (condition, yes, no))
+    if type(condition) is not Term:
+        return yes if condition else no
+    if any(isinstance(branch, Failure | Infinity) or is_free(branch) for branch in (yes, no)):
+        return Unknown("precision ran out on a condition")
+    return Term("select", (condition, yes, no))
+
+
+def _test(relation: str, a: Real, b: Real) -> Real:
+    order = compare(a, b)
+    if order is None:
+        return Term("test", (terms.subtract(a, b),), relation)
+    return ONE if (order < 0 and relation != "==") or (order == 0 and relation != "<") else ZERO
+
+
+def _extreme(op: str, a: Real, b: Real) -> Real:
+    order = compare(a, b)
+    if order is None:
+        return Term(op, (a, b))
+    return a if (order >= 0) == (op == "max") else b
+
+
+def _add(*args: Real) -> Real:
+    infinities = {arg for arg in args if type(arg) is Infinity}
+    if len(infinities) == 2:
+        return Undefined("infinity minus infinity")
+    return infinities.pop() if infinities else terms.total(args)
+
+
+def _subtract(a: Real, b: Real) -> Real:
+    return _add(a, terms.negate(b)) if Infinity in (type(a), type(b)) else terms.subtract(a, b)
+
+
+def _multiply(a: Real, b: Real) -> Real:
+    if Infinity not in (type(a), type(b)):
+        return terms.multiply(a, b)
+    direction = _sign(a) * _sign(b)
+    return Infinity(direction) if direction else ZERO
+
+
+def _divide(a: Real, b: Real) -> Real:
+    if type(b) is Infinity:
+        return Undefined("infinity divided by infinity") if type(a) is Infinity else ZERO
+    if not _sign(b):
+        return Infinity(_sign(a)) if _sign(a) else Undefined("zero divided by zero")
+    return Infinity(a.sign * _sign(b)) if type(a) is Infinity else terms.divide(a, b)
+
+
+def _power(base: Real, exponent: Real) -> Real:
+    if terms.is_integer(exponent) and 0 <= exponent < 64 and type(base) is not Infinity:
+        return terms.power(base, exponent)
+    direction = _sign(base)
+    if direction < 0:
+        whole = as_integer(exponent)
+        if whole is None:
+            if type(exponent) is Term and ball(exponent, precision_limit(exponent)).contains_integer():
+                raise _SignUnknown
+            return Undefined("a root or fractional power of a negative number")
+        size = _power(terms.negate(base), fmpq(whole))
+        return terms.negate(size) if whole % 2 and not isinstance(size, Failure) else size
+    if direction == 0 or Infinity in (type(base), type(exponent)):
+        growth = _sign(exponent) * _sign(_subtract(base, ONE))
+        return (ZERO, ONE, INFINITY)[growth + 1]
+    return _TOO_LARGE if _too_large(exponent) else terms.power(base, exponent)
+
+
+def _too_large(x: Real) -> bool:
+    if type(x) is fmpq:
+        return x.p.bit_length() - x.q.bit_length() > limits.EXPONENT_BITS
+    if x.costly or abs(ball(x, FIRST_PRECISION)) < _LARGEST_EXPONENT:
+        return False
+    return bool(abs(ball(x, limits.EXPONENT_BITS + FIRST_PRECISION)) > _LARGEST_EXPONENT)
+
+
+def _log(x: Real) -> Real:
+    direction = _sign(x)
+    if direction < 0:
+        return Undefined("the logarithm of a negative number")
+    if direction == 0:
+        return MINUS_INFINITY
+    return x if type(x) is Infinity else terms.function("log", x)
+
+
+def _xlogy(x: Real, y: Real) -> Real:
+    logarithm = _log(y)
+    return logarithm if isinstance(logarithm, Failure) else _multiply(x, logarithm)
+
+
+def _abs(x: Real) -> Real:
+    direction = sign(x)
+    return Term("abs", (x,)) if direction is None else x if direction >= 0 else terms.negate(x)
+
+
+def _floor(x: Real) -> Real:
+    if type(x) is not Term:
+        return x if type(x) is Infinity else fmpq(x.floor())
+    precision = FIRST_PRECISION
+    while not ball(x, precision).rad() < 0.25:
+        if precision >= precision_limit(x):
+            return Term("floor", (x,))
+        precision *= 4
+    with_room = ball(x, precision).mid()
+    if not abs(with_room) < 2**terms.RATIONAL_BITS:
+        return Term("floor", (x,))
+    mantissa, exponent = with_room.man_exp()
+    nearest = fmpq(0 if abs(with_room) < 0.25 else (mantissa * fmpq(2) ** int(exponent) + HALF).floor())
+    order = compare(x, nearest)  # x is within 3/4 of `nearest`.
+    return Term("floor", (x,)) if order is None else nearest - (order < 0)
+
+
+_AT_INFINITY: dict[str, tuple[Real, Real]] = {
+    "exp": (ZERO, INFINITY),
+    "sinh": (MINUS_INFINITY, INFINITY),
+    "cosh": (INFINITY, INFINITY),
+    "tanh": (-ONE, ONE),
+    "erf": (-ONE, ONE),
+    "erfc": (fmpq(2), ZERO),
+    "atan": (terms.multiply(-HALF, terms.PI), terms.multiply(HALF, terms.PI)),
+}
+
+
+def _entire(name: str, x: Real) -> Real:
+    if type(x) is Infinity:
+        return _AT_INFINITY[name][x.sign > 0] if name in _AT_INFINITY else Undefined(f"{name} of infinity")
+    if name in ("exp", "sinh", "cosh") and _too_large(x):
+        return _TOO_LARGE
+    if name == "tan" and not _sign(terms.function("cos", x)):
+        return Undefined("a pole of tan")
+    return terms.function(name, x)
+
+
+def _lgamma(x: Real) -> Real:
+    if _sign(x) <= 0:
+        return Undefined("lgamma of a number that is not positive")
+    if terms.is_integer(x) and x <= _LARGEST_FACTORIAL:
+        return terms.function("log", fmpq(fmpz.fac_ui(int(x.p) - 1)))
+    return x if type(x) is Infinity else Term("lgamma", (x,))
+
+
+def _binomial(top: Real, bottom: Real) -> Real:
+    if Infinity in (type(top), type(bottom)):
+        return Undefined("binomial of infinity")
+    n, k = as_integer(top), as_integer(bottom)
+    if n is not None and k is not None and n >= 0:
+        if not 0 <= k <= n:
+            return ZERO
+        k = min(k, n - k)
+        if n <= terms.RATIONAL_BITS // 4:
+            return fmpq(fmpz.bin_uiui(n, k))
+    if k is not None and 0 <= k <= 200:
+        product = ONE
+        for i in range(k):
+            product = terms.multiply(product, terms.divide(terms.subtract(top, fmpq(i)), fmpq(i + 1)))
+        return product
+    shifted = [terms.add(x, ONE) for x in (top, bottom, terms.subtract(top, bottom))]
+    if any(_sign(x) <= 0 for x in shifted):
+        return Undefined("binomial(n, k) needs an integer k, or n, k and n − k above −1")
+    first, second, third = [_lgamma(x) for x in shifted]
+    return _entire("exp", terms.subtract(first, terms.add(second, third)))
+
+
+def _lambertw(name: str, x: Real) -> Real:
+    past_branch_point = _sign(_add(x, terms.function("exp", -ONE)))
+    if past_branch_point < 0 or (name == "lambertw-1" and _sign(x) >= 0):
+        return Undefined("lambertw needs x >= −1/E, and x < 0 on the branch −1")
+    if past_branch_point == 0:
+        return -ONE
+    return x if type(x) is Infinity else terms.function(name, x)
+
+
+_OPERATIONS: dict[str, Callable[..., Real]] = {
+    **{name: partial(_entire, name) for name in (*_AT_INFINITY, "sin", "cos", "tan")},
+    **{name: partial(_test, name) for name in ("<", "<=", "==")},
+    **{name: partial(_extreme, name) for name in ("max", "min")},
+    **{name: partial(_lambertw, name) for name in ("lambertw0", "lambertw-1")},
+    "+": _add,
+    "-": _subtract,
+    "*": _multiply,
+    "/": _divide,
+    "^": _power,
+    "neg": terms.negate,
+    "sqrt": lambda x: _power(x, HALF),
+    "log": _log,
+    "xlogy": _xlogy,
+    "abs": _abs,
+    "floor": _floor,
+    "ceil": lambda x: terms.negate(_floor(terms.negate(x))),
+    "lgamma": _lgamma,
+    "binomial": _binomial,
+}

@@ -1,0 +1,24 @@
+"""Reading a user's text file, however an editor saved it."""
+
+import codecs
+from pathlib import Path
+
+from lemmata.numerics import limits
+from lemmata.numerics.errors import InputError
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {limits.FILE_BYTES:,} bytes")
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")

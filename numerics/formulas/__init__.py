@@ -1,0 +1,1 @@
+"""The syntax of the claim language, and what its names refer to."""

@@ -1,0 +1,79 @@
+"""What `for` and `let` declare."""
+
+from dataclasses import dataclass
+
+from lemmata.numerics.formulas.tree import Node
+
+# The one size that every bare `simplex` of a claim shares. No user can type this name.
+SHARED_SIZE = "#size"
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: Node
+    high: Node
+    low_closed: bool
+    high_closed: bool
+    integer: bool = False
+
+
+@dataclass(frozen=True)
+class Simplex:
+    """The last `axes` axes hold a distribution: 1 for a law or a channel, 2 for a joint law."""
+
+    axes: int
+    positive: bool
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    domain: Interval | Simplex
+    shape: tuple[Node, ...] = ()
+
+    @property
+    def formulas(self) -> tuple[Node, ...]:
+        """Everything that must be known before this variable can be given a value."""
+        ends = (self.domain.low, self.domain.high) if isinstance(self.domain, Interval) else ()
+        return (*ends, *self.shape)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`name = body`, or `name(parameters) = body given requirements`."""
+
+    name: str
+    parameters: tuple[str, ...] | None
+    body: Node
+    requirements: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Subscript:
+    """In `w[t+1, 3]`, the subscripts are (t, 1) and (None, 3)."""
+
+    index: str | None
+    offset: int
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One line of an indexed definition, such as `w[t+1, i] = w[t, i]*exp(-l[t, i])`."""
+
+    name: str
+    subscripts: tuple[Subscript, ...]
+    body: Node
+
+    @property
+    def indices(self) -> frozenset[str]:
+        return frozenset(subscript.index for subscript in self.subscripts if subscript.index)
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    name: str
+    clauses: tuple[Clause, ...]
+
+    @property
+    def rank(self) -> int:
+        return len(self.clauses[0].subscripts)

@@ -1,0 +1,148 @@
+"""SymPy expressions to trees, by walking them: no text is ever handed to SymPy."""
+
+import re
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas import builtins
+from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, SOLVERS, parse_formula
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
+
+FUNCTIONS = {
+    **{name: getattr(sympy, name) for name in ("exp", "log", "floor", "sin", "cos", "tan", "atan", "sinh", "cosh")},
+    **{name: getattr(sympy, name) for name in ("tanh", "erf", "erfc", "binomial", "factorial")},
+    **{"abs": sympy.Abs, "ceil": sympy.ceiling, "lgamma": sympy.loggamma, "lambertw": sympy.LambertW},
+    **{"max": sympy.Max, "min": sympy.Min},
+}
+_NAMES = {function: name for name, function in FUNCTIONS.items()}
+_CONSTANTS = {sympy.pi: Name("pi"), sympy.E: Name("E"), sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}
+_CONNECTIVES = {sympy.And: "and", sympy.Or: "or"}
+
+
+def from_sympy(expression: Any) -> Node:
+    if isinstance(expression, sympy.MatrixBase):
+        rows = [Array(tuple(map(from_sympy, row))) for row in expression.tolist()]
+        return Array(tuple(map(from_sympy, expression))) if 1 in expression.shape else Array(tuple(rows))
+    if isinstance(expression, sympy.logic.boolalg.BooleanAtom):
+        raise InputError(f"SymPy has already reduced this to {expression}; build it with evaluate=False, or as text")
+    for symbol in expression.free_symbols:
+        if symbol.is_Symbol and symbol.name in builtins.CONSTANTS and expression.has(*_CONSTANTS):
+            raise InputError(f"the symbol {symbol.name} would be confused with the constant; rename it")
+    return _tree(expression)
+
+
+def range_text(symbol: Any, where: Any = None) -> str:
+    """The range of a symbol, from a SymPy interval, or else from the symbol's own assumptions."""
+    if where is None or where in (sympy.S.Reals, sympy.S.Integers):
+        low, high = (0 if symbol.is_nonnegative else -sympy.oo), (0 if symbol.is_nonpositive else sympy.oo)
+        integer, where = (
+            where == sympy.S.Integers,
+            sympy.Interval(low, high, symbol.is_positive is True, symbol.is_negative is True),
+        )
+    elif where in (sympy.S.Naturals, sympy.S.Naturals0):
+        integer, where = True, sympy.Interval(where.inf, sympy.oo)
+    elif isinstance(where, sympy.Interval):
+        integer = False
+    else:
+        raise InputError(f"the range of {symbol} must be an interval, not {shorten(str(where))}")
+    ends = f"{to_text(_tree(where.start))}, {to_text(_tree(where.end))}"
+    brackets = "(" if where.left_open else "[", ")" if where.right_open else "]"
+    return f"{_name(symbol)} in {brackets[0]}{ends}{brackets[1]}" + " integer" * bool(integer or symbol.is_integer)
+
+
+def _name(symbol: Any) -> str:
+    if not re.fullmatch(r"[^\W\d]\w*(\.[^\W\d]\w*)*'*", str(symbol.name)):
+        raise InputError(f"'{shorten(str(symbol.name))}' cannot be a name: use letters, digits and underscores")
+    return str(symbol.name)
+
+
+def _tree(x: Any) -> Node:
+    if x.is_Atom and x in _CONSTANTS:
+        return _CONSTANTS[x]
+    if x.is_Rational:
+        return number(Fraction(int(x.p), int(x.q)))
+    if x.is_Float:
+        return parse_formula(repr(float(x)) if x._prec <= 53 else str(x))
+    if isinstance(x, sympy.Indexed):
+        return Index((Name(_name(x.base)), *map(_tree, x.indices)))
+    if isinstance(x, sympy.Symbol | sympy.IndexedBase):
+        return Name(_name(x))
+    if x.is_Add:
+        return reduce(_plus, map(_tree, x.args))
+    if x.is_Mul:
+        return _product(x)
+    if x.is_Pow:
+        return (
+            Call((_tree(x.base),), "sqrt") if x.exp is sympy.S.Half else Operation((_tree(x.base), _tree(x.exp)), "^")
+        )
+    if x.is_Relational:
+        return Relation((_tree(x.lhs), _tree(x.rhs)), (x.rel_op,))
+    if x.func in _CONNECTIVES:
+        return reduce(lambda a, b: Operation((a, b), _CONNECTIVES[x.func]), map(_tree, x.args))
+    if isinstance(x, sympy.Not):
+        return Operation((_tree(x.args[0]),), "not")
+    if isinstance(x, sympy.Tuple):
+        return Array(tuple(map(_tree, x.args)))
+    if isinstance(x, sympy.Piecewise):
+        if x.args[-1].cond is not sympy.true:
+            raise InputError("a Piecewise needs a last branch whose condition is True")
+        pieces = reversed(x.args[:-1])
+        return reduce(
+            lambda rest, a: Call((_tree(a.cond), _tree(a.expr), rest), "cases"), pieces, _tree(x.args[-1].expr)
+        )
+    if isinstance(x, sympy.Sum | sympy.Product):
+        result = _tree(x.function)
+        for index, low, high in x.limits:
+            loop = Loop((_tree(low), _tree(high), result), _name(index))
+            result = Call((loop,), "sum" if isinstance(x, sympy.Sum) else "prod")
+        return result
+    return _call(x)
+
+
+def _call(x: Any) -> Node:
+    if not isinstance(x, AppliedUndef) and x.func not in _NAMES:
+        raise InputError(f"{shorten(str(x))} has no counterpart in the claim language")
+    name, args = _NAMES.get(x.func) or _name(x), tuple(map(_tree, x.args))
+    if name == "log" and len(args) == 2:
+        return Operation((Call(args[:1], "log"), Call(args[1:], "log")), "/")
+    if name in (*SOLVERS, "array") and len(args) >= 4 and isinstance(args[1], Name):
+        if name == "array":
+            return Loop((*args[2:4], args[0], *args[4:]), args[1].name)
+        return Solve((args[2], args[3], args[0]), args[1].name, name)
+    return Call(args, name)
+
+
+def _plus(total: Node, summand: Node) -> Node:
+    opposite = _without_sign(summand)
+    return Operation((total, opposite), "-") if opposite else Operation((total, summand), "+")
+
+
+def _without_sign(node: Node) -> Node | None:
+    if isinstance(node, Operation) and node.operator == "neg":
+        return node.args[0]
+    if isinstance(node, Operation) and node.operator in "*/" and (first := _without_sign(node.args[0])):
+        return Operation((first, node.args[1]), node.operator)
+    return None
+
+
+def _product(x: Any) -> Node:
+    above, below, negative = [], [], False
+    for factor in x.args:
+        if factor.is_Rational:
+            negative ^= factor.p < 0
+            above += [number(abs(int(factor.p)))] * (abs(factor.p) != 1)
+            below += [number(int(factor.q))] * (factor.q != 1)
+        elif factor.is_Pow and factor.exp is sympy.S.NegativeOne:
+            below.append(_tree(factor.base))
+        else:
+            above.append(_tree(factor))
+    above = above or [number(1)]
+    above[0] = Operation((above[0],), "neg") if negative else above[0]
+    top, *bottom = [reduce(lambda a, b: Operation((a, b), "*"), part) for part in (above, below) if part]
+    return Operation((top, *bottom), "/") if bottom else top

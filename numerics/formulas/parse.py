@@ -1,0 +1,221 @@
+"""Text to trees: formulas, ranges and definitions."""
+
+import re
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from flint import fmpz
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken, v_args
+
+from lemmata.numerics import limits
+from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas.declarations import (
+    SHARED_SIZE,
+    Clause,
+    Definition,
+    Interval,
+    Simplex,
+    Subscript,
+    Variable,
+)
+from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
+
+SOLVERS = ("infimum", "supremum", "root")
+INFINITY = Name("inf")
+MINUS_INFINITY = Operation((INFINITY,), "neg")
+_SYMBOLS = str.maketrans(
+    {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*"}
+    | {"∞": "inf", "∈": " in "}
+)
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+
+
+def parse_formula(text: str) -> Node:
+    return _parse(text, "formula")
+
+
+def parse_range(text: str) -> list[Variable]:
+    return _parse(text, "declaration")
+
+
+def parse_definition(text: str) -> Definition | Clause:
+    return _parse(text, "definition")
+
+
+def decimal_value(text: str) -> Fraction:
+    """The exact value of an unsigned decimal literal."""
+    digits, _, exponent = text.lower().partition("e")
+    whole, _, fraction = digits.partition(".")
+    if len(exponent) > 10 or len(digits) + abs(int(exponent or 0)) > limits.LITERAL_DIGITS:
+        raise InputError(f"the number {shorten(text, 30)} has more than the limit of {limits.LITERAL_DIGITS:,} digits")
+    return int(fmpz(whole + fraction)) * Fraction(10) ** (int(exponent or 0) - len(fraction))
+
+
+def _parse(text: str, start: str) -> Any:
+    if len(text) > limits.FORMULA_CHARACTERS:
+        raise InputError(f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
+    if not text.strip():
+        raise InputError("the formula is empty")
+    text = re.sub("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda run: "^" + run[0].translate(_SUPERSCRIPTS), text.translate(_SYMBOLS))
+    try:
+        return _parser().parse(text, start=start)
+    except UnexpectedInput as error:
+        raise InputError(_syntax_message(text, start, error)) from None
+
+
+def _syntax_message(text: str, start: str, error: UnexpectedInput) -> str:
+    example = {
+        "formula": "",
+        "declaration": "; a range reads like 'x in (0, 1]', 'x > 0', 'p, q in simplex' or 'l in [0, 1]^K'",
+        "definition": "; a definition reads like 'c = 2', 'h(u) = u^2' or 'w[t+1] = 2*w[t]'",
+    }[start]
+    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+        unclosed = text.count("(") + text.count("[") > text.count(")") + text.count("]")
+        return f"'{shorten(text)}' {'has a bracket that is never closed' if unclosed else 'ends too early'}{example}"
+    position = error.pos_in_stream or 0
+    found = str(error.token) if isinstance(error, UnexpectedToken) else text[position]
+    before = text[:position].rstrip()[-1:]
+    if not isinstance(error, UnexpectedCharacters) and re.match(r"[\w)\]][\w(]", before + found):
+        example = example or "; if a product is meant, write *"
+    return f"column {position + 1}: unexpected '{found}' in '{shorten(text)}'{example}"
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start=["formula", "declaration", "definition"], transformer=_Builder())
+
+
+def _column(token: Token) -> int:
+    return (token.start_pos or 0) + 1
+
+
+def _operation(operator: str) -> Any:
+    return lambda self, *args: Operation(args, operator, column=args[0].column)
+
+
+def _declared(names: tuple[Node, ...]) -> list[str]:
+    for node in names:
+        if not isinstance(node, Name):
+            raise InputError(f"column {node.column}: a range must name its variables, as in 'x, y in (0, 1)'")
+    return [node.name for node in names if isinstance(node, Name)]
+
+
+def _interval(low: Node, high: Node, low_closed: bool, high_closed: bool, integer: bool = False) -> Interval:
+    return Interval(low, high, low_closed and low != MINUS_INFINITY, high_closed and high != INFINITY, integer)
+
+
+def _subscript(node: Node) -> Subscript:
+    match node:
+        case Name(name):
+            return Subscript(name, 0)
+        case Number(value) if value.denominator == 1:
+            return Subscript(None, int(value))
+        case Operation((Name(name), Number(value)), "+") if value.denominator == 1:
+            return Subscript(name, int(value))
+    raise InputError(f"column {node.column}: a subscript on the left of a definition is like t, t+1 or 1")
+
+
+@v_args(inline=True)
+class _Builder(Transformer):
+    plus, minus, times, over = _operation("+"), _operation("-"), _operation("*"), _operation("/")
+    power, negative = _operation("^"), _operation("neg")
+    either, both, contrary = _operation("or"), _operation("and"), _operation("not")
+
+    def formula(self, node: Node) -> Node:
+        return node
+
+    def number(self, token: Token) -> Node:
+        return Number(decimal_value(token), str(token), column=_column(token))
+
+    def name(self, token: Token) -> Node:
+        return Name(str(token), column=_column(token))
+
+    def relation(self, *parts: Any) -> Node:
+        operators = tuple("==" if token == "=" else str(token) for token in parts[1::2])
+        return Relation(parts[::2], operators, column=parts[0].column)
+
+    def array(self, *items: Node) -> Node:
+        return Array(items, column=items[0].column)
+
+    def index(self, *args: Node) -> Node:
+        return Index(args, column=args[0].column)
+
+    def call(self, name: Token, *args: Node) -> Node:
+        if name not in SOLVERS:
+            return Call(args, str(name), column=_column(name))
+        if len(args) != 4 or not isinstance(args[1], Name):
+            body = "equation" if name == "root" else "f"
+            raise InputError(f"column {_column(name)}: write {name}({body}, t, low, high), where t is a name")
+        return Solve((args[2], args[3], args[0]), args[1].name, str(name), column=_column(name))
+
+    def loop(self, *parts: Any) -> tuple[Any, ...]:
+        return parts
+
+    def comprehension(self, body: Node, *parts: Any) -> Node:
+        *loops, condition = parts
+        inner = (body,) if condition is None else (body, condition)
+        for place, (index, low, high) in enumerate(reversed(loops)):
+            inner = (Loop((low, high, *inner), str(index), continued=place > 0, column=body.column),)
+        return inner[0]
+
+    def names(self, *nodes: Node) -> tuple[Node, ...]:
+        return nodes
+
+    sizes = names
+
+    def shape(self, sizes: Node | tuple[Node, ...]) -> tuple[Node, ...]:
+        return sizes if isinstance(sizes, tuple) else (sizes,)
+
+    def end(self, bracket: Token) -> bool:
+        return bracket == "]"
+
+    def interval_domain(self, start: Token, low: Node, high: Node, closed: bool, shape: Any, integer: Any) -> Any:
+        return _interval(low, high, start.endswith("["), closed, integer is not None), shape or ()
+
+    def integer_domain(self, low: Node, high: Node) -> Any:
+        return _interval(low, high, True, True, integer=True), ()
+
+    def real_domain(self, shape: Any) -> Any:
+        return _interval(MINUS_INFINITY, INFINITY, False, False), shape or ()
+
+    def simplex_domain(self, positive: Any, sizes: Any, rows: Any) -> Any:
+        sizes = sizes or (Name(SHARED_SIZE),)
+        return Simplex(len(sizes), positive is not None), (*(rows or ()), *sizes)
+
+    def in_domain(self, names: tuple[Node, ...], domain: Any) -> list[Variable]:
+        return [Variable(name, *domain) for name in _declared(names)]
+
+    def compared(self, left: Any, first: Token, middle: Any, second: Token | None, right: Any) -> list[Variable]:
+        directions = {token[0] for token in (first, second) if token}
+        if directions not in ({"<"}, {">"}):
+            raise InputError(f"column {_column(first)}: a range uses < and <=, or > and >=; the rest belongs in given")
+        if second is None and all(isinstance(node, Name) for node in left):
+            left, first, middle, second, right = None, Token("", "<"), left, first, middle
+        if any(len(end) > 1 for end in (left, right) if end):
+            raise InputError(f"column {_column(first)}: each end of a range is one formula")
+        ends = [(left and left[0], first.endswith("=")), (right and right[0], (second or "").endswith("="))]
+        (low, low_closed), (high, high_closed) = ends if directions == {"<"} else reversed(ends)
+        domain = _interval(low or MINUS_INFINITY, high or INFINITY, low_closed, high_closed)
+        return [Variable(name, domain) for name in _declared(middle)]
+
+    def constant_target(self, name: Token) -> Any:
+        return str(name), None, None
+
+    def function_target(self, name: Token, *parameters: Token) -> Any:
+        if len(set(parameters)) < len(parameters):
+            raise InputError(f"{name} has two parameters of the same name")
+        return str(name), tuple(map(str, parameters)), None
+
+    def indexed_target(self, name: Token, *subscripts: Node) -> Any:
+        return str(name), None, tuple(map(_subscript, subscripts))
+
+    def definition(self, target: Any, body: Node, *requirements: Node) -> Definition | Clause:
+        name, parameters, subscripts = target
+        if subscripts is None:
+            return Definition(name, parameters, body, requirements)
+        if requirements:
+            raise InputError(f"the indexed definition of {name} cannot have a 'given' part")
+        return Clause(name, subscripts, body)

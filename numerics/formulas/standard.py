@@ -1,0 +1,66 @@
+"""The standard functions and the quantities of a learning problem, defined in the claim language itself."""
+
+_LAWS = "given is_distribution(p), is_distribution(q)"
+_CHANNEL = "given is_distribution(p), len(W) == len(p), all(is_distribution(W[i]) for i in 1..len(W))"
+
+ELEMENTARY = (
+    "ln(x) = log(x)",
+    "log2(x) = log(x)/log(2)",
+    "log10(x) = log(x)/log(10)",
+    "factorial(k) = exp(lgamma(k + 1))",
+    "clip(x, low, high) = min(max(x, low), high)",
+    "indicator(condition) = cases(condition, 1, 0)",
+    "softmax(x) = _law(exp(x - max(x))/sum(exp(x - max(x))))",
+    "outer(u, v) = [u[i]*v for i in 1..len(u)]",
+    "transpose(M) = [[M[i, j] for i in 1..len(M)] for j in 1..len(M[1])]",
+)
+
+DISTRIBUTIONS = (
+    "entropy(p) = -sum(xlogy(p, p)) given is_distribution(p)",
+    f"kl(p, q) = sum(cases(p > 0, p*log(p/q), 0)) {_LAWS}",
+    "renyi(a, p, q) = cases(a == 1, kl(p, q), cases(a == inf, log(max(cases(p > 0, p/q, 0))),"
+    f" log(sum(cases(p > 0, cases(a == 0, q, p*(p/q)^(a - 1)), 0)))/(a - 1))) {_LAWS}, a >= 0",
+    f"chi2(p, q) = sum(cases(p + q > 0, (p - q)^2/q, 0)) {_LAWS}",
+    f"js(p, q) = (kl(p, _law((p + q)/2)) + kl(q, _law((p + q)/2)))/2 {_LAWS}",
+    f"tv(p, q) = sum(abs(p - q))/2 {_LAWS}",
+    f"hellinger2(p, q) = sum((sqrt(p) - sqrt(q))^2) {_LAWS}",
+    "bernoulli(t) = _law([t, 1 - t]) given 0 <= t <= 1",
+    # A joint law P[x, y], and a channel W[x, y] whose rows are laws.
+    f"product_law(p, q) = _law(outer(p, q)) {_LAWS}",
+    f"joint_law(p, W) = _law([p[i]*W[i] for i in 1..len(p)]) {_CHANNEL}",
+    f"output_law(p, W) = _law(sum(p[i]*W[i] for i in 1..len(p))) {_CHANNEL}",
+    "first_marginal(P) = _law([sum(P[i]) for i in 1..len(P)]) given is_distribution(P)",
+    "second_marginal(P) = _law(sum(P[i] for i in 1..len(P))) given is_distribution(P)",
+    "conditional_entropy(P) = entropy(P) - entropy(first_marginal(P))",
+    "mutual_information(P) = kl(P, product_law(first_marginal(P), second_marginal(P)))",
+    "sibson_information(a, P) = cases(a == 1, mutual_information(P), a/(a - 1)*log(sum(sum("
+    "sum(P[i])*(P[i]/sum(P[i]))^a for i in 1..len(P) if sum(P[i]) > 0)^(1/a)))) given a > 0, is_distribution(P)",
+    "augustin_information(a, P) = cases(a == 1, mutual_information(P), _augustin(a, first_marginal(P),"
+    " [cases(sum(P[i]) > 0, P[i]/sum(P[i]), 0) for i in 1..len(P)])) given a > 0",
+)
+
+LEARNING = (
+    "prob(event) = mean(event)",
+    "hypothesis = hypotheses[drawn]",
+    "test_mean(table) = sum(joint*table)",
+    "posterior_mean(x) = sum(cases(posterior > 0, posterior*by_hypothesis(x), 0))",
+    "fresh_mean(x) = sum(sample_law*by_sample(x))",
+    "train_ce = -train_mean(log(hypothesis))",
+    "test_ce = -test_mean(log(hypothesis))",
+    "accuracy = test_mean(hypothesis)",
+    "risk = 1 - accuracy",
+    "gap = -log(accuracy) - train_ce",
+    "mistakes = [[y for y in 1..labels] != argmax(hypothesis[x]) for x in 1..inputs]",
+    "error = test_mean(mistakes)",
+    "train_error = train_mean(mistakes)",
+    "uniform = _law([1/size for j in 1..size])",
+    "marginal = _law(mean(posterior))",
+    "sample_law = _law(by_sample(train_product(joint)))",
+    "sample_given_h = _law(sample_law*by_sample(posterior[drawn])/marginal[drawn])",
+    "tilted = _law(by_sample(train_product(joint*hypothesis/accuracy)))",
+    "info = mean(log(posterior[drawn]/marginal[drawn]))",
+    "sibson(a) = cases(a == 1, info, a/(a - 1)*log(sum(by_hypothesis(fresh_mean(posterior[drawn]^a))^(1/a))))"
+    " given a > 0",
+    "augustin(a) = cases(a == 1, info, _augustin(a, sample_law, by_hypothesis(by_sample(posterior[drawn]))))"
+    " given a > 0",
+)

@@ -1,0 +1,182 @@
+"""The expression tree. It keeps a formula as written, so that x/x still needs x to be nonzero."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from typing import Any
+
+from lemmata.numerics import limits
+from lemmata.numerics.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """Nodes compare by structure; `column` only serves error messages."""
+
+    column: int = field(default=0, kw_only=True, compare=False, repr=False)
+    free: frozenset[str] = field(init=False, compare=False, repr=False)
+    depth: int = field(init=False, compare=False, repr=False)
+    _key: tuple[Any, ...] = field(init=False, compare=False, repr=False)
+    _hash: int = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        depth = 1 + max((child.depth for child in self.children), default=0)
+        if depth > limits.NESTING:
+            raise InputError(f"the formula is nested deeper than the limit of {limits.NESTING} levels")
+        key = (type(self), *(getattr(self, part.name) for part in fields(self) if part.compare))
+        for name, value in (("free", self._free()), ("depth", depth), ("_key", key), ("_hash", hash(key))):
+            object.__setattr__(self, name, value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self._hash == other._hash and self._key == other._key
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return ()
+
+    def rebuilt(self, change: Callable[[Node], Node]) -> Node:
+        """The same node with `change` applied to each child."""
+        return self
+
+    def _free(self) -> frozenset[str]:
+        return frozenset().union(*(child.free for child in self.children))
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Node):
+    """A literal that is not negative. `text` is how it was written."""
+
+    value: Fraction
+    text: str = field(compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Name(Node):
+    name: str
+
+    def _free(self) -> frozenset[str]:
+        return frozenset({self.name})
+
+
+@dataclass(frozen=True, eq=False)
+class Compound(Node):
+    args: tuple[Node, ...]
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return self.args
+
+    def rebuilt(self, change: Callable[[Node], Node]) -> Node:
+        return replace(self, args=tuple([change(arg) for arg in self.args]))
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(Compound):
+    """One of + - * / ^ neg and or not."""
+
+    operator: str
+
+
+@dataclass(frozen=True, eq=False)
+class Relation(Compound):
+    """A chain: args[0] operators[0] args[1] operators[1] …"""
+
+    operators: tuple[str, ...]
+
+    def links(self) -> list[Relation]:
+        return [Relation(self.args[i : i + 2], (operator,)) for i, operator in enumerate(self.operators)]
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Compound):
+    name: str
+
+    def _free(self) -> frozenset[str]:
+        return super()._free() | {self.name}
+
+
+@dataclass(frozen=True, eq=False)
+class Array(Compound):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Index(Compound):
+    """args[0] subscripted by the rest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Binder(Compound):
+    """args are the low end, the high end, and then what may mention `variable`."""
+
+    variable: str
+
+    def _free(self) -> frozenset[str]:
+        inner = frozenset().union(*(arg.free for arg in self.args[2:])) - {self.variable}
+        return inner | self.args[0].free | self.args[1].free
+
+
+@dataclass(frozen=True, eq=False)
+class Loop(Binder):
+    """`body for variable in low..high if condition`; args are low, high, body and, if given, the condition.
+
+    With `continued`, the body is the Loop of a second index of the same comprehension.
+    """
+
+    continued: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Solve(Binder):
+    """infimum, supremum or root; args are low, high and the body."""
+
+    kind: str
+
+
+def number(value: Fraction | int) -> Node:
+    """The tree of any rational."""
+    value = Fraction(value)
+    top: Node = Number(Fraction(abs(value.numerator)), integer_text(abs(value.numerator)))
+    if value < 0:
+        top = Operation((top,), "neg")
+    return top if value.denominator == 1 else Operation((top, number(value.denominator)), "/")
+
+
+def integer_text(value: int) -> str:
+    """Decimal digits, without Python's limit of 4300."""
+    if value.bit_length() < 10_000:
+        return str(value)
+    from flint import fmpz
+
+    return str(fmpz(value))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(node.children))
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """Replace free names, renaming an index that would capture one."""
+    values = {name: value for name, value in values.items() if name in node.free}
+    if not values:
+        return node
+    if isinstance(node, Name):
+        return values[node.name]
+    if isinstance(node, Binder):
+        taken = node.free.union(*(value.free for value in values.values()))
+        variable = node.variable
+        while variable in taken:
+            variable += "_"
+        inner = {**values, node.variable: Name(variable)}
+        args = [substitute(arg, values if place < 2 else inner) for place, arg in enumerate(node.args)]
+        return replace(node, args=tuple(args), variable=variable)
+    return node.rebuilt(lambda child: substitute(child, values))

@@ -1,0 +1,18 @@
+"""The stated limits on input. docs/limits.md lists them for users."""
+
+FILE_BYTES = 20_000_000
+FORMULA_CHARACTERS = 100_000
+NESTING = 1_000
+LITERAL_DIGITS = 100_000
+DIGITS = 100_000
+# log2 of the largest argument of exp, which allows exp(1e600).
+EXPONENT_BITS = 2_048
+LOOP_LENGTH = 1_000_000
+RECURRENCE_STEPS = 5_000
+COUNT_MATRICES = 50_000_000
+# Count matrices × (hypotheses + cells): what a pass in chunks has to touch.
+STREAMED_ENTRIES = 2_000_000_000
+SAMPLE_SIZE = 1_000_000
+# Count matrices × hypotheses, for formulas that need all of them in memory at once.
+HELD_PAIRS = 500_000
+WORKER_BYTES = 4 * 2**30

@@ -1,0 +1,1 @@
+"""Finite learning problems and the enumeration of their samples."""

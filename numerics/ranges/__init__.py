@@ -1,0 +1,1 @@
+"""Enclosures of a function over a whole interval: infima, suprema and roots."""

@@ -1,0 +1,123 @@
+"""Taylor coefficients of a term, on an interval where it follows one smooth branch."""
+
+from collections.abc import Sequence
+
+from flint import arb, arb_poly, arb_series, ctx, fmpq
+
+from lemmata.numerics.effort import METER
+from lemmata.numerics.exact.balls import operand_ball
+from lemmata.numerics.exact.terms import Real, Term, is_free, is_integer
+from lemmata.numerics.ranges.intervals import Interval, NotEnclosed, Ranges, spanning
+
+
+class Smooth:
+    """A function on [low, high], with the branch of each abs, min, max and cases that `ranges` shows it to take."""
+
+    def __init__(self, order: Sequence[Term], ranges: Ranges, low: fmpq, high: fmpq) -> None:
+        self.order, self.ranges, self.low, self.high = order, ranges, low, high
+
+    def coefficients(self, at: arb, count: int) -> list[arb]:
+        """Enclose f(x), f'(x), f''(x)/2, … for every x in `at`."""
+        previous, ctx.cap = ctx.cap, count  # Coefficients past the cap would read as exact zeros.
+        try:
+            found: dict[Term, arb_series | None] = {}
+            for term in self.order:
+                METER.spend(6 + count * (2 + ctx.prec // 128))
+                try:
+                    found[term] = self._series(term, found, at, count)
+                except (NotEnclosed, ValueError, ZeroDivisionError):
+                    found[term] = None
+            result = found[self.order[-1]]
+        finally:
+            ctx.cap = previous
+        if result is None:
+            raise NotEnclosed
+        return [result[k] for k in range(count)]
+
+    def derivatives(self, degree: int) -> list[Interval]:
+        """Enclose f, f' and f'' on the interval, by Taylor's theorem with Lagrange's remainder."""
+        box = spanning(self.low, self.high).ball()
+        middle = arb((self.low + self.high) / 2)
+        wide = self.coefficients(box, degree + 1)
+        polynomial = arb_poly([*self.coefficients(middle, degree), wide[degree]])
+        enclosures = []
+        for k in range(3):
+            centred = Interval.around(polynomial(box - middle))
+            enclosures.append(centred.meet(Interval.around(wide[k] * max(k, 1))))
+            polynomial = polynomial.derivative()
+        return enclosures
+
+    def _series(self, term: Term, found: dict[Term, arb_series | None], at: arb, count: int) -> arb_series:
+        def operand(x: Real) -> arb_series:
+            series = found[x] if is_free(x) else arb_series([operand_ball(x)], prec=count)
+            if series is None:
+                raise NotEnclosed
+            return series
+
+        own = self.ranges[term]
+        if own is None:
+            raise NotEnclosed
+        if own.low == own.high:
+            return arb_series([own.low], prec=count)
+        if term.op == "variable":
+            return arb_series([at, 1], prec=count)
+        if term.op in ("abs", "max", "min", "select"):
+            place, sign = self._branch(term)
+            return sign * operand(term.args[place])
+        result = _combine(term, [operand(arg) for arg in term.args])
+        if result.prec < count or not sum(result.coeffs(), arb(0)).is_finite():
+            raise NotEnclosed
+        return result
+
+    def _branch(self, term: Term) -> tuple[int, int]:
+        """Which operand the term equals on the whole interval, and with what sign."""
+        first, last = self.ranges[term.args[0]], self.ranges[term.args[-1]]
+        if first and term.op == "select" and (first.sign or first.is_zero):
+            return 1 if first.sign else 2, 1
+        if first and term.op == "abs" and (first.low >= 0 or first.high <= 0):
+            return 0, 1 if first.low >= 0 else -1
+        if first and last and term.op in ("max", "min") and (first.low >= last.high or first.high <= last.low):
+            return int((first.low >= last.high) != (term.op == "max")), 1
+        raise NotEnclosed
+
+
+def _combine(term: Term, args: list[arb_series]) -> arb_series:
+    x = args[0]
+    if term.op in ("log", "lgamma") and not x[0] > 0:
+        raise NotEnclosed
+    match term.op:
+        case "+":
+            return sum(args[1:], x)
+        case "*":
+            return x * args[1]
+        case "/":
+            return x * _inverse(args[1])
+        case "^" if is_integer(term.args[1]):
+            return _integer_power(x, int(term.args[1].p))
+        case "^" if x[0] > 0:
+            return (args[1] * x.log()).exp()
+        case "sinh" | "cosh":
+            return (x.exp() + (-x).exp() * (1 if term.op == "cosh" else -1)) * arb(0.5)
+        case "tanh":
+            side = -1 if x[0] < 0 else 1
+            return side * (2 * _inverse(1 + (-2 * side * x).exp()) - 1)
+        case "lambertw0" | "lambertw-1":
+            return x.lambertw(int(term.op.removeprefix("lambertw")))
+        case "exp" | "log" | "sin" | "cos" | "tan" | "atan" | "erf" | "erfc" | "lgamma":
+            return getattr(x, term.op)()
+    raise NotEnclosed
+
+
+def _inverse(x: arb_series) -> arb_series:
+    if not (x[0] > 0 or x[0] < 0):
+        raise NotEnclosed
+    return x.inv()
+
+
+def _integer_power(x: arb_series, exponent: int) -> arb_series:
+    if exponent < 0:
+        return _integer_power(_inverse(x), -exponent)
+    result = arb_series([1], prec=x.prec)
+    for bit in bin(exponent)[2:]:
+        result = result * result * x if bit == "1" else result * result
+    return result

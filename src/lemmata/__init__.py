@@ -1,0 +1,53 @@
+"""Check, refute and evaluate bounds in learning theory. The names here are the whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lemmata.checks.results import Result
+    from lemmata.checks.runner.run import check
+    from lemmata.checks.values import evaluate
+    from lemmata.numerics.errors import InputError, UndecidedError
+    from lemmata.numerics.evaluation.evaluate import Evaluation
+    from lemmata.numerics.problems.problem import Problem
+    from lemmata.theorems.catalogue import catalogue
+    from lemmata.theorems.claim import Claim
+    from lemmata.theorems.claim_files import load_claims, save_claims
+
+__all__ = [
+    "Claim",
+    "Evaluation",
+    "InputError",
+    "Problem",
+    "Result",
+    "UndecidedError",
+    "catalogue",
+    "check",
+    "evaluate",
+    "load_claims",
+    "save_claims",
+]
+
+_HOMES = {
+    "Claim": "theorems.claim",
+    "Evaluation": "numerics.evaluation.evaluate",
+    "InputError": "numerics.errors",
+    "Problem": "numerics.problems.problem",
+    "Result": "checks.results",
+    "UndecidedError": "numerics.errors",
+    "catalogue": "theorems.catalogue",
+    "check": "checks.runner.run",
+    "evaluate": "checks.values",
+    "load_claims": "theorems.claim_files",
+    "save_claims": "theorems.claim_files",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lemmata' has no attribute '{name}'")
+    return getattr(import_module(f"lemmata.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

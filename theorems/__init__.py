@@ -1,0 +1,1 @@
+"""What is claimed. Nothing here proves or refutes anything."""

@@ -1,0 +1,270 @@
+"""A claim: a relation, and the domain on which it is said to hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+from lemmata.numerics.effort import deep_recursion
+from lemmata.numerics.errors import InputError, located, shorten, suggestion
+from lemmata.numerics.evaluation.evaluate import as_formula, require_whole
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Interval, Simplex, Variable
+from lemmata.numerics.formulas.domain import Domain, with_implied_sizes
+from lemmata.numerics.formulas.inline import inlined
+from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, parse_definition, parse_formula, parse_range
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.scope import Scope
+from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation
+from lemmata.numerics.problems.problem import Problem, as_problem
+from lemmata.theorems.library import library
+
+ALL_PROBLEMS = "learning problems"
+VERDICTS = ("proved", "refuted", "checked", "undecided", "error", "reproduced", "not-reproduced", "stated")
+STATED = ("definition", "assumption", "informal", "experiment")
+FINDINGS = ("error", "assumption", "asymptotic", "convention")
+MOST_EFFORT = 1_000
+
+
+class Claim:
+    """A statement, read and validated at once. docs/language.md describes the arguments, which are a claim file's keys.
+
+    >>> Claim("log(1 + x) <= x", "x > -1").statement
+    'log(1 + x) <= x for x > -1'
+    """
+
+    def __init__(
+        self,
+        holds: Any = None,
+        for_: Any = (),
+        *,
+        given: Any = (),
+        let: str | Sequence[str] = (),
+        over: str | None = None,
+        problem: Problem | Mapping[str, Any] | str | PathLike[str] | None = None,
+        name: str | None = None,
+        expect: str | None = None,
+        witness: Mapping[str, Any] | None = None,
+        note: str | None = None,
+        source: str | None = None,
+        says: str | None = None,
+        stated: str | None = None,
+        finding: str | None = None,
+        proof: str | Sequence[str] = (),
+        effort: float = 1,
+    ) -> None:
+        self.expect, self.stated = _choice("expect", expect, VERDICTS), _choice("stated", stated, STATED)
+        self.over, self.finding = _choice("over", over, (ALL_PROBLEMS,)), _choice("finding", finding, FINDINGS)
+        self.note, self.source, self.says = _text("note", note), _text("source", source), _text("says", says)
+        self.let, self.proof = _texts("let", let), _texts("proof", proof)
+        if isinstance(effort, bool) or not isinstance(effort, int | float) or not 0 < effort <= MOST_EFFORT:
+            raise InputError(f"effort must be a positive number, at most {MOST_EFFORT}")
+        self.effort = effort
+        if holds is None and not (stated and says):
+            raise InputError("there is nothing to check: 'holds' is missing" + ", and so is 'says'" * bool(stated))
+        if over and problem is not None:
+            raise InputError("a claim is either over all learning problems or about one problem, not both")
+        with located("problem"):
+            self.problem = None if problem is None else as_problem(problem)
+            if self.problem:
+                require_whole(self.problem)
+        with deep_recursion():
+            self.holds = "" if holds is None else _formula_text("holds", holds)
+            self.given = tuple(_formula_text("given", condition) for condition in _listed(given))
+            self.for_ = _range_texts(for_, [holds, *_listed(given)])
+            self._read()
+            self.witness = None if witness is None else self._read_witness(witness)
+        self.name = _text("name", name) or self.statement
+        self.location: str | None = None
+
+    @property
+    def statement(self) -> str:
+        """The whole claim on one line."""
+        ranges = [*self.for_, *["all learning problems"] * bool(self.over)]
+        if self.problem:
+            ranges.append(f"the problem {self.problem.name or 'given'}")
+        parts = {"for": ranges, "given": self.given, "where": self.let}
+        text = (self.holds or self.says or "") + "".join(
+            f" {key} {'; '.join(part)}" for key, part in parts.items() if part
+        )
+        return " ".join(text.split())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The claim's table in a claim file."""
+        table = {
+            **{key: getattr(self, key) for key in ("name", "source", "says", "stated", "over")},
+            **{"let": list(self.let), "for": list(self.for_), "given": list(self.given), "holds": self.holds},
+            **{key: getattr(self, key) for key in ("expect", "finding", "note")},
+            "proof": list(self.proof),
+            "effort": None if self.effort == 1 else self.effort,
+            "problem": self.problem and self.problem.to_dict(),
+            "witness": self.witness,
+        }
+        return {key: value for key, value in table.items() if value}
+
+    def to_sympy(self) -> Any:
+        """The relation as an unevaluated SymPy expression, with `let` definitions written out."""
+        if self._holds is None:
+            raise InputError(f"{self.name} is only stated in words")
+        return self._in_sympy(self._holds)
+
+    def sympy_hypotheses(self) -> list[Any]:
+        """The ranges and side conditions as SymPy relations. A range of an array is about each of its entries."""
+        ranges = [condition for variable in self._declared for condition in _conditions_of(variable)]
+        return [self._in_sympy(node) for node in (*ranges, *self._given)]
+
+    def __repr__(self) -> str:
+        return f"<Claim {shorten(self.statement, 120)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self.to_dict(), self.location)
+
+    def _in_sympy(self, node: Node) -> Any:
+        import sympy
+
+        from lemmata.numerics.formulas.to_sympy import to_sympy
+
+        with deep_recursion():
+            return to_sympy(inlined(node, self._scope), {name: sympy.Symbol(name) for name in self._scope.variables})
+
+    def _read(self) -> None:
+        declared, lets = [], []
+        for text in self.for_:
+            with located("for"):
+                declared += parse_range(text)
+        for text in self.let:
+            with located("let"):
+                lets.append(parse_definition(text))
+        has_problem = bool(self.over or self.problem)
+        self._declared = with_implied_sizes(declared, [let.name for let in lets], has_problem)
+        self._scope = scope = Scope([variable.name for variable in self._declared], lets, library(), has_problem)
+        for variable in self._declared:
+            with located(f"the range of {variable.name}"):
+                for node in variable.formulas:
+                    scope.validate(node)
+        self._given = [self._condition("given", text) for text in self.given]
+        self._holds = self._condition("holds", self.holds) if self.holds else None
+        if isinstance(self._holds, Relation) and len(self._holds.operators) > 1:
+            directions = {operator[0] for operator in self._holds.operators}
+            if {"<", ">"} <= directions or "!" in directions:
+                raise InputError(
+                    "holds: a chain that mixes directions, or has !=, concludes nothing; join it with 'and'"
+                )
+        formulas = [*self._given, *filter(None, [self._holds])]
+        self._domain = Domain(self._declared, scope, formulas)
+        about_laws = any(isinstance(variable.domain, Simplex) for variable in self._declared)
+        self._extended = has_problem or about_laws or any(scope.calls(node, "is_distribution") for node in formulas)
+
+    def _condition(self, key: str, text: str) -> Node:
+        with located(key):
+            node = parse_formula(text)
+            self._scope.validate(node)
+            self._scope.require_condition(node)
+        return node
+
+    def _read_witness(self, witness: Any) -> dict[str, Any]:
+        if not isinstance(witness, Mapping):
+            raise InputError('witness must be a table such as { x = "1/2" }')
+        known = [*self._domain.names, *["problem"] * bool(self.over)]
+        read: dict[str, Any] = {}
+        for key, value in witness.items():
+            if str(key) not in known:
+                raise InputError(f"witness: {key} is not a variable of the claim{suggestion(str(key), known)}")
+            with located(f"witness: {key}"):
+                read[str(key)] = (
+                    as_problem(value).to_dict() if key == "problem" and self.over else _witness_texts(value)
+                )
+        return read
+
+
+def _restored(table: dict[str, Any], location: str | None) -> Claim:
+    claim = Claim(for_=table.pop("for", ()), **table)
+    claim.location = location
+    return claim
+
+
+def _witness_texts(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple) and value:
+        return [_witness_texts(entry) for entry in value]
+    node = as_formula(value)
+    Scope((), (), library(), False).validate(node)
+    return value if isinstance(value, str) else to_text(node)
+
+
+def _conditions_of(variable: Variable) -> Iterable[Node]:
+    x, domain = Name(variable.name), variable.domain
+    if isinstance(domain, Interval):
+        if domain.low != MINUS_INFINITY and variable.name != SHARED_SIZE:
+            yield Relation((x, domain.low), (">=" if domain.low_closed else ">",))
+        if domain.high != INFINITY:
+            yield Relation((x, domain.high), ("<=" if domain.high_closed else "<",))
+        if domain.integer and variable.name != SHARED_SIZE:
+            yield Relation((Call((x,), "floor"), x), ("==",))
+    else:
+        yield Relation((x, parse_formula("0")), (">" if domain.positive else ">=",))
+        yield Relation(
+            (Call((x,), "sum" if domain.axes == len(variable.shape) else "row_sums"), parse_formula("1")), ("==",)
+        )
+
+
+def conjuncts(node: Node) -> list[Node]:
+    """The links of a chain and the parts of an `and`."""
+    if isinstance(node, Operation) and node.operator == "and":
+        return [part for arg in node.args for part in conjuncts(arg)]
+    return list(node.links()) if isinstance(node, Relation) else [node]
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _text(key: str, value: Any) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise InputError(f"{key} must be text in quotes, not {shorten(repr(value), 40)}")
+    return value
+
+
+def _texts(key: str, value: Any) -> tuple[str, ...]:
+    return tuple(_text(key, item) or "" for item in _listed(value))
+
+
+def _choice(key: str, value: Any, options: Sequence[str]) -> str | None:
+    text = _text(key, value)
+    if text is None:
+        return None
+    if text.strip().lower() not in options:
+        wanted = " or ".join(f"'{option}'" for option in options)
+        raise InputError(f"{key} is '{shorten(text, 40)}', but must be {wanted}{suggestion(text, options)}")
+    return text.strip().lower()
+
+
+def _is_sympy(value: Any) -> bool:
+    return type(value).__module__.startswith("sympy")
+
+
+def _formula_text(key: str, value: Any) -> str:
+    if isinstance(value, bool):
+        raise InputError(f"{key} is just {value}; write the relation as text in quotes, or with sympy.Eq or sympy.Le")
+    with located(key):
+        text = to_text(as_formula(value)) if _is_sympy(value) else _text("it", value) or ""
+        if not text.strip():
+            raise InputError("the formula is empty")
+    return text
+
+
+def _range_texts(ranges: Any, formulas: Sequence[Any]) -> tuple[str, ...]:
+    """Text, SymPy relations, or a mapping from symbols to intervals; a real SymPy symbol needs no range."""
+    if not any(map(_is_sympy, [*formulas, *(ranges if isinstance(ranges, Mapping) else _listed(ranges))])):
+        return _texts("for", ranges)
+    from lemmata.numerics.formulas.from_sympy import range_text
+
+    if isinstance(ranges, Mapping):
+        texts = [range_text(symbol, where) for symbol, where in ranges.items()]
+    else:
+        texts = [_formula_text("for", item) for item in _listed(ranges)]
+    with located("for"):
+        declared = {variable.name for text in texts for variable in parse_range(text)}
+    symbols = {symbol for formula in formulas if _is_sympy(formula) for symbol in formula.free_symbols}
+    assumed = [symbol for symbol in symbols if symbol.is_Symbol and symbol.is_real and symbol.name not in declared]
+    return (*sorted(map(range_text, assumed)), *texts)

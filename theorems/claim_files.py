@@ -1,0 +1,160 @@
+"""Claim files: TOML, and Python modules that hold Claims."""
+
+from __future__ import annotations
+
+import os
+import re
+import runpy
+import sys
+import tomllib
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from lemmata.numerics.errors import InputError, shorten, suggestion
+from lemmata.numerics.files import read_text
+from lemmata.theorems.claim import Claim
+
+VERSION = 1
+KEYS = (
+    *("name", "holds", "for", "given", "let", "over", "problem", "expect", "witness"),
+    *("note", "source", "says", "stated", "finding", "proof", "effort"),
+)
+_HEADER = re.compile(r"""\s*\[\[\s*["']?claim["']?\s*\]\]""")
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A claim, or a whole file, that could not be read. It does not stop the others."""
+
+    name: str
+    location: str | None
+    reason: str
+    expect: str | None = None
+    statement: str = ""
+
+
+def load_claims(path: str | PathLike[str]) -> list[Claim]:
+    """The claims of a .toml or .py file. Raises InputError at the first that cannot be read."""
+    claims = []
+    for entry in read_file(Path(path)):
+        if isinstance(entry, Unreadable):
+            raise InputError(entry.reason)
+        claims.append(entry)
+    return claims
+
+
+def save_claims(claims: Iterable[Claim], path: str | PathLike[str]) -> None:
+    """Write a claim file. It replaces `path` only once it is complete."""
+    target = Path(path)
+    partial = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        partial.write_text(as_toml(claims), encoding="utf-8")
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"{target}: cannot be written: {error.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def as_toml(claims: Iterable[Claim]) -> str:
+    tables = [f"[[claim]]\n{_lines(claim.to_dict())}" for claim in claims]
+    return "\n".join([f"version = {VERSION}\n", *tables])
+
+
+def _lines(table: dict[str, Any]) -> str:
+    return "".join(f"{key} = {_inline(value)}\n" for key, value in table.items())
+
+
+def _inline(value: Any) -> str:
+    """On one line, so that a claim stays one block however deep its witness."""
+    if isinstance(value, dict):
+        keys = [tomli_w.dumps({key: 0}).removesuffix(" = 0\n") for key in value]
+        return "{ " + ", ".join(f"{key} = {_inline(item)}" for key, item in zip(keys, value.values())) + " }"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_inline, value)) + "]"
+    return tomli_w.dumps({"x": value}).removeprefix("x = ").removesuffix("\n")
+
+
+def read_file(path: Path) -> list[Claim | Unreadable]:
+    try:
+        if path.suffix.lower() in (".tex", ".md", ".json"):
+            raise InputError(f"{path}: a claim file is .toml or .py, not {path.suffix}")
+        entries = _read_python(path) if path.suffix.lower() == ".py" else _read_toml(path)
+        if not entries:
+            raise InputError(f"{path}: the file holds no claim")
+    except InputError as error:
+        return [Unreadable(str(path), str(path), str(error))]
+    return entries
+
+
+def _read_toml(path: Path) -> list[Claim | Unreadable]:
+    text = read_text(path)
+    try:
+        document = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise InputError(f"{path}{f':{line[1]}' if line else ''}: not valid TOML: {error}") from None
+    for key in document.keys() - {"version", "claim"}:
+        hint = "; each claim starts with a line [[claim]]" if key in KEYS else suggestion(key, ("version", "claim"))
+        raise InputError(f"{path}: unknown key '{shorten(key)}'{hint}")
+    if str(document.get("version", VERSION)) != str(VERSION):
+        raise InputError(f"{path}: version {document['version']} is not known to this release, which reads {VERSION}")
+    tables = document.get("claim", [])
+    tables = tables if isinstance(tables, list) else [tables]
+    lines = text.split("\n")
+    starts = [place for place, line in enumerate(lines) if _HEADER.match(line)]
+    if len(starts) != len(tables):
+        starts = [0] * len(tables)
+    blocks = [(start, lines[start:end]) for start, end in zip(starts, [*starts[1:], len(lines)])]
+    return [_read_table(table, path, start, block) for table, (start, block) in zip(tables, blocks)]
+
+
+def _read_table(table: Any, path: Path, start: int, block: list[str]) -> Claim | Unreadable:
+    location = f"{path}:{start + 1}"
+    if not isinstance(table, dict):
+        return Unreadable(location, location, f"{location}: each claim is a table that starts with [[claim]]")
+    arguments = {"for_" if key == "for" else key: value for key, value in table.items()}
+    try:
+        for key in table:
+            if key not in KEYS:
+                raise InputError(f"{shorten(key)}: unknown key{suggestion(key, KEYS)}")
+        if isinstance(table.get("problem"), str):
+            arguments["problem"] = path.parent / table["problem"]
+        if isinstance(table.get("effort"), str) and re.fullmatch(r"[0-9]*\.?[0-9]+(e-?[0-9])?", table["effort"]):
+            arguments["effort"] = float(table["effort"])
+        claim = Claim(**arguments)
+    except InputError as error:
+        key = re.split(r"[:\s]", str(error).replace("the range", "for", 1))[0]
+        offset = next((k for k, line in enumerate(block) if re.match(rf"\s*{re.escape(key)}\s*=", line)), 0)
+        name, expect, holds = (table[k] if isinstance(table.get(k), str) else None for k in ("name", "expect", "holds"))
+        return Unreadable(name or location, location, f"{path}:{start + offset + 1}: {error}", expect, holds or "")
+    claim.location = location
+    return claim
+
+
+def _read_python(path: Path) -> list[Claim | Unreadable]:
+    """Run the module, and collect the Claims, and the lists of them, at its top level."""
+    read_text(path)
+    sys.path.insert(0, str(path.parent))
+    try:
+        names = runpy.run_path(str(path))
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"{path}:{line}: {cause}") from None
+    finally:
+        sys.path.remove(str(path.parent))
+    found: dict[int, Claim] = {}
+    for value in names.values():
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(item, Claim):
+                item.location = item.location or str(path)
+                found[id(item)] = item
+    return list(found.values())

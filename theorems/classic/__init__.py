@@ -1,0 +1,1 @@
+"""Textbook inequalities of information theory, concentration and PAC-Bayes."""

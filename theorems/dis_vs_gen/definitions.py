@@ -1,0 +1,3 @@
+"""Functions that any formula may use."""
+
+DEFINITIONS: tuple[str, ...] = ()
