@@ -1,0 +1,1 @@
+"""Holds the fast numpy and torch code against certified values and exact probabilities."""
