@@ -1,7 +1,29 @@
-"""The statements, in order."""
+"""The statements, in the paper's order."""
 
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.pacman import (
+    additions,
+    chernoff_bounds,
+    deferred_proofs,
+    earlier_bounds,
+    experiments,
+    hard_and_soft_risk,
+    information_measures,
+    likelihood_ratio,
+    little_information,
+    losses,
+    parametric_classes,
+    renyi_bounds,
+    sibson_comparison,
+    two_sided_gap,
+)
+
+_TOPICS = (
+    *(information_measures, earlier_bounds, losses),
+    *(likelihood_ratio, renyi_bounds, sibson_comparison, little_information, chernoff_bounds, parametric_classes),
+    *(hard_and_soft_risk, two_sided_gap, deferred_proofs, experiments, additions),
+)
 
 
 def claims() -> list[Claim]:
-    return []
+    return [claim for topic in _TOPICS for claim in topic.claims()]

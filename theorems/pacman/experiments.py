@@ -1,0 +1,48 @@
+"""The two experiments. Neither is rerun; the published table is checked against itself."""
+
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.pacman.entries import fact, stated
+
+# The means of Table A.1. Row i is the network of width 2^(i + 1).
+_TRAIN_CE = "train_ce = [.509, .322, .207, .0911, .0425, .0305, .0343, .0299, .0263, .0305, .0264]"
+_ERROR = "error = [.204, .155, .142, .136, .123, .112, .107, .104, .102, .103, .103]"
+_RISK = "risk = [.277, .201, .168, .145, .128, .116, .111, .108, .106, .107, .106]"
+_GAP = "gap = [-.179, -.097, -.0228, .0657, .0944, .0927, .0836, .0839, .0859, .0823, .0858]"
+
+
+def claims() -> list[Claim]:
+    return [
+        stated(
+            "pacman.table-A.1",
+            "experiment",
+            "Training loss, both risks and the gap on FashionMNIST, for two hidden ReLU layers of width 4 to 4096, "
+            "as means of 20 runs.",
+            note="Not rerun. The optimiser, step size, epochs, batch size and split are not given.",
+        ),
+        fact(
+            "pacman.table-A.1-hard-below-soft",
+            "In every row the hard risk is below the soft one.",
+            "error < risk",
+            let=[_ERROR, _RISK],
+        ),
+        fact(
+            "pacman.table-A.1-sign",
+            "The gap is negative up to width 16 and positive from width 32.",
+            "max(gap[i] for i in 1..3) < 0 < min(gap[i] for i in 4..11)",
+            let=_GAP,
+        ),
+        fact(
+            "pacman.table-A.1-consistent",
+            "The gap column agrees with the gap of the other columns to 0.0006, and at width 4 to 0.006.",
+            "max(mismatch[i] for i in 2..11) <= 0.0006 and mismatch[1] <= 0.006",
+            let=[_TRAIN_CE, _RISK, _GAP, "mismatch = abs(-log(1 - risk) - train_ce - gap)"],
+            note="At width 4 the risk has a standard deviation of 0.07. Averaging the convex -log(1 - risk) "
+            "over such runs accounts for about 0.0047.",
+        ),
+        stated(
+            "pacman.fig-1",
+            "experiment",
+            "1 - exp(-train_ce) beside the training and test errors, for ResNet18 of growing width on CIFAR-100.",
+            note="Not rerun. The paper gives the curves and no numbers.",
+        ),
+    ]
