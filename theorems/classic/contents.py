@@ -1,7 +1,8 @@
 """The statements, in order."""
 
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.classic import concentration, divergences, pac_bayes
 
 
 def claims() -> list[Claim]:
-    return []
+    return [*divergences.CLAIMS, *concentration.CLAIMS, *pac_bayes.CLAIMS]

@@ -1,0 +1,149 @@
+"""Proposition 1 and Corollary 1, the sample complexity of logistic regression, with their constants written out."""
+
+from lemmata.theorems.dis_vs_gen.entries import CLASSES, POSTER, step, theorem
+
+# Two classes and the one input x = 0, so that A = B. Class 1 has probability p, and k of the m samples fall in it.
+_COIN = ("m in 1..200", "p in [0, 1]", "B > 0")
+_FIT = (
+    "k = [j for j in 0..m]",
+    "chance = binomial(m, k)*p^k*(1 - p)^(m - k)",
+    "fit(f) = clip(f, 1/(1 + exp(2*B)), 1/(1 + exp(-2*B)))",
+    "R_log(q) = -p*log(q) - (1 - p)*log(1 - q)",
+)
+_LOGISTIC_EXCESS = "excess = R_log(fit(k/m)) - R_log(fit(p))"
+_ZERO_ONE = (
+    "R_01(q) = cases(q >= 1/2, 1 - p, p)",
+    "excess = R_01(fit(k/m)) - R_01(fit(p))",
+    "approximation = R_log(fit(p)) - entropy(bernoulli(p))",
+)
+_ON_A_COIN = "Checked for two classes, the one input x = 0 and m <= 200, by a sum over all counts."
+_LINEAR = (CLASSES, "n in [1, inf) integer", "W, B in [0, inf)", "delta in (0, 1)")
+
+CLAIMS = (
+    step(
+        name="disgen.prop-1",
+        source=f"{POSTER}, Proposition 1",
+        says="With probability 1 - delta, the logistic risk of the fit exceeds the best on H_lin by O(sqrt(K³n/m)).",
+        for_=(*_LINEAR, "m in [1, inf) integer"),
+        let="C = (W + B)*(4 + sqrt(8*log(1/delta)))",
+        holds="disgen.logistic_bound(m, delta, K, W*sqrt(n) + B) <= C*sqrt(K^3*n/m)",
+        note="What is checked is that the bound of disgen.prop-1-explicit has this order. The constant C depends on W "
+        "and B, so these must not grow with n.",
+        proof="disgen.prop-1-explicit",
+    ),
+    theorem(
+        name="disgen.prop-1-explicit",
+        says="With probability 1 - delta, that excess is at most (4KA + c sqrt(2 log(1/delta)))/sqrt(m), where "
+        "A = W sqrt(n) + B and c is the range of the loss.",
+        for_=(*_COIN, "delta in (0, 1)"),
+        let=(*_FIT, _LOGISTIC_EXCESS),
+        holds="sum(chance*(excess > disgen.logistic_bound(m, delta, 2, B))) <= delta",
+        note=_ON_A_COIN,
+        proof=[
+            "disgen.prop-1-explicit-step-fit",
+            "disgen.prop-1-explicit-step-range",
+            "disgen.prop-1-explicit-step-range-size",
+            "disgen.prop-1-explicit-step-lipschitz",
+            "disgen.prop-1-explicit-step-signs",
+            "disgen.prop-1-explicit-step-mean",
+            "disgen.prop-1-explicit-step-mcdiarmid",
+        ],
+    ),
+    step(
+        name="disgen.prop-1-explicit-step-fit",
+        says="For two classes the fitted probability is the frequency, clipped.",
+        for_=("f in [0, 1]", "e2B >= 1"),
+        let="w = disgen.best_weights(bernoulli(f), e2B)",
+        holds="w[1]/sum(w) == clip(f, 1/(1 + e2B), e2B/(1 + e2B))",
+    ),
+    step(
+        name="disgen.prop-1-explicit-step-range",
+        says="On scores in [-A, A], two values of the loss differ by at most c.",
+        for_=(CLASSES, "A > 0", "u, v in [-A, A]^K"),
+        holds="log(softmax(u)[1]/softmax(v)[1]) <= disgen.loss_range(K, A)",
+    ),
+    step(
+        name="disgen.prop-1-explicit-step-range-size",
+        says="The range c is at most 4A.",
+        for_=(CLASSES, "A >= 0"),
+        holds="disgen.loss_range(K, A) <= 4*A",
+    ),
+    step(
+        name="disgen.prop-1-explicit-step-lipschitz",
+        says="The loss is √2-Lipschitz in the scores, as vector contraction needs.",
+        for_=(CLASSES, "u, v in (-inf, inf)^K"),
+        holds="log(softmax(u)[1]/softmax(v)[1]) <= sqrt(2*sum((u - v)^2))",
+    ),
+    step(
+        name="disgen.prop-1-explicit-step-signs",
+        says="One linear score has Rademacher complexity at most A/sqrt(m): inputs with random signs mostly cancel.",
+        for_=("m in 1..4", "x in [0, 1]^(m, n)"),
+        let="signed(s) = sum((-1)^floor(s/2^(i - 1))*x[i] for i in 1..m)",
+        holds="sum(sqrt(sum(signed(s)^2)) for s in 1..2^m)/2^m <= sqrt(m*n)",
+        note="Checked for m <= 4, by a sum over all signs.",
+    ),
+    step(
+        name="disgen.prop-1-explicit-step-mean",
+        says="By symmetrisation and contraction, the mean excess is at most 4KA/sqrt(m).",
+        for_=_COIN,
+        let=(*_FIT, _LOGISTIC_EXCESS),
+        holds="sum(chance*excess) <= 8*B/sqrt(m)",
+        note=_ON_A_COIN,
+    ),
+    step(
+        name="disgen.prop-1-explicit-step-mcdiarmid",
+        says="With differences 2c/m, McDiarmid's tail at the remaining term is delta.",
+        for_=(CLASSES, "A > 0", "m >= 1", "delta in (0, 1)"),
+        let="deviation = disgen.logistic_bound(m, delta, K, A) - 4*K*A/sqrt(m)",
+        holds="2*deviation^2/(m*(2*disgen.loss_range(K, A)/m)^2) == log(1/delta)",
+    ),
+    step(
+        name="disgen.cor-1",
+        source=f"{POSTER}, Corollary 1",
+        says="Under Assumption 1, for eps from sqrt(2 nu) to theta, O(n) samples bring the 0-1 risk of the fit within "
+        "eps of its limit, with probability 1 - delta.",
+        for_=(*_LINEAR, "eps in (0, disgen.theta(K, exp(2*B))]", "nu in [0, eps^2/2]"),
+        let="C = (48*(W + B)*(K + sqrt(2*log(1/delta)))/eps^4)^2",
+        holds="disgen.logistic_samples(eps, nu, delta, K, W*sqrt(n) + B) <= C*n",
+        note="What is checked is that the sample size of disgen.cor-1-explicit has this order. Its proof does not use "
+        "Theorem 3, so the corollary stands for every K.",
+        proof=["disgen.cor-1-explicit", "disgen.cor-1-step-endpoint"],
+    ),
+    step(
+        name="disgen.cor-1-step-endpoint",
+        says="J(eps) exceeds nu even at the end eps = sqrt(2 nu).",
+        for_=("eps in (0, 1]", "nu in [0, eps^2/2]"),
+        holds="disgen.J(eps) - nu >= eps^4/12",
+    ),
+    theorem(
+        name="disgen.cor-1-explicit",
+        says="If the approximation error is at most nu < J(eps), then ((4KA + c sqrt(2 log(1/delta)))/(J(eps) - nu))² "
+        "samples are enough. Neither theta nor a condition on p is needed.",
+        for_=(*_COIN, "delta in (0, 1)", "eps in (0, 1]"),
+        let=(*_FIT, *_ZERO_ONE),
+        given=("approximation < disgen.J(eps)", "m >= disgen.logistic_samples(eps, approximation, delta, 2, B)"),
+        holds="sum(chance*(excess > eps)) <= delta",
+        note=f"{_ON_A_COIN} nu is the approximation error itself, which asks for the fewest samples.",
+        proof=[
+            "disgen.prop-1-explicit",
+            "disgen.cor-1-explicit-step-samples",
+            "disgen.thm-1-unbounded",
+            "disgen.cor-1-explicit-step-bayes",
+        ],
+    ),
+    step(
+        name="disgen.cor-1-explicit-step-samples",
+        says="At that sample size, nu and the bound of Proposition 1 add up to J(eps).",
+        for_=(CLASSES, "A > 0", "delta in (0, 1)", "eps in (0, 1]", "nu in [0, disgen.J(eps))"),
+        let="m = disgen.logistic_samples(eps, nu, delta, K, A)",
+        holds="nu + disgen.logistic_bound(m, delta, K, A) == disgen.J(eps)",
+    ),
+    step(
+        name="disgen.cor-1-explicit-step-bayes",
+        says="With probability 1 - delta, J of the excess 0-1 risk is at most nu plus the bound of Proposition 1.",
+        for_=(*_COIN, "delta in (0, 1)"),
+        let=(*_FIT, *_ZERO_ONE),
+        holds="sum(chance*(disgen.J(excess) > approximation + disgen.logistic_bound(m, delta, 2, B))) <= delta",
+        note=_ON_A_COIN,
+    ),
+)
