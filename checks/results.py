@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from lemmata.numerics.errors import shorten
+
+if TYPE_CHECKING:
+    from lemmata.theorems.claim import Claim
 
 VERSION = 1
 
@@ -39,6 +44,24 @@ class Result:
         found["steps"] = self.steps and [step.to_dict() for step in self.steps]
         found["conclusion"] = self.conclusion and self.conclusion.to_dict()
         return {key: value for key, value in found.items() if value is not None}
+
+
+def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Result:
+    facts = {"location": claim.location, "expect": claim.expect, "source": claim.source, "note": claim.note}
+    finding = claim.finding if verdict == "refuted" else None
+    return Result(
+        id=claim.name, verdict=verdict, statement=claim.statement, reason=reason, finding=finding, **facts, **details
+    )
+
+
+def point_text(witness: dict[str, Any], longest: int) -> str:
+    """The variables of a witness on one line, cut short after `longest` characters."""
+    parts = [
+        f"{name} = {value}".replace("'", "") if isinstance(value, list) else f"{name} = {value}"
+        for name, value in witness.items()
+        if not isinstance(value, dict)
+    ]
+    return shorten(", ".join(parts), longest)
 
 
 def exit_status(results: Iterable[Result], strict: bool = False) -> int:

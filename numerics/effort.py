@@ -37,6 +37,16 @@ class Meter:
             self.ceiling = previous
 
     @contextmanager
+    def apart(self) -> Iterator["Meter"]:
+        """Work that no enclosing allowance pays for. The meter that is yielded shows its cost afterwards."""
+        spent, ceiling, cost = self.spent, self.ceiling, Meter()
+        self.spent, self.ceiling = 0, math.inf
+        try:
+            yield cost
+        finally:
+            cost.spent, self.spent, self.ceiling = self.spent, spent, ceiling
+
+    @contextmanager
     def deciding(self, *, bits: int, algebra: int) -> Iterator[None]:
         previous = self.max_bits, self.max_algebra
         self.max_bits, self.max_algebra = bits, algebra

@@ -1,5 +1,6 @@
 """The statements that ship with the package."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
@@ -15,4 +16,11 @@ def _claims() -> tuple[Claim, ...]:
 
 def catalogue(prefix: str = "") -> list[Claim]:
     """The catalogue's claims whose id starts with `prefix`, in the order of their sources."""
-    return [claim for claim in _claims() if claim.name.startswith(prefix)]
+    wanted = matching(prefix, [claim.name for claim in _claims()])
+    return [claim for claim in _claims() if claim.name in wanted]
+
+
+def matching(prefix: str, ids: Iterable[str]) -> set[str]:
+    """Whole parts of an id match first, so that eq-4.1 does not bring in eq-4.11."""
+    starting = {name for name in ids if name.startswith(prefix)}
+    return {name for name in starting if name[len(prefix) :][:1] in ("", "-", ".")} or starting

@@ -61,7 +61,7 @@ def truth(relation: str, x: arb) -> bool | None:
 def combine(term: Term, args: list[arb]) -> arb:
     """The operation of `term` on balls. Sound for every point of them, and not finite if one is outside the domain."""
     op = term.op
-    if op == "+":
+    if op in ("+", "named"):
         return sum(args[1:], args[0])
     if op == "select":
         condition, yes, no = args

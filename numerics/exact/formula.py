@@ -12,11 +12,13 @@ def formula_text(x: Real, most_operations: int = 1_000) -> str | None:
     """None if x has no closed form, or only a longer one."""
     if type(x) is fmpq:
         return _rational_text(x)
+    if type(x) is Term and x.op == "named":
+        return x.detail
     pending, count = [x], 0
     while pending:
         term, count = pending.pop(), count + 1
         if type(term) is Term:
-            if count > most_operations or term.op in ("leaf", "test", "select"):
+            if count > most_operations or term.op in ("leaf", "named", "test", "select"):
                 return None
             pending += term.args
     return to_text(_tree(x))

@@ -96,6 +96,11 @@ def leaf(number: Enclosable) -> Term:
     return Term("leaf", detail=number)
 
 
+def named(x: Real, formula: str) -> Term:
+    """x, with a formula to print for it."""
+    return Term("named", (x,), formula)
+
+
 def is_free(x: Real) -> bool:
     return type(x) is Term and bool(x.free)
 

@@ -1,0 +1,105 @@
+"""Results for a person at a terminal."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
+
+from lemmata.checks.results import Result, point_text
+from lemmata.numerics.errors import shorten
+
+_STYLES = {
+    **dict.fromkeys(("proved", "checked", "reproduced"), "green"),
+    **dict.fromkeys(("refuted", "not-reproduced"), "red"),
+    **{"undecided": "yellow", "error": "bold magenta", "stated": "dim"},
+}
+_FINDINGS = {
+    "error": "false as printed",
+    "assumption": "an assumption that its authors declared",
+    "asymptotic": "declared to be asymptotic",
+    "convention": "a matter of convention",
+}
+_WIDEST_ID = 44
+_LONGEST_WITNESS = 400
+
+
+def plain(text: str) -> str:
+    """A user's text without the control characters that would move the cursor or start a line."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+class Terminal:
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        self.console = Console(highlight=False, markup=False, emoji=False)
+        self.width = min(max(map(len, names), default=0), _WIDEST_ID)
+
+    def line(self, *parts: str | tuple[str, str], crop: bool = False) -> None:
+        styled = [(part, "") if isinstance(part, str) else part for part in parts]
+        text = Text.assemble(*[(plain(words), style) for words, style in styled])
+        if crop and self.console.is_terminal:
+            text.truncate(self.console.width, overflow="ellipsis")
+        self.console.print(text, soft_wrap=True)
+
+    def row(self, verdict: str, name: str, words: str, crop: bool = False) -> None:
+        self.line((f"{verdict:<10} ", _STYLES.get(verdict, "")), (f"{name:<{self.width}}  ", "bold"), words, crop=crop)
+
+    def result(self, result: Result) -> None:
+        words = result.reason
+        if result.verdict == "refuted" and (point := point_text(result.witness or {}, _LONGEST_WITNESS)):
+            words = f"at {point}: {words}"
+        if result.verdict in ("error", "refuted", "undecided") and result.location and not result.as_expected:
+            known = words.startswith(result.location.rpartition(":")[0] or result.location)
+            words = words if known else f"{result.location}: {words}"
+        if result.expect and not result.as_expected:
+            words += f" [expected {result.expect}]"
+        elif result.verdict in ("refuted", "error") and result.as_expected:
+            words += f" [{_FINDINGS.get(result.finding or '', 'as expected')}]"
+        self.row(result.verdict, result.id, words, crop=result.verdict == "checked" and result.expect == "checked")
+        problem = (result.witness or {}).get("problem")
+        if isinstance(problem, dict):
+            text = json.dumps({key: value for key, value in problem.items() if key != "version"})
+            cut = " (--json has all of it)" * (len(text) > _LONGEST_WITNESS)
+            self.line((f"{'':<11}on the problem {shorten(text, _LONGEST_WITNESS)}{cut}", "dim"))
+
+    def summary(self, results: Sequence[Result], seconds: float, status: int) -> None:
+        counts = Counter(result.verdict for result in results)
+        expected = Counter(result.verdict for result in results if result.as_expected)
+        parts = [
+            f"{counts[verdict]} {verdict}"
+            + f" ({expected[verdict]} expected)" * (verdict in ("refuted", "error") and expected[verdict] > 0)
+            for verdict in _STYLES
+            if counts[verdict]
+        ]
+        self.line("")
+        self.line((f"{len(results)} claim{'s' * (len(results) != 1)} in {seconds:.1f} s: {', '.join(parts)}.", "bold"))
+        if counts["checked"]:
+            self.line("'checked' is not a proof: a search built to break the claim found nothing.")
+        if status == 3 and not counts["undecided"]:
+            self.line("A proof was asked for, and this release has no prover.")
+
+
+@contextmanager
+def progress_bar(what: str, terminal: Terminal | None = None) -> Iterator[Callable[[int, int], None]]:
+    """A bar that appears with the first report, on standard error or under the lines of `terminal`."""
+    shared = terminal and terminal.console.is_terminal
+    console = terminal.console if terminal and shared else Console(stderr=True)
+    columns = TextColumn(what), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+    task = bar.add_task(what)
+
+    def report(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        bar.start()
+
+    try:
+        yield report
+    finally:
+        if console.is_terminal:
+            bar.stop()

@@ -1,0 +1,1 @@
+"""The hunt for a counterexample. Floats propose, and only exact arithmetic confirms."""

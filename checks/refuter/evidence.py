@@ -1,0 +1,122 @@
+"""What a search has established so far, and the step from a suspicious float to a certain outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import groupby
+
+import numpy as np
+
+from lemmata.checks.refuter import exact_moves
+from lemmata.checks.refuter.instances import Batch, Point, to_float
+from lemmata.checks.refuter.margins import Margins, margins
+from lemmata.checks.refuter.outcomes import Outcome, outcomes
+from lemmata.checks.refuter.rounding import TOLERANCES, Rounder, as_batch
+from lemmata.checks.refuter.sampling import Sampler
+from lemmata.numerics.effort import METER, OutOfWork
+from lemmata.numerics.exact.terms import Infinity
+
+_CONFIRMATION_WORK = 4_000_000
+_SIMPLIFICATION_WORK = 400_000
+# Two sides that tie at a point this plain are more likely equal than merely close.
+_PLAIN_COMPLEXITY = 8
+
+
+class Evidence:
+    def __init__(self, sampler: Sampler) -> None:
+        self.sampler, self.goal, self.rounder = sampler, sampler.goal, Rounder(sampler)
+        self.broken: Outcome | None = None
+        # Where the claim may fail, but precision ran out.
+        self.doubt: Outcome | None = None
+        self.unknown: Outcome | None = None
+        self.held: list[Outcome] = []
+        self.met_domain = False
+        self._seen: dict[tuple[object, ...], Outcome] = {}
+        self._fingerprints = [np.zeros(0, dtype=np.uint64)]
+
+    @property
+    def undefined(self) -> bool:
+        return self.broken is not None and self.broken.kind == "undefined"
+
+    @property
+    def instances(self) -> int:
+        """Distinct instances that met the hypotheses with a bound that is not trivial."""
+        return max(len(np.unique(np.concatenate(self._fingerprints))), len(self.held))
+
+    @property
+    def closest(self) -> Outcome | None:
+        return min(self.held, key=lambda outcome: (outcome.closeness, outcome.point.complexity), default=None)
+
+    def count(self, batch: Batch, found: Margins) -> None:
+        METER.spend(0.1 * batch.count)
+        self._fingerprints.append(batch.fingerprints()[found.counted])
+
+    def examine(self, points: Iterable[Point]) -> list[Outcome]:
+        points = [exact_moves.meeting_equations(self.goal, point) for point in points]
+        fresh = list({point.key: point for point in points if point.key not in self._seen}.values())
+        for outcome in outcomes(self.goal, fresh):
+            self.record(outcome)
+        return [self._seen[point.key] for point in points]
+
+    def record(self, outcome: Outcome) -> None:
+        if outcome.point.key in self._seen:
+            return
+        self._seen[outcome.point.key] = outcome
+        self.met_domain |= outcome.kind != "outside"
+        if outcome.breaks:
+            options = [outcome, *filter(None, [self.broken])]
+            self.broken = min(options, key=lambda found: (found.kind != "undefined", found.point.complexity))
+        elif outcome.kind == "unknown":
+            self.unknown = self.unknown or outcome
+        elif outcome.kind == "tie" and (self.goal.strict or not self.goal.has_choices):
+            self.unknown = self.unknown or outcome
+            if outcome.point.complexity <= _PLAIN_COMPLEXITY * max(1, len(outcome.point.values)):
+                self.doubt = self.doubt or outcome
+        elif outcome.kind != "outside" and self._telling(outcome):
+            self.held.append(outcome)
+
+    def confirm(self, instance: Batch, violated: bool) -> None:
+        """Round an instance at which floats saw a violation, or a nan, and settle it exactly."""
+        last: Outcome | None = None
+        candidates = self.rounder.candidates(instance, TOLERANCES if violated else (0.3, 1e-3, 1e-15))
+        with suppress(OutOfWork), METER.allowing(_CONFIRMATION_WORK if violated else _CONFIRMATION_WORK / 20):
+            for _, group in groupby(candidates, key=lambda point: id(point.problem)):
+                for point in self._plausible(sorted(group, key=lambda point: point.complexity)):
+                    (last,) = self.examine([point])
+                    if last.breaks:
+                        return
+        if violated and last and last.kind == "unknown":
+            self.doubt = self.doubt or last
+
+    def simplify(self) -> None:
+        with suppress(OutOfWork), METER.allowing(_SIMPLIFICATION_WORK):
+            previous = None
+            while (outcome := self.broken) and outcome is not previous:
+                previous = outcome
+                for name, place in exact_moves.parts_of(self.rounder, outcome.point):
+                    assert self.broken
+                    options = exact_moves.simplifications(self.rounder, self.broken.point, name, place)
+                    for point in self._plausible(options):
+                        if self.examine([point])[0].kind == outcome.kind:
+                            break
+
+    def _plausible(self, points: Sequence[Point]) -> list[Point]:
+        """Without those that floats show to be harmless."""
+        if not points or any(getattr(given, "operators", ()) == ("==",) for given in self.goal.givens):
+            return list(points)
+        batch = as_batch(points, self.sampler.fixed)
+        found = margins(self.goal, batch)
+        extreme = ~(batch.awkwardness() < 900)
+        return [point for point, keep in zip(points, found.violated | found.unsure | found.undefined | extreme) if keep]
+
+    def _telling(self, outcome: Outcome) -> bool:
+        if not self.goal.has_choices:
+            return True
+        if Infinity in (type(outcome.left), type(outcome.right)):
+            return False
+        if self.goal.probability_sides is None:
+            return True
+        _, level, above = self.goal.probability_sides
+        height = to_float(outcome.left if level is self.goal.left else outcome.right)
+        return height < 1 if above else height > 0

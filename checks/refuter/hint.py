@@ -1,0 +1,66 @@
+"""The witness that a claim itself proposes."""
+
+import numpy as np
+from flint import fmpq
+
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.instances import Point
+from lemmata.numerics.errors import InputError, located
+from lemmata.numerics.evaluation.certified import Certified
+from lemmata.numerics.evaluation.evaluate import as_formula, require_whole
+from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.exact.formula import formula_text
+from lemmata.numerics.exact.signs import as_integer
+from lemmata.numerics.exact.terms import Term
+from lemmata.numerics.formulas.scope import Scope
+from lemmata.numerics.formulas.tree import Name
+from lemmata.numerics.problems.problem import Problem
+
+
+def proposed_point(goal: Goal) -> Point | None:
+    witness = goal.claim.witness
+    if witness is None:
+        return None
+    with located("witness"):
+        missing = [variable.name for variable in goal.variables if variable.name not in witness]
+        if missing or (goal.claim.over and "problem" not in witness):
+            raise InputError(f"it gives no value for {', '.join(missing) or 'problem'}")
+        problem = Problem.from_dict(witness["problem"]) if goal.claim.over else goal.claim.problem
+        if problem:
+            require_whole(problem)
+        values = {name: _numbers(goal, name, witness[name]) for name in goal.claim._domain.names if name in witness}
+        point = Point(
+            _sizes(goal, values), {variable.name: values[variable.name] for variable in goal.variables}, problem
+        )
+        value = goal.exactly([point])
+        for variable in goal.variables:
+            shape = tuple(as_integer(value(size).data.flat[0]) for size in variable.shape)
+            if values[variable.name].shape != shape:
+                raise InputError(f"{variable.name} has the shape {values[variable.name].shape}, and its range {shape}")
+    return point
+
+
+def _numbers(goal: Goal, name: str, texts: object) -> np.ndarray:
+    plain = Interpreter(Scope((), (), goal.scope.library, False), Certified(extended=False), {})
+    array = plain(as_formula(texts)).data[0, 0, 0, ...]
+    if not all(type(x) in (fmpq, Term) and formula_text(x) for x in array.flat):
+        raise InputError(f"{name} must be made of finite numbers in closed form")
+    return array
+
+
+def _sizes(goal: Goal, values: dict[str, np.ndarray]) -> dict[str, int]:
+    """Those that the witness leaves out are read off its arrays."""
+    lengths = {
+        size.name: length
+        for variable in goal.variables
+        for size, length in zip(variable.shape, values[variable.name].shape)
+        if isinstance(size, Name)
+    }
+    sizes = {}
+    for variable in goal.sizes:
+        name = variable.name
+        size = as_integer(values[name].flat[0]) if name in values else lengths.get(name)
+        if size is None:
+            raise InputError(f"it gives no integer for {name.lstrip('#')}")
+        sizes[name] = size
+    return sizes

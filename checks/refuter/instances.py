@@ -1,0 +1,125 @@
+"""Instances of a claim's domain: many at once in floats, or one exactly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from lemmata.checks.refuter.problems import Problems
+from lemmata.numerics.exact.balls import operand_ball
+from lemmata.numerics.exact.formula import formula_text
+from lemmata.numerics.exact.terms import Infinity, Real
+from lemmata.numerics.formulas.declarations import SHARED_SIZE
+from lemmata.numerics.problems.problem import Problem
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Instances that share their sizes. Each array of `values` has one row per instance."""
+
+    count: int
+    sizes: dict[str, int]
+    values: dict[str, np.ndarray]
+    problems: Problems | None = None
+
+    def take(self, rows: np.ndarray | Sequence[int]) -> Batch:
+        rows = np.asarray(rows, dtype=int)
+        values = {name: value[rows] for name, value in self.values.items()}
+        return Batch(len(rows), self.sizes, values, self.problems and self.problems.take(rows))
+
+    def with_values(self, values: dict[str, np.ndarray]) -> Batch:
+        return replace(self, values={**self.values, **values})
+
+    @staticmethod
+    def joined(batches: Sequence[Batch]) -> Batch:
+        first = batches[0]
+        values = {name: np.concatenate([batch.values[name] for batch in batches]) for name in first.values}
+        problems = first.problems and Problems.joined([batch.problems for batch in batches if batch.problems])
+        return Batch(sum(batch.count for batch in batches), first.sizes, values, problems)
+
+    def fingerprints(self) -> np.ndarray:
+        """Equal for equal instances, so that none is counted twice."""
+        prints = np.full(self.count, hash(tuple(self.sizes.values())) % 2**64, dtype=np.uint64)
+        for array in self._arrays():
+            bits = np.ascontiguousarray(array + 0.0).view(np.uint64)
+            odd = (2 * np.arange(bits.shape[1], dtype=np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+            prints = prints * np.uint64(0xD1342543DE82EF95) + ((bits ^ (bits >> np.uint64(31))) * odd).sum(axis=1)
+        return prints + np.uint64(self.problems.shape.n if self.problems else 0)
+
+    def awkwardness(self) -> np.ndarray:
+        """Low for moderate numbers with small denominators."""
+        total = np.zeros(self.count)
+        for array in self._arrays():
+            size = np.abs(np.log2(np.where(array == 0, 1, np.abs(array))))
+            fractions = sum(np.abs(array * k - np.rint(array * k)) > 1e-13 * np.abs(array) for k in (1, 2, 12, 600))
+            total += (size + 2 * fractions).mean(axis=1)
+        return np.nan_to_num(total, nan=np.inf)
+
+    def _arrays(self) -> list[np.ndarray]:
+        problems = self.problems
+        tables = [problems.joint, problems.hypotheses, problems.posterior] if problems and not problems.fixed else []
+        return [array.reshape(self.count, -1) for array in (*self.values.values(), *tables)]
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One instance in exact numbers. A scalar is an array with no axes."""
+
+    sizes: dict[str, int]
+    values: dict[str, np.ndarray] = field(default_factory=dict)
+    problem: Problem | None = None
+
+    def with_value(self, name: str, value: Real | np.ndarray) -> Point:
+        return replace(self, values={**self.values, name: np.asarray(value, dtype=object)})
+
+    def with_entry(self, name: str, place: int, value: Real) -> Point:
+        array = self.values[name].copy()
+        array.flat[place] = value
+        return self.with_value(name, array)
+
+    @cached_property
+    def complexity(self) -> float:
+        numbers = [x for value in self.values.values() for x in value.flat]
+        if problem := self.problem:
+            tables = (problem._joint, *problem._hypotheses, tuple(problem._rows.values()))
+            numbers += [x for table in tables for row in table for x in row]
+        return sum(map(complexity, numbers))
+
+    @cached_property
+    def key(self) -> tuple[Any, ...]:
+        numbers = [formula_text(x) or id(x) for value in self.values.values() for x in value.flat]
+        return *self.sizes.values(), *numbers, id(self.problem)
+
+    def witness(self, with_problem: bool) -> dict[str, Any]:
+        found: dict[str, Any] = {name: str(size) for name, size in self.sizes.items() if name != SHARED_SIZE}
+        for name, value in self.values.items():
+            found[name] = np.array([formula_text(x) for x in value.flat], dtype=object).reshape(value.shape).tolist()
+        return found | ({"problem": self.problem.to_dict()} if self.problem and with_problem else {})
+
+
+def complexity(x: Real) -> float:
+    """About the number of bits needed to write x, where a run of zeros is cheap."""
+    if type(x) is not fmpq:
+        return 6 + 2 * len(formula_text(x) or "?" * 100)
+    total = 0.5 * (x < 0)
+    for part in (abs(x.p), x.q):
+        digits = str(part)
+        kept = digits.rstrip("0")
+        zeros = len(digits) - len(kept)
+        total += math.log2(1 + int(kept or 0)) if len(kept) < 20 else 3.33 * len(kept)
+        total += 3.2 * math.log2(1 + zeros) if kept else 0
+    return total
+
+
+def to_float(x: Real) -> float:
+    return x.sign * math.inf if type(x) is Infinity else float(operand_ball(x))
+
+
+def to_floats(array: np.ndarray) -> np.ndarray:
+    return np.array([to_float(x) for x in array.flat]).reshape(array.shape)

@@ -1,0 +1,149 @@
+"""What a goal does at exact points. Every verdict of the refuter rests on this module."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from flint import arb, fmpq
+
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.instances import Point
+from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.evaluation.values import CONTEXT, with_rank
+from lemmata.numerics.exact import terms
+from lemmata.numerics.exact.balls import ball
+from lemmata.numerics.exact.operations import apply
+from lemmata.numerics.exact.signs import FIRST_PRECISION, compare, sign
+from lemmata.numerics.exact.terms import Failure, Infinity, Real, Undefined, Unknown
+from lemmata.numerics.formulas.declarations import Simplex
+
+# From the most telling to the least. A "tie" is two sides that no precision told apart and no algebra made equal.
+KINDS = ("undefined", "violated", "unknown", "tie", "holds", "outside")
+_ALLOWED_ORDERS = {"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    point: Point
+    kind: str
+    left: Real = None
+    right: Real = None
+    # The slack as a fraction of the sides' size; infinite if a side is.
+    closeness: float = math.inf
+    failure: Failure | None = None
+    # Which sample, hypothesis or entry decided it.
+    where: str = ""
+
+    @property
+    def breaks(self) -> bool:
+        return self.kind in ("undefined", "violated")
+
+
+def outcomes(goal: Goal, points: Sequence[Point]) -> list[Outcome]:
+    groups = groupby(points, key=lambda point: (point.sizes, id(point.problem)))
+    return [outcome for _, group in groups for outcome in _of_one_shape(goal, list(group))]
+
+
+def in_domain(goal: Goal, point: Point) -> bool:
+    return all(entry is True for entry in _domain_status(goal, goal.exactly([point]), [point]).flat)
+
+
+def _of_one_shape(goal: Goal, points: list[Point]) -> list[Outcome]:
+    value = goal.exactly(points)
+    status = _domain_status(goal, value, points)
+    inside = [any(entry is not False for entry in row.flat) for row in status]
+    if not all(inside):
+        kept = iter(outcomes(goal, [point for point, keep in zip(points, inside) if keep]))
+        return [next(kept) if keep else Outcome(point, "outside") for point, keep in zip(points, inside)]
+    sides = [value(goal.left), value(goal.right)]
+    shaped = value.arrays.common([side for side in sides if side.shape] or sides)
+    left, right, status = np.broadcast_arrays(
+        *[with_rank(x, len(shaped.shape)) for x in (*[s.data for s in sides], status)]
+    )
+    pointwise = left.shape[1:CONTEXT] != (1, 1)
+    places = list(np.ndindex(left.shape[1:]))
+    if pointwise and points[0].problem:
+        possible = goal.space(points[0].problem).possible[0]
+        for axis in (0, 1):
+            possible = possible.any(axis=axis, keepdims=True) if left.shape[1 + axis] == 1 else possible
+        places = [place for place in places if possible[place[:2]]]
+    found = []
+    for row, point in enumerate(points):
+        METER.spend(25 * len(places))
+        entries = [(_at(goal, point, status[row][at], left[row][at], right[row][at]), at) for at in places]
+        worst, place = min(entries, key=lambda entry: (KINDS.index(entry[0].kind), entry[0].closeness))
+        where = _describe(goal, point, place, left.shape[1:], shaped.sequences)
+        found.append(Outcome(point, worst.kind, worst.left, worst.right, worst.closeness, worst.failure, where))
+    return found
+
+
+def _domain_status(goal: Goal, value: Interpreter, points: list[Point]) -> np.ndarray:
+    """For each point, sample and hypothesis: True inside the domain, False outside, or a Failure."""
+    status = np.array([_in_simplices(goal, point) for point in points], dtype=object).reshape(-1, 1, 1)
+    for condition in goal.domain_conditions:
+        if any(entry is not False for entry in status.flat):
+            status = np.frompyfunc(_meet, 2, 1)(status, value.arrays.fold("all", value(condition)).data)
+    return status
+
+
+def _meet(status: bool | Failure, truth: Real) -> bool | Failure:
+    if status is False or terms.is_zero(truth):
+        return False
+    if type(truth) is fmpq or isinstance(status, Unknown):
+        return status
+    return truth if isinstance(truth, Failure) else Unknown("precision ran out on a hypothesis")
+
+
+def _in_simplices(goal: Goal, point: Point) -> bool:
+    for variable in goal.variables:
+        if isinstance(domain := variable.domain, Simplex):
+            array = point.values[variable.name]
+            METER.spend(2 * array.size)
+            if any(sign(x) not in ((1,) if domain.positive else (0, 1)) for x in array.flat):
+                return False
+            laws = array.reshape(-1, math.prod(array.shape[-domain.axes :])).tolist()
+            if any(compare(apply("+", law, extended=False), terms.ONE) != 0 for law in laws):
+                return False
+    return True
+
+
+def _at(goal: Goal, point: Point, status: bool | Failure, left: Real, right: Real) -> Outcome:
+    if status is False:
+        return Outcome(point, "outside")
+    failures = [x for x in (status, left, right) if isinstance(x, Failure)]
+    if failures:
+        # Where a hypothesis is not known to hold, an undefined side is no error.
+        failure = failures[0] if failures[0] is status else max(failures, key=lambda x: isinstance(x, Undefined))
+        return Outcome(point, "undefined" if isinstance(failure, Undefined) else "unknown", failure=failure)
+    if Infinity in (type(left), type(right)):
+        order, closeness = compare(left, right), math.inf
+    else:
+        difference = terms.subtract(left, right)
+        order = sign(difference)
+        gap, size = ball(difference, FIRST_PRECISION), sum(abs(ball(x, FIRST_PRECISION)) for x in (left, right))
+        if order is None and not (gap.is_finite() and gap.rad() < (1 + arb(size).abs_upper()) * 2.0**-50):
+            return Outcome(point, "unknown", failure=Unknown("precision ran out on the difference of the sides"))
+        closeness = max(float((abs(gap.mid()) / arb(size).abs_upper()).mid()), 1e-300) if order else 0
+    if order is None:
+        return Outcome(point, "tie", left, right, 0)
+    if order in _ALLOWED_ORDERS[goal.operator]:
+        return Outcome(point, "holds", left, right, closeness)
+    return Outcome(point, "violated", left, right, -closeness)
+
+
+def _describe(goal: Goal, point: Point, place: tuple[int, ...], shape: tuple[int, ...], sequences: bool) -> str:
+    parts, entry = [], [index + 1 for index in place[2:]]
+    if point.problem:
+        rows = goal.space(point.problem).rows
+        if shape[0] > 1 or sequences:
+            parts.append(
+                f"the counts {point.problem._matrix(rows[entry.pop() - 1 if sequences else place[0]]).tolist()}"
+            )
+        if shape[1] > 1:
+            parts.append(f"hypothesis {place[1] + 1}")
+    return " and ".join([*parts, *[f"entry {entry}"] * bool(entry)])

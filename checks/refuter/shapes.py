@@ -1,0 +1,65 @@
+"""The sizes of arrays, and the shapes of learning problems, that a search goes through."""
+
+import math
+from dataclasses import dataclass
+from itertools import cycle, product
+
+from lemmata.checks.refuter import problems
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.instances import Point, to_float
+from lemmata.numerics.formulas.declarations import Interval, Variable
+
+_EVERY_STEP = (*range(12), 15, 19, 23, 31, 47, 63, 100, 127, 255, 511, 1023, 4095, 16383)
+_FEW_STEPS = (0, 1, 2, 3, 5, 11, 31)
+
+
+@dataclass(frozen=True)
+class Layout:
+    sizes: dict[str, int]
+    problem: problems.Shape | None = None
+
+
+def layouts(goal: Goal, effort: float) -> list[Layout]:
+    """From small to large, so that the first witness is a small one."""
+    choices = _size_choices(goal, _EVERY_STEP if effort >= 0.7 else _FEW_STEPS)
+    if not goal.claim.over:
+        return [Layout(sizes) for sizes in choices]
+    shapes = sorted(problems.SHAPES[: max(6, round(effort * len(problems.SHAPES)))], key=lambda shape: shape.entries)
+    few = choices[:6]
+    return [Layout(sizes, shape) for shape, sizes in zip(shapes * min(len(few), 2), cycle(few))]
+
+
+def _size_choices(goal: Goal, ladder: tuple[int, ...]) -> list[dict[str, int]]:
+    count = len(goal.sizes)
+    steps = set(product(range({1: 1, 2: 3}.get(count, 2)), repeat=min(count, 4)))
+    steps = {step + (1,) * (count - len(step)) for step in steps}
+    for step in ladder if count == 1 else ladder[:5] + ladder[5::2]:
+        steps.add((min(step, 31),) * count)
+        steps |= {tuple(step if axis == place else 1 for axis in range(count)) for place in range(count)}
+    found: dict[tuple[int, ...], dict[str, int]] = {}
+    for chosen in sorted(steps, key=lambda chosen: (math.prod(step + 1 for step in chosen), chosen)):
+        sizes: dict[str, int] = {}
+        for variable, step in zip(goal.sizes, chosen):
+            low, high = _range(goal, variable, sizes)
+            if low > high:
+                break
+            sizes[variable.name] = int(min(low + step, high))
+        else:
+            found.setdefault(tuple(sizes.values()), sizes)
+    return list(found.values())
+
+
+def _range(goal: Goal, variable: Variable, sizes: dict[str, int]) -> tuple[float, float]:
+    """An end that needs more than the sizes so far is left to `Goal.size_conditions`."""
+    domain = variable.domain
+    assert isinstance(domain, Interval)
+    value = goal.exactly([Point(sizes)])
+    low, high = (
+        to_float(value.arrays.scalar(value(end), "an end").item())
+        if goal.scope.variables_in(end) <= sizes.keys() and not goal.scope.uses_problem(end)
+        else math.nan
+        for end in (domain.low, domain.high)
+    )
+    high = math.inf if not math.isfinite(high) else math.floor(high) if domain.high_closed else math.ceil(high) - 1
+    low = min(0, high - 8) if not math.isfinite(low) else math.ceil(low) if domain.low_closed else math.floor(low) + 1
+    return low, high

@@ -1,0 +1,52 @@
+"""Tightened twins of a bound. If the same search refutes one, then `checked` had something to find."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.outcomes import Outcome
+from lemmata.checks.refuter.search import Search
+from lemmata.numerics.formulas.tree import Call, Node, Number, Operation, Relation, number
+
+TIGHTENINGS = (Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(9, 10))
+
+
+def refuted_twin(search: Search) -> tuple[Fraction, Node, Outcome] | None:
+    """The mildest tightening that breaks at the closest calls of `search`, or else the harshest if a new search breaks it."""
+    goal = search.goal
+    pools = sorted(search.pools, key=lambda pool: (pool.cost > 300, pool.threat))[:4]
+    for amount in TIGHTENINGS:
+        twin = _tightened(goal, amount)
+        attempt = Search(Goal(goal.claim, twin), search.effort / 2, search.deadline)
+        if (closest := search.evidence.closest) and not closest.point.problem:
+            attempt.evidence.examine([closest.point])
+        for pool in sorted(pools, key=lambda pool: pool.cost):
+            if not attempt.evidence.broken:
+                attempt.evaluate(pool.batch, rounds=3)
+        if not attempt.evidence.broken and amount == TIGHTENINGS[-1] and goal.has_choices:
+            attempt.sample()
+            attempt.descend()
+        if (broken := attempt.evidence.broken) and broken.kind == "violated":
+            return amount, twin, broken
+    return None
+
+
+def _tightened(goal: Goal, amount: Fraction) -> Node:
+    """The right side moves by that fraction of its size. In a bound on a probability, the event's threshold moves."""
+    if goal.probability_sides:
+        chance, level, above = goal.probability_sides
+        event = chance.children[0]
+        if isinstance(event, Relation) and len(event.operators) == 1 and event.operators[0][0] in "<>":
+            threshold = _moved(event.args[1], amount, down=above == (event.operators[0][0] == ">"))
+            twin = Call((Relation((event.args[0], threshold), event.operators),), "prob")
+            return Relation((twin, level), (("<" if above else ">") + "=" * (not goal.strict),))
+    return Relation((goal.left, _moved(goal.right, amount, down=goal.operator[0] == "<")), (goal.operator,))
+
+
+def _moved(side: Node, amount: Fraction, down: bool) -> Node:
+    if isinstance(side, Number):
+        return number(side.value + (side.value or 1) * amount * (-1 if down else 1))
+    # Either product may be the lower one, and unlike side − amount·|side| this is defined at infinity.
+    products = tuple(Operation((number(1 + sign * amount), side), "*") for sign in (-1, 1))
+    return Call(products, "min" if down else "max")

@@ -1,0 +1,92 @@
+"""Worker processes that are killed at the time limit. Arb and Z3 cannot be interrupted in any gentler way."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from lemmata.checks.results import Result
+from lemmata.numerics import limits
+from lemmata.theorems.claim import Claim
+
+# One thread each: the workers already fill the cores. A fixed hash seed makes every search repeat.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+
+
+class Pool:
+    """`run` may be called from many threads; each call has a worker to itself."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[subprocess.Popen[bytes]] = []
+        self._all: set[subprocess.Popen[bytes]] = set()
+        self._closed = False
+
+    def run(self, job: Claim | str, seconds: float, device: str) -> Result | tuple[str, str]:
+        """A result, or else a verdict and its reason."""
+        worker = self._take()
+        if worker is None:
+            return "error", "a worker process could not be started"
+        assert worker.stdin and worker.stdout
+        expired = threading.Event()
+
+        def expire() -> None:
+            expired.set()
+            worker.kill()
+
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), expire)
+        timer.start()
+        answer = None
+        with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
+            pickle.dump((job, seconds, device), worker.stdin)
+            worker.stdin.flush()
+            answer = pickle.load(worker.stdout)
+        timer.cancel()
+        timer.join()
+        if isinstance(answer, Result) and not expired.is_set():
+            self._idle.append(worker)
+            return answer
+        self._end(worker)
+        if answer:
+            return answer
+        if expired.is_set():
+            return "undecided", f"stopped at the time limit of {seconds:g} s; try a larger --timeout"
+        return "undecided", f"its worker died, most likely at the memory cap of {limits.WORKER_BYTES / 2**30:g} GiB"
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for worker in list(self._all):
+            worker.kill()
+        for worker in self._idle:
+            self._end(worker)
+
+    def _take(self) -> subprocess.Popen[bytes] | None:
+        with self._lock:
+            if self._closed:
+                return None
+            if self._idle:
+                return self._idle.pop()
+            # -P and the parent's own path: the worker imports what the parent does, and nothing from the current folder.
+            command = [sys.executable, "-P", "-m", "lemmata.checks.runner.worker", str(limits.WORKER_BYTES)]
+            home = os.path.dirname(os.path.dirname(sys.modules["lemmata"].__file__ or ""))
+            path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), home]))
+            environment = {**os.environ, **_ENVIRONMENT, "PYTHONPATH": path}
+            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+            self._all.add(worker)
+        with suppress(EOFError):
+            assert worker.stdout
+            pickle.load(worker.stdout)  # Its start-up is not charged to the claim.
+            return worker
+        self._end(worker)
+        return None
+
+    def _end(self, worker: subprocess.Popen[bytes]) -> None:
+        worker.kill()
+        with suppress(OSError, ValueError):
+            worker.__exit__(None, None, None)
+        self._all.discard(worker)

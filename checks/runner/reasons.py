@@ -1,0 +1,87 @@
+"""The sentences that explain a verdict."""
+
+from fractions import Fraction
+from typing import Any
+
+from lemmata.checks.refuter.evidence import Evidence
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.outcomes import Outcome
+from lemmata.checks.results import point_text
+from lemmata.numerics.exact import terms
+from lemmata.numerics.exact.digits import brief
+from lemmata.numerics.exact.terms import Infinity
+
+
+def sides(outcome: Outcome) -> dict[str, str]:
+    return {"left": brief(outcome.left), "right": brief(outcome.right)}
+
+
+def of_outcome(goal: Goal, outcome: Outcome) -> str:
+    where = f" at {outcome.where}" * bool(outcome.where)
+    if outcome.failure:
+        return f"undefined{_at(outcome)}{where.replace(' at ', ', with ', 1) if _at(outcome) else where}: {outcome.failure}"
+    if not goal.is_relation:
+        return f"the condition is false{where}"
+    left, right = sides(outcome).values()
+    if not outcome.closeness or (outcome.left == outcome.right and type(outcome.left) is Infinity):
+        return f"both sides are exactly {left}{where}"
+    close = abs(outcome.closeness) < 1e-4
+    difference = f", left − right {brief(terms.subtract(outcome.left, outcome.right), 3)}" if close else ""
+    return f"left {left}, right {right}{difference}{where}"
+
+
+def checked(evidence: Evidence, twin: dict[str, Any] | None) -> str:
+    goal, closest = evidence.goal, evidence.closest
+    assert closest
+    found = (
+        "true in certified arithmetic"
+        if not goal.has_choices
+        else f"no counterexample in {evidence.instances:,} instance{'s' * (evidence.instances > 1)}"
+    )
+    if goal.is_relation and goal.operator != "==":
+        gap = f"{closest.closeness:.2g} of the sides" if closest.closeness > 1e-299 else "under 1e-299 of the sides"
+        found += (
+            "; closest call: "
+            + (
+                "equality"
+                if closest.kind == "holds" and not closest.closeness
+                else "a tie"
+                if not closest.closeness
+                else f"a slack of {gap}"
+            )
+            + _at(closest)
+        )
+    if twin is None or (goal.operator == "==" and twin["verdict"] == "refuted"):
+        return found
+    if twin["verdict"] == "undecided":
+        return f"{found}; no time was left to try a tighter twin"
+    percent = f"{float(Fraction(twin['tightened_by'])):.0%}"
+    if twin["verdict"] == "refuted":
+        return f"{found}; false if tightened by {percent}"
+    return f"{found}; too loose to test: tightened by {percent}, it still survives"
+
+
+def undecided(evidence: Evidence) -> str:
+    outcome = evidence.doubt or evidence.unknown
+    if outcome and outcome.failure:
+        return f"no certain value{_at(outcome)}: {outcome.failure}; try a narrower range or another form of that part"
+    if outcome:
+        return f"precision ran out{_at(outcome)}: the sides agree in every digit tried but were not shown equal; try another form"
+    if evidence.instances:
+        return "no instance could be settled exactly within the budget; try a larger effort"
+    if evidence.met_domain:
+        return "the bound was infinite or trivial at every instance tried; try a narrower range"
+    return (
+        "no instance that met the hypotheses was found; give one as witness, or solve a side condition for a variable"
+    )
+
+
+def out_of_time(instances: int) -> str:
+    return f"the time limit ended the search after {instances:,} instances; try a larger --timeout or a smaller effort"
+
+
+def _at(outcome: Outcome) -> str:
+    text = point_text(outcome.point.witness(with_problem=False), longest=70)
+    problem = outcome.point.problem and f"a problem with n = {outcome.point.problem.n}"
+    parts = [part for part in (text, problem) if part]
+    return f" at {' on '.join(parts)}" if text else f" on {problem}" if problem else ""

@@ -1,0 +1,65 @@
+"""Check many claims in parallel."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from lemmata.checks.results import Result, result_for
+from lemmata.checks.runner.pool import Pool
+from lemmata.checks.runner.targets import Job, Target, jobs_for
+from lemmata.numerics.batched.devices import resolve_device
+from lemmata.numerics.errors import InputError
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.claim_files import Unreadable
+
+# Importing torch on a cold disk is no fault of the check that needs it.
+_TORCH_IMPORT_SECONDS = 60
+
+
+def check(*targets: Target, timeout: float = 10, jobs: int | None = None, device: str = "auto") -> list[Result]:
+    """One Result for each claim, in order.
+
+    A target is a Claim, a .toml or .py file, a catalogue id or prefix, or a list of these; with none, the whole
+    catalogue is checked. `timeout` is in seconds per claim, and `jobs` is the number of worker processes.
+    """
+    return list(results(jobs_for(targets), timeout, jobs, device))
+
+
+def results(todo: Sequence[Job], timeout: float, workers: int | None, device: str) -> Generator[Result, None, None]:
+    """In input order, each as soon as those before it are known. Closing the generator stops every worker."""
+    if not timeout > 0:
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+    if workers is not None and workers < 1:
+        raise InputError(f"the number of jobs must be at least 1, not {workers}")
+    if device != "auto":
+        resolve_device(device)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    pool, threads = Pool(), ThreadPoolExecutor(workers or cores)
+    try:
+        yield from threads.map(lambda job: _result(job, pool, timeout, device), todo)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        pool.close()
+        threads.shutdown()
+        pool.close()
+
+
+def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
+    if isinstance(job, Unreadable):
+        facts = {"statement": job.statement, "location": job.location, "expect": job.expect, "reason": job.reason}
+        return Result(id=job.name, verdict="error", **facts)  # type: ignore[arg-type]
+    start = time.monotonic()
+    if isinstance(job, Claim):
+        answer = pool.run(job, timeout, device)
+    else:
+        answer = pool.run(job.id, timeout + _TORCH_IMPORT_SECONDS * job.uses_torch, device)
+    if isinstance(answer, Result):
+        return answer
+    seconds = round(time.monotonic() - start, 3)
+    if isinstance(job, Claim):
+        return replace(result_for(job, *answer), seconds=seconds)
+    return Result(id=job.id, statement=job.statement, verdict=answer[0], reason=answer[1], seconds=seconds)

@@ -1,0 +1,42 @@
+"""What the targets of a command stand for: files, catalogue ids and prefixes, or Claims."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from lemmata.checks.cross_validation.suite import CROSS_CHECKS, CrossCheck
+from lemmata.numerics.errors import InputError, shorten, suggestion
+from lemmata.theorems.catalogue import catalogue, matching
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.claim_files import Unreadable, read_file
+
+Target: TypeAlias = "Claim | str | PathLike[str] | Iterable[Target]"
+Job: TypeAlias = Claim | CrossCheck | Unreadable
+_FILE_SUFFIXES = (".toml", ".py", ".tex", ".md", ".json")
+
+
+def jobs_for(targets: Sequence[Target]) -> list[Job]:
+    """No target at all means the whole catalogue."""
+    return [job for target in targets for job in _jobs(target)] if targets else [*catalogue(), *CROSS_CHECKS]
+
+
+def _jobs(target: Target) -> Sequence[Job]:
+    if isinstance(target, Claim):
+        return [target]
+    if isinstance(target, PathLike):
+        return read_file(Path(target))
+    if isinstance(target, str):
+        is_path = target.lower().endswith(_FILE_SUFFIXES) or "/" in target or "\\" in target
+        return read_file(Path(target)) if is_path else _from_catalogue(target)
+    if isinstance(target, Iterable):
+        return [job for part in target for job in _jobs(part)]
+    raise InputError(f"{shorten(repr(target))} is not a Claim, a file or a catalogue id")
+
+
+def _from_catalogue(prefix: str) -> Sequence[Job]:
+    known: dict[str, Job] = {claim.name: claim for claim in catalogue()} | {check.id: check for check in CROSS_CHECKS}
+    if wanted := matching(prefix, known):
+        return [job for name, job in known.items() if name in wanted]
+    hint = suggestion(prefix, {*known, *[name.partition(".")[0] for name in known]}) or "; 'lemmata list' shows the ids"
+    return [Unreadable(prefix, None, f"'{shorten(prefix)}' is neither a .toml or .py file nor in the catalogue{hint}")]

@@ -1,0 +1,67 @@
+"""A worker process: it reads pickled jobs from its parent, and answers each with a Result."""
+
+import os
+import pickle
+import signal
+import sys
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from lemmata.checks.cross_validation.suite import CROSS_CHECKS
+from lemmata.checks.results import Result
+from lemmata.checks.runner.verdict import check_claim
+from lemmata.numerics.errors import InputError
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.library import library
+
+_ORPHAN_GRACE_SECONDS = 30
+
+
+def _answer(job: Claim | str, seconds: float, device: str) -> Result | tuple[str, str]:
+    """A result, or a verdict and a reason for the parent to make one of."""
+    try:
+        if isinstance(job, Claim):
+            return check_claim(job, seconds)
+        start = time.monotonic()
+        result = next(check for check in CROSS_CHECKS if check.id == job).run(device)
+        return replace(result, seconds=round(time.monotonic() - start, 3))
+    except InputError as error:
+        return "error", str(error)
+    except MemoryError:
+        return "undecided", "the memory cap was reached; try smaller sizes"
+    except RecursionError:
+        return "error", "the definitions recur without end, or too deeply"
+    except Exception as error:
+        return "error", f"lemmata itself failed on this claim, which is a bug: {type(error).__name__}: {error}"
+
+
+def _cap_memory(limit: int) -> None:
+    # The data limit leaves out mapped libraries and a GPU's address space, which are large and not ours.
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C stops.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Nothing that a library prints may reach the pipe.
+    library()
+    _cap_memory(int(sys.argv[1]))
+    message: object = "ready"
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            pickle.dump(message, answers)
+            answers.flush()
+            job, seconds, device = pickle.load(sys.stdin.buffer)
+            # If the parent dies, the alarm ends a computation that nothing else would.
+            alarm = getattr(signal, "alarm", lambda seconds: 0)
+            alarm(int(min(seconds, 1e8)) + _ORPHAN_GRACE_SECONDS)
+            message = _answer(job, seconds, device)
+            alarm(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from lemmata.checks.cli import main
+
+main()
