@@ -21,7 +21,7 @@ PROBLEMS: tuple[dict[str, Any], ...] = (
         "n": 6,
     },
     {
-        # These have different factors: 1·6 = 2·3, and 9·4 = 6·6.
+        # These have different factors: 1·6 = 2·3.
         "name": "factored-ties",
         "joint": [["1/3", "1/6"], ["1/4", "1/4"]],
         "hypotheses": _binary((1, 6), (2, 3), (4, 4), out_of=10),

@@ -117,8 +117,9 @@ def tv(p: Array, q: Array) -> Array:
     """Half the L1 distance."""
     xp = namespace(p)
     p, q, valid = _laws(p, q)
-    # The surplus equals the deficit, except that either may hide in the rounding of a large entry.
-    surplus, deficit = (xp.sum(xp.where(d > 0, d, 0.0), axis=-1) for d in (p - q, q - p))
+    # Surplus equals deficit, so the difference of two entries near 1, which is mostly rounding, can be left out.
+    difference = xp.where((p > 0.75) & (q > 0.75), 0.0, p - q)
+    surplus, deficit = (xp.sum(xp.where(d > 0, d, 0.0), axis=-1) for d in (difference, -difference))
     return xp.where(valid, _at_most(xp.maximum(surplus, deficit), 1.0), math.nan)
 
 

@@ -85,6 +85,6 @@ def _numbers(value: Any) -> np.ndarray:
     try:
         if value is None:  # numpy would read it as nan.
             raise TypeError
-        return np.require(value, np.float64, "CWE")
+        return np.require(value, np.float64, ["C", "W", "E"])
     except (TypeError, ValueError):
         raise InputError(f"{shorten(repr(value), 40)} is not a number or an array of numbers") from None
