@@ -35,7 +35,7 @@ def claims() -> list[Claim]:
             "nu > 0",
             proof=["extra.g-closed-form-step-least", "extra.g-closed-form-step-attained"],
             note="At delta = 1 the infimum is nu/2, and is not attained.",
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "extra.g-closed-form-step-least",
@@ -59,7 +59,8 @@ def claims() -> list[Claim]:
             "nu > 0",
             let="L = log(1/delta)",
             proof=["extra.g-closed-form", "extra.g-sandwich-step-one-variable"],
-            effort=0.2,
+            # With less, no exact value of the infimum is reached near the close calls.
+            effort=0.5,
         ),
         fact(
             "extra.g-sandwich-step-one-variable",
@@ -85,7 +86,6 @@ def claims() -> list[Claim]:
                 "extra.thm-4.1-sharp-step-holder",
                 "pacman.app-A.4-step-chernoff",
             ],
-            effort=0.5,
         ),
         fact(
             "extra.thm-4.1-sharp-step-holder",
@@ -102,7 +102,7 @@ def claims() -> list[Claim]:
             let=[HL, CS],
             over=PROBLEMS,
             proof=["extra.thm-4.1-sharp", "pacman.eq-A.32", "pacman.eq-A.33"],
-            effort=0.2,
+            effort=0.12,
         ),
         theorem(
             "extra.cor-4.2-sharp",

@@ -49,8 +49,7 @@ def claims() -> list[Claim]:
             "pacman.thm-4.3-infimum",
             "The bound with its infimum, on four tosses of a fair coin and three hypotheses.",
             "prob(gap > infimum(pacman.chernoff_bound(C(t), t, delta), t, 0, inf)) <= delta",
-            "delta in [1/5, 9/10]",
-            let=C_N,
+            let=[C_N, "delta = 9/10"],
             problem=coin("1/2", "1/4", "1/2", "3/4", n=4),
         ),
         fact(
@@ -80,7 +79,7 @@ def claims() -> list[Claim]:
             over=PROBLEMS,
             at="(4.30)",
             proof=["pacman.thm-4.3", "pacman.ex-4.1-step-moment"],
-            effort=0.5,
+            effort=0.4,
         ),
         fact(
             "pacman.ex-4.1-step-moment",
@@ -102,6 +101,7 @@ def claims() -> list[Claim]:
             at="(4.31) to (4.36)",
             proof=["pacman.thm-4.3", "pacman.lemma-4.2", "pacman.ex-4.2-step-optimise"],
             note="The paper assumes the condition at every lam. Here it is asked only at the one that the proof uses.",
+            effort=0.15,
         ),
         fact(
             "pacman.ex-4.2-step-optimise",

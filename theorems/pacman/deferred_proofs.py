@@ -55,7 +55,7 @@ def claims() -> list[Claim]:
             let=[*_FIRST[:3], _M1, _E1, _M2, _E2],
             over=PROBLEMS,
             proof=[f"pacman.app-A.4-step-{step}" for step in ("split", "chernoff", "sample", "posterior", "union")],
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.app-A.4-step-split",

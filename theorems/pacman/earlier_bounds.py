@@ -65,7 +65,7 @@ def claims() -> list[Claim]:
             ],
             over=PROBLEMS,
             proof="pacman.thm-2.3",
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.text-2.3-phi-does-not-vanish",

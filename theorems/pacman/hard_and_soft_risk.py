@@ -34,7 +34,7 @@ def claims() -> list[Claim]:
             let=_CONFIDENCE,
             over=PROBLEMS,
             proof="pacman.thm-A.1-step-confidence",
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.thm-A.1-certain",
@@ -83,7 +83,7 @@ def claims() -> list[Claim]:
             let=_CALIBRATION,
             over=PROBLEMS,
             at="(A.8) to (A.11)",
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.remark-A.1-calibrated",

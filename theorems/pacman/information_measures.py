@@ -109,7 +109,9 @@ def claims() -> list[Claim]:
             "For a > 1 the printed information is the smaller of the two.",
             "augustin_information(a, P) <= sibson_information(a, P)",
             "a > 1",
-            "P in simplex(A, B)",
+            "p in open simplex(A)",
+            "W in simplex(B)^A",
+            let="P = joint_law(p, W)",
         ),
         stated("pacman.def-1.8", "definition", "H(y|x) = -sum P(x, y) log P(y|x), which is conditional_entropy(P)."),
     ]

@@ -18,7 +18,7 @@ def claims() -> list[Claim]:
             given="0 < chance(q) < 1",
             let="chance(law) = sum(law[i] for i in 1..k)",
             proof=["pacman.lemma-4.1-step-coarsen", "pacman.lemma-4.1-step-two-points"],
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.lemma-4.1-step-coarsen",
@@ -44,7 +44,7 @@ def claims() -> list[Claim]:
             over=PROBLEMS,
             at="(4.16)",
             proof=[f"pacman.thm-4.2-step-{step}" for step in ("change-of-measure", "markov", "average")],
-            effort=0.5,
+            effort=0.4,
         ),
         fact(
             "pacman.thm-4.2-step-change-of-measure",
@@ -80,7 +80,7 @@ def claims() -> list[Claim]:
             DELTA,
             over=PROBLEMS,
             proof="pacman.thm-2.1",
-            effort=0.2,
+            effort=0.12,
         ),
         theorem(
             "pacman.lemma-4.2",

@@ -112,6 +112,6 @@ def claims() -> list[Claim]:
             given=_IS_A_BOUND,
             over=PROBLEMS,
             proof=["pacman.eq-3.12-soft", "pacman.thm-A.1"],
-            effort=0.2,
+            effort=0.12,
         ),
     ]

@@ -112,7 +112,7 @@ def claims() -> list[Claim]:
             let=_W,
             over=PROBLEMS,
             proof=["pacman.thm-4.3", "pacman.eq-4.38-repaired"],
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.eq-4.41",

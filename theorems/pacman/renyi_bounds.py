@@ -24,7 +24,6 @@ def claims() -> list[Claim]:
             at="(4.5)",
             proof=["pacman.app-A.4", "pacman.app-A.4-step-sample-moment", "pacman.app-A.4-step-posterior-moment"],
             note="D_a is as printed. For a > 1 the standard divergence is infinite once some sample never yields h.",
-            effort=0.5,
         ),
         fact(
             "pacman.eq-4.6",
@@ -33,7 +32,7 @@ def claims() -> list[Claim]:
             "a in (0, 1]",
             let=D_A,
             over=PROBLEMS,
-            effort=0.2,
+            effort=0.12,
         ),
         theorem(
             "pacman.cor-4.1",
@@ -129,7 +128,7 @@ def claims() -> list[Claim]:
             let=_BOTH,
             over=PROBLEMS,
             proof=["pacman.text-4.1-tighter-step-difference", "pacman.def-1.2-repaired"],
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.text-4.1-tighter-step-difference",

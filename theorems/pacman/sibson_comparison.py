@@ -39,7 +39,7 @@ def claims() -> list[Claim]:
             DELTA,
             over=PROBLEMS,
             proof="pacman.thm-2.2-repaired",
-            effort=0.2,
+            effort=0.12,
         ),
         refuted(
             "pacman.eq-4.13",
@@ -101,7 +101,7 @@ def claims() -> list[Claim]:
             let=CS,
             over=PROBLEMS,
             proof=["pacman.def-1.7-repaired", "pacman.eq-A.33"],
-            effort=0.2,
+            effort=0.12,
         ),
         refuted(
             "pacman.footnote-5",
@@ -126,6 +126,6 @@ def claims() -> list[Claim]:
             let=[HL, CS],
             over=PROBLEMS,
             proof="pacman.cor-4.1",
-            effort=0.2,
+            effort=0.12,
         ),
     ]

@@ -12,7 +12,7 @@ def claims() -> list[Claim]:
             "By Jensen's inequality, -log(1 - risk) is at most the cross-entropy.",
             "-log(1 - risk) <= test_ce",
             over=PROBLEMS,
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.app-A.2-jensen-gap",
@@ -32,7 +32,7 @@ def claims() -> list[Claim]:
             over=PROBLEMS,
             at="(A.12) to (A.15)",
             proof="pacman.lemma-A.1-step-inclusion",
-            effort=0.2,
+            effort=0.12,
         ),
         fact(
             "pacman.lemma-A.1-step-inclusion",
