@@ -42,14 +42,15 @@ class Evidence:
     @property
     def instances(self) -> int:
         """Distinct instances that met the hypotheses with a bound that is not trivial."""
-        return max(len(np.unique(np.concatenate(self._fingerprints))), len(self.held))
+        prints = np.sort(np.concatenate(self._fingerprints))
+        return max(len(prints) - int((prints[1:] == prints[:-1]).sum()), len(self.held))
 
     @property
     def closest(self) -> Outcome | None:
         return min(self.held, key=lambda outcome: (outcome.closeness, outcome.point.complexity), default=None)
 
     def count(self, batch: Batch, found: Margins) -> None:
-        METER.spend(0.1 * batch.count)
+        METER.spend(100 + 0.4 * batch.count)
         self._fingerprints.append(batch.fingerprints()[found.counted])
 
     def examine(self, points: Iterable[Point]) -> list[Outcome]:

@@ -74,7 +74,7 @@ def _of_one_shape(goal: Goal, points: list[Point]) -> list[Outcome]:
         places = [place for place in places if possible[place[:2]]]
     found = []
     for row, point in enumerate(points):
-        METER.spend(25 * len(places))
+        METER.spend(100 + 40 * len(places))
         entries = [(_at(goal, point, status[row][at], left[row][at], right[row][at]), at) for at in places]
         worst, place = min(entries, key=lambda entry: (KINDS.index(entry[0].kind), entry[0].closeness))
         where = _describe(goal, point, place, left.shape[1:], shaped.sequences)

@@ -26,7 +26,7 @@ _TEN = fmpq(10)
 
 def tidy(x: fmpq, anchor: Real, tolerance: float) -> Real:
     """A simple number whose distance from `anchor` is that of x, to within the tolerance."""
-    METER.spend(40)
+    METER.spend(80 + x.height_bits() // 4)
     offset = x - (anchor if type(anchor) is fmpq else of_float(to_float(anchor)))
     if not offset:
         return anchor

@@ -45,7 +45,7 @@ class Sampler:
         for variable in self.goal.variables:
             known = batch.values.get(variable.name)
             shape = (batch.count, *self.shape(variable, done)) if known is None else known.shape
-            METER.spend(250 + 0.25 * math.prod(shape))
+            METER.spend(600 + 0.55 * math.prod(shape))
             low, high = self.ends(variable, done)
             with np.errstate(all="ignore"):
                 done = done.with_values(

@@ -7,7 +7,7 @@ from lemmata.numerics.effort import METER
 
 class CoprimeBase:
     def __init__(self) -> None:
-        self.bases: list[fmpz] = []
+        self.bases: list[fmpz] = [fmpz(2), fmpz(3), fmpz(5)]
         # Counts the bases that had to be split, each of which outdates earlier factorisations.
         self.splits = 0
 
@@ -50,9 +50,9 @@ class CoprimeBase:
 
 
 def _primitive_root(number: fmpz) -> fmpz:
-    """The least integer of which `number` is a power."""
+    """The least integer of which `number` is a power. A long number is left as it is, since the test is slow."""
     degree = 2
-    while number.is_perfect_power():
+    while number.bit_length() <= 2_000 and number.is_perfect_power():
         root = number.root(degree)
         if root**degree == number:
             number = root
