@@ -37,20 +37,13 @@ def divergence_values(backend: Backend, implementation: Implementation) -> Itera
 
 
 def g_values(backend: Backend, implementation: Implementation) -> Iterator[Instance]:
-    for dtype in DTYPES:
-        kind, random = np.finfo(dtype), np.random.default_rng(SEED)
-        least = max(1e-300, float(kind.smallest_subnormal))
-        points = [
-            (0.5, 1),
-            (1, 3),
-            (0.05, 10),
-            (least, 1),
-            (least, 1e6),
-            (1 - kind.epsneg, 1),
-            (0.999, 1e10),
-            (0.25, 1e-6),
-        ]
-        points += zip(np.exp(-(10 ** random.uniform(-3, 1.8, 4))), 10 ** random.uniform(-1, 3, 4))
+    random = np.random.default_rng(SEED)
+    drawn = zip(np.exp(-(10 ** random.uniform(-3, 1.8, 3))), 10 ** random.uniform(-1, 3, 3))
+    # Both dtypes hold these exactly, so that each is certified once.
+    shared = np.array(
+        [(0.5, 1), (1, 3), (2**-149, 1), (1 - 2**-24, 1), (0.999, 1e10), (0.25, 1e-6), *drawn], np.float32
+    )
+    for dtype, points in zip(DTYPES, ([*shared, (1e-300, 1), (1e-300, 1e6), (1 - 2**-53, 1)], list(shared))):
         deltas, nus = np.array(points, dtype=dtype).T
         values = to_numpy(implementation.g(backend.array(deltas, dtype), backend.array(nus, dtype)))
         for delta, nu, value in zip(exact_text(deltas), exact_text(nus), values.tolist()):

@@ -19,7 +19,7 @@ _TRANSLATED = frozenset(builtins.FUNCTIONS) - {"_augustin"}
 # The parameters whose axes a value may have, each with the number of subscripts applied to it.
 Uses = frozenset[tuple[str, int]]
 _NONE: Uses = frozenset()
-# Marks a value that is an array whatever the parameters are.
+# Marks an array that the formula builds, or a part of one: it may have axes whatever the parameters are.
 _BUILT = ("", 0)
 
 
@@ -71,7 +71,8 @@ class _Reader:
                 uses = self.uses(base, names)
                 for _ in subscripts:
                     self.reduced.append(uses)
-                    uses = frozenset((name, depth + 1) for name, depth in uses - self.numbers or uses if name)
+                    arrays = uses - (self.numbers - {_BUILT}) or uses
+                    uses = frozenset((name, depth + 1) if name else _BUILT for name, depth in arrays)
                 return uses
             case tree.Call((tree.Loop() as loop,), name) if name in builtins.REDUCTIONS:
                 return self._term(loop, names)
