@@ -11,16 +11,16 @@ _RISKS = (
     f"disgen.logistic_risk(p, w) = sum(p*log(sum(w)/w)) {_ONE_INPUT}",
     f"disgen.zero_one_risk(p, w) = 1 - p[argmax(w)] {_ONE_INPUT}",
     # The best weights are clip(p/u, 1, e2B), where sum(max(u - p, 0)) = sum(max(p - e2B*u, 0)). Each side is a maximum
-    # of linear functions, one for each breakpoint, so the least solution is a max-min of their crossings. A set of
-    # classes at the ceiling has mass `top` and total weight `weight`; the sets at the floor come as two arrays.
-    "_disgen_crossing(top, weight, masses, sizes) = min(top/weight, min((top + masses)/(weight + sizes)))",
-    "_disgen_level(p, e2B) = max(_disgen_crossing(sum(p*(p >= p[i])), e2B*sum(p >= p[i]),"
-    " [sum(p*(p <= p[j])) for j in 1..len(p)], [sum(p <= p[j]) for j in 1..len(p)]) for i in 1..len(p))",
-    "disgen.best_weights(p, e2B) = clip(p/_disgen_level(p, e2B), 1, e2B) given is_distribution(p), 1 <= e2B < inf",
+    # of linear functions, one for each breakpoint, so the least solution is a max-min of their crossings. The classes
+    # at least as likely as class i have mass top[1, i] and number top[2, i]; the others are candidates for the floor.
+    "_disgen_top(p) = sum([p[j]*(p[j] >= p), p[j] >= p] for j in 1..len(p))",
+    "_disgen_level(top, K, e2B) = max(min((top[1, i] + (1 - top[1]))/(e2B*top[2, i] + (K - top[2]))) for i in 1..K)",
+    "disgen.best_weights(p, e2B) = clip(p/_disgen_level(_disgen_top(p), len(p), e2B), 1, e2B)"
+    " given is_distribution(p), 1 <= e2B < inf",
     # One logarithm of a ratio, so that the excess of a minimiser is exactly 0.
     "_disgen_excess(p, w, best) = sum(p*log(best*sum(w)/(w*sum(best))))",
     "disgen.logistic_excess(p, w, e2B) = _disgen_excess(p, w, disgen.best_weights(p, e2B))"
-    " given is_distribution(p), len(w) == len(p), 1 <= min(w), max(w) <= e2B",
+    " given 1 <= min(w), max(w) <= e2B",
     f"disgen.zero_one_excess(p, w) = max(p) - p[argmax(w)] {_ONE_INPUT}",
     # risks[h, x] is the conditional risk of hypothesis h at input x, and `mass` the law of the input.
     "disgen.minimizability_gap(mass, risks) = min(sum(mass*risks[h]) for h in 1..len(risks))"

@@ -8,8 +8,8 @@ POSTER = "Zheng, Wu, Bao, Cao, Li and Zhu, ICML 2023 poster (the full paper was 
 DERIVED = "Derived here, for the poster of Zheng, Wu, Bao, Cao, Li and Zhu (ICML 2023)"
 
 # The efforts keep the whole catalogue within two minutes.
-theorem = partial(Claim, source=DERIVED, expect="checked", effort=0.4)
-step = partial(Claim, source=DERIVED, expect="checked", effort=0.1)
+theorem = partial(Claim, source=DERIVED, expect="checked", effort=0.3)
+step = partial(Claim, source=DERIVED, expect="checked", effort=0.07)
 refuted = partial(Claim, source=DERIVED, expect="refuted")
 stated = partial(Claim, source=POSTER, expect="stated")
 

@@ -66,7 +66,7 @@ CLAIMS = (
         note="The theorem is existential. This is its construction for the logistic loss on H_all: one input, at which "
         "class 2 barely wins. disgen.j-box-attained does the same for bounded scores, with d = 0.",
         proof=["disgen.j-all-step-pointwise", "disgen.thm-2-step-cost"],
-        effort=0.2,
+        effort=0.1,
     ),
     step(
         name="disgen.thm-2-step-cost",

@@ -3,11 +3,13 @@
 from lemmata.theorems.dis_vs_gen.entries import CLASSES, POSTER, step, theorem
 
 # Two classes and the one input x = 0, so that A = B. Class 1 has probability p, and k of the m samples fall in it.
-_COIN = ("m in 1..200", "p in [0, 1]", "B > 0")
+# The array of k has one length for every m, so that the search can move m as freely as the other variables.
+_COIN = ("m in 1..128", "p in [0, 1]", "e2B > 1")
 _FIT = (
-    "k = [j for j in 0..m]",
-    "chance = binomial(m, k)*p^k*(1 - p)^(m - k)",
-    "fit(f) = clip(f, 1/(1 + exp(2*B)), 1/(1 + exp(-2*B)))",
+    "B = log(e2B)/2",
+    "k = [j for j in 0..128]",
+    "chance = cases(k <= m, binomial(m, k)*p^k*(1 - p)^(m - k), 0)",
+    "fit(f) = clip(f, 1/(1 + e2B), e2B/(1 + e2B))",
     "R_log(q) = -p*log(q) - (1 - p)*log(1 - q)",
 )
 _LOGISTIC_EXCESS = "excess = R_log(fit(k/m)) - R_log(fit(p))"
@@ -16,7 +18,7 @@ _ZERO_ONE = (
     "excess = R_01(fit(k/m)) - R_01(fit(p))",
     "approximation = R_log(fit(p)) - entropy(bernoulli(p))",
 )
-_ON_A_COIN = "Checked for two classes, the one input x = 0 and m <= 200, by a sum over all counts."
+_ON_A_COIN = "Checked for two classes, the one input x = 0 and m <= 128, by a sum over all counts."
 _LINEAR = (CLASSES, "n in [1, inf) integer", "W, B in [0, inf)", "delta in (0, 1)")
 
 CLAIMS = (

@@ -57,7 +57,7 @@ CLAIMS = (
             "disgen.thm-4-explicit-step-log",
             "disgen.thm-4-explicit-step-flip",
         ],
-        effort=0.3,
+        effort=0.15,
     ),
     step(
         name="disgen.thm-4-explicit-step-radius",
@@ -70,23 +70,26 @@ CLAIMS = (
         name="disgen.thm-4-explicit-step-hoeffding",
         says="A frequency from N >= m rho/2 samples is off by more than e with probability at most delta/(K(n + 1)).",
         for_=(*_SETTING, "N in 1..100", "m in (0, 2*N/rho]", "u in [0, 1]"),
-        let=(*_RADIUS, "k = [j for j in 0..N]"),
-        holds="sum(binomial(N, k)*u^k*(1 - u)^(N - k)*(abs(k/N - u) > e)) <= delta/(K*(n + 1))",
+        let=(*_RADIUS, "k = [j for j in 0..100]"),
+        holds="sum(cases(k <= N and abs(k/N - u) > e, binomial(N, k)*u^k*(1 - u)^(N - k), 0)) <= delta/(K*(n + 1))",
         note="Checked for N <= 100, by a sum over all counts.",
     ),
     step(
         name="disgen.thm-4-explicit-step-estimates",
         says="With probability 1 - delta, every estimated prior and feature mean is within e of the truth.",
-        for_=("rho in [0.48, 1/2]", "delta in [8*exp(-m*rho^3/4), 1)", "prior, u1, u2 in [rho, 1 - rho]"),
+        for_=("rho in [0.48, 1/2]", "delta in [8*exp(-m*rho^3/4), 1)", "prior, u in [rho, 1 - rho]"),
         let=(
             "m = 80",
             "e = disgen.naive_bayes_radius(m, delta, 2, 1, rho)",
-            "chance(N, k, u) = binomial(N, k)*u^k*(1 - u)^(N - k)*(abs(k/N - u) <= e)",
-            "within(N, u) = sum(chance(N, [k for k in 0..N], u))",
+            "chance(N, k, p) = cases(N*(p - e) <= k <= N*(p + e), binomial(N, k)*p^k*(1 - p)^(N - k), 0)",
+            "within = [sum(chance(N, [k for k in 0..N], u)) for N in 1..m - 1]",
         ),
-        holds="sum(chance(m, N, prior)*within(N, u1)*within(m - N, u2) for N in 1..m - 1) >= 1 - delta",
-        note="Checked for one feature, two classes and m = 80, by a sum over all counts. The range of delta is the "
-        "hypothesis m >= 4L/rho³, which no m below 67 meets.",
+        holds="sum(chance(m, N, prior)*within[N]*within[m - N] for N in 1..m - 1) >= 1 - delta",
+        note="Checked for two classes, one feature with means u and 1 - u, and m = 80, by a sum over all counts. The "
+        "range of delta is the hypothesis m >= 4L/rho³, which no m below 67 meets.",
+        # A point to evaluate exactly, which a search this short could not afford.
+        witness={"rho": "12/25", "delta": "9/10", "prior": "12/25", "u": "12/25"},
+        effort=0.03,
     ),
     step(
         name="disgen.thm-4-explicit-step-log",

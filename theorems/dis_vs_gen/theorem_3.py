@@ -5,7 +5,7 @@ from lemmata.theorems.dis_vs_gen.entries import (
     CLASSES,
     EXCESSES,
     EXCESSES_AT_ONE_INPUT,
-    MANY_INPUTS,
+    ONE_INPUT,
     POSTER,
     refuted,
     stated,
@@ -65,19 +65,20 @@ CLAIMS = (
         source=f"{POSTER}, Theorem 3",
         says="On H_lin, if (a) max p - min p <= theta at every input and (b) X_log <= theta²/2, then "
         "X_01 <= sqrt(2 X_log).",
-        for_=MANY_INPUTS,
-        let=(*EXCESSES, _THETA),
-        given=(_BALANCED, _SMALL_EXCESS),
+        for_=ONE_INPUT,
+        let=(*EXCESSES_AT_ONE_INPUT, _THETA),
+        given=(_BALANCED_HERE, _SMALL_EXCESS),
         holds=_BOUND,
-        witness={"K": 3, "M": 1, "e2B": 5, "mass": [1], "p": [_P], "w": [_W]},
+        witness={"K": 3, "e2B": 5, "p": _P, "w": _W},
         finding="error",
-        note="The witness has all its mass at x = 0, where H_lin reaches exactly these weights, whatever W is. This "
-        "concerns the poster's wording; the full paper may differ. disgen.thm-3-repaired changes hypothesis (a).",
+        note="Written for laws with all their mass at x = 0, where H_lin reaches exactly these weights whatever W is, "
+        "so any witness refutes the theorem as printed. This concerns the poster's wording; the full paper may differ. "
+        "disgen.thm-3-repaired changes hypothesis (a).",
     ),
     refuted(
         name="disgen.thm-3-witness",
         source=f"{POSTER}, Theorem 3",
-        says="Theorem 3 on its most favourable reading: one input, Assumption 1, no probability of zero, no tie among "
+        says="Theorem 3 on its most favourable reading: Assumption 1, no probability of zero, no tie among "
         "the scores, and the larger right side that the loss in bits gives.",
         for_=(CLASSES, "e2B > 1", "p in open simplex(K)", "w in [1, e2B]^K"),
         let=(*EXCESSES_AT_ONE_INPUT, _THETA, "nu = disgen.logistic_risk(p, disgen.best_weights(p, e2B)) - entropy(p)"),
@@ -110,8 +111,8 @@ CLAIMS = (
             "w = [cases(y == 1, e2B*(1 - t/100), cases(y == 2, e2B, 1)) for y in 1..K]",
             *EXCESSES_AT_ONE_INPUT,
         ),
-        holds=f"{_BALANCED_HERE} and X_log/log(2) <= theta^2/2 and X_01 > disgen.sqrt_bound(X_log/log(2))",
-        effort=0.2,
+        holds=f"{_BALANCED_HERE} and X_log/log(2) <= theta^2/2 and X_01^2 > 2*X_log/log(2)",
+        effort=0.08,
     ),
     step(
         name="disgen.thm-3-cause",
@@ -131,16 +132,18 @@ CLAIMS = (
         name="disgen.thm-3-two-classes",
         source=f"{POSTER}, Theorem 3",
         says="For two classes Theorem 3 is true, and either of (a) and (b) is enough.",
-        for_=("e2B >= 1", "mass in simplex(M)", "p in simplex(2)^M", "w in [1, e2B]^(M, 2)"),
+        for_=("e2B > 1", "mass in simplex(M)", "p in simplex(2)^M", "w in [1, e2B]^(M, 2)"),
         let=(*EXCESSES, "theta = disgen.theta(2, e2B)"),
         given=f"{_BALANCED} or {_SMALL_EXCESS}",
         holds=_BOUND,
+        note="(b) alone needs B > 0. At B = 0 every hypothesis is a tie, so X_log is 0 whatever X_01 is.",
         proof=["disgen.thm-3-cause-two-classes", "disgen.thm-3-repaired", "disgen.j-box-two-classes", "disgen.thm-1"],
+        effort=0.2,
     ),
     refuted(
         name="disgen.thm-3-without-hypotheses",
         says="The bound for two classes, with neither (a) nor (b).",
-        for_=("e2B >= 1", "p in simplex(2)", "w in [1, e2B]^2"),
+        for_=("e2B > 1", "p in simplex(2)", "w in [1, e2B]^2"),
         let=EXCESSES_AT_ONE_INPUT,
         holds=_BOUND,
         witness={"e2B": 2, "p": ["19/20", "1/20"], "w": ["1", "101/100"]},

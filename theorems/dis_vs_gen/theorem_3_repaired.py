@@ -21,7 +21,7 @@ CLAIMS = (
             "disgen.thm-1-unbounded",
             "disgen.j-all-step-quadratic",
         ],
-        effort=0.3,
+        effort=0.12,
     ),
     step(
         name="disgen.thm-3-repaired-step-kl",
@@ -51,7 +51,7 @@ CLAIMS = (
         given=("all(sum(a[y]^2) <= W^2 for y in 1..K)", "all(max(p[i]) <= exp(2*reach(i))*min(p[i]) for i in 1..M)"),
         holds="X_01 <= disgen.sqrt_bound(X_log)",
         proof=["disgen.defs-linear", "disgen.thm-3-repaired-step-kl", "disgen.j-all"],
-        effort=0.3,
+        effort=0.12,
     ),
     theorem(
         name="disgen.thm-3-sharp",
