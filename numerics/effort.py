@@ -5,6 +5,7 @@ A unit is roughly a microsecond. Like Arb's precision, the meter is shared by al
 
 import math
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,10 +15,16 @@ class OutOfWork(Exception):
     """The work allowed by `METER.allowing` is spent."""
 
 
+class OutOfTime(Exception):
+    """The deadline set by `METER.until` has passed."""
+
+
 @dataclass
 class Meter:
     spent: float = 0
     ceiling: float = math.inf
+    deadline: float = math.inf
+    _unclocked: float = 0
     # How far one comparison may go: bits of precision, and products of monomials in a normal form.
     max_bits: int = 16_384
     max_algebra: int = 2_000_000
@@ -26,6 +33,20 @@ class Meter:
         self.spent += units
         if self.spent > self.ceiling:
             raise OutOfWork
+        self._unclocked += units
+        if self._unclocked > 2_000:
+            self._unclocked = 0
+            if time.monotonic() > self.deadline:
+                raise OutOfTime
+
+    @contextmanager
+    def until(self, deadline: float) -> Iterator[None]:
+        """A backstop on time.monotonic's clock. It ends a computation, and never steers one."""
+        previous, self.deadline = self.deadline, deadline
+        try:
+            yield
+        finally:
+            self.deadline = previous
 
     @contextmanager
     def allowing(self, units: float) -> Iterator[None]:

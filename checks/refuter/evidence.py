@@ -15,16 +15,17 @@ from lemmata.checks.refuter.outcomes import Outcome, outcomes
 from lemmata.checks.refuter.rounding import TOLERANCES, Rounder, as_batch
 from lemmata.checks.refuter.sampling import Sampler
 from lemmata.numerics.effort import METER, OutOfWork
-from lemmata.numerics.exact.terms import Infinity
+from lemmata.numerics.exact.terms import Infinity, Unknown
 
-_CONFIRMATION_WORK = 4_000_000
 _SIMPLIFICATION_WORK = 400_000
 # Two sides that tie at a point this plain are more likely equal than merely close.
-_PLAIN_COMPLEXITY = 8
+_PLAIN_COMPLEXITY = 4
 
 
 class Evidence:
-    def __init__(self, sampler: Sampler) -> None:
+    def __init__(self, sampler: Sampler, patience: float) -> None:
+        """`patience` is the work that one confirmation may take."""
+        self.patience = patience
         self.sampler, self.goal, self.rounder = sampler, sampler.goal, Rounder(sampler)
         self.broken: Outcome | None = None
         # Where the claim may fail, but precision ran out.
@@ -47,7 +48,12 @@ class Evidence:
 
     @property
     def closest(self) -> Outcome | None:
-        return min(self.held, key=lambda outcome: (outcome.closeness, outcome.point.complexity), default=None)
+        """Slacks under a millionth count as equally close, so that the simplest of them is shown."""
+
+        def rank(outcome: Outcome) -> tuple[float, float]:
+            return outcome.closeness and max(outcome.closeness, 1e-6), outcome.point.complexity
+
+        return min(self.held, key=rank, default=None)
 
     def count(self, batch: Batch, found: Margins) -> None:
         METER.spend(100 + 0.4 * batch.count)
@@ -81,12 +87,17 @@ class Evidence:
         """Round an instance at which floats saw a violation, or a nan, and settle it exactly."""
         last: Outcome | None = None
         candidates = self.rounder.candidates(instance, TOLERANCES if violated else (0.3, 1e-3, 1e-15))
-        with suppress(OutOfWork), METER.allowing(_CONFIRMATION_WORK if violated else _CONFIRMATION_WORK / 20):
-            for _, group in groupby(candidates, key=lambda point: id(point.problem)):
-                for point in self._plausible(sorted(group, key=lambda point: point.complexity)):
-                    (last,) = self.examine([point])
-                    if last.breaks:
-                        return
+        try:
+            with METER.allowing(self.patience if violated else self.patience / 20):
+                for _, group in groupby(candidates, key=lambda point: id(point.problem)):
+                    for point in self._plausible(sorted(group, key=lambda point: point.complexity)):
+                        (last,) = self.examine([point])
+                        if last.breaks:
+                            return
+        except OutOfWork:
+            if not last or last.kind == "unknown":
+                failure = Unknown("floats suggest a violation, but it was too costly to settle")
+                last = Outcome(Point(instance.sizes), "unknown", failure=failure)
         if violated and last and last.kind == "unknown":
             self.doubt = self.doubt or last
 

@@ -97,7 +97,8 @@ def nudged(rounder: Rounder, point: Point, rng: np.random.Generator) -> Point:
             if type(end) in (fmpq, Term):
                 x = end if domain.integer else terms.add(end, abs(step) * (1 - 2 * side))
             else:
-                x = _TEN**far * (2 * side - 1)
+                x = _TEN**far if domain.integer or far > 600 or rng.random() < 0.5 else terms.function("exp", _TEN**far)
+                x = terms.multiply(fmpq(2 * side - 1), x)
             point = point.with_entry(variable.name, place, x)
         elif not domain.integer:
             point = point.with_entry(

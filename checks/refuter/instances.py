@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.checks.refuter.problems import Problems
+from lemmata.numerics.effort import METER
 from lemmata.numerics.exact.balls import operand_ball
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.terms import Infinity, Real
@@ -89,7 +91,7 @@ class Point:
         if problem := self.problem:
             tables = (problem._joint, *problem._hypotheses, tuple(problem._rows.values()))
             numbers += [x for table in tables for row in table for x in row]
-        return sum(map(complexity, numbers))
+        return total_complexity(numbers)
 
     @cached_property
     def key(self) -> tuple[Any, ...]:
@@ -113,8 +115,14 @@ def complexity(x: Real) -> float:
         kept = digits.rstrip("0")
         zeros = len(digits) - len(kept)
         total += math.log2(1 + int(kept or 0)) if len(kept) < 20 else 3.33 * len(kept)
-        total += 3.2 * math.log2(1 + zeros) if kept else 0
+        total += 2.3 * math.log2(1 + zeros) if kept else 0
     return total
+
+
+def total_complexity(numbers: Collection[Real]) -> float:
+    distinct = {id(x): x for x in numbers}
+    METER.spend(6 * len(distinct) + 0.2 * len(numbers))
+    return sum(complexity(distinct[key]) * repeats for key, repeats in Counter(map(id, numbers)).items())
 
 
 def to_float(x: Real) -> float:

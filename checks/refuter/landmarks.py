@@ -1,7 +1,6 @@
 """The numbers at which a claim is likely to be tight or to break: simple ones, and those that it mentions."""
 
 from contextlib import suppress
-from functools import cache
 
 import numpy as np
 from flint import fmpq
@@ -36,12 +35,11 @@ class Landmarks:
         return rng.choice(self.values, size=shape, p=weights / weights.sum())
 
 
-@cache
 def _simple() -> list[tuple[Real, float]]:
     fractions = {fmpq(p, q) for q in range(1, 7) for p in range(13)} | {fmpq(k, 10) for k in range(10)}
     fractions |= {fmpq(10) ** k for k in range(-3, 4)} | {fmpq(1, 8), fmpq(16), fmpq(20), fmpq(50)}
     positive = [(x, 8 * 0.35 ** complexity(x) + 0.004) for x in sorted(fractions)]
-    positive += [(x, 0.02) for x in (terms.EULER, terms.function("exp", -terms.ONE), terms.function("log", fmpq(2)))]
+    positive += [(x, 0.02) for x in (terms.euler(), terms.function("exp", -terms.ONE), terms.function("log", fmpq(2)))]
     return [*positive, *[(terms.negate(x), weight / 2) for x, weight in positive[1:]]]
 
 

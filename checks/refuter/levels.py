@@ -34,16 +34,18 @@ def at_jumps(sampler: Sampler, batch: Batch, rounds: int) -> tuple[Batch, Margin
         found = np.broadcast_to(value(chance).data.real[:, 0, 0], batch.count)
         mass = found if above else 1 - found
         if turn == 0 and rounds > 1:
-            mass = np.where(mass > 1e-12, np.where(rng.random(batch.count) < 0.5, mass, 1), 1)
+            mass = np.ones(batch.count)
         if not (mass > 1e-13).any():
             break
-        target = np.where(mass > 1e-13, mass, np.nan) * (1 - rng.choice([0.1, 1e-2, 1e-4, 1e-7], size=batch.count))
+        # Once the bound is broken, a level further under the jump is easier to round.
+        under = np.where(best.violated | (rounds == 1), rng.choice([0.3, 0.03, 1e-3, 1e-6], size=batch.count), 1e-7)
+        target = np.where(mass > 1e-13, mass, np.nan) * (1 - under)
         with np.errstate(all="ignore"):
             solved = _solved(goal, value, variable, target if above else 1 - target, low, high)
             trial = inside(variable, np.where(np.isnan(target), chosen, solved), low, high)
         value = value.with_values({variable.name: goal.float_value(variable.name, trial)})
         tried = margins(goal, batch.with_values({variable.name: trial}), value)
-        better = (tried.relative < best.relative) & ~best.undefined
+        better = (tried.relative < best.relative) & ~best.undefined & ~(best.unsure & goal.strict & ~tried.violated)
         chosen = np.where(better, trial, chosen)
         best = Margins.joined([best, tried]).take(np.arange(batch.count) + batch.count * better)
     return batch.with_values({variable.name: chosen}), best

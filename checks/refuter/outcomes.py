@@ -125,6 +125,8 @@ def _at(goal: Goal, point: Point, status: bool | Failure, left: Real, right: Rea
     else:
         difference = terms.subtract(left, right)
         order = sign(difference)
+        if order:  # This narrows the ball of a side in which much cancels.
+            sign(left), sign(right)
         gap, size = ball(difference, FIRST_PRECISION), sum(abs(ball(x, FIRST_PRECISION)) for x in (left, right))
         if order is None and not (gap.is_finite() and gap.rad() < (1 + arb(size).abs_upper()) * 2.0**-50):
             return Outcome(point, "unknown", failure=Unknown("precision ran out on the difference of the sides"))

@@ -32,11 +32,11 @@ def hunt_poles(evidence: Evidence, batch: Batch) -> None:
             name, near, _ = crossing
             inside = np.flatnonzero(margins(goal, near).feasible)
             for row in inside[np.argsort(near.awkwardness()[inside])[:2]]:
-                evidence.examine([rounder.identified(near.take([row]), 1e-14)])
+                evidence.examine([rounder.identified(near.take([row]), 1e-13)])
                 if fatal and not evidence.undefined:
                     _at_root(evidence, node, name, near.take([row]))
         for row in np.argsort(lowest.awkwardness())[:2]:
-            evidence.examine([rounder.identified(lowest.take([row]), tolerance) for tolerance in (1e-4, 1e-6, 1e-14)])
+            evidence.examine([rounder.identified(lowest.take([row]), tolerance) for tolerance in (1e-4, 1e-6, 1e-13)])
 
 
 def _lowest(evidence: Evidence, node: Node, batch: Batch) -> Batch:

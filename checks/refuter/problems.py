@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.certified import entrywise
 from lemmata.numerics.evaluation.spaces import FloatProblems, WholeProblem
 from lemmata.numerics.exact.balls import operand_ball
 from lemmata.numerics.problems import counts
@@ -31,6 +32,7 @@ class Rule(IntEnum):
     # Overfit on the samples where that pays most, and otherwise give the last hypothesis.
     GAP_WHEN_LARGE = 6
     ERROR_GAP_WHEN_LARGE = 7
+    ERROR_GAP_WHEN_FITTED = 8
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class Problems:
     def of(problem: Problem, fixed: bool = False) -> Problems:
         whole = WholeProblem(problem)
         joint, hypotheses, posterior = (
-            np.frompyfunc(lambda x: float(operand_ball(x)), 1, 1)(data).astype(float)
+            entrywise(lambda x: float(operand_ball(x)), data).astype(float)
             for data in (whole.joint[0, 0], whole.hypotheses[0, 0], whole.posterior[:, :, 0])
         )
         support = np.isin(np.arange(joint.size), problem._cells)
@@ -144,7 +146,8 @@ def _weights(rng: np.random.Generator, count: int, *shape: int) -> np.ndarray:
     )
 
 
-def draw(shape: Shape, count: int, rng: np.random.Generator) -> Problems:
+def draw(shape: Shape, count: int, rng: np.random.Generator, with_textbook_case: bool) -> Problems:
+    """The textbook case of a memorising family has a uniform law and hypotheses that are all but certain."""
     inputs, labels, size = shape.inputs, shape.labels, shape.size
     joint, hypotheses = _weights(rng, count, inputs, labels), _weights(rng, count, size, inputs, labels)
     rule = rng.choice(len(Rule), size=count)
@@ -158,6 +161,9 @@ def draw(shape: Shape, count: int, rng: np.random.Generator) -> Problems:
         sharpness = 10.0 ** rng.choice([0.5, 1, 2, 2, 3, 4, 6, 9], size=(count, 1, 1, 1))
         hypotheses = np.where(_favoured(shape), sharpness, 1.0)
         rule = rng.choice([Rule.LARGEST_GAP] * 3 + list(Rule)[1:], size=count)
+        if with_textbook_case:
+            joint[0], hypotheses[0] = 1, np.where(_favoured(shape), 1e6, 1)
+            rule[0] = Rule.LARGEST_GAP if shape.family == "peaks" else Rule.ERROR_GAP_WHEN_FITTED
     table = _weights(rng, count, len(shape.rows), size)
     table = np.where(rng.random((count, 1, 1)) < 0.3, table[:, :1], table)  # A learner that ignores the sample.
     table = table * (table >= table.max(axis=-1, keepdims=True) * rng.choice([0, 0, 0.3, 1], size=(count, 1, 1)))
@@ -217,11 +223,13 @@ def _following_rule(problems: Problems) -> Problems:
     wrong = np.arange(problems.shape.labels) != problems.hypotheses.argmax(axis=-1)[..., None]
     wrong = wrong.reshape(tables.shape).astype(float)
     error_gap = (joint * wrong).sum(axis=-1)[:, None] - rows @ wrong.swapaxes(1, 2) / n
-    by_error = (rule == Rule.LARGEST_ERROR_GAP) | (rule == Rule.ERROR_GAP_WHEN_LARGE)
+    by_error = (rule == Rule.LARGEST_ERROR_GAP) | (rule >= Rule.ERROR_GAP_WHEN_LARGE)
     score = np.select([rule == Rule.ERM, rule == Rule.SMALLEST_GAP, by_error], [fit, -gap, error_gap], gap)
     top = score.max(axis=-1, keepdims=True)
     best = (score >= top - 1e-12 * np.abs(top)).astype(float)
     modest = (rule >= Rule.GAP_WHEN_LARGE) & (top < parameter * top.max(axis=1, keepdims=True))
+    fitted = ((best > 0) & (rows @ wrong.swapaxes(1, 2) == 0)).any(axis=-1, keepdims=True) & (top > 0)
+    modest = np.where(rule == Rule.ERROR_GAP_WHEN_FITTED, ~fitted, modest)
     best = np.where(modest, np.arange(size) == size - 1, best)
     tempered = np.exp(np.maximum(parameter * fit - (parameter * fit).max(axis=-1, keepdims=True), -90))
     posterior = np.select([rule == Rule.TABLE, rule == Rule.GIBBS], [problems.posterior, tempered], best)

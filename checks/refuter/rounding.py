@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 from flint import fmpq
 
-from lemmata.checks.refuter.instances import Batch, Point, complexity, to_float, to_floats
+from lemmata.checks.refuter.instances import Batch, Point, complexity, to_float, to_floats, total_complexity
 from lemmata.checks.refuter.problems import Problems, Rule
 from lemmata.checks.refuter.sampling import Sampler
 from lemmata.numerics.effort import METER
@@ -39,27 +39,34 @@ def tidy(x: fmpq, anchor: Real, tolerance: float) -> Real:
 
 def tidy_law(weights: np.ndarray, tolerance: float) -> np.ndarray:
     """A simple distribution near these floats, with the same zeros."""
-    flat, top = weights.ravel().tolist(), int(weights.argmax())
-
-    def rounded(unit: float) -> list[fmpq]:
-        known = {x: tidy(of_float(x / unit), ZERO, min(tolerance, 0.6)) for x in set(flat)}
-        return [known[x] for x in flat]
-
-    ratios, direct = rounded(flat[top]), rounded(1)
-    total = sum(ratios, ZERO)
-    direct[top] += ONE - sum(direct, ZERO)
-    options = [[x / total for x in ratios]]
-    if abs(direct[top] - of_float(flat[top])) <= of_float(min(2 * tolerance + 1e-14, 0.5) * flat[top]):
-        options.append(direct)
-    METER.spend(6 * len(flat))
-    return np.array(min(options, key=lambda law: sum(map(complexity, law))), dtype=object).reshape(weights.shape)
+    return tidy_laws(weights, weights.ndim, tolerance)
 
 
 def tidy_laws(weights: np.ndarray, axes: int, tolerance: float) -> np.ndarray:
+    """The same for each distribution on the last `axes` axes. Those with the same entries are rounded once."""
     rows = weights.reshape(-1, math.prod(weights.shape[-axes:]))
-    known = {row.tobytes(): row for row in rows}
-    laws = {key: tidy_law(row, tolerance) for key, row in known.items()}
-    return np.array([laws[row.tobytes()] for row in rows], dtype=object).reshape(weights.shape)
+    METER.spend(20 * len(rows) + 0.1 * rows.size)
+    order, result = np.argsort(rows, axis=1, kind="stable"), np.empty(rows.shape, dtype=object)
+    known: dict[bytes, np.ndarray] = {}
+    for row, places, target in zip(np.take_along_axis(rows, order, axis=1), order, result):
+        if row.tobytes() not in known:
+            known[row.tobytes()] = _tidy_ascending(row, tolerance)
+        target[places] = known[row.tobytes()]
+    return result.reshape(weights.shape)
+
+
+def _tidy_ascending(weights: np.ndarray, tolerance: float) -> np.ndarray:
+    """Round the ratios and normalise, or round the entries and let the largest take up the rest: whichever is simpler."""
+    values, places, repeats = np.unique(weights, return_inverse=True, return_counts=True)
+    ratios, direct = (
+        np.array([tidy(of_float(x / unit), ZERO, min(tolerance, 0.6)) for x in values.tolist()], dtype=object)
+        for unit in (float(values[-1]), 1.0)
+    )
+    options = [(ratios / (ratios * repeats.astype(object)).sum())[places], direct[places]]
+    options[1][-1] += ONE - (direct * repeats.astype(object)).sum()
+    if abs(options[1][-1] - of_float(values[-1])) > of_float(min(2 * tolerance + 1e-14, 0.5) * values[-1]):
+        return options[0]
+    return min(options, key=total_complexity)
 
 
 def _by_forms(x: float, tolerance: float) -> Iterator[Real]:
@@ -69,8 +76,8 @@ def _by_forms(x: float, tolerance: float) -> Iterator[Real]:
         (lambda y: y * abs(y), lambda r: terms.multiply(fmpq(1 if r > 0 else -1), terms.power(abs(r), terms.HALF))),
         (math.exp, lambda r: terms.function("log", r)),
         (math.log, lambda r: terms.function("exp", r)),
-        (lambda y: y / math.pi, lambda r: terms.multiply(r, terms.PI)),
-        (lambda y: y / math.e, lambda r: terms.multiply(r, terms.EULER)),
+        (lambda y: y / math.pi, lambda r: terms.multiply(r, terms.pi())),
+        (lambda y: y / math.e, lambda r: terms.multiply(r, terms.euler())),
         (lambda y: math.log(y + 1), lambda r: terms.add(-ONE, terms.function("exp", r))),
         (lambda y: y**3 if y > 0 else math.nan, lambda r: terms.power(r, fmpq(1, 3))),
     ]

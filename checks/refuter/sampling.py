@@ -36,8 +36,10 @@ class Sampler:
 
     def draw(self, layout: Layout, count: int, plain: bool = False) -> Batch:
         """`plain` keeps to landmarks and ends."""
-        drawn = problems.draw(layout.problem, count, self.rng) if layout.problem else self.fixed
-        return self.filled(Batch(count, layout.sizes, {}, drawn), lambda *facts: self.fresh(*facts, plain=plain))
+        drawn = problems.draw(layout.problem, count, self.rng, plain) if layout.problem else self.fixed
+        return self.filled(
+            Batch(count, layout.sizes, {}, drawn), lambda *facts: self.fresh(*facts, plain=plain and count > 8)
+        )
 
     def filled(self, batch: Batch, choose: Choice) -> Batch:
         """Give each variable in turn the chosen values, brought inside its range."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -27,11 +26,9 @@ SEED = 20211213
 _WORK = 1_500_000
 _SAMPLING, _DESCENT, _EXACT, _FALSE_ALARMS = 0.4, 0.35, 0.25, 0.3
 _LARGEST_BATCH_WORK = 40_000
+_FIRST_EXACT_WORK = 2_000_000
+_CONFIRMATION_WORK = 4_000_000
 _KEPT = 256
-
-
-class OutOfTime(Exception):
-    pass
 
 
 @dataclass(eq=False)
@@ -65,34 +62,43 @@ class Pool:
 
 
 class Search:
-    """Seeded and budgeted in work, so that it repeats. `deadline`, on time.monotonic's clock, is only a backstop."""
+    """Seeded and budgeted in work, so that it repeats."""
 
-    def __init__(self, goal: Goal, effort: float, deadline: float) -> None:
-        self.goal, self.effort, self.deadline = goal, effort, deadline
+    def __init__(self, goal: Goal, effort: float, patience: float = _CONFIRMATION_WORK) -> None:
+        self.goal, self.effort = goal, effort
         self.work = effort * _WORK
         self.rng = np.random.default_rng(SEED)
         self.sampler = Sampler(goal, self.rng)
-        self.evidence = Evidence(self.sampler)
+        self.evidence = Evidence(self.sampler, patience)
         self.pools: list[Pool] = []
+        self.finished = self.domain_is_empty = False
         self._wasted = 0.0
 
-    def run(self) -> None:
+    def run(self, proposed: Point | None = None) -> None:
+        evidence = self.evidence
         if not self.goal.has_choices:
-            self.evidence.examine([Point({}, {}, self.goal.claim.problem)])
-            return
-        self.sample()
-        if not self.evidence.broken and self.goal.operator != "==":
-            self.descend()
-        if not self.evidence.broken:
-            self._judge_exactly()
-        self.hunt_undefined()
+            evidence.examine([Point({}, {}, self.goal.claim.problem)])
+        elif proposed and evidence.examine([proposed])[0].breaks:
+            with searching(), suppress(OutOfWork, NoSuchShape):
+                for layout in layouts(self.goal, self.effort)[:3]:
+                    self._sample_layout(layout, 0, ceiling=self.work)
+                self._hunt_undefined()
+        else:
+            with searching():
+                self.sample()
+                if not evidence.broken and self.goal.operator != "==":
+                    self.descend()
+                if not evidence.broken:
+                    self._judge_exactly()
+                self._hunt_undefined()
+                evidence.simplify()
+        if not evidence.met_domain and not evidence.instances:
+            from lemmata.checks.refuter.emptiness import is_empty  # Z3 is slow to import.
 
-    def look_for_errors(self) -> None:
-        """A short search, for a claim that its own witness has already refuted."""
-        with suppress(OutOfWork, NoSuchShape):
-            for layout in layouts(self.goal, self.effort)[:3]:
-                self._sample_layout(layout, 0, ceiling=self.work)
-        self.hunt_undefined()
+            self.domain_is_empty, point = is_empty(self.goal)
+            with searching(), _within(_FIRST_EXACT_WORK):
+                evidence.examine([point] if point else [])
+        self.finished = True
 
     def sample(self) -> None:
         todo = layouts(self.goal, self.effort)
@@ -125,21 +131,19 @@ class Search:
         chosen = [pool for pool in self.pools if pool in chosen]
         for pool in chosen:
             if not self.evidence.broken:
-                with self._within(3 * budget / len(chosen)):
+                with _within(3 * budget / len(chosen)):
                     self._descend_in(pool, budget / len(chosen))
 
-    def hunt_undefined(self) -> None:
+    def _hunt_undefined(self) -> None:
         """An error outranks a refutation, so this runs even after one."""
         if not self.goal.claim.over:
             for pool in self.pools[:2]:
                 if pool.margins.feasible.any() and pool.batch.values:
-                    with self._within(max(self.work / 5, 60_000)):
+                    with _within(max(self.work / 5, 60_000)):
                         hunt_poles(self.evidence, pool.batch.take(np.flatnonzero(pool.margins.feasible)))
 
     def evaluate(self, batch: Batch, rounds: int = 1) -> tuple[Batch, Margins]:
         """Judge a batch in floats, and settle exactly whatever looks broken."""
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
         batch, found = at_jumps(self.sampler, batch, rounds)
         self.evidence.count(batch, found)
         with METER.apart() as cost:
@@ -167,10 +171,10 @@ class Search:
         while turn < 2 or (METER.spent - start < share and not self.evidence.broken):
             before = METER.spent
             with METER.allowing(ceiling):
-                batch = self.sampler.draw(layout, count, plain=turn in (0, 3) and not layout.problem)
+                batch = self.sampler.draw(layout, count, plain=turn in (0, 3))
                 if edges and (turn % 2 or boundaries.differences(self.goal, only_equations=True)):
                     batch = self._with_boundary(batch, edges[turn // 2 % len(edges)])
-                batch, found = self.evaluate(batch, rounds=4)
+                batch, found = self.evaluate(batch, rounds=6)
             cost = METER.spent - before
             if pool is None:
                 pool = Pool(batch.take([0]), found.take(np.array([0])), cost / batch.count)
@@ -219,15 +223,18 @@ class Search:
 
     def _judge_exactly(self) -> None:
         evidence, budget, start = self.evidence, self.work * _EXACT, METER.spent
-        with self._within(max(2 * budget, 1_000_000 * (self.effort >= 0.5))):
+        with _within(2 * budget + _FIRST_EXACT_WORK):
             for points in self._exact_rounds():
-                with self._within(max(budget / 2, 600_000 * (not evidence.held))):
-                    evidence.examine(points)
+                # A verdict needs one instance that is settled exactly, however little effort was asked for.
+                for group in [points] if evidence.held else [[point] for point in points]:
+                    if not evidence.held or METER.spent - start < 0.6 * budget:
+                        with _within(budget / 2 + _FIRST_EXACT_WORK / 4 * (not evidence.held)):
+                            evidence.examine(group)
                 if evidence.broken or (METER.spent - start > 0.6 * budget and evidence.held):
                     break
         nearest = [outcome for outcome in evidence.held if outcome.closeness > 0 and outcome.point.complexity < 200]
         if self.goal.operator != "==" and not self.goal.claim.over and len(self.goal.real_scalars) <= 4:
-            with self._within(0.15 * budget):
+            with _within(0.15 * budget):
                 for outcome in sorted(nearest, key=lambda outcome: outcome.closeness)[:2]:
                     for found in exact_moves.polished(self.goal, outcome) if not evidence.broken else ():
                         evidence.record(found)
@@ -235,7 +242,7 @@ class Search:
         while bases and self.goal.variables and not evidence.broken and METER.spent - start < budget:
             base = bases[int(len(bases) * self.rng.random() ** 2)].point
             METER.spend(500)
-            with self._within(budget / 8):
+            with _within(budget / 8):
                 evidence.examine([exact_moves.nudged(evidence.rounder, base, self.rng) for _ in range(6)])
 
     def _exact_rounds(self) -> Iterator[list[Point]]:
@@ -274,12 +281,18 @@ class Search:
                 if points:
                     yield points
 
-    @contextmanager
-    def _within(self, work: float) -> Iterator[None]:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
-        with suppress(OutOfWork), METER.allowing(work):
-            yield
+
+@contextmanager
+def searching() -> Iterator[None]:
+    """One comparison among thousands gets less precision and algebra than a value that a user asks for."""
+    with METER.deciding(bits=4_096, algebra=3_000):
+        yield
+
+
+@contextmanager
+def _within(work: float) -> Iterator[None]:
+    with suppress(OutOfWork), METER.allowing(work):
+        yield
 
 
 def _first_count(layout: Layout) -> int:

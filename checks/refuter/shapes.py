@@ -21,7 +21,10 @@ class Layout:
 
 def layouts(goal: Goal, effort: float) -> list[Layout]:
     """From small to large, so that the first witness is a small one."""
-    choices = _size_choices(goal, _EVERY_STEP if effort >= 0.7 else _FEW_STEPS)
+    ladder = _EVERY_STEP if effort >= 0.7 else _FEW_STEPS
+    if len(goal.sizes) == 1 and not goal.variables and not goal.claim.over:  # Each size is then a single instance.
+        ladder = tuple(sorted({*range(round(100 * effort)), *ladder}))
+    choices = _size_choices(goal, ladder)
     if not goal.claim.over:
         return [Layout(sizes) for sizes in choices]
     shapes = sorted(problems.SHAPES[: max(6, round(effort * len(problems.SHAPES)))], key=lambda shape: shape.entries)

@@ -6,19 +6,20 @@ from fractions import Fraction
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.outcomes import Outcome
-from lemmata.checks.refuter.search import Search
+from lemmata.checks.refuter.search import Search, searching
 from lemmata.numerics.formulas.tree import Call, Node, Number, Operation, Relation, number
 
 TIGHTENINGS = (Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(9, 10))
 
 
+@searching()
 def refuted_twin(search: Search) -> tuple[Fraction, Node, Outcome] | None:
     """The mildest tightening that breaks at the closest calls of `search`, or else the harshest if a new search breaks it."""
     goal = search.goal
     pools = sorted(search.pools, key=lambda pool: (pool.cost > 300, pool.threat))[:4]
     for amount in TIGHTENINGS:
         twin = _tightened(goal, amount)
-        attempt = Search(Goal(goal.claim, twin), search.effort / 2, search.deadline)
+        attempt = Search(Goal(goal.claim, twin), search.effort / 2, patience=max(search.work / 3, 200_000))
         if (closest := search.evidence.closest) and not closest.point.problem:
             attempt.evidence.examine([closest.point])
         for pool in sorted(pools, key=lambda pool: pool.cost):

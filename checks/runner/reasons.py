@@ -6,7 +6,7 @@ from typing import Any
 from lemmata.checks.refuter.evidence import Evidence
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.outcomes import Outcome
-from lemmata.checks.results import point_text
+from lemmata.checks.results import Result, point_text
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.digits import brief
 from lemmata.numerics.exact.terms import Infinity
@@ -59,6 +59,12 @@ def checked(evidence: Evidence, twin: dict[str, Any] | None) -> str:
     if twin["verdict"] == "refuted":
         return f"{found}; false if tightened by {percent}"
     return f"{found}; too loose to test: tightened by {percent}, it still survives"
+
+
+def checked_steps(steps: list[Result], instances: int) -> str:
+    loose = [str(place) for place, step in enumerate(steps, start=1) if step.twin and step.twin["verdict"] != "refuted"]
+    found = f"no counterexample to any of its {len(steps)} steps in {instances:,} instances"
+    return found + (f"; too loose to test: step {', '.join(loose)}" if loose else "")
 
 
 def undecided(evidence: Evidence) -> str:

@@ -19,10 +19,13 @@ class ShapeError(InputError):
 class Arrays:
     def __init__(self, arithmetic: Arithmetic, space: Space | None) -> None:
         self.arithmetic, self.space = arithmetic, space
+        self._numbers: dict[int | Fraction | str, Value] = {}
         self.true, self.false = self.number(1), self.number(0)
 
     def number(self, value: int | Fraction | str) -> Value:
-        return Value(self.arithmetic.constant(value if isinstance(value, str) else Fraction(value)))
+        if value not in self._numbers:
+            self._numbers[value] = Value(self.arithmetic.constant(value if isinstance(value, str) else Fraction(value)))
+        return self._numbers[value]
 
     def apply(self, op: str, *args: Value) -> Value:
         arrays = [arg for arg in args if arg.data.ndim > CONTEXT]

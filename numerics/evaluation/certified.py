@@ -19,7 +19,7 @@ from lemmata.numerics.ranges.infimum import infimum
 from lemmata.numerics.ranges.pieces import Curve
 from lemmata.numerics.ranges.root import root
 
-_NAMED = {"pi": terms.PI, "E": terms.EULER, "inf": terms.INFINITY}
+_NAMED: dict[str, Callable[[], Real]] = {"pi": terms.pi, "E": terms.euler, "inf": lambda: terms.INFINITY}
 _SERIAL = count()
 
 
@@ -34,7 +34,19 @@ def single(x: Real) -> Data:
 
 
 def entrywise(function: Callable[..., Real], *args: Data) -> Data:
-    return np.frompyfunc(function, len(args), 1)(*args)
+    """Entries that are the very same objects share one result, and so share all later work on it."""
+    assert all(arg.dtype == object for arg in args)  # The arrays keep the entries, and so their ids, alive.
+    METER.spend(10 + np.broadcast(*args).size)
+    known: dict[tuple[int, ...], Real] = {}
+
+    def once(*entries: Real) -> Real:
+        key = tuple(map(id, entries))
+        if key not in known:
+            METER.spend(4)
+            known[key] = function(*entries)
+        return known[key]
+
+    return np.frompyfunc(once, len(args), 1)(*args)
 
 
 class Certified:
@@ -43,17 +55,18 @@ class Certified:
         self.place: Callable[[], str] = str
 
     def constant(self, value: Fraction | str) -> Data:
-        return single(_NAMED[value] if isinstance(value, str) else terms.rational(value))
+        return single(_NAMED[value]() if isinstance(value, str) else terms.rational(value))
 
     def integers(self, values: np.ndarray) -> Data:
         return entrywise(fmpq, values.astype(object))
 
     def apply(self, op: str, *args: Data) -> Data:
-        METER.spend(10 + 4 * np.broadcast(*args).size)
         return entrywise(lambda *entries: self._placed(operations.apply(op, entries, self.extended)), *args)
 
     def reduce(self, op: str, data: Data) -> Data:
-        METER.spend(10 + 2 * data.size)
+        if data.shape[-1] == 1 and op != "argmax":
+            return data[..., 0]
+        METER.spend(10 + 1.5 * data.size)
         result = np.empty(data.shape[:-1], dtype=object)
         for place, row in enumerate(data.reshape(-1, data.shape[-1]).tolist()):
             result.flat[place] = self._placed(self._reduce(op, row))

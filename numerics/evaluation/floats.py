@@ -73,7 +73,7 @@ class Floats:
 
     def apply(self, op: str, *args: Data) -> Data:
         result = self._apply(op, *args)
-        METER.spend(15 + result.size * (0.012 if op in ("neg", "abs", "select") else 0.03))
+        METER.spend(20 + result.size * (0.012 if op in ("neg", "abs", "select") else 0.03))
         return result
 
     def reduce(self, op: str, data: Data) -> Data:

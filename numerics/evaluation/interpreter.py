@@ -85,6 +85,7 @@ class Interpreter:
             frame = frame.parent
         value = frame.known.get(node)
         if value is None:
+            METER.spend(25)
             outer = self.at
             self.at = outer if frame.in_library else node
             value = frame.known[node] = self._compute(node, frame)
@@ -296,20 +297,21 @@ class Interpreter:
 
     def _slice(self, recurrence: Recurrence, places: tuple[int, ...]) -> Value:
         """An entry of an indexed definition or, with subscripts left out, the array of them."""
-        if len(places) < recurrence.rank:
-            length = self._extent(recurrence, len(places), frozenset())
-            if length is None:
-                raise ShapeError(f"the length of {recurrence.name} is not known here; give all its subscripts")
-            return self.arrays.stack([self._slice(recurrence, (*places, place)) for place in range(1, length + 1)])
         key = (recurrence.name, places)
         if key not in self.entries:
             self.entries[key] = None
-            METER.spend(20)
-            self.entries[key] = self._entry(recurrence, places)
+            METER.spend(30)
+            self.entries[key] = (self._entry if len(places) == recurrence.rank else self._row)(recurrence, places)
         value = self.entries[key]
         if value is None:
             raise ShapeError(f"{recurrence.name}{list(places)} is defined in terms of itself")
         return value
+
+    def _row(self, recurrence: Recurrence, places: tuple[int, ...]) -> Value:
+        length = self._extent(recurrence, len(places), frozenset())
+        if length is None:
+            raise ShapeError(f"the length of {recurrence.name} is not known here; give all its subscripts")
+        return self.arrays.stack([self._slice(recurrence, (*places, place)) for place in range(1, length + 1)])
 
     def _entry(self, recurrence: Recurrence, places: tuple[int, ...]) -> Value:
         if max(places) > limits.RECURRENCE_STEPS:

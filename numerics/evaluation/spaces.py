@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 from flint import fmpq
@@ -61,19 +61,17 @@ class _OneProblem:
 
     def over_draws(self, op: str, table: Data) -> Data:
         cells = table.reshape(*table.shape[:CONTEXT], -1)[..., self.problem._cells]
-        result = np.empty((len(table), len(self.cell_counts), table.shape[2]), dtype=object)
-        for sample, row in enumerate(self.cell_counts.tolist()):
-            drawn = [(cell, count) for cell, count in enumerate(row) if not is_zero(count)]
-            METER.spend(3 * len(table) * table.shape[2] * (1 + len(drawn)))
-            for batch, hypothesis in np.ndindex(len(table), table.shape[2]):
-                entries = cells[batch, min(sample, table.shape[1] - 1), hypothesis]
-                if op == "+":
-                    found = _apply("+", *[self._repeated("*", entries[cell], count, ZERO) for cell, count in drawn])
-                else:
-                    powers = [self._repeated("^", entries[cell], count, ONE) for cell, count in drawn]
-                    found = reduce(lambda a, b: _apply("*", a, b), powers)
-                result[batch, sample, hypothesis] = found
-        return result
+        never = ZERO if op == "+" else ONE
+        repeated = "*" if op == "+" else "^"
+        # Each sample touches few of the cells: gather those, padding with counts of zero.
+        seen = ~entrywise(is_zero, self.cell_counts).astype(bool)
+        touched = np.argsort(~seen, axis=1, kind="stable")[:, : seen.sum(axis=1).max()]
+        counts = np.take_along_axis(self.cell_counts, touched, axis=1)[None, :, None]
+        entries = np.take_along_axis(cells, touched[None, :, None], axis=-1)
+        parts = entrywise(
+            lambda x, count: never if is_zero(count) else self._repeated(repeated, x, count, never), entries, counts
+        )
+        return self.arithmetic.reduce(op, parts)
 
     def _repeated(self, op: str, entry: Real, count: Real, never: Real) -> Real:
         return _apply(op, entry, count)
@@ -85,7 +83,7 @@ class WholeProblem(_OneProblem, _HeldSamples):
         posteriors = Learner(problem).posteriors(self.rows)
         laws = np.array([posteriors.exact(row) for row in range(len(self.rows))], dtype=object)
         super().__init__(problem, entrywise(fmpq, self.rows.astype(object)), laws)
-        METER.spend(200 + 10 * self.rows.size + 10 * laws.size)
+        METER.spend(200 + 2 * self.rows.size + 3 * laws.size)
         self.sequences = np.array(
             [fmpq(count_matrices.sequences_with(row)) for row in self.rows.tolist()], dtype=object
         )
@@ -99,7 +97,6 @@ class WholeProblem(_OneProblem, _HeldSamples):
 
     def sum_over_samples(self, x: Data, with_hypothesis: bool) -> Data:
         weights = with_rank(self.pair_weights if with_hypothesis else self.sample_weights, x.ndim - CONTEXT)
-        METER.spend(2 * np.broadcast(weights, x).size)
         return self.arithmetic.reduce("+", np.moveaxis(entrywise(_times, weights, x), 1, -1))[:, None]
 
 

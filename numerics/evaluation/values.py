@@ -13,6 +13,8 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
+from lemmata.numerics.effort import METER
+
 Data: TypeAlias = np.ndarray
 CONTEXT = 3
 
@@ -42,6 +44,7 @@ def with_rank(data: Data, rank: int) -> Data:
 
 
 def stacked(items: Sequence[Data], axis: int) -> Data:
+    METER.spend(3 * len(items))
     return np.stack(np.broadcast_arrays(*items) if len({item.shape for item in items}) > 1 else items, axis=axis)
 
 

@@ -5,7 +5,7 @@ from flint import fmpq
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.terms import Infinity, Real, Term
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number
+from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, integer_text, number
 
 
 def formula_text(x: Real, most_operations: int = 1_000) -> str | None:
@@ -29,8 +29,7 @@ def _rational_text(x: fmpq) -> str:
     top, bottom = str(x.p), str(x.q)
     if bottom.rstrip("0") == "1" and len(bottom) > len(top) + 30:
         return f"{top}e-{len(bottom) - 1}"
-    zeros = len(top) - len(top.rstrip("0"))
-    return f"{top[:-zeros]}e{zeros}" if bottom == "1" and zeros > 45 else str(x)
+    return integer_text(int(x.p)) if bottom == "1" else str(x)
 
 
 def _tree(x: Real) -> Node:

@@ -144,7 +144,7 @@ class _Algebra:
         return self.numbers[key]
 
     def pi(self) -> int:
-        return self.atom("pi", _Atom("call", terms.PI, True))
+        return self.atom("pi", _Atom("call", terms.pi(), True))
 
     def opaque(self, op: str, args: list[Polynomial], detail: object = None) -> Polynomial:
         value = Term(op, tuple([self.term(arg) for arg in args]), detail)
@@ -156,6 +156,8 @@ class _Algebra:
             return self.form(terms.function(name, ZERO))
         if x[min(x)] < 0:
             return _scaled(self.call(name, _scaled(x, -ONE)), -ONE if name in _ODD else ONE)
+        if name == "erf":  # erfc is the one that keeps its digits far out.
+            return self.add(_constant(ONE), _scaled(self.opaque("erfc", [x]), -ONE))
         if name == "atan" and list(x) == [()] and x[()] >= 1:
             rest = self.call("atan", _constant(1 / x[()])) if x[()] > 1 else _scaled(_single(self.pi()), fmpq(1, 4))
             return self.add(_scaled(_single(self.pi()), HALF), _scaled(rest, -ONE))

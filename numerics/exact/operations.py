@@ -246,11 +246,12 @@ _AT_INFINITY: dict[str, tuple[Real, Real]] = {
     "tanh": (-ONE, ONE),
     "erf": (-ONE, ONE),
     "erfc": (fmpq(2), ZERO),
-    "atan": (terms.multiply(-HALF, terms.PI), terms.multiply(HALF, terms.PI)),
 }
 
 
 def _entire(name: str, x: Real) -> Real:
+    if type(x) is Infinity and name == "atan":
+        return terms.multiply(x.sign * HALF, terms.pi())
     if type(x) is Infinity:
         return _AT_INFINITY[name][x.sign > 0] if name in _AT_INFINITY else Undefined(f"{name} of infinity")
     if name in ("exp", "sinh", "cosh") and _too_large(x):
@@ -300,7 +301,7 @@ def _lambertw(name: str, x: Real) -> Real:
 
 
 _OPERATIONS: dict[str, Callable[..., Real]] = {
-    **{name: partial(_entire, name) for name in (*_AT_INFINITY, "sin", "cos", "tan")},
+    **{name: partial(_entire, name) for name in (*_AT_INFINITY, "sin", "cos", "tan", "atan")},
     **{name: partial(_test, name) for name in ("<", "<=", "==")},
     **{name: partial(_extreme, name) for name in ("max", "min")},
     **{name: partial(_lambertw, name) for name in ("lambertw0", "lambertw-1")},

@@ -76,8 +76,15 @@ class PastLimit(Unknown):
 Real: TypeAlias = Any
 
 INFINITY, MINUS_INFINITY = Infinity(1), Infinity(-1)
-PI = Term("pi")
-EULER = Term("exp", (ONE,))
+
+
+# Made anew each time: a shared term would carry its ball from one search into the next, and change the next one's cost.
+def pi() -> Term:
+    return Term("pi")
+
+
+def euler() -> Term:
+    return Term("exp", (ONE,))
 
 
 def rational(value: Fraction | int) -> fmpq:

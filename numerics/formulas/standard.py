@@ -36,7 +36,7 @@ DISTRIBUTIONS = (
     "sibson_information(a, P) = cases(a == 1, mutual_information(P), a/(a - 1)*log(sum(sum("
     "sum(P[i])*(P[i]/sum(P[i]))^a for i in 1..len(P) if sum(P[i]) > 0)^(1/a)))) given a > 0, is_distribution(P)",
     "augustin_information(a, P) = cases(a == 1, mutual_information(P), _augustin(a, first_marginal(P),"
-    " [cases(sum(P[i]) > 0, P[i]/sum(P[i]), 0) for i in 1..len(P)])) given a > 0",
+    " [cases(sum(P[i]) > 0, P[i]/sum(P[i]), P[i]) for i in 1..len(P)])) given a > 0",
 )
 
 LEARNING = (

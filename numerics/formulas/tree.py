@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from typing import Any
 
+from flint import fmpz
+
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError
 
@@ -148,12 +150,10 @@ def number(value: Fraction | int) -> Node:
 
 
 def integer_text(value: int) -> str:
-    """Decimal digits, without Python's limit of 4300."""
-    if value.bit_length() < 10_000:
-        return str(value)
-    from flint import fmpz
-
-    return str(fmpz(value))
+    """Decimal digits, without Python's limit of 4300, and with a long run of zeros as an exponent."""
+    text = str(fmpz(value))
+    kept = text.rstrip("0")
+    return f"{kept}e{len(text) - len(kept)}" if len(text) - len(kept) > 45 else text
 
 
 def walk(node: Node) -> Iterator[Node]:

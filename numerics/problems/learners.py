@@ -45,7 +45,8 @@ class Learner:
         packed = np.ascontiguousarray(np.packbits(winners, axis=1))
         keys = packed[:, 0] if packed.shape[1] == 1 else packed.view(f"V{packed.shape[1]}").ravel()
         _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-        return _FewLaws([[fmpq(int(won), sum(row)) for won in row] for row in winners[first].tolist()], which)
+        shares = [(row, fmpq(1, sum(row))) for row in winners[first].tolist()]
+        return _FewLaws([[share if won else ZERO for won in row] for row, share in shares], which)
 
     def likelihood(self, hypothesis: int, counts: Sequence[int]) -> fmpq:
         product = ONE

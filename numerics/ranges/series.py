@@ -36,7 +36,7 @@ def _slope_coefficients(name: str, centre: Real, count: int) -> list[Real]:
     if name == "atan":
         first = terms.divide(ONE, terms.add(ONE, square))
     else:
-        first = terms.multiply(terms.function("exp", terms.negate(square)), terms.power(terms.PI, -HALF))
+        first = terms.multiply(terms.function("exp", terms.negate(square)), terms.power(terms.pi(), -HALF))
         first = terms.multiply(fmpq(2), first)
     found = [ZERO, first]
     for k in range(1, count):

@@ -190,7 +190,7 @@ class Tail:
             case "tan":
                 return self._multiply(self._function("sin", u), self._power(self._function("cos", u), -ONE))
             case "atan" if side:
-                right_angle = constant(terms.multiply(side / 2, terms.PI))
+                right_angle = constant(terms.multiply(side / 2, terms.pi()))
                 return self.subtract(right_angle, self._function("atan", self._power(u, -ONE)))
             case "erf" if side:
                 return self.subtract(constant(ONE), self._function("erfc", u))
@@ -207,7 +207,7 @@ class Tail:
         """For u > 0, erfc(u) = exp(−u²)/(u√π)·(1 − θ/(2u²)) with θ in [0, 1] (Abramowitz and Stegun 7.1.23–24)."""
         inverse = self._power(u, -ONE)
         correction = self._multiply(self._multiply(inverse, inverse), _inside(Interval(arb(-0.5), arb(0))))
-        density = self._scaled(self._exp(self._scaled(self._multiply(u, u), -ONE)), terms.power(terms.PI, -HALF))
+        density = self._scaled(self._exp(self._scaled(self._multiply(u, u), -ONE)), terms.power(terms.pi(), -HALF))
         return self._multiply(self._multiply(density, inverse), self.add(constant(ONE), correction))
 
     def _power(self, u: Expansion, exponent: Real) -> Expansion:

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lemmata.checks.array_functions import array_function
     from lemmata.checks.results import Result
     from lemmata.checks.runner.run import check
     from lemmata.checks.values import evaluate
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from lemmata.theorems.catalogue import catalogue
     from lemmata.theorems.claim import Claim
     from lemmata.theorems.claim_files import load_claims, save_claims
+    from lemmata.theorems.dis_vs_gen.margin import margin_transform
 
 __all__ = [
     "Claim",
@@ -21,10 +23,12 @@ __all__ = [
     "Problem",
     "Result",
     "UndecidedError",
+    "array_function",
     "catalogue",
     "check",
     "evaluate",
     "load_claims",
+    "margin_transform",
     "save_claims",
 ]
 
@@ -35,10 +39,12 @@ _HOMES = {
     "Problem": "numerics.problems.problem",
     "Result": "checks.results",
     "UndecidedError": "numerics.errors",
+    "array_function": "checks.array_functions",
     "catalogue": "theorems.catalogue",
     "check": "checks.runner.run",
     "evaluate": "checks.values",
     "load_claims": "theorems.claim_files",
+    "margin_transform": "theorems.dis_vs_gen.margin",
     "save_claims": "theorems.claim_files",
 }
 
