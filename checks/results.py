@@ -47,7 +47,12 @@ class Result:
 
 
 def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Result:
-    facts = {"location": claim.location, "expect": claim.expect, "source": claim.source, "note": claim.note}
+    facts: dict[str, Any] = {
+        "location": claim.location,
+        "expect": claim.expect,
+        "source": claim.source,
+        "note": claim.note,
+    }
     finding = claim.finding if verdict == "refuted" else None
     return Result(
         id=claim.name, verdict=verdict, statement=claim.statement, reason=reason, finding=finding, **facts, **details

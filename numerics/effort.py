@@ -7,7 +7,7 @@ import math
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 
@@ -56,6 +56,12 @@ class Meter:
             yield
         finally:
             self.ceiling = previous
+
+    @contextmanager
+    def trying(self, units: float) -> Iterator[None]:
+        """Leave the block quietly once that much work is spent."""
+        with suppress(OutOfWork), self.allowing(units):
+            yield
 
     @contextmanager
     def apart(self) -> Iterator["Meter"]:

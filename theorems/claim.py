@@ -93,7 +93,10 @@ class Claim:
         """The claim's table in a claim file."""
         table = {
             **{key: getattr(self, key) for key in ("name", "source", "says", "stated", "over")},
-            "let": list(self.let), "for": list(self.for_), "given": list(self.given), "holds": self.holds,
+            "let": list(self.let),
+            "for": list(self.for_),
+            "given": list(self.given),
+            "holds": self.holds,
             **{key: getattr(self, key) for key in ("expect", "finding", "note")},
             "proof": list(self.proof),
             "effort": None if self.effort == 1 else self.effort,

@@ -70,7 +70,7 @@ def lines(figures: dict[str, Any]) -> list[str]:
             "{formula} = {value} at n = {n}, on 2×2 cells with 8 hypotheses and ERM",
             "lemmata        {per_second:>12,} count matrices a second ({count_matrices:,} in {seconds} s)",
             "Fraction loop  {peer_per_second:>12,} count matrices a second (n = {peer_n}, in {peer_seconds} s)",
-            "ratio {ratio}×, peak memory {peak_megabytes} MB, same value as the loop at n = {peer_n}: {agrees_with_peer}",
+            "ratio {ratio}×, peak memory {peak_megabytes} MB, agrees with the loop at n = {peer_n}: {agrees_with_peer}",
         )
     ]
 

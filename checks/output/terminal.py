@@ -18,7 +18,9 @@ from lemmata.numerics.errors import shorten
 _STYLES = {
     **dict.fromkeys(("proved", "checked", "reproduced"), "green"),
     **dict.fromkeys(("refuted", "not-reproduced"), "red"),
-    "undecided": "yellow", "error": "bold magenta", "stated": "dim",
+    "undecided": "yellow",
+    "error": "bold magenta",
+    "stated": "dim",
 }
 _FINDINGS = {
     "error": "false as printed",

@@ -1,14 +1,13 @@
 """Thin sets that sampling misses: where a side condition is just met, and where a denominator vanishes."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Batch
 from lemmata.checks.refuter.sampling import Sampler
-from lemmata.numerics.effort import METER, OutOfWork
+from lemmata.numerics.effort import METER
 from lemmata.numerics.formulas.inline import inlined
 from lemmata.numerics.formulas.tree import Binder, Call, Node, Number, Operation, Relation
 
@@ -22,7 +21,7 @@ def differences(goal: Goal, only_equations: bool = False) -> list[Node]:
 def critical_operands(goal: Goal) -> list[tuple[Node, bool]]:
     """Formulas at whose zeros, or below them, a side is undefined; and whether a zero itself is certainly fatal."""
     found: dict[Node, bool] = {}
-    with suppress(OutOfWork), METER.allowing(20_000):
+    with METER.trying(20_000):
         pending = [inlined(side, goal.scope) for side in (goal.left, goal.right)]
         while pending:
             node = pending.pop()
@@ -99,7 +98,15 @@ def _between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.where(np.sign(a) * np.sign(b) < 0, 0, np.where(large > 4 * small, scale, a / 2 + b / 2))
 
 
-def on_boundary(sampler: Sampler, node: Node, batch: Batch, exactly: bool) -> Batch | None:
+def with_boundary(sampler: Sampler, edge: Node, batch: Batch) -> Batch:
+    """The batch, and some of its instances moved to where a side condition is just met."""
+    equation = edge in differences(sampler.goal, only_equations=True)
+    some = batch if equation else batch.take(np.arange(max(1, batch.count // 4)))
+    on_edge = _on_boundary(sampler, edge, some, exactly=equation)
+    return Batch.joined([batch, on_edge]) if on_edge else batch
+
+
+def _on_boundary(sampler: Sampler, node: Node, batch: Batch, exactly: bool) -> Batch | None:
     """Instances moved onto the zeros of `node`, or to within a small random step of them."""
     found = crossings(sampler, node, batch)
     if found is None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import groupby
 
 import numpy as np
 
 from lemmata.checks.refuter import exact_moves
+from lemmata.checks.refuter.boundaries import differences
 from lemmata.checks.refuter.instances import Batch, Point, to_float
+from lemmata.checks.refuter.levels import at_jumps
 from lemmata.checks.refuter.margins import Margins, margins
 from lemmata.checks.refuter.outcomes import Outcome, outcomes
 from lemmata.checks.refuter.rounding import TOLERANCES, Rounder, as_batch
@@ -23,9 +24,9 @@ _PLAIN_COMPLEXITY = 4
 
 
 class Evidence:
-    def __init__(self, sampler: Sampler, patience: float) -> None:
-        """`patience` is the work that one confirmation may take."""
-        self.patience = patience
+    def __init__(self, sampler: Sampler, patience: float, false_alarms: float) -> None:
+        """One confirmation may take `patience` units of work; after `false_alarms` in all, fewer are tried."""
+        self.patience, self.false_alarms, self._wasted = patience, false_alarms, 0.0
         self.sampler, self.goal, self.rounder = sampler, sampler.goal, Rounder(sampler)
         self.broken: Outcome | None = None
         # Where the claim may fail, but precision ran out.
@@ -55,9 +56,28 @@ class Evidence:
 
         return min(self.held, key=rank, default=None)
 
-    def count(self, batch: Batch, found: Margins) -> None:
+    def judge(self, batch: Batch, rounds: int = 1) -> tuple[Batch, Margins]:
+        """Evaluate a batch in floats, and settle exactly whatever looks broken."""
+        batch, found = at_jumps(self.sampler, batch, rounds)
         METER.spend(100 + 0.4 * batch.count)
         self._fingerprints.append(batch.fingerprints()[found.counted])
+        with METER.apart() as cost:
+            self._follow_up(batch, found, found.undefined, violated=False)
+            self._follow_up(batch, found, found.violated, violated=True)
+        self._wasted += cost.spent
+        return batch, found
+
+    def _follow_up(self, batch: Batch, found: Margins, suspects: np.ndarray, violated: bool) -> None:
+        rows = np.flatnonzero(suspects)
+        if not len(rows):
+            return
+        plainest = rows[np.argsort(batch.take(rows).awkwardness() + 50 * found.unsure[rows], kind="stable")]
+        picks = [*plainest[:2], rows[found.relative[rows].argmin()] if violated else self.sampler.rng.choice(rows)]
+        if self._wasted > self.false_alarms:
+            picks = picks[:1] if violated and self._wasted < 4 * self.false_alarms else []
+        for row in dict.fromkeys(picks):
+            if not self.undefined and not (self.broken and violated):
+                self._confirm(batch.take([row]), violated)
 
     def examine(self, points: Iterable[Point]) -> list[Outcome]:
         points = [exact_moves.meeting_equations(self.goal, point) for point in points]
@@ -83,7 +103,7 @@ class Evidence:
         elif outcome.kind != "outside" and self._telling(outcome):
             self.held.append(outcome)
 
-    def confirm(self, instance: Batch, violated: bool) -> None:
+    def _confirm(self, instance: Batch, violated: bool) -> None:
         """Round an instance at which floats saw a violation, or a nan, and settle it exactly."""
         last: Outcome | None = None
         candidates = self.rounder.candidates(instance, TOLERANCES if violated else (0.3, 1e-3, 1e-15))
@@ -102,7 +122,7 @@ class Evidence:
             self.doubt = self.doubt or last
 
     def simplify(self) -> None:
-        with suppress(OutOfWork), METER.allowing(_SIMPLIFICATION_WORK):
+        with METER.trying(_SIMPLIFICATION_WORK):
             previous = None
             while (outcome := self.broken) and outcome is not previous:
                 previous = outcome
@@ -115,7 +135,7 @@ class Evidence:
 
     def _plausible(self, points: Sequence[Point]) -> list[Point]:
         """Without those that floats show to be harmless."""
-        if not points or any(getattr(given, "operators", ()) == ("==",) for given in self.goal.givens):
+        if not points or differences(self.goal, only_equations=True):
             return list(points)
         batch = as_batch(points, self.sampler.fixed)
         found = margins(self.goal, batch)

@@ -72,6 +72,13 @@ def _solved(goal: Goal, equation: Node, point: Point, name: str, place: int) -> 
     return None
 
 
+def along_axes(goal: Goal, point: Point) -> list[Point]:
+    """So close to a point of contact that the first term of the slack's series decides."""
+    steps = (_TEN**-24, -(_TEN**-24))
+    names = [variable.name for variable in goal.real_scalars]
+    return [point.with_value(name, terms.add(point.values[name].item(), step)) for name in names for step in steps]
+
+
 def nudged(rounder: Rounder, point: Point, rng: np.random.Generator) -> Point:
     """Some entries moved by a power of ten, or sent far out, or very close to an end."""
     variables = rounder.goal.variables

@@ -78,7 +78,9 @@ class Goal:
     def in_floats(self, batch: Batch) -> Interpreter:
         values = {name: Value(np.full((1, 1, 1), complex(size))) for name, size in batch.sizes.items()}
         values |= {name: self.float_value(name, array) for name, array in batch.values.items()}
-        return Interpreter(self.scope, Floats(self.claim._extended), values, batch.problems and batch.problems.space)
+        return Interpreter(
+            self.scope, Floats(self.claim._extended), values, batch.problems.space if batch.problems else None
+        )
 
     def float_value(self, name: str, array: np.ndarray) -> Value:
         return Value(measured(array)[:, None, None], law=name in self._laws)
@@ -91,7 +93,7 @@ class Goal:
             data = np.stack([point.values[name] for point in points])
             values[name] = Value(data[:, None, None], law=name in self._laws)
         return Interpreter(
-            self.scope, Certified(self.claim._extended), values, first.problem and self.space(first.problem)
+            self.scope, Certified(self.claim._extended), values, self.space(first.problem) if first.problem else None
         )
 
     def space(self, problem: Problem) -> WholeProblem:

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point, complexity, to_float
-from lemmata.numerics.effort import METER, OutOfWork
+from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.formula import formula_text
@@ -47,14 +47,15 @@ def _mentioned(goal: Goal) -> list[Real]:
     lets = [let for let in goal.scope.definitions.values() if isinstance(let, Definition)]
     pending: list[tuple[Node, frozenset[str]]] = [(let.body, frozenset(let.parameters or ())) for let in lets]
     pending += [(node, frozenset()) for node in (goal.left, goal.right, *goal.domain_conditions)]
-    value, found = goal.exactly([Point({})]), {}
+    value = goal.exactly([Point({})])
+    found: dict[float, Real] = {}
     while pending and len(found) < _MOST_MENTIONED:
         node, bound = pending.pop()
         inner = bound | {node.variable} if isinstance(node, Binder) else bound
         pending += [(child, inner) for child in node.children]
         closed = node.free.isdisjoint(bound) and not goal.scope.variables_in(node) and not goal.scope.uses_problem(node)
         if closed and isinstance(node, Number | Name | Operation | Call):
-            with suppress(OutOfWork, InputError), METER.allowing(2_000):
+            with suppress(InputError), METER.trying(2_000):
                 x = value(node).data.flat[0]
                 if type(x) in (fmpq, Term) and 1e-300 < abs(to_float(x)) < 1e300 and formula_text(x, 30):
                     found[to_float(x)] = x

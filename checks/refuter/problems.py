@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from lemmata.numerics.problems import counts
 from lemmata.numerics.problems.problem import Problem
 
 _LEAST = 1e-40
+_PER_PROBLEM = ("joint", "hypotheses", "posterior", "rule", "parameter")
 
 
 class Rule(IntEnum):
@@ -113,17 +115,16 @@ class Problems:
         return FloatProblems(self.rows, self.joint, self.hypotheses, self.posterior)
 
     def take(self, rows: np.ndarray) -> Problems:
-        return self if self.fixed else Problems(self.shape, self.rows, *[array[rows] for array in self._arrays], False)
+        return self if self.fixed else replace(self, **{name: getattr(self, name)[rows] for name in _PER_PROBLEM})
 
     @staticmethod
     def joined(parts: Sequence[Problems]) -> Problems:
-        first = parts[0]
-        arrays = [np.concatenate(column) for column in zip(*[part._arrays for part in parts])]
-        return first if first.fixed else Problems(first.shape, first.rows, *arrays, False)
-
-    @property
-    def _arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        return self.joint, self.hypotheses, self.posterior, self.rule, self.parameter
+        if parts[0].fixed:
+            return parts[0]
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in _PER_PROBLEM
+        }
+        return replace(parts[0], **arrays)
 
 
 def _over_all_cells(rows: np.ndarray, support: np.ndarray) -> np.ndarray:

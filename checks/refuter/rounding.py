@@ -56,7 +56,7 @@ def tidy_laws(weights: np.ndarray, axes: int, tolerance: float) -> np.ndarray:
 
 
 def _tidy_ascending(weights: np.ndarray, tolerance: float) -> np.ndarray:
-    """Round the ratios and normalise, or round the entries and let the largest take up the rest: whichever is simpler."""
+    """The simpler of: rounded ratios, normalised; and rounded entries, with the largest taking up the rest."""
     values, places, repeats = np.unique(weights, return_inverse=True, return_counts=True)
     ratios, direct = (
         np.array([tidy(of_float(x / unit), ZERO, min(tolerance, 0.6)) for x in values.tolist()], dtype=object)
@@ -195,5 +195,7 @@ def as_batch(points: Sequence[Point], fixed: Problems | None) -> Batch:
     """Points that share their sizes and their problem, in floats."""
     first = points[0]
     values = {name: np.stack([to_floats(point.values[name]) for point in points]) for name in first.values}
-    problems = fixed or (first.problem and Problems.of(first.problem).take(np.zeros(len(points), dtype=int)))
+    problems = fixed
+    if first.problem and not fixed:
+        problems = Problems.of(first.problem).take(np.zeros(len(points), dtype=int))
     return Batch(len(points), first.sizes, values, problems)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -31,15 +32,13 @@ class Sampler:
     def __init__(self, goal: Goal, rng: np.random.Generator) -> None:
         self.goal, self.rng = goal, rng
         self.landmarks = Landmarks(goal)
-        self.fixed = goal.claim.problem and problems.Problems.of(goal.claim.problem, fixed=True)
+        self.fixed = problems.Problems.of(goal.claim.problem, fixed=True) if goal.claim.problem else None
         self._constant_ends: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
     def draw(self, layout: Layout, count: int, plain: bool = False) -> Batch:
         """`plain` keeps to landmarks and ends."""
         drawn = problems.draw(layout.problem, count, self.rng, plain) if layout.problem else self.fixed
-        return self.filled(
-            Batch(count, layout.sizes, {}, drawn), lambda *facts: self.fresh(*facts, plain=plain and count > 8)
-        )
+        return self.filled(Batch(count, layout.sizes, {}, drawn), partial(self.fresh, plain=plain and count > 8))
 
     def filled(self, batch: Batch, choose: Choice) -> Batch:
         """Give each variable in turn the chosen values, brought inside its range."""
@@ -107,7 +106,23 @@ class Sampler:
         if kin:
             near = self._near(kin[rng.integers(len(kin))] if len(shape) > 1 else _one_of(kin, rng), simplex, plain)
             values = np.where((rng.random(each) < 0.3) & (near >= low) & (near <= high), near, values)
+        if before.problems and len(shape) > 1:
+            values = self._matched(values, low, high, before.problems, simplex)
         return values
+
+    def _matched(
+        self, values: np.ndarray, low: np.ndarray, high: np.ndarray, drawn: problems.Problems, simplex: bool
+    ) -> np.ndarray:
+        """For some instances, and always the first: the uniform prior, or the loss that the hypotheses suggest."""
+        chosen = self.rng.random((len(values), *[1] * (values.ndim - 1)))
+        chosen[0] = 0
+        if simplex:
+            return np.where(chosen < 0.25, 1, values)
+        tables = drawn.hypotheses
+        if values.shape[1:] != tables.shape[1:] or not np.isfinite(high - low).all():
+            return values
+        loss = np.where(chosen < 0.3, tables < tables.max(axis=-1, keepdims=True), 1 - tables)
+        return np.where(chosen < 0.45, low + (high - low) * loss, values)
 
     def _numbers(self, shape: tuple[int, ...], low: np.ndarray, high: np.ndarray, plain: bool) -> np.ndarray:
         rng, each = self.rng, (shape[0], *[1] * (len(shape) - 1))
@@ -115,7 +130,9 @@ class Sampler:
         landmark = self.landmarks.draw(rng, shape, np.nanmin(low, initial=np.inf), np.nanmax(high, initial=-np.inf))
         between = stretch(np.log(rng.choice([1, 1, 1, 2, 1 / 2, 3, 1 / 3, 9, 1 / 9], size=shape)), low, high)
         landmark = np.where((landmark >= low) & (landmark <= high), landmark, between)
-        anchor = np.where(np.isfinite(end) & (rng.random(shape) < 0.2), end, landmark)
+        anchor = np.where(
+            np.isfinite(end) & (rng.random(shape) < rng.choice([0.15, 0.15, 0.9], size=each)), end, landmark
+        )
         if plain:
             return anchor
         reach = rng.choice([1, 2, 2, 5, 12, 40, 150, 690], size=each)

@@ -11,12 +11,24 @@ from lemmata.numerics.formulas.declarations import Interval, Variable
 
 _EVERY_STEP = (*range(12), 15, 19, 23, 31, 47, 63, 100, 127, 255, 511, 1023, 4095, 16383)
 _FEW_STEPS = (0, 1, 2, 3, 5, 11, 31)
+# Taken only where it reaches the end of a finite range.
+_TO_THE_TOP = 20_000
 
 
 @dataclass(frozen=True)
 class Layout:
     sizes: dict[str, int]
     problem: problems.Shape | None = None
+
+    @property
+    def entries(self) -> int:
+        """Roughly how many numbers one instance involves."""
+        return math.prod(abs(size) or 1 for size in self.sizes.values()) * (self.problem.entries if self.problem else 1)
+
+    def at_least(self, other: "Layout") -> bool:
+        if self.problem and other.problem and self.problem.entries < other.problem.entries:
+            return False
+        return all(self.sizes[name] >= size for name, size in other.sizes.items())
 
 
 def layouts(goal: Goal, effort: float) -> list[Layout]:
@@ -39,12 +51,13 @@ def _size_choices(goal: Goal, ladder: tuple[int, ...]) -> list[dict[str, int]]:
     for step in ladder if count == 1 else ladder[:5] + ladder[5::2]:
         steps.add((min(step, 31),) * count)
         steps |= {tuple(step if axis == place else 1 for axis in range(count)) for place in range(count)}
+    steps |= {tuple(_TO_THE_TOP if axis == place else 1 for axis in range(count)) for place in range(count)}
     found: dict[tuple[int, ...], dict[str, int]] = {}
     for chosen in sorted(steps, key=lambda chosen: (math.prod(step + 1 for step in chosen), chosen)):
         sizes: dict[str, int] = {}
         for variable, step in zip(goal.sizes, chosen):
             low, high = _range(goal, variable, sizes)
-            if low > high:
+            if low > high or (step == _TO_THE_TOP and high > low + step):
                 break
             sizes[variable.name] = int(min(low + step, high))
         else:

@@ -14,17 +14,17 @@ TIGHTENINGS = (Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(9, 10
 
 @searching()
 def refuted_twin(search: Search) -> tuple[Fraction, Node, Outcome] | None:
-    """The mildest tightening that breaks at the closest calls of `search`, or else the harshest if a new search breaks it."""
+    """The mildest twin that breaks at the closest calls of `search`. The harshest one gets a search of its own."""
     goal = search.goal
-    pools = sorted(search.pools, key=lambda pool: (pool.cost > 300, pool.threat))[:4]
+    shortlists = sorted(search.shortlists, key=lambda shortlist: (shortlist.cost > 300, shortlist.threat))[:4]
     for amount in TIGHTENINGS:
         twin = _tightened(goal, amount)
         attempt = Search(Goal(goal.claim, twin), search.effort / 2, patience=max(search.work / 3, 200_000))
         if (closest := search.evidence.closest) and not closest.point.problem:
             attempt.evidence.examine([closest.point])
-        for pool in sorted(pools, key=lambda pool: pool.cost):
+        for shortlist in sorted(shortlists, key=lambda shortlist: shortlist.cost):
             if not attempt.evidence.broken:
-                attempt.evaluate(pool.batch, rounds=3)
+                attempt.evidence.judge(shortlist.batch, rounds=3)
         if not attempt.evidence.broken and amount == TIGHTENINGS[-1] and goal.has_choices:
             attempt.sample()
             attempt.descend()

@@ -71,7 +71,7 @@ class Pool:
                 return None
             if self._idle:
                 return self._idle.pop()
-            # -P and the parent's own path: the worker imports what the parent does, and nothing from the current folder.
+            # The worker imports the parent's lemmata, and with -P nothing from the current folder.
             command = [sys.executable, "-P", "-m", "lemmata.checks.runner.worker", str(limits.WORKER_BYTES)]
             home = os.path.dirname(os.path.dirname(sys.modules["lemmata"].__file__ or ""))
             path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), home]))

@@ -19,7 +19,7 @@ def sides(outcome: Outcome) -> dict[str, str]:
 def of_outcome(goal: Goal, outcome: Outcome) -> str:
     where = f" at {outcome.where}" * bool(outcome.where)
     if outcome.failure:
-        return f"undefined{_at(outcome)}{where.replace(' at ', ', with ', 1) if _at(outcome) else where}: {outcome.failure}"
+        return f"undefined{_at(outcome)}{f', with {outcome.where}' * bool(outcome.where)}: {outcome.failure}"
     if not goal.is_relation:
         return f"the condition is false{where}"
     left, right = sides(outcome).values()
@@ -31,34 +31,32 @@ def of_outcome(goal: Goal, outcome: Outcome) -> str:
 
 
 def checked(evidence: Evidence, twin: dict[str, Any] | None) -> str:
-    goal, closest = evidence.goal, evidence.closest
-    assert closest
-    found = (
-        "true in certified arithmetic"
-        if not goal.has_choices
-        else f"no counterexample in {evidence.instances:,} instance{'s' * (evidence.instances > 1)}"
-    )
-    if goal.is_relation and goal.operator != "==":
-        gap = f"{closest.closeness:.2g} of the sides" if closest.closeness > 1e-299 else "under 1e-299 of the sides"
-        found += (
-            "; closest call: "
-            + (
-                "equality"
-                if closest.kind == "holds" and not closest.closeness
-                else "a tie"
-                if not closest.closeness
-                else f"a slack of {gap}"
-            )
-            + _at(closest)
-        )
-    if twin is None or (goal.operator == "==" and twin["verdict"] == "refuted"):
-        return found
+    goal, count = evidence.goal, evidence.instances
+    parts = [f"no counterexample in {count:,} instance{'s' * (count > 1)}"]
+    if not goal.has_choices:
+        parts = ["true in certified arithmetic"]
+    if goal.is_relation and goal.operator != "==" and evidence.closest:
+        parts.append(f"closest call: {_closeness(evidence.closest)}{_at(evidence.closest)}")
+    if twin and (goal.operator != "==" or twin["verdict"] != "refuted"):
+        parts.append(_of_twin(twin))
+    return "; ".join(parts)
+
+
+def _closeness(outcome: Outcome) -> str:
+    if not outcome.closeness:
+        return "a tie" if outcome.kind == "tie" else "equality"
+    if outcome.closeness < 1e-4:
+        return f"left − right {brief(terms.subtract(outcome.left, outcome.right), 2)}"
+    return f"left {brief(outcome.left, 4)}, right {brief(outcome.right, 4)}"
+
+
+def _of_twin(twin: dict[str, Any]) -> str:
     if twin["verdict"] == "undecided":
-        return f"{found}; no time was left to try a tighter twin"
-    percent = f"{float(Fraction(twin['tightened_by'])):.0%}"
-    if twin["verdict"] == "refuted":
-        return f"{found}; false if tightened by {percent}"
-    return f"{found}; too loose to test: tightened by {percent}, it still survives"
+        return "no time was left to try a tighter twin"
+    tightened = f"tightened by {float(Fraction(twin['tightened_by'])):.0%}"
+    return (
+        f"false if {tightened}" if twin["verdict"] == "refuted" else f"too loose to test: it survives when {tightened}"
+    )
 
 
 def checked_steps(steps: list[Result], instances: int) -> str:
@@ -72,7 +70,7 @@ def undecided(evidence: Evidence) -> str:
     if outcome and outcome.failure:
         return f"no certain value{_at(outcome)}: {outcome.failure}; try a narrower range or another form of that part"
     if outcome:
-        return f"precision ran out{_at(outcome)}: the sides agree in every digit tried but were not shown equal; try another form"
+        return f"precision ran out{_at(outcome)}: the sides were neither told apart nor shown equal; rewrite one"
     if evidence.instances:
         return "no instance could be settled exactly within the budget; try a larger effort"
     if evidence.met_domain:

@@ -1,10 +1,12 @@
 """Array operations on Values: shapes, subscripts and reductions, in any arithmetic."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
+from lemmata.numerics.effort import METER, OutOfWork
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data, Space, Value, stacked, with_rank
 
@@ -14,6 +16,11 @@ _NEUTRAL: dict[str, int | str] = {"sum": 0, "any": 0, "prod": 1, "all": 1}
 
 class ShapeError(InputError):
     """Sizes that do not fit together. The interpreter adds the place."""
+
+
+def past_limit(message: str) -> Exception:
+    """A search that wanders past a limit just turns back, whereas a user who asks for it is refused."""
+    return OutOfWork() if METER.ceiling < math.inf else ShapeError(message)
 
 
 class Arrays:
@@ -57,6 +64,11 @@ class Arrays:
         if value.shape:
             raise ShapeError(f"{role} must be a number, not {value.describe()}")
         return value.data
+
+    def fixed_integer(self, value: Value) -> int | None:
+        """The integer that every instance of the batch has here."""
+        places, whole = self.arithmetic.as_integers(self.scalar(value, "a subscript"))
+        return int(places.flat[0]) if whole.all() and places.min() == places.max() else None
 
     def stack(self, items: Sequence[Value]) -> Value:
         return Value(stacked([item.data for item in items], CONTEXT), self.common(items).sequences)

@@ -74,8 +74,10 @@ class Certified:
 
     def as_integers(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
         found = [as_integer(x) for x in data.flat]
-        values = [0 if x is None else max(-(2**62), min(x, 2**62)) for x in found]
-        return np.reshape(values, data.shape), np.reshape([x is not None for x in found], data.shape)
+        valid = [x is not None and abs(x) < 2**62 for x in found]
+        return np.reshape([x if fits else 0 for x, fits in zip(found, valid)], data.shape), np.reshape(
+            valid, data.shape
+        )
 
     def decided(self, condition: Data) -> bool | None:
         truths = {bool(x) if type(x) is fmpq else None for x in condition.flat}

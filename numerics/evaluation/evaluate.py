@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.numerics import limits
-from lemmata.numerics.effort import METER, OutOfWork, deep_recursion
+from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import InputError, UndecidedError, located
 from lemmata.numerics.evaluation.certified import Certified, NeedsWholeProblem
 from lemmata.numerics.evaluation.interpreter import Interpreter
@@ -152,7 +151,7 @@ def _closed_form(x: Real) -> str | None:
     if type(x) is Term and x.costly:
         return None
     simpler = x
-    with suppress(OutOfWork), METER.allowing(_CLOSED_FORM_WORK):
+    with METER.trying(_CLOSED_FORM_WORK):
         simpler = simplified(x)
     if type(simpler) is fmpq:
         return str(simpler)

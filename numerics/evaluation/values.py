@@ -6,7 +6,7 @@ its hypotheses h. An axis that nothing depends on has length 1. The axes after t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Protocol, TypeAlias
@@ -14,6 +14,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from lemmata.numerics.effort import METER
+from lemmata.numerics.formulas.tree import Node
 
 Data: TypeAlias = np.ndarray
 CONTEXT = 3
@@ -35,6 +36,14 @@ class Value:
         if self.sequences:
             return "an array over sample sequences"
         return f"an array of size {'×'.join(map(str, self.shape))}" if self.shape else "a number"
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluator:
+    """The interpreter at one place in a formula: the value of a node there, and the same with more names bound."""
+
+    value: Callable[[Node], Value]
+    binding: Callable[[Mapping[str, Value]], Evaluator]
 
 
 def with_rank(data: Data, rank: int) -> Data:

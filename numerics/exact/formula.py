@@ -37,7 +37,7 @@ def _tree(x: Real) -> Node:
         return number(terms.fraction(x))
     if type(x) is Infinity:
         return Name("inf") if x.sign > 0 else Operation((Name("inf"),), "neg")
-    first = x.args[0] if x.args else None
+    first: Real = x.args[0] if x.args else None
     if x.op == "+":
         result = _tree(first)
         for summand in x.args[1:]:

@@ -68,11 +68,11 @@ def _is_integer_scalar(variable: Variable) -> bool:
 def _counted(scope: Scope, formulas: Sequence[Node]) -> Iterable[Node]:
     """The ends of ranges of indices, and the subscripts of recurrences."""
     bodies = list(formulas)
+    recurrences = {Name(name) for name, let in scope.definitions.items() if isinstance(let, Recurrence)}
     for definition in scope.definitions.values():
         bodies += [definition.body] if isinstance(definition, Definition) else [c.body for c in definition.clauses]
     for node in (node for body in bodies for node in walk(body)):
         if isinstance(node, Loop):
             yield from node.args[:2]
-        elif isinstance(node, Index) and isinstance(base := node.args[0], Name):
-            if isinstance(scope.definitions.get(base.name), Recurrence):
-                yield from node.args[1:]
+        elif isinstance(node, Index) and node.args[0] in recurrences:
+            yield from node.args[1:]

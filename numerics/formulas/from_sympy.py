@@ -17,8 +17,12 @@ from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node,
 FUNCTIONS = {
     **{name: getattr(sympy, name) for name in ("exp", "log", "floor", "sin", "cos", "tan", "atan", "sinh", "cosh")},
     **{name: getattr(sympy, name) for name in ("tanh", "erf", "erfc", "binomial", "factorial")},
-    "abs": sympy.Abs, "ceil": sympy.ceiling, "lgamma": sympy.loggamma, "lambertw": sympy.LambertW,
-    "max": sympy.Max, "min": sympy.Min,
+    "abs": sympy.Abs,
+    "ceil": sympy.ceiling,
+    "lgamma": sympy.loggamma,
+    "lambertw": sympy.LambertW,
+    "max": sympy.Max,
+    "min": sympy.Min,
 }
 _NAMES = {function: name for name, function in FUNCTIONS.items()}
 _CONSTANTS = {sympy.pi: Name("pi"), sympy.E: Name("E"), sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}

@@ -188,7 +188,9 @@ class _Builder(Transformer):
     def in_domain(self, names: tuple[Node, ...], domain: Any) -> list[Variable]:
         return [Variable(name, *domain) for name in _declared(names)]
 
-    def compared(self, left: Any, first: Token, middle: Any, second: Token | None, right: Any) -> list[Variable]:
+    def compared(
+        self, left: Any, first: Token, middle: Any, second: Token | None, right: Any, integer: Any
+    ) -> list[Variable]:
         directions = {token[0] for token in (first, second) if token}
         if directions not in ({"<"}, {">"}):
             raise InputError(f"column {_column(first)}: a range uses < and <=, or > and >=; the rest belongs in given")
@@ -198,7 +200,7 @@ class _Builder(Transformer):
             raise InputError(f"column {_column(first)}: each end of a range is one formula")
         ends = [(left and left[0], first.endswith("=")), (right and right[0], (second or "").endswith("="))]
         (low, low_closed), (high, high_closed) = ends if directions == {"<"} else reversed(ends)
-        domain = _interval(low or MINUS_INFINITY, high or INFINITY, low_closed, high_closed)
+        domain = _interval(low or MINUS_INFINITY, high or INFINITY, low_closed, high_closed, integer is not None)
         return [Variable(name, domain) for name in _declared(middle)]
 
     def constant_target(self, name: Token) -> Any:

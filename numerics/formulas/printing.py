@@ -38,10 +38,9 @@ def to_text(node: Node) -> str:
 
 
 def _within(node: Node, level: int) -> str:
+    own = _RELATION if isinstance(node, Relation) else _ATOM
     if isinstance(node, Operation):
         own = _BINDING[node.operator]
-    else:
-        own = _RELATION if isinstance(node, Relation) else _ATOM
     return to_text(node) if own >= level else f"({to_text(node)})"
 
 

@@ -93,7 +93,7 @@ class Learner:
                 rows = led[winners[led, rival]]
                 unequal[rows] |= (counts[rows] @ (self._exponents[rival] - self._exponents[lead])).any(axis=1)
         for row in np.flatnonzero(unequal):
-            rivals = np.flatnonzero(winners[row])
+            rivals = np.flatnonzero(winners[row]).tolist()
             exact = [self.likelihood(rival, counts[row].tolist()) for rival in rivals]
             winners[row, rivals] = [value == max(exact) for value in exact]
         return winners

@@ -102,7 +102,7 @@ def _add(a: Real, b: Real) -> Real:
 def _sample_law(problem: Problem) -> CountProduct:
     """p(S) = n!·Π P^count/count!"""
     with ctx.workprec(ctx.prec + 64):
-        factors = []
+        factors: list[list[arb]] = []
         for mass in problem._on_cells(problem._joint):
             row = [arb(1) if factors else arb.fac_ui(problem.n)]
             for count in range(1, problem.n + 1):

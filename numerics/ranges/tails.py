@@ -23,9 +23,13 @@ from lemmata.numerics.ranges.intervals import Interval, NotEnclosed
 from lemmata.numerics.ranges.series import coefficient_range, exact_coefficients
 
 _KEPT_TERMS = 5
-_LARGEST_FIRST = cmp_to_key(lambda a, b: growth.compare(b[0], a[0]))
 Part = tuple[Growth, Real]
 Rest = tuple[Growth, Interval]
+
+
+@cmp_to_key
+def _largest_first(a: Part, b: Part) -> int:
+    return growth.compare(b[0], a[0])
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,7 @@ class Tail:
         """Collect like terms, and fold into one rest whatever is not larger than a rest or is past the kept terms."""
         METER.spend(25 * (len(parts) + len(rests)))
         groups: list[tuple[Growth, list[Real]]] = []
-        for order, value in sorted(parts, key=_LARGEST_FIRST):
+        for order, value in sorted(parts, key=_largest_first):
             if not groups or growth.compare(groups[-1][0], order):
                 groups.append((order, []))
             groups[-1][1].append(value)
@@ -117,7 +121,7 @@ class Tail:
                 rests.append((order, Interval.of(value)))
         if not rests:
             return Expansion(tuple(kept))
-        top = min(rests, key=_LARGEST_FIRST)[0]
+        top = min(rests, key=_largest_first)[0]
         while kept and growth.compare(kept[-1][0], top) <= 0:
             order, value = kept.pop()
             rests.append((order, Interval.of(value)))
@@ -141,7 +145,7 @@ class Tail:
         try:
             return self._by_expansion(term, args)
         except NotEnclosed:
-            return _inside(intervals.combine(term, [arg and self.range(arg) for arg in args]))
+            return _inside(intervals.combine(term, [self.range(arg) if arg else None for arg in args]))
 
     def _by_expansion(self, term: Term, args: list[Expansion | None]) -> Expansion:
         if term.op == "select" and args[0] and not args[0].rests:

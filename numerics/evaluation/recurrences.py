@@ -1,0 +1,86 @@
+"""The entries and rows of indexed definitions, computed when they are asked for."""
+
+from collections.abc import Mapping
+
+from lemmata.numerics import limits
+from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.arrays import Arrays, ShapeError, past_limit
+from lemmata.numerics.evaluation.values import Evaluator, Value
+from lemmata.numerics.formulas.declarations import Clause, Recurrence
+from lemmata.numerics.formulas.scope import Scope
+from lemmata.numerics.formulas.tree import Index, Name, walk
+
+
+class Recurrences:
+    def __init__(self, scope: Scope, variables: Mapping[str, Value], top: Evaluator, arrays: Arrays) -> None:
+        self.scope, self.variables, self.top, self.arrays = scope, variables, top, arrays
+        # None marks a part that is being computed.
+        self.parts: dict[tuple[str, tuple[int, ...]], Value | None] = {}
+
+    def part(self, recurrence: Recurrence, places: tuple[int, ...]) -> Value:
+        """An entry or, with subscripts left out, the array of them."""
+        key = (recurrence.name, places)
+        if key not in self.parts:
+            METER.spend(30)
+            self.parts[key] = None
+            try:
+                found = (self._entry if len(places) == recurrence.rank else self._row)(recurrence, places)
+            finally:
+                del self.parts[key]
+            self.parts[key] = found
+        value = self.parts[key]
+        if value is None:
+            raise ShapeError(f"{recurrence.name}{list(places)} is defined in terms of itself")
+        return value
+
+    def _entry(self, recurrence: Recurrence, places: tuple[int, ...]) -> Value:
+        if max(places) > limits.RECURRENCE_STEPS:
+            raise past_limit(f"{recurrence.name} has a subscript past the limit of {limits.RECURRENCE_STEPS:,}")
+        for clause in sorted(recurrence.clauses, key=lambda clause: len(clause.indices)):
+            if (indices := _match(recurrence, clause, places)) is not None:
+                return self.top.binding({name: self.arrays.number(k) for name, k in indices.items()}).value(clause.body)
+        return Value(self.arrays.arithmetic.undefined(f"no line defines {recurrence.name}{list(places)}"))
+
+    def _row(self, recurrence: Recurrence, places: tuple[int, ...]) -> Value:
+        length = self._extent(recurrence, len(places), frozenset())
+        if length is None or _first_index(recurrence, len(places)) < 1:
+            raise ShapeError(f"the length of {recurrence.name} is not known here; give all its subscripts")
+        return self.arrays.stack([self.part(recurrence, (*places, place)) for place in range(1, length + 1)])
+
+    def _extent(self, recurrence: Recurrence, axis: int, visiting: frozenset[tuple[str, int]]) -> int | None:
+        """The length of an axis, from an array that the definition subscripts with that axis's index."""
+        visiting |= {(recurrence.name, axis)}
+        for clause in recurrence.clauses:
+            index, offset = clause.subscripts[axis].index, clause.subscripts[axis].offset
+            for node in walk(clause.body) if index else ():
+                if isinstance(node, Index) and isinstance(base := node.args[0], Name):
+                    names = [arg.name if isinstance(arg, Name) else None for arg in node.args[1:]]
+                    length = self._length(base.name, names.index(index), visiting) if index in names else None
+                    if length is not None:
+                        return length + offset
+        return None
+
+    def _length(self, name: str, axis: int, visiting: frozenset[tuple[str, int]]) -> int | None:
+        other = self.scope.definitions.get(name)
+        if isinstance(other, Recurrence):
+            return self._extent(other, axis, visiting) if axis < other.rank and (name, axis) not in visiting else None
+        shape = self.variables[name].shape if name in self.variables else ()
+        return shape[axis] if axis < len(shape) else None
+
+
+def _first_index(recurrence: Recurrence, axis: int) -> int:
+    """1, or 0 if some line gives that subscript as 0."""
+    subscripts = [clause.subscripts[axis] for clause in recurrence.clauses]
+    return min([1, *[subscript.offset for subscript in subscripts if subscript.index is None]])
+
+
+def _match(recurrence: Recurrence, clause: Clause, places: tuple[int, ...]) -> dict[str, int] | None:
+    indices: dict[str, int] = {}
+    for axis, (subscript, place) in enumerate(zip(clause.subscripts, places)):
+        value = place - subscript.offset
+        if subscript.index is None:
+            if value:
+                return None
+        elif value < _first_index(recurrence, axis) or indices.setdefault(subscript.index, value) != value:
+            return None
+    return indices
