@@ -92,7 +92,7 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         if not hasattr(error, "format_message"):  # Typer's usage errors have no public class.
             raise
-        reason = f"{error.format_message()} See 'lemmata --help'."
+        reason = f"{error.format_message().rstrip('.')}; see 'lemmata --help'"
     if "--json" in arguments:
         from lemmata.checks.output.as_json import print_document
 

@@ -163,8 +163,8 @@ def draw(shape: Shape, count: int, rng: np.random.Generator, with_textbook_case:
         hypotheses = np.where(_favoured(shape), sharpness, 1.0)
         rule = rng.choice([Rule.LARGEST_GAP] * 3 + list(Rule)[1:], size=count)
         if with_textbook_case:
-            joint[0], hypotheses[0] = 1, np.where(_favoured(shape), 1e6, 1)
-            rule[0] = Rule.LARGEST_GAP if shape.family == "peaks" else Rule.ERROR_GAP_WHEN_FITTED
+            joint[::2], hypotheses[::2] = 1, np.where(_favoured(shape), 1e6, 1)
+            rule[::2] = Rule.LARGEST_GAP if shape.family == "peaks" else Rule.ERROR_GAP_WHEN_FITTED
     table = _weights(rng, count, len(shape.rows), size)
     table = np.where(rng.random((count, 1, 1)) < 0.3, table[:, :1], table)  # A learner that ignores the sample.
     table = table * (table >= table.max(axis=-1, keepdims=True) * rng.choice([0, 0, 0.3, 1], size=(count, 1, 1)))

@@ -106,9 +106,25 @@ class Sampler:
         if kin:
             near = self._near(kin[rng.integers(len(kin))] if len(shape) > 1 else _one_of(kin, rng), simplex, plain)
             values = np.where((rng.random(each) < 0.3) & (near >= low) & (near <= high), near, values)
+        others = [array for array in before.values.values() if array.shape == shape]
+        if others and len(shape) > 1:
+            following = self._following(others[rng.integers(len(others))], low, high, simplex, plain)
+            values = np.where((rng.random(each) < 0.2) & np.isfinite(following), following, values)
         if before.problems and len(shape) > 1:
             values = self._matched(values, low, high, before.problems, simplex)
         return values
+
+    def _following(self, other: np.ndarray, low: np.ndarray, high: np.ndarray, simplex: bool, plain: bool) -> np.ndarray:
+        """Rising or falling with another array, across the whole range: weights that follow a law, say."""
+        rng, each = self.rng, (len(other), *[1] * (other.ndim - 1))
+        least, most = other.min(axis=-1, keepdims=True), other.max(axis=-1, keepdims=True)
+        share = (other - least) / (most - least)
+        share = np.clip(0.5 + (share - 0.5) * rng.choice([1, 1, 2, 50, -1, -50], size=each), 0, 1)
+        if not plain:
+            share = np.abs(share - rng.random(other.shape) * 10.0 ** -rng.uniform(0.5, 4, each))
+        if simplex:
+            return share
+        return np.where(np.isfinite(high - low), low + (high - low) * share, stretch(6 * share - 3, low, high))
 
     def _matched(
         self, values: np.ndarray, low: np.ndarray, high: np.ndarray, drawn: problems.Problems, simplex: bool

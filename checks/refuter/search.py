@@ -77,6 +77,8 @@ class Search:
 
     def sample(self) -> None:
         todo, budget, start = layouts(self.goal, self.effort), self.work * _SAMPLING, METER.spent
+        # Most faults in a claim about arrays show on short ones, whereas a problem's shapes are all different families.
+        weights = [1 if layout.problem else 1 / (place + 3) for place, layout in enumerate(todo)]
         too_large: list[Layout] = []
         for place, layout in enumerate(todo):
             left = budget - (METER.spent - start)
@@ -86,7 +88,7 @@ class Search:
                 continue
             ceiling = budget / 2 if self.shortlists else max(budget / 2, FIRST_INSTANCE_WORK / 2)
             try:
-                self._sample_layout(layout, max(left, 0) / (len(todo) - place), ceiling)
+                self._sample_layout(layout, max(left, 0) * weights[place] / sum(weights[place:]), ceiling)
             except OutOfWork:
                 too_large.append(layout)
             except NoSuchShape:

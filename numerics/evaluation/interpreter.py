@@ -55,7 +55,7 @@ class Interpreter:
         self.scope, self.arithmetic, self.space = scope, arithmetic, space
         self.arrays = Arrays(arithmetic, space)
         self.user, self.library = _Frame(dict(values), None, False), _Frame({}, None, True)
-        self.recurrences = Recurrences(scope, values, self._within(self.user), self.arrays)
+        self.recurrences = Recurrences(scope, self._within(self.user), self.arrays)
         self.at: Node | None = None
 
     def with_values(self, values: Mapping[str, Value]) -> Interpreter:
@@ -63,7 +63,7 @@ class Interpreter:
         other = copy(self)
         known = {node: x for node, x in self.user.known.items() if self.scope.variables_in(node).isdisjoint(values)}
         other.user = _Frame({**self.user.names, **values}, None, False, known)
-        other.recurrences = Recurrences(self.scope, other.user.names, other._within(other.user), self.arrays)
+        other.recurrences = Recurrences(self.scope, other._within(other.user), self.arrays)
         return other
 
     def __call__(self, node: Node) -> Value:

@@ -1,7 +1,5 @@
 """The entries and rows of indexed definitions, computed when they are asked for."""
 
-from collections.abc import Mapping
-
 from lemmata.numerics import limits
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.arrays import Arrays, ShapeError, past_limit
@@ -12,8 +10,8 @@ from lemmata.numerics.formulas.tree import Index, Name, walk
 
 
 class Recurrences:
-    def __init__(self, scope: Scope, variables: Mapping[str, Value], top: Evaluator, arrays: Arrays) -> None:
-        self.scope, self.variables, self.top, self.arrays = scope, variables, top, arrays
+    def __init__(self, scope: Scope, top: Evaluator, arrays: Arrays) -> None:
+        self.scope, self.top, self.arrays = scope, top, arrays
         # None marks a part that is being computed.
         self.parts: dict[tuple[str, tuple[int, ...]], Value | None] = {}
 
@@ -64,7 +62,8 @@ class Recurrences:
         other = self.scope.definitions.get(name)
         if isinstance(other, Recurrence):
             return self._extent(other, axis, visiting) if axis < other.rank and (name, axis) not in visiting else None
-        shape = self.variables[name].shape if name in self.variables else ()
+        is_value = name in self.scope.variables or (other is not None and other.parameters is None)
+        shape = self.top.value(Name(name)).shape if is_value else ()
         return shape[axis] if axis < len(shape) else None
 
 
