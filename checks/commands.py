@@ -63,7 +63,8 @@ def evaluate_all(
         if as_json:
             continue
         if "value" not in entry:
-            print(plain(f"{entry['verdict']}: {shorten(formula)}: {entry['reason']}"), file=sys.stderr)
+            which = f"{shorten(formula)}: " * (len(formulas) > 1)
+            print(plain(f"{entry['verdict']}: {which}{entry['reason']}"), file=sys.stderr)
             continue
         value, closed = (str(entry.get(key, "")).replace("'", "") for key in ("value", "exact"))
         exactly = (

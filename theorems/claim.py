@@ -8,11 +8,20 @@ from typing import Any
 
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
-from lemmata.numerics.evaluation.evaluate import as_formula, require_whole
+from lemmata.numerics.evaluation.evaluate import as_formula, is_sympy, require_whole
+from lemmata.numerics.formulas.builtins import CONSTANTS
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Interval, Simplex, Variable
 from lemmata.numerics.formulas.domain import Domain, with_implied_sizes
 from lemmata.numerics.formulas.inline import inlined
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, parse_definition, parse_formula, parse_range
+from lemmata.numerics.formulas.parse import (
+    INFINITY,
+    MINUS_INFINITY,
+    NO_HIGH_END,
+    NO_LOW_END,
+    parse_definition,
+    parse_formula,
+    parse_range,
+)
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.scope import Scope
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation
@@ -198,9 +207,9 @@ def _witness_texts(value: Any) -> Any:
 def _conditions_of(variable: Variable) -> Iterable[Node]:
     x, domain = Name(variable.name), variable.domain
     if isinstance(domain, Interval):
-        if domain.low != MINUS_INFINITY and variable.name != SHARED_SIZE:
+        if domain.low not in (MINUS_INFINITY, NO_LOW_END) and variable.name != SHARED_SIZE:
             yield Relation((x, domain.low), (">=" if domain.low_closed else ">",))
-        if domain.high != INFINITY:
+        if domain.high not in (INFINITY, NO_HIGH_END):
             yield Relation((x, domain.high), ("<=" if domain.high_closed else "<",))
         if domain.integer and variable.name != SHARED_SIZE:
             yield Relation((Call((x,), "floor"), x), ("==",))
@@ -242,15 +251,11 @@ def _choice(key: str, value: Any, options: Sequence[str]) -> str | None:
     return text.strip().lower()
 
 
-def _is_sympy(value: Any) -> bool:
-    return type(value).__module__.startswith("sympy")
-
-
 def _formula_text(key: str, value: Any) -> str:
     if isinstance(value, bool):
         raise InputError(f"{key} is just {value}; write the relation as text in quotes, or with sympy.Eq or sympy.Le")
     with located(key):
-        text = to_text(as_formula(value)) if _is_sympy(value) else _text("it", value) or ""
+        text = to_text(as_formula(value)) if is_sympy(value) else _text("it", value) or ""
         if not text.strip():
             raise InputError("the formula is empty")
     return text
@@ -258,7 +263,7 @@ def _formula_text(key: str, value: Any) -> str:
 
 def _range_texts(ranges: Any, formulas: Sequence[Any]) -> tuple[str, ...]:
     """Text, SymPy relations, or a mapping from symbols to intervals; a real SymPy symbol needs no range."""
-    if not any(map(_is_sympy, [*formulas, *(ranges if isinstance(ranges, Mapping) else _listed(ranges))])):
+    if not any(map(is_sympy, [*formulas, *(ranges if isinstance(ranges, Mapping) else _listed(ranges))])):
         return _texts("for", ranges)
     from lemmata.numerics.formulas.from_sympy import range_text
 
@@ -268,6 +273,9 @@ def _range_texts(ranges: Any, formulas: Sequence[Any]) -> tuple[str, ...]:
         texts = [_formula_text("for", item) for item in _listed(ranges)]
     with located("for"):
         declared = {variable.name for text in texts for variable in parse_range(text)}
-    symbols = {symbol for formula in formulas if _is_sympy(formula) for symbol in formula.free_symbols}
+    symbols = {symbol for formula in formulas if is_sympy(formula) for symbol in formula.free_symbols}
+    for symbol in symbols:
+        if symbol.is_Symbol and symbol.name in CONSTANTS and symbol.name not in declared and not symbol.is_real:
+            raise InputError(f"the symbol {symbol.name} is not declared; SymPy's constants are pi, E and oo")
     assumed = [symbol for symbol in symbols if symbol.is_Symbol and symbol.is_real and symbol.name not in declared]
     return (*sorted(map(range_text, assumed)), *texts)

@@ -30,7 +30,7 @@ def critical_operands(goal: Goal) -> list[tuple[Node, bool]]:
                     continue
                 case Operation((_, operand), "/") | Call((operand,), "log" | "ln" | "log2" | "log10"):
                     found |= dict.fromkeys(_factors(operand), not goal.claim._extended)
-                case Call((operand,), "tan"):
+                case Call((operand,), "tan") if not goal.scope.declares("cos"):
                     found[Call((operand,), "cos")] = True
                 case Call((operand,), "sqrt"):
                     found.setdefault(operand, False)
@@ -60,8 +60,8 @@ def heights(goal: Goal, node: Node, batch: Batch) -> np.ndarray:
     return np.broadcast_to(data.reshape(len(data), -1)[:, 0], batch.count)
 
 
-def crossings(sampler: Sampler, node: Node, batch: Batch) -> tuple[str, Batch, Batch] | None:
-    """Pairs of nearly equal instances, apart in one variable, between which `node` changes sign."""
+def crossings(sampler: Sampler, node: Node, batch: Batch) -> tuple[str, Batch] | None:
+    """A variable, and instances at which `node` is about to change sign as that variable moves."""
     goal, rng = sampler.goal, sampler.rng
     movable = [variable for variable in goal.variables if variable.name in goal.scope.variables_in(node)]
     if not movable:
@@ -86,7 +86,7 @@ def crossings(sampler: Sampler, node: Node, batch: Batch) -> tuple[str, Batch, B
         same = np.sign(heights(goal, node, batch.with_values({name: middle})).real) == side
         same = same.reshape(-1, *[1] * (near.ndim - 1))
         near, far = np.where(same, middle, near), np.where(same, far, middle)
-    return name, batch.with_values({name: near}), batch.with_values({name: far})
+    return name, batch.with_values({name: near})
 
 
 def _between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -111,7 +111,7 @@ def _on_boundary(sampler: Sampler, node: Node, batch: Batch, exactly: bool) -> B
     found = crossings(sampler, node, batch)
     if found is None:
         return None
-    name, near, _ = found
+    name, near = found
     rng, x = sampler.rng, near.values[name]
     step = 10.0 ** -rng.uniform(2, 13, x.shape) * rng.choice([0] if exactly else [-1, 0, 1], size=x.shape)
     return sampler.filled(

@@ -52,7 +52,7 @@ class Goal:
 
     @cached_property
     def domain_conditions(self) -> list[Node]:
-        """All that a point must meet, apart from lying in its simplices."""
+        """All that a point must meet, apart from being an integer or a distribution where it should."""
         ranges = [condition for variable in self.variables for condition in range_conditions(variable)]
         return [*self.size_conditions, *ranges, *self.givens]
 
@@ -111,5 +111,4 @@ def range_conditions(variable: Variable) -> list[Node]:
     if not isinstance(domain, Interval):
         return []
     operators = ("<=" if domain.low_closed else "<", "<=" if domain.high_closed else "<")
-    whole = [Relation((Call((x,), "floor"), x), ("==",))] * domain.integer
-    return [*Relation((domain.low, x, domain.high), operators).links(), *whole]
+    return list(Relation((domain.low, x, domain.high), operators).links())

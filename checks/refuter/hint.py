@@ -11,7 +11,7 @@ from lemmata.numerics.evaluation.evaluate import as_formula, require_whole
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.signs import as_integer
-from lemmata.numerics.exact.terms import Term
+from lemmata.numerics.exact.terms import Term, named
 from lemmata.numerics.formulas.scope import Scope
 from lemmata.numerics.formulas.tree import Name
 from lemmata.numerics.problems.problem import Problem
@@ -43,8 +43,15 @@ def proposed_point(goal: Goal) -> Point | None:
 def _numbers(goal: Goal, name: str, texts: object) -> np.ndarray:
     plain = Interpreter(Scope((), (), goal.scope.library, False), Certified(extended=False), {})
     array = plain(as_formula(texts)).data[0, 0, 0, ...]
-    if not all(type(x) in (fmpq, Term) and formula_text(x) for x in array.flat):
-        raise InputError(f"{name} must be made of finite numbers in closed form")
+    if not all(type(x) in (fmpq, Term) for x in array.flat):
+        raise InputError(f"{name} must be made of finite numbers")
+    written = np.array(texts, dtype=object)
+    if written.shape == array.shape:
+        return np.array(
+            [x if formula_text(x) else named(x, text) for x, text in zip(array.flat, written.flat)], dtype=object
+        ).reshape(array.shape)
+    if not all(map(formula_text, array.flat)):
+        raise InputError(f"write {name} as a list, with a formula for each entry")
     return array
 
 

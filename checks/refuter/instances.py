@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -101,8 +102,15 @@ class Point:
     def witness(self, with_problem: bool) -> dict[str, Any]:
         found: dict[str, Any] = {name: str(size) for name, size in self.sizes.items() if name != SHARED_SIZE}
         for name, value in self.values.items():
-            found[name] = np.array([formula_text(x) for x in value.flat], dtype=object).reshape(value.shape).tolist()
+            found[name] = np.array([self._text(x) for x in value.flat], dtype=object).reshape(value.shape).tolist()
         return found | ({"problem": self.problem.to_dict()} if self.problem and with_problem else {})
+
+    def _text(self, x: Real) -> str:
+        text = formula_text(x) or ""
+        for name, otherwise in (("E", "exp(1)"), ("pi", "(4*atan(1))")):
+            if name in self.values or name in self.sizes:  # A variable hides the constant.
+                text = re.sub(rf"\b{name}\b", otherwise, text)
+        return text
 
 
 def complexity(x: Real) -> float:

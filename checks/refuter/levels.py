@@ -29,17 +29,17 @@ def at_jumps(sampler: Sampler, batch: Batch, rounds: int) -> tuple[Batch, Margin
     if any(value(side).data.shape[1:] != (1,) * (CONTEXT - 1) for side in (chance, level)):
         return batch, best
     low, high = sampler.ends(variable, batch)
-    chosen = batch.values[variable.name]
+    chosen, least = batch.values[variable.name], 1e-250 if above else 1e-13
     for turn in range(rounds):
         found = np.broadcast_to(value(chance).data.real[:, 0, 0], batch.count)
         mass = found if above else 1 - found
         if turn == 0 and rounds > 1:
             mass = np.ones(batch.count)
-        if not (mass > 1e-13).any():
+        if not (mass > least).any():
             break
         # Once the bound is broken, a level further under the jump is easier to round.
         under = np.where(best.violated | (rounds == 1), rng.choice([0.3, 0.03, 1e-3, 1e-6], size=batch.count), 1e-7)
-        target = np.where(mass > 1e-13, mass, np.nan) * (1 - under)
+        target = np.where(mass > least, mass, np.nan) * (1 - under)
         with np.errstate(all="ignore"):
             solved = _solved(goal, value, variable, target if above else 1 - target, low, high)
             trial = inside(variable, np.where(np.isnan(target), chosen, solved), low, high)

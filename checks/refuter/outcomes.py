@@ -18,7 +18,7 @@ from lemmata.numerics.evaluation.values import CONTEXT, with_rank
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.balls import ball
 from lemmata.numerics.exact.operations import apply
-from lemmata.numerics.exact.signs import FIRST_PRECISION, compare, sign
+from lemmata.numerics.exact.signs import FIRST_PRECISION, as_integer, compare, sign
 from lemmata.numerics.exact.terms import Failure, Infinity, Real, Undefined, Unknown
 from lemmata.numerics.formulas.declarations import Simplex
 
@@ -84,7 +84,7 @@ def _of_one_shape(goal: Goal, points: list[Point]) -> list[Outcome]:
 
 def _domain_status(goal: Goal, value: Interpreter, points: list[Point]) -> np.ndarray:
     """For each point, sample and hypothesis: True inside the domain, False outside, or a Failure."""
-    status = np.array([_in_simplices(goal, point) for point in points], dtype=object).reshape(-1, 1, 1)
+    status = np.array([_of_right_kind(goal, point) for point in points], dtype=object).reshape(-1, 1, 1)
     for condition in goal.domain_conditions:
         if any(entry is not False for entry in status.flat):
             status = np.frompyfunc(_meet, 2, 1)(status, value.arrays.fold("all", value(condition)).data)
@@ -99,7 +99,7 @@ def _meet(status: bool | Failure, truth: Real) -> bool | Failure:
     return truth if isinstance(truth, Failure) else Unknown("precision ran out on a hypothesis")
 
 
-def _in_simplices(goal: Goal, point: Point) -> bool:
+def _of_right_kind(goal: Goal, point: Point) -> bool:
     for variable in goal.variables:
         if isinstance(domain := variable.domain, Simplex):
             array = point.values[variable.name]
@@ -109,6 +109,8 @@ def _in_simplices(goal: Goal, point: Point) -> bool:
             laws = array.reshape(-1, math.prod(array.shape[-domain.axes :])).tolist()
             if any(compare(apply("+", law, extended=False), terms.ONE) != 0 for law in laws):
                 return False
+        elif domain.integer and any(as_integer(x) is None for x in point.values[variable.name].flat):
+            return False
     return True
 
 

@@ -22,21 +22,28 @@ from lemmata.numerics.formulas.tree import Name, Node, Solve, number, substitute
 
 
 def hunt_poles(evidence: Evidence, batch: Batch) -> None:
-    """`batch` holds instances inside the domain."""
-    goal, rounder = evidence.goal, evidence.rounder
-    for node, fatal in boundaries.critical_operands(goal):
-        if isinstance(node, Name) or evidence.undefined:
-            continue
+    """`batch` holds instances inside the domain. Changes of sign come first, since they are the cheaper to find."""
+    operands = [pair for pair in boundaries.critical_operands(evidence.goal) if not isinstance(pair[0], Name)]
+    for node, fatal in operands:
+        _at_crossings(evidence, node, fatal, batch)
+    for node, fatal in operands:
+        if evidence.undefined:
+            return
         lowest = _lowest(evidence, node, batch)
-        if crossing := boundaries.crossings(evidence.sampler, node, Batch.joined([batch, lowest])):
-            name, near, _ = crossing
-            inside = np.flatnonzero(margins(goal, near).feasible)
-            for row in inside[np.argsort(near.awkwardness()[inside])[:2]]:
-                evidence.examine([rounder.identified(near.take([row]), 1e-13)])
-                if fatal and not evidence.undefined:
-                    _at_root(evidence, node, name, near.take([row]))
+        _at_crossings(evidence, node, fatal, lowest)
         for row in np.argsort(lowest.awkwardness())[:2]:
-            evidence.examine([rounder.identified(lowest.take([row]), tolerance) for tolerance in (1e-4, 1e-6, 1e-13)])
+            evidence.examine([evidence.rounder.identified(lowest.take([row]), own) for own in (1e-4, 1e-6, 1e-13)])
+
+
+def _at_crossings(evidence: Evidence, node: Node, fatal: bool, batch: Batch) -> None:
+    if evidence.undefined or not (crossing := boundaries.crossings(evidence.sampler, node, batch)):
+        return
+    name, near = crossing
+    inside = np.flatnonzero(margins(evidence.goal, near).feasible)
+    for row in inside[np.argsort(near.awkwardness()[inside])[:2]]:
+        evidence.examine([evidence.rounder.identified(near.take([row]), 1e-13)])
+        if fatal and not evidence.undefined:
+            _at_root(evidence, node, name, near.take([row]))
 
 
 def _lowest(evidence: Evidence, node: Node, batch: Batch) -> Batch:

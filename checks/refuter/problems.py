@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,7 @@ class Shape:
 
     @property
     def entries(self) -> int:
-        return (len(self.rows) + self.inputs * self.labels) * self.size
+        return (counts.how_many(self.n, int(self.support.sum())) + self.inputs * self.labels) * self.size
 
 
 def _memoriser(inputs: int, n: int, most: int) -> Shape:
@@ -78,7 +78,7 @@ SHAPES = (
     *(Shape(1, 4, 4, 1, "peaks"), Shape(1, 3, 3, 2, "peaks"), Shape(2, 3, 3, 1), Shape(3, 2, 4, 1), Shape(2, 2, 4, 4)),
     *(Shape(1, 2, 2, 16), Shape(1, 2, 8, 8), Shape(1, 2, 1, 100), Shape(1, 2, 6, 30), _memoriser(3, 1, 1)),
     *(_memoriser(6, 3, 3), _memoriser(24, 1, 1), Shape(1, 32, 32, 1, "peaks"), Shape(1, 64, 64, 1, "peaks")),
-    *(_memoriser(6, 5, 2), Shape(1, 160, 160, 1, "peaks")),
+    *(_memoriser(4, 4, 3), _memoriser(6, 5, 2), Shape(1, 160, 160, 1, "peaks")),
 )
 
 
@@ -179,7 +179,9 @@ def _favoured(shape: Shape) -> np.ndarray:
     """[hypothesis, x, y]: the label that each hypothesis prefers."""
     if shape.family == "peaks":
         return np.eye(shape.size, shape.labels, dtype=bool)[:, None]
-    sets = [chosen for k in range(1, shape.n + 1) for chosen in combinations(range(shape.inputs), k)][: shape.size - 1]
+    sets = islice(
+        (chosen for k in range(1, shape.inputs) for chosen in combinations(range(shape.inputs), k)), shape.size - 1
+    )
     right = np.array([np.isin(np.arange(shape.inputs), chosen) for chosen in (*sets, range(shape.inputs))])
     return np.stack([right, ~right], axis=-1)
 

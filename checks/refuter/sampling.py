@@ -114,7 +114,9 @@ class Sampler:
             values = self._matched(values, low, high, before.problems, simplex)
         return values
 
-    def _following(self, other: np.ndarray, low: np.ndarray, high: np.ndarray, simplex: bool, plain: bool) -> np.ndarray:
+    def _following(
+        self, other: np.ndarray, low: np.ndarray, high: np.ndarray, simplex: bool, plain: bool
+    ) -> np.ndarray:
         """Rising or falling with another array, across the whole range: weights that follow a law, say."""
         rng, each = self.rng, (len(other), *[1] * (other.ndim - 1))
         least, most = other.min(axis=-1, keepdims=True), other.max(axis=-1, keepdims=True)

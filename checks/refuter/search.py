@@ -57,6 +57,7 @@ class Search:
                     self._sample_layout(layout, 0, ceiling=self.work)
                 self._hunt_poles()
         else:
+            evidence.doubt = evidence.doubt or evidence.unknown  # The proposed point, if it could not be settled.
             with searching():
                 self.sample()
                 self.descend()
@@ -110,7 +111,7 @@ class Search:
         for shortlist in self.shortlists[:2]:
             feasible = np.flatnonzero(shortlist.margins.feasible)
             if len(feasible) and self.goal.variables and not self.goal.claim.over:
-                with METER.trying(max(self.work * _POLES, 60_000)):
+                with METER.trying(max(self.work * _POLES, 100_000)):
                     hunt_poles(self.evidence, shortlist.batch.take(feasible))
 
     def _sample_layout(self, layout: Layout, share: float, ceiling: float) -> None:

@@ -1,18 +1,28 @@
 """The sizes of arrays, and the shapes of learning problems, that a search goes through."""
 
 import math
-from dataclasses import dataclass
-from itertools import cycle, product
+from dataclasses import dataclass, replace
+from itertools import cycle, islice, product, takewhile
+from types import SimpleNamespace
+from typing import cast
+
+import numpy as np
 
 from lemmata.checks.refuter import problems
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point, to_float
+from lemmata.numerics.evaluation.floats import Floats
+from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.evaluation.values import Space
+from lemmata.numerics.formulas.builtins import PROBLEM_CONSTANTS, PROBLEM_FUNCTIONS, PROBLEM_SIZES
 from lemmata.numerics.formulas.declarations import Interval, Variable
 
 _EVERY_STEP = (*range(12), 15, 19, 23, 31, 47, 63, 100, 127, 255, 511, 1023, 4095, 16383)
 _FEW_STEPS = (0, 1, 2, 3, 5, 11, 31)
 # Taken only where it reaches the end of a finite range.
 _TO_THE_TOP = 20_000
+_SAMPLE_SIZES = (*range(1, 102), 128, 200, 256, 500, 1_000)
+_MOST_ENTRIES = 60_000
 
 
 @dataclass(frozen=True)
@@ -39,9 +49,37 @@ def layouts(goal: Goal, effort: float) -> list[Layout]:
     choices = _size_choices(goal, ladder)
     if not goal.claim.over:
         return [Layout(sizes) for sizes in choices]
-    shapes = sorted(problems.SHAPES[: max(6, round(effort * len(problems.SHAPES)))], key=lambda shape: shape.entries)
+    allowed = _allowed_shapes(goal)
+    shapes = sorted(allowed[: max(6, round(effort * len(problems.SHAPES)))], key=lambda shape: shape.entries)
     few = choices[:6]
     return [Layout(sizes, shape) for shape, sizes in zip(shapes * min(len(few), 2), cycle(few))]
+
+
+def _allowed_shapes(goal: Goal) -> list[problems.Shape]:
+    """Each shape, with n raised as far as side conditions such as n >= 8 demand."""
+    scope, others = goal.scope, {*PROBLEM_CONSTANTS, *PROBLEM_FUNCTIONS} - {*PROBLEM_SIZES}
+    conditions = [
+        given
+        for given in goal.givens
+        if not scope.variables_in(given) and not any(scope.calls(given, name) for name in others)
+    ]
+    used = [name for name in PROBLEM_SIZES if any(scope.calls(given, name) for given in conditions)]
+    known: dict[tuple[int, ...], bool] = {}
+
+    def meets(shape: problems.Shape) -> bool:
+        key = tuple(getattr(shape, name) for name in used)
+        if key not in known:
+            tables = np.empty((0, 0, 0, shape.size, shape.inputs, shape.labels))
+            space = cast(Space, SimpleNamespace(n=shape.n, hypotheses=tables))
+            value = Interpreter(scope, Floats(extended=True), {}, space)
+            known[key] = all((value(given).data != 0).all() for given in conditions)
+        return known[key]
+
+    found: list[problems.Shape] = []
+    for shape in problems.SHAPES:
+        raised = (replace(shape, n=n) for n in _SAMPLE_SIZES if n >= shape.n)
+        found += islice(filter(meets, takewhile(lambda one: one.entries <= _MOST_ENTRIES, raised)), 1)
+    return list(dict.fromkeys(found)) or list(problems.SHAPES)
 
 
 def _size_choices(goal: Goal, ladder: tuple[int, ...]) -> list[dict[str, int]]:

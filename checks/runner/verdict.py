@@ -116,7 +116,7 @@ def _verdict(search: Search) -> Result | None:
 
 def _twin(search: Search) -> dict[str, Any] | None:
     goal = search.goal
-    if not goal.is_relation or goal.operator == "!=":
+    if not goal.is_relation or goal.operator == "!=" or any(map(goal.scope.declares, ("min", "max"))):
         return None
     try:
         found = refuted_twin(search)

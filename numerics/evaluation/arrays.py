@@ -57,7 +57,9 @@ class Arrays:
         return self.apply("select", a, b, self.false)
 
     def require(self, condition: Value, value: Value, reason: str) -> Value:
-        everywhere = with_rank(self.fold("all", condition).data, len(value.shape))
+        """Entry by entry, if the condition has the value's shape."""
+        condition = condition if condition.shape == value.shape else self.fold("all", condition)
+        everywhere = with_rank(condition.data, len(value.shape))
         return Value(self.arithmetic.require(everywhere, value.data, reason), value.sequences, value.law)
 
     def scalar(self, value: Value, role: str) -> Data:
@@ -97,9 +99,19 @@ class Arrays:
         values = [value if kept is None else self.apply("select", kept, value, neutral) for _, value, kept in items]
         data, sequences = stacked([value.data for value in values], -1), self.common(values).sequences
         if name in _FOLDS:
-            return Value(self.arithmetic.reduce(_FOLDS[name], data), sequences)
-        self.scalar(values[0], f"each term of {name}")
-        return self.entry(self.stack([self.number(index) for index, _, _ in items]), self.fold(name, Value(data)))
+            result = Value(self.arithmetic.reduce(_FOLDS[name], data), sequences)
+        else:
+            self.scalar(values[0], f"each term of {name}")
+            result = self.fold(name, Value(data))
+        if name not in _NEUTRAL and any(kept for _, _, kept in items):
+            counted = self.stack([kept or self.true for _, _, kept in items])
+            if name not in _FOLDS:  # A term that does not count can only win a tie at infinity.
+                result = self.apply("select", self.entry(counted, result), result, self.fold("argmax", counted))
+            none = Value(self.arithmetic.undefined(f"{name} of no terms"))
+            result = self.apply("select", self.fold("any", counted), result, none)
+        return (
+            result if name in _FOLDS else self.entry(self.stack([self.number(index) for index, _, _ in items]), result)
+        )
 
     def entry(self, array: Value, subscript: Value) -> Value:
         """Along the first axis, counting from 1."""

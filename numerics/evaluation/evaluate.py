@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -53,13 +54,18 @@ class Evaluation:
         return str(self.value).replace("'", "")
 
 
+def is_sympy(value: Any) -> bool:
+    sympy = sys.modules.get("sympy")  # Slow to import, and whoever has an expression has done so.
+    return sympy is not None and isinstance(value, sympy.Basic | sympy.MatrixBase)
+
+
 def as_formula(value: Any) -> Node:
     """Text, a number, a list or array of them, or a SymPy expression. A float is the decimal that it prints as."""
     if isinstance(value, Node):
         return value
     if isinstance(value, str):
         return parse_formula(value)
-    if type(value).__module__.startswith("sympy"):
+    if is_sympy(value):
         from lemmata.numerics.formulas.from_sympy import from_sympy
 
         return from_sympy(value)
@@ -90,7 +96,7 @@ def evaluate_formula(
         extended = scope.calls(node, "is_distribution") or scope.uses_problem(node)
 
         def within(space: Space | None) -> Evaluation:
-            return _evaluation(Interpreter(scope, Certified(extended), {}, space)(node), digits)
+            return _evaluation(Interpreter(scope, Certified(extended), {}, space)(node), digits, scope)
 
         if problem is None or not scope.uses_problem(node):
             return within(None)
@@ -126,7 +132,7 @@ def _assigned(name: str, value: Any) -> Definition | Clause:
     return Definition(target.name, target.parameters, body)
 
 
-def _evaluation(value: Value, digits: int) -> Evaluation:
+def _evaluation(value: Value, digits: int, scope: Scope) -> Evaluation:
     if value.data.shape[1:3] != (1, 1) or value.sequences or any(map(is_free, value.data.flat)):
         raise InputError("the value depends on the sample or the hypothesis drawn; put it inside mean(…) or prob(…)")
     failures = [x for x in value.data.flat if isinstance(x, Failure)]
@@ -136,7 +142,7 @@ def _evaluation(value: Value, digits: int) -> Evaluation:
     if failures:
         raise UndecidedError(str(failures[0]))
     found = [certain_digits(x, digits) for x in value.data.flat]
-    exact = [_closed_form(x) for x in value.data.flat]
+    exact = [_closed_form(x, scope) for x in value.data.flat]
 
     def shaped(part: Callable[[int], str | None]) -> Any:
         return np.array([part(place) for place in range(len(found))], dtype=object).reshape(value.shape).tolist()
@@ -147,7 +153,7 @@ def _evaluation(value: Value, digits: int) -> Evaluation:
     )
 
 
-def _closed_form(x: Real) -> str | None:
+def _closed_form(x: Real, scope: Scope) -> str | None:
     if type(x) is Term and x.costly:
         return None
     simpler = x
@@ -156,4 +162,7 @@ def _closed_form(x: Real) -> str | None:
     if type(simpler) is fmpq:
         return str(simpler)
     texts = [text for form in (simpler, x) if (text := formula_text(form, _LONGEST_CLOSED_FORM)) and len(text) < 300]
-    return min(texts, key=len, default=None)
+    # A closed form must mean the same in the user's names.
+    return min(
+        (text for text in texts if not any(map(scope.declares, parse_formula(text).free))), key=len, default=None
+    )

@@ -139,7 +139,7 @@ class Interpreter:
         if definition:
             return self._defined(definition, home)
         if name in builtins.CONSTANTS:
-            return self.arrays.number(name)
+            return self.arrays.number(name.lstrip("#"))
         assert self.space
         return learning.problem_constant(name, self.space, self.arrays)
 

@@ -6,7 +6,7 @@ from lemmata.numerics.evaluation.arrays import Arrays, ShapeError, past_limit
 from lemmata.numerics.evaluation.values import Evaluator, Value
 from lemmata.numerics.formulas.declarations import Clause, Recurrence
 from lemmata.numerics.formulas.scope import Scope
-from lemmata.numerics.formulas.tree import Index, Name, walk
+from lemmata.numerics.formulas.tree import Binder, Index, Name, Node
 
 
 class Recurrences:
@@ -40,31 +40,38 @@ class Recurrences:
         return Value(self.arrays.arithmetic.undefined(f"no line defines {recurrence.name}{list(places)}"))
 
     def _row(self, recurrence: Recurrence, places: tuple[int, ...]) -> Value:
-        length = self._extent(recurrence, len(places), frozenset())
-        if length is None or _first_index(recurrence, len(places)) < 1:
-            raise ShapeError(f"the length of {recurrence.name} is not known here; give all its subscripts")
-        return self.arrays.stack([self.part(recurrence, (*places, place)) for place in range(1, length + 1)])
+        lengths = self._extents(recurrence, len(places), frozenset())
+        if len(lengths) != 1 or _first_index(recurrence, len(places)) < 1:
+            raise ShapeError(f"the length of {recurrence.name} is not clear here; give all its subscripts")
+        return self.arrays.stack([self.part(recurrence, (*places, place)) for place in range(1, lengths.pop() + 1)])
 
-    def _extent(self, recurrence: Recurrence, axis: int, visiting: frozenset[tuple[str, int]]) -> int | None:
-        """The length of an axis, from an array that the definition subscripts with that axis's index."""
+    def _extents(self, recurrence: Recurrence, axis: int, visiting: frozenset[tuple[str, int]]) -> set[int]:
+        """The lengths of the arrays that the definition subscripts with that axis's index."""
         visiting |= {(recurrence.name, axis)}
-        for clause in recurrence.clauses:
-            index, offset = clause.subscripts[axis].index, clause.subscripts[axis].offset
-            for node in walk(clause.body) if index else ():
-                if isinstance(node, Index) and isinstance(base := node.args[0], Name):
-                    names = [arg.name if isinstance(arg, Name) else None for arg in node.args[1:]]
-                    length = self._length(base.name, names.index(index), visiting) if index in names else None
-                    if length is not None:
-                        return length + offset
-        return None
+        return {
+            length + clause.subscripts[axis].offset
+            for clause in recurrence.clauses
+            for name, position in _subscripted(clause.body, clause.subscripts[axis].index)
+            for length in self._lengths(name, position, visiting)
+        }
 
-    def _length(self, name: str, axis: int, visiting: frozenset[tuple[str, int]]) -> int | None:
+    def _lengths(self, name: str, axis: int, visiting: frozenset[tuple[str, int]]) -> set[int]:
         other = self.scope.definitions.get(name)
         if isinstance(other, Recurrence):
-            return self._extent(other, axis, visiting) if axis < other.rank and (name, axis) not in visiting else None
+            return self._extents(other, axis, visiting) if axis < other.rank and (name, axis) not in visiting else set()
         is_value = name in self.scope.variables or (other is not None and other.parameters is None)
-        shape = self.top.value(Name(name)).shape if is_value else ()
-        return shape[axis] if axis < len(shape) else None
+        return set(self.top.value(Name(name)).shape[axis : axis + 1]) if is_value else set()
+
+
+def _subscripted(node: Node, index: str | None) -> list[tuple[str, int]]:
+    """Each array that has `index` itself as a subscript, with the axis."""
+    if index not in node.free:
+        return []
+    children = node.args[:2] if isinstance(node, Binder) and node.variable == index else node.children
+    found = [pair for child in children for pair in _subscripted(child, index)]
+    if isinstance(node, Index) and isinstance(base := node.args[0], Name):
+        found += [(base.name, axis) for axis, arg in enumerate(node.args[1:]) if arg == Name(index or "")]
+    return found
 
 
 def _first_index(recurrence: Recurrence, axis: int) -> int:

@@ -108,7 +108,7 @@ class StreamedProblem(_OneProblem):
         counts, posterior = self._variables(problem, "drawn")
         super().__init__(problem, np.array([counts], dtype=object), np.array([posterior], dtype=object))
         others = [x for part in self._variables(problem, "other") for x in part]
-        self.renamed = {drawn.detail: other for drawn, other in zip([*counts, *posterior], others)}
+        self.renamed = {drawn.detail: other for drawn, other in zip([*counts, *posterior], others) if is_free(drawn)}
 
     @staticmethod
     def _variables(problem: Problem, family: str) -> tuple[list[Real], list[Real]]:

@@ -91,6 +91,8 @@ class _Algebra:
             return _constant(x)
         if type(x) is not Term:
             raise _TooComplex
+        if x.op == "select" and isinstance(x.args[2], terms.Undefined):  # A guard: the only defined branch.
+            return self.form(x.args[1])
         if x not in self.forms:
             self.spend(1)
             self.forms[x] = self.convert(x, [self.form(arg) for arg in x.args])
@@ -202,6 +204,7 @@ class _Algebra:
 
     def product(self, coefficient: fmpq, exponents: dict[int, Exponent]) -> Polynomial:
         """One monomial, with the whole powers of radicals and sums multiplied out."""
+        METER.spend(4 + 5 * len(exponents) + coefficient.height_bits() // 200)
         kept, expansions = [], []
         for number, exponent in sorted(exponents.items()):
             atom, whole = self.atoms[number], math.floor(exponent)

@@ -286,7 +286,11 @@ def _binomial(top: Real, bottom: Real) -> Real:
         return product
     shifted = [terms.add(x, ONE) for x in (top, bottom, terms.subtract(top, bottom))]
     if any(_sign(x) <= 0 for x in shifted):
-        return Undefined("binomial(n, k) needs an integer k, or n, k and n − k above −1")
+        if k is not None and k > 0:
+            return PastLimit("unless n is a natural number, binomial(n, k) is limited to k <= 200 or n > k - 1")
+        if type(bottom) is Term and ball(bottom, precision_limit(bottom)).contains_integer():
+            raise _SignUnknown
+        return Undefined("binomial(n, k) needs a natural number k, or n, k and n − k above −1")
     first, second, third = [_lgamma(x) for x in shifted]
     return _entire("exp", terms.subtract(first, terms.add(second, third)))
 

@@ -2,7 +2,8 @@
 
 import math
 
-CONSTANTS = ("pi", "E", "inf")
+UNBOUNDED = "#inf"
+CONSTANTS = ("pi", "E", "inf", UNBOUNDED)
 ENTRYWISE = (
     *("exp", "log", "sqrt", "abs", "floor", "ceil", "sin", "cos", "tan", "atan"),
     *("sinh", "cosh", "tanh", "erf", "erfc", "lgamma"),

@@ -65,6 +65,11 @@ class Clause:
     body: Node
 
     @property
+    def fixed(self) -> tuple[int | None, ...]:
+        """The subscripts that are numbers."""
+        return tuple(None if subscript.index else subscript.offset for subscript in self.subscripts)
+
+    @property
     def indices(self) -> frozenset[str]:
         return frozenset(subscript.index for subscript in self.subscripts if subscript.index)
 

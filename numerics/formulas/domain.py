@@ -6,11 +6,11 @@ from graphlib import CycleError, TopologicalSorter
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas import builtins
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Definition, Interval, Recurrence, Variable
-from lemmata.numerics.formulas.parse import INFINITY
+from lemmata.numerics.formulas.parse import NO_HIGH_END
 from lemmata.numerics.formulas.scope import Scope
 from lemmata.numerics.formulas.tree import Index, Loop, Name, Node, number, walk
 
-_POSITIVE_INTEGERS = Interval(number(1), INFINITY, True, False, integer=True)
+_POSITIVE_INTEGERS = Interval(number(1), NO_HIGH_END, True, False, integer=True)
 
 
 def with_implied_sizes(declared: Sequence[Variable], defined: Iterable[str], has_problem: bool) -> list[Variable]:

@@ -35,7 +35,10 @@ def from_sympy(expression: Any) -> Node:
         return Array(tuple(map(from_sympy, expression))) if 1 in expression.shape else Array(tuple(rows))
     if isinstance(expression, sympy.logic.boolalg.BooleanAtom):
         raise InputError(f"SymPy has already reduced this to {expression}; build it with evaluate=False, or as text")
+    names = [symbol.name for symbol in expression.free_symbols if isinstance(symbol, sympy.Symbol)]
     for symbol in expression.free_symbols:
+        if isinstance(symbol, sympy.Symbol) and names.count(symbol.name) > 1:
+            raise InputError(f"two different symbols are both called {symbol.name}")
         if symbol.is_Symbol and symbol.name in builtins.CONSTANTS and expression.has(*_CONSTANTS):
             raise InputError(f"the symbol {symbol.name} would be confused with the constant; rename it")
     return _tree(expression)
@@ -72,7 +75,7 @@ def _tree(x: Any) -> Node:
     if x.is_Rational:
         return number(Fraction(int(x.p), int(x.q)))
     if x.is_Float:
-        return parse_formula(repr(float(x)) if x._prec <= 53 else str(x))
+        return parse_formula(repr(float(x)) if x._prec == 53 and 1e-300 < abs(float(x)) < 1e300 else str(x))
     if isinstance(x, sympy.Indexed):
         return Index((Name(_name(x.base)), *map(_tree, x.indices)))
     if isinstance(x, sympy.Symbol | sympy.IndexedBase):

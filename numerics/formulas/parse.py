@@ -11,6 +11,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput
 
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas.builtins import UNBOUNDED
 from lemmata.numerics.formulas.declarations import (
     SHARED_SIZE,
     Clause,
@@ -25,6 +26,9 @@ from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node,
 SOLVERS = ("infimum", "supremum", "root")
 INFINITY = Name("inf")
 MINUS_INFINITY = Operation((INFINITY,), "neg")
+# The ends that a range such as "x > 0" leaves out. Unlike inf, no declaration can hide them.
+NO_HIGH_END = Name(UNBOUNDED)
+NO_LOW_END = Operation((NO_HIGH_END,), "neg")
 _SYMBOLS = str.maketrans(
     {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*"}
     | {"∞": "inf", "∈": " in "}
@@ -58,7 +62,7 @@ def _parse(text: str, start: str) -> Any:
         raise InputError(f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
     if not text.strip():
         raise InputError("the formula is empty")
-    text = re.sub("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda run: "^" + run[0].translate(_SUPERSCRIPTS), text.translate(_SYMBOLS))
+    text = re.sub("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text.translate(_SYMBOLS))
     try:
         return _parser().parse(text, start=start)
     except UnexpectedInput as error:
@@ -101,10 +105,6 @@ def _declared(names: tuple[Node, ...]) -> list[str]:
         if not isinstance(node, Name):
             raise InputError(f"column {node.column}: a range must name its variables, as in 'x, y in (0, 1)'")
     return [node.name for node in names if isinstance(node, Name)]
-
-
-def _interval(low: Node, high: Node, low_closed: bool, high_closed: bool, integer: bool = False) -> Interval:
-    return Interval(low, high, low_closed and low != MINUS_INFINITY, high_closed and high != INFINITY, integer)
 
 
 def _subscript(node: Node) -> Subscript:
@@ -173,13 +173,13 @@ class _Builder(Transformer):
         return bracket == "]"
 
     def interval_domain(self, start: Token, low: Node, high: Node, closed: bool, shape: Any, integer: Any) -> Any:
-        return _interval(low, high, start.endswith("["), closed, integer is not None), shape or ()
+        return Interval(low, high, start.endswith("["), closed, integer is not None), shape or ()
 
     def integer_domain(self, low: Node, high: Node) -> Any:
-        return _interval(low, high, True, True, integer=True), ()
+        return Interval(low, high, True, True, integer=True), ()
 
     def real_domain(self, shape: Any) -> Any:
-        return _interval(MINUS_INFINITY, INFINITY, False, False), shape or ()
+        return Interval(NO_LOW_END, NO_HIGH_END, False, False), shape or ()
 
     def simplex_domain(self, positive: Any, sizes: Any, rows: Any) -> Any:
         sizes = sizes or (Name(SHARED_SIZE),)
@@ -200,7 +200,7 @@ class _Builder(Transformer):
             raise InputError(f"column {_column(first)}: each end of a range is one formula")
         ends = [(left and left[0], first.endswith("=")), (right and right[0], (second or "").endswith("="))]
         (low, low_closed), (high, high_closed) = ends if directions == {"<"} else reversed(ends)
-        domain = _interval(low or MINUS_INFINITY, high or INFINITY, low_closed, high_closed, integer is not None)
+        domain = Interval(low or NO_LOW_END, high or NO_HIGH_END, low_closed, high_closed, integer is not None)
         return [Variable(name, domain) for name in _declared(middle)]
 
     def constant_target(self, name: Token) -> Any:

@@ -107,13 +107,13 @@ class Scope:
                 return self._is_condition(args[0], bound)
             case Name(name) | Call(_, name):
                 if name in bound or name in self.variables:
-                    return name in bound  # A parameter may be handed a condition.
+                    return False
                 definition = self.definitions.get(name) or self.library.get(name)
                 if isinstance(definition, Definition):
                     return self._is_condition(definition.body, frozenset(definition.parameters or ()))
                 if isinstance(node, Call) and name == "cases":
                     return all(self._is_condition(arg, bound) for arg in node.args)
-                return definition is not None or name in builtins.CONDITIONS
+                return definition is None and name in builtins.CONDITIONS
         return False
 
     def _arity(self, node: Node, name: str) -> tuple[int, float] | None:
@@ -132,7 +132,9 @@ class Scope:
         return None if definition else _ARITIES.get(name)
 
     def _unknown(self, node: Node, name: str, known: set[str]) -> str:
-        hint = suggestion(name, {word for word in known if word[0] != "_"} | self.variables | set(self.definitions))
+        hint = suggestion(
+            name, {word for word in known if word[0] not in "_#"} | self.variables | set(self.definitions)
+        )
         if isinstance(node, Call):
             return f"unknown function '{name}'{hint}"
         return f"the variable '{name}' is not declared" + ("; Euler's number is E" if name == "e" else hint)
@@ -166,8 +168,8 @@ class Scope:
         if isinstance(let, Clause) and isinstance(earlier, Recurrence):
             if len(let.subscripts) != earlier.rank:
                 raise InputError(f"let {let.name}: its lines have different numbers of subscripts")
-            if any(clause.subscripts == let.subscripts for clause in earlier.clauses):
-                raise InputError(f"let {let.name}: two lines have the same subscripts")
+            if any(clause.fixed == let.fixed for clause in earlier.clauses):
+                raise InputError(f"let {let.name}: two lines define the same entries")
             self.definitions[let.name] = Recurrence(let.name, (*earlier.clauses, let))
         elif earlier:
             raise InputError(f"{let.name} is defined twice")

@@ -24,7 +24,7 @@ DISTRIBUTIONS = (
     f"js(p, q) = (kl(p, _law((p + q)/2)) + kl(q, _law((p + q)/2)))/2 {_LAWS}",
     f"tv(p, q) = sum(abs(p - q))/2 {_LAWS}",
     f"hellinger2(p, q) = sum((sqrt(p) - sqrt(q))^2) {_LAWS}",
-    "bernoulli(t) = _law([t, 1 - t]) given 0 <= t <= 1",
+    "bernoulli(t) = [t, 1 - t] given 0 <= t <= 1",
     # A joint law P[x, y], and a channel W[x, y] whose rows are laws.
     f"product_law(p, q) = _law(outer(p, q)) {_LAWS}",
     f"joint_law(p, W) = _law([p[i]*W[i] for i in 1..len(p)]) {_CHANNEL}",

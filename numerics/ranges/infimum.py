@@ -29,6 +29,9 @@ from lemmata.numerics.ranges.pieces import (
 )
 from lemmata.numerics.ranges.taylor import Smooth
 
+_NEAR = fmpq(1, 32)
+_ANYTHING = Interval(BELOW_ALL, ABOVE_ALL)
+
 
 def infimum(curve: Curve) -> Real:
     """Exact where it is a value at a rational point or a limit at an end; else a leaf that can be refined."""
@@ -58,6 +61,7 @@ class _Search:
         self.floor = ABOVE_ALL  # and at least this on the pieces that are split no further.
         # Values and limits, as (enclosure, point or None, limit). Each piece that is dropped is no lower than one.
         self.candidates: list[tuple[arb, fmpq | None, Real]] = []
+        self.lowest_point: fmpq | None = None
         self.open: list[tuple[arb, int, Piece]] = []
         self.ticket = count()
 
@@ -131,6 +135,7 @@ class _Search:
     def _record(self, enclosure: arb, point: fmpq | None, limit: Real) -> None:
         repeated = point is not None and any(point == other for _, other, _ in self.candidates[-50:])
         if enclosure.is_finite() and not enclosure > self.best and not repeated:
+            self.lowest_point = point if enclosure.upper() < self.best else self.lowest_point
             self.best = min(self.best, enclosure.upper())
             self.candidates.append((enclosure, point, limit))
 
@@ -154,11 +159,11 @@ class _Search:
         try:
             value, slope, curvature = smooth.derivatives(taylor_degree(box))
         except NotEnclosed:
-            return plain.low
+            value, slope, curvature = plain, _ANYTHING, _ANYTHING
         lower = max(plain.low, value.low)
         if lower > self.best:
             return lower
-        ends = []
+        ends: list[fmpq] = []
         if slope.low >= 0 or slope.high <= 0:
             ends = [box.low if slope.low >= 0 else box.high]
         elif curvature.high <= 0:
@@ -166,6 +171,13 @@ class _Search:
         elif curvature.low > 0:
             with suppress(NotEnclosed):
                 return self._on_convex_box(smooth, curvature, lower)
+        elif box.high - box.low <= _NEAR and any(
+            self.lowest_point is not None
+            and end == self.lowest_point
+            and self._rises_from(end, inwards, box.high - box.low)
+            for end, inwards in ((box.low, 1), (box.high, -1))
+        ):
+            return None
         return None if ends and all(self._visit(end).is_finite() for end in ends) else lower
 
     def _on_convex_box(self, smooth: Smooth, curvature: Interval, lower: arb) -> arb | None:
@@ -195,11 +207,16 @@ class _Search:
             return bound
         margin = (smooth.high - smooth.low) / 2 ** (self.precision // 3)
         simple = simplest_between(max(smooth.low, point - margin), min(smooth.high, point + margin))
-        if (
-            simple.height_bits() < 24
-            and self._visit(simple).is_finite()
-            and smooth.coefficients(arb(simple), 2)[1] == 0
-        ):
-            return None
+        if all(self._rises_from(simple, inwards, _NEAR**6) for inwards in (1, -1)):
+            return None  # A local minimum of a convex function.
         self.floor = min(self.floor, bound)
         return None
+
+    def _rises_from(self, point: fmpq, inwards: int, reach: fmpq) -> bool:
+        """Whether f is nowhere below f(point) within that reach of a simple point. Its exact series shows this."""
+        with suppress(NotEnclosed):
+            if point.height_bits() < 24 and self._visit(point).is_finite():
+                tail = tails.Tail((1 / arb(reach)).lower())
+                expansion = tail.expand(self.curve.order, point, inwards)
+                return bool(tail.range(tail.subtract(expansion, tails.constant(self.curve.exactly_at(point)))).low >= 0)
+        return False

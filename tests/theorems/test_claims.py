@@ -3,7 +3,7 @@ import pickle
 import pytest
 import sympy
 
-from lemmata import Claim, InputError, load_claims, save_claims
+from lemmata import Claim, InputError, evaluate, load_claims, save_claims
 from lemmata.theorems.claim_files import Unreadable, read_file
 
 x, y = sympy.symbols("x y")
@@ -15,6 +15,11 @@ def test_sympy_in():
     claim = Claim(sympy.sqrt(x) / 2 <= 0.1 * y, {x: sympy.Interval.Ropen(0, 1), y: sympy.S.Naturals}, given=x < y)
     assert claim.statement == "sqrt(x)/2 <= 0.1*y for x in [0, 1); y in [1, inf) integer given x < y"
     assert Claim(sympy.Eq(abs(x), x), x > 0).statement == "abs(x) == x for x > 0"
+
+
+def test_a_sympy_float_beyond_the_range_of_a_double():
+    assert evaluate(sympy.exp(-1000.0), digits=5).value == "5.0760e-435"
+    assert evaluate(sympy.Function("entropy")(sympy.Tuple(1, 0))).value == "0"
 
 
 def test_sympy_out_keeps_the_domain_and_writes_out_definitions():

@@ -58,6 +58,10 @@ def test_the_other_cases(claim):
         Claim("log(sum(p*exp(x))) <= 0.49*max(abs(x))^2", ["p in simplex(K)", "x in reals^K"], given="sum(p*x) == 0"),
         Claim(f"{REGRET} <= log(K)/eta + eta*T/16", ["l in [0, 1]^(T, K)", "eta > 0"], let=HEDGE),
         Claim("x > 0 or x < 0", "x in reals"),
+        Claim("x <= 1", ["inf in [0, 1]", "x > 0"]),
+        Claim("n >= 2", "n in [1, 10] integer", let="floor(x) = max(x, 2)"),
+        Claim("log(x) < x/exp(1) + E - E", ["x > 0", "E in [0, 1]"]),
+        Claim("prob(gap > log(1/delta)/n) <= delta", DELTA, given="n >= 50", **PROBLEMS),
         Claim("error <= 1.99*risk", **PROBLEMS),
         Claim("prob(gap <= (log(size)/2 + log(1/delta))/n) >= 1 - delta", DELTA, **PROBLEMS),
         Claim("prob(error - train_error > eps) <= size*exp(-2.5*n*eps^2)", "eps > 0", **PROBLEMS),
@@ -88,6 +92,7 @@ def test_a_pole_is_an_error_and_is_named(holds, point):
     result = check_claim(Claim(holds, "x in [0, 2]"))
     assert result.verdict == "error"
     assert evaluate(result.witness["x"]).value == evaluate(point).value
+    assert check_claim(Claim(holds, "x in [0, 2]", witness=result.witness, effort=0.3)).witness
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,9 @@ def test_values_at_zeros_and_infinities(formula, expected):
         ("entropy([2, -1])", "not negative"),
         ("kl(half, [1/3, 1/3, 1/3])", "size 2 does not match an array of size 3"),
         ("kl(half, sure) - kl(half, other)", "infinity minus infinity"),
+        ("entropy(bernoulli([1/2, 1/3]))", "sum to 1"),
+        ("infimum(max(i*t for i in 1..2 if t > 1), t, 0, 2)", "no terms"),
+        ("any(i for i in 1..3)", "not a condition"),
         ("half[0]", "integer from 1 to 2"),
         ("half[3/2]", "integer from 1 to 2"),
         ("max(i for i in 1..0)", "no terms"),
@@ -63,6 +66,18 @@ def test_errors_name_the_place(formula, message):
 def test_an_array_is_evaluated_entry_by_entry():
     found = evaluate("W/2", at=AT, digits=2)
     assert (found.value[0], found.exact[1]) == (["0.38", "0.12"], ["1/8", "3/8"])
+
+
+def test_a_definition_is_guarded_entry_by_entry():
+    assert evaluate("sum(cases(p > 0, h(p), 0))", at={"p": [0, 2], "h(u)": "1/u"}).exact == "1/2"
+    assert evaluate("sum(cases(p <= 1, disgen.J(p), 0))", at={"p": [1, 2]}).exact == "log(2)"
+
+
+def test_a_row_takes_its_length_from_its_own_index_only():
+    at = {"a": [1, 2, 3], "b": [1, 1], "w[i]": "1/sum(b[i] for i in 1..2)*a[i]", "v[i]": "a[i]*b[i]"}
+    assert evaluate("sum(w)", at=at).exact == "3"
+    with pytest.raises(InputError, match="not clear"):
+        evaluate("sum(v)", at=at)
 
 
 def test_recurrences():

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lemmata import InputError, evaluate
-from lemmata.numerics.formulas.parse import parse_formula, parse_range
+from lemmata import Claim, InputError, evaluate
+from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import (
     Array,
@@ -80,7 +80,7 @@ def test_a_literal_is_not_a_float():
     ],
 )
 def test_spellings_of_a_range(spelling, meaning):
-    assert parse_range(spelling) == parse_range(meaning)
+    assert Claim("0 < 1", spelling).sympy_hypotheses() == Claim("0 < 1", meaning).sympy_hypotheses()
 
 
 @pytest.mark.parametrize(

@@ -136,6 +136,18 @@ def test_a_file_from_another_editor(encoding, tmp_path):
     assert Problem.load(path).to_dict()["joint"] == [["1/10", "9/10"]]
 
 
+def test_a_filter_that_depends_on_the_sample():
+    tied = "mean(argmax(log(counts[1, i]) for i in 1..2 if i == 2 or counts[1, 1] == 1))"
+    assert evaluate(tied, problem=COIN).exact == "3/2"
+    with pytest.raises(InputError, match="no terms"):
+        evaluate("mean(max(i for i in 1..2 if counts[1, i] > 1))", problem=COIN)
+
+
+def test_one_cell_in_chunks(monkeypatch):
+    monkeypatch.setattr(evaluation, "_SMALL_PAIRS", 0)
+    assert float(evaluate("mean(train_ce)", problem=COIN | {"joint": [[1, 0]]})) == pytest.approx(math.log(4 / 3))
+
+
 def test_a_random_quantity_needs_a_mean():
     with pytest.raises(InputError, match="inside mean"):
         evaluate("gap", problem=COIN)

@@ -28,6 +28,9 @@ from lemmata.numerics.ranges.pieces import Box, Curve, EndPiece, Stopped
         ("infimum((x - 1/3)^2, x, 0, 1)", "0"),
         ("infimum(cases(x > 1, x, 3 - x/2), x, 0, 2)", "1"),
         ("infimum(sin(x), x, 0, inf)", "-1"),
+        ("infimum(kl([t, 1 - t], [1/3, 2/3]), t, 0, 1)", "0"),
+        ("infimum(cosh(x) - 1 - x^2/2, x, -1, 2)", "0"),
+        ("infimum(abs(3*x - 1) + x - 1/3, x, -inf, inf)", "0"),
         # Not attained.
         ("infimum(exp(-t), t, 0, inf)", "0"),
         ("supremum(sin(x)/x, x, 0, inf)", "1"),
