@@ -87,7 +87,7 @@ class Evidence:
         return [self._seen[point.key] for point in points]
 
     def record(self, outcome: Outcome) -> None:
-        if outcome.point.key in self._seen:
+        if outcome.point.key in self._seen and not outcome.breaks:
             return
         self._seen[outcome.point.key] = outcome
         self.met_domain |= outcome.kind != "outside"

@@ -25,6 +25,7 @@ SEED = 20211213
 _WORK = 1_500_000
 _SAMPLING, _DESCENT, _EXACT, _POLES, _FALSE_ALARMS = 0.4, 0.35, 0.25, 0.2, 0.3
 _LARGEST_BATCH_WORK = 40_000
+_ESSENTIAL_LAYOUTS = 5
 _CONFIRMATION_WORK = 4_000_000
 
 
@@ -83,11 +84,13 @@ class Search:
         too_large: list[Layout] = []
         for place, layout in enumerate(todo):
             left = budget - (METER.spent - start)
-            if self.evidence.broken or (left < -budget and self.shortlists):
+            # The very smallest layouts are often degenerate, so a few are tried however little the effort.
+            essential = len(self.shortlists) < _ESSENTIAL_LAYOUTS
+            if self.evidence.broken or (left < -budget and not essential):
                 break
             if any(layout.at_least(other) for other in too_large):
                 continue
-            ceiling = budget / 2 if self.shortlists else max(budget / 2, FIRST_INSTANCE_WORK / 2)
+            ceiling = max(budget / 2, FIRST_INSTANCE_WORK / (8 if self.shortlists else 2) * essential)
             try:
                 self._sample_layout(layout, max(left, 0) * weights[place] / sum(weights[place:]), ceiling)
             except OutOfWork:
@@ -116,15 +119,18 @@ class Search:
 
     def _sample_layout(self, layout: Layout, share: float, ceiling: float) -> None:
         """A plain batch and a wild one, and then more for as long as the share lasts."""
-        start, count, turn = METER.spent, int(np.clip(2_000 // layout.entries, 3, 512)), 0
+        varies = bool(self.goal.variables or layout.problem)
+        start, count, turn = METER.spent, int(np.clip(2_000 // layout.entries, 3, 512)) if varies else 1, 0
         edges, equations = boundaries.differences(self.goal), boundaries.differences(self.goal, only_equations=True)
         while turn < 2 or (METER.spent - start < share and not self.evidence.broken):
             before = METER.spent
             with METER.allowing(ceiling):
                 batch = self.sampler.draw(layout, count, plain=turn in (0, 3))
-                if equations or (edges and turn % 2 and self._edge_credit > 0):
+            if equations or (edges and turn % 2 and self._edge_credit > 0):
+                with METER.trying(ceiling / 2):
                     batch = boundaries.with_boundary(self.sampler, edges[turn // 2 % len(edges)], batch)
-                    self._edge_credit -= METER.spent - before
+                self._edge_credit -= METER.spent - before
+            with METER.allowing(ceiling):
                 batch, found = self.evidence.judge(batch, rounds=6)
             cost = METER.spent - before
             self._edge_credit += cost / 3
@@ -133,7 +139,7 @@ class Search:
             shortlist = self.shortlists[-1]
             shortlist.cost = min(shortlist.cost, cost / batch.count)
             shortlist.add(batch, found, self.sampler.rng)
-            if (layout.problem and cost > share) or not (batch.values or layout.problem):
+            if (layout.problem and cost > share) or not varies:
                 return
             room = min(_LARGEST_BATCH_WORK, share - (METER.spent - start))
             count, turn = int(np.clip(room / cost * count, 2, 8 * count)), turn + 1

@@ -17,6 +17,8 @@ def refuted_twin(search: Search) -> tuple[Fraction, Node, Outcome] | None:
     """The mildest twin that breaks at the closest calls of `search`. The harshest one gets a search of its own."""
     goal = search.goal
     shortlists = sorted(search.shortlists, key=lambda shortlist: (shortlist.cost > 300, shortlist.threat))[:4]
+    # The closest calls may all be degenerate, with both sides zero.
+    shortlists += [shortlist for shortlist in search.shortlists[4:7] if shortlist not in shortlists]
     for amount in TIGHTENINGS:
         twin = _tightened(goal, amount)
         attempt = Search(Goal(goal.claim, twin), search.effort / 2, patience=max(search.work / 3, 200_000))

@@ -10,8 +10,7 @@ from lemmata.numerics.effort import METER, OutOfWork
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data, Space, Value, stacked, with_rank
 
-_FOLDS = {"sum": "+", "prod": "*", "max": "max", "min": "min", "all": "min", "any": "max"}
-_NEUTRAL: dict[str, int | str] = {"sum": 0, "any": 0, "prod": 1, "all": 1}
+FOLDS = {"sum": "+", "prod": "*", "max": "max", "min": "min", "all": "min", "any": "max"}
 
 
 class ShapeError(InputError):
@@ -79,39 +78,15 @@ class Arrays:
         """Reduce all the entries of an array."""
         data = value.data
         if value.sequences and self.space:
-            if name not in _FOLDS or name == "prod":
+            if name not in FOLDS or name == "prod":
                 raise ShapeError(f"{name} does not apply to {value.describe()}")
-            data = self.space.reduce_sequences(_FOLDS[name], data)
-        if name in _FOLDS:
+            data = self.space.reduce_sequences(FOLDS[name], data)
+        if name in FOLDS:
             flat = data.reshape(*data.shape[:CONTEXT], -1)
-            return Value(data if data.ndim == CONTEXT else self.arithmetic.reduce(_FOLDS[name], flat))
+            return Value(data if data.ndim == CONTEXT else self.arithmetic.reduce(FOLDS[name], flat))
         if len(value.shape) != 1:
             raise ShapeError(f"{name} takes a vector, not {value.describe()}")
         return Value(self.arithmetic.reduce("argmax", data if name == "argmax" else self.arithmetic.apply("neg", data)))
-
-    def fold_items(self, name: str, items: Sequence[tuple[int, Value, Value | None]]) -> Value:
-        """Reduce a comprehension, given as its indices, values and conditions."""
-        neutral = self.number(_NEUTRAL.get(name, "inf"))
-        if name in ("max", "argmax"):
-            neutral = self.apply("neg", neutral)
-        if not items:
-            return neutral if name in _NEUTRAL else Value(self.arithmetic.undefined(f"{name} of no terms"))
-        values = [value if kept is None else self.apply("select", kept, value, neutral) for _, value, kept in items]
-        data, sequences = stacked([value.data for value in values], -1), self.common(values).sequences
-        if name in _FOLDS:
-            result = Value(self.arithmetic.reduce(_FOLDS[name], data), sequences)
-        else:
-            self.scalar(values[0], f"each term of {name}")
-            result = self.fold(name, Value(data))
-        if name not in _NEUTRAL and any(kept for _, _, kept in items):
-            counted = self.stack([kept or self.true for _, _, kept in items])
-            if name not in _FOLDS:  # A term that does not count can only win a tie at infinity.
-                result = self.apply("select", self.entry(counted, result), result, self.fold("argmax", counted))
-            none = Value(self.arithmetic.undefined(f"{name} of no terms"))
-            result = self.apply("select", self.fold("any", counted), result, none)
-        return (
-            result if name in _FOLDS else self.entry(self.stack([self.number(index) for index, _, _ in items]), result)
-        )
 
     def entry(self, array: Value, subscript: Value) -> Value:
         """Along the first axis, counting from 1."""
@@ -122,8 +97,13 @@ class Arrays:
         if (whole & (places >= 1) & (places <= length)).all():
             if places.size == 1:
                 return Value(array.data[:, :, :, places.item() - 1], array.sequences)
+            METER.spend(20 + 0.01 * places.size * array.data.size / length)
             chosen = np.take_along_axis(array.data, with_rank(places - 1, rank), axis=CONTEXT)
             return Value(chosen[:, :, :, 0], array.sequences)
+        if self.arithmetic.approximate:
+            nearest = self.entry(array, Value(self.arithmetic.integers(np.clip(places, 1, length))))
+            inside = Value(self.arithmetic.integers((whole & (places >= 1) & (places <= length)).astype(int)))
+            return self.require(inside, nearest, "")
         outside = self.arithmetic.undefined(f"a subscript must be an integer from 1 to {length}")
         result = Value(np.broadcast_to(with_rank(outside, rank - 1), outside.shape + array.shape[1:]), array.sequences)
         for place in range(length if places.size > 1 or not whole.all() else 0):

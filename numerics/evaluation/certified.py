@@ -50,6 +50,8 @@ def entrywise(function: Callable[..., Real], *args: Data) -> Data:
 
 
 class Certified:
+    approximate = False
+
     def __init__(self, extended: bool) -> None:
         self.extended = extended
         self.place: Callable[[], str] = str

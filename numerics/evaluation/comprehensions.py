@@ -1,68 +1,178 @@
-"""The terms of a comprehension, whose range and condition may differ across a batch."""
+"""The terms of a comprehension and their reductions. Its range and its condition may differ across a batch."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
 from lemmata.numerics import limits
 from lemmata.numerics.effort import METER
-from lemmata.numerics.evaluation.arrays import Arrays, past_limit
-from lemmata.numerics.evaluation.values import Evaluator, Value
+from lemmata.numerics.evaluation.arrays import FOLDS, Arrays, ShapeError, past_limit
+from lemmata.numerics.evaluation.values import CONTEXT, Data, Evaluator, Value, with_rank
 from lemmata.numerics.formulas.tree import Loop
 
 # In a batch whose instances disagree on a range, longer ranges are not evaluated.
 _LONGEST_VARYING_RANGE = 200
-# An index, the term, and where it counts: None for everywhere.
-Item = tuple[int, Value, Value | None]
-# Where the range can be used, and the failure that stands in elsewhere.
-Trouble = tuple[Value, Value]
+_NEUTRAL: dict[str, int | str] = {"sum": 0, "any": 0, "prod": 1, "all": 1}
 
 
-def terms_of(loop: Loop, here: Evaluator, arrays: Arrays) -> tuple[list[Item], Trouble | None]:
-    low, high = (here.value(end) for end in loop.args[:2])
-    first, last, trouble = _range(low, high, arrays)
-    if not first.size:
-        return [], trouble
-    start, stop = int(first.min()), int(last.max()) + 1
-    if stop - start > limits.LOOP_LENGTH:
-        raise past_limit(f"the range is longer than the limit of {limits.LOOP_LENGTH:,} terms")
-    METER.spend(10 * max(0, stop - start))
-    shared, body = range(int(first.max()), int(last.min()) + 1), loop.args[2]
-    items: list[Item] = []
-    for index in range(start, stop):
-        position = arrays.number(index)
-        inner, kept = here.binding({loop.variable: position}), None
-        if index not in shared:
-            kept = arrays.both(arrays.compare("<=", low, position), arrays.compare("<=", position, high))
-        for condition in loop.args[3:]:
-            kept = _both(arrays, kept, Value(arrays.scalar(inner.value(condition), "a condition")))
-        truth = arrays.arithmetic.decided(kept.data) if kept else True
-        if truth is False:
-            continue
-        kept = None if truth else kept
-        if loop.continued and isinstance(body, Loop):
-            deeper, failing = terms_of(body, inner, arrays)
-            if failing:
-                deeper.append((index, failing[1], arrays.compare("==", failing[0], arrays.false)))
-            items += [(index, value, _both(arrays, kept, own)) for _, value, own in deeper]
+@dataclass(frozen=True)
+class Terms:
+    """The first axis of `values` runs over `indices`. `kept` says where each term counts, if not everywhere."""
+
+    indices: list[int]
+    values: Value | None = None
+    kept: Value | None = None
+    # Where the range can be used, and the failure that stands in elsewhere.
+    trouble: tuple[Value, Value] | None = None
+
+
+class Comprehensions:
+    def __init__(self, arrays: Arrays, spare_axes: tuple[int, ...]) -> None:
+        """An index may run along a spare axis of the context, so that its body is evaluated only once."""
+        self.arrays, self.arithmetic, self.spare_axes = arrays, arrays.arithmetic, spare_axes
+
+    def array(self, loop: Loop, here: Evaluator) -> Value:
+        terms = self._terms(loop, here)
+        if terms.values is None or terms.kept or terms.trouble:
+            raise ShapeError("an array needs at least one entry, and a length that is the same everywhere")
+        return terms.values
+
+    def reduce(self, name: str, loop: Loop, here: Evaluator) -> Value:
+        terms = self._terms(loop, here)
+        result = self._fold(name, terms)
+        return self.arrays.apply("select", terms.trouble[0], result, terms.trouble[1]) if terms.trouble else result
+
+    def _fold(self, name: str, terms: Terms) -> Value:
+        arrays, arithmetic, kept = self.arrays, self.arithmetic, terms.kept
+        none = Value(arithmetic.undefined(f"{name} of no terms"))
+        neutral = arrays.number(_NEUTRAL.get(name, "inf"))
+        if terms.values is None:
+            return neutral if name in _NEUTRAL else none
+        data, rank = terms.values.data, len(terms.values.shape)
+        if kept:
+            neutral = arrays.apply("neg", neutral) if name in ("max", "argmax") else neutral
+            data = arithmetic.apply("select", with_rank(kept.data, rank), data, with_rank(neutral.data, rank))
+        if name in FOLDS:
+            result = Value(arithmetic.reduce(FOLDS[name], np.moveaxis(data, CONTEXT, -1)), terms.values.sequences)
         else:
-            items.append((index, inner.value(body), kept))
-    return items, trouble
+            place = arrays.fold(name, Value(data))
+            if kept:  # A term that does not count can only win a tie at infinity.
+                place = arrays.apply("select", arrays.entry(kept, place), place, arrays.fold("argmax", kept))
+            result = arrays.entry(Value(arithmetic.integers(np.array(terms.indices)[None, None, None])), place)
+        return (
+            arrays.apply("select", arrays.fold("any", kept), result, none) if kept and name not in _NEUTRAL else result
+        )
+
+    def _terms(self, loop: Loop, here: Evaluator) -> Terms:
+        low, high = (here.value(end) for end in loop.args[:2])
+        first, last, trouble = self._range(low, high)
+        if not first.size:
+            return Terms([], trouble=trouble)
+        indices, shared = range(int(first.min()), int(last.max()) + 1), range(int(first.max()), int(last.min()) + 1)
+        if len(indices) > limits.LOOP_LENGTH:
+            raise past_limit(f"the range is longer than the limit of {limits.LOOP_LENGTH:,} terms")
+        if self.spare_axes and len(indices) > 2 and not here.recurs(loop):
+            with suppress(ShapeError):  # A shape may depend on the index.
+                along = self._along_axis(loop, here, indices, (low, high) if shared != indices else None)
+                return Terms(along.indices, along.values, along.kept, trouble)
+        METER.spend(10 * len(indices))
+        parts = []
+        for index in indices:
+            position = self.arrays.number(index)
+            part = self._at(loop, here, position, None if index in shared else (low, high))
+            if part.values:
+                parts.append(Terms([index] * len(part.indices), part.values, part.kept))
+        return self._joined(parts, trouble)
+
+    def _along_axis(self, loop: Loop, here: Evaluator, indices: range, ends: tuple[Value, Value] | None) -> Terms:
+        spare = self.spare_axes
+        axis, self.spare_axes = spare[0], spare[1:]
+        try:
+            position = np.moveaxis(np.arange(indices.start, indices.stop)[None, None], -1, axis)
+            part = self._at(loop, here, Value(self.arithmetic.integers(position)), ends)
+        finally:
+            self.spare_axes = spare
+        if part.values is None:
+            return part
+
+        def unrolled(data: Data) -> Data:
+            data = np.broadcast_to(data, (*data.shape[:axis], len(indices), *data.shape[axis + 1 :]))
+            METER.spend(0.005 * data.size)
+            data = np.expand_dims(np.moveaxis(data, axis, CONTEXT - 1), axis)
+            return data.reshape(*data.shape[:CONTEXT], -1, *data.shape[CONTEXT + 2 :])
+
+        repeated = np.repeat(indices, len(part.indices)).tolist()
+        return Terms(
+            repeated, Value(unrolled(part.values.data)), Value(unrolled(part.kept.data)) if part.kept else None
+        )
+
+    def _at(self, loop: Loop, here: Evaluator, position: Value, ends: tuple[Value, Value] | None) -> Terms:
+        """The terms for one value of the index: just one, unless a second index follows."""
+        arrays, inner, body = self.arrays, here.binding({loop.variable: position}), loop.args[2]
+        tests = [arrays.compare("<=", ends[0], position), arrays.compare("<=", position, ends[1])] if ends else []
+        tests += [Value(arrays.scalar(inner.value(condition), "a condition")) for condition in loop.args[3:]]
+        kept = None
+        for test in tests:
+            kept = arrays.both(kept, test) if kept else test
+        truth = self.arithmetic.decided(kept.data) if kept else True
+        if truth is False:
+            return Terms([])
+        if loop.continued and isinstance(body, Loop):
+            part = self._terms(body, inner)
+            if part.trouble:
+                usable, failure = part.trouble
+                shape = part.values.shape[1:] if part.values else ()
+                failures = np.broadcast_to(with_rank(failure.data, len(shape) + 1), (*failure.data.shape, 1, *shape))
+                unusable = arrays.stack([arrays.compare("==", usable, arrays.false)])
+                part = self._joined([*[part] * bool(part.values), Terms([0], Value(failures), unusable)], None)
+        else:
+            value = inner.value(body)
+            part = Terms([0], Value(value.data[:, :, :, None], value.sequences))
+        if truth or kept is None or part.values is None:
+            return part
+        return Terms(part.indices, part.values, arrays.both(kept, self._kept(part)))
+
+    def _kept(self, terms: Terms) -> Value:
+        return terms.kept or Value(self.arithmetic.integers(np.ones((1, 1, 1, len(terms.indices)), dtype=int)))
+
+    def _joined(self, parts: list[Terms], trouble: tuple[Value, Value] | None) -> Terms:
+        values = [part.values for part in parts if part.values]
+        if not values:
+            return Terms([], trouble=trouble)
+        sequences = self.arrays.common([Value(value.data[:, :, :, 0], value.sequences) for value in values]).sequences
+        kept = (
+            Value(_concatenated([self._kept(part).data for part in parts]))
+            if any(part.kept for part in parts)
+            else None
+        )
+        indices = [index for part in parts for index in part.indices]
+        return Terms(indices, Value(_concatenated([value.data for value in values]), sequences), kept, trouble)
+
+    def _range(self, low: Value, high: Value) -> tuple[np.ndarray, np.ndarray, tuple[Value, Value] | None]:
+        """The first and the last index of each instance whose range can be used."""
+        arrays, arithmetic = self.arrays, self.arithmetic
+        (first, low_whole), (last, high_whole) = (
+            arithmetic.as_integers(arrays.scalar(x, "an end")) for x in (low, high)
+        )
+        first, last, usable = np.broadcast_arrays(first, last, low_whole & high_whole)
+        if len(usable) > 1 and (np.ptp(first) or np.ptp(last)):
+            usable = usable & (np.maximum(np.abs(first), np.abs(last)) <= _LONGEST_VARYING_RANGE)
+        trouble = None
+        if not usable.all():
+            whole = arrays.both(*[arrays.compare("==", arrays.apply("floor", end), end) for end in (low, high)])
+            unknown = Value(arithmetic.unknown("the range is too long, or varies too much"))
+            undefined = Value(arithmetic.undefined("the ends of a range must be integers"))
+            trouble = Value(arithmetic.integers(usable.astype(int))), arrays.apply("select", whole, unknown, undefined)
+        return first[usable], last[usable], trouble
 
 
-def _both(arrays: Arrays, a: Value | None, b: Value | None) -> Value | None:
-    return arrays.both(a, b) if a and b else a or b
-
-
-def _range(low: Value, high: Value, arrays: Arrays) -> tuple[np.ndarray, np.ndarray, Trouble | None]:
-    """The first and the last index of each instance whose range can be used."""
-    arithmetic = arrays.arithmetic
-    (first, first_whole), (last, last_whole) = (arithmetic.as_integers(arrays.scalar(x, "an end")) for x in (low, high))
-    first, last, usable = np.broadcast_arrays(first, last, first_whole & last_whole)
-    if len(usable) > 1 and (np.ptp(first) or np.ptp(last)):
-        usable = usable & (np.maximum(np.abs(first), np.abs(last)) <= _LONGEST_VARYING_RANGE)
-    trouble = None
-    if not usable.all():
-        whole = arrays.both(*[arrays.compare("==", arrays.apply("floor", end), end) for end in (low, high)])
-        unknown = Value(arithmetic.unknown("the range is too long, or varies too much"))
-        undefined = Value(arithmetic.undefined("the ends of a range must be integers"))
-        trouble = Value(arithmetic.integers(usable.astype(int))), arrays.apply("select", whole, unknown, undefined)
-    return first[usable], last[usable], trouble
+def _concatenated(items: list[Data]) -> Data:
+    contexts = {item.shape[:CONTEXT] for item in items}
+    if len(contexts) > 1:
+        context = np.broadcast_shapes(*contexts)
+        items = [np.broadcast_to(item, context + item.shape[CONTEXT:]) for item in items]
+    METER.spend(4 * len(items) + 0.005 * len(items) * items[0].size)
+    return np.concatenate(items, axis=CONTEXT)

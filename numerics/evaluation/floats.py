@@ -59,6 +59,8 @@ _FUNCTIONS: dict[str, tuple[Callable[..., np.ndarray], Callable[[np.ndarray, np.
 
 
 class Floats:
+    approximate = True
+
     def __init__(self, extended: bool) -> None:
         self.extended = extended
         self.place: Callable[[], str] = str
@@ -72,9 +74,9 @@ class Floats:
         return values.astype(complex)
 
     def apply(self, op: str, *args: Data) -> Data:
-        result = self._apply(op, *args)
-        METER.spend(20 + result.size * (0.012 if op in ("neg", "abs", "select") else 0.03))
-        return result
+        # Paid first, so that a search gives up before it asks for the memory.
+        METER.spend(20 + np.broadcast(*args).size * (0.012 if op in ("neg", "abs", "select") else 0.03))
+        return self._apply(op, *args)
 
     def reduce(self, op: str, data: Data) -> Data:
         METER.spend(20 + data.size * 0.02)
@@ -83,7 +85,12 @@ class Floats:
             total = data.sum(axis=-1)
             return self._finished(total.real, total.imag, [data], scale=np.abs(values).sum(axis=-1), along=True)
         if op == "*":
-            return reduce(lambda a, b: self.apply("*", a, b), np.moveaxis(data, -1, 0))
+            while data.shape[-1] > 1:
+                half = data.shape[-1] // 2
+                data = np.concatenate(
+                    [self.apply("*", data[..., :half], data[..., half : 2 * half]), data[..., 2 * half :]], -1
+                )
+            return data[..., 0]
         if op == "argmax":
             return pack(np.where(np.isnan(values).any(axis=-1), np.nan, values.argmax(axis=-1) + 1.0), 0.0)
         direction = 1 if op == "max" else -1

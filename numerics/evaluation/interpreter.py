@@ -12,7 +12,7 @@ from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.evaluation import learning
 from lemmata.numerics.evaluation.arrays import Arrays, ShapeError
-from lemmata.numerics.evaluation.comprehensions import terms_of
+from lemmata.numerics.evaluation.comprehensions import Comprehensions
 from lemmata.numerics.evaluation.recurrences import Recurrences
 from lemmata.numerics.evaluation.values import Arithmetic, Data, Evaluator, Space, Value
 from lemmata.numerics.formulas import builtins
@@ -54,6 +54,8 @@ class Interpreter:
     ) -> None:
         self.scope, self.arithmetic, self.space = scope, arithmetic, space
         self.arrays = Arrays(arithmetic, space)
+        # Without a problem, the axes of S and h are free. Exact arithmetic keeps to the plain loop.
+        self.comprehensions = Comprehensions(self.arrays, (1, 2) if arithmetic.approximate and not space else ())
         self.user, self.library = _Frame(dict(values), None, False), _Frame({}, None, True)
         self.recurrences = Recurrences(scope, self._within(self.user), self.arrays)
         self.at: Node | None = None
@@ -115,10 +117,7 @@ class Interpreter:
             case Index():
                 return self._index(node, frame)
             case Loop():
-                terms, failure = terms_of(node, self._within(frame), arrays)
-                if not terms or any(kept for _, _, kept in terms) or failure:
-                    raise ShapeError("an array needs at least one entry, and a length that is the same everywhere")
-                return arrays.stack([value for _, value, _ in terms])
+                return self.comprehensions.array(node, self._within(frame))
             case Solve():
                 return self._solve(node, frame)
             case Call():
@@ -160,9 +159,7 @@ class Interpreter:
         if not definition and name == "cases":
             return self._cases(self._value(first, frame), node.args[1], node.args[2], frame)
         if not definition and name in builtins.REDUCTIONS and isinstance(first, Loop) and len(node.args) == 1:
-            items, failure = terms_of(first, self._within(frame), arrays)
-            result = arrays.fold_items(name, items)
-            return arrays.apply("select", failure[0], result, failure[1]) if failure else result
+            return self.comprehensions.reduce(name, first, self._within(frame))
         args = [self._value(arg, frame) for arg in node.args]
         if isinstance(definition, Definition):
             return self._defined(definition, home.inner(dict(zip(definition.parameters or (), args))))
@@ -210,7 +207,11 @@ class Interpreter:
         return Value(self.arithmetic.solve(node.kind, node.variable, function, *ends))
 
     def _within(self, frame: _Frame) -> Evaluator:
-        return Evaluator(lambda node: self._value(node, frame), lambda names: self._within(frame.inner(names)))
+        return Evaluator(
+            lambda node: self._value(node, frame),
+            lambda names: self._within(frame.inner(names)),
+            lambda node: not frame.in_library and self.scope.recurs(node),
+        )
 
     def _index(self, node: Index, frame: _Frame) -> Value:
         base, *subscripts = node.args

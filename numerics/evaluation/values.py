@@ -44,6 +44,8 @@ class Evaluator:
 
     value: Callable[[Node], Value]
     binding: Callable[[Mapping[str, Value]], Evaluator]
+    # Whether a node uses an indexed definition.
+    recurs: Callable[[Node], bool]
 
 
 def with_rank(data: Data, rank: int) -> Data:
@@ -62,6 +64,8 @@ class Arithmetic(Protocol):
 
     # The part of the user's formula that is being evaluated, for messages.
     place: Callable[[], str]
+    # Whether it only guides a search, which allows shortcuts that lose the reason for a failure.
+    approximate: bool
 
     def constant(self, value: Fraction | str) -> Data:
         """A rational, "pi", "E" or "inf"."""

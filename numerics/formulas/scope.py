@@ -15,6 +15,7 @@ from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node
 
 Library = Mapping[str, Definition]
 _ARITIES = {**builtins.FUNCTIONS, **builtins.PROBLEM_FUNCTIONS}
+_RECURRENCE = "#[]"
 _PROBLEM_NAMES = frozenset({*builtins.PROBLEM_CONSTANTS, *builtins.PROBLEM_FUNCTIONS})
 
 
@@ -66,6 +67,10 @@ class Scope:
 
     def uses_problem(self, node: Node) -> bool:
         return any(self.calls(node, name) for name in _PROBLEM_NAMES)
+
+    def recurs(self, node: Node) -> bool:
+        """Whether `node` uses an indexed definition."""
+        return _RECURRENCE in self._reach(node.free)
 
     def validate(self, node: Node, bound: frozenset[str] = frozenset()) -> None:
         """Raise InputError at the first unknown name or misuse."""
@@ -156,7 +161,8 @@ class Scope:
                 fresh = mentioned_by(self.definitions[pending.pop()]) - names
                 names |= fresh
                 pending += fresh & self.definitions.keys()
-            return self._reach(frozenset(names - self.definitions.keys()))
+            recurring = {_RECURRENCE for own in names if isinstance(self.definitions.get(own), Recurrence)}
+            return self._reach(frozenset(names - self.definitions.keys())) | recurring
         if name in self.library:
             return self._reach(mentioned_by(self.library[name]), in_library=True) | {f"#{name}"}
         return frozenset({f"#{name}"})

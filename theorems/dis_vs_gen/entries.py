@@ -9,7 +9,7 @@ DERIVED = "Derived here, for the poster of Zheng, Wu, Bao, Cao, Li and Zhu (ICML
 
 # The efforts keep the whole catalogue within two minutes.
 theorem = partial(Claim, source=DERIVED, expect="checked", effort=0.3)
-step = partial(Claim, source=DERIVED, expect="checked", effort=0.07)
+step = partial(Claim, source=DERIVED, expect="checked", effort=0.1)
 refuted = partial(Claim, source=DERIVED, expect="refuted")
 stated = partial(Claim, source=POSTER, expect="stated")
 

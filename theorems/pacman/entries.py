@@ -22,12 +22,12 @@ _PLACES = {
 }
 
 
-def theorem(name: str, says: str, holds: Any, *ranges: str, effort: float = 0.25, **keys: Any) -> Claim:
+def theorem(name: str, says: str, holds: Any, *ranges: str, effort: float = 0.4, **keys: Any) -> Claim:
     """A main result, which gets the longer search."""
     return _entry(name, says, holds, ranges, expect="checked", effort=effort, **keys)
 
 
-def fact(name: str, says: str, holds: Any, *ranges: str, effort: float = 0.06, **keys: Any) -> Claim:
+def fact(name: str, says: str, holds: Any, *ranges: str, effort: float = 0.1, **keys: Any) -> Claim:
     """An identity, a side remark or a step of a proof."""
     return _entry(name, says, holds, ranges, expect="checked", effort=effort, **keys)
 

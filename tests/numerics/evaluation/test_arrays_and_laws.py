@@ -1,6 +1,13 @@
+import numpy as np
 import pytest
 
 from lemmata import InputError, evaluate
+from lemmata.numerics.evaluation.floats import Floats
+from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.evaluation.packed import measured
+from lemmata.numerics.evaluation.values import Value
+from lemmata.numerics.formulas.parse import parse_formula
+from lemmata.numerics.formulas.scope import Scope, standard_library
 
 AT = {"half": "[1/2, 1/2]", "sure": "[1, 0]", "other": "[0, 1]", "W": "[[3/4, 1/4], [1/4, 3/4]]"}
 
@@ -88,3 +95,23 @@ def test_recurrences():
         evaluate("f[-1]", at=fibonacci)
     with pytest.raises(InputError, match="in terms of itself"):
         evaluate("a[1]", at={"a[t]": "a[t] + 1"})
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "sum(a[i]*sum(a[j] for j in 1..i) for i in 1..5)",
+        "sum(a[i]*a[j]^k for i in 1..5 for j in i..5 for k in 1..j if a[j] > a[k])",
+        "prod(1 + a[i] for i in 1..5 if i != 3) + max(a[i + 1] - a[i] for i in 1..4)",
+        "argmin(a[i] for i in 2..5 if a[i] > 1/4) + sum(cases(i > 1, a[i - 1], 0) for i in 1..5)",
+        "sum(sum([a[j] for j in 1..i]*i) for i in 1..5) + sum(transpose(outer(a, a^2))[2])",
+        "sum(i for i in 1..argmax(a) for j in 1..floor(9*a[i]))",
+        "renyi(3/2, softmax(a), a/sum(a)) + infimum(sum((t - a)^2), t, 0, inf) + root(t^2 == a[1], t, 0, 1)",
+    ],
+)
+def test_the_float_arithmetic_agrees_within_its_own_error(formula):
+    rows = np.array([[3, 1, 4, 7, 5], [6, 2, 1, 1, 3]]) / 8
+    scope = Scope("a", (), standard_library(), False)
+    found = Interpreter(scope, Floats(True), {"a": Value(measured(rows)[:, None, None])})(parse_formula(formula)).data
+    for row, packed in zip(rows, found.ravel(), strict=True):
+        assert abs(packed.real - float(evaluate(formula, at={"a": row}))) <= 2 * packed.imag < 1e-6
