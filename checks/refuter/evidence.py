@@ -21,6 +21,7 @@ from lemmata.numerics.exact.terms import Infinity, Unknown
 _SIMPLIFICATION_WORK = 400_000
 # Two sides that tie at a point this plain are more likely equal than merely close.
 _PLAIN_COMPLEXITY = 4
+_MODERATE = 10
 
 
 class Evidence:
@@ -118,7 +119,13 @@ class Evidence:
             if not last or last.kind == "unknown":
                 failure = Unknown("floats suggest a violation, but it was too costly to settle")
                 last = Outcome(Point(instance.sizes), "unknown", failure=failure)
-        if violated and last and last.kind == "unknown":
+        # At extreme points the floats' own estimate of their error is not to be believed.
+        if (
+            violated
+            and last
+            and last.kind == "unknown"
+            and instance.awkwardness()[0] < _MODERATE * (3 + len(instance.values))
+        ):
             self.doubt = self.doubt or last
 
     def simplify(self) -> None:

@@ -12,7 +12,7 @@ from lemmata.checks.refuter.instances import Batch, Point
 from lemmata.numerics.evaluation.certified import Certified, single
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.interpreter import Interpreter
-from lemmata.numerics.evaluation.packed import measured
+from lemmata.numerics.evaluation.packed import measured, measured_laws
 from lemmata.numerics.evaluation.spaces import WholeProblem
 from lemmata.numerics.evaluation.values import Value
 from lemmata.numerics.formulas.declarations import Interval, Simplex, Variable
@@ -83,7 +83,9 @@ class Goal:
         )
 
     def float_value(self, name: str, array: np.ndarray) -> Value:
-        return Value(measured(array)[:, None, None], law=name in self._laws)
+        axes = self._simplex_axes.get(name)
+        packed = measured_laws(array, axes) if axes else measured(array)
+        return Value(packed[:, None, None], law=axes == array.ndim - 1)
 
     def exactly(self, points: Sequence[Point]) -> Interpreter:
         """The points share their sizes and their problem."""
@@ -91,7 +93,7 @@ class Goal:
         values = {name: Value(single(fmpq(size))) for name, size in first.sizes.items()}
         for name in first.values:
             data = np.stack([point.values[name] for point in points])
-            values[name] = Value(data[:, None, None], law=name in self._laws)
+            values[name] = Value(data[:, None, None], law=self._simplex_axes.get(name) == data.ndim - 1)
         return Interpreter(
             self.scope, Certified(self.claim._extended), values, self.space(first.problem) if first.problem else None
         )
@@ -102,8 +104,10 @@ class Goal:
         return self._space
 
     @cached_property
-    def _laws(self) -> set[str]:
-        return {v.name for v in self.variables if isinstance(v.domain, Simplex) and v.domain.axes == len(v.shape)}
+    def _simplex_axes(self) -> dict[str, int]:
+        return {
+            variable.name: variable.domain.axes for variable in self.variables if isinstance(variable.domain, Simplex)
+        }
 
 
 def range_conditions(variable: Variable) -> list[Node]:

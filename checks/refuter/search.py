@@ -120,7 +120,8 @@ class Search:
     def _sample_layout(self, layout: Layout, share: float, ceiling: float) -> None:
         """A plain batch and a wild one, and then more for as long as the share lasts."""
         varies = bool(self.goal.variables or layout.problem)
-        start, count, turn = METER.spent, int(np.clip(2_000 // layout.entries, 3, 512)) if varies else 1, 0
+        count = least = int(np.clip(2_000 // layout.entries, 3, 512)) if varies else 1
+        start, turn = METER.spent, 0
         edges, equations = boundaries.differences(self.goal), boundaries.differences(self.goal, only_equations=True)
         while turn < 2 or (METER.spent - start < share and not self.evidence.broken):
             before = METER.spent
@@ -142,4 +143,4 @@ class Search:
             if (layout.problem and cost > share) or not varies:
                 return
             room = min(_LARGEST_BATCH_WORK, share - (METER.spent - start))
-            count, turn = int(np.clip(room / cost * count, 2, 8 * count)), turn + 1
+            count, turn = int(np.clip(room / cost * count, least, 8 * count)), turn + 1

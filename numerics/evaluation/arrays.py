@@ -97,7 +97,7 @@ class Arrays:
         if (whole & (places >= 1) & (places <= length)).all():
             if places.size == 1:
                 return Value(array.data[:, :, :, places.item() - 1], array.sequences)
-            METER.spend(20 + 0.01 * places.size * array.data.size / length)
+            METER.spend(20 + 0.01 * np.broadcast(with_rank(places, rank - 1), array.data[:, :, :, 0]).size)
             chosen = np.take_along_axis(array.data, with_rank(places - 1, rank), axis=CONTEXT)
             return Value(chosen[:, :, :, 0], array.sequences)
         if self.arithmetic.approximate:

@@ -10,7 +10,7 @@ from flint import fmpq
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.certified import Certified, NeedsWholeProblem, entrywise
 from lemmata.numerics.evaluation.floats import Floats
-from lemmata.numerics.evaluation.packed import EPSILON, TINY, measured, pack
+from lemmata.numerics.evaluation.packed import EPSILON, TINY, measured_laws, pack
 from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data, with_rank
 from lemmata.numerics.exact import operations, terms
 from lemmata.numerics.exact.terms import ONE, ZERO, Real, is_free, is_zero
@@ -153,9 +153,12 @@ class FloatProblems(_HeldSamples):
     def __init__(self, rows: np.ndarray, joint: np.ndarray, hypotheses: np.ndarray, posterior: np.ndarray) -> None:
         self.arithmetic = Floats(extended=True)
         self.rows, self.n = rows.astype(float), int(rows[0].sum())
-        self.joint, self.hypotheses = measured(joint)[:, None, None], measured(hypotheses)[:, None, None]
+        self.joint, self.hypotheses = (
+            measured_laws(joint, 2)[:, None, None],
+            measured_laws(hypotheses, 1)[:, None, None],
+        )
         self.counts = self.rows.astype(complex).reshape(1, -1, 1, *joint.shape[1:])
-        self.posterior = measured(posterior)[:, :, None]
+        self.posterior = measured_laws(posterior, 1)[:, :, None]
         log_factorials = np.concatenate([[0], np.cumsum(np.log(np.arange(1, self.n + 1)))])
         log_sequences = log_factorials[-1] - log_factorials[rows].sum(axis=1)
         self.sequences = pack(np.exp(log_sequences), np.exp(log_sequences) * EPSILON * (1 + log_factorials[-1]))
