@@ -63,7 +63,8 @@ class Terminal:
             words += f" [expected {result.expect}]"
         elif result.verdict in ("refuted", "error") and result.as_expected:
             words += f" [{_FINDINGS.get(result.finding or '', 'as expected')}]"
-        self.row(result.verdict, result.id, words, crop=result.verdict == "checked" and result.expect == "checked")
+        routine = result.verdict == "checked" and result.as_expected and "too loose" not in words
+        self.row(result.verdict, result.id, words, crop=routine)
         problem = (result.witness or {}).get("problem")
         if isinstance(problem, dict):
             text = json.dumps({key: value for key, value in problem.items() if key != "version"})

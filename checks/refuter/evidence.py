@@ -21,7 +21,7 @@ from lemmata.numerics.exact.terms import Infinity, Unknown
 _SIMPLIFICATION_WORK = 400_000
 # Two sides that tie at a point this plain are more likely equal than merely close.
 _PLAIN_COMPLEXITY = 4
-_MODERATE = 10
+_MODERATE = 1e6
 
 
 class Evidence:
@@ -120,12 +120,9 @@ class Evidence:
                 failure = Unknown("floats suggest a violation, but it was too costly to settle")
                 last = Outcome(Point(instance.sizes), "unknown", failure=failure)
         # At extreme points the floats' own estimate of their error is not to be believed.
-        if (
-            violated
-            and last
-            and last.kind == "unknown"
-            and instance.awkwardness()[0] < _MODERATE * (3 + len(instance.values))
-        ):
+        sizes = [np.abs(array[array != 0]) for array in instance.values.values()]
+        moderate = all(((1 / _MODERATE < size) & (size < _MODERATE)).all() for size in sizes)
+        if violated and moderate and last and last.kind == "unknown":
             self.doubt = self.doubt or last
 
     def simplify(self) -> None:

@@ -66,16 +66,16 @@ class _Stream:
     def at(self, precision: int) -> list[Real]:
         if precision > self.precision:
             with ctx.workprec(precision + 32), np.errstate(all="ignore"):
-                self.sums, self.precision = self._run(in_floats=precision <= FIRST_PRECISION), precision
+                self.sums, self.precision = self._run(precision), precision
         return self.sums
 
-    def _run(self, in_floats: bool) -> list[Real]:
+    def _run(self, precision: int) -> list[Real]:
         problem = self.problem
         learner, law = Learner(problem), _sample_law(problem)
         sums: list[Real] = [ZERO] * len(self.summands)
         rows, done = max(64, _CHUNK_ENTRIES // (len(problem._cells) + len(problem._hypotheses))), 0
-        for counts in in_chunks(problem.n, len(problem._cells), rows if in_floats else rows // 4):
-            chunk = _Chunk(counts, law, learner.posteriors(counts), in_floats)
+        for counts in in_chunks(problem.n, len(problem._cells), rows if precision <= FIRST_PRECISION else rows // 4):
+            chunk = _Chunk(counts, law, learner.posteriors(counts), precision)
             for place, summand in enumerate(self.summands):
                 sums[place] = reduce(_add, chunk.parts(summand), sums[place])
             done += len(counts)
@@ -112,8 +112,9 @@ def _sample_law(problem: Problem) -> CountProduct:
 
 
 class _Chunk:
-    def __init__(self, counts: np.ndarray, law: CountProduct, posteriors: Posteriors, in_floats: bool) -> None:
-        self.counts, self.law, self.posteriors, self.in_floats = counts, law, posteriors, in_floats
+    def __init__(self, counts: np.ndarray, law: CountProduct, posteriors: Posteriors, precision: int) -> None:
+        self.counts, self.law, self.posteriors, self.precision = counts, law, posteriors, precision
+        self.in_floats = precision <= FIRST_PRECISION
 
     def parts(self, summand: Summand) -> list[Real]:
         """Balls, infinities and failures that add up to the chunk's share. Rows that are exactly 0 add nothing."""
@@ -131,12 +132,12 @@ class _Chunk:
             if type(value) is Infinity:
                 parts.append(value)
             elif not terms.is_zero(value):
-                parts.append(self._weights(summand, np.array([row]))[0] * balls.operand_ball(value))
+                parts.append(self._weights(summand, np.array([row]))[0] * self._constant(value))
         return parts
 
     def _by_floats(self, summand: Summand, rows: np.ndarray, parts: list[Real]) -> np.ndarray:
         def operand(x: Real) -> FloatBalls:
-            return found[x] if is_free(x) else FloatBalls.around([balls.operand_ball(x)])
+            return found[x] if is_free(x) else FloatBalls.around([self._constant(x)])
 
         found: dict[Term, FloatBalls] = {}
         for term in summand.order:
@@ -148,7 +149,7 @@ class _Chunk:
                 found[term] = self.posteriors.floats(source[1], rows)
         values = operand(summand.value).spread(len(rows))
         settled = values.finite & (np.abs(values.mid) + values.rad < 2.0**500) & (self.in_floats | (values.rad == 0))
-        counted = settled & ((values.mid != 0) | (values.rad != 0))
+        counted = settled & ~values.is_zero
         if counted.any() and self.in_floats:
             weights = self._float_law[rows[counted]]
             if summand.hypothesis is not None:
@@ -160,7 +161,7 @@ class _Chunk:
 
     def _by_arb(self, summand: Summand, rows: np.ndarray, parts: list[Real]) -> np.ndarray:
         def operand(x: Real) -> np.ndarray:
-            return found[x] if is_free(x) else np.array([balls.operand_ball(x)], dtype=object)
+            return found[x] if is_free(x) else np.array([self._constant(x)], dtype=object)
 
         found: dict[Term, np.ndarray] = {}
         for term in summand.order:
@@ -181,6 +182,10 @@ class _Chunk:
         if counted.any():
             parts.append((self._weights(summand, rows[counted]) * values[counted]).sum())
         return rows[~settled]
+
+    def _constant(self, x: Real) -> arb:
+        """An earlier sum is asked for no guard bits, which would cost another pass over the samples."""
+        return balls.ball(x, self.precision) if type(x) is Term and x.costly else balls.operand_ball(x)
 
     def _exactly(self, value: Real, row: int) -> Real:
         if not is_free(value):

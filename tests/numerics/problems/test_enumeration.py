@@ -104,6 +104,18 @@ def test_float_balls_contain_the_true_value(first, second):
             assert not found.finite[0] or abs(true - arb(found.mid[0])) <= arb(found.rad[0])
 
 
+def test_exp_and_log_of_float_balls():
+    rng = np.random.default_rng(0)
+    mid = np.concatenate([rng.uniform(-800, 720, 2_000), rng.normal(size=2_000), 10.0 ** rng.uniform(-320, 308, 2_000)])
+    x = FloatBalls(mid, np.abs(mid) * rng.choice([0, 1e-15, 1e-4], size=len(mid)))
+    with ctx.workprec(200), np.errstate(all="ignore"):
+        for found, function in ((x.exp(), arb.exp), (x.log(), arb.log)):
+            assert (found.rad < 1e-12 * np.abs(found.mid)).sum() > 2_000
+            for row in np.flatnonzero(found.finite):
+                ends = [function(arb(mid[row]) + side * arb(x.rad[row])) for side in (-1, 1)]
+                assert all(abs(end - arb(found.mid[row])) <= arb(found.rad[row]) for end in ends)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
