@@ -121,7 +121,7 @@ class Evidence:
                 last = Outcome(Point(instance.sizes), "unknown", failure=failure)
         # At extreme points the floats' own estimate of their error is not to be believed.
         sizes = [np.abs(array[array != 0]) for array in instance.values.values()]
-        moderate = all(((1 / _MODERATE < size) & (size < _MODERATE)).all() for size in sizes)
+        moderate = all(((size > 1 / _MODERATE) & (size < _MODERATE)).all() for size in sizes)
         if violated and moderate and last and last.kind == "unknown":
             self.doubt = self.doubt or last
 
