@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from lemmata.numerics.errors import InputError, shorten, suggestion
 
 DEVICES = ("auto", "cpu", "cuda")
-INSTALL_TORCH = "install it with pip install 'lemmata[torch]'"
+INSTALL_TORCH = "install it with pip install torch"
 
 
 def has_torch() -> bool:

@@ -18,7 +18,6 @@ from lemmata.numerics.evaluation.packed import EPSILON, TINY, measured, pack
 from lemmata.numerics.evaluation.values import CONTEXT, Data
 
 _NAMED = {"pi": math.pi, "E": math.e, "inf": math.inf}
-Pair = tuple[np.ndarray, np.ndarray]
 
 
 def _special(name: str) -> Callable[..., np.ndarray]:
