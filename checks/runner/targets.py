@@ -1,6 +1,8 @@
 """What the targets of a command stand for: files, catalogue ids and prefixes, or Claims."""
 
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -40,3 +42,9 @@ def _from_catalogue(prefix: str) -> Sequence[Job]:
         return [job for name, job in known.items() if name in wanted]
     hint = suggestion(prefix, {*known, *[name.partition(".")[0] for name in known]}) or "; 'lemmata list' shows the ids"
     return [Unreadable(prefix, None, f"'{shorten(prefix)}' is neither a .toml or .py file nor in the catalogue{hint}")]
+
+
+def quiet_jobs_for(targets: Sequence[str]) -> list[Job]:
+    """Whatever a user's .py file prints goes to standard error."""
+    with redirect_stdout(sys.stderr):
+        return jobs_for(targets)

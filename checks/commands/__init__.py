@@ -1,0 +1,15 @@
+"""One module for each command, with a `register(app)`. Each imports what is heavy only once it runs."""
+
+from typing import Annotated
+
+import typer
+
+INTERRUPTED = 130
+# Unknown options are let through where a formula may start with a minus sign.
+FORMULA_ARGUMENTS = {"ignore_unknown_options": True}
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Targets = Annotated[list[str] | None, typer.Argument(help="Catalogue ids or prefixes, and files of claims.")]
+Ranges = Annotated[list[str] | None, typer.Option("--for", metavar="RANGE", help="Once for each range.")]
+Givens = Annotated[list[str] | None, typer.Option("--given", metavar="CONDITION", help="Once for each condition.")]
+Lets = Annotated[list[str] | None, typer.Option("--let", metavar="DEFINITION", help="Once for each definition.")]

@@ -1,0 +1,55 @@
+"""lemmata check"""
+
+import sys
+import time
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from lemmata.checks.commands import INTERRUPTED, Json, Targets
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+
+
+def check(
+    targets: Targets = None,
+    timeout: Annotated[float, typer.Option(help="Seconds for each claim.")] = 10,
+    jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if a claim is only checked.")] = False,
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda, for the torch cross-checks.")] = "auto",
+    as_json: Json = False,
+) -> int:
+    """Give a verdict on each claim. With no target, on the whole catalogue."""
+    from lemmata.checks.output.as_json import print_document
+    from lemmata.checks.output.terminal import Terminal, progress_bar
+    from lemmata.checks.results import Result, exit_status
+    from lemmata.checks.runner.run import results
+    from lemmata.checks.runner.targets import quiet_jobs_for
+    from lemmata.theorems.claim import Claim
+    from lemmata.theorems.claim_files import Unreadable
+
+    start, todo = time.monotonic(), quiet_jobs_for(targets or [])
+    terminal = Terminal([job.name if isinstance(job, Claim | Unreadable) else job.id for job in todo])
+    done: list[Result] = []
+    try:
+        with (
+            progress_bar("claims", None if as_json else terminal) as report,
+            closing(results(todo, timeout, jobs, device)) as stream,
+        ):
+            for result in stream:
+                done.append(result)
+                if not as_json:
+                    terminal.result(result)
+                report(len(done), len(todo))
+        status = exit_status(done, strict)
+    except KeyboardInterrupt:
+        print(f"interrupted after {len(done)} of {len(todo)} claims", file=sys.stderr)
+        status = INTERRUPTED
+    if as_json:
+        print_document(result.to_dict() for result in done)
+    else:
+        terminal.summary(done, time.monotonic() - start, status)
+    return status

@@ -1,0 +1,90 @@
+"""lemmata eval"""
+
+from __future__ import annotations
+
+import re
+import sys
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Json
+from lemmata.numerics.errors import InputError, UndecidedError, shorten
+
+if TYPE_CHECKING:
+    from lemmata.numerics.problems.problem import Problem
+
+
+def register(app: typer.Typer) -> None:
+    app.command("eval", context_settings=FORMULA_ARGUMENTS)(evaluate_all)
+
+
+def evaluate_all(
+    formulas: Annotated[list[str], typer.Argument(help="Formulas of the claim language.")],
+    at: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Once for each variable.")] = None,
+    problem_file: Annotated[str | None, typer.Option("--problem", metavar="FILE", help="A learning problem.")] = None,
+    digits: Annotated[int, typer.Option(help="Significant digits, all of them certain.")] = 50,
+    as_json: Json = False,
+) -> int:
+    """Print the certified value of each formula."""
+    from lemmata.checks.output.as_json import print_document
+    from lemmata.checks.output.terminal import plain
+    from lemmata.numerics.problems.problem import Problem
+
+    for formula in formulas:
+        if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", formula):
+            raise InputError(f"no such option: {formula}; eval takes --at, --problem, --digits and --json")
+    values = _assignments(at or [])
+    problem = None if problem_file is None else Problem.load(problem_file)
+    entries = []
+    for formula in formulas:
+        entry = _evaluated(formula, values, problem, digits)
+        entries.append(entry)
+        if as_json:
+            continue
+        if "value" not in entry:
+            which = f"{shorten(formula)}: " * (len(formulas) > 1)
+            print(plain(f"{entry['verdict']}: {which}{entry['reason']}"), file=sys.stderr)
+            continue
+        value, closed = (str(entry.get(key, "")).replace("'", "") for key in ("value", "exact"))
+        exactly = (
+            f" = {closed}"
+            if closed and len(closed) <= 80 and closed.replace(" ", "") not in (value, formula.replace(" ", ""))
+            else ""
+        )
+        print(plain(f"{formula}{exactly} = {value}"), flush=True)
+    if as_json:
+        print_document(entries)
+    verdicts = {entry["verdict"] for entry in entries}
+    return 2 if "error" in verdicts else 3 if "undecided" in verdicts else 0
+
+
+def _evaluated(formula: str, values: dict[str, str], problem: Problem | None, digits: int) -> dict[str, Any]:
+    from lemmata.checks.output.terminal import progress_bar
+    from lemmata.checks.values import evaluate
+
+    start = time.monotonic()
+    entry: dict[str, Any] = {"id": formula, "statement": formula, "verdict": None}
+    try:
+        with progress_bar("count matrices") as report:
+            found = evaluate(formula, at=values, problem=problem, digits=digits, progress=report)
+        entry |= {key: value for key, value in vars(found).items() if value is not None}
+    except InputError as error:
+        entry |= {"verdict": "error", "reason": str(error)}
+    except UndecidedError as error:
+        entry |= {"verdict": "undecided", "reason": str(error)}
+    return entry | {"seconds": round(time.monotonic() - start, 3)}
+
+
+def _assignments(texts: Sequence[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not equals or not name:
+            raise InputError(f"--at takes NAME=VALUE, not '{shorten(text)}'")
+        if name in values:
+            raise InputError(f"--at gives {name} twice")
+        values[name] = value
+    return values
