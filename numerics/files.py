@@ -1,6 +1,8 @@
-"""Reading a user's text file, however an editor saved it."""
+"""Reading a user's text file, however an editor saved it, and writing a file whole or not at all."""
 
 import codecs
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from lemmata.numerics import limits
@@ -22,3 +24,24 @@ def read_text(path: Path) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode("utf-8", errors="replace"))
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Make the folder if need be. An interruption leaves the earlier file as it was."""
+    draft = path.parent / f".{os.urandom(8).hex()}.part"
+    try:
+        if path.exists() and not path.is_file():  # A device such as /dev/stdout must not be replaced.
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
