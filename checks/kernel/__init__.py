@@ -1,0 +1,1 @@
+"""Checks a certificate against a statement. Nothing else may say `proved`. docs/kernel.md gives every argument."""

@@ -1,0 +1,186 @@
+"""Certificates as JSON, and the check of one. docs/kernel.md describes the format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, get_origin, get_type_hints
+
+from flint import fmpq
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Goal, context
+from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.statement import Statement
+from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.terms import Term
+from lemmata.numerics.errors import InputError, shorten
+from lemmata.theorems.claim import Claim
+
+VERSION = 1
+_CLAIM_KEYS = ("holds", "for", "given", "let")
+_CONSTANTS = {term.op: term for term in (terms.PI, terms.UNDEFINED, terms.LOWEST, terms.HIGHEST)}
+
+
+class Proof(NamedTuple):
+    """`point` is in the claim's domain. Each step may rest on those before it."""
+
+    statement: Statement
+    point: Mapping[Term, Term]
+    steps: Sequence[Step]
+
+    @property
+    def uses_z3(self) -> bool:
+        return any(step.rule == "z3" for step in self.steps)
+
+
+def verified(certificate: Any) -> Proof:
+    """The proof in a certificate, if it proves the certificate's statement. Otherwise raises Rejected."""
+    proof = _read(certificate)
+    shown: set[Goal] = set()
+
+    def require_shown(goals: Iterable[Goal], otherwise: str) -> None:
+        require(all(left in shown for goal in goals for left in left_to_show(goal)), otherwise)
+
+    for place, step in enumerate(proof.steps, start=1):
+        try:
+            require_shown([goal for group in premises(step) for goal in group], "it rests on something not shown")
+        except Rejected as error:
+            raise Rejected(f"step {place} ({step.rule}): {error}") from None
+        shown.add(step.goal)
+    require_shown(proof.statement.all_goals(), "the steps do not prove the statement")
+    require_shown(proof.statement.inhabited(proof.point), "the point is not shown to be in the domain")
+    require(certificate.get("uses_z3") is proof.uses_z3, "uses_z3 misreports whether a step trusts Z3")
+    return proof
+
+
+def written(proof: Proof) -> dict[str, Any]:
+    claim, writer = proof.statement.claim, _Writer()
+    steps = [
+        {"goal": writer.value(step.goal, Goal), "rule": step.rule}
+        | {name: writer.value(step.arguments[name], kind) for name, kind in _parameters(step.rule).items()}
+        for step in proof.steps
+    ]
+    return {
+        "version": VERSION,
+        "id": claim.name,
+        "statement": claim.statement,
+        "claim": {key: value for key, value in claim.to_dict().items() if key in _CLAIM_KEYS},
+        "uses_z3": proof.uses_z3,
+        "point": writer.value(proof.point, Mapping[Term, Term]),
+        "terms": writer.table,
+        "steps": steps,
+    }
+
+
+@remembered
+def _parameters(rule: str) -> dict[str, Any]:
+    hints = get_type_hints(RULES[rule], include_extras=True)
+    return {name: kind for name, kind in hints.items() if name not in ("target", "return")}
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.table: list[list[Any]] = []
+        self._places: dict[Term, int] = {}
+
+    def value(self, value: Any, kind: Any) -> Any:
+        if kind is Term:
+            return self.term(value)
+        if kind is Goal:
+            given = [[self.term(term), sg.RELATIONS[signs]] for term, signs in value.context.facts.items()]
+            return {"given": given, "shows": [self.term(value.term), sg.RELATIONS[value.signs]]}
+        if get_origin(kind) is Mapping:
+            return [[self.term(key), self.term(own)] for key, own in value.items()]
+        if get_origin(kind) is Sequence:
+            return [self.value(item, kind.__args__[0]) for item in value]
+        return sg.RELATIONS[value] if kind == Signs else value
+
+    def term(self, term: Term) -> int:
+        if term not in self._places:
+            args = term.args
+            if term.op in terms.BINDERS:
+                x, body = terms.opened(term)
+                args = (x, *args[:2], body)
+            data = [sg.RELATIONS[term.data[0]]] if term.op == "cases" else list(map(str, term.data))
+            row = [term.op, [self.term(arg) for arg in args], data]
+            self._places[term] = len(self.table)
+            self.table.append(row)
+        return self._places[term]
+
+
+def _read(certificate: Any) -> Proof:
+    require(isinstance(certificate, dict) and "version" in certificate, "this is not a certificate: it has no version")
+    version = certificate["version"]
+    require(type(version) is int and version == VERSION, f"version {shorten(repr(version), 20)} is not known here")
+    place = "its claim"
+    try:
+        table = _typed(certificate["claim"], dict)
+        require(table.keys() <= {*_CLAIM_KEYS}, "its claim has an unknown key")
+        claim = Claim(table["holds"], table.get("for", ()), given=table.get("given", ()), let=table.get("let", ()))
+        require(certificate["statement"] == claim.statement, "its statement is not the claim that it proves")
+        reader = _Reader()
+        for number, row in enumerate(_typed(certificate["terms"], list)):
+            place = f"term {number}"
+            reader.table.append(reader.built(*_typed(row, list)))
+        steps = []
+        for number, row in enumerate(_typed(certificate["steps"], list), start=1):
+            place = f"step {number}"
+            require(_typed(row, dict)["rule"] in RULES, f"{place} names no known rule")
+            arguments = {name: reader.value(row[name], kind) for name, kind in _parameters(row["rule"]).items()}
+            steps.append(Step(reader.value(row["goal"], Goal), row["rule"], arguments))
+        place = "its point"
+        point = reader.value(certificate["point"], Mapping[Term, Term])
+    except KeyError as error:
+        raise Rejected(f"{place} lacks {shorten(str(error), 30)}") from None
+    except InputError as error:
+        raise Rejected(f"{place}: {error}") from None
+    except (TypeError, ValueError, IndexError, ZeroDivisionError):
+        raise Rejected(f"{place} is malformed") from None
+    return Proof(Statement(claim), point, steps)
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError
+    return value
+
+
+class _Reader:
+    """Terms are built by their constructors, so a file cannot forge one."""
+
+    def __init__(self) -> None:
+        self.table: list[Term] = []
+
+    def value(self, value: Any, kind: Any) -> Any:
+        if kind is Term:
+            return self.table[_typed(value, int) if value >= 0 else len(self.table)]
+        if kind is Goal:
+            *given, (term, signs) = [
+                (self.value(place, Term), self.value(signs, Signs)) for place, signs in (*value["given"], value["shows"])
+            ]
+            return Goal(context(given), term, signs)
+        if get_origin(kind) is Mapping:
+            return {self.value(key, Term): self.value(own, Term) for key, own in _typed(value, list)}
+        if get_origin(kind) is Sequence:
+            return [self.value(item, kind.__args__[0]) for item in _typed(value, list)]
+        return sg.RELATIONS.index(value) if kind == Signs else _typed(value, kind)
+
+    def built(self, op: str, places: list[int], data: list[str]) -> Term:
+        args = self.value(places, Sequence[Term])
+        if op in ("real", "integer", "entry", "integer entry"):
+            (name,) = self.value(data, Sequence[str])
+            require(re.match(r"[^#]", name), "a name is reserved")
+            return terms.entry(name, args, op != "entry") if "entry" in op else terms.variable(name, op == "integer")
+        if op in ("number", "+", "*"):
+            numbers = [fmpq(re.fullmatch(r"-?[0-9]+(/[0-9]+)?", text)[0]) for text in data]  # type: ignore[index]
+            if op == "*":
+                return terms.product(zip(args, numbers, strict=True))
+            return terms.combination(zip(args, numbers[1:], strict=True), numbers[0])
+        if op == "cases":
+            return terms.cases(args[0], self.value(data[0], Signs), *args[1:])
+        if op in terms.BINDERS:
+            return terms.binder(op, *args)
+        return _CONSTANTS[op] if op in _CONSTANTS else terms.function(op, *args)

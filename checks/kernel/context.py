@@ -1,0 +1,248 @@
+"""Hypotheses, goals, and the signs that are evident from hypotheses without any step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from flint import ctx as precision
+
+from lemmata.checks.kernel import ranges, terms
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.ranges import Box
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.numerics.effort import METER
+from lemmata.numerics.ranges.intervals import Interval
+
+Fact = tuple[Term, Signs]
+_BITS = 128
+_LINEAR_DEPTH = 3
+
+
+class Context:
+    """The points at which each term of `facts` is defined and has one of its signs."""
+
+    def __init__(self, facts: frozenset[Fact]) -> None:
+        self._identity = facts
+        self.facts = dict(sorted(facts, key=lambda fact: fact[0].key))
+        self.free: frozenset[Term] = frozenset().union(*[term.free for term in self.facts])
+        self._signs: dict[Term, Signs] = {}
+        self._plain_signs: dict[Term, Signs] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Context) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def assume(self, term: Term, signs: Signs) -> Context:
+        return context([*self.facts.items(), (term, signs)])
+
+    def without(self, dropped: Iterable[Term]) -> Context:
+        gone = set(dropped)
+        return _context(frozenset(fact for fact in self._identity if fact[0] not in gone))
+
+    def between(self, x: Term, low: Term, high: Term) -> Context:
+        """With x strictly inside an interval."""
+        sides = [x - low] * (low is not terms.LOWEST) + [high - x] * (high is not terms.HIGHEST)
+        return context([*self.facts.items(), *[(side, sg.POSITIVE) for side in sides]])
+
+    def with_index(self, index: Term, low: Term, high: Term) -> Context:
+        """With an integer in a range, and what the hypotheses about a whole range that covers it say of it."""
+        found = [(index - low, sg.NONNEGATIVE), (high - index, sg.NONNEGATIVE)]
+        for term, signs in self.facts.items():
+            if term.op == "all" and signs == sg.POSITIVE:
+                margins = low - term.args[0], term.args[1] - high
+                if all(margin.op == "number" and margin.data[0] >= 0 for margin in margins):
+                    found.append((terms.body_at(term, index), sg.POSITIVE))
+        return context([*self.facts.items(), *found])
+
+    def inside(self, binder: Term, taken: frozenset[Term] = frozenset()) -> tuple[Context, Term, Term]:
+        """The context of a binder's body, its new variable, and the body."""
+        x, body = terms.opened(binder, self.free | taken)
+        return (self.with_index if binder.op in terms.OVER_INDICES else self.between)(x, *binder.args[:2]), x, body
+
+    @cached_property
+    def box(self) -> Box:
+        """Each hypothesis bounds each of its summands by the others."""
+        bounds: dict[Term, Interval] = {}
+        with precision.workprec(_BITS):
+            for _ in range(3):
+                earlier = Box(dict(bounds))
+                for term, signs in self.facts.items():
+                    constant, parts = terms.summands(term)
+                    if signs == sg.NONZERO or len(parts) > 6:
+                        continue
+                    whole = ranges.EVERYTHING if signs & sg.NEGATIVE else ranges.NOT_NEGATIVE
+                    whole = whole if signs & sg.POSITIVE else whole.meet(-ranges.NOT_NEGATIVE)
+                    for part, weight in parts:
+                        METER.spend(20 * len(parts))
+                        rest = whole - ranges.point(constant)
+                        for other, times in parts:
+                            rest = rest if other is part else rest - earlier[other] * ranges.point(times)
+                        bounds[part] = (rest * ranges.point(1 / weight)).meet(bounds.get(part, ranges.EVERYTHING))
+        return Box(bounds)
+
+    @cached_property
+    def is_absurd(self) -> bool:
+        """True only if there is no such point."""
+        return any(not self.signs(term) for term in self.facts)
+
+    def signs(self, term: Term) -> Signs:
+        """The term has one of these signs at each point of the context where it is defined."""
+        if term not in self._signs:
+            found = self._plain(term)
+            if term in self.facts or found not in (sg.NEGATIVE, sg.NULL, sg.POSITIVE, sg.NEVER):
+                found &= self._by_structure(term, Context.signs)
+                found &= self._from_below(term, _LINEAR_DEPTH) & sg.opposite(self._from_below(-term, _LINEAR_DEPTH))
+            self._signs[term] = found
+        return self._signs[term]
+
+    def shows(self, term: Term, signs: Signs) -> bool:
+        return sg.within(self.signs(term), signs)
+
+    def _plain(self, term: Term) -> Signs:
+        """By looking it up, by its structure and by its interval."""
+        if term.op == "number" and term not in self.facts:
+            return sg.sign_of(term.data[0])
+        if term not in self._plain_signs:
+            METER.spend(10)
+            scale, base = terms.primitive(term)
+            found = sg.of_product(self.facts.get(base, sg.ANY), sg.sign_of(scale))
+            found &= self._by_structure(term, Context._plain)
+            if term in self.facts or found not in (sg.NEGATIVE, sg.NULL, sg.POSITIVE):
+                with precision.workprec(_BITS):
+                    found &= ranges.signs_in(self.box[term])
+            self._plain_signs[term] = found
+        return self._plain_signs[term]
+
+    def _by_structure(self, term: Term, signs: Callable[[Context, Term], Signs]) -> Signs:
+        match term.op:
+            case "+":
+                found = sg.sign_of(term.data[0])
+                for arg, weight in zip(term.args, term.data[1:]):
+                    if found != sg.ANY:
+                        found = sg.of_sum(found, sg.of_product(signs(self, arg), sg.sign_of(weight)))
+                return found
+            case "*":
+                found = sg.POSITIVE
+                for arg, exponent in zip(term.args, term.data):
+                    found = sg.of_product(found, sg.of_power(signs(self, arg), exponent))
+                return found
+            case "exp" | "erfc" | "pi":
+                return sg.POSITIVE
+            case "log":
+                return signs(self, term.args[0] - 1)
+            case "atan" | "lambertw0":
+                return signs(self, term.args[0])
+            case "cases":
+                test, yes, no = term.args
+                possible, found = signs(self, test), sg.NEVER
+                for guard, branch in ((term.data[0], yes), (sg.other(term.data[0]), no)):
+                    if possible & guard:
+                        found |= signs(self.assume(test, guard) if possible & ~guard and branch.args else self, branch)
+                return found
+            case "total" | "all":
+                inner, _, body = self.inside(term)
+                each = signs(inner, body)
+                if term.op == "all":
+                    return sg.POSITIVE if sg.within(each, sg.POSITIVE) else sg.NONNEGATIVE
+                may_be_empty = signs(self, term.args[1] - term.args[0]) & sg.NEGATIVE
+                return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
+        return sg.ANY
+
+    def _from_below(self, term: Term, depth: int) -> Signs:
+        """By subtracting multiples of hypotheses, each of which cancels a summand that may be negative."""
+        found = self._plain(term)
+        if found & sg.NEGATIVE:
+            found = sg.ANY
+        if not (depth and found & sg.NULL):
+            return found
+        parts = [(part, weight) for part, weight in terms.summands(term)[1] if not terms.is_constant(part)]
+        doubtful = [pair for pair in parts if sg.of_product(self._plain(pair[0]), sg.sign_of(pair[1])) & sg.NEGATIVE]
+        for part, weight in doubtful[:1] or parts:
+            for fact, coefficient in self._sums_with.get(part, ()):
+                multiple = sg.of_product(self.facts[fact], sg.sign_of(weight / coefficient))
+                if not multiple & sg.NEGATIVE:
+                    found &= sg.of_sum(multiple, self._from_below(term - fact * (weight / coefficient), depth - 1))
+        return found
+
+    @cached_property
+    def _sums_with(self) -> dict[Term, list[tuple[Term, terms.fmpq]]]:
+        found: dict[Term, list[tuple[Term, terms.fmpq]]] = {}
+        for fact in self.facts:
+            for part, weight in terms.summands(fact)[1] if fact.op == "+" else ():
+                found.setdefault(part, []).append((fact, weight))
+        return found
+
+
+@remembered
+def _context(facts: frozenset[Fact]) -> Context:
+    METER.spend(20 + 3 * len(facts))
+    return Context(facts)
+
+
+def context(facts: Iterable[Fact] = ()) -> Context:
+    """Holds wherever all of `facts` do."""
+    found: dict[Term, Signs] = {}
+    pending = list(facts)
+    while pending:
+        METER.spend(2)
+        for term, signs in _restated(*pending.pop()):
+            merged = found.get(term, sg.ANY) & signs
+            if term in found and merged != found[term]:
+                del found[term]
+                pending.append((term, merged))
+            else:
+                found[term] = merged
+    if sg.NEVER in found.values():
+        return _context(frozenset([(ONE, sg.NEVER)]))
+    return _context(frozenset(found.items()))
+
+
+@remembered
+def _restated(term: Term, signs: Signs) -> tuple[Fact, ...]:
+    """The same hypothesis in a standard form."""
+    if term.op == "number" or term is terms.UNDEFINED:
+        return () if term.op == "number" and sg.sign_of(term.data[0]) & signs else ((ONE, sg.NEVER),)
+    scale, term = terms.primitive(term)
+    signs = signs if scale > 0 else sg.opposite(signs)
+    if term.op == "cases":
+        test, yes, no = term.args
+        for taken, guard, left in ((yes, term.data[0], no), (no, sg.other(term.data[0]), yes)):
+            if left.op == "number" and not sg.sign_of(left.data[0]) & signs:
+                return *_restated(test, guard), *_restated(taken, signs)
+    if terms.is_truth(term):
+        signs &= sg.NONNEGATIVE
+    elif signs in (sg.POSITIVE, sg.NEGATIVE) and terms.is_integral(term):
+        return _restated(term - 1 if signs == sg.POSITIVE else term + 1, signs | sg.NULL)
+    return () if signs == sg.ANY else ((term, signs),)
+
+
+class Goal(NamedTuple):
+    """At every point of `context`, `term` is defined and has one of `signs`."""
+
+    context: Context
+    term: Term
+    signs: Signs
+
+    @property
+    def is_evident(self) -> bool:
+        """Apart from whether the term is defined."""
+        return self.context.shows(self.term, self.signs) or self.context.is_absurd
+
+
+def goal(where: Context, term: Term, signs: Signs) -> Goal:
+    """The same goal in a standard form: x ≥ 0 for −x ≤ 0, and a test for its truth value."""
+    if signs == sg.POSITIVE and term.op == "cases" and {*term.args[1:]} == {ZERO, ONE}:
+        return goal(where, term.args[0], term.data[0] if term.args[1] is ONE else sg.other(term.data[0]))
+    if signs in (sg.NEGATIVE, sg.NONPOSITIVE):
+        return Goal(where, -term, sg.opposite(signs))
+    return Goal(where, term, signs)
+
+
+def absurdity(where: Context) -> Goal:
+    return Goal(where, ZERO, sg.POSITIVE)

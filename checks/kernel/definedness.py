@@ -1,0 +1,74 @@
+"""The conditions under which a term is defined."""
+
+from collections.abc import Iterator, Mapping
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Fact, Goal, absurdity, goal
+from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.terms import ONE, Term
+
+
+def own_conditions(term: Term) -> list[Fact]:
+    """What the outermost operation needs of its operands."""
+    match term.op:
+        case "*":
+            return [
+                (base, (sg.ANY if power.q == 1 else sg.NONNEGATIVE) & (sg.ANY if power > 0 else sg.NONZERO))
+                for base, power in zip(term.args, term.data)
+                if power.q != 1 or power < 0
+            ]
+        case "log" | "lgamma":
+            return [(term.args[0], sg.POSITIVE)]
+        case "lambertw0" | "lambertw-1":
+            below_zero = [(term.args[0], sg.NEGATIVE)] * (term.op == "lambertw-1")
+            return [(term.args[0] + terms.exp(-ONE), sg.NONNEGATIVE), *below_zero]
+        case "argmax":
+            return [(term.args[1] - term.args[0], sg.NONNEGATIVE)]
+        case "bounded" | "infimum" if term.args[0] is not terms.LOWEST and term.args[1] is not terms.HIGHEST:
+            return [(term.args[1] - term.args[0], sg.POSITIVE)]
+    return []
+
+
+@remembered
+def defined(where: Context, term: Term) -> tuple[Goal, ...]:
+    """Goals that together show `term` to be defined throughout a context. Evident ones are left out."""
+    return defined_at(where, term, {})
+
+
+def defined_at(where: Context, term: Term, values: Mapping[Term, Term]) -> tuple[Goal, ...]:
+    """The same for `term` at given values of its variables, which must themselves be defined.
+
+    The conditions are taken from the term as it is, and only then given the values: p/x at p = x = 0 is not 0.
+    """
+    taken = frozenset().union(*[part.free for part in (term, *values, *values.values())])
+    seen: set[tuple[Context, Term]] = set()
+
+    def at(part: Term) -> Term:
+        return terms.substitute(part, values) if values else part
+
+    def visit(here: Context, part: Term) -> Iterator[Goal]:
+        if (here, part) in seen or (not values and part in here.facts):
+            return
+        seen.add((here, part))
+        if part.op in ("undefined", "lowest", "highest"):
+            yield absurdity(here)
+        elif part.op == "cases":
+            test, yes, no = part.args
+            yield from visit(here, test)
+            for guard, branch in ((part.data[0], yes), (sg.other(part.data[0]), no)):
+                if branch.op != "number" and here.signs(at(test)) & guard:
+                    yield from visit(here.assume(at(test), guard), branch)
+        elif part.op in terms.BINDERS:
+            for end, unbounded in zip(part.args, (terms.LOWEST, terms.HIGHEST)):
+                yield from () if end is unbounded else visit(here, end)
+            x, body = terms.opened(part, here.free | taken)
+            enter = here.with_index if part.op in terms.OVER_INDICES else here.between
+            yield from visit(enter(x, at(part.args[0]), at(part.args[1])), body)
+        else:
+            for arg in part.args:
+                yield from visit(here, arg)
+        for needed, signs in own_conditions(part):
+            yield goal(here, at(needed), signs)
+
+    return tuple(dict.fromkeys(found for found in visit(where, term) if not found.is_evident))

@@ -1,0 +1,35 @@
+"""Each rule takes a goal and its own arguments, and gives the goals from which that one follows, or raises Rejected.
+
+A rule may assume that the goal's term is defined throughout its context: `premises` asks for that on every step.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.definedness import defined
+from lemmata.checks.kernel.rules import algebra, calculus, indices, infima, logic
+from lemmata.checks.kernel.rules.shape import Premises
+
+RULES: dict[str, Callable[..., Premises]] = {
+    rule.__name__: rule for module in (logic, algebra, calculus, indices, infima) for rule in module.RULES
+}
+
+
+class Step(NamedTuple):
+    goal: Goal
+    rule: str
+    arguments: Mapping[str, Any]
+
+
+def premises(step: Step) -> Premises:
+    """The goals that carry the argument, and the conditions on the side."""
+    main, side = RULES[step.rule](step.goal, **step.arguments)
+    return Premises(main, [*defined(step.goal.context, step.goal.term), *side])
+
+
+def left_to_show(goal: Goal) -> tuple[Goal, ...]:
+    """An evident goal needs no step, once its term is defined."""
+    if goal.context.is_absurd:
+        return ()
+    return defined(goal.context, goal.term) if goal.is_evident else (goal,)

@@ -1,0 +1,113 @@
+"""The goals that a claim comes down to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms, values, vectors
+from lemmata.checks.kernel.context import Context, Goal, context, goal
+from lemmata.checks.kernel.definedness import defined
+from lemmata.checks.kernel.reading import Reader
+from lemmata.checks.kernel.support import Rejected, require
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.kernel.values import Value
+from lemmata.checks.kernel.vectors import Tensor, Vector, entrywise, scalar
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Interval, Variable
+from lemmata.numerics.formulas.tree import Node
+from lemmata.theorems.claim import Claim, conjuncts
+
+
+class Statement:
+    """`domain` holds at the points of a claim's domain, once `well_posed` is shown: that its parts are defined."""
+
+    def __init__(self, claim: Claim) -> None:
+        if claim.over or claim.problem:
+            raise Rejected("no rule covers learning problems")
+        require(claim._holds is not None, "it is only stated in words")
+        self.claim, self.domain = claim, context()
+        self.well_posed: list[Goal] = []
+        self.hypotheses: list[Term] = []
+        self.variables: dict[str, Tensor] = {}
+        self._read = Reader(claim._scope, self.variables, claim._extended)
+        for variable in (*claim._domain.sizes, *claim._domain.variables):
+            self._declare(variable)
+        for given in claim._given:
+            for part in conjuncts(given):
+                self._assume(self._read.condition(part))
+
+    def goals(self, link: Node) -> list[Goal]:
+        """For one link of a chain, or one part of an `and`. The last is the relation; the others, that it is defined."""
+        value = self._read.condition(link)
+        found, where = self._needs(value)
+        return [*self.well_posed, *found, goal(where, value.holds, sg.POSITIVE)]
+
+    def all_goals(self) -> list[Goal]:
+        assert self.claim._holds is not None
+        return [found for link in conjuncts(self.claim._holds) for found in self.goals(link)]
+
+    def inhabited(self, point: Mapping[Term, Term]) -> list[Goal]:
+        """Goals which show that a point is in the domain. It gives constants to variables and to entries."""
+        found: list[Goal] = []
+        for name, value in point.items():
+            require(name.op in ("real", "integer", "entry", "integer entry"), "a point gives values to variables")
+            require(all(subscript.op == "number" for subscript in name.args), "a subscript must be a number")
+            require(terms.is_constant(value) and terms.is_integral(value) >= terms.is_integral(name), "a bad value")
+            found += defined(context(), value)
+        for truth in self.hypotheses:
+            # Sizes go in first, which writes out the sums, and with them the entries.
+            while (changed := terms.substitute(truth, point)) is not truth:
+                truth = changed
+            found.append(goal(context(), truth, sg.POSITIVE))
+        return found
+
+    def _needs(self, value: Value) -> tuple[list[Goal], Context]:
+        where, found = self.domain, []
+        for need in dict.fromkeys((*self._read.everywhere, *value.needs)):
+            found.append(own := goal(where, need, sg.POSITIVE))
+            if not own.is_evident:
+                where = where.assume(need, sg.POSITIVE)
+        return found, where
+
+    def _assume(self, condition: Value) -> None:
+        found, where = self._needs(condition)
+        self.well_posed += [*found, *defined(where, condition.holds)]
+        self.hypotheses.append(condition.holds)
+        self.domain = where.assume(condition.holds, sg.POSITIVE)
+
+    def _declare(self, variable: Variable) -> None:
+        domain, indices = variable.domain, self._read.indices
+        sizes = [scalar(self._read(size)).real() for size in variable.shape]
+        for size in sizes:
+            require(terms.is_integral(size.finite), "a size is not evidently an integer")
+            self._assume(Value(ONE, size.needs).needing(values.test(size.finite, sg.POSITIVE)))
+        name = variable.name
+        if name == SHARED_SIZE:
+            name = terms.fresh(map(terms.variable, self.claim._scope.variables), True, "K").data[0]
+        integer = isinstance(domain, Interval) and domain.integer
+        self.variables[variable.name] = x = _unknown(name, [size.finite for size in sizes], (), integer)
+        if isinstance(domain, Interval):
+            for end, closed, operator in ((domain.low, domain.low_closed, ">"), (domain.high, domain.high_closed, "<")):
+                bound = self._read(end)
+                reaches = closed and self.claim._extended and isinstance(bound, Value) and bound.infinite is ONE
+                require(not reaches, "no rule covers a variable that may be infinite")
+                self._assume(vectors.of_all_entries("all", entrywise(lambda own: Value(ONE, own.needs), bound), indices))
+                relation = operator + "=" * closed
+                inside = entrywise(lambda a, b, sign=relation: values.compared(sign, a, b._replace(needs=())), x, bound)
+                self._assume(vectors.of_all_entries("all", inside, indices))
+            return
+        signs = entrywise(lambda own: values.compared(">" if domain.positive else ">=", own, Value(ZERO)), x)
+        self._assume(vectors.of_all_entries("all", signs, indices))
+        self._assume(vectors.of_all_entries("all", self._sums_to_one(x, len(sizes) - domain.axes), indices))
+
+    def _sums_to_one(self, x: Tensor, leading_axes: int) -> Tensor:
+        if isinstance(x, Vector) and leading_axes:
+            return Vector(x.size, lambda i: self._sums_to_one(x.at(i), leading_axes - 1))
+        return values.compared("==", vectors.of_all_entries("sum", x, self._read.indices), Value(ONE))
+
+
+def _unknown(name: str, sizes: list[Term], subscripts: Iterable[Term], integer: bool) -> Tensor:
+    subscripts = tuple(subscripts)
+    if sizes:
+        return Vector(sizes[0], lambda i: _unknown(name, sizes[1:], (*subscripts, i), integer))
+    return Value(terms.entry(name, subscripts, integer) if subscripts else terms.variable(name, integer))

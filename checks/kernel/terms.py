@@ -1,0 +1,463 @@
+"""The kernel's terms: partial functions of real and integer variables, and of arrays.
+
+Every constructor *refines*: wherever the operation it stands for is defined, its result is defined and has that value.
+So x/x becomes 1, and whoever needs x to be nonzero must ask before building the quotient.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from hashlib import blake2b
+from itertools import chain, count
+from operator import attrgetter
+from typing import Any
+from weakref import WeakValueDictionary
+
+from flint import fmpq, fmpz
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.numerics.effort import METER
+
+FUNCTIONS = ("exp", "log", "sin", "cos", "atan", "erfc", "lambertw0", "lambertw-1", "lgamma", "floor")
+# Over the integers from low to high: a sum; 1 if the body is always positive, else 0; the first place of a maximum.
+OVER_INDICES = ("total", "all", "argmax")
+# Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
+OVER_INTERVAL = ("bounded", "infimum")
+BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
+LONGEST_UNROLLED = 200
+_LARGEST_NUMBER_BITS = 1_000_000
+_Q0, _Q1 = fmpq(0), fmpq(1)
+
+
+class Term:
+    """Equal terms are one object. `data` depends on `op`:
+
+    number (value,); real, integer, entry, integer entry (name,); + (constant, *coefficients); * (*exponents);
+    cases (signs,), with args (test, value if the test's sign is among those, value otherwise).
+    """
+
+    __slots__ = ("__weakref__", "args", "data", "free", "height", "key", "op", "size")
+    op: str
+    args: tuple[Term, ...]
+    data: tuple[Any, ...]
+    free: frozenset[Term]
+    # How deeply binders nest in it, and its number of nodes.
+    height: int
+    size: int
+    # An order that is the same in every process.
+    key: bytes
+
+    def __add__(self, other: Term | int | fmpq) -> Term:
+        return combination(((self, _Q1), (_term(other), _Q1)))
+
+    def __sub__(self, other: Term | int | fmpq) -> Term:
+        return combination(((self, _Q1), (_term(other), -_Q1)))
+
+    def __neg__(self) -> Term:
+        return combination(((self, -_Q1),))
+
+    def __mul__(self, other: Term | int | fmpq) -> Term:
+        if isinstance(other, Term):
+            return product(((self, _Q1), (other, _Q1)))
+        return combination(((self, fmpq(other)),))
+
+    def __truediv__(self, other: Term | int | fmpq) -> Term:
+        return product(((self, _Q1), (_term(other), -_Q1)))
+
+    def __pow__(self, exponent: int | fmpq) -> Term:
+        return product(((self, fmpq(exponent)),))
+
+
+_TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+by_key = attrgetter("key")
+
+
+def _make(op: str, args: tuple[Term, ...] = (), data: tuple[Any, ...] = ()) -> Term:
+    METER.spend(8 + 3 * len(args))
+    label = f"{op} {' '.join(map(str, data))}"
+    term = _TERMS.get((label, args))
+    if term is None:
+        term = _TERMS[label, args] = Term()
+        term.op, term.args, term.data = op, args, data
+        term.key = blake2b(b"".join([label.encode(errors="replace"), *map(by_key, args)]), digest_size=8).digest()
+        term.size = 1 + sum([arg.size for arg in args])
+        term.height = max([arg.height for arg in args], default=0)
+        term.free = frozenset([term]) if op in ("real", "integer") else frozenset().union(*[arg.free for arg in args])
+        if op in BINDERS:
+            term.height = max(term.height, args[2].height + 1)
+            term.free = args[0].free | args[1].free | (args[2].free - {_bound_variable(op, args[2])})
+    return term
+
+
+def number(value: int | fmpz | fmpq) -> Term:
+    return _make("number", data=(fmpq(value),))
+
+
+def _term(value: Term | int | fmpq) -> Term:
+    return value if isinstance(value, Term) else number(value)
+
+
+def variable(name: str, integer: bool = False) -> Term:
+    return _make("integer" if integer else "real", data=(name,))
+
+
+def entry(name: str, subscripts: Iterable[Term], integer: bool = False) -> Term:
+    """An array has some value at any subscripts. Only hypotheses say more."""
+    subscripts = tuple(subscripts)
+    return UNDEFINED if UNDEFINED in subscripts else _make("integer entry" if integer else "entry", subscripts, (name,))
+
+
+ZERO, ONE, PI, UNDEFINED = number(0), number(1), _make("pi"), _make("undefined")
+HALF = fmpq(1, 2)
+
+
+def summands(term: Term) -> tuple[fmpq, list[tuple[Term, fmpq]]]:
+    """The rational part, and the other parts with their coefficients."""
+    if term.op == "+":
+        return term.data[0], list(zip(term.args, term.data[1:]))
+    return (term.data[0], []) if term.op == "number" else (_Q0, [(term, _Q1)])
+
+
+def combination(parts: Iterable[tuple[Term, fmpq]], constant: fmpq = _Q0) -> Term:
+    weights: dict[Term, fmpq] = {}
+    for term, weight in parts:
+        own, others = summands(term)
+        constant += weight * own
+        for part, coefficient in others:
+            weights[part] = weights.get(part, _Q0) + weight * coefficient
+    if UNDEFINED in weights:
+        return UNDEFINED
+    args = tuple(sorted([part for part, weight in weights.items() if weight], key=by_key))
+    if not args:
+        return number(constant)
+    if len(args) == 1 and not constant and weights[args[0]] == 1:
+        return args[0]
+    return _make("+", args, (constant, *[weights[part] for part in args]))
+
+
+def added(terms: Iterable[Term]) -> Term:
+    return combination((term, _Q1) for term in terms)
+
+
+def content(coefficients: Iterable[fmpq]) -> fmpq:
+    """The greatest positive rational of which each is a whole multiple."""
+    top, bottom = fmpz(0), fmpz(1)
+    for coefficient in coefficients:
+        top, bottom = top.gcd(coefficient.p), bottom.lcm(coefficient.q)
+    return fmpq(top, bottom) if top else _Q1
+
+
+@remembered
+def primitive(term: Term) -> tuple[fmpq, Term]:
+    """A rational and a term whose product is `term`. All multiples of a term give the same second part."""
+    if term.op != "+":
+        return _Q1, term
+    scale = content(term.data) * (1 if term.data[1] > 0 else -1)
+    return scale, term * (1 / scale)
+
+
+def factors(term: Term) -> tuple[fmpq, list[tuple[Term, fmpq]]]:
+    """The rational coefficient, and the bases with their exponents."""
+    if term.op == "number":
+        return term.data[0], []
+    scale, term = (term.data[1], term.args[0]) if _is_multiple(term) else (_Q1, term)
+    return scale, list(zip(term.args, term.data)) if term.op == "*" else [(term, _Q1)]
+
+
+def _is_multiple(term: Term) -> bool:
+    return term.op == "+" and len(term.args) == 1 and not term.data[0]
+
+
+def product(parts: Iterable[tuple[Term, fmpq]]) -> Term:
+    """A fractional power needs a base that is not negative, and a negative power one that is not zero."""
+    scale, pending = _Q1, list(parts)
+    exponents: dict[Term, fmpq] = {}
+    while pending:
+        base, exponent = pending.pop()
+        whole = exponent.q == 1
+        if base is UNDEFINED:
+            return UNDEFINED
+        if not exponent:
+            continue
+        if base.op == "number":
+            value = base.data[0]
+            if (value == 0 and exponent < 0) or (value < 0 and not whole):
+                return UNDEFINED
+            if whole or not value:
+                scale *= _rational_power(value, exponent.p)
+                continue
+            for prime, times in _prime_factors(value):
+                exponents[prime] = exponents.get(prime, _Q0) + times * exponent
+        elif base.op == "*" and (whole or all(map(_is_never_negative, base.args, base.data))):
+            pending += [(inner, times * exponent) for inner, times in zip(base.args, base.data)]
+        elif base.op == "+" and (size := base.data[1] if whole and _is_multiple(base) else content(base.data)) != 1:
+            pending += [(number(size), exponent), (base * (1 / size), exponent)]
+        else:
+            exponents[base] = exponents.get(base, _Q0) + exponent
+    for base, exponent in exponents.items():
+        if base.op == "number":
+            scale *= _rational_power(base.data[0], exponent.floor())
+            exponents[base] = exponent - exponent.floor()
+        elif exponent and exponent.q == 1 and (base.op == "*" or _is_multiple(base)):
+            return product([(number(scale), _Q1), *exponents.items()])
+    args = tuple(sorted([base for base, exponent in exponents.items() if exponent], key=by_key))
+    if not args or not scale:
+        return number(scale)
+    data = tuple([exponents[base] for base in args])
+    monomial = args[0] if data == (1,) else _make("*", args, data)
+    return monomial if scale == 1 else monomial * scale
+
+
+def multiplied(terms: Iterable[Term]) -> Term:
+    return product((term, _Q1) for term in terms)
+
+
+def _is_never_negative(base: Term, exponent: fmpq) -> bool:
+    return base.op in ("exp", "pi") or exponent.q != 1
+
+
+def _rational_power(value: fmpq, exponent: fmpz) -> fmpq:
+    if abs(value) in (0, 1):
+        return abs(value) if exponent % 2 == 0 else value
+    require(value.height_bits() * abs(exponent) <= _LARGEST_NUMBER_BITS, "a number is too large")
+    return value ** int(exponent)
+
+
+def _prime_factors(value: fmpq) -> list[tuple[Term, int]]:
+    """Of a positive rational. A large factor may be left composite."""
+    found = []
+    for whole, direction in ((value.p, 1), (value.q, -1)):
+        parts = whole.factor() if whole.bit_length() <= 80 else whole.factor(trial_limit=100)
+        found += [(number(prime), direction * times) for prime, times in parts]
+    return found
+
+
+def exp(term: Term) -> Term:
+    """A product of powers, so that exp(a)·exp(b) and exp(a + b) are one term."""
+    if term is UNDEFINED:
+        return term
+    constant, parts = summands(term)
+    bases = [(part.args[0] if part.op == "log" else _make("exp", (part,)), weight) for part, weight in parts]
+    return product([(_make("exp", (ONE,)), constant), *bases])
+
+
+def log(term: Term) -> Term:
+    if term is UNDEFINED or (term.op == "number" and term.data[0] <= 0):
+        return UNDEFINED
+    if term.op == "number":
+        return combination((_make("log", (prime,)), fmpq(times)) for prime, times in _prime_factors(term.data[0]))
+    return term.args[0] if term.op == "exp" else _make("log", (term,))
+
+
+def function(name: str, x: Term) -> Term:
+    require(name in FUNCTIONS, f"there is no function {name}")
+    if name in ("exp", "log") or x is UNDEFINED:
+        return log(x) if name == "log" else exp(x)
+    if name in ("sin", "cos"):
+        return _wave(name, x)
+    if name in ("atan", "erfc") and (x.data[0] if x.op == "number" else primitive(x)[0]) < 0:
+        return number(2 if name == "erfc" else 0) - function(name, -x)
+    if name == "floor" and (x.op == "number" or is_integral(x)):
+        return number(x.data[0].floor()) if x.op == "number" else x
+    if name == "lgamma" and x.op == "number" and x.data[0].q == 1 and 0 < x.data[0] <= 1000:
+        return log(number(fmpz.fac_ui(int(x.data[0].p) - 1)))
+    return _special_values().get((name, x)) or _make(name, (x,))
+
+
+@remembered
+def _special_values() -> dict[tuple[str, Term], Term]:
+    root, branch_point = number(3) ** HALF, -exp(-ONE)
+    return {
+        **{("atan", x): PI * fmpq(k, 12) for x, k in ((ZERO, 0), (root / 3, 2), (ONE, 3), (root, 4))},
+        **{("lambertw0", x): w for x, w in ((branch_point, -ONE), (ZERO, ZERO), (exp(ONE), ONE))},
+        ("lambertw-1", branch_point): -ONE,
+        ("erfc", ZERO): ONE,
+    }
+
+
+def _wave(name: str, x: Term) -> Term:
+    """sin or cos, with whole quarter turns taken out of the angle."""
+    constant, parts = summands(x)
+    turns = dict(parts).get(PI, _Q0) * 2
+    rest = x - PI * (turns / 2)
+    if (constant if rest.op == "number" else primitive(rest)[0]) < 0:
+        return _wave(name, -x) * (-1 if name == "sin" else 1)
+    quarter, part = int((turns.floor() + (name == "cos")) % 4), turns - turns.floor()
+    squared_sine = {_Q0: _Q0, fmpq(1, 3): fmpq(1, 4), HALF: HALF, fmpq(2, 3): fmpq(3, 4)}.get(part)
+    if rest is ZERO and squared_sine is not None:
+        size = number(1 - squared_sine if quarter % 2 else squared_sine) ** HALF
+    else:
+        size = _make("cos" if quarter % 2 else "sin", (rest + PI * (part / 2),))
+    return size if quarter < 2 else -size
+
+
+@remembered
+def cases(test: Term, signs: Signs, yes: Term, no: Term) -> Term:
+    """Only the branch that is taken has to be defined."""
+    if test is UNDEFINED:
+        return test
+    if test.op == "number":
+        return yes if sg.sign_of(test.data[0]) & signs else no
+    if yes is no or signs in (sg.NEVER, sg.ANY):
+        return yes if signs else no
+    if test.op == "cases" and is_truth(test):
+        return cases(test.args[0], test.data[0], *[cases(branch, signs, yes, no) for branch in test.args[1:]])
+    scale, test = primitive(test)
+    signs = signs if scale > 0 else sg.opposite(signs)
+    return _make("cases", (test, yes, no), (signs,)) if signs & sg.POSITIVE else cases(test, sg.other(signs), no, yes)
+
+
+@remembered
+def is_truth(term: Term) -> bool:
+    """Whether its only values are 0 and 1."""
+    if term.op == "cases":
+        return is_truth(term.args[1]) and is_truth(term.args[2])
+    return term in (ZERO, ONE) or term.op in ("all", "bounded")
+
+
+@remembered
+def is_integral(term: Term) -> bool:
+    """True only if all its values are integers."""
+    match term.op:
+        case "number" | "+":
+            return all(value.q == 1 for value in term.data) and all(map(is_integral, term.args))
+        case "*":
+            return all(power.q == 1 and power > 0 for power in term.data) and all(map(is_integral, term.args))
+        case "cases":
+            return is_integral(term.args[1]) and is_integral(term.args[2])
+        case "total":
+            return is_integral(term.args[2])
+    return term.op in ("integer", "integer entry", "floor", "argmax")
+
+
+def _bound_variable(op: str, body: Term) -> Term:
+    # Named by the depth of the binders inside, so that terms which differ only in this name are one.
+    return variable(f"#{body.height}", op in OVER_INDICES)
+
+
+def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
+    """One of BINDERS. An end of an interval may be LOWEST or HIGHEST. A short range of indices is written out."""
+    require(op in BINDERS and index.op == ("integer" if op in OVER_INDICES else "real"), "a malformed binder")
+    if op in OVER_INDICES:
+        require(is_integral(low) and is_integral(high), "the ends of a range must be integers")
+        if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED:
+            places = [low + step for step in range(int(span.data[0].p) + 1)]
+            return _unrolled(op, places, [substitute(body, {index: place}) for place in places])
+        if (op, body) in (("total", ZERO), ("all", ONE)):
+            return body
+    own = _bound_variable(op, body)
+    renamed = substitute(body, {index: own})
+    require(own not in body.free and renamed.height == body.height, "a bound variable would be captured")
+    return _make(op, (low, high, renamed))
+
+
+# They stand only as the ends of an interval.
+LOWEST, HIGHEST = _make("lowest"), _make("highest")
+
+
+def _unrolled(op: str, places: list[Term], values: list[Term]) -> Term:
+    if op == "total":
+        return added(values)
+    if op == "all":
+        result = ONE
+        for value in reversed(values):
+            result = cases(value, sg.POSITIVE, result, ZERO)
+        return result
+    if not values:
+        return UNDEFINED
+    best, top = places[0], values[0]
+    for place, value in zip(places[1:], values[1:]):
+        best, top = cases(value - top, sg.POSITIVE, place, best), cases(value - top, sg.POSITIVE, value, top)
+    return best
+
+
+@remembered
+def body_at(term: Term, place: Term) -> Term:
+    """The body of a binder, with `place` for its variable."""
+    return substitute(term.args[2], {_bound_variable(term.op, term.args[2]): place})
+
+
+def fresh(taken: Iterable[Term], integer: bool, preferred: str = "") -> Term:
+    names = {term.data[0] for term in taken}
+    letters = [preferred] if preferred else "ijk" if integer else "tsuv"
+    options = chain(letters, (f"{letters[0]}{suffix}" for suffix in count(1)))
+    return variable(next(name for name in options if name not in names), integer)
+
+
+def opened(term: Term, taken: frozenset[Term] = frozenset()) -> tuple[Term, Term]:
+    """A variable that is new to a binder and to `taken`, and the body in that variable."""
+    index = fresh(term.free | taken, term.op in OVER_INDICES)
+    return index, body_at(term, index)
+
+
+def rebuilt(term: Term, args: list[Term]) -> Term:
+    """The same operation on other operands. Not for binders."""
+    match term.op:
+        case "+":
+            return combination(zip(args, term.data[1:]), term.data[0])
+        case "*":
+            return product(zip(args, term.data))
+        case "cases":
+            return cases(args[0], term.data[0], args[1], args[2])
+        case "entry" | "integer entry":
+            return entry(term.data[0], args, term.op != "entry")
+    if term.op in BINDERS:
+        raise Rejected("a binder must be opened")
+    return function(term.op, args[0]) if args else term
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace variables, or any other subterms, all at once."""
+    done = dict(values)
+    taken = frozenset().union(*[part.free for part in (*values, *values.values())])
+    needed = [key.free for key in values]
+
+    def visit(part: Term) -> Term:
+        if part in done:
+            return done[part]
+        if not part.args or not any(free <= part.free for free in needed):
+            return part
+        if part.op in BINDERS:
+            index, body = opened(part, taken)
+            done[part] = binder(part.op, index, visit(part.args[0]), visit(part.args[1]), visit(body))
+        else:
+            args = [visit(arg) for arg in part.args]
+            done[part] = part if tuple(args) == part.args else rebuilt(part, args)
+        return done[part]
+
+    return visit(term)
+
+
+@remembered
+def subterms(term: Term) -> tuple[Term, ...]:
+    """Each once, operands first. The bodies of binders are not entered."""
+    found: dict[Term, None] = {}
+
+    def visit(part: Term) -> None:
+        if part not in found:
+            for arg in part.args[:2] if part.op in BINDERS else part.args:
+                visit(arg)
+            found[part] = None
+
+    visit(term)
+    METER.spend(len(found))
+    return tuple(found)
+
+
+def atoms(term: Term) -> Iterator[Term]:
+    """What the term is an algebraic function of."""
+    seen, pending = {term}, [term]
+    while pending:
+        part = pending.pop()
+        if part.op in ("+", "*"):
+            pending += [arg for arg in part.args if arg not in seen]
+            seen.update(part.args)
+        elif part.op != "number":
+            yield part
+
+
+@remembered
+def is_constant(term: Term) -> bool:
+    return not term.free and not term.height and not any("entry" in part.op for part in subterms(term))

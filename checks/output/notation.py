@@ -1,0 +1,153 @@
+"""The kernel's terms and goals as formulas of the claim language, for people to read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import reduce
+
+from flint import fmpq
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
+
+_NAMES = {"pi": "pi", "highest": "inf", "undefined": "undefined"}
+_REDUCTIONS = {"total": "sum", "all": "all", "argmax": "argmax"}
+
+
+def term_text(term: Term) -> str:
+    return to_text(formula(term))
+
+
+def goal_text(goal: Goal) -> str:
+    claim = "a contradiction" if goal.term.op == "number" else to_text(relation(goal.term, goal.signs))
+    return claim + (f" for {', '.join(map(to_text, conditions(goal.context)))}" if goal.context.facts else "")
+
+
+def _number(value: fmpq) -> Node:
+    return number(Fraction(int(value.p), int(value.q)))
+
+
+def _joined(operator: str, nodes: Iterable[Node]) -> Node:
+    return reduce(lambda a, b: Operation((a, b), operator), nodes)
+
+
+def formula(term: Term) -> Node:
+    match term.op:
+        case "number":
+            return _number(term.data[0])
+        case "real" | "integer":
+            return Name(term.data[0])
+        case "entry" | "integer entry":
+            return Index((Name(term.data[0]), *map(formula, term.args)))
+        case "lowest":
+            return Operation((Name("inf"),), "neg")
+        case "+":
+            return _sum(term)
+        case "*" | "exp":
+            return _product(fmpq(1), term)
+        case "cases":
+            return _cases(term)
+        case "lambertw0" | "lambertw-1":
+            return Call((formula(term.args[0]), number(int(term.op.removeprefix("lambertw")))), "lambertw")
+    if term.op in terms.BINDERS:
+        x, body = terms.opened(term)
+        inner = relation(body, sg.POSITIVE) if term.op == "all" else formula(body)
+        args = formula(term.args[0]), formula(term.args[1]), inner
+        if term.op in _REDUCTIONS:
+            return Call((Loop(args, x.data[0]),), _REDUCTIONS[term.op])
+        least = Solve(args, x.data[0], "infimum")
+        return least if term.op == "infimum" else Relation((least, formula(terms.LOWEST)), (">",))
+    return Name(_NAMES[term.op]) if term.op in _NAMES else Call(tuple(map(formula, term.args)), term.op)
+
+
+def _reading_order(term: Term) -> tuple[bool, int, str]:
+    """Algebraic parts before functions, and low degrees first."""
+    parts = terms.factors(term)[1]
+    return any(base.op in terms.FUNCTIONS and base.free for base, _ in parts), int(sum(abs(p) for _, p in parts).ceil()), term_text(term)
+
+
+def _sum(term: Term) -> Node:
+    constant, parts = terms.summands(term)
+    parts = [(ONE, constant)] * bool(constant) + sorted(parts, key=lambda part: _reading_order(part[0]))
+    first = next((part for part in parts if part[1] > 0), parts[0])
+    parts.remove(first)
+    found = _product(first[1], first[0])
+    if len(parts) > 200:  # Too long to read, and too deep to nest.
+        parts = parts[:200]
+        return Operation((_sum(terms.combination([first, *parts])), Name("…")), "+")
+    for part, weight in parts:
+        found = Operation((found, _product(abs(weight), part)), "+" if weight > 0 else "-")
+    return found
+
+
+def _product(scale: fmpq, term: Term) -> Node:
+    parts = terms.factors(term)[1]
+    exponent = terms.added(base.args[0] * power for base, power in parts if base.op == "exp")
+    above, below = [[number(abs(int(own)))] * (abs(own) != 1) for own in (scale.p, scale.q)]
+    for base, power in sorted(parts, key=lambda part: (bool(part[0].free), part[0].op in terms.FUNCTIONS, part[0].size, term_text(part[0]) if part[0].size < 3 and part[0].op != "exp" else "")):
+        if base.op != "exp":
+            size, node = abs(power), formula(base)
+            node = node if size == 1 else Call((node,), "sqrt") if size == HALF else Operation((node, _number(size)), "^")
+            (above if power > 0 else below).append(node)
+    if exponent is not ZERO:
+        above.append(Name("E") if exponent is ONE else Call((formula(exponent),), "exp"))
+    above = above or [number(1)]
+    above[0] = Operation((above[0],), "neg") if scale < 0 else above[0]
+    return Operation((_joined("*", above), _joined("*", below)), "/") if below else _joined("*", above)
+
+
+def _cases(term: Term) -> Node:
+    (test, yes, no), signs = term.args, term.data[0]
+    scale, difference = terms.primitive(yes - no)
+    if difference is test and signs in (sg.POSITIVE, sg.NONNEGATIVE):
+        if yes + no is ZERO:
+            size = Call((formula(yes),), "abs")
+            return size if scale > 0 else Operation((size,), "neg")
+        return Call((formula(yes), formula(no)), "max" if scale > 0 else "min")
+    return Call((relation(test, signs), formula(yes), formula(no)), "cases")
+
+
+def relation(term: Term, signs: Signs) -> Node:
+    """With the negative parts moved to the other side."""
+    if terms.is_truth(term) and term.args and signs in (sg.POSITIVE, sg.NULL):
+        if term.op != "cases":
+            return formula(term) if signs == sg.POSITIVE else Operation((formula(term),), "not")
+        (test, yes, no), own = term.args, term.data[0]
+        sure, failing = (ONE, ZERO) if signs == sg.POSITIVE else (ZERO, ONE)
+        for guard, taken, left in ((own, yes, no), (sg.other(own), no, yes)):
+            if left is failing:
+                return _joined("and", [relation(test, guard), *[relation(taken, signs)] * (taken is not sure)])
+            if left is sure and taken is not failing:
+                return _joined("or", [relation(test, sg.other(guard)), relation(taken, signs)])
+    if signs in (sg.NEVER, sg.ANY):
+        return Relation((number(0), number(0)), ("<" if signs == sg.NEVER else "==",))
+    constant, parts = terms.summands(term)
+    if len(parts) == 1:
+        term, signs = term * (1 / parts[0][1]), signs if parts[0][1] > 0 else sg.opposite(signs)
+        left = parts[0][0]
+    else:
+        left = terms.combination([part for part in parts if part[1] > 0], max(constant, fmpq(0)))
+    if not left.free and not left.height and (left - term).free:
+        left, term, signs = left - term, -term, sg.opposite(signs)
+    return Relation((formula(left), formula(left - term)), (sg.RELATIONS[signs],))
+
+
+def conditions(where: Context) -> list[Node]:
+    """Shortest first, with a lower and an upper bound on one thing joined into a chain."""
+    found: list[Node] = []
+    for node in sorted((relation(*fact) for fact in where.facts.items()), key=lambda node: (len(to_text(node).split()), to_text(node))):
+        for place, other in enumerate(found):
+            if isinstance(node, Relation) and isinstance(other, Relation) and len(other.args) == 2 and node.args[0] == other.args[0]:
+                low, high = (node, other) if node.operators[0][0] == ">" else (other, node)
+                if (low.operators[0][0], high.operators[0][0]) == (">", "<"):
+                    found[place] = Relation((low.args[1], *high.args), (low.operators[0].replace(">", "<"), high.operators[0]))
+                    break
+        else:
+            found.append(node)
+    return found

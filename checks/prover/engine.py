@@ -1,0 +1,130 @@
+"""Iterative deepening over the moves that the methods offer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.rules import Step, left_to_show
+from lemmata.checks.kernel.support import Rejected
+from lemmata.checks.kernel.terms import Term
+from lemmata.checks.prover import methods
+from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.sampling import plausible
+from lemmata.numerics.effort import METER
+
+_DEEPEST_ALLOWANCE = 9
+_LONGEST_PATH = 90
+# The work that one move may take, with all that it leads to, is this times _GROWTH ** allowance.
+_WORK, _GROWTH = 120_000, 2.2
+# Steps that keep to the goal and only narrow its domain.
+_NARROWING = frozenset({"split", "have", "simplify", "specialise", "greatest", "replace"})
+
+
+@cache
+def _methods() -> list[Any]:
+    found = [import_module(f"{methods.__name__}.{module.name}") for module in iter_modules(methods.__path__)]
+    return sorted(found, key=lambda method: method.RANK)
+
+
+class Search:
+    """An allowance bounds the total cost of the moves on any path. What has been proved is kept."""
+
+    def __init__(self) -> None:
+        self.proved: dict[Goal, tuple[Step, tuple[Goal, ...]]] = {}
+        self.proved_about: dict[Term, list[Goal]] = {}
+        self.tried: dict[str, None] = {}
+        self._failed: dict[Goal, int] = {}
+        self._blamed: dict[Goal, Goal] = {}
+        self._path: set[Goal] = set()
+        self.allowance = 0
+
+    def prove(self, goal: Goal) -> bool:
+        return any(self.solve(goal, allowance) for allowance in range(_DEEPEST_ALLOWANCE + 1))
+
+    def solve(self, goal: Goal, allowance: int) -> bool:
+        return all(self._solve(left, allowance) for left in left_to_show(goal))
+
+    def steps_for(self, goals: Iterable[Goal]) -> list[Step]:
+        """Premises first."""
+        found: dict[Goal, Step] = {}
+
+        def visit(goal: Goal) -> None:
+            if goal not in found:
+                step, needs = self.proved[goal]
+                for need in needs:
+                    visit(need)
+                found[goal] = step
+
+        for left in (left for goal in goals for left in left_to_show(goal)):
+            visit(left)
+        return list(found.values())
+
+    def resisting(self, goal: Goal) -> Goal:
+        """The narrowest part of an unproved goal that is known to be in the way."""
+        visited = {goal}
+        while (part := self._blamed.get(goal)) and part not in self.proved and part not in visited:
+            visited.add(goal := part)
+        return goal
+
+    def _solve(self, goal: Goal, allowance: int) -> bool:
+        if goal in self.proved:
+            return True
+        if self._failed.get(goal, -1) >= allowance or goal in self._path or len(self._path) > _LONGEST_PATH:
+            return False
+        if not plausible(goal):
+            return False
+        self._path.add(goal)
+        try:
+            for name, move in self._moves(goal, allowance):
+                plan = Plan()
+                with suppress(Rejected):
+                    move.build(plan)
+                    if goal in plan.steps:
+                        self.tried[name] = None
+                        if self._follow(goal, plan, move, allowance):
+                            return True
+                        if move.final:
+                            break
+        finally:
+            self._path.discard(goal)
+        METER.spend(1)  # An allowance of work that ran out inside must not pass for a failure.
+        self._failed[goal] = allowance
+        return False
+
+    def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
+        for method in _methods():
+            with suppress(Rejected):
+                self.allowance = allowance
+                for move in method.moves(goal, self):
+                    if move.cost <= allowance:
+                        yield method.NAME, move
+                    self.allowance = allowance
+
+    def _follow(self, goal: Goal, plan: Plan, move: Move, allowance: int) -> bool:
+        inner, left = plan.unfolded(goal)
+        if all(plan.steps[own][0].rule in _NARROWING for own in inner) or move.final:
+            culprit = next((own for own in left if not plausible(own)), None)
+            if culprit:
+                self._blamed.setdefault(goal, culprit)
+        if not all(map(plausible, left)):
+            return False
+        with METER.trying(float("inf") if move.final else _WORK * _GROWTH**allowance):
+            # Lower dimensions first: they are cheap, and often where a wrong guess shows.
+            for own in sorted(left, key=lambda own: len(own.term.free)):
+                free = own in plan.easier or len(own.term.free) < len(goal.term.free)
+                if move.final:
+                    self._blamed[goal] = own
+                if not self._solve(own, allowance if free else allowance - move.cost):
+                    return False
+            for own in inner:
+                if own not in self.proved:
+                    self.proved[own] = plan.steps[own]
+                    self.proved_about.setdefault(own.term, []).append(own)
+            return True
+        return False

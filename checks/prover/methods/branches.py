@@ -1,0 +1,76 @@
+"""Split on the conditions of abs, min, max and cases, and on the signs of factors under a logarithm."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.definedness import own_conditions
+from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.sampling import (
+    is_sampled,
+    is_scalar,
+    side,
+)
+
+if TYPE_CHECKING:
+    from lemmata.checks.prover.engine import Search
+
+NAME, RANK = "case splits", 20
+
+
+def moves(goal: Goal, search: Search) -> Iterator[Move]:
+    where, term, signs = goal
+    if term.op == "cases" and ZERO in term.args[1:] and not signs & sg.NULL and not _first_case(term.args[0]):
+        guard = term.data[0] if term.args[2] is ZERO else sg.other(term.data[0])
+        if term.args[0].op != "all" or guard & sg.POSITIVE:
+            yield Move(lambda plan: plan.have(goal, term.args[0], guard), final=True)
+    if term.op == "all" and signs == sg.NULL:
+        yield one_step(goal, "split", final=True, on=term, signs=sg.POSITIVE)
+    if case := _first_case(term):
+        yield _split(goal, case)
+    conditional = [fact for fact in where.facts if _first_case(fact)]
+    if conditional:
+        general = goal._replace(context=where.without(conditional))
+        if is_sampled(where) and is_scalar(term):
+            yield Move(lambda plan: plan.generalise(goal, general))
+        case = _first_case(min(conditional, key=lambda fact: fact.size))
+        assert case
+        yield _split(goal, case)._replace(final=is_sampled(where), cost=0 if is_sampled(where) or term is ZERO else 2)
+    for part in terms.subterms(term):
+        for operand, _ in own_conditions(part) if part.op == "log" or (part.op == "*" and part.free) else ():
+            for base, _ in terms.factors(operand)[1] if operand.op == "*" else ():
+                if is_sampled(where) and base.op == "+" and where.signs(base) & sg.NONZERO == sg.NONZERO and side(where, base):
+                    weak = sg.NONNEGATIVE if side(where, base) > 0 else sg.NONPOSITIVE
+                    yield Move(partial(Plan.have, goal=goal, term=base, signs=weak))
+
+
+def _first_case(term: Term) -> Term | None:
+    """An outermost one whose condition holds no other."""
+    for part in reversed(terms.subterms(term)):
+        if part.op == "cases":
+            return _first_case(part.args[0]) or part
+    return None
+
+
+def _split(goal: Goal, case: Term) -> Move:
+    """A product is split factor by factor, since the hypotheses then say more."""
+    where, test, signs = goal.context, case.args[0], case.data[0]
+    parts = terms.factors(factored(test))[1]
+    if len(parts) > 1 or (parts and parts[0][1] != 1):
+        for base, power in sorted(parts, key=lambda part: part[0].size):
+            possible = where.signs(base)
+            matters = sg.of_power(possible, power)
+            if matters & sg.NONZERO == sg.NONZERO and signs not in (sg.NULL, sg.NONZERO):
+                test, signs = base, sg.POSITIVE
+                break
+            if matters & sg.NULL and matters != sg.NULL:
+                test, signs = base, sg.NULL
+                break
+    return one_step(goal, "split", final=True, on=test, signs=signs)

@@ -1,0 +1,121 @@
+"""The sign of a product from those of its factors, and powers and logarithms of both sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.polynomials import factored, monomials
+from lemmata.checks.kernel.support import require
+from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.prover.forms import (
+    Form,
+    brought_into,
+    core,
+    is_transcendental,
+    two_sides,
+)
+from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.sampling import (
+    is_sampled,
+    is_scalar,
+    seen,
+    side,
+)
+from lemmata.checks.prover.solving import (
+    grouped,
+)
+
+if TYPE_CHECKING:
+    from lemmata.checks.prover.engine import Search
+
+NAME, RANK = "factorising", 30
+
+
+def moves(goal: Goal, search: Search) -> Iterator[Move]:
+    where, term, signs = goal
+    if not (is_sampled(where) and is_scalar(term)) or term.op == "number":
+        return
+    whole, main = factored(term), core(where, term)
+    scale, parts = terms.factors(whole)
+    if signs == sg.NONZERO and len(parts) == 1 and parts[0][1] == 1 and (direction := side(where, term)):
+        yield Move(lambda plan: plan.have(goal, term * direction, sg.POSITIVE), final=True)
+    if len(parts) > 1 or (parts and parts[0][1] != 1):
+        # A lone transcendental factor is better differentiated in the form that it came in.
+        lone = main.op == "+" and is_transcendental(main) and signs in (sg.POSITIVE, sg.NONNEGATIVE)
+        changing = [base for base, _ in terms.factors(main)[1] if seen(where, base) & sg.NONZERO == sg.NONZERO]
+        if changing and signs in (sg.POSITIVE, sg.NONNEGATIVE):
+            yield one_step(goal, "split", on=min(changing, key=lambda base: base.size), signs=sg.POSITIVE, final=True)
+        yield Move(partial(_by_factors, goal, scale, parts), 2 * lone, final=not lone)
+    elif whole.size < term.size or (whole is not term and not is_transcendental(whole) and len(whole.free) < 2):
+        yield Move(lambda plan: plan.rewrite(goal, whole), final=True)
+    if signs in (sg.POSITIVE, sg.NONNEGATIVE, sg.NULL) and main.op == "+":
+        yield from _through_functions(goal, main, whole / main)
+
+
+def _by_factors(goal: Goal, scale: fmpq, parts: list[tuple[Term, fmpq]], plan: Plan) -> None:
+    where = goal.context
+    pieces, wanted = [terms.number(scale)], [sg.sign_of(scale)]
+    for base, power in parts:
+        direction = side(where, base) or 1
+        if goal.signs == sg.NULL:
+            own = sg.NULL if power > 0 and seen(where, base) == sg.NULL else sg.ANY
+        elif goal.signs == sg.NONZERO:
+            own = sg.NONZERO
+        else:
+            own = (sg.POSITIVE if direction > 0 else sg.NEGATIVE) | goal.signs & sg.NULL
+            own = own if power.q == 1 and power.p % 2 else sg.ANY if goal.signs & sg.NULL else own if side(where, base) else sg.NONZERO
+        if power != 1:
+            # Once the base's sign is a hypothesis, that of its power is evident.
+            goal = goal if where.shows(base, own) else plan.have(goal, base, own)
+            own = sg.of_power(own & goal.context.signs(base), power) or own
+        pieces.append(base**power)
+        wanted.append(own)
+    plan.apply(goal, "product", factors=pieces, signs=wanted)
+
+
+def _through_functions(goal: Goal, main: Term, multiplier: Term) -> Iterator[Move]:
+    where = goal.context
+    atoms = [atom for atom in terms.atoms(main) if atom.free]
+    if (sides := two_sides(where, main)) and all(side(where, own) > 0 for own in sides):
+        nested = any(atom.op == "exp" and is_transcendental(atom.args[0]) for atom in atoms)
+        if nested or goal.signs == sg.NULL or len(main.free) > 1:
+            yield Move(partial(brought_into, goal=goal, form=Form(ZERO, multiplier, sides)), 0 if nested else 1)
+    roots = {(base, int(power.q)) for own in monomials(main) for base, power in terms.factors(own)[1] if power.q > 1}
+    for root, order in sorted((pair for pair in roots if pair[0].free and pair[0].op != "exp"), key=lambda pair: (-pair[0].size, pair[0].key))[:2]:
+        groups = grouped(main, lambda base, root=root: base is root)  # type: ignore[misc]
+        inside = terms.added(key * value for key, value in groups.items() if any(p.q > 1 for _, p in terms.factors(key)[1]))
+        if order <= 4 and root.op != "real":
+            cheap = not is_transcendental(main) or is_transcendental(root)
+            yield Move(partial(_compare, goal, multiplier, inside, inside - main, "power", order), 0 if cheap and len(roots) < 3 else 2)
+    logarithms = grouped(main, lambda base: base.op == "log")
+    if all(value.op == "number" and value.data[0].height_bits() < 5 for value in logarithms.values()) and all(key.op == "log" for key in logarithms):
+        above = terms.added(key * value for key, value in logarithms.items() if value.data[0] > 0)
+        yield Move(partial(_compare, goal, multiplier, above, above - main, "exp", 1))
+
+
+def _compare(goal: Goal, multiplier: Term, left: Term, right: Term, through: str, power: int, plan: Plan) -> None:
+    where, direction = goal.context, side(goal.context, multiplier)
+    require(direction, "a factor changes sign")
+    left, right = (left, right)[::direction]
+    if left - right is not goal.term:
+        parts, strictly = [multiplier * direction, left - right], sg.NONNEGATIVE if goal.signs & sg.NULL else sg.POSITIVE
+        _, goal = plan.apply(goal, "product", factors=parts, signs=[strictly, goal.signs])
+    if through == "power":
+        if side(where, left) < 0 or (side(where, right) < 0 and not side(where, left)):
+            left, right = -right, -left
+        if side(where, right) < 0 and goal.signs != sg.NULL:
+            strict = seen(where, left) == sg.POSITIVE
+            own = [goal.signs if strict else sg.NONNEGATIVE, sg.NONNEGATIVE if strict else goal.signs]
+            plan.apply(goal, "addition", parts=[left, -right], signs=own)
+            return
+        if not side(where, right) and goal.signs != sg.NULL:
+            goal, easy = plan.apply(goal, "split", on=right, signs=sg.NONNEGATIVE)
+            plan.apply(easy, "addition", parts=[left, -right], signs=[sg.NONNEGATIVE, sg.POSITIVE])
+    plan.apply(goal, "compare", left=left, right=right, through=through, power=power)

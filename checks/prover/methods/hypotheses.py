@@ -1,0 +1,113 @@
+"""Use side conditions: show that they conflict, solve them for a variable, or subtract them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.definedness import defined
+from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.forms import (
+    is_transcendental,
+)
+from lemmata.checks.prover.plans import Move, Plan, one_step, variables
+from lemmata.checks.prover.sampling import (
+    has_points,
+    is_sampled,
+    is_scalar,
+    plausible,
+    seen,
+    side,
+)
+from lemmata.checks.prover.solving import (
+    by_powers,
+    linear_parts,
+    solutions,
+)
+
+if TYPE_CHECKING:
+    from lemmata.checks.prover.engine import Search
+
+NAME, RANK = "side conditions", 35
+
+
+def moves(goal: Goal, search: Search) -> Iterator[Move]:
+    where, term, signs = goal
+    if not (is_sampled(where) and is_scalar(term)):
+        return
+    if not has_points(where):
+        for fact in sorted(where.facts, key=lambda fact: -fact.size):
+            yield one_step(goal, "contradiction", int(not has_points(where.without([fact]))), hypothesis=fact)
+    hard = [fact for fact in where.facts if is_transcendental(fact) or any(part.op == "*" for part in terms.subterms(fact))]
+    for fact in [fact for fact, own in where.facts.items() if own == sg.NONZERO or (own == sg.NULL and fact in hard)]:
+        yield from _sides_of(goal, fact)
+    for fact in hard:
+        if where.facts[fact] != sg.NONZERO and term.free:
+            yield from _subtracted(goal, fact)
+    unsolved = [fact for fact in hard if not any(linear_parts(fact, x) for x in fact.free & term.free)]
+    if unsolved and plausible(general := goal._replace(context=where.without(unsolved))):
+        yield Move(lambda plan: plan.generalise(goal, general))
+    for fact in unsolved if search.allowance else ():
+        for x in variables(fact):
+            for root in solutions(fact, x):
+                if where.signs(x - root) & sg.NONZERO == sg.NONZERO and not any(not plausible(own) for own in defined(where, root)):
+                    yield one_step(goal, "split", 1, on=x - root, signs=sg.NONNEGATIVE if side(where, x - root) >= 0 else sg.NONPOSITIVE)
+    for fact in hard if term.free and has_points(where) else ():
+        yield Move(partial(_contrapositive, goal, fact), 2)
+    for fact, own in where.facts.items() if search.allowance >= 2 and has_points(where) else ():
+        if own in (sg.NONNEGATIVE, sg.NONPOSITIVE) and fact not in hard and (signs == sg.POSITIVE or hard):
+            yield one_step(goal, "split", 2, on=fact, signs=sg.NULL)
+
+
+def _sides_of(goal: Goal, fact: Term) -> Iterator[Move]:
+    where = goal.context
+    if where.facts[fact] == sg.NONZERO:
+        if fact.free & goal.term.free or not goal.term.free:
+            yield one_step(goal, "split", int(fact.size > 4), on=fact, signs=sg.POSITIVE)
+        return
+    for base, power in terms.factors(factored(fact))[1]:
+        if power > 0 and terms.primitive(base)[1] not in where.facts.keys() - {own for own in where.facts if where.facts[own] & sg.NONZERO} and where.signs(base) & sg.NULL:
+            yield one_step(goal, "split", on=base, signs=sg.NULL)
+    for x in variables(fact):
+        for root in solutions(fact, x):
+            if where.signs(x - root) & sg.NULL:
+                yield one_step(goal, "split", 1, on=x - root, signs=sg.NULL)
+
+
+def _subtracted(goal: Goal, fact: Term) -> Iterator[Move]:
+    """A multiple of the hypothesis that cancels its hardest part, or all of the term."""
+    where, term, signs = goal
+    known = where.facts[fact]
+    ratios = [factored(term / fact)] if term.size < 60 else []
+    hardest = max((atom for atom in terms.atoms(fact) if atom.free), key=lambda atom: (atom.size, atom.key))
+    mine, theirs = by_powers(term, hardest), by_powers(fact, hardest)
+    ratios += [factored(mine[key] / theirs[key]) for key in theirs if key is not ONE and key in mine]
+    for ratio in dict.fromkeys(ratios):
+        if any(base is fact or base is -fact for base, power in terms.factors(ratio)[1] if power < 0):
+            continue
+        direction = sg.ANY if known == sg.NULL else sg.NONNEGATIVE if known & sg.POSITIVE else sg.NONPOSITIVE
+        rest = factored(term - ratio * fact)
+        strictly = signs == sg.POSITIVE and not known & sg.NULL and seen(where, rest) != sg.POSITIVE
+        if signs != sg.NONZERO and (signs != sg.NULL or known == sg.NULL):
+            yield Move(partial(_subtract, goal, fact, ratio, direction & (sg.NONZERO if strictly else sg.ANY), rest), int(rest is not ZERO))
+
+
+def _subtract(goal: Goal, fact: Term, ratio: Term, direction: Signs, rest: Term, plan: Plan) -> None:
+    known = goal.context.facts[fact]
+    own = sg.of_product(known, direction)
+    wanted = sg.NONNEGATIVE if own == sg.POSITIVE else goal.signs
+    part = goal
+    if rest is not ZERO or own != goal.signs:
+        part, _ = plan.apply(goal, "addition", parts=[ratio * fact, rest], signs=[own, sg.NULL if rest is ZERO else wanted])
+    plan.apply(part, "product", factors=[ratio, fact], signs=[direction, known])
+
+
+def _contrapositive(goal: Goal, fact: Term, plan: Plan) -> None:
+    _, denied = plan.apply(goal, "split", on=goal.term, signs=goal.signs)
+    plan.apply(denied, "contradiction", hypothesis=fact)

@@ -1,0 +1,125 @@
+"""Remove one variable at a time, by monotonicity on either side of a cut, or by concavity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.context import goal as goal_of
+from lemmata.checks.kernel.definedness import own_conditions
+from lemmata.checks.kernel.derivatives import derivative
+from lemmata.checks.kernel.normal import simplified
+from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
+from lemmata.checks.prover.forms import (
+    Form,
+    brought_into,
+    difficulty,
+    forms,
+    is_transcendental,
+    off_the_boundary,
+    slope,
+)
+from lemmata.checks.prover.plans import Move, Plan, one_step, variables
+from lemmata.checks.prover.sampling import (
+    Points,
+    batches,
+    has_points,
+    is_smooth_goal,
+    plausible,
+    seen,
+    side,
+)
+from lemmata.checks.prover.segments import monotonically, segments
+from lemmata.checks.prover.solving import (
+    ends,
+    linear_parts,
+    solutions,
+)
+
+if TYPE_CHECKING:
+    from lemmata.checks.prover.engine import Search
+
+NAME, RANK = "monotonicity and convexity", 50
+_MOST_FORMS = 3
+
+
+def moves(goal: Goal, search: Search) -> Iterator[Move]:
+    where, term, _ = goal
+    if len(term.free | where.free) < 2 or not is_smooth_goal(goal) or not has_points(where):
+        return
+    for x in variables(term):
+        if linear_parts(term, x):
+            yield Move(partial(monotonically, goal=goal, x=x))
+            yield Move(partial(_concave, goal, Form(term), x))
+    if not search.allowance and is_transcendental(term) and len(term.free) > 2:
+        return
+    options = [(form, x) for x in variables(term) for form in forms(where, term, x)[:_MOST_FORMS]]
+    options = [(form, x) for form, x in options if all(side(where, own) for own in form.conditions)]
+    options.sort(key=lambda option: difficulty(where, slope(where, option[0].term, option[1])))
+    here = difficulty(where, term)
+    for place, (form, x) in enumerate(options):
+        rate = slope(where, form.term, x)
+        cost = int(difficulty(where, rate)[0] >= max(1, here[0]) or place > 1) + (place > 3)
+        if cost > search.allowance:
+            continue
+        if seen(where, rate) & sg.NONZERO != sg.NONZERO:
+            yield Move(lambda plan, form=form, x=x: monotonically(plan, brought_into(plan, goal, form), x), cost)  # type: ignore[misc]
+            continue
+        for cut in _zeros(where, rate, x):
+            yield Move(partial(_either_side, goal, form, x, cut), cost)
+        if search.allowance > cost and side(where, bend := derivative(rate, x)) and side(where, bend * side(where, form.multiplier)) < 0:
+            yield Move(partial(_concave, goal, form, x), cost)
+    if search.allowance >= 2:
+        for x in variables(term):
+            for cut in _zeros(where, term, x)[:2]:
+                if seen(where, x - cut) & sg.NONZERO == sg.NONZERO:
+                    yield one_step(goal, "split", 2, on=x - cut, signs=sg.NONNEGATIVE)
+        for form, x in options[:3]:
+            if not side(where, slope(where, form.term, x)):
+                yield Move(partial(_critical, goal, form, x), 2)
+
+
+@remembered
+def _zeros(where: Context, term: Term, x: Term) -> list[Term]:
+    """Values of x, inside its range somewhere, at which the term seems to vanish."""
+    others = [y for y in variables(term) if y is not x]
+    guesses = [ZERO, ONE, terms.number(HALF), *others, *[-y for y in others], *[ONE - y for y in others]]
+    found = [simplified(where, root) for root in solutions(term, x)]
+    points = next(batches(where, term.free))
+    for guess in [guess for guess in guesses if guess not in found]:
+        there = Points({**points.columns, x: points[guess]}, points.count)[term]
+        if sum(value.is_finite() for value in there) > points.count / 2 and not any(value > 0 or value < 0 for value in there):
+            found.append(guess)
+    return [root for root in found if root is not terms.UNDEFINED and seen(where, x - root) & sg.NONZERO == sg.NONZERO]
+
+
+def _either_side(goal: Goal, form: Form, x: Term, cut: Term, plan: Plan) -> None:
+    goal = brought_into(plan, goal, form)
+    for operand, signs in (needed for part in terms.subterms(cut) for needed in own_conditions(part)):
+        # Where the cut does not exist, the derivative may well keep one sign.
+        goal = off_the_boundary(plan, goal, operand) if not signs & sg.NULL else goal
+        if not plausible(goal_of(goal.context, operand, signs)):
+            goal, rest = plan.apply(goal, "split", on=operand, signs=signs)
+            with suppress(Rejected):
+                monotonically(plan, rest, x)
+    for part in plan.apply(goal, "split", on=x - cut, signs=sg.NONNEGATIVE):
+        nearest = next((bound.end for own in ends(part.context, x) for bound in own if factored(bound.end - cut) is ZERO), None)
+        monotonically(plan, part, x, nearest)
+
+
+def _concave(goal: Goal, form: Form, x: Term, plan: Plan) -> None:
+    goal = brought_into(plan, goal, form)
+    options = [(segment, strictly) for segment in segments(goal, x) for strictly in (False, True)[: 1 + (goal.signs == sg.POSITIVE)]]
+    require(any(plan.attempt(goal, "concave", **segment, strictly=strictly) for segment, strictly in options), "no end will do")
+
+
+def _critical(goal: Goal, form: Form, x: Term, plan: Plan) -> None:
+    goal = brought_into(plan, goal, form)
+    require(any(plan.attempt(goal, "critical", **segment) for segment in segments(goal, x)), "no end will do")

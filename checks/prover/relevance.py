@@ -1,0 +1,39 @@
+"""The hypotheses that a goal about real variables may need."""
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.terms import Term
+from lemmata.checks.prover.sampling import has_points
+from lemmata.checks.prover.solving import linear_bounds
+
+
+@remembered
+def needed_by(goal: Goal) -> Context:
+    """Without hypotheses that others evidently imply, or that only concern other variables."""
+    where = goal.context
+    for fact in sorted(where.facts, key=lambda fact: -fact.size):
+        others = where.without([fact])
+        if fact in where.facts and others.shows(fact, where.facts[fact]):
+            where = others
+    linked = set(goal.term.free)
+    while more := {x for fact in where.facts if fact.free & linked for x in fact.free} - linked:
+        linked |= more
+    if not has_points(where):
+        return where
+    where = where.without(fact for fact in where.facts if not fact.free & linked)
+    for x in sorted(where.free - goal.term.free, key=terms.by_key):
+        where = _projected(where, x)
+    return where
+
+
+def _projected(where: Context, x: Term) -> Context:
+    """Without a variable that only has bounds: each lower one is then below each upper one."""
+    about, (lows, highs) = [fact for fact in where.facts if x in fact.free], linear_bounds(where, x)
+    if len(lows) + len(highs) != len(about) or len(lows) * len(highs) > 4 or (x.op == "integer" and lows and highs):
+        return where
+    gaps = [(high.end - low.end, sg.NONNEGATIVE if low.closed and high.closed else sg.POSITIVE) for low in lows for high in highs]
+    if not all(where.shows(*gap) for gap in gaps):
+        return where
+    return context([*where.without(about).facts.items(), *gaps])

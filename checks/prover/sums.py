@@ -1,0 +1,105 @@
+"""What the methods for arrays share: a goal's sums, indices and constraints, and the plan that goes term by term."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.normal import normal, simplified
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.solving import linear_parts
+
+Range = tuple[Term, ...]
+
+
+class Constraint(NamedTuple):
+    """A sum whose value is known. The count of a range has no `total`."""
+
+    total: Term | None
+    value: Term
+
+    def body(self, index: Term) -> Term:
+        return terms.body_at(self.total, index) if self.total else ONE
+
+
+def totals(term: Term) -> list[Term]:
+    return [part for part in terms.subterms(term) if part.op == "total"]
+
+
+@remembered
+def everything_in(term: Term) -> tuple[Term, ...]:
+    """All subterms, those under binders too."""
+    found = dict.fromkeys(terms.subterms(term))
+    for part in terms.subterms(term):
+        found |= dict.fromkeys(everything_in(terms.opened(part)[1]) if part.op in terms.BINDERS else ())
+    return tuple(found)
+
+
+def arrays(*parts: Term) -> set[str]:
+    return {own.data[0] for part in parts for own in everything_in(part) if "entry" in own.op}
+
+
+def subscripts(parts: Iterable[Term]) -> list[Term]:
+    """Of the entries that stand outside any sum."""
+    return list(dict.fromkeys(i for part in parts for own in terms.subterms(part) if "entry" in own.op for i in own.args))
+
+
+def constraints(where: Context, span: Range, about: set[str]) -> list[Constraint]:
+    found = []
+    for fact, signs in where.facts.items():
+        if signs == sg.NULL and len(own := totals(fact)) == 1 and own[0].args[:2] == span and arrays(fact) <= about:
+            if (parts := linear_parts(fact, own[0])) and parts[0].op == "number" and parts[1] is not ZERO:
+                found.append(Constraint(own[0], -parts[1] / parts[0]))
+    return [*found, Constraint(None, span[1] - span[0] + 1)]
+
+
+def generic(goal: Goal, span: Range) -> tuple[Context, Term]:
+    index = terms.fresh(goal.context.free | goal.term.free, integer=True)
+    return goal.context.with_index(index, *span), index
+
+
+def interior(where: Context, body: Term, index: Term) -> Term:
+    """The body where no entry is on the edge of its range."""
+    for fact, signs in where.facts.items():
+        if index in fact.free and signs in (sg.NONNEGATIVE, sg.NONPOSITIVE) and arrays(fact):
+            where = where.assume(fact, signs & sg.NONZERO)
+    return simplified(where, body)
+
+
+def by_terms(
+    plan: Plan,
+    goal: Goal,
+    weights: Mapping[Term, Term],
+    multipliers: Mapping[Constraint, Term],
+    signs: Signs,
+    apart: Sequence[Term] = (),
+) -> Goal:
+    """The goal's term is a sum whose terms have `signs`, plus a rest. Gives the goal about one term."""
+    combined, share, vanishing, rest = dict(weights), ZERO, [], goal.term
+    rest -= terms.added(total * weight for total, weight in weights.items())
+    whole = goal.term - rest
+    for (total, value), multiplier in multipliers.items():
+        rest -= multiplier * value
+        whole += multiplier * (total or value)
+        if total:
+            combined[total] = combined.get(total, ZERO) + multiplier
+            vanishing.append(multiplier * (value - total))
+        else:
+            share += multiplier
+    for place in apart:
+        taken = share + terms.added(weight * terms.body_at(total, place) for total, weight in combined.items())
+        whole, rest = whole - taken, rest + taken
+    rest = ZERO if normal(goal.context, rest) is ZERO else rest
+    others = [part for part in (*vanishing, rest) if part is not ZERO]
+    if others:
+        last = [goal.signs if signs & sg.NULL else sg.NONNEGATIVE] * (rest is not ZERO)
+        wanted = [signs, *[sg.NULL] * (len(others) - len(last)), *last]
+        goal = plan.apply(goal, "addition", parts=[whole, *others], signs=wanted)[0]
+    arguments = {"totals": list(combined), "weights": list(combined.values()), "share": share, "apart": list(apart)}
+    return plan.apply(goal, "termwise", **arguments, signs=signs)[0]
