@@ -56,7 +56,7 @@ class Context:
         for term, signs in self.facts.items():
             if term.op == "all" and signs == sg.POSITIVE:
                 margins = low - term.args[0], term.args[1] - high
-                if all(margin.op == "number" and margin.data[0] >= 0 for margin in margins):
+                if all(not margin.height and self._without_binders.shows(margin, sg.NONNEGATIVE) for margin in margins):
                     found.append((terms.body_at(term, index), sg.POSITIVE))
         return context([*self.facts.items(), *found])
 
@@ -64,6 +64,10 @@ class Context:
         """The context of a binder's body, its new variable, and the body."""
         x, body = terms.opened(binder, self.free | taken)
         return (self.with_index if binder.op in terms.OVER_INDICES else self.between)(x, *binder.args[:2]), x, body
+
+    @cached_property
+    def _without_binders(self) -> Context:
+        return self.without(term for term in self.facts if term.height)
 
     @cached_property
     def box(self) -> Box:
@@ -239,6 +243,8 @@ def goal(where: Context, term: Term, signs: Signs) -> Goal:
     """The same goal in a standard form: x ≥ 0 for −x ≤ 0, and a test for its truth value."""
     if signs == sg.POSITIVE and term.op == "cases" and {*term.args[1:]} == {ZERO, ONE}:
         return goal(where, term.args[0], term.data[0] if term.args[1] is ONE else sg.other(term.data[0]))
+    if term.op in ("all", "bounded"):
+        return Goal(where, term, signs & sg.NONNEGATIVE)
     if signs in (sg.NEGATIVE, sg.NONPOSITIVE):
         return Goal(where, -term, sg.opposite(signs))
     return Goal(where, term, signs)

@@ -211,8 +211,12 @@ class _Expansions:
     def at_infinity(self, name: str, a: _Series, direction: int) -> _Series:
         if name in ("sin", "cos"):
             return _Series((), _UNIT)
-        require(name in ("atan", "erfc"), f"there is no expansion of {name} at infinity")
+        require(name in ("atan", "erfc", "lgamma"), f"there is no expansion of {name} at infinity")
         inverse = self.power(a, fmpq(-1))
+        if name == "lgamma":  # (x − 1/2)·log x − x + log(2π)/2 + O(1/x)
+            main = self.times(self.plus(a, _constant(terms.number(-HALF))), self.log(a))
+            constant = _constant((terms.log(PI) + terms.log(terms.number(2))) / 2)
+            return self.plus(main, self.times(a, _constant(-ONE)), constant, _Series((), _size(inverse)))
         if name == "atan":  # atan x = ±π/2 − atan(1/x)
             return self.plus(_constant(PI * direction / 2), self.taylor(-terms.function("atan", _Y), ZERO, inverse))
         # erfc x = exp(−x²)/√π·(1/x − 1/(2x³) + 3/(4x⁵) − …), plus 2 for x < 0, with an error of the next term's order.
@@ -239,7 +243,7 @@ class _Expansions:
                 own = self.power(self.of(base), exponent) if self.x in base.free else _constant(base**exponent)
                 result = self.times(result, own)
             return result
-        require(term.op in terms.FUNCTIONS and term.op not in ("floor", "lgamma"), f"no limit of {term.op} is known")
+        require(term.op in terms.FUNCTIONS and term.op != "floor", f"no limit of {term.op} is known")
         a = self.of(term.args[0])
         if term.op in ("exp", "log"):
             return self.exp(a) if term.op == "exp" else self.log(a)
@@ -250,6 +254,8 @@ class _Expansions:
         for operand, signs in own_conditions(function):
             inside = self.sign(normal(self.where, terms.substitute(operand, {_Y: centre})))
             require(sg.sign_of(inside) & signs, "a limit lies outside a domain")
+        if term.op == "lgamma":
+            return self.plus(_constant(terms.function("lgamma", centre)), _Series((), _size(small)))
         return self.taylor(function, centre, small)
 
 

@@ -11,13 +11,14 @@ from flint import fmpq
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms, values, vectors
+from lemmata.checks.kernel.sequences import Sequences
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import Value
 from lemmata.checks.kernel.vectors import Tensor, Vector, entrywise, scalar
 from lemmata.numerics.effort import METER
 from lemmata.numerics.formulas import builtins
-from lemmata.numerics.formulas.declarations import Definition
+from lemmata.numerics.formulas.declarations import Definition, Recurrence
 from lemmata.numerics.formulas.scope import Scope
 from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
 
@@ -45,6 +46,7 @@ class Reader:
         self.indices = (terms.variable(f"%{place}", integer=True) for place in count())
         # Truths that must hold at every point: an empty array is an error even where no entry of it is used.
         self.everywhere: list[Term] = []
+        self.sequences = Sequences(scope, lambda node, names: self._value(node, self.user.inner(names)), self.indices)
 
     def __call__(self, node: Node) -> Tensor:
         return self._value(node, self.user)
@@ -83,6 +85,8 @@ class Reader:
                 return entrywise(lambda *own: Value(values.both(*[link.finite for link in own])).after(*own), *links)
             case Array(items):
                 return vectors.listed([value(item) for item in items])
+            case Index((Name(name), subscript)) if self._is_sequence(name, frame):
+                return self.sequences.entry(name, scalar(value(subscript)), frame.names.get(f"#{name}"))
             case Index((array, *subscripts)):
                 return reduce(vectors.subscripted, [scalar(value(subscript)) for subscript in subscripts], value(array))
             case Loop():
@@ -93,13 +97,17 @@ class Reader:
                 return self._call(node, frame)
         return _beyond("root")
 
+    def _is_sequence(self, name: str, frame: _Frame) -> bool:
+        definition = None if frame.in_library or name in frame.names else self.scope.definitions.get(name)
+        return isinstance(definition, Recurrence) and definition.rank == 1
+
     def _defined(self, name: str, frame: _Frame, args: tuple[Node, ...]) -> Tensor | None:
         own = not frame.in_library and name in self.scope.definitions
         definition = self.scope.definitions[name] if own else self.scope.library.get(name)
         if definition is None:
             return None
         if not isinstance(definition, Definition):
-            return _beyond("an indexed definition")
+            return _beyond("an indexed definition that is used whole, or has several subscripts")
         home = self.user if own else self.library
         if args:
             home = home.inner({name: self._value(arg, frame) for name, arg in zip(definition.parameters or (), args)})

@@ -63,6 +63,8 @@ class Statement:
 
     def _needs(self, value: Value) -> tuple[list[Goal], Context]:
         where, found = self.domain, []
+        for equation in self._read.sequences.equations:
+            where = where.assume(equation, sg.POSITIVE)
         for need in dict.fromkeys((*self._read.everywhere, *value.needs)):
             found.append(own := goal(where, need, sg.POSITIVE))
             if not own.is_evident:
@@ -86,6 +88,7 @@ class Statement:
             name = terms.fresh(map(terms.variable, self.claim._scope.variables), True, "K").data[0]
         integer = isinstance(domain, Interval) and domain.integer
         self.variables[variable.name] = x = _unknown(name, [size.finite for size in sizes], (), integer)
+        self._read.sequences.sizes += [x.finite] if isinstance(x, Value) and integer else []
         if isinstance(domain, Interval):
             for end, closed, operator in ((domain.low, domain.low_closed, ">"), (domain.high, domain.high_closed, "<")):
                 bound = self._read(end)

@@ -16,6 +16,8 @@ from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
 
+# Nodes in a term. A longer one is no use to a reader.
+_LARGEST = 600
 _NAMES = {"pi": "pi", "highest": "inf", "undefined": "undefined"}
 _REDUCTIONS = {"total": "sum", "all": "all", "argmax": "argmax"}
 
@@ -38,6 +40,8 @@ def _joined(operator: str, nodes: Iterable[Node]) -> Node:
 
 
 def formula(term: Term) -> Node:
+    if term.size > _LARGEST:
+        return Name("…")
     match term.op:
         case "number":
             return _number(term.data[0])
@@ -78,9 +82,6 @@ def _sum(term: Term) -> Node:
     first = next((part for part in parts if part[1] > 0), parts[0])
     parts.remove(first)
     found = _product(first[1], first[0])
-    if len(parts) > 200:  # Too long to read, and too deep to nest.
-        parts = parts[:200]
-        return Operation((_sum(terms.combination([first, *parts])), Name("…")), "+")
     for part, weight in parts:
         found = Operation((found, _product(abs(weight), part)), "+" if weight > 0 else "-")
     return found
@@ -115,6 +116,8 @@ def _cases(term: Term) -> Node:
 
 def relation(term: Term, signs: Signs) -> Node:
     """With the negative parts moved to the other side."""
+    if term.size > _LARGEST:
+        return Relation((Name("…"), number(0)), (sg.RELATIONS[signs],))
     if terms.is_truth(term) and term.args and signs in (sg.POSITIVE, sg.NULL):
         if term.op != "cases":
             return formula(term) if signs == sg.POSITIVE else Operation((formula(term),), "not")

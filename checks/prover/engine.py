@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -15,21 +15,25 @@ from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import methods
 from lemmata.checks.prover.plans import Move, Plan
-from lemmata.checks.prover.sampling import plausible
+from lemmata.checks.prover.sampling import is_sampled, plausible
+from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
 
 _DEEPEST_ALLOWANCE = 9
 _LONGEST_PATH = 90
 # The work that one move may take, with all that it leads to, is this times _GROWTH ** allowance.
 _WORK, _GROWTH = 120_000, 2.2
-# Steps that keep to the goal and only narrow its domain.
-_NARROWING = frozenset({"split", "have", "simplify", "specialise", "greatest", "replace"})
 
 
 @cache
 def _methods() -> list[Any]:
     found = [import_module(f"{methods.__name__}.{module.name}") for module in iter_modules(methods.__path__)]
     return sorted(found, key=lambda method: method.RANK)
+
+
+def _worth_trying(goal: Goal) -> bool:
+    """Arrays are slow to sample, so a goal about them that is only a restatement is let through."""
+    return not (is_sampled(goal.context) and is_scalar(goal.term)) or plausible(goal)
 
 
 class Search:
@@ -43,12 +47,14 @@ class Search:
         self._blamed: dict[Goal, Goal] = {}
         self._path: set[Goal] = set()
         self.allowance = 0
+        # What the methods on the current path are in the middle of, so that they do not start it again.
+        self.under_way: set[object] = set()
 
     def prove(self, goal: Goal) -> bool:
         return any(self.solve(goal, allowance) for allowance in range(_DEEPEST_ALLOWANCE + 1))
 
     def solve(self, goal: Goal, allowance: int) -> bool:
-        return all(self._solve(left, allowance) for left in left_to_show(goal))
+        return all(_worth_trying(left) and self._solve(left, allowance) for left in left_to_show(goal))
 
     def steps_for(self, goals: Iterable[Goal]) -> list[Step]:
         """Premises first."""
@@ -77,11 +83,9 @@ class Search:
             return True
         if self._failed.get(goal, -1) >= allowance or goal in self._path or len(self._path) > _LONGEST_PATH:
             return False
-        if not plausible(goal):
-            return False
         self._path.add(goal)
         try:
-            for name, move in self._moves(goal, allowance):
+            for name, move in (moves := self._moves(goal, allowance)):
                 plan = Plan()
                 with suppress(Rejected):
                     move.build(plan)
@@ -92,12 +96,13 @@ class Search:
                         if move.final:
                             break
         finally:
+            moves.close()
             self._path.discard(goal)
         METER.spend(1)  # An allowance of work that ran out inside must not pass for a failure.
         self._failed[goal] = allowance
         return False
 
-    def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
+    def _moves(self, goal: Goal, allowance: int) -> Generator[tuple[str, Move], None, None]:
         for method in _methods():
             with suppress(Rejected):
                 self.allowance = allowance
@@ -108,11 +113,9 @@ class Search:
 
     def _follow(self, goal: Goal, plan: Plan, move: Move, allowance: int) -> bool:
         inner, left = plan.unfolded(goal)
-        if all(plan.steps[own][0].rule in _NARROWING for own in inner) or move.final:
-            culprit = next((own for own in left if not plausible(own)), None)
-            if culprit:
-                self._blamed.setdefault(goal, culprit)
-        if not all(map(plausible, left)):
+        if culprit := next((own for own in left if not (_worth_trying if move.final else plausible)(own)), None):
+            if move.final:
+                self._blamed[goal] = culprit
             return False
         with METER.trying(float("inf") if move.final else _WORK * _GROWTH**allowance):
             # Lower dimensions first: they are cheap, and often where a wrong guess shows.

@@ -8,7 +8,7 @@ from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.relevance import needed_by
-from lemmata.checks.prover.sampling import is_scalar
+from lemmata.checks.prover.small_cases import is_scalar
 
 _LETTERS = {"total": "S", "infimum": "G", "argmax": "k"}
 

@@ -3,6 +3,7 @@
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.sampling import has_points
@@ -37,3 +38,15 @@ def _projected(where: Context, x: Term) -> Context:
     if not all(where.shows(*gap) for gap in gaps):
         return where
     return context([*where.without(about).facts.items(), *gaps])
+
+
+@remembered
+def without_known_factors(where: Context, term: Term) -> Term:
+    """A term of the same sign, without the factors that are evidently positive or negative."""
+    scale, parts = terms.factors(factored(term))
+    kept = []
+    for base, power in parts:
+        signs = sg.of_power(where.signs(base), power)
+        scale *= -1 if signs == sg.NEGATIVE else 1
+        kept += [] if signs in (sg.POSITIVE, sg.NEGATIVE) else [(base, power)]
+    return term if len(kept) == len(parts) else terms.product(kept) * scale

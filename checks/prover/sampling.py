@@ -14,6 +14,7 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import Term
+from lemmata.checks.prover.small_cases import is_scalar, written_out
 from lemmata.checks.prover.solving import Bound, linear_bounds
 from lemmata.numerics.effort import METER
 
@@ -77,12 +78,6 @@ class Points:
 @remembered
 def _power(base: Term, power: terms.fmpq) -> Term:
     return base**power
-
-
-@remembered
-def is_scalar(term: Term) -> bool:
-    """Without arrays, sums or infima."""
-    return not term.height and not any("entry" in part.op for part in terms.subterms(term))
 
 
 @remembered
@@ -166,6 +161,9 @@ def _between(start: tuple[arb, bool], stop: tuple[arb, bool], u: float, kind: fl
 @remembered
 def seen(where: Context, term: Term) -> Signs:
     """The signs that the term was seen to take. NULL alone means no other; NEVER, that nothing could be evaluated."""
+    if not (is_sampled(where) and is_scalar(term)):
+        small = written_out(where, term)
+        return seen(*small) if small else sg.NEVER
     found, vanishes = sg.NEVER, False
     for points in batches(where, term.free):
         for sign in set(points.signs(term)):
@@ -182,8 +180,7 @@ def has_points(where: Context) -> bool:
 
 def plausible(goal: Goal) -> bool:
     """False only if the goal was seen to fail."""
-    where, term, signs = goal
-    return not (is_sampled(where) and is_scalar(term)) or sg.within(seen(where, term), signs)
+    return sg.within(seen(goal.context, goal.term), goal.signs)
 
 
 def side(where: Context, term: Term) -> int:

@@ -86,6 +86,26 @@ def critical(target: Goal, x: Term, low: Term, high: Term, closed: Sequence[str]
     return Premises([stationary, *segment.both_ends(target.signs, strict_inside=True)], segment.side)
 
 
+def descent(target: Goal, x: Term, low: Term) -> Premises:
+    """A term that falls with each step of 1 in x is at least its limit."""
+    where, term = target.context, target.term
+    require(x.op == "real" and x not in low.free and target.signs in (sg.POSITIVE, sg.NONNEGATIVE), "a bad descent")
+    base = where.without(fact for fact in where.facts if x in fact.free)
+    beyond = sg.POSITIVE if where.shows(x - low, sg.POSITIVE) else sg.NONNEGATIVE
+    ray, at_infinity = base.assume(x - low, beyond), limit(base, term, x, terms.HIGHEST, False)
+    fall = goal(ray, term - terms.substitute(term, {x: x + 1}), target.signs)
+    side = [*defined(where, low), goal(where, x - low, beyond), *defined(ray, term)]
+    return Premises([fall, goal(base, at_infinity, sg.NONNEGATIVE)], side)
+
+
+def approach(target: Goal, x: Term, term: Term) -> Premises:
+    """A term that is not negative for 0 < x < 1 has a limit at 0 that is not negative."""
+    where = target.context
+    require(x.op == "real" and x not in where.free, "the variable must be new to the hypotheses")
+    known = where.assume(limit(where, term, x, terms.ZERO, True), sg.NONNEGATIVE)
+    return Premises([goal(where.between(x, terms.ZERO, terms.ONE), term, sg.NONNEGATIVE), target._replace(context=known)])
+
+
 def subdivide(target: Goal, cuts: str, bits: int, order: int) -> Premises:
     """`cuts` walks a tree of cells, lower halves first: a letter halves that variable, and a dot ends a branch."""
     require(2 <= bits <= _MOST_BITS and 1 <= order <= _HIGHEST_ORDER, "the precision or the order is out of range")
@@ -104,4 +124,4 @@ def subdivide(target: Goal, cuts: str, bits: int, order: int) -> Premises:
     return Premises()
 
 
-RULES = (monotone, concave, critical, subdivide)
+RULES = (monotone, concave, critical, descent, approach, subdivide)

@@ -91,13 +91,13 @@ def peel(target: Goal, total: Term) -> Premises:
 
 
 def induction(target: Goal, n: Term, start: Term) -> Premises:
-    """From `start` upwards. The hypotheses must pass from n to n − 1."""
+    """From `start` upwards in steps of 1, for an integer or a real. The hypotheses must pass from n to n − 1."""
     where = target.context
-    require(n.op == "integer" and start.op == "number" and terms.is_integral(start), "induction is on an integer")
-    later = where.assume(n - start, sg.POSITIVE)
+    require(n.op in ("integer", "real") and n not in start.free, "induction is on a variable, from a fixed start")
+    first, later = [where.assume(n - start - 1, signs) for signs in (sg.NEGATIVE, sg.NONNEGATIVE)]
     assumed = later.assume(terms.substitute(target.term, {n: n - 1}), target.signs)
-    main = [target._replace(context=where.assume(n - start, sg.NULL)), target._replace(context=assumed)]
-    return Premises(main, [goal(where, n - start, sg.NONNEGATIVE), *meets(later, where, {n: n - 1})])
+    side = [*defined(where, start), goal(where, n - start, sg.NONNEGATIVE), *meets(later, where, {n: n - 1})]
+    return Premises([target._replace(context=first), target._replace(context=assumed)], side)
 
 
 RULES = (every, exception, specialise, greatest, termwise, peel, induction)

@@ -8,14 +8,10 @@ from typing import TYPE_CHECKING
 from lemmata.checks.kernel import smt
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.support import remembered
-from lemmata.checks.prover.forms import (
-    is_transcendental,
-)
+from lemmata.checks.prover.forms import is_transcendental
 from lemmata.checks.prover.plans import Move
-from lemmata.checks.prover.sampling import (
-    is_sampled,
-    is_scalar,
-)
+from lemmata.checks.prover.sampling import is_sampled
+from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
 
 if TYPE_CHECKING:

@@ -9,12 +9,8 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.sampling import (
-    BITS,
-    batches,
-    is_sampled,
-    is_scalar,
-)
+from lemmata.checks.prover.sampling import BITS, batches, is_sampled
+from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.subdivision import subdivide
 from lemmata.numerics.effort import METER
 

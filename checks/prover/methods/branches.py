@@ -13,11 +13,8 @@ from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.sampling import (
-    is_sampled,
-    is_scalar,
-    side,
-)
+from lemmata.checks.prover.sampling import is_sampled, side
+from lemmata.checks.prover.small_cases import is_scalar
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search

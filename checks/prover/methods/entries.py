@@ -14,18 +14,9 @@ from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.sampling import (
-    is_sampled,
-    is_scalar,
-    plausible,
-)
-from lemmata.checks.prover.sums import (
-    Range,
-    arrays,
-    generic,
-    subscripts,
-    totals,
-)
+from lemmata.checks.prover.sampling import is_sampled, plausible
+from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.sums import Range, arrays, generic, subscripts, totals
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search

@@ -14,23 +14,11 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import factored, monomials
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.forms import (
-    Form,
-    brought_into,
-    core,
-    is_transcendental,
-    two_sides,
-)
+from lemmata.checks.prover.forms import Form, brought_into, core, is_transcendental, two_sides
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.sampling import (
-    is_sampled,
-    is_scalar,
-    seen,
-    side,
-)
-from lemmata.checks.prover.solving import (
-    grouped,
-)
+from lemmata.checks.prover.sampling import is_sampled, seen, side
+from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.solving import grouped
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
@@ -54,7 +42,7 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             yield one_step(goal, "split", on=min(changing, key=lambda base: base.size), signs=sg.POSITIVE, final=True)
         yield Move(partial(_by_factors, goal, scale, parts), 2 * lone, final=not lone)
     elif whole.size < term.size or (whole is not term and not is_transcendental(whole) and len(whole.free) < 2):
-        yield Move(lambda plan: plan.rewrite(goal, whole), final=True)
+        yield Move(lambda plan: plan.rewrite(goal, whole), final=len(whole.free) < 3 or 2 * whole.size < term.size)
     if signs in (sg.POSITIVE, sg.NONNEGATIVE, sg.NULL) and main.op == "+":
         yield from _through_functions(goal, main, whole / main)
 

@@ -13,23 +13,11 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.forms import (
-    is_transcendental,
-)
+from lemmata.checks.prover.forms import is_transcendental
 from lemmata.checks.prover.plans import Move, Plan, one_step, variables
-from lemmata.checks.prover.sampling import (
-    has_points,
-    is_sampled,
-    is_scalar,
-    plausible,
-    seen,
-    side,
-)
-from lemmata.checks.prover.solving import (
-    by_powers,
-    linear_parts,
-    solutions,
-)
+from lemmata.checks.prover.sampling import has_points, is_sampled, plausible, seen, side
+from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.solving import by_powers, linear_parts, solutions
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
@@ -88,8 +76,9 @@ def _subtracted(goal: Goal, fact: Term) -> Iterator[Move]:
     hardest = max((atom for atom in terms.atoms(fact) if atom.free), key=lambda atom: (atom.size, atom.key))
     mine, theirs = by_powers(term, hardest), by_powers(fact, hardest)
     ratios += [factored(mine[key] / theirs[key]) for key in theirs if key is not ONE and key in mine]
+    own = [base for base, _ in terms.factors(factored(fact))[1] if base.op == "+"]
     for ratio in dict.fromkeys(ratios):
-        if any(base is fact or base is -fact for base, power in terms.factors(ratio)[1] if power < 0):
+        if any(power < 0 and (base in own or not where.shows(base, sg.NONZERO)) for base, power in terms.factors(ratio)[1]):
             continue
         direction = sg.ANY if known == sg.NULL else sg.NONNEGATIVE if known & sg.POSITIVE else sg.NONPOSITIVE
         rest = factored(term - ratio * fact)

@@ -11,17 +11,9 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.forms import (
-    Form,
-    brought_into,
-    forms,
-    slope,
-)
+from lemmata.checks.prover.forms import Form, brought_into, forms, slope
 from lemmata.checks.prover.plans import Move, Plan, variables
-from lemmata.checks.prover.sampling import (
-    is_smooth_goal,
-    seen,
-)
+from lemmata.checks.prover.sampling import is_smooth_goal, seen
 from lemmata.checks.prover.segments import segments
 
 if TYPE_CHECKING:

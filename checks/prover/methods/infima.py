@@ -15,17 +15,10 @@ from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.forms import (
-    core,
-)
+from lemmata.checks.prover.forms import core
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.sampling import (
-    is_scalar,
-)
-from lemmata.checks.prover.solving import (
-    linear_parts,
-    solutions,
-)
+from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.solving import linear_parts, solutions
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search

@@ -13,11 +13,9 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.plans import Move, Plan, new_variable, one_step
-from lemmata.checks.prover.sampling import (
-    is_sampled,
-    is_scalar,
-    plausible,
-)
+from lemmata.checks.prover.sampling import is_sampled, plausible
+from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.solving import ends
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
@@ -48,8 +46,13 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         if high - low < _MOST_VALUES or not low.is_finite():
             middle = ((low + high) / 2).mid().ceil() if low.is_finite() else high.floor().min(arb(0))
             yield one_step(goal, "split", on=n - middle.unique_fmpz(), signs=sg.NONNEGATIVE, cost=0 if low.is_finite() else 1)
-        if low.is_finite():
-            yield one_step(goal, "induction", 1, n=n, start=terms.number(low.ceil().unique_fmpz()))
+        for start, _ in ends(where, n)[0] if (n, "induction") not in search.under_way else ():
+            if start is not terms.LOWEST:
+                search.under_way.add((n, "induction"))
+                try:
+                    yield one_step(goal, "induction", 1, n=n, start=start)
+                finally:
+                    search.under_way.remove((n, "induction"))
 
 
 def _over_reals(goal: Goal) -> tuple[Goal, dict[Term, Term]]:

@@ -14,15 +14,8 @@ from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import remembered, require
 from lemmata.checks.kernel.terms import HALF, ONE, Term
 from lemmata.checks.prover.plans import Move, Plan
-from lemmata.checks.prover.sampling import (
-    has_points,
-    is_smooth_goal,
-    plausible,
-    side,
-)
-from lemmata.checks.prover.solving import (
-    grouped,
-)
+from lemmata.checks.prover.sampling import has_points, is_smooth_goal, plausible, side
+from lemmata.checks.prover.solving import grouped
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search

@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Any
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
-from lemmata.checks.kernel.polynomials import expanded, factored, monomials
+from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.solving import (
-    grouped,
-)
+from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import (
     Constraint,
     arrays,
@@ -40,7 +38,7 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
                 yield one_step(goal, "replace", old=total, new=known.value, in_hypotheses=False, final=True)
     bounded = [total for fact, signs in where.facts.items() for total in totals(fact) if signs != sg.NULL or fact is total]
     present = list(dict.fromkeys([*own, *bounded]))
-    for total in sorted(present, key=lambda total: -total.size):
+    for total in sorted((total for total in present if not where.shows(total, sg.NULL)), key=lambda total: -total.size):
         span = total.args[:2]
         known = constraints(where, span, arrays(*present))
         others = [other for other in present if other is not total and other.args[:2] == span and total not in everything_in(other)]
@@ -50,10 +48,11 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     for total in own:
         parts = _parts(goal, total)
         nested = any(part.height for part in parts.values())
-        if not any(part.op == "cases" for key in parts for part in terms.subterms(key)) and list(parts.values()) != [ONE]:
+        if not any(part.op == "cases" for part in terms.subterms(terms.opened(total)[1])) and list(parts.values()) != [ONE]:
             inner, i = generic(goal, total.args[:2])
             basic = {key: terms.binder("total", i, *total.args[:2], key) for key in parts if key is not ONE}
-            weights = {Constraint(basic.get(key), basic.get(key) or total.args[1] - total.args[0] + 1): weight for key, weight in parts.items()}
+            laws = {law.total: law for law in constraints(where, total.args[:2], arrays(total))}
+            weights = {laws.get(basic.get(key)) or Constraint(basic[key], basic[key]): weight for key, weight in parts.items()}
             yield Move(partial(_replace, goal, total, weights), 0 if nested or len(parts) == 1 or goal.signs == sg.NULL else 2)
             break
     vanishing = [fact for fact, signs in where.facts.items() if fact.op == "total" and where.shows(fact, sg.NULL)]
@@ -67,8 +66,7 @@ def _parts(goal: Goal, total: Term | None) -> dict[Term, Term]:
         return {ONE: ONE}
     inner, i = generic(goal, total.args[:2])
     body = interior(inner, terms.body_at(total, i), i)
-    if len(terms.factors(body)[1]) > 1 or body.op == "+":
-        body = terms.added(factored(own) if own.size < 40 and i in own.free and not any(p > 0 and b.op == "+" for b, p in terms.factors(own)[1]) else own for own in monomials(expanded(body)))
+    body = expanded(body)
     return {key: value for key, value in grouped(body, lambda base: i in base.free).items() if factored(value) is not ZERO}
 
 

@@ -14,24 +14,11 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.contact import grid, simple_between, touches, value_of
-from lemmata.checks.prover.forms import (
-    Form,
-    brought_into,
-    difficulty,
-    forms,
-    is_transcendental,
-    slope,
-)
+from lemmata.checks.prover.forms import Form, brought_into, difficulty, forms, is_transcendental, slope
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.sampling import (
-    BITS,
-    Points,
-    is_smooth_goal,
-)
+from lemmata.checks.prover.sampling import BITS, Points, is_smooth_goal
 from lemmata.checks.prover.segments import monotonically
-from lemmata.checks.prover.solving import (
-    ends,
-)
+from lemmata.checks.prover.solving import ends
 from lemmata.checks.prover.subdivision import subdivide
 from lemmata.numerics.ranges.intervals import Interval
 

@@ -27,21 +27,9 @@ from lemmata.checks.prover.forms import (
     slope,
 )
 from lemmata.checks.prover.plans import Move, Plan, one_step, variables
-from lemmata.checks.prover.sampling import (
-    Points,
-    batches,
-    has_points,
-    is_smooth_goal,
-    plausible,
-    seen,
-    side,
-)
+from lemmata.checks.prover.sampling import Points, batches, has_points, is_smooth_goal, plausible, seen, side
 from lemmata.checks.prover.segments import monotonically, segments
-from lemmata.checks.prover.solving import (
-    ends,
-    linear_parts,
-    solutions,
-)
+from lemmata.checks.prover.solving import ends, linear_parts, solutions
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search

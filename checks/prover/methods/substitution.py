@@ -11,7 +11,7 @@ from flint import fmpq
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Context, Fact, Goal
+from lemmata.checks.kernel.context import Context, Fact, Goal, context
 from lemmata.checks.kernel.definedness import defined, own_conditions
 from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.normal import normal, simplified
@@ -19,24 +19,11 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, remembered, require
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.forms import (
-    Form,
-    brought_into,
-    core,
-    off_the_boundary,
-)
+from lemmata.checks.prover.forms import Form, brought_into, core, off_the_boundary
 from lemmata.checks.prover.plans import Move, Plan, new_variable, variables
-from lemmata.checks.prover.sampling import (
-    Points,
-    batches,
-    is_smooth_goal,
-    plausible,
-    side,
-)
-from lemmata.checks.prover.solving import (
-    linear_parts,
-    solutions,
-)
+from lemmata.checks.prover.relevance import without_known_factors
+from lemmata.checks.prover.sampling import Points, batches, is_smooth_goal, plausible, side
+from lemmata.checks.prover.solving import linear_parts, solutions
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
@@ -59,10 +46,31 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
                 yield from _changes(goal, inner, 0, lambda new: True)
     if not search.allowance:
         return
+    yield Move(partial(_name_all, goal), 1)
     roots = {base ** fmpq(1, power.q) for part in parts if part.op == "*" for base, power in zip(part.args, part.data) if base.free and power.q > 1}
     atoms = [atom for atom in parts if atom.op in ("exp", "log")]
     for inner in sorted([*roots, *atoms], key=lambda own: (-own.size, own.key))[:4]:
         yield from _changes(goal, inner, 1 if len(term.free) > 1 else 2, lambda new: _irrational(new) < _irrational(term))
+
+
+def _name_all(goal: Goal, plan: Plan) -> None:
+    """Some goals hold whatever the values of their roots and functions, as sums of squares do."""
+    names: dict[Term, Term] = {}
+
+    def named(part: Term) -> Term:
+        names.setdefault(part, new_variable(goal, "v", tuple(names.values())))
+        return names[part]
+
+    def visit(part: Term) -> Term:
+        if part.op == "*":
+            pairs = zip(part.args, part.data)
+            return terms.multiplied(visit(b) ** r if r.q == 1 else named(b ** fmpq(1, r.q)) ** r.p for b, r in pairs)
+        return terms.rebuilt(part, list(map(visit, part.args))) if part.op == "+" else named(part) if part.args and part.free else part
+
+    term = visit(goal.term)
+    require(names, "there is nothing to name")
+    where = context([*goal.context.facts.items(), *[(name, goal.context.signs(part)) for part, name in names.items()]])
+    plan.generalise(goal, Goal(where, term, goal.signs), {name: part for part, name in names.items()})
 
 
 def _irrational(term: Term) -> int:
@@ -110,12 +118,13 @@ def _change(goal: Goal, x: Term, inverse: Term, y: Term, inner: Term, is_better:
         goal = goal if signs & sg.NULL else off_the_boundary(plan, goal, terms.substitute(operand, {y: inner}))
     old = goal.context
     where = old.without(fact for fact in old.facts if x in fact.free).assume(y, old.signs(inner))
+    where = context([*where.facts.items(), *[(own, old.signs(own)) for own in variables(inverse) if own is not y]])
     if inner.op.startswith("lambertw"):
         where = where.assume(y + 1, old.signs(inner + 1))
     for fact, signs in sorted(old.facts.items(), key=lambda pair: pair[0].size):
         if x in fact.free:
-            where = where.assume(*_reduced(where, terms.substitute(fact, {x: inverse}), signs, y))
-    term = simplified(where, terms.substitute(goal.term, {x: inverse}))
+            where = where.assume(*_as_bound(where, terms.substitute(fact, {x: inverse, inner: y}), signs, y))
+    term = simplified(where, terms.substitute(goal.term, {x: inverse, inner: y}))
     require(is_better(factored(term)), "nothing is gained")
     general = plan.generalise(goal, Goal(where, term, goal.signs), {y: inner})
     # What is left out is constant along the new coordinate lines, and positive.
@@ -124,15 +133,9 @@ def _change(goal: Goal, x: Term, inverse: Term, y: Term, inner: Term, is_better:
         brought_into(plan, general, Form(main, factored(term) / main))
 
 
-def _reduced(where: Context, fact: Term, signs: Signs, y: Term) -> Fact:
-    """The hypothesis without factors of known sign, and as a bound on y if it plainly is one."""
-    scale, parts = terms.factors(normal(where, fact))
-    kept = []
-    for base, power in parts:
-        own = sg.of_power(where.signs(base), power)
-        scale *= -1 if own == sg.NEGATIVE else 1
-        kept += [] if own in (sg.POSITIVE, sg.NEGATIVE) else [(base, power)]
-    fact = terms.product(kept) * scale
+def _as_bound(where: Context, fact: Term, signs: Signs, y: Term) -> Fact:
+    """The hypothesis as a bound on y, if it plainly is one."""
+    fact = without_known_factors(where, normal(where, fact))
     if y in fact.free and not linear_parts(fact, y) and not any(part.op == "cases" for part in terms.subterms(fact)):
         for root in solutions(fact, y):
             if direction := side(where, fact * (y - root)):

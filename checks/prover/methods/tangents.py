@@ -22,15 +22,8 @@ from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.sampling import (
-    plausible,
-    side,
-)
-from lemmata.checks.prover.solving import (
-    grouped,
-    linear_parts,
-    solutions,
-)
+from lemmata.checks.prover.sampling import plausible, side
+from lemmata.checks.prover.solving import grouped, linear_parts, solutions
 from lemmata.checks.prover.sums import (
     Constraint,
     arrays,
@@ -68,17 +61,24 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             fact = Goal(where, total, sg.NONNEGATIVE)
             if search.solve(fact, search.allowance):
                 yield Move(partial(Plan.have, goal=goal, term=total, signs=sg.NONNEGATIVE), final=True)
-    yield from _tangents(goal, 0)
+    # Inside one term-by-term argument, another is a long shot; so is one where a term involves the sum so far.
+    cost = int(any(index.op == "integer" for index in subscripts([term])) or any(map(_is_running, own)))
+    yield from _tangents(goal, cost)
     curved = [total for total in own if not (parts := linear_parts(term, total)) or totals(parts[0])]
     for centre in (ONE, ZERO) if curved else ():
-        yield from _after(partial(_flattened, goal, curved, centre), 0)
+        yield from _after(partial(_flattened, goal, curved, centre), cost)
     for total in sorted(own, key=lambda total: -total.size) if curved else ():
         for root in solutions(term, total):
             named, values = with_names(goal)
             margin = terms.substitute(total - root, {value: name for name, value in values.items()})
             if direction := side(named.context, named.term * margin):
-                yield from _after(partial(_solved_for, goal, (total - root) * direction), 0)
+                yield from _after(partial(_solved_for, goal, (total - root) * direction), cost)
                 break
+
+
+def _is_running(total: Term) -> bool:
+    index, body = terms.opened(total)
+    return any(index in inner.args[1].free for inner in totals(body))
 
 
 def _after(prepare: Callable[[Plan], Goal], cost: int) -> Iterator[Move]:

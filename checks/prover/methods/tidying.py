@@ -13,16 +13,10 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.rules.algebra import simplify
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.plans import Move, Plan, one_step
-from lemmata.checks.prover.relevance import needed_by
-from lemmata.checks.prover.sampling import (
-    has_points,
-    is_sampled,
-    is_scalar,
-    plausible,
-)
-from lemmata.checks.prover.solving import (
-    linear_parts,
-)
+from lemmata.checks.prover.relevance import needed_by, without_known_factors
+from lemmata.checks.prover.sampling import has_points, is_sampled, plausible
+from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.solving import linear_parts
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
@@ -43,6 +37,9 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     if is_sampled(where) and is_scalar(goal.term) and (needed := needed_by(goal)) != where:
         general = goal._replace(context=needed)
         yield Move(lambda plan: plan.generalise(goal, general), final=has_points(where) and plausible(general))
+    for fact in where.facts if is_sampled(where) else ():
+        if (simpler := without_known_factors(where.without([fact]), fact)).size < fact.size and simpler.free:
+            yield Move(partial(_cancel, goal, fact, simpler), final=True)
 
 
 def _equations(goal: Goal) -> Iterator[Move]:
@@ -54,7 +51,7 @@ def _equations(goal: Goal) -> Iterator[Move]:
         for unknown in [atom for atom in terms.atoms(fact) if atom.op in ("real", "integer", "argmax")]:
             if (parts := linear_parts(fact, unknown)) and where.shows(parts[0], sg.NONZERO):
                 value = -parts[1] / parts[0]
-                if unknown.op == "real" or terms.is_integral(value):
+                if (unknown.op == "real" and is_scalar(value)) or terms.is_integral(value):
                     options.append((parts[0].op != "number", value.size, unknown.key, unknown, value, fact, parts[0]))
     for *_, unknown, value, fact, coefficient in sorted(options, key=lambda option: option[:3])[:1]:
         yield Move(partial(_eliminate, goal, unknown, value, [fact, ONE / coefficient]), final=True)
@@ -63,3 +60,11 @@ def _equations(goal: Goal) -> Iterator[Move]:
 def _eliminate(goal: Goal, unknown: Term, value: Term, parts: list[Term], plan: Plan) -> None:
     equation, _ = plan.apply(goal, "replace", old=unknown, new=value, in_hypotheses=True)
     plan.apply(equation, "product", factors=parts, signs=[sg.NULL, sg.ANY])
+
+
+def _cancel(goal: Goal, fact: Term, simpler: Term, plan: Plan) -> None:
+    signs, ratio = goal.context.facts[fact], factored(simpler / fact)
+    shown, rest = plan.apply(goal, "have", term=simpler, signs=signs)
+    flipped = shown.term is not simpler
+    plan.apply(shown, "product", factors=[-ratio if flipped else ratio, fact], signs=[sg.NEGATIVE if flipped else sg.POSITIVE, signs])
+    plan.generalise(rest, rest._replace(context=rest.context.without([fact])))

@@ -1,0 +1,51 @@
+"""A goal about arrays of any size, written out at one small size so that it can be sampled."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import islice, product
+
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, context
+from lemmata.checks.kernel.support import Rejected, remembered
+from lemmata.checks.kernel.terms import Term
+
+_VALUES = (3, 2, 1, 4, 0)
+_MOST_ASSIGNMENTS = 200
+
+
+@remembered
+def written_out(where: Context, term: Term) -> tuple[Context, Term] | None:
+    """Each integer has a small value, and each entry is a variable."""
+    integers = sorted((x for x in where.free | term.free if x.op == "integer"), key=terms.by_key)
+    plain = [fact for fact in where.facts.items() if fact[0].free <= set(integers) and is_scalar(fact[0])]
+    for numbers in islice(sorted(product(_VALUES, repeat=min(len(integers), 5)), key=_variety), _MOST_ASSIGNMENTS):
+        values = dict(zip(integers, map(terms.number, numbers)))
+        with suppress(Rejected):
+            if not context((terms.substitute(fact, values), signs) for fact, signs in plain).is_absurd:
+                facts = [(_named(terms.substitute(fact, values)), signs) for fact, signs in where.facts.items()]
+                own = _named(terms.substitute(term, values))
+                return None if any(part.height for part in (own, *dict(facts))) else (context(facts), own)
+    return None
+
+
+@remembered
+def is_scalar(term: Term) -> bool:
+    """Without arrays, sums or infima."""
+    return not term.height and not any("entry" in part.op for part in terms.subterms(term))
+
+
+def _variety(numbers: tuple[int, ...]) -> int:
+    return sum(map(_VALUES.index, numbers))
+
+
+@remembered
+def _named(term: Term) -> Term:
+    if "entry" in term.op:
+        for place, subscript in enumerate(term.args):
+            if case := next((part for part in reversed(terms.subterms(subscript)) if part.op == "cases"), None):
+                options = [terms.substitute(subscript, {case: branch}) for branch in case.args[1:]]
+                yes, no = [_named(terms.rebuilt(term, [*term.args[:place], own, *term.args[place + 1 :]])) for own in options]
+                return terms.cases(_named(case.args[0]), case.data[0], yes, no)
+        return terms.variable(f"%{term.key.hex()}", terms.is_integral(term))
+    return term if term.op in terms.BINDERS or not term.args else terms.rebuilt(term, [_named(arg) for arg in term.args])
