@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from lemmata.numerics.errors import shorten
@@ -30,6 +30,11 @@ class Result:
     twin: dict[str, Any] | None = None
     steps: list[Result] | None = None
     conclusion: Result | None = None
+    certificate: dict[str, Any] | None = field(default=None, repr=False)
+    uses_z3: bool | None = None
+    explanation: list[str] | None = None
+    no_proof: str | None = None
+    proof: dict[str, str] | None = None
     finding: str | None = None
     source: str | None = None
     note: str | None = None
@@ -39,8 +44,14 @@ class Result:
     def as_expected(self) -> bool:
         return self.verdict == self.expect or (self.verdict, self.expect) == ("proved", "checked")
 
+    def without_certificates(self) -> Result:
+        """A long run keeps its results, but not what would fill its memory."""
+        steps = self.steps and [step.without_certificates() for step in self.steps]
+        return replace(self, certificate=None, steps=steps)
+
     def to_dict(self) -> dict[str, Any]:
-        found = {field.name: getattr(self, field.name) for field in fields(self)}
+        """All but the certificate, which is a document of its own."""
+        found = {own.name: getattr(self, own.name) for own in fields(self) if own.name != "certificate"}
         found["steps"] = self.steps and [step.to_dict() for step in self.steps]
         found["conclusion"] = self.conclusion and self.conclusion.to_dict()
         return {key: value for key, value in found.items() if value is not None}

@@ -13,3 +13,5 @@ Targets = Annotated[list[str] | None, typer.Argument(help="Catalogue ids or pref
 Ranges = Annotated[list[str] | None, typer.Option("--for", metavar="RANGE", help="Once for each range.")]
 Givens = Annotated[list[str] | None, typer.Option("--given", metavar="CONDITION", help="Once for each condition.")]
 Lets = Annotated[list[str] | None, typer.Option("--let", metavar="DEFINITION", help="Once for each definition.")]
+Timeout = Annotated[float, typer.Option(help="Seconds for each claim.")]
+Certificates = Annotated[str | None, typer.Option(metavar="DIR", help="Write DIR/ID.json for each proof.")]

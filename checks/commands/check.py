@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Json, Targets
+from lemmata.checks.commands import INTERRUPTED, Certificates, Json, Targets, Timeout
 
 
 def register(app: typer.Typer) -> None:
@@ -16,15 +16,17 @@ def register(app: typer.Typer) -> None:
 
 def check(
     targets: Targets = None,
-    timeout: Annotated[float, typer.Option(help="Seconds for each claim.")] = 10,
+    timeout: Timeout = 10,
     jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if a claim is only checked.")] = False,
+    certificates: Certificates = None,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda, for the torch cross-checks.")] = "auto",
     as_json: Json = False,
 ) -> int:
     """Give a verdict on each claim. With no target, on the whole catalogue."""
     from lemmata.checks.output.as_json import print_document
     from lemmata.checks.output.terminal import Terminal, progress_bar
+    from lemmata.checks.proofs import CertificateFolder
     from lemmata.checks.results import Result, exit_status
     from lemmata.checks.runner.run import results
     from lemmata.checks.runner.targets import quiet_jobs_for
@@ -33,6 +35,7 @@ def check(
 
     start, todo = time.monotonic(), quiet_jobs_for(targets or [])
     terminal = Terminal([job.name if isinstance(job, Claim | Unreadable) else job.id for job in todo])
+    folder = CertificateFolder(certificates) if certificates else None
     done: list[Result] = []
     try:
         with (
@@ -40,7 +43,9 @@ def check(
             closing(results(todo, timeout, jobs, device)) as stream,
         ):
             for result in stream:
-                done.append(result)
+                done.append(result.without_certificates())
+                if folder:
+                    folder.save(result)
                 if not as_json:
                     terminal.result(result)
                 report(len(done), len(todo))

@@ -159,7 +159,8 @@ class _Reader:
             return self.table[_typed(value, int) if value >= 0 else len(self.table)]
         if kind is Goal:
             *given, (term, signs) = [
-                (self.value(place, Term), self.value(signs, Signs)) for place, signs in (*value["given"], value["shows"])
+                (self.value(place, Term), self.value(signs, Signs))
+                for place, signs in (*value["given"], value["shows"])
             ]
             return Goal(context(given), term, signs)
         if get_origin(kind) is Mapping:

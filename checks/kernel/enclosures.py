@@ -34,7 +34,9 @@ def working_at(bits: int, order: int) -> Iterator[None]:
 def whole_cell(goal: Goal) -> dict[Term, Interval]:
     where = goal.context
     with precision.workprec(128):
-        return {x: where.box.bounds.get(x, ranges.EVERYTHING) for x in sorted(goal.term.free | where.free, key=terms.by_key)}
+        return {
+            x: where.box.bounds.get(x, ranges.EVERYTHING) for x in sorted(goal.term.free | where.free, key=terms.by_key)
+        }
 
 
 def middle_of(interval: Interval) -> arb:

@@ -79,7 +79,9 @@ def _is_corner(term: Term) -> bool:
     """As in abs, min and max: the branches differ by a multiple of the test, and where it is defined so are both."""
     test, yes, no = term.args
     inner = dict(terms.summands(test)[1])
-    plain = all(part in inner or part.op in ("real", "integer") for side in (yes, no) for part, _ in terms.summands(side)[1])
+    plain = all(
+        part in inner or part.op in ("real", "integer") for side in (yes, no) for part, _ in terms.summands(side)[1]
+    )
     return plain and terms.primitive(yes - no)[1] is test
 
 

@@ -138,7 +138,9 @@ class _Ring:
         ]
         for base, unit in self.units.items():
             if base.op == "sin" and (cosine := terms.function("cos", base.args[0])) in self.units:
-                relations.append((self.places[base, unit], 2 * int(unit.q), (1 - self._power(cosine, fmpq(2))[0], self.one)))
+                relations.append(
+                    (self.places[base, unit], 2 * int(unit.q), (1 - self._power(cosine, fmpq(2))[0], self.one))
+                )
         for place, order, (above, below) in relations:
             height = max(int(side.degrees()[place]) for side in fraction) // order
             if height > 0:
@@ -185,7 +187,10 @@ def _angles_expanded(term: Term) -> Term:
         if shared and sum(abs(weight / unit) for _, weight, unit in steps) <= fmpz(_LARGEST_MULTIPLE_ANGLE):
             cosine, sine = ONE, ZERO
             for part, weight, unit in steps:
-                c, s = terms.function("cos", part * unit), terms.function("sin", part * unit) * (1 if weight > 0 else -1)
+                c, s = (
+                    terms.function("cos", part * unit),
+                    terms.function("sin", part * unit) * (1 if weight > 0 else -1),
+                )
                 for _ in range(int(abs(weight / unit).p)):
                     cosine, sine = cosine * c - sine * s, sine * c + cosine * s
             values[wave] = sine if wave.op == "sin" else cosine

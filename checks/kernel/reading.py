@@ -81,7 +81,9 @@ class Reader:
                 return self._applied(operator, [value(arg) for arg in args])
             case Relation(args, operators):
                 sides = [value(arg) for arg in args]
-                links = [entrywise(partial(values.compared, sign), a, b) for sign, a, b in zip(operators, sides, sides[1:])]
+                links = [
+                    entrywise(partial(values.compared, sign), a, b) for sign, a, b in zip(operators, sides, sides[1:])
+                ]
                 return entrywise(lambda *own: Value(values.both(*[link.finite for link in own])).after(*own), *links)
             case Array(items):
                 return vectors.listed([value(item) for item in items])
@@ -113,7 +115,9 @@ class Reader:
             home = home.inner({name: self._value(arg, frame) for name, arg in zip(definition.parameters or (), args)})
         result = self._value(definition.body, home)
         for requirement in reversed(definition.requirements):
-            result = vectors.needing(result, vectors.of_all_entries("all", self._value(requirement, home), self.indices))
+            result = vectors.needing(
+                result, vectors.of_all_entries("all", self._value(requirement, home), self.indices)
+            )
         return result
 
     def _cases(self, condition: Tensor, yes: Callable[[], Tensor], no: Callable[[], Tensor]) -> Tensor:
@@ -178,9 +182,13 @@ class Reader:
         return low.finite, high.finite, _TRUE.after(low, high)
 
     def _array(self, loop: Loop, frame: _Frame) -> Tensor:
-        require(len(loop.args) == 3 and not loop.continued, "an array with a condition or a second index is not covered")
+        require(
+            len(loop.args) == 3 and not loop.continued, "an array with a condition or a second index is not covered"
+        )
         low, high, usable = self._ends(loop, frame)
-        array = Vector(high - low + 1, lambda i: self._value(loop.args[2], frame.inner({loop.variable: Value(i + low - 1)})))
+        array = Vector(
+            high - low + 1, lambda i: self._value(loop.args[2], frame.inner({loop.variable: Value(i + low - 1)}))
+        )
         i = next(self.indices)
         require(vectors.shape(array.at(i)) == vectors.shape(array)[1:], "the rows of an array differ in length")
         self.everywhere += usable.needing(values.test(high - low, sg.NONNEGATIVE)).needs

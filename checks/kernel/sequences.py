@@ -18,7 +18,9 @@ from lemmata.numerics.formulas.tree import Node
 class Sequences:
     """A line may use earlier entries only. So some array meets every equation whose right side is defined."""
 
-    def __init__(self, scope: Scope, read: Callable[[Node, Mapping[str, Tensor]], Tensor], indices: Iterator[Term]) -> None:
+    def __init__(
+        self, scope: Scope, read: Callable[[Node, Mapping[str, Tensor]], Tensor], indices: Iterator[Term]
+    ) -> None:
         self.scope, self.read, self.indices = scope, read, indices
         # Truths about the arrays that may be assumed.
         self.equations: list[Term] = []

@@ -94,7 +94,9 @@ class Statement:
                 bound = self._read(end)
                 reaches = closed and self.claim._extended and isinstance(bound, Value) and bound.infinite is ONE
                 require(not reaches, "no rule covers a variable that may be infinite")
-                self._assume(vectors.of_all_entries("all", entrywise(lambda own: Value(ONE, own.needs), bound), indices))
+                self._assume(
+                    vectors.of_all_entries("all", entrywise(lambda own: Value(ONE, own.needs), bound), indices)
+                )
                 relation = operator + "=" * closed
                 inside = entrywise(lambda a, b, sign=relation: values.compared(sign, a, b._replace(needs=())), x, bound)
                 self._assume(vectors.of_all_entries("all", inside, indices))

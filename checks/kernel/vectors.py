@@ -36,7 +36,8 @@ def entrywise(operation: Callable[..., Value], *args: Tensor) -> Tensor:
     if not shapes:
         return operation(*args)
     return Vector(
-        shapes.pop()[0], lambda i: entrywise(operation, *[arg.at(i) if isinstance(arg, Vector) else arg for arg in args])
+        shapes.pop()[0],
+        lambda i: entrywise(operation, *[arg.at(i) if isinstance(arg, Vector) else arg for arg in args]),
     )
 
 

@@ -73,7 +73,11 @@ def formula(term: Term) -> Node:
 def _reading_order(term: Term) -> tuple[bool, int, str]:
     """Algebraic parts before functions, and low degrees first."""
     parts = terms.factors(term)[1]
-    return any(base.op in terms.FUNCTIONS and base.free for base, _ in parts), int(sum(abs(p) for _, p in parts).ceil()), term_text(term)
+    return (
+        any(base.op in terms.FUNCTIONS and base.free for base, _ in parts),
+        int(sum(abs(p) for _, p in parts).ceil()),
+        term_text(term),
+    )
 
 
 def _sum(term: Term) -> Node:
@@ -91,10 +95,20 @@ def _product(scale: fmpq, term: Term) -> Node:
     parts = terms.factors(term)[1]
     exponent = terms.added(base.args[0] * power for base, power in parts if base.op == "exp")
     above, below = [[number(abs(int(own)))] * (abs(own) != 1) for own in (scale.p, scale.q)]
-    for base, power in sorted(parts, key=lambda part: (bool(part[0].free), part[0].op in terms.FUNCTIONS, part[0].size, term_text(part[0]) if part[0].size < 3 and part[0].op != "exp" else "")):
+    for base, power in sorted(
+        parts,
+        key=lambda part: (
+            bool(part[0].free),
+            part[0].op in terms.FUNCTIONS,
+            part[0].size,
+            term_text(part[0]) if part[0].size < 3 and part[0].op != "exp" else "",
+        ),
+    ):
         if base.op != "exp":
             size, node = abs(power), formula(base)
-            node = node if size == 1 else Call((node,), "sqrt") if size == HALF else Operation((node, _number(size)), "^")
+            node = (
+                node if size == 1 else Call((node,), "sqrt") if size == HALF else Operation((node, _number(size)), "^")
+            )
             (above if power > 0 else below).append(node)
     if exponent is not ZERO:
         above.append(Name("E") if exponent is ONE else Call((formula(exponent),), "exp"))
@@ -144,12 +158,21 @@ def relation(term: Term, signs: Signs) -> Node:
 def conditions(where: Context) -> list[Node]:
     """Shortest first, with a lower and an upper bound on one thing joined into a chain."""
     found: list[Node] = []
-    for node in sorted((relation(*fact) for fact in where.facts.items()), key=lambda node: (len(to_text(node).split()), to_text(node))):
+    for node in sorted(
+        (relation(*fact) for fact in where.facts.items()), key=lambda node: (len(to_text(node).split()), to_text(node))
+    ):
         for place, other in enumerate(found):
-            if isinstance(node, Relation) and isinstance(other, Relation) and len(other.args) == 2 and node.args[0] == other.args[0]:
+            if (
+                isinstance(node, Relation)
+                and isinstance(other, Relation)
+                and len(other.args) == 2
+                and node.args[0] == other.args[0]
+            ):
                 low, high = (node, other) if node.operators[0][0] == ">" else (other, node)
                 if (low.operators[0][0], high.operators[0][0]) == (">", "<"):
-                    found[place] = Relation((low.args[1], *high.args), (low.operators[0].replace(">", "<"), high.operators[0]))
+                    found[place] = Relation(
+                        (low.args[1], *high.args), (low.operators[0].replace(">", "<"), high.operators[0])
+                    )
                     break
         else:
             found.append(node)

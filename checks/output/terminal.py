@@ -63,6 +63,14 @@ class Terminal:
             words += f" [expected {result.expect}]"
         elif result.verdict in ("refuted", "error") and result.as_expected:
             words += f" [{_FINDINGS.get(result.finding or '', 'as expected')}]"
+        if result.proof:
+            proved = [
+                name.removeprefix(f"{result.id}-") for name, verdict in result.proof.items() if verdict == "proved"
+            ]
+            named = f" ({', '.join(proved)})" * bool(proved)
+            words = f"{len(proved)} of {len(result.proof)} steps proved{named}; {words}"
+        if result.no_proof and result.expect == "proved":
+            words += f"; no proof: {result.no_proof}"
         routine = result.verdict == "checked" and result.as_expected and "too loose" not in words
         self.row(result.verdict, result.id, words, crop=routine)
         problem = (result.witness or {}).get("problem")
@@ -70,6 +78,18 @@ class Terminal:
             text = json.dumps({key: value for key, value in problem.items() if key != "version"})
             cut = " (--json has all of it)" * (len(text) > _LONGEST_WITNESS)
             self.line((f"{'':<11}on the problem {shorten(text, _LONGEST_WITNESS)}{cut}", "dim"))
+
+    def alone(self, result: Result, explain: bool, source: str = "") -> None:
+        """One claim, written out."""
+        self.line((f"{result.verdict}  ", _STYLES.get(result.verdict, "")), (result.statement, "bold"))
+        point = point_text(result.witness or {}, _LONGEST_WITNESS) if result.verdict == "refuted" else ""
+        self.line(f"  {source}{f'at {point}: ' * bool(point)}{result.reason}")
+        if result.no_proof:
+            self.line(f"  Not proved: {result.no_proof}")
+        if explain and result.explanation:
+            self.line("")
+            for text in result.explanation:
+                self.line(f"  {text}")
 
     def summary(self, results: Sequence[Result], seconds: float, status: int) -> None:
         counts = Counter(result.verdict for result in results)
@@ -85,7 +105,7 @@ class Terminal:
         if counts["checked"]:
             self.line("'checked' is not a proof: a search built to break the claim found nothing.")
         if status == 3 and not counts["undecided"]:
-            self.line("A proof was asked for, and this release has no prover.")
+            self.line("A proof was asked for and not found; --json gives what resisted, as no_proof.")
 
 
 @contextmanager

@@ -18,7 +18,11 @@ from lemmata.numerics.ranges.intervals import NotEnclosed
 
 _NEAR = [2.0**-k for k in (40, 28, 20, 14, 10, 8, 7, 6)]
 _SHARES = [*_NEAR, *[k / 32 + 0.0013 for k in range(1, 32)], *[1 - share for share in reversed(_NEAR)]]
-_DISTANCES = [*_NEAR, *[1.0013 * 2 ** (k / 3) for k in range(-15, 19)], *[2.0**k for k in (7, 8, 10, 14, 20, 32, 64, 128)]]
+_DISTANCES = [
+    *_NEAR,
+    *[1.0013 * 2 ** (k / 3) for k in range(-15, 19)],
+    *[2.0**k for k in (7, 8, 10, 14, 20, 32, 64, 128)],
+]
 _CLOSE = arb(2) ** -100
 
 

@@ -43,7 +43,9 @@ def is_transcendental(term: Term) -> bool:
 def core(where: Context, term: Term) -> Term:
     """The product of those factors whose sign is not evident, each once."""
     parts = terms.factors(factored(term))[1]
-    doubtful = [base for base, power in parts if power.q == 1 and power.p % 2 and where.signs(base) & sg.NONZERO == sg.NONZERO]
+    doubtful = [
+        base for base, power in parts if power.q == 1 and power.p % 2 and where.signs(base) & sg.NONZERO == sg.NONZERO
+    ]
     return terms.multiplied(doubtful)
 
 
@@ -87,7 +89,11 @@ def _candidates(where: Context, term: Term, x: Term) -> Iterator[Form]:
             divisors.append(powers[max(powers, key=lambda key: sum(power for _, power in terms.factors(key)[1]))])
     waves = grouped(main, lambda base: base.op in _STUBBORN and x in base.free)
     if 1 < len(waves) <= 4:
-        divisors += [key * value for key, value in waves.items() if not any(x in a.free and a.op != "real" for a in terms.atoms(value))]
+        divisors += [
+            key * value
+            for key, value in waves.items()
+            if not any(x in a.free and a.op != "real" for a in terms.atoms(value))
+        ]
         divisors += [key for key in waves]
     for divisor in dict.fromkeys(_moving_part(divisor, x) for divisor in divisors):
         yield Form(main / divisor, whole / main * divisor)

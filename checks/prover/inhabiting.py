@@ -34,15 +34,22 @@ def candidate_points(statement: Statement, known: Mapping[str, Any] | None) -> I
     starts = [statement.domain.box[size].low.max(arb(1)).ceil().unique_fmpz() or 1 for size in sizes]
     for steps in islice(sorted(product(range(3), repeat=min(len(sizes), 6)), key=sum), _MOST_SHAPES):
         with suppress(Rejected):
-            shape = {size: terms.number(start + step) for size, start, step in zip(sizes, starts, (*steps, *[0] * len(sizes)))}
+            shape = {
+                size: terms.number(start + step)
+                for size, start, step in zip(sizes, starts, (*steps, *[0] * len(sizes)))
+            }
             facts = [terms.substitute(truth, shape) for truth in statement.hypotheses]
             entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
-            names = {entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)}
+            names = {
+                entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)
+            }
             where = context((terms.substitute(fact, names), sg.POSITIVE) for fact in facts)
             for point in _points_in(where) if is_sampled(where) and not where.is_absurd else ():
-                yield shape | {x: value for x, value in point.items() if x not in names.values()} | {
-                    entry: point.get(name, terms.ZERO) for entry, name in names.items()
-                }
+                yield (
+                    shape
+                    | {x: value for x, value in point.items() if x not in names.values()}
+                    | {entry: point.get(name, terms.ZERO) for entry, name in names.items()}
+                )
 
 
 def _points_in(where: Context) -> Iterator[dict[Term, Term]]:
@@ -50,14 +57,22 @@ def _points_in(where: Context) -> Iterator[dict[Term, Term]]:
     for fact, signs in where.facts.items():
         for x in sorted(fact.free, key=terms.by_key) if signs == sg.NULL else ():
             for root in solutions(fact, x):
-                rest = context((terms.substitute(own, {x: root}), wanted) for own, wanted in where.facts.items() if own is not fact)
+                rest = context(
+                    (terms.substitute(own, {x: root}), wanted) for own, wanted in where.facts.items() if own is not fact
+                )
                 rest = context([*rest.facts.items(), *[(y**2 + 1, sg.POSITIVE) for y in root.free - rest.free]])
                 for point in _points_in(rest) if not rest.is_absurd else ():
                     yield point | {x: terms.substitute(root, point)}
     for points in batches(where, frozenset()):
         for k, tolerance in product(range(min(points.count, _MOST_POINTS)), (0.3, 1e-3, 1e-40)):
-            nearby = {x: (column[k], abs(column[k]) * tolerance) for x, column in sorted(points.columns.items(), key=lambda pair: pair[0].key)}
-            yield {x: simple_between(value - slack * (x.op == "real"), value + slack * (x.op == "real")) for x, (value, slack) in nearby.items()}
+            nearby = {
+                x: (column[k], abs(column[k]) * tolerance)
+                for x, column in sorted(points.columns.items(), key=lambda pair: pair[0].key)
+            }
+            yield {
+                x: simple_between(value - slack * (x.op == "real"), value + slack * (x.op == "real"))
+                for x, (value, slack) in nearby.items()
+            }
 
 
 def _read(statement: Statement, table: Mapping[str, Any]) -> dict[Term, Term]:

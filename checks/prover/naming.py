@@ -17,7 +17,11 @@ _LETTERS = {"total": "S", "infimum": "G", "argmax": "k"}
 def with_names(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     """The general goal, and the value of each new variable. Hypotheses about whole ranges are dropped."""
     where = goal.context
-    facts = {fact: signs for fact, signs in where.facts.items() if not any(part.op in ("all", "bounded") for part in terms.subterms(fact))}
+    facts = {
+        fact: signs
+        for fact, signs in where.facts.items()
+        if not any(part.op in ("all", "bounded") for part in terms.subterms(fact))
+    }
     names: dict[Term, Term] = {}
     taken = {*where.free, *goal.term.free}
 

@@ -13,19 +13,29 @@ from lemmata.checks.kernel.certificate import Proof
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.statement import Statement
-from lemmata.checks.kernel.support import Rejected, forget
+from lemmata.checks.kernel.support import Rejected, forget, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.engine import Search
 from lemmata.checks.prover.inhabiting import candidate_points
 from lemmata.checks.prover.sampling import BITS
 from lemmata.numerics.effort import METER, OutOfTime
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim, conjuncts
+
+_READING = 1_000_000
+
+
+def about(claim: Claim, relation: Node, name: str) -> Claim:
+    """Another relation on the same domain."""
+    keys: dict[str, Any] = {"given": claim.given, "let": claim.let, "effort": claim.effort}
+    return Claim(to_text(relation), claim.for_, name=f"{claim.name}.{name}", **keys)
 
 
 class Prover:
     """Works on the links of one claim, and keeps what it finds from one attempt to the next."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, reading_work: float = _READING) -> None:
         forget()
         assert claim._holds is not None
         self.claim, self.search = claim, Search()
@@ -37,7 +47,7 @@ class Prover:
         self.statement: Statement | None = None
         for place, link in enumerate(self.links):
             self.obstacles[place] = "the formula is too large for the kernel"
-            with self._working(_READING):
+            with self._working(reading_work if self.statement or not place else 0):
                 try:
                     self.statement = self.statement or Statement(claim)
                     self._goals[place] = self.statement.goals(link)
@@ -64,13 +74,14 @@ class Prover:
         return None
 
     def certificate(self, places: list[int]) -> tuple[dict[str, Any], Proof]:
-        """For all links, or for one, as a claim of its own. It has been through the kernel, as JSON."""
-        assert self.statement and self._point is not None
-        statement = self.statement if len(places) == len(self.links) else Statement(self.claim._about(self.links[places[0]]))
+        """For all links, or for one as a claim of its own. It has been through the kernel, as JSON."""
+        assert self._point is not None
+        whole = len(places) == len(self.links)
+        claim = self.claim if whole else about(self.claim, self.links[places[0]], f"step-{places[0] + 1}")
         with METER.apart(), precision.workprec(BITS):
-            goals = [*statement.all_goals(), *statement.inhabited(self._point)] if statement is not self.statement else [*[goal for place in places for goal in self._goals[place]], *statement.inhabited(self._point)]
-            if not all(map(self.search.prove, goals)):
-                raise Rejected("a link has no proof of its own")
+            statement = Statement(claim)
+            goals = [*statement.all_goals(), *statement.inhabited(self._point)]
+            require(all(map(self.search.prove, goals)), "a link has no proof of its own")
             written = certificate.written(Proof(statement, self._point, self.search.steps_for(goals)))
             return written, certificate.verified(written)
 
@@ -86,6 +97,3 @@ class Prover:
     def _working(self, work: float) -> Iterator[None]:
         with suppress(OutOfTime, Rejected), METER.apart(), METER.trying(work), precision.workprec(BITS):
             yield
-
-
-_READING = 1_000_000

@@ -34,7 +34,11 @@ def _projected(where: Context, x: Term) -> Context:
     about, (lows, highs) = [fact for fact in where.facts if x in fact.free], linear_bounds(where, x)
     if len(lows) + len(highs) != len(about) or len(lows) * len(highs) > 4 or (x.op == "integer" and lows and highs):
         return where
-    gaps = [(high.end - low.end, sg.NONNEGATIVE if low.closed and high.closed else sg.POSITIVE) for low in lows for high in highs]
+    gaps = [
+        (high.end - low.end, sg.NONNEGATIVE if low.closed and high.closed else sg.POSITIVE)
+        for low in lows
+        for high in highs
+    ]
     if not all(where.shows(*gap) for gap in gaps):
         return where
     return context([*where.without(about).facts.items(), *gaps])

@@ -121,7 +121,9 @@ def _drawn(where: Context, names: frozenset[Term], serials: range) -> Points:
             known = [bound for bound in side if bound.end.free <= points.columns.keys()]
             ends.append(_tightest(points, known, loose, 1 if not ends else -1))
         steps = _STEPS[2 * place % len(_STEPS)], _STEPS[(2 * place + 1) % len(_STEPS)]
-        column = [_between(low, high, (k + 1) * steps[0] % 1, (k + 1) * steps[1] % 1) for k, low, high in zip(serials, *ends)]
+        column = [
+            _between(low, high, (k + 1) * steps[0] % 1, (k + 1) * steps[1] % 1) for k, low, high in zip(serials, *ends)
+        ]
         column = [(value + 0.5).floor() for value in column] if x.op == "integer" else column
         points.columns[x] = points._values[x] = column
     return points
@@ -142,7 +144,9 @@ def _tightest(points: Points, bounds: list[Bound], loose: arb, direction: int) -
     found = [(loose - direction * arb(1e-30) if loose.is_finite() else loose, False)] * points.count
     for bound in bounds:
         pairs = zip(points[bound.end], found)
-        found = [own if (own[0] > end if direction > 0 else own[0] < end) else (end, bound.closed) for end, own in pairs]
+        found = [
+            own if (own[0] > end if direction > 0 else own[0] < end) else (end, bound.closed) for end, own in pairs
+        ]
     return found
 
 
@@ -155,7 +159,13 @@ def _between(start: tuple[arb, bool], stop: tuple[arb, bool], u: float, kind: fl
         share = 10 ** (-6 * u * u - 0.5) if kind < 0.25 or kind > 0.75 else 0.001 + 0.998 * u
         return high - (high - low) * share if kind > 0.75 else low + (high - low) * share
     distance = math.exp(math.tan(3 * (u - 0.5)) * (1.5 if 0.3 < kind < 0.7 else 0.8))
-    return low + distance if low.is_finite() else high - distance if high.is_finite() else arb(math.copysign(distance, kind - 0.5))
+    return (
+        low + distance
+        if low.is_finite()
+        else high - distance
+        if high.is_finite()
+        else arb(math.copysign(distance, kind - 0.5))
+    )
 
 
 @remembered

@@ -30,7 +30,9 @@ def _reaches(where: Context, term: Term, x: Term, bound: Bound) -> bool:
     for operand, signs in (needed for part in terms.subterms(term) for needed in own_conditions(part)):
         if x in operand.free:
             there = normal(base, terms.substitute(operand, {x: bound.end}))
-            if there is terms.UNDEFINED or not (base.shows(there, signs) or (there is not ZERO and sg.within(seen(where, there), signs))):
+            if there is terms.UNDEFINED or not (
+                base.shows(there, signs) or (there is not ZERO and sg.within(seen(where, there), signs))
+            ):
                 return False
     return True
 

@@ -45,7 +45,11 @@ def _named(term: Term) -> Term:
         for place, subscript in enumerate(term.args):
             if case := next((part for part in reversed(terms.subterms(subscript)) if part.op == "cases"), None):
                 options = [terms.substitute(subscript, {case: branch}) for branch in case.args[1:]]
-                yes, no = [_named(terms.rebuilt(term, [*term.args[:place], own, *term.args[place + 1 :]])) for own in options]
+                yes, no = [
+                    _named(terms.rebuilt(term, [*term.args[:place], own, *term.args[place + 1 :]])) for own in options
+                ]
                 return terms.cases(_named(case.args[0]), case.data[0], yes, no)
         return terms.variable(f"%{term.key.hex()}", terms.is_integral(term))
-    return term if term.op in terms.BINDERS or not term.args else terms.rebuilt(term, [_named(arg) for arg in term.args])
+    return (
+        term if term.op in terms.BINDERS or not term.args else terms.rebuilt(term, [_named(arg) for arg in term.args])
+    )

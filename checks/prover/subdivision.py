@@ -84,4 +84,8 @@ def _share(part: Interval, whole: Interval) -> float:
         return float((part.high - part.low) / (whole.high - whole.low)) if whole.low < whole.high else 0
     if part.bounded:
         return float((part.high - part.low) / (1 + abs(part.low) + abs(part.high)))
-    return (1 + float(min(abs(part.low), abs(part.high), arb(1e300)))) ** -0.1 if part.low.is_finite() or part.high.is_finite() else 1
+    return (
+        (1 + float(min(abs(part.low), abs(part.high), arb(1e300)))) ** -0.1
+        if part.low.is_finite() or part.high.is_finite()
+        else 1
+    )

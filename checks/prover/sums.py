@@ -47,7 +47,9 @@ def arrays(*parts: Term) -> set[str]:
 
 def subscripts(parts: Iterable[Term]) -> list[Term]:
     """Of the entries that stand outside any sum."""
-    return list(dict.fromkeys(i for part in parts for own in terms.subterms(part) if "entry" in own.op for i in own.args))
+    return list(
+        dict.fromkeys(i for part in parts for own in terms.subterms(part) if "entry" in own.op for i in own.args)
+    )
 
 
 def constraints(where: Context, span: Range, about: set[str]) -> list[Constraint]:

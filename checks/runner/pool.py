@@ -11,10 +11,15 @@ from contextlib import suppress
 
 from lemmata.checks.results import Result
 from lemmata.numerics import limits
-from lemmata.theorems.claim import Claim
+from lemmata.numerics.errors import InputError
 
 # One thread each: the workers already fill the cores. A fixed hash seed makes every search repeat.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+
+
+def require_timeout(seconds: float) -> None:
+    if not seconds > 0:
+        raise InputError(f"the timeout must be a positive number of seconds, not {seconds}")
 
 
 class Pool:
@@ -26,7 +31,7 @@ class Pool:
         self._all: set[subprocess.Popen[bytes]] = set()
         self._closed = False
 
-    def run(self, job: Claim | str, seconds: float, device: str) -> Result | tuple[str, str]:
+    def run(self, job: object, seconds: float, device: str) -> Result | tuple[str, str]:
         """A result, or else a verdict and its reason."""
         worker = self._take()
         if worker is None:

@@ -6,7 +6,7 @@ from typing import Any
 from lemmata.checks.refuter.evidence import Evidence
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.outcomes import Outcome
-from lemmata.checks.results import Result, point_text
+from lemmata.checks.results import point_text
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.digits import brief
 from lemmata.numerics.exact.terms import Infinity
@@ -57,12 +57,6 @@ def _of_twin(twin: dict[str, Any]) -> str:
     return (
         f"false if {tightened}" if twin["verdict"] == "refuted" else f"too loose to test: it survives when {tightened}"
     )
-
-
-def checked_steps(steps: list[Result], instances: int) -> str:
-    loose = [str(place) for place, step in enumerate(steps, start=1) if step.twin and step.twin["verdict"] != "refuted"]
-    found = f"no counterexample to any of its {len(steps)} steps in {instances:,} instances"
-    return found + (f"; too loose to test: step {', '.join(loose)}" if loose else "")
 
 
 def undecided(evidence: Evidence) -> str:

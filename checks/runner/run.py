@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from lemmata.checks.results import Result, result_for
-from lemmata.checks.runner.pool import Pool
+from lemmata.checks.runner.pool import Pool, require_timeout
+from lemmata.checks.runner.proof_steps import with_proof_steps
 from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.numerics.batched.devices import resolve_device
 from lemmata.numerics.errors import InputError
@@ -31,8 +32,7 @@ def check(*targets: Target, timeout: float = 10, jobs: int | None = None, device
 
 def results(todo: Sequence[Job], timeout: float, workers: int | None, device: str) -> Generator[Result, None, None]:
     """In input order, each as soon as those before it are known. Closing the generator stops every worker."""
-    if not timeout > 0:
-        raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+    require_timeout(timeout)
     if workers is not None and workers < 1:
         raise InputError(f"the number of jobs must be at least 1, not {workers}")
     if device != "auto":
@@ -40,7 +40,9 @@ def results(todo: Sequence[Job], timeout: float, workers: int | None, device: st
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool, threads = Pool(), ThreadPoolExecutor(workers or cores)
     try:
-        yield from threads.map(lambda job: _result(job, pool, timeout, device), todo)
+        yield from with_proof_steps(
+            todo, lambda jobs: threads.map(lambda job: _result(job, pool, timeout, device), jobs)
+        )
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         pool.close()

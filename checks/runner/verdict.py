@@ -4,26 +4,20 @@ from __future__ import annotations
 
 import math
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from lemmata.checks.refuter.goal import Goal
-from lemmata.checks.refuter.hint import proposed_point
-from lemmata.checks.refuter.search import Search
-from lemmata.checks.refuter.twins import TIGHTENINGS, refuted_twin
+from lemmata.checks.prover.proving import about
 from lemmata.checks.results import Result, result_for
-from lemmata.checks.runner import reasons
-from lemmata.numerics.effort import METER, OutOfTime, deep_recursion
-from lemmata.numerics.errors import InputError
-from lemmata.numerics.exact.terms import PastLimit
+from lemmata.checks.runner.proofs import Proofs
+from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node, Relation
 from lemmata.theorems.claim import Claim, conjuncts
 
-_WORST_FIRST = ("error", "refuted", "undecided", "checked")
+_WORST_FIRST = ("error", "refuted", "undecided", "checked", "proved")
 _STATED = {
     "definition": "a definition",
     "assumption": "an assumption",
@@ -31,6 +25,7 @@ _STATED = {
     "experiment": "an experiment that was not run",
 }
 _CONCLUSIONS = {
+    "proved": "is proved all the same",
     "checked": "survives the search",
     "refuted": "fails too",
     "error": "is undefined",
@@ -46,84 +41,80 @@ def check_claim(claim: Claim, seconds: float = math.inf) -> Result:
         return result_for(claim, "stated", _STATED[claim.stated or "informal"])
     with deep_recursion(), METER.apart(), METER.until(start + _PATIENCE * seconds), np.errstate(all="ignore"):
         links = conjuncts(claim._holds)
-        result = _of_steps(claim, links) if len(links) > 1 else _of_relation(claim, links[0], claim.effort)
+        proofs = None if claim.over or claim.problem else Proofs(claim)
+        result = (
+            _of_steps(claim, links, proofs)
+            if len(links) > 1
+            else _of_relation(claim, links[0], claim.effort, proofs, 0)
+        )
+    if not proofs and result.verdict in ("checked", "undecided"):
+        result = replace(result, no_proof="no rule covers learning problems")
     if result.verdict == "checked" and claim.witness and claim.expect == "refuted":
         result = replace(result, reason=f"the witness given is no counterexample; {result.reason}")
     return replace(result, seconds=round(time.monotonic() - start, 3))
 
 
-def _of_steps(claim: Claim, links: list[Node]) -> Result:
-    def part(node: Node, name: str, parts_left: int) -> Result:
+def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
+    def part(node: Node, name: str, parts_left: int, proofs: Proofs | None, place: int) -> Result:
         start = time.monotonic()
         with METER.until(start + (METER.deadline - start) * min(1, 3 / parts_left)):
-            found = _of_relation(claim, node, claim.effort * min(1, 2 / len(links)))
+            found = _of_relation(claim, node, claim.effort * min(1, 2 / len(links)), proofs, place)
         statement = to_text(node) + claim.statement.removeprefix(" ".join(claim.holds.split()))
         found = replace(found, expect=None, source=None, note=None, finding=None)
         return replace(
             found, id=f"{claim.name}.{name}", statement=statement, seconds=round(time.monotonic() - start, 3)
         )
 
-    steps = [part(link, f"step-{place + 1}", len(links) - place + 1) for place, link in enumerate(links)]
+    steps = [part(link, f"step-{place + 1}", len(links) - place + 1, proofs, place) for place, link in enumerate(links)]
     place, worst = min(enumerate(steps), key=lambda step: _WORST_FIRST.index(step[1].verdict))
+    if worst.verdict == "proved" and proofs:
+        whole = proofs.whole() or result_for(claim, "undecided", "each step is proved, but time ran out on the whole")
+        return replace(whole, steps=steps)
     if worst.verdict == "checked":
-        instances = sum(step.instances or 0 for step in steps)
-        return result_for(claim, "checked", reasons.checked_steps(steps, instances), instances=instances, steps=steps)
+        instances, no_proof = (
+            sum(step.instances or 0 for step in steps),
+            worst.no_proof and f"step {place + 1}: {worst.no_proof}",
+        )
+        return result_for(
+            claim, "checked", _checked_steps(steps, instances), instances=instances, steps=steps, no_proof=no_proof
+        )
     reason, conclusion = f"step {place + 1}, {to_text(links[place])}: {worst.reason}", None
     if isinstance(chain := claim._holds, Relation):
         direction = next((operator[0] for operator in chain.operators if operator != "=="), "=")
         operator = direction if direction in chain.operators else direction + "="
-        conclusion = part(Relation((chain.args[0], chain.args[-1]), (operator,)), "conclusion", 1)
+        ends = Relation((chain.args[0], chain.args[-1]), (operator,))
+        conclusion = part(ends, "conclusion", 1, proofs and Proofs(about(claim, ends, "conclusion")), 0)
         reason += f"; the conclusion {_CONCLUSIONS[conclusion.verdict]}"
     return result_for(claim, worst.verdict, reason, witness=worst.witness, steps=steps, conclusion=conclusion)
 
 
-def _of_relation(claim: Claim, node: Node, effort: float) -> Result:
-    search = None
-    try:
-        with suppress(OutOfTime):
-            search = Search(Goal(claim, node), effort)
-            search.run(proposed_point(search.goal))
-    except InputError as error:
-        return result_for(claim, "error", str(error))
-    if search is None or not (search.finished or search.evidence.broken):
-        return result_for(claim, "undecided", reasons.out_of_time(search.evidence.instances if search else 0))
-    with METER.until(math.inf):
-        verdict = _verdict(search)
-    if verdict is not None:
-        return verdict
-    twin, closest = _twin(search), search.evidence.closest
-    assert closest
-    with METER.until(math.inf):
-        details = {"at": closest.point.witness(bool(claim.over)), **reasons.sides(closest)}
-        reason = reasons.checked(search.evidence, twin)
-    return result_for(claim, "checked", reason, instances=search.evidence.instances, closest=details, twin=twin)
+def _checked_steps(steps: list[Result], instances: int) -> str:
+    proved = [str(place) for place, step in enumerate(steps, start=1) if step.verdict == "proved"]
+    loose = [str(place) for place, step in enumerate(steps, start=1) if step.twin and step.twin["verdict"] != "refuted"]
+    found = f"no counterexample to any of its {len(steps)} steps in {instances:,} instances"
+    return (
+        found
+        + f"; proved: step {', '.join(proved)}" * bool(proved)
+        + f"; too loose to test: step {', '.join(loose)}" * bool(loose)
+    )
 
 
-def _verdict(search: Search) -> Result | None:
-    """Any verdict but `checked`."""
-    goal, evidence, claim = search.goal, search.evidence, search.goal.claim
-    if broken := evidence.broken:
-        verdict, witness = "error" if evidence.undefined else "refuted", broken.point.witness(bool(claim.over))
-        return result_for(claim, verdict, reasons.of_outcome(goal, broken), witness=witness)
-    if search.domain_is_empty:
-        return result_for(claim, "error", "the domain is empty: its ranges and side conditions contradict each other")
-    if evidence.unknown and isinstance(evidence.unknown.failure, PastLimit) and not evidence.held:
-        return result_for(claim, "error", str(evidence.unknown.failure))
-    if evidence.doubt or not evidence.held:
-        return result_for(claim, "undecided", reasons.undecided(evidence))
-    return None
+def _of_relation(claim: Claim, node: Node, effort: float, proofs: Proofs | None, place: int) -> Result:
+    """Most true claims are proved at once, and most false ones refuted at once. The long search for a proof is last."""
+    if proofs and not claim.witness:
+        with _share_of_time(0.25):
+            if proved := proofs.first_try(place):
+                return proved
+    # Loaded only now, since a quick proof needs none of it.
+    from lemmata.checks.runner.searches import searched, with_twin
+
+    result, search = searched(claim, node, effort)
+    if proofs and result.verdict in ("checked", "undecided"):
+        with _share_of_time(0.8):
+            result = proofs.second_try(place, result)
+    return with_twin(result, search) if search and result.verdict == "checked" else result
 
 
-def _twin(search: Search) -> dict[str, Any] | None:
-    goal = search.goal
-    if not goal.is_relation or goal.operator == "!=" or any(map(goal.scope.declares, ("min", "max"))):
-        return None
-    try:
-        found = refuted_twin(search)
-    except OutOfTime:
-        return {"verdict": "undecided"}
-    if found is None:
-        return {"verdict": "checked", "tightened_by": str(TIGHTENINGS[-1])}
-    amount, twin, outcome = found
-    witness = outcome.point.witness(bool(goal.claim.over))
-    return {"verdict": "refuted", "tightened_by": str(amount), "holds": to_text(twin), "witness": witness}
+def _share_of_time(share: float) -> AbstractContextManager[None]:
+    now = time.monotonic()
+    return METER.until(now + share * (METER.deadline - now))

@@ -8,9 +8,8 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from lemmata.checks.cross_validation.suite import CROSS_CHECKS
 from lemmata.checks.results import Result
-from lemmata.checks.runner.verdict import check_claim
+from lemmata.checks.runner.requests import Typed, Verification
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
@@ -18,13 +17,24 @@ from lemmata.theorems.library import library
 _ORPHAN_GRACE_SECONDS = 30
 
 
-def _answer(job: Claim | str, seconds: float, device: str) -> Result | tuple[str, str]:
+def _answer(job: Claim | Typed | Verification | str, seconds: float, device: str) -> Result | tuple[str, str]:
     """A result, or a verdict and a reason for the parent to make one of."""
     try:
-        if isinstance(job, Claim):
-            return check_claim(job, seconds)
+        # Each kind of job loads only what it needs, so that a certificate is checked with no search in the process.
+        if isinstance(job, Claim | Typed):
+            from lemmata.checks.runner.verdict import check_claim
+
+            claim = job if isinstance(job, Claim) else Claim(job.holds, job.for_, given=job.given, let=job.let)
+            return check_claim(claim, seconds)
         start = time.monotonic()
-        result = next(check for check in CROSS_CHECKS if check.id == job).run(device)
+        if isinstance(job, Verification):
+            from lemmata.checks.runner.verification import verdict_on
+
+            result = verdict_on(job.certificate, job.name)
+        else:
+            from lemmata.checks.cross_validation.suite import CROSS_CHECKS
+
+            result = next(check for check in CROSS_CHECKS if check.id == job).run(device)
         return replace(result, seconds=round(time.monotonic() - start, 3))
     except InputError as error:
         return "error", str(error)

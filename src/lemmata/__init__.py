@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lemmata.checks.array_functions import array_function
+    from lemmata.checks.proofs import prove, verify
     from lemmata.checks.results import Result
     from lemmata.checks.runner.run import check
     from lemmata.checks.values import evaluate
@@ -29,7 +30,9 @@ __all__ = [
     "evaluate",
     "load_claims",
     "margin_transform",
+    "prove",
     "save_claims",
+    "verify",
 ]
 
 _HOMES = {
@@ -45,7 +48,9 @@ _HOMES = {
     "evaluate": "checks.values",
     "load_claims": "theorems.claim_files",
     "margin_transform": "theorems.dis_vs_gen.margin",
+    "prove": "checks.proofs",
     "save_claims": "theorems.claim_files",
+    "verify": "checks.proofs",
 }
 
 

@@ -103,7 +103,9 @@ def approach(target: Goal, x: Term, term: Term) -> Premises:
     where = target.context
     require(x.op == "real" and x not in where.free, "the variable must be new to the hypotheses")
     known = where.assume(limit(where, term, x, terms.ZERO, True), sg.NONNEGATIVE)
-    return Premises([goal(where.between(x, terms.ZERO, terms.ONE), term, sg.NONNEGATIVE), target._replace(context=known)])
+    return Premises(
+        [goal(where.between(x, terms.ZERO, terms.ONE), term, sg.NONNEGATIVE), target._replace(context=known)]
+    )
 
 
 def subdivide(target: Goal, cuts: str, bits: int, order: int) -> Premises:

@@ -43,7 +43,12 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     for part in terms.subterms(term):
         for operand, _ in own_conditions(part) if part.op == "log" or (part.op == "*" and part.free) else ():
             for base, _ in terms.factors(operand)[1] if operand.op == "*" else ():
-                if is_sampled(where) and base.op == "+" and where.signs(base) & sg.NONZERO == sg.NONZERO and side(where, base):
+                if (
+                    is_sampled(where)
+                    and base.op == "+"
+                    and where.signs(base) & sg.NONZERO == sg.NONZERO
+                    and side(where, base)
+                ):
                     weak = sg.NONNEGATIVE if side(where, base) > 0 else sg.NONPOSITIVE
                     yield Move(partial(Plan.have, goal=goal, term=base, signs=weak))
 

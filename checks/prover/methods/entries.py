@@ -47,9 +47,22 @@ def _ranges(goal: Goal, index: Term) -> list[Range]:
     where = goal.context
     if index.op == "argmax":
         return [index.args[:2]]
-    used = {own.data[0] for part in (goal.term, *where.facts) for own in terms.subterms(part) if "entry" in own.op and index in own.args}
-    spans = dict.fromkeys(fact.args[:2] for fact, signs in where.facts.items() if fact.op == "all" and signs == sg.POSITIVE and arrays(fact) & used)
-    return [(low, high) for low, high in spans if where.shows(index - low, sg.NONNEGATIVE) and where.shows(high - index, sg.NONNEGATIVE)]
+    used = {
+        own.data[0]
+        for part in (goal.term, *where.facts)
+        for own in terms.subterms(part)
+        if "entry" in own.op and index in own.args
+    }
+    spans = dict.fromkeys(
+        fact.args[:2]
+        for fact, signs in where.facts.items()
+        if fact.op == "all" and signs == sg.POSITIVE and arrays(fact) & used
+    )
+    return [
+        (low, high)
+        for low, high in spans
+        if where.shows(index - low, sg.NONNEGATIVE) and where.shows(high - index, sg.NONNEGATIVE)
+    ]
 
 
 def _specialise(goal: Goal, plan: Plan) -> None:
@@ -62,7 +75,9 @@ def _specialise(goal: Goal, plan: Plan) -> None:
             if _is_news(goal.context, goal.context.with_index(index, low, high)):
                 (goal,) = plan.apply(goal, "specialise", index=index, low=low, high=high)
         for place in dict.fromkeys(places):
-            inside = goal.context.shows(index - place.args[0], sg.NONNEGATIVE) and goal.context.shows(place.args[1] - index, sg.NONNEGATIVE)
+            inside = goal.context.shows(index - place.args[0], sg.NONNEGATIVE) and goal.context.shows(
+                place.args[1] - index, sg.NONNEGATIVE
+            )
             margin = terms.body_at(place, place) - terms.body_at(place, index)
             if inside and _is_news(goal.context, goal.context.assume(margin, sg.NONNEGATIVE)):
                 (goal,) = plan.apply(goal, "greatest", place=place, index=index)
@@ -97,8 +112,14 @@ def _compare_with_sums(goal: Goal, plan: Plan) -> None:
                     goal = _have_by_terms(plan, goal, rest, total, ONE * -direction, extreme, ())
 
 
-def _have_by_terms(plan: Plan, goal: Goal, term: Term, total: Term, weight: Term, share: Term, apart: Sequence[Term]) -> Goal:
+def _have_by_terms(
+    plan: Plan, goal: Goal, term: Term, total: Term, weight: Term, share: Term, apart: Sequence[Term]
+) -> Goal:
     if not goal.context.shows(term, sg.NONNEGATIVE):
         fact, goal = plan.apply(goal, "have", term=term, signs=sg.NONNEGATIVE)
-        plan.easier.update(plan.apply(fact, "termwise", totals=[total], weights=[weight], share=share, apart=list(apart), signs=sg.NONNEGATIVE))
+        plan.easier.update(
+            plan.apply(
+                fact, "termwise", totals=[total], weights=[weight], share=share, apart=list(apart), signs=sg.NONNEGATIVE
+            )
+        )
     return goal

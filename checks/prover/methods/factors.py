@@ -58,7 +58,15 @@ def _by_factors(goal: Goal, scale: fmpq, parts: list[tuple[Term, fmpq]], plan: P
             own = sg.NONZERO
         else:
             own = (sg.POSITIVE if direction > 0 else sg.NEGATIVE) | goal.signs & sg.NULL
-            own = own if power.q == 1 and power.p % 2 else sg.ANY if goal.signs & sg.NULL else own if side(where, base) else sg.NONZERO
+            own = (
+                own
+                if power.q == 1 and power.p % 2
+                else sg.ANY
+                if goal.signs & sg.NULL
+                else own
+                if side(where, base)
+                else sg.NONZERO
+            )
         if power != 1:
             # Once the base's sign is a hypothesis, that of its power is evident.
             goal = goal if where.shows(base, own) else plan.have(goal, base, own)
@@ -76,14 +84,23 @@ def _through_functions(goal: Goal, main: Term, multiplier: Term) -> Iterator[Mov
         if nested or goal.signs == sg.NULL or len(main.free) > 1:
             yield Move(partial(brought_into, goal=goal, form=Form(ZERO, multiplier, sides)), 0 if nested else 1)
     roots = {(base, int(power.q)) for own in monomials(main) for base, power in terms.factors(own)[1] if power.q > 1}
-    for root, order in sorted((pair for pair in roots if pair[0].free and pair[0].op != "exp"), key=lambda pair: (-pair[0].size, pair[0].key))[:2]:
+    for root, order in sorted(
+        (pair for pair in roots if pair[0].free and pair[0].op != "exp"), key=lambda pair: (-pair[0].size, pair[0].key)
+    )[:2]:
         groups = grouped(main, lambda base, root=root: base is root)  # type: ignore[misc]
-        inside = terms.added(key * value for key, value in groups.items() if any(p.q > 1 for _, p in terms.factors(key)[1]))
+        inside = terms.added(
+            key * value for key, value in groups.items() if any(p.q > 1 for _, p in terms.factors(key)[1])
+        )
         if order <= 4 and root.op != "real":
             cheap = not is_transcendental(main) or is_transcendental(root)
-            yield Move(partial(_compare, goal, multiplier, inside, inside - main, "power", order), 0 if cheap and len(roots) < 3 else 2)
+            yield Move(
+                partial(_compare, goal, multiplier, inside, inside - main, "power", order),
+                0 if cheap and len(roots) < 3 else 2,
+            )
     logarithms = grouped(main, lambda base: base.op == "log")
-    if all(value.op == "number" and value.data[0].height_bits() < 5 for value in logarithms.values()) and all(key.op == "log" for key in logarithms):
+    if all(value.op == "number" and value.data[0].height_bits() < 5 for value in logarithms.values()) and all(
+        key.op == "log" for key in logarithms
+    ):
         above = terms.added(key * value for key, value in logarithms.items() if value.data[0] > 0)
         yield Move(partial(_compare, goal, multiplier, above, above - main, "exp", 1))
 
@@ -93,7 +110,10 @@ def _compare(goal: Goal, multiplier: Term, left: Term, right: Term, through: str
     require(direction, "a factor changes sign")
     left, right = (left, right)[::direction]
     if left - right is not goal.term:
-        parts, strictly = [multiplier * direction, left - right], sg.NONNEGATIVE if goal.signs & sg.NULL else sg.POSITIVE
+        parts, strictly = (
+            [multiplier * direction, left - right],
+            sg.NONNEGATIVE if goal.signs & sg.NULL else sg.POSITIVE,
+        )
         _, goal = plan.apply(goal, "product", factors=parts, signs=[strictly, goal.signs])
     if through == "power":
         if side(where, left) < 0 or (side(where, right) < 0 and not side(where, left)):

@@ -32,7 +32,9 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     if not has_points(where):
         for fact in sorted(where.facts, key=lambda fact: -fact.size):
             yield one_step(goal, "contradiction", int(not has_points(where.without([fact]))), hypothesis=fact)
-    hard = [fact for fact in where.facts if is_transcendental(fact) or any(part.op == "*" for part in terms.subterms(fact))]
+    hard = [
+        fact for fact in where.facts if is_transcendental(fact) or any(part.op == "*" for part in terms.subterms(fact))
+    ]
     for fact in [fact for fact, own in where.facts.items() if own == sg.NONZERO or (own == sg.NULL and fact in hard)]:
         yield from _sides_of(goal, fact)
     for fact in hard:
@@ -44,8 +46,16 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     for fact in unsolved if search.allowance else ():
         for x in variables(fact):
             for root in solutions(fact, x):
-                if where.signs(x - root) & sg.NONZERO == sg.NONZERO and not any(not plausible(own) for own in defined(where, root)):
-                    yield one_step(goal, "split", 1, on=x - root, signs=sg.NONNEGATIVE if side(where, x - root) >= 0 else sg.NONPOSITIVE)
+                if where.signs(x - root) & sg.NONZERO == sg.NONZERO and not any(
+                    not plausible(own) for own in defined(where, root)
+                ):
+                    yield one_step(
+                        goal,
+                        "split",
+                        1,
+                        on=x - root,
+                        signs=sg.NONNEGATIVE if side(where, x - root) >= 0 else sg.NONPOSITIVE,
+                    )
     for fact in hard if term.free and has_points(where) else ():
         yield Move(partial(_contrapositive, goal, fact), 2)
     for fact, own in where.facts.items() if search.allowance >= 2 and has_points(where) else ():
@@ -60,7 +70,12 @@ def _sides_of(goal: Goal, fact: Term) -> Iterator[Move]:
             yield one_step(goal, "split", int(fact.size > 4), on=fact, signs=sg.POSITIVE)
         return
     for base, power in terms.factors(factored(fact))[1]:
-        if power > 0 and terms.primitive(base)[1] not in where.facts.keys() - {own for own in where.facts if where.facts[own] & sg.NONZERO} and where.signs(base) & sg.NULL:
+        if (
+            power > 0
+            and terms.primitive(base)[1]
+            not in where.facts.keys() - {own for own in where.facts if where.facts[own] & sg.NONZERO}
+            and where.signs(base) & sg.NULL
+        ):
             yield one_step(goal, "split", on=base, signs=sg.NULL)
     for x in variables(fact):
         for root in solutions(fact, x):
@@ -78,13 +93,18 @@ def _subtracted(goal: Goal, fact: Term) -> Iterator[Move]:
     ratios += [factored(mine[key] / theirs[key]) for key in theirs if key is not ONE and key in mine]
     own = [base for base, _ in terms.factors(factored(fact))[1] if base.op == "+"]
     for ratio in dict.fromkeys(ratios):
-        if any(power < 0 and (base in own or not where.shows(base, sg.NONZERO)) for base, power in terms.factors(ratio)[1]):
+        if any(
+            power < 0 and (base in own or not where.shows(base, sg.NONZERO)) for base, power in terms.factors(ratio)[1]
+        ):
             continue
         direction = sg.ANY if known == sg.NULL else sg.NONNEGATIVE if known & sg.POSITIVE else sg.NONPOSITIVE
         rest = factored(term - ratio * fact)
         strictly = signs == sg.POSITIVE and not known & sg.NULL and seen(where, rest) != sg.POSITIVE
         if signs != sg.NONZERO and (signs != sg.NULL or known == sg.NULL):
-            yield Move(partial(_subtract, goal, fact, ratio, direction & (sg.NONZERO if strictly else sg.ANY), rest), int(rest is not ZERO))
+            yield Move(
+                partial(_subtract, goal, fact, ratio, direction & (sg.NONZERO if strictly else sg.ANY), rest),
+                int(rest is not ZERO),
+            )
 
 
 def _subtract(goal: Goal, fact: Term, ratio: Term, direction: Signs, rest: Term, plan: Plan) -> None:
@@ -93,7 +113,9 @@ def _subtract(goal: Goal, fact: Term, ratio: Term, direction: Signs, rest: Term,
     wanted = sg.NONNEGATIVE if own == sg.POSITIVE else goal.signs
     part = goal
     if rest is not ZERO or own != goal.signs:
-        part, _ = plan.apply(goal, "addition", parts=[ratio * fact, rest], signs=[own, sg.NULL if rest is ZERO else wanted])
+        part, _ = plan.apply(
+            goal, "addition", parts=[ratio * fact, rest], signs=[own, sg.NULL if rest is ZERO else wanted]
+        )
     plan.apply(part, "product", factors=[ratio, fact], signs=[direction, known])
 
 

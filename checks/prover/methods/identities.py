@@ -32,8 +32,12 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         for x in variables(term):
             for form in forms(where, term, x)[:2]:
                 if not form.sides:
-                    yield Move(partial(_constant, goal, form, x), int(normal(where, slope(where, form.term, x)) is not ZERO))
-    yield Move(lambda plan: plan.have(plan.have(goal, term, sg.NONNEGATIVE), term, sg.NONPOSITIVE), 0 if term.height else 2)
+                    yield Move(
+                        partial(_constant, goal, form, x), int(normal(where, slope(where, form.term, x)) is not ZERO)
+                    )
+    yield Move(
+        lambda plan: plan.have(plan.have(goal, term, sg.NONNEGATIVE), term, sg.NONPOSITIVE), 0 if term.height else 2
+    )
 
 
 def _constant(goal: Goal, form: Form, x: Term, plan: Plan) -> None:
@@ -42,10 +46,14 @@ def _constant(goal: Goal, form: Form, x: Term, plan: Plan) -> None:
     def from_an_end(part: Goal) -> bool:
         options = [(segment, start) for segment in segments(part, x) for start in ("low", "high")]
         options.sort(key=lambda option: (option[1] not in option[0]["closed"], option[0][option[1]] is not ZERO))
-        return any(plan.attempt(part, "monotone", **own, start=start, value=sg.NULL, slope=sg.NULL) for own, start in options)
+        return any(
+            plan.attempt(part, "monotone", **own, start=start, value=sg.NULL, slope=sg.NULL) for own, start in options
+        )
 
     for cut in (ZERO, ONE):
         if seen(goal.context, x - cut) & sg.NONZERO == sg.NONZERO:
-            require(all(map(from_an_end, plan.apply(goal, "split", on=x - cut, signs=sg.NONNEGATIVE))), "no end will do")
+            require(
+                all(map(from_an_end, plan.apply(goal, "split", on=x - cut, signs=sg.NONNEGATIVE))), "no end will do"
+            )
             return
     require(from_an_end(goal), "no end will do")

@@ -68,7 +68,11 @@ def _bounds(goal: Goal, infimum: Term, slope: Term, bound: Term) -> Iterator[Mov
 
     def isolated(plan: Plan) -> Goal:
         parts = [slope * direction, (infimum - bound) * direction]
-        return goal if parts[1] is goal.term else plan.apply(goal, "product", factors=parts, signs=[sg.POSITIVE, goal.signs])[1]
+        return (
+            goal
+            if parts[1] is goal.term
+            else plan.apply(goal, "product", factors=parts, signs=[sg.POSITIVE, goal.signs])[1]
+        )
 
     if direction > 0:
         yield Move(lambda plan: plan.apply(isolated(plan), "infimum_above", infimum=infimum, bound=bound))
@@ -78,4 +82,6 @@ def _bounds(goal: Goal, infimum: Term, slope: Term, bound: Term) -> Iterator[Mov
     cleared = core(inner, body - bound)
     places = [place for own in (body, cleared) for place, _ in _stationary(inner, own, t)]
     for place in dict.fromkeys([*places, *infimum.args[:2]]):
-        yield Move(lambda plan, at=place: plan.apply(isolated(plan), "infimum_below", infimum=infimum, bound=bound, at=at))  # type: ignore[misc]
+        yield Move(
+            lambda plan, at=place: plan.apply(isolated(plan), "infimum_below", infimum=infimum, bound=bound, at=at)
+        )  # type: ignore[misc]

@@ -40,12 +40,16 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         low, high = where.box[n].low, where.box[n].high
         cuts = [int(low.ceil().unique_fmpz()) + k for k in (1, 2, 3, 4, 6, 10, 20, 50)] if low.is_finite() else []
         for cut in cuts:
-            if not cut > high and plausible(_over_reals(goal._replace(context=where.assume(n - cut, sg.NONNEGATIVE)))[0]):
+            if not cut > high and plausible(
+                _over_reals(goal._replace(context=where.assume(n - cut, sg.NONNEGATIVE)))[0]
+            ):
                 yield one_step(goal, "split", int(plausible(_over_reals(goal)[0])), on=n - cut, signs=sg.NONNEGATIVE)
                 break
         if high - low < _MOST_VALUES or not low.is_finite():
             middle = ((low + high) / 2).mid().ceil() if low.is_finite() else high.floor().min(arb(0))
-            yield one_step(goal, "split", on=n - middle.unique_fmpz(), signs=sg.NONNEGATIVE, cost=0 if low.is_finite() else 1)
+            yield one_step(
+                goal, "split", on=n - middle.unique_fmpz(), signs=sg.NONNEGATIVE, cost=0 if low.is_finite() else 1
+            )
         for start, _ in ends(where, n)[0] if (n, "induction") not in search.under_way else ():
             if start is not terms.LOWEST:
                 search.under_way.add((n, "induction"))
@@ -58,7 +62,9 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
 def _over_reals(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     reals = {x: terms.variable(x.data[0]) for x in goal.term.free | goal.context.free if x.op == "integer"}
     where = context((terms.substitute(fact, reals), signs) for fact, signs in goal.context.facts.items())
-    return Goal(where, terms.substitute(goal.term, reals), goal.signs), {real: x for x, real in sorted(reals.items(), key=lambda pair: pair[0].key)}
+    return Goal(where, terms.substitute(goal.term, reals), goal.signs), {
+        real: x for x, real in sorted(reals.items(), key=lambda pair: pair[0].key)
+    }
 
 
 def _name_floor(goal: Goal, floor: Term, plan: Plan) -> None:

@@ -71,7 +71,11 @@ def _replace(goal: Goal, uses: list[tuple[str, Term, Term, Term]], plan: Plan) -
     where, pieces = goal.context, []
     for name, argument, weight, bound in uses:
         direction = side(where, weight)
-        lemma = Goal(context([(_U, sg.POSITIVE)] * (name == "log")), (terms.function(name, _U) - bound) * direction, sg.NONNEGATIVE)
+        lemma = Goal(
+            context([(_U, sg.POSITIVE)] * (name == "log")),
+            (terms.function(name, _U) - bound) * direction,
+            sg.NONNEGATIVE,
+        )
         pieces.append((lemma, argument, weight * direction, terms.substitute(lemma.term, {_U: argument})))
     rest = normal(where, goal.term - terms.added(weight * gap for _, _, weight, gap in pieces))
     require(plausible(goal._replace(term=rest)), "the bound is too weak")

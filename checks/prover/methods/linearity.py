@@ -36,24 +36,36 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         for known in constraints(where, total.args[:2], arrays(total)):
             if known.total is total:
                 yield one_step(goal, "replace", old=total, new=known.value, in_hypotheses=False, final=True)
-    bounded = [total for fact, signs in where.facts.items() for total in totals(fact) if signs != sg.NULL or fact is total]
+    bounded = [
+        total for fact, signs in where.facts.items() for total in totals(fact) if signs != sg.NULL or fact is total
+    ]
     present = list(dict.fromkeys([*own, *bounded]))
     for total in sorted((total for total in present if not where.shows(total, sg.NULL)), key=lambda total: -total.size):
         span = total.args[:2]
         known = constraints(where, span, arrays(*present))
-        others = [other for other in present if other is not total and other.args[:2] == span and total not in everything_in(other)]
+        others = [
+            other
+            for other in present
+            if other is not total and other.args[:2] == span and total not in everything_in(other)
+        ]
         if (weights := _in_terms_of(goal, total, [Constraint(other, other) for other in others] + known)) is not None:
             yield Move(partial(_replace, goal, total, weights))
             break
     for total in own:
         parts = _parts(goal, total)
         nested = any(part.height for part in parts.values())
-        if not any(part.op == "cases" for part in terms.subterms(terms.opened(total)[1])) and list(parts.values()) != [ONE]:
+        if not any(part.op == "cases" for part in terms.subterms(terms.opened(total)[1])) and list(parts.values()) != [
+            ONE
+        ]:
             inner, i = generic(goal, total.args[:2])
             basic = {key: terms.binder("total", i, *total.args[:2], key) for key in parts if key is not ONE}
             laws = {law.total: law for law in constraints(where, total.args[:2], arrays(total))}
-            weights = {laws.get(basic.get(key)) or Constraint(basic[key], basic[key]): weight for key, weight in parts.items()}
-            yield Move(partial(_replace, goal, total, weights), 0 if nested or len(parts) == 1 or goal.signs == sg.NULL else 2)
+            weights = {
+                laws.get(basic.get(key)) or Constraint(basic[key], basic[key]): weight for key, weight in parts.items()
+            }
+            yield Move(
+                partial(_replace, goal, total, weights), 0 if nested or len(parts) == 1 or goal.signs == sg.NULL else 2
+            )
             break
     vanishing = [fact for fact, signs in where.facts.items() if fact.op == "total" and where.shows(fact, sg.NULL)]
     for total in own if vanishing else ():
@@ -67,7 +79,9 @@ def _parts(goal: Goal, total: Term | None) -> dict[Term, Term]:
     inner, i = generic(goal, total.args[:2])
     body = interior(inner, terms.body_at(total, i), i)
     body = expanded(body)
-    return {key: value for key, value in grouped(body, lambda base: i in base.free).items() if factored(value) is not ZERO}
+    return {
+        key: value for key, value in grouped(body, lambda base: i in base.free).items() if factored(value) is not ZERO
+    }
 
 
 def _in_terms_of(goal: Goal, total: Term, others: list[Constraint]) -> dict[Constraint, Term] | None:
@@ -95,4 +109,6 @@ def _replace(goal: Goal, total: Term, weights: Mapping[Constraint, Term], plan: 
     keeps = goal.context.shows(total, sg.NULL)
     equation, _ = plan.apply(goal, "replace", old=total, new=new, in_hypotheses=not keeps)
     if not keeps:
-        plan.easier.add(by_terms(plan, equation, {total: ONE}, {other: -weight for other, weight in weights.items()}, sg.NULL))
+        plan.easier.add(
+            by_terms(plan, equation, {total: ONE}, {other: -weight for other, weight in weights.items()}, sg.NULL)
+        )

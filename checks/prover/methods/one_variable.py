@@ -45,7 +45,10 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     if not tight:
         yield Move(lambda plan: subdivide(plan, goal, 60))
         yield Move(lambda plan: subdivide(plan, goal, 100_000, order=16))
-    options = [(form, _steady_run(form, where, x, points, tight[0] if tight else 0)) for form in forms(where, term, x)[:_MOST_FORMS]]
+    options = [
+        (form, _steady_run(form, where, x, points, tight[0] if tight else 0))
+        for form in forms(where, term, x)[:_MOST_FORMS]
+    ]
     easiest = min((difficulty(where, slope(where, form.term, x))[0] for form, _ in options), default=0)
 
     def rank(option: tuple[Form, int]) -> tuple[bool, bool]:
@@ -57,13 +60,18 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         if tight and run > 2 and (run < points.count or place == 0):
             places = points[x] if tight[0] == 0 else points[x][::-1]
             cut = _cut_within(places[:run], value_of((low.end, high.end)[tight[0]]))
-            yield Move(partial(_near_end, goal, form, x, (cut - x) * (1 if tight[0] == 0 else -1)), min(place, 2) + (run == points.count))
+            yield Move(
+                partial(_near_end, goal, form, x, (cut - x) * (1 if tight[0] == 0 else -1)),
+                min(place, 2) + (run == points.count),
+            )
 
 
 def _by_sturm(goal: Goal, x: Term, low: Term, high: Term, plan: Plan) -> None:
     require(not is_transcendental(goal.term), "not a polynomial")
     outside = [
-        end if end.op in ("number", "lowest", "highest") else simple_between(value_of(end) + step, value_of(end) + 2 * step)
+        end
+        if end.op in ("number", "lowest", "highest")
+        else simple_between(value_of(end) + step, value_of(end) + 2 * step)
         for end, step in ((low, -1e-12), (high, 1e-12))
     ]
     plan.apply(goal, "sturm", x=x, low=outside[0], high=outside[1])
@@ -76,7 +84,20 @@ def _has_room(goal: Goal, x: Term, end: int) -> bool:
         edge = (whole.low, whole.high)[end]
         width = (whole.high - whole.low).min(arb(1)) if whole.bounded else arb(1)
         inwards = 1 if end == 0 else -1
-        inner = edge + inwards * width * 2.0**-60 if edge.is_finite() else -inwards * (2**20 + 2 * min(abs(whole.low), abs(whole.high), arb(1e300) if whole.low.is_finite() or whole.high.is_finite() else arb(0)))
+        inner = (
+            edge + inwards * width * 2.0**-60
+            if edge.is_finite()
+            else -inwards
+            * (
+                2**20
+                + 2
+                * min(
+                    abs(whole.low),
+                    abs(whole.high),
+                    arb(1e300) if whole.low.is_finite() or whole.high.is_finite() else arb(0),
+                )
+            )
+        )
         return enclosures.settles(goal, {x: Interval(*sorted([edge, inner.mid()]))}, 4)
 
 

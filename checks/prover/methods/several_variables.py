@@ -62,7 +62,11 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             continue
         for cut in _zeros(where, rate, x):
             yield Move(partial(_either_side, goal, form, x, cut), cost)
-        if search.allowance > cost and side(where, bend := derivative(rate, x)) and side(where, bend * side(where, form.multiplier)) < 0:
+        if (
+            search.allowance > cost
+            and side(where, bend := derivative(rate, x))
+            and side(where, bend * side(where, form.multiplier)) < 0
+        ):
             yield Move(partial(_concave, goal, form, x), cost)
     if search.allowance >= 2:
         for x in variables(term):
@@ -83,7 +87,9 @@ def _zeros(where: Context, term: Term, x: Term) -> list[Term]:
     points = next(batches(where, term.free))
     for guess in [guess for guess in guesses if guess not in found]:
         there = Points({**points.columns, x: points[guess]}, points.count)[term]
-        if sum(value.is_finite() for value in there) > points.count / 2 and not any(value > 0 or value < 0 for value in there):
+        if sum(value.is_finite() for value in there) > points.count / 2 and not any(
+            value > 0 or value < 0 for value in there
+        ):
             found.append(guess)
     return [root for root in found if root is not terms.UNDEFINED and seen(where, x - root) & sg.NONZERO == sg.NONZERO]
 
@@ -98,14 +104,23 @@ def _either_side(goal: Goal, form: Form, x: Term, cut: Term, plan: Plan) -> None
             with suppress(Rejected):
                 monotonically(plan, rest, x)
     for part in plan.apply(goal, "split", on=x - cut, signs=sg.NONNEGATIVE):
-        nearest = next((bound.end for own in ends(part.context, x) for bound in own if factored(bound.end - cut) is ZERO), None)
+        nearest = next(
+            (bound.end for own in ends(part.context, x) for bound in own if factored(bound.end - cut) is ZERO), None
+        )
         monotonically(plan, part, x, nearest)
 
 
 def _concave(goal: Goal, form: Form, x: Term, plan: Plan) -> None:
     goal = brought_into(plan, goal, form)
-    options = [(segment, strictly) for segment in segments(goal, x) for strictly in (False, True)[: 1 + (goal.signs == sg.POSITIVE)]]
-    require(any(plan.attempt(goal, "concave", **segment, strictly=strictly) for segment, strictly in options), "no end will do")
+    options = [
+        (segment, strictly)
+        for segment in segments(goal, x)
+        for strictly in (False, True)[: 1 + (goal.signs == sg.POSITIVE)]
+    ]
+    require(
+        any(plan.attempt(goal, "concave", **segment, strictly=strictly) for segment, strictly in options),
+        "no end will do",
+    )
 
 
 def _critical(goal: Goal, form: Form, x: Term, plan: Plan) -> None:

@@ -45,13 +45,24 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             later = where.assume(x - start, sg.NONNEGATIVE)
             if side(later, fall) and (start is not low.end or side(later, fall) < 0):
                 first = start is low.end
-                yield Move(partial(_upwards, goal, x, start)) if first else one_step(goal, "split", on=x - start, signs=sg.NONNEGATIVE)
+                yield (
+                    Move(partial(_upwards, goal, x, start))
+                    if first
+                    else one_step(goal, "split", on=x - start, signs=sg.NONNEGATIVE)
+                )
                 break
 
 
 def _upwards(goal: Goal, x: Term, start: Term, plan: Plan) -> None:
     if not goal.context.signs(x - start) & sg.NULL:
-        goal = plan.generalise(goal, goal._replace(context=goal.context.without(fact for fact in goal.context.facts if x in fact.free).assume(x - start, sg.NONNEGATIVE)))
+        goal = plan.generalise(
+            goal,
+            goal._replace(
+                context=goal.context.without(fact for fact in goal.context.facts if x in fact.free).assume(
+                    x - start, sg.NONNEGATIVE
+                )
+            ),
+        )
     _, step = plan.apply(goal, "induction", n=x, start=start)
     before = terms.substitute(goal.term, {x: x - 1})
     _, rise = plan.apply(step, "addition", parts=[before, goal.term - before], signs=[goal.signs, sg.NONNEGATIVE])

@@ -47,10 +47,18 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     if not search.allowance:
         return
     yield Move(partial(_name_all, goal), 1)
-    roots = {base ** fmpq(1, power.q) for part in parts if part.op == "*" for base, power in zip(part.args, part.data) if base.free and power.q > 1}
+    roots = {
+        base ** fmpq(1, power.q)
+        for part in parts
+        if part.op == "*"
+        for base, power in zip(part.args, part.data)
+        if base.free and power.q > 1
+    }
     atoms = [atom for atom in parts if atom.op in ("exp", "log")]
     for inner in sorted([*roots, *atoms], key=lambda own: (-own.size, own.key))[:4]:
-        yield from _changes(goal, inner, 1 if len(term.free) > 1 else 2, lambda new: _irrational(new) < _irrational(term))
+        yield from _changes(
+            goal, inner, 1 if len(term.free) > 1 else 2, lambda new: _irrational(new) < _irrational(term)
+        )
 
 
 def _name_all(goal: Goal, plan: Plan) -> None:
@@ -65,7 +73,13 @@ def _name_all(goal: Goal, plan: Plan) -> None:
         if part.op == "*":
             pairs = zip(part.args, part.data)
             return terms.multiplied(visit(b) ** r if r.q == 1 else named(b ** fmpq(1, r.q)) ** r.p for b, r in pairs)
-        return terms.rebuilt(part, list(map(visit, part.args))) if part.op == "+" else named(part) if part.args and part.free else part
+        return (
+            terms.rebuilt(part, list(map(visit, part.args)))
+            if part.op == "+"
+            else named(part)
+            if part.args and part.free
+            else part
+        )
 
     term = visit(goal.term)
     require(names, "there is nothing to name")
@@ -75,7 +89,13 @@ def _name_all(goal: Goal, plan: Plan) -> None:
 
 def _irrational(term: Term) -> int:
     parts = [part for part in terms.subterms(term) if part.free]
-    roots = {base for part in parts if part.op == "*" for base, power in zip(part.args, part.data) if base.free and power.q > 1 and base.op != "exp"}
+    roots = {
+        base
+        for part in parts
+        if part.op == "*"
+        for base, power in zip(part.args, part.data)
+        if base.free and power.q > 1 and base.op != "exp"
+    }
     return len(roots) + 2 * sum(part.op in terms.FUNCTIONS for part in parts)
 
 
@@ -83,7 +103,11 @@ def _combinations(goal: Goal, parts: list[Term]) -> list[Term]:
     found = [part.args[0] for part in parts if part.op in terms.FUNCTIONS and len(part.free) > 1]
     for x, y in combinations(variables(goal.term), 2):
         found += [x / y, y / x, x * y, x - y, x + y]
-    return [inner for inner in dict.fromkeys(found) if all(own.is_evident or plausible(own) for own in defined(goal.context, inner))]
+    return [
+        inner
+        for inner in dict.fromkeys(found)
+        if all(own.is_evident or plausible(own) for own in defined(goal.context, inner))
+    ]
 
 
 @remembered
@@ -113,7 +137,9 @@ def _changes(goal: Goal, inner: Term, cost: int, is_better: Callable[[Term], boo
                 return
 
 
-def _change(goal: Goal, x: Term, inverse: Term, y: Term, inner: Term, is_better: Callable[[Term], bool], plan: Plan) -> None:
+def _change(
+    goal: Goal, x: Term, inverse: Term, y: Term, inner: Term, is_better: Callable[[Term], bool], plan: Plan
+) -> None:
     for operand, signs in (needed for part in terms.subterms(inverse) for needed in own_conditions(part)):
         goal = goal if signs & sg.NULL else off_the_boundary(plan, goal, terms.substitute(operand, {y: inner}))
     old = goal.context

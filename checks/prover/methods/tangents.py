@@ -95,7 +95,9 @@ def _flattened(goal: Goal, curved: list[Term], centre: Term, plan: Plan) -> Goal
     slopes = [terms.substitute(derivative(named, name), there) * (total - centre) for total, name in names.items()]
     tangent = terms.added([terms.substitute(named, there), *slopes])
     require(tangent is not terms.UNDEFINED and totals(tangent), "there is no tangent there")
-    flat, excess = plan.apply(goal, "addition", parts=[tangent, goal.term - tangent], signs=[goal.signs, sg.NONNEGATIVE])
+    flat, excess = plan.apply(
+        goal, "addition", parts=[tangent, goal.term - tangent], signs=[goal.signs, sg.NONNEGATIVE]
+    )
     require(plausible(plan.generalise(excess, *with_names(excess))), "the term is not convex")
     return flat
 
@@ -142,7 +144,7 @@ def _tangents(goal: Goal, cost: int) -> Iterator[Move]:
     options: list[dict[Constraint, Term]] = [{law: height / law.value} for law in laws] or [{}]
     for first, second, shift, fixed in shifts:
         for share in _SHARES[: 1 if fixed or height is ZERO else None]:
-            amount = (height - shift if fixed else shift + height * share)
+            amount = height - shift if fixed else shift + height * share
             options.append({first: amount / first.value, second: (height - amount) / second.value})
     for multipliers in options:
         for each in (signs,) if height is not ZERO or signs != sg.POSITIVE else (sg.POSITIVE,):
@@ -154,14 +156,21 @@ def _tangents(goal: Goal, cost: int) -> Iterator[Move]:
     if len(places) == 2 and where.signs(places[0] - places[1]) not in (sg.NULL, sg.NONZERO, sg.POSITIVE, sg.NEGATIVE):
         yield one_step(goal, "split", on=places[0] - places[1], signs=sg.NULL)
     elif 0 < len(places) < 3:
-        for multipliers in [{}, *[{a: shift / a.value, b: -shift / b.value} for a, b, shift, fixed in shifts if not fixed]]:
+        for multipliers in [
+            {},
+            *[{a: shift / a.value, b: -shift / b.value} for a, b, shift, fixed in shifts if not fixed],
+        ]:
             yield Move(partial(_term_by_term, goal, weights, multipliers, sg.NONNEGATIVE, places), cost)
 
 
-def _shifts(inner: Context, body: Term, i: Term, laws: list[Constraint]) -> list[tuple[Constraint, Constraint, Term, bool]]:
+def _shifts(
+    inner: Context, body: Term, i: Term, laws: list[Constraint]
+) -> list[tuple[Constraint, Constraint, Term, bool]]:
     """Multiples of (first law − second law) to add. A fixed one is instead all that the second law gets."""
     found = []
-    smooth = terms.substitute(body, {part: (part.args[1] + part.args[2]) / 2 for part in terms.subterms(body) if part.op == "cases"})
+    smooth = terms.substitute(
+        body, {part: (part.args[1] + part.args[2]) / 2 for part in terms.subterms(body) if part.op == "cases"}
+    )
     for first, second in permutations(laws, 2):
         entry, other = first.body(i), second.body(i) / second.value
         if "entry" not in entry.op:
@@ -171,19 +180,32 @@ def _shifts(inner: Context, body: Term, i: Term, laws: list[Constraint]) -> list
             rate = terms.substitute(derivative(terms.substitute(smooth, {entry: x}), x), {x: other * first.value})
             rate = normal(inner.assume(other, sg.POSITIVE), rate * first.value)
             if laws.index(first) < laws.index(second):
-                found.append((first, second, -rate if i not in rate.free and rate is not terms.UNDEFINED else ZERO, False))
+                found.append(
+                    (first, second, -rate if i not in rate.free and rate is not terms.UNDEFINED else ZERO, False)
+                )
         plain = grouped(expanded(body), lambda base: i in base.free).get(second.body(i))
         if plain is not None:
             found.append((first, second, -plain * second.value, True))
     return found
 
 
-def _term_by_term(goal: Goal, weights: Mapping[Term, Term], multipliers: Mapping[Constraint, Term], signs: Signs, apart: Sequence[Term], plan: Plan) -> None:
+def _term_by_term(
+    goal: Goal,
+    weights: Mapping[Term, Term],
+    multipliers: Mapping[Constraint, Term],
+    signs: Signs,
+    apart: Sequence[Term],
+    plan: Plan,
+) -> None:
     goal = _where_defined(plan, goal, [*weights.values(), *multipliers.values()])
-    multipliers = {law: factored(multiplier) for law, multiplier in multipliers.items() if factored(multiplier) is not ZERO}
+    multipliers = {
+        law: factored(multiplier) for law, multiplier in multipliers.items() if factored(multiplier) is not ZERO
+    }
     each = by_terms(plan, goal, weights, multipliers, signs, apart)
     (index,) = each.context.free - goal.context.free - goal.term.free
-    needs_more = any(part.op == "argmax" or (part.op == "total" and index in part.free) for part in everything_in(each.term))
+    needs_more = any(
+        part.op == "argmax" or (part.op == "total" and index in part.free) for part in everything_in(each.term)
+    )
     if not needs_more:
         general, values = with_names(each)
         require(plausible(general), "a term is negative")

@@ -28,7 +28,11 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         if n.op == "integer" and where.box[n].low.is_finite() and (n, "induction") not in search.under_way:
             # Sums of given entries seldom telescope, unless a term involves its neighbour or the sum so far.
             plain = [own for own in totals(term) if own.height == 1 and len(subscripts([terms.opened(own)[1]])) == 1]
-            if any(signs == sg.NULL and n in total.args[1].free for fact, signs in where.facts.items() for total in totals(fact)):
+            if any(
+                signs == sg.NULL and n in total.args[1].free
+                for fact, signs in where.facts.items()
+                for total in totals(fact)
+            ):
                 continue
             search.under_way.add((n, "induction"))
             try:
@@ -46,13 +50,19 @@ def _induct(goal: Goal, n: Term, plan: Plan) -> None:
     where = goal.context
     start = terms.number(where.box[n].low.ceil().unique_fmpz())
     # Hypotheses that would not pass from n to n − 1, or that the step can do without.
-    lost = [fact for fact in where.facts if n in fact.free and fact.op != "all" and (fact.free != {n} or not is_scalar(fact))]
+    lost = [
+        fact
+        for fact in where.facts
+        if n in fact.free and fact.op != "all" and (fact.free != {n} or not is_scalar(fact))
+    ]
     goal = plan.generalise(goal, goal._replace(context=where.without(lost)))
     first, step = plan.apply(goal, "induction", n=n, start=start)
     plan.easier.add(first)
     shorter = totals(terms.substitute(goal.term, {n: n - 1}))
     for _ in range(_MOST_PEELED):
-        longer = [own for own in totals(step.term) if own not in shorter and any(_is_longer(own, other) for other in shorter)]
+        longer = [
+            own for own in totals(step.term) if own not in shorter and any(_is_longer(own, other) for other in shorter)
+        ]
         if longer:
             (step,) = plan.apply(step, "peel", total=longer[0])
 

@@ -66,5 +66,10 @@ def _cancel(goal: Goal, fact: Term, simpler: Term, plan: Plan) -> None:
     signs, ratio = goal.context.facts[fact], factored(simpler / fact)
     shown, rest = plan.apply(goal, "have", term=simpler, signs=signs)
     flipped = shown.term is not simpler
-    plan.apply(shown, "product", factors=[-ratio if flipped else ratio, fact], signs=[sg.NEGATIVE if flipped else sg.POSITIVE, signs])
+    plan.apply(
+        shown,
+        "product",
+        factors=[-ratio if flipped else ratio, fact],
+        signs=[sg.NEGATIVE if flipped else sg.POSITIVE, signs],
+    )
     plan.generalise(rest, rest._replace(context=rest.context.without([fact])))

@@ -37,14 +37,25 @@ NAME, RANK = "reduction to two points", 27
 def moves(goal: Goal, search: Search) -> Iterator[Move]:
     where, term, signs = goal
     own = totals(term)
-    if len(own) < 2 or signs not in (sg.POSITIVE, sg.NONNEGATIVE) or any(part.op == "cases" for part in terms.subterms(term)):
+    if (
+        len(own) < 2
+        or signs not in (sg.POSITIVE, sg.NONNEGATIVE)
+        or any(part.op == "cases" for part in terms.subterms(term))
+    ):
         return
     span = own[0].args[:2]
     laws = [law for law in constraints(where, span, arrays(term)) if law.total and law.value is ONE]
     _, i = generic(goal, span)
     if len(laws) == 2 and all(total.args[:2] == span for total in own):
         difference = laws[0].body(i) - laws[1].body(i)
-        corners = [total for total in own if any(part.op == "cases" and part.args[0] in (difference, -difference) for part in terms.subterms(terms.body_at(total, i)))]
+        corners = [
+            total
+            for total in own
+            if any(
+                part.op == "cases" and part.args[0] in (difference, -difference)
+                for part in terms.subterms(terms.body_at(total, i))
+            )
+        ]
         if corners:
             yield Move(partial(_merge, goal, laws, corners), 1)
 
@@ -63,7 +74,10 @@ def _merge(goal: Goal, laws: list[Constraint], corners: list[Term], plan: Plan) 
         by_terms(plan, fact, weights, multipliers, sg.NONNEGATIVE)
     ratios = new_variable(goal, "r"), new_variable(goal, "s")
     for total in corners:
-        planes = [_plane(interior(inner.assume((p - q) * sign, sg.POSITIVE), terms.body_at(total, i), i), p, q, ratios[0]) for sign in (1, -1)]
+        planes = [
+            _plane(interior(inner.assume((p - q) * sign, sg.POSITIVE), terms.body_at(total, i), i), p, q, ratios[0])
+            for sign in (1, -1)
+        ]
         weights, multipliers, value = _two_planes(total, planes, masses, laws)
         equation, goal = plan.apply(goal, "replace", old=total, new=value, in_hypotheses=True)
         by_terms(plan, equation, weights, multipliers, sg.NULL)
@@ -86,10 +100,14 @@ def _merge(goal: Goal, laws: list[Constraint], corners: list[Term], plan: Plan) 
             _approach(plan, own, lemmas, near, e, none | whole)
 
 
-def _approach(plan: Plan, goal: Goal, lemmas: list[Goal], near: dict[Term, Term], e: Term, known: dict[Term, Term]) -> None:
+def _approach(
+    plan: Plan, goal: Goal, lemmas: list[Goal], near: dict[Term, Term], e: Term, known: dict[Term, Term]
+) -> None:
     """The tangents are taken ever nearer the merged points, since a merged mass may be 0."""
     for lemma in lemmas:
-        close, goal = plan.apply(goal, "approach", x=e, term=terms.substitute(terms.substitute(lemma.term, near), known))
+        close, goal = plan.apply(
+            goal, "approach", x=e, term=terms.substitute(terms.substitute(lemma.term, near), known)
+        )
         if known:
             close, rest = plan.apply(close, "have", term=terms.substitute(lemma.term, near), signs=sg.NONNEGATIVE)
             plan.generalise(rest, *with_names(rest))
@@ -104,7 +122,9 @@ def _plane(body: Term, p: Term, q: Term, ratio: Term) -> list[Term]:
     return [factored(terms.substitute(derivative(named, own), {x: ratio, y: ONE})) for own in (x, y)]
 
 
-def _two_planes(total: Term, planes: list[list[Term]], masses: list[Term], laws: list[Constraint]) -> tuple[dict[Term, Term], dict[Constraint, Term], Term]:
+def _two_planes(
+    total: Term, planes: list[list[Term]], masses: list[Term], laws: list[Constraint]
+) -> tuple[dict[Term, Term], dict[Constraint, Term], Term]:
     """The sum less one plane where p > q and another elsewhere, and the sum of those planes."""
     above, below = planes
     weights = {total: ONE} | {mass: b - a for mass, a, b in zip(masses, above, below)}

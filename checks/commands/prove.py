@@ -1,0 +1,67 @@
+"""lemmata prove and lemmata verify"""
+
+import re
+from typing import Annotated
+
+import typer
+
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Givens, Json, Lets, Ranges, Timeout
+from lemmata.numerics.errors import InputError
+
+Explain = Annotated[bool, typer.Option("--explain", help="Print the argument, or what resisted.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command(context_settings=FORMULA_ARGUMENTS)(prove)
+    app.command()(verify)
+
+
+def prove(
+    claim: Annotated[str, typer.Argument(help="A relation, such as 'log(1 + x) <= x'.")],
+    ranges: Ranges = None,
+    given: Givens = None,
+    let: Lets = None,
+    explain: Explain = False,
+    timeout: Timeout = 10,
+    certificates: Certificates = None,
+    as_json: Json = False,
+) -> int:
+    """Prove a claim or refute it. Exit with 3 if it is neither."""
+    from lemmata.checks.output.as_json import print_document
+    from lemmata.checks.proofs import CertificateFolder, prove_typed
+    from lemmata.checks.results import exit_status
+    from lemmata.checks.runner.requests import Typed
+
+    if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", claim):
+        raise InputError(f"no such option: {claim}; see 'lemmata prove --help'")
+    folder = CertificateFolder(certificates) if certificates else None
+    result = prove_typed(Typed(claim, ranges or [], given or [], let or []), timeout)
+    if folder:
+        folder.save(result)
+    if as_json:
+        print_document([result.to_dict()])
+    else:
+        from lemmata.checks.output.terminal import Terminal
+
+        Terminal().alone(result, explain)
+    return exit_status([result], strict=True)
+
+
+def verify(
+    certificates: Annotated[list[str], typer.Argument(help="Files that --certificates wrote.")],
+    explain: Explain = False,
+    timeout: Annotated[float, typer.Option(help="Seconds for each certificate.")] = 60,
+    as_json: Json = False,
+) -> int:
+    """Check certificates with the kernel alone."""
+    from lemmata.checks import proofs
+    from lemmata.checks.output.as_json import print_document
+    from lemmata.checks.output.terminal import Terminal
+    from lemmata.checks.results import exit_status
+
+    results = proofs.verify(*certificates, timeout=timeout)
+    if as_json:
+        print_document(result.to_dict() for result in results)
+    for result in () if as_json else results:
+        Terminal().alone(result, explain, f"{result.id}: " * (not result.reason.startswith(result.id)))
+    return exit_status(results)

@@ -1,0 +1,122 @@
+"""Prove one claim, check certificates, and save them. All the heavy work is in a worker process."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lemmata.checks.results import Result
+from lemmata.checks.runner.pool import Pool, require_timeout
+from lemmata.checks.runner.requests import Typed, Verification
+from lemmata.numerics.errors import InputError
+from lemmata.numerics.files import read_text, write_text
+
+if TYPE_CHECKING:
+    from lemmata.theorems.claim import Claim
+
+_LONGEST_FILE_NAME = 120
+
+
+def prove(
+    claim: Claim | Any, for_: Any = (), *, given: Any = (), let: str | Sequence[str] = (), timeout: float = 10
+) -> Result:
+    """The verdict on one claim, given as a Claim or by the same arguments. A proof comes with its `certificate`."""
+    from lemmata.theorems.claim import Claim
+
+    if isinstance(claim, Claim) and (for_ or given or let):
+        raise InputError("a Claim has its own ranges, conditions and definitions")
+    claim = claim if isinstance(claim, Claim) else Claim(claim, for_, given=given, let=let)
+    (result,) = _answers([(claim, claim.name, claim.statement)], timeout)
+    return result
+
+
+def prove_typed(typed: Typed, timeout: float) -> Result:
+    (result,) = _answers([(typed, typed.holds, typed.holds)], timeout)
+    return result
+
+
+def verify(*certificates: Mapping[str, Any] | str | PathLike[str], timeout: float = 60) -> list[Result]:
+    """`proved` or `error` for each certificate or file of one, from the kernel alone in a fresh process."""
+    results: list[Result | None] = []
+    requests = []
+    for own in certificates:
+        name = str(own.get("id", "certificate")) if isinstance(own, Mapping) else str(own)
+        try:
+            requests.append(
+                (Verification(name, dict(own) if isinstance(own, Mapping) else _loaded(Path(own))), name, "")
+            )
+            results.append(None)
+        except InputError as error:
+            results.append(Result(id=name, verdict="error", statement="", reason=str(error)))
+    with closing(_answers(requests, timeout, failure="error")) as answers:
+        return [result or next(answers) for result in results]
+
+
+def _loaded(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
+    except (RecursionError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{path}: not a certificate: it is nested too deeply, or holds too long a number") from None
+
+
+def _answers(
+    requests: Iterable[tuple[object, str, str]], timeout: float, failure: str | None = None
+) -> Generator[Result, None, None]:
+    require_timeout(timeout)
+    with closing(Pool()) as pool:
+        for request, name, statement in requests:
+            start = time.monotonic()
+            answer = pool.run(request, timeout, "cpu")
+            if isinstance(answer, tuple):
+                seconds = round(time.monotonic() - start, 3)
+                answer = Result(
+                    id=name, verdict=failure or answer[0], statement=statement, reason=answer[1], seconds=seconds
+                )
+            yield answer
+
+
+class CertificateFolder:
+    """Writes ID.json for each proof. An id is made safe as a file name, and no two proofs share a file."""
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder, self._taken = Path(folder), set[str]()
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder}: cannot be made a folder for certificates: {error.strerror}") from None
+
+    def save(self, result: Result) -> None:
+        """Where the whole has no certificate, its proved steps have."""
+        if result.certificate is None:
+            for part in (*(result.steps or ()), *filter(None, [result.conclusion])):
+                self.save(part)
+            return
+        stem = name = (
+            re.sub(r"[^\w.:+=-]+", "_", result.id).lstrip(".").encode()[:_LONGEST_FILE_NAME].decode(errors="ignore")
+            or "_"
+        )
+        copies = 1
+        while name.lower() in self._taken:
+            name = f"{stem}-{(copies := copies + 1)}"
+        self._taken.add(name.lower())
+        rows = [
+            f"{json.dumps(key)}: {_listed(value)}" for key, value in (result.certificate | {"id": result.id}).items()
+        ]
+        write_text(self.folder / f"{name}.json", "{" + ",\n".join(rows) + "}\n")
+
+
+def _listed(value: Any) -> str:
+    """One line for each term and each step."""
+    return (
+        "[\n  " + ",\n  ".join(map(json.dumps, value)) + "]" if isinstance(value, list) and value else json.dumps(value)
+    )

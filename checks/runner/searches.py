@@ -1,0 +1,79 @@
+"""The refuter's part in a verdict."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.hint import proposed_point
+from lemmata.checks.refuter.search import Search
+from lemmata.checks.refuter.twins import TIGHTENINGS, refuted_twin
+from lemmata.checks.results import Result, result_for
+from lemmata.checks.runner import reasons
+from lemmata.numerics.effort import METER, OutOfTime
+from lemmata.numerics.errors import InputError
+from lemmata.numerics.exact.terms import PastLimit
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Node
+from lemmata.theorems.claim import Claim
+
+
+def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Search | None]:
+    """The search comes along if it ended in `checked`."""
+    search = None
+    try:
+        with suppress(OutOfTime):
+            search = Search(Goal(claim, node), effort)
+            search.run(proposed_point(search.goal))
+    except InputError as error:
+        return result_for(claim, "error", str(error)), None
+    if search is None or not (search.finished or search.evidence.broken):
+        return result_for(claim, "undecided", reasons.out_of_time(search.evidence.instances if search else 0)), None
+    with METER.until(math.inf):
+        verdict = _verdict(search)
+    if verdict is not None:
+        return verdict, None
+    closest = search.evidence.closest
+    assert closest
+    with METER.until(math.inf):
+        details = {"at": closest.point.witness(bool(claim.over)), **reasons.sides(closest)}
+    return result_for(claim, "checked", "", instances=search.evidence.instances, closest=details), search
+
+
+def with_twin(checked: Result, search: Search) -> Result:
+    twin = _twin(search)
+    with METER.until(math.inf):
+        return replace(checked, reason=reasons.checked(search.evidence, twin), twin=twin)
+
+
+def _verdict(search: Search) -> Result | None:
+    """Any verdict but `checked`."""
+    goal, evidence, claim = search.goal, search.evidence, search.goal.claim
+    if broken := evidence.broken:
+        verdict, witness = "error" if evidence.undefined else "refuted", broken.point.witness(bool(claim.over))
+        return result_for(claim, verdict, reasons.of_outcome(goal, broken), witness=witness)
+    if search.domain_is_empty:
+        return result_for(claim, "error", "the domain is empty: its ranges and side conditions contradict each other")
+    if evidence.unknown and isinstance(evidence.unknown.failure, PastLimit) and not evidence.held:
+        return result_for(claim, "error", str(evidence.unknown.failure))
+    if evidence.doubt or not evidence.held:
+        return result_for(claim, "undecided", reasons.undecided(evidence))
+    return None
+
+
+def _twin(search: Search) -> dict[str, Any] | None:
+    goal = search.goal
+    if not goal.is_relation or goal.operator == "!=" or any(map(goal.scope.declares, ("min", "max"))):
+        return None
+    try:
+        found = refuted_twin(search)
+    except OutOfTime:
+        return {"verdict": "undecided"}
+    if found is None:
+        return {"verdict": "checked", "tightened_by": str(TIGHTENINGS[-1])}
+    amount, twin, outcome = found
+    witness = outcome.point.witness(bool(goal.claim.over))
+    return {"verdict": "refuted", "tightened_by": str(amount), "holds": to_text(twin), "witness": witness}
