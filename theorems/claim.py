@@ -128,6 +128,12 @@ class Claim:
     def __repr__(self) -> str:
         return f"<Claim {shorten(self.statement, 120)}>"
 
+    def _repr_latex_(self) -> str | None:
+        """For Jupyter."""
+        from lemmata.theorems.typesetting.statements import notebook_formula
+
+        return None if self._holds is None else f"$\\displaystyle {notebook_formula(self)}$"
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.to_dict(), self.location)
 

@@ -1,14 +1,13 @@
-"""Claim files: TOML, and Python modules that hold Claims."""
+"""Claim files: TOML, Python modules that hold Claims, and manuscripts."""
 
 from __future__ import annotations
 
-import os
 import re
 import runpy
 import sys
 import tomllib
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -17,14 +16,21 @@ from typing import Any
 import tomli_w
 
 from lemmata.numerics.errors import InputError, shorten, suggestion
-from lemmata.numerics.files import read_text
+from lemmata.numerics.files import read_text, write_text
+from lemmata.numerics.formulas.parse import parse_formula, split_outside_brackets
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.derivation import Chain, Derivation, Step
 
 VERSION = 1
 KEYS = (
     *("name", "holds", "for", "given", "let", "over", "problem", "expect", "witness"),
     *("note", "source", "says", "stated", "finding", "proof", "effort"),
 )
+LATEX_SUFFIXES = (".tex", ".ltx", ".latex")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
+_SIGNS = {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "=": "=="}
 _HEADER = re.compile(r"""\s*\[\[\s*["']?claim["']?\s*\]\]""")
 
 
@@ -40,26 +46,18 @@ class Unreadable:
 
 
 def load_claims(path: str | PathLike[str]) -> list[Claim]:
-    """The claims of a .toml or .py file. Raises InputError at the first that cannot be read."""
+    """The claims of a .toml, .py, .tex or .md file. Raises InputError at the first that cannot be read."""
     claims = []
     for entry in read_file(Path(path)):
         if isinstance(entry, Unreadable):
             raise InputError(entry.reason)
-        claims.append(entry)
+        claims += entry.claims() if isinstance(entry, Derivation) else [entry]
     return claims
 
 
 def save_claims(claims: Iterable[Claim], path: str | PathLike[str]) -> None:
     """Write a claim file. It replaces `path` only once it is complete."""
-    target = Path(path)
-    partial = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        partial.write_text(as_toml(claims), encoding="utf-8")
-        partial.replace(target)
-    except OSError as error:
-        raise InputError(f"{target}: cannot be written: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)
+    write_text(Path(path), as_toml(claims))
 
 
 def as_toml(claims: Iterable[Claim]) -> str:
@@ -81,11 +79,16 @@ def _inline(value: Any) -> str:
     return tomli_w.dumps({"x": value}).removeprefix("x = ").removesuffix("\n")
 
 
-def read_file(path: Path) -> list[Claim | Unreadable]:
+def read_file(path: Path) -> Sequence[Claim | Derivation | Unreadable]:
+    suffix = path.suffix.lower()
     try:
-        if path.suffix.lower() in (".tex", ".md", ".json"):
-            raise InputError(f"{path}: a claim file is .toml or .py, not {path.suffix}")
-        entries = _read_python(path) if path.suffix.lower() == ".py" else _read_toml(path)
+        if suffix in (*LATEX_SUFFIXES, *MARKDOWN_SUFFIXES):
+            from lemmata.theorems.manuscripts.reader import read_manuscript
+
+            return read_manuscript(path, is_markdown=suffix in MARKDOWN_SUFFIXES)
+        if suffix == ".json":
+            raise InputError(f"{path}: a claim file is .toml, .py, .tex or .md, not {path.suffix}")
+        entries = _read_python(path) if suffix == ".py" else _read_toml(path)
         if not entries:
             raise InputError(f"{path}: the file holds no claim")
     except InputError as error:
@@ -93,7 +96,7 @@ def read_file(path: Path) -> list[Claim | Unreadable]:
     return entries
 
 
-def _read_toml(path: Path) -> list[Claim | Unreadable]:
+def _read_toml(path: Path) -> list[Claim | Derivation | Unreadable]:
     text = read_text(path)
     try:
         document = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
@@ -115,7 +118,7 @@ def _read_toml(path: Path) -> list[Claim | Unreadable]:
     return [_read_table(table, path, start, block) for table, (start, block) in zip(tables, blocks)]
 
 
-def _read_table(table: Any, path: Path, start: int, block: list[str]) -> Claim | Unreadable:
+def _read_table(table: Any, path: Path, start: int, block: list[str]) -> Claim | Derivation | Unreadable:
     location = f"{path}:{start + 1}"
     if not isinstance(table, dict):
         return Unreadable(location, location, f"{location}: each claim is a table that starts with [[claim]]")
@@ -133,12 +136,40 @@ def _read_table(table: Any, path: Path, start: int, block: list[str]) -> Claim |
         key = re.split(r"[:\s]", str(error).replace("the range", "for", 1))[0]
         offset = next((k for k, line in enumerate(block) if re.match(rf"\s*{re.escape(key)}\s*=", line)), 0)
         name, expect, holds = (table[k] if isinstance(table.get(k), str) else None for k in ("name", "expect", "holds"))
-        return Unreadable(name or location, location, f"{path}:{start + offset + 1}: {error}", expect, holds or "")
+        line = f"{path}:{start + offset + 1}"
+        if key == "holds" and holds and (chain := _partly_read(holds, arguments, line)):
+            return Derivation(name or location, location, [chain], expect and expect.strip().lower(), table.get("note"))
+        return Unreadable(name or location, location, f"{line}: {error}", expect, holds or "")
     claim.location = location
     return claim
 
 
-def _read_python(path: Path) -> list[Claim | Unreadable]:
+def _partly_read(holds: str, arguments: dict[str, Any], location: str) -> Chain | None:
+    """A chain of which some steps can be read and others cannot."""
+    shared = {key: arguments[key] for key in ("for_", "given", "let", "over", "problem", "effort") if key in arguments}
+
+    def claim_of(formula: Node, hypotheses: Sequence[Node]) -> Claim:
+        return Claim(to_text(formula), **shared)
+
+    def side(text: str) -> tuple[Node | None, str | None]:
+        try:
+            Claim(f"{text} == 0", **shared)
+            return parse_formula(text), None
+        except InputError as error:
+            return None, f"{location}: in '{shorten(text)}': {str(error).removeprefix('holds: ').replace(' == 0', '')}"
+
+    pieces = [piece.strip() for piece in split_outside_brackets(holds, r"[<>=!]=|[<>=≤≥⩽⩾≠]|\b(?:and|or|not)\b")]
+    if not 5 <= len(pieces) < 200 or any(sign.isalpha() for sign in pieces[1::2]):
+        return None
+    sides = [side(text) for text in pieces[::2]]
+    steps = [
+        Step(left, _SIGNS.get(sign, sign), right, " ".join(pieces[2 * k : 2 * k + 3]), location, first or second)
+        for k, (sign, (left, first), (right, second)) in enumerate(zip(pieces[1::2], sides, sides[1:]))
+    ]
+    return Chain(steps, claim_of) if len({step.problem is None for step in steps}) == 2 else None
+
+
+def _read_python(path: Path) -> list[Claim | Derivation | Unreadable]:
     """Run the module, and collect the Claims, and the lists of them, at its top level."""
     read_text(path)
     sys.path.insert(0, str(path.parent))

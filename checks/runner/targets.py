@@ -11,11 +11,12 @@ from lemmata.checks.cross_validation.suite import CROSS_CHECKS, CrossCheck
 from lemmata.numerics.errors import InputError, shorten, suggestion
 from lemmata.theorems.catalogue import catalogue, matching
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.claim_files import Unreadable, read_file
+from lemmata.theorems.claim_files import LATEX_SUFFIXES, MARKDOWN_SUFFIXES, Unreadable, read_file
+from lemmata.theorems.derivation import Derivation
 
 Target: TypeAlias = "Claim | str | PathLike[str] | Iterable[Target]"
-Job: TypeAlias = Claim | CrossCheck | Unreadable
-_FILE_SUFFIXES = (".toml", ".py", ".tex", ".md", ".json")
+Job: TypeAlias = Claim | CrossCheck | Derivation | Unreadable
+_FILE_SUFFIXES = (".toml", ".py", ".json", *LATEX_SUFFIXES, *MARKDOWN_SUFFIXES)
 
 
 def jobs_for(targets: Sequence[Target]) -> list[Job]:
@@ -41,7 +42,8 @@ def _from_catalogue(prefix: str) -> Sequence[Job]:
     if wanted := matching(prefix, known):
         return [job for name, job in known.items() if name in wanted]
     hint = suggestion(prefix, {*known, *[name.partition(".")[0] for name in known]}) or "; 'lemmata list' shows the ids"
-    return [Unreadable(prefix, None, f"'{shorten(prefix)}' is neither a .toml or .py file nor in the catalogue{hint}")]
+    reason = f"'{shorten(prefix)}' is neither a .toml, .py, .tex or .md file nor in the catalogue{hint}"
+    return [Unreadable(prefix, None, reason)]
 
 
 def quiet_jobs_for(targets: Sequence[str]) -> list[Job]:

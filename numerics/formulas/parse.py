@@ -2,7 +2,7 @@
 
 import re
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,11 +41,22 @@ def parse_formula(text: str) -> Node:
 
 
 def parse_range(text: str) -> list[Variable]:
-    return _parse(text, "declaration")
+    return list(_parse(text, "declaration"))
 
 
 def parse_definition(text: str) -> Definition | Clause:
     return _parse(text, "definition")
+
+
+def split_outside_brackets(text: str, separator: str) -> list[str]:
+    """Like re.split with one group: the pieces, and between them the separators that stand in no bracket."""
+    pieces, depth, start = [], 0, 0
+    for found in re.finditer(rf"(?P<cut>{separator})|\\.|(?P<open>[(\[{{])|(?P<close>[)\]}}])", text):
+        depth += bool(found["open"]) - bool(found["close"])
+        if found["cut"] and depth <= 0:
+            pieces += [text[start : found.start()], found[0]]
+            start = found.end()
+    return [*pieces, text[start:]]
 
 
 def decimal_value(text: str) -> Fraction:
@@ -57,6 +68,7 @@ def decimal_value(text: str) -> Fraction:
     return int(fmpz(whole + fraction)) * Fraction(10) ** (int(exponent or 0) - len(fraction))
 
 
+@lru_cache(maxsize=512)  # The steps of a derivation repeat their ranges and definitions.
 def _parse(text: str, start: str) -> Any:
     if len(text) > limits.FORMULA_CHARACTERS:
         raise InputError(f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")

@@ -1,5 +1,7 @@
 """Trees to text that parses back to the same tree."""
 
+from lemmata.numerics.formulas.builtins import UNBOUNDED
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Simplex, Variable
 from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
 
 _BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7, "^": 8}
@@ -35,6 +37,40 @@ def to_text(node: Node) -> str:
         case Solve((low, high, body), variable, kind):
             return f"{kind}({to_text(body)}, {variable}, {to_text(low)}, {to_text(high)})"
     raise TypeError(node)
+
+
+def range_text(variable: Variable) -> str:
+    name, domain, shape = variable.name, variable.domain, variable.shape
+    if isinstance(domain, Simplex):
+        rows, sizes = shape[: -domain.axes], shape[-domain.axes :]
+        written = "" if sizes == (Name(SHARED_SIZE),) else f"({_listed(sizes)})"
+        return f"{name} in {'open ' * domain.positive}simplex{written}{_shape(rows)}"
+    low, high = (_within(end, _SUM).replace(UNBOUNDED, "inf") for end in (domain.low, domain.high))
+    if domain.integer and domain.low_closed and domain.high_closed and not shape:
+        return f"{name} in {low}..{high}"
+    if not shape and not domain.integer and (low == "-inf" or high == "inf"):
+        if low != "-inf":
+            return f"{name} {'>=' if domain.low_closed else '>'} {low}"
+        return f"{name} in reals" if high == "inf" else f"{name} {'<=' if domain.high_closed else '<'} {high}"
+    interval = f"{'(['[domain.low_closed]}{low}, {high}{')]'[domain.high_closed]}"
+    return f"{name} in {interval}{_shape(shape)}{' integer' * domain.integer}"
+
+
+def let_text(let: Definition | Clause) -> str:
+    if isinstance(let, Clause):
+        places = [
+            f"{place.index}+{place.offset}".removesuffix("+0") if place.index else str(place.offset)
+            for place in let.subscripts
+        ]
+        return f"{let.name}[{', '.join(places)}] = {to_text(let.body)}"
+    parameters = "" if let.parameters is None else f"({', '.join(let.parameters)})"
+    return f"{let.name}{parameters} = {to_text(let.body)}" + f" given {_listed(let.requirements)}" * bool(
+        let.requirements
+    )
+
+
+def _shape(sizes: tuple[Node, ...]) -> str:
+    return f"^({_listed(sizes)})" * bool(sizes)
 
 
 def _within(node: Node, level: int) -> str:

@@ -15,6 +15,7 @@ from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node
 
 Library = Mapping[str, Definition]
 _ARITIES = {**builtins.FUNCTIONS, **builtins.PROBLEM_FUNCTIONS}
+_BUILT_IN = frozenset({*_ARITIES, *builtins.CONSTANTS, *builtins.PROBLEM_CONSTANTS})
 _RECURRENCE = "#[]"
 _PROBLEM_NAMES = frozenset({*builtins.PROBLEM_CONSTANTS, *builtins.PROBLEM_FUNCTIONS})
 
@@ -126,9 +127,8 @@ class Scope:
         if name in self.variables:
             return None
         if not self.declares(name):
-            known = {*self.library, *_ARITIES, *builtins.CONSTANTS, *builtins.PROBLEM_CONSTANTS}
-            if name not in known or name.startswith("_"):
-                raise _error(node, self._unknown(node, name, known))
+            if (name not in self.library and name not in _BUILT_IN) or name.startswith("_"):
+                raise _error(node, self._unknown(node, name, {*self.library, *_BUILT_IN}))
             if not self.has_problem and self.uses_problem(Name(name)):
                 raise _error(node, f"'{name}' is not declared. It has a built-in meaning only for learning problems")
         definition = self.definitions.get(name) or self.library.get(name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from flint import fmpz
@@ -24,12 +25,11 @@ class Node:
     _hash: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        depth = 1 + max((child.depth for child in self.children), default=0)
+        depth = 1 + max([0, *[child.depth for child in self.children]])
         if depth > limits.NESTING:
             raise InputError(f"the formula is nested deeper than the limit of {limits.NESTING} levels")
-        key = (type(self), *(getattr(self, part.name) for part in fields(self) if part.compare))
-        for name, value in (("free", self._free()), ("depth", depth), ("_key", key), ("_hash", hash(key))):
-            object.__setattr__(self, name, value)
+        key = (type(self), *[getattr(self, name) for name in _compared_fields(type(self))])
+        self.__dict__.update(free=self._free(), depth=depth, _key=key, _hash=hash(key))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and self._hash == other._hash and self._key == other._key
@@ -46,7 +46,12 @@ class Node:
         return self
 
     def _free(self) -> frozenset[str]:
-        return frozenset().union(*(child.free for child in self.children))
+        return frozenset().union(*[child.free for child in self.children])
+
+
+@cache
+def _compared_fields(kind: type) -> tuple[str, ...]:
+    return tuple(part.name for part in fields(kind) if part.compare)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,72 @@
+"""lemmata latex"""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lemmata.checks.commands import Json, Targets
+from lemmata.numerics.errors import InputError, shorten
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(latex)
+
+
+def latex(
+    targets: Targets = None,
+    standalone: Annotated[bool, typer.Option("--standalone", help="A whole document, not a part to input.")] = False,
+    output: Annotated[str | None, typer.Option("-o", "--output", metavar="FILE", help="Write it here.")] = None,
+    check: Annotated[bool, typer.Option(help="With --no-check, set every claim as not checked.")] = True,
+    table: Annotated[str | None, typer.Option(metavar="FORMULA", help="Tabulate a formula instead.")] = None,
+    at: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE,...", help="The table's rows, then columns.")
+    ] = None,
+    digits: Annotated[int, typer.Option(help="Significant digits in the table.")] = 4,
+    rounding: Annotated[str, typer.Option("--round", help="up for an upper bound, down for a lower one.")] = "up",
+    timeout: Annotated[float, typer.Option(help="Seconds for each claim.")] = 10,
+    jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
+    as_json: Json = False,
+) -> int:
+    """Typeset claims with their verdicts, or a table of certified values."""
+    from lemmata.checks.output.as_json import print_document
+    from lemmata.checks.output.latex.document import catalogue_tables, checked_entries, document, latex_table
+    from lemmata.checks.output.terminal import plain, progress_bar
+    from lemmata.numerics.files import write_text
+
+    targets, results = targets or [], []
+    if output and any(Path(target).resolve() == Path(output).resolve() for target in targets):
+        raise InputError(f"{output} is also a target; write to another file")
+    if table is None and not at:
+        with progress_bar("claims") as report, redirect_stdout(sys.stderr):
+            entries = checked_entries(targets, check, timeout, jobs, report)
+        text = document(entries, standalone, catalogue_tables(targets))
+        results = [result for _, result in entries if result]
+    elif table is None or targets:
+        raise InputError("a table takes --table FORMULA with --at NAME=VALUE,..., and no target")
+    else:
+        text = latex_table(table, _grid(at or []), digits=digits, rounding=rounding, standalone=standalone)
+    if output:
+        write_text(Path(output), text)
+    errors = [result for result in results if result.verdict == "error" and not result.as_expected]
+    if as_json:
+        print_document((result.to_dict() for result in results), latex=text)
+    else:
+        print("" if output else text, end="")
+        for result in errors:
+            print(plain(f"error: {result.id}: {result.reason}"), file=sys.stderr)
+    return 2 if errors else 0
+
+
+def _grid(texts: list[str]) -> dict[str, list[str]]:
+    from lemmata.numerics.formulas.parse import split_outside_brackets
+
+    grid: dict[str, list[str]] = {}
+    for text in texts:
+        name, equals, values = (part.strip() for part in text.partition("="))
+        if not equals or not name or name in grid:
+            raise InputError(f"--at takes NAME=VALUE,VALUE,... once for each name, not '{shorten(text)}'")
+        grid[name] = split_outside_brackets(values, ",")[::2]
+    return grid

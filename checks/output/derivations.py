@@ -1,0 +1,29 @@
+"""A derivation's result at a terminal: each formula as it was understood, at its line."""
+
+from dataclasses import replace
+
+from lemmata.checks.output.terminal import Terminal
+from lemmata.checks.results import Result, point_text
+
+_INDENT = " " * 11
+
+
+def show_derivation(terminal: Terminal, result: Result) -> None:
+    # Where the id is the location, or the reason gives it, once is enough.
+    terminal.result(replace(result, location=None, reason=result.reason.removeprefix(f"{result.id}: ")))
+    if not result.steps:
+        if result.statement:
+            terminal.line((f"{_INDENT}{result.location}  ", "dim"), result.statement)
+        return
+    parts = [(f"step {number}", step) for number, step in enumerate(result.steps, start=1)]
+    for name, part in [*parts, *[("conclusion", result.conclusion)] * bool(result.conclusion)]:
+        assert part
+        terminal.line((f"{_INDENT}{part.location}  {name}, ", "dim"), (f"{part.verdict}: ", "bold"), part.statement)
+        if part.verdict in ("refuted", "error", "undecided") and part.reason not in result.reason:
+            point = f"at {point_text(part.witness, 400)}: " if part.verdict == "refuted" and part.witness else ""
+            terminal.line(f"{_INDENT}  {point}{part.reason}")
+
+
+def show_skipped(terminal: Terminal, count: int | None) -> None:
+    if count is not None:
+        terminal.line(f"{count} display{'s' * (count != 1)} with no lemmata comment skipped.")

@@ -1,0 +1,1 @@
+"""Results and tables as LaTeX, to input in a paper."""

@@ -1,0 +1,102 @@
+"""A whole LaTeX file: a fragment to input, or a document that compiles by itself."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+from lemmata.checks.cross_validation.suite import CrossCheck
+from lemmata.checks.output.latex.environments import HEADINGS, environment, kind
+from lemmata.checks.output.latex.tables import table
+from lemmata.checks.results import Result
+from lemmata.checks.runner.run import results
+from lemmata.checks.runner.targets import Target, jobs_for
+from lemmata.numerics.errors import InputError
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.claim_files import Unreadable
+from lemmata.theorems.derivation import Derivation
+from lemmata.theorems.pacman.tables import TABLES
+
+VERSION = 1
+Entry = tuple[Claim | Derivation | Unreadable, Result | None]
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath,amssymb,amsthm}
+% The default encoding has no underscore, and draws a rule that cannot be searched or copied.
+\DeclareTextCommand{\textunderscore}{OT1}{{\usefont{OT1}{cmtt}{m}{n}\char95}}
+\begin{document}"""
+_NOTATION = (
+    r"\noindent Here $\Delta_K$ is the set of distributions on $K$ points, and $\Delta^{\circ}_K$ of those with no zero."
+    r" A size that has no range is any positive integer. An operation on arrays goes entry by entry, as $\odot$ stresses,"
+    r" and a sum with no index takes every entry."
+)
+
+
+def latex(
+    *targets: Target, standalone: bool = False, check: bool = True, timeout: float = 10, jobs: int | None = None
+) -> str:
+    """Each claim of the targets, which are as for `check`, in an environment that gives its verdict.
+
+    With `check=False` nothing is run, and every claim is set as not checked.
+    """
+    return document(checked_entries(targets, check, timeout, jobs), standalone, catalogue_tables(targets))
+
+
+def latex_table(
+    formula: Any, at: Mapping[Any, Any], *, digits: int = 4, rounding: str = "up", standalone: bool = False
+) -> str:
+    """A table of certified values. `at` gives each name a value or a list; one or two names have lists.
+
+    Round "up" for an upper bound and "down" for a lower one, and the bound stays true.
+    """
+    return document([], standalone, [table(formula, at, digits, rounding)])
+
+
+def checked_entries(
+    targets: Sequence[Target],
+    check: bool,
+    timeout: float,
+    workers: int | None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Entry]:
+    """Cross-checks test code, and are no statements."""
+    todo = [job for job in jobs_for(targets) if not isinstance(job, CrossCheck)]
+    if all(isinstance(job, Unreadable) for job in todo):
+        raise InputError(
+            next((job.reason for job in todo if isinstance(job, Unreadable)), "there is no claim to typeset")
+        )
+    wanted = [job for job in todo if check or isinstance(job, Unreadable) or (isinstance(job, Claim) and job.stated)]
+    found: dict[int, Result] = {}
+    with closing(results(wanted, timeout, workers, "auto")) as stream:
+        for job, result in zip(wanted, stream):
+            found[id(job)] = result
+            progress(len(found), len(wanted))
+    for job in todo:
+        if isinstance(job, Derivation) and not check:
+            job.claims()  # With no result to say so, a step that cannot be read must not be left out silently.
+    return [(job, found.get(id(job))) for job in todo]
+
+
+def catalogue_tables(targets: Sequence[Target]) -> list[str]:
+    """A paper's tables come with the whole paper."""
+    return [table(formula, at, 4, "up") for paper, formula, at in TABLES if not targets or paper in targets]
+
+
+def document(entries: Sequence[Entry], standalone: bool, tables: Sequence[str] = ()) -> str:
+    used: Counter[str] = Counter()
+    parts = []
+    for job, result in entries:
+        stem = "lemmata:" + re.sub(r"[^A-Za-z0-9.:-]+", "-", job.name).strip("-")[:80]
+        used[stem] += 1
+        parts.append(environment(job, result, stem + f"+{used[stem]}" * (used[stem] > 1)))
+    declarations = [
+        f"\\ifcsname lemmata{name}\\endcsname\\else\\newtheorem{{lemmata{name}}}{{{heading}}}\\fi"
+        for name, heading in HEADINGS.items()
+        if any(kind(result) == name for _, result in entries)
+    ]
+    has_arrays = any(re.search(r"\\Delta[_^]|\\odot|\\sum ", part) for part in parts)
+    head = f"% Written by lemmata, format version {VERSION}. It needs the packages amsmath and amssymb."
+    body = [*filter(None, ["\n".join(declarations)]), *[_NOTATION] * has_arrays, *parts, *tables]
+    return "\n\n".join([f"{head}\n{_PREAMBLE}", *body, "\\end{document}"] if standalone else [head, *body]) + "\n"

@@ -1,0 +1,152 @@
+"""One result as a theorem-like environment. Its verdict alone decides what it is called."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from lemmata.checks.output.latex import counterexamples
+from lemmata.checks.results import Result
+from lemmata.numerics.errors import InputError
+from lemmata.numerics.formulas.tree import Relation
+from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.theorems.claim_files import Unreadable
+from lemmata.theorems.derivation import Derivation
+from lemmata.theorems.typesetting.statements import statement
+from lemmata.theorems.typesetting.text import escaped
+
+# The environment of each verdict, and the words in its heading. None is for a claim that was not checked.
+_KINDS = {
+    "proved": ("theorem", ""),
+    "checked": ("claim", "checked, not proved"),
+    "reproduced": ("claim", "reproduced on samples, not proved"),
+    "undecided": ("claim", "undecided"),
+    None: ("claim", "not checked"),
+    "refuted": ("refuted", "refuted"),
+    "not-reproduced": ("statement", "not reproduced"),
+    "error": ("statement", "error"),
+    "stated": ("statement", "not checked"),
+}
+HEADINGS = {"theorem": "Theorem", "claim": "Claim", "refuted": "False claim", "statement": "Statement"}
+_MARKS = {"refuted": "false", "stated": "assumed", "error": "error", "undecided": "undecided"}
+_FINDINGS = {
+    "assumption": "Its authors declared it as an assumption.",
+    "asymptotic": "Its authors declared it to be asymptotic.",
+    "convention": "This is a matter of convention.",
+}
+_CONCLUSIONS = {"refuted": "fails too", "checked": "survives the search", "proved": "is proved all the same"}
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A chain that could be read whole, and the results of its steps."""
+
+    claim: Claim
+    steps: list[Result]
+
+
+def kind(result: Result | None) -> str:
+    return _KINDS[result.verdict if result else None][0]
+
+
+def environment(job: Claim | Derivation | Unreadable, result: Result | None, label: str) -> str:
+    name, status = _KINDS[result.verdict if result else None]
+    claim = job if isinstance(job, Claim) else None
+    if claim and claim.stated:
+        status = f"{claim.stated}, not checked"
+    parts = list(_parts(job, result))
+    body = [f"\\texttt{{{escaped(job.name)}}}."] if not claim or claim.name != claim.statement else []
+    body += [escaped(claim.says)] if claim and claim.says else []
+    for part in parts:
+        marks = {place: _MARKS[step.verdict] for place, step in enumerate(part.steps) if step.verdict in _MARKS}
+        marks = marks if len(part.steps) > 1 and isinstance(part.claim._holds, Relation) else {}
+        body += statement(part.claim, marks, _rechecking(part, result, len(parts)))
+    if claim and claim.problem:
+        body.append(f"It is about {counterexamples.problem(claim.problem.to_dict())}.")
+    if not parts and result:
+        body.append(f"\\texttt{{{escaped(result.statement)}}}")
+    remarks = [*(_evidence(parts, result) if result else ()), *_credits(job)]
+    return "\n".join(
+        [
+            f"\\begin{{lemmata{name}}}" + f"[{status}]" * bool(status) + f"\\label{{{label}}}",
+            "\\emergencystretch=\\linewidth\\allowdisplaybreaks" + "\\normalfont" * (name != "theorem"),
+            *body,
+            *[f"\\par\\smallskip\\noindent{{\\normalfont {remark}\\par}}" for remark in remarks],
+            f"\\end{{lemmata{name}}}",
+        ]
+    )
+
+
+def _parts(job: Claim | Derivation | Unreadable, result: Result | None) -> Iterator[_Part]:
+    steps = (result.steps or [result]) if result else []
+    if isinstance(job, Claim):
+        yield _Part(job, steps)
+    for chain in job.chains if isinstance(job, Derivation) else ():
+        own, steps = steps[: len(chain.steps)], steps[len(chain.steps) :]
+        # A chain that cannot be set whole is set step by step, as far as it could be read.
+        pieces = (
+            [(chain.relation, own)]
+            if chain.relation
+            else [(step.relation, own[k : k + 1]) for k, step in enumerate(chain.steps)]
+        )
+        for formula, results in pieces:
+            with suppress(InputError):
+                yield from [_Part(chain.claim_of(formula, ()), results)] if formula else []
+
+
+def _rechecking(part: _Part, result: Result | None, parts: int) -> list[str] | None:
+    """The further clauses with which the display gives the same verdict again; None where it is not marked."""
+    if part.claim.stated or (
+        result and result.verdict not in ("proved", "checked") and (result.verdict, parts) != ("refuted", 1)
+    ):
+        return None
+    assumed = [f"assume {number}" for number, step in enumerate(part.steps, start=1) if step.verdict == "stated"]
+    return [*assumed, *["expect refuted"] * bool(result and result.verdict == "refuted")]
+
+
+def _evidence(parts: list[_Part], result: Result) -> Iterator[str]:
+    """What the verdict rests on."""
+    if result.verdict == "refuted":
+        yield _counterexample(parts, result)
+    elif result.verdict == "checked":
+        assumed = [str(number) for number, step in enumerate(result.steps or (), start=1) if step.verdict == "stated"]
+        if assumed:
+            yield f"\\emph{{Assumed:}} step{'s' * (len(assumed) > 1)} {', '.join(assumed)}."
+        if result.instances and result.instances > 1:
+            yield f"\\emph{{Evidence.}} A search found no counterexample in {result.instances:,} instances."
+    elif result.verdict not in ("proved", "stated"):
+        yield f"\\emph{{Reason.}} {escaped(result.reason)}."
+
+
+def _counterexample(parts: list[_Part], result: Result) -> str:
+    links = [
+        (part.claim, link, step)
+        for part in parts
+        if part.claim._holds
+        for link, step in zip(conjuncts(part.claim._holds), part.steps)
+    ]
+    place = next((k for k, (_, _, step) in enumerate(links) if step.verdict == "refuted"), None)
+    if place is None:
+        return f"\\emph{{Counterexample.}} {escaped(result.reason)}."
+    claim, link, step = links[place]
+    where = counterexamples.point(claim, step.witness or {})
+    subject = f"Step {(result.steps or []).index(step) + 1}" if result.steps else "It"
+    conclusion = _CONCLUSIONS.get(result.conclusion.verdict) if result.conclusion else None
+    sentences = [
+        f"{subject} fails" + f" for {where}" * bool(where) + ".",
+        counterexamples.sides(claim, link, step.witness or {}),
+        conclusion and f"The conclusion {conclusion}.",
+        _FINDINGS.get(result.finding or ""),
+    ]
+    return "\\emph{Counterexample.} " + " ".join(filter(None, sentences))
+
+
+def _credits(job: Claim | Derivation | Unreadable) -> Iterator[str]:
+    if isinstance(job, Unreadable):
+        return
+    facts = {"Note": "; ".join(filter(None, [job.note, *(job.remarks if isinstance(job, Derivation) else ())]))}
+    if isinstance(job, Claim):
+        facts |= {"Steps of the argument": ", ".join(job.proof), "Source": job.source or ""}
+    said = [f"\\emph{{{key}:}} {escaped(text.rstrip('.'))}." for key, text in facts.items() if text]
+    yield from ["\\footnotesize " + " ".join(said)] * bool(said)

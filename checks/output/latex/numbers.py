@@ -1,0 +1,15 @@
+"""Exact values and directed decimals, set inline."""
+
+from typing import Any
+
+from lemmata.numerics.effort import deep_recursion
+from lemmata.numerics.evaluation.evaluate import as_formula
+from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.typesetting.boxes import Box
+from lemmata.theorems.typesetting.formulas import Printer
+
+
+def value_box(value: Any) -> Box:
+    """A formula with no variables, as text, or a list of them."""
+    with deep_recursion():
+        return Printer(Setting(), compact=True).quantity(as_formula(value))

@@ -1,0 +1,104 @@
+"""The verdict on a derivation, from the verdicts on its steps."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from lemmata.checks.results import Result
+from lemmata.numerics.errors import InputError
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.derivation import MIXED, Chain, Derivation, Step, step_claim
+
+Check = Callable[[Claim], Result]
+_FAILURES = ("error", "refuted", "undecided")
+_CONCLUSIONS = {
+    "proved": "is proved all the same",
+    "checked": "survives the search",
+    "refuted": "fails too",
+    "error": "is undefined",
+    "undecided": "is undecided",
+}
+
+
+def check_derivation(derivation: Derivation, check: Check) -> Result:
+    """`check` gives the verdict on one step, which is an ordinary claim."""
+    start = time.monotonic()
+    pairs = [(chain, step) for chain in derivation.chains for step in chain.steps]
+    steps = [
+        replace(_of_step(chain, step, check), id=f"{derivation.name}.step-{number}", location=step.location)
+        for number, (chain, step) in enumerate(pairs, start=1)
+    ]
+    result = steps[0] if len(steps) == 1 else _combined(derivation, pairs, steps, check)
+    return replace(
+        result,
+        id=derivation.name,
+        location=derivation.location,
+        reason="; ".join([result.reason, *derivation.remarks]),
+        expect=derivation.expect,
+        note=derivation.note,
+        seconds=round(time.monotonic() - start, 3),
+    )
+
+
+def _of_step(chain: Chain, step: Step, check: Check) -> Result:
+    try:
+        claim = step_claim(chain, step)
+    except InputError as error:
+        reason = step.problem or f"{step.location}: {error}"
+        return Result(id="", verdict="error", statement=step.text, reason=reason)
+    if step.assumed:
+        return Result(id="", verdict="stated", statement=claim.statement, reason="an assumption")
+    return check(claim)
+
+
+def _combined(derivation: Derivation, pairs: Sequence[tuple[Chain, Step]], steps: list[Result], check: Check) -> Result:
+    verdicts = [step.verdict for step in steps]
+    result = Result(id="", verdict="error", statement=derivation.statement, reason="", steps=steps)
+    worst = next((verdict for verdict in _FAILURES if verdict in verdicts), None)
+    mixed = [f"{chain.steps[0].location}: {MIXED}" for chain in derivation.chains if chain.is_mixed]
+    if worst is None:
+        return replace(result, reason=mixed[0]) if mixed else _sound(result, steps)
+    # The first step of each kind of failure, so that one that cannot be read does not hide a false one.
+    places = sorted(verdicts.index(verdict) for verdict in {worst, "refuted"} if verdict in verdicts)
+    parts = [*mixed[:1], *[f"{_named(place, pairs[place][1])}: {steps[place].reason}" for place in places]]
+    witnessed = next((place for place in places if steps[place].witness is not None), places[0])
+    conclusion = _conclusion(pairs[witnessed][0], derivation, check)
+    if conclusion:
+        parts.append(f"the conclusion {_CONCLUSIONS[conclusion.verdict]}")
+    verdict = "error" if mixed else worst
+    return replace(
+        result, verdict=verdict, reason="; ".join(parts), witness=steps[witnessed].witness, conclusion=conclusion
+    )
+
+
+def _named(place: int, step: Step) -> str:
+    label = f" {step.label}" if step.label and step.label.startswith("(") else ""
+    return f"step {place + 1}{label}" + f", {step.text}" * (not step.problem)
+
+
+def _sound(result: Result, steps: Sequence[Result]) -> Result:
+    """No step fails. One that is assumed keeps the whole from being proved."""
+    assumed = [str(number) for number, step in enumerate(steps, start=1) if step.verdict == "stated"]
+    proved = sum(step.verdict == "proved" for step in steps)
+    if len(assumed) == len(steps):
+        return replace(result, verdict="stated", reason=f"all {len(steps)} steps are assumed")
+    if proved == len(steps):
+        return replace(result, verdict="proved", reason=f"each of its {len(steps)} steps is proved")
+    searched, instances = len(steps) - len(assumed) - proved, sum(step.instances or 0 for step in steps)
+    share = f"any of its {searched}" if searched == len(steps) else f"{searched} of its {len(steps)}"
+    parts = [
+        *[f"no counterexample to {share} steps in {instances:,} instances"] * bool(searched),
+        *[f"{proved} of its {len(steps)} steps proved"] * bool(proved),
+        *[f"it rests on the assumed step{'s' * (len(assumed) > 1)} {', '.join(assumed)}"] * bool(assumed),
+    ]
+    return replace(result, verdict="checked", reason="; ".join(parts), instances=instances or None)
+
+
+def _conclusion(chain: Chain, derivation: Derivation, check: Check) -> Result | None:
+    try:
+        claim = chain.conclusion()
+    except InputError:
+        return None
+    return claim and replace(check(claim), id=f"{derivation.name}.conclusion", location=chain.steps[0].location)

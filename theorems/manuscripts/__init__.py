@@ -1,0 +1,1 @@
+"""Derivations read from LaTeX and Markdown."""

@@ -1,0 +1,110 @@
+"""Brackets, bars, norms and cases."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lemmata.numerics.formulas.tree import Array, Call, Node, Operation, number
+from lemmata.theorems.manuscripts.items import PROSE, ROW, Item, split, texts, without_layout, written
+
+if TYPE_CHECKING:
+    from lemmata.theorems.manuscripts.expressions import Parser
+
+_PAIRS = {"(": ")", "[": "]"}
+_OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
+
+
+def read_bracket(parser: Parser) -> Node:
+    bracket = parser.take()
+    if bracket.extra != _PAIRS.get(bracket.text, bracket.extra):
+        raise parser.unclear(f"the brackets of '{written([bracket])}' do not match")
+    nodes = parser.listed(bracket.inner, entrywise=bracket.text == "\\langle")
+    if bracket.text == "\\langle":
+        if len(nodes) != 2 or parser.at("_"):
+            raise parser.opaque(written([bracket, *[parser.take() for _ in range(parser.at("_"))]]))
+        ranks = {parser.rank(node) for node in nodes}
+        if len(ranks - {None}) > 1 and not parser.reading.missing:
+            raise parser.unclear(f"the two parts of '{written([bracket])}' are not arrays of one shape")
+        product = Operation(tuple(map(parser.quantity, nodes)), "*")
+        return product if ranks == {0} else Call((product,), "sum")
+    if "," in texts(bracket.inner):
+        if bracket.text != "(" or _follows_a_factor(parser):
+            raise parser.unclear(f"'{written([bracket])}' may be a vector, a set, or the arguments of a function")
+        return Array(tuple(nodes))
+    if bracket.text in ("\\lfloor", "\\lceil"):
+        return Call((parser.quantity(nodes[0]),), bracket.text[2:])
+    return nodes[0]
+
+
+def _follows_a_factor(parser: Parser) -> bool:
+    return parser.place > 1 and (
+        parser.items[parser.place - 2].is_letter or parser.items[parser.place - 2].text in "_^'"
+    )
+
+
+def read_bars(parser: Parser) -> Node:
+    """After a quantity, a plain bar closes the one that is open; anywhere else it opens one."""
+    start, bar = parser.place, parser.take()
+    is_norm = bar.text in ("\\|", "\\lVert")
+    rest = texts(parser.items[parser.place :]) if bar.text == "|" and parser.at("|") else []
+    end = rest.index("|", 1) if "|" in rest[1:] else 0
+    if bar.is_bracket:
+        inside = parser.number(bar.inner, entrywise=is_norm)
+    elif end > 1 and rest[end : end + 2] == ["|", "|"] and rest[end - 1] not in ("+", "-"):
+        inside, is_norm = parser.number(parser.items[start + 2 : start + 1 + end]), True
+        parser.place += end + 2
+    else:
+        parser.open_bars += 1
+        inside = parser.quantity(parser.sum())
+        parser.open_bars -= 1
+        if not parser.at(bar.text):
+            raise parser.unclear(f"a bar is never closed in '{written(parser.items[start:])}'")
+        parser.take()
+    shown, rank = written(parser.items[start : parser.place]), parser.rank(inside)
+    if is_norm and (rank or parser.at("_")):
+        return _norm(parser, inside, shown)
+    if rank and not parser.entrywise:
+        raise parser.unclear(f"'{shown}' may be a norm, a size, or go entry by entry; write \\|…\\|_1, or use an index")
+    return Call((inside,), "abs")
+
+
+def _norm(parser: Parser, vector: Node, shown: str) -> Node:
+    if not parser.at("_") or (parser.rank(vector) or 0) > 1:
+        raise parser.unclear(
+            f"'{shown}' may be the Euclidean norm or another; on a vector write _1, _2 or _\\infty, "
+            "or define it with let and name it with a term"
+        )
+    kind, sizes = parser.take().inner, Call((vector,), "abs")
+    if texts(kind) == ["\\infty"]:
+        return Call((sizes,), "max")
+    order = parser.number(kind)
+    if parser.rank(order) or order == number(0):
+        raise parser.opaque(f"{shown}_{{{written(kind)}}}")
+    if order == number(1):
+        return Call((sizes,), "sum")
+    if order == number(2):
+        return Call((Call((Operation((vector, order), "^"),), "sum"),), "sqrt")
+    return Operation((Call((Operation((sizes, order), "^"),), "sum"), Operation((number(1), order), "/")), "^")
+
+
+def read_cases(parser: Parser, cases: Item) -> Node:
+    """The first row that applies gives the value. Where none does, the formula is undefined."""
+    rows = [row for row in split(cases.inner, lambda item: item.text == ROW) if without_layout(row)]
+    result: Node = Operation((number(0), number(0)), "/")
+    for row in reversed(rows):
+        value, *cells = (_bare(cell) for cell in split(row, lambda item: item.text == "&"))
+        test = [item for cell in cells for item in cell]
+        words = test[0].extra.lower().strip(".,") if test and test[0].text in (PROSE, "#word") else ""
+        if words in _OTHERWISE and len(test) == 1 and row is rows[-1]:
+            result = parser.number(value)
+        elif test:
+            condition = parser.formula(test[1:] if words in ("if", "for", "when") else test)
+            result = Call((condition, parser.number(value), result), "cases")
+        else:
+            raise parser.unclear(f"the case '{written(row)}' has no condition")
+    return result
+
+
+def _bare(cell: list[Item]) -> list[Item]:
+    cell = without_layout(cell)
+    return cell[:-1] if cell and cell[-1].text in (",", ".", ";") else cell

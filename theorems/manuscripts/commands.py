@@ -1,0 +1,135 @@
+"""What the commands of LaTeX, amsmath and mathtools are to a reader of formulas."""
+
+from lemmata.theorems.manuscripts.symbols import ACCENTS, FONTS
+
+
+def _named(names: str) -> list[str]:
+    return [f"\\{name}" for name in names.split()]
+
+
+_SPELLINGS = {
+    "\\le": "leq leqslant leqq",
+    "\\ge": "geq geqslant geqq",
+    "\\ne": "neq",
+    "<": "lt",
+    ">": "gt",
+    "=": "coloneqq coloneq eqqcolon triangleq equiv",
+    ":": "colon vcentcolon",
+    "\\frac": "tfrac dfrac cfrac nicefrac sfrac",
+    "\\binom": "tbinom dbinom",
+    "\\dots": "ldots cdots dotsc dotsb dotsm hdots",
+    "\\{": "lbrace",
+    "\\}": "rbrace",
+    "[": "lbrack",
+    "]": "rbrack",
+    "(": "lparen",
+    ")": "rparen",
+    "|": "vert",
+    "\\|": "Vert parallel",
+    "*": "ast star",
+    "\\cdot": "cdotp centerdot",
+    "\\top": "intercal",
+    "\\wedge": "land",
+    "\\vee": "lor",
+    "\\hat": "widehat",
+    "\\tilde": "widetilde",
+    "\\bar": "overline",
+    "\\mathbf": "bm boldsymbol pmb",
+    "\\mathbb": "mathbbm mathds Bbb",
+    "\\implies": "Rightarrow Longrightarrow",
+    "\\iff": "Leftrightarrow Longleftrightarrow",
+    "\\quad": "qquad hfill hfil",
+    "\\;": "enspace thickspace medspace : >",
+    "\\,": "thinspace ! negthinspace negmedspace",
+    "\\kern": "mkern hskip mskip",
+    "\\\\": "cr newline",
+}
+SYNONYMS = {other: usual for usual, others in _SPELLINGS.items() for other in _named(others)} | {
+    "~": "\\;",
+    "\\ ": "\\;",
+}
+
+# Characters that are more than themselves.
+SPECIAL = frozenset("{^_~=:")
+ARGUMENTS = {"\\frac": 2, "\\binom": 2, **dict.fromkeys(("\\sqrt", "\\substack", "^", "_", *ACCENTS, *FONTS), 1)}
+SIZES = frozenset(
+    [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+    + _named("left right middle mleft mright")
+)
+# What \left and \right make of a delimiter that has no side of its own.
+SIDED = {
+    "|": ("\\lvert", "\\rvert"),
+    "\\|": ("\\lVert", "\\rVert"),
+    "<": ("\\langle", "<"),
+    ">": (">", "\\rangle"),
+}
+CLOSERS = {
+    "(": (")", "]"),
+    "[": ("]", ")"),
+    "\\{": ("\\}",),
+    **{f"\\l{name}": (f"\\r{name}",) for name in ("angle", "floor", "ceil", "vert", "Vert")},
+}
+NARROW = ("\\,", "\\;")
+SPACES = frozenset((*NARROW, "\\quad", "\\hspace", "\\kern"))
+# With the number of arguments that go too.
+DROPPED = {
+    **dict.fromkeys(_named("displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere qed relax"), 0),
+    **dict.fromkeys(_named("allowbreak nobreak displaybreak MoveEqLeft xspace protect strut mathstrut delimsize"), 0),
+    **dict.fromkeys(_named("small footnotesize scriptsize normalsize large nonscript IEEEnonumber IEEEyesnumber"), 0),
+    **dict.fromkeys(_named("label phantom hphantom vphantom color vspace intertext shortintertext noalign"), 1),
+    **dict.fromkeys(_named("footnote mspace"), 1),
+}
+# Only the last argument counts; the number is of those before it.
+TRANSPARENT = {
+    **dict.fromkeys(_named("underbrace overbrace boxed smash ensuremath lefteqn shoveleft shoveright Aboxed"), 0),
+    **dict.fromkeys(
+        _named("mathop mathrel mathbin mathord mathopen mathclose mathinner mathclap mathllap mathrlap"), 0
+    ),
+    "\\textcolor": 1,
+    "\\mathcolor": 1,
+}
+LABELLED = frozenset(_named("stackrel overset underset"))
+UPRIGHT = frozenset(_named("mathrm operatorname mathsf mathit mathtt"))
+TEXT = frozenset(_named("text textrm textup textnormal textit textbf textsf textsc texttt emph mbox hbox"))
+SWITCHES = {"\\rm": "\\mathrm", "\\sf": "\\mathsf", "\\it": "\\mathit", "\\bf": "\\mathbf", "\\cal": "\\mathcal"}
+
+DISPLAYS = frozenset(
+    "equation align gather multline flalign alignat eqnarray displaymath dmath IEEEeqnarray empheq".split()
+)
+LAYOUTS = DISPLAYS | {"split", "aligned", "gathered", "alignedat", "multlined", "array", "subequations", "math"}
+LAYOUTS_WITH_COLUMNS = ("alignat", "alignedat", "array", "IEEEeqnarray", "empheq")
+
+RELATIONS = {"\\le": "<=", "\\ge": ">=", "<": "<", ">": ">", "=": "==", "\\ne": "!="}
+_HIDES = "hides a constant, what it may depend on, and where it holds: it may mean {} with a factor C, or in a limit"
+VAGUE_RELATIONS = {
+    **dict.fromkeys(_named("lesssim lessapprox ll"), _HIDES.format("≤")),
+    **dict.fromkeys(_named("gtrsim gtrapprox gg"), _HIDES.format("≥")),
+    **dict.fromkeys(
+        _named("approx simeq sim asymp propto cong doteq"),
+        "does not say how close: it may mean a ratio that tends to 1, equality up to a factor, or a rounding",
+    ),
+    **dict.fromkeys(_named("to rightarrow longrightarrow"), "is a limit, and a claim is a relation between numbers"),
+    **dict.fromkeys(
+        _named("preceq succeq prec succ"), "may compare entries, matrices as quadratic forms, or orders of growth"
+    ),
+    **dict.fromkeys(_named("in subset subseteq supset supseteq notin"), "is about sets; write it as inequalities"),
+}
+ALL_RELATIONS = frozenset({*RELATIONS, *VAGUE_RELATIONS})
+ARROWS = ("\\implies", "\\iff")
+PRODUCTS = ("\\cdot", "\\times", "*", "\\odot")
+OPERATORS = frozenset(("+", "-", "/", "\\div", "\\pm", "\\mp", "\\wedge", "\\vee", *PRODUCTS))
+
+FUNCTIONS = {
+    **{f"\\{name}": name for name in "exp log sin cos tan sinh cosh tanh erf erfc cot coth sec csc".split()},
+    "\\ln": "log",
+    "\\arctan": "atan",
+}
+BIG_OPERATORS = frozenset(_named("sum prod max min sup inf arg argmax argmin bigwedge bigvee root"))
+
+CONDITION_WORDS = (
+    *("for all", "for any", "for every", "for each", "for", "whenever", "when", "if", "where", "with"),
+    *("provided that", "provided", "given", "as long as", "assuming", "such that", "s.t.", "valid for"),
+)
+REASON_WORDS = ("by", "since", "because", "using", "as", "from", "via", "due to")
+STATEMENT_WORDS = ("and so", "and hence", "and thus", "and", "so that", "so", "hence", "thus", "therefore", "i.e.")
+KEYWORDS = frozenset((*CONDITION_WORDS, *REASON_WORDS, *STATEMENT_WORDS, "or", "not", "otherwise", "else"))

@@ -1,0 +1,252 @@
+"""The clauses of a lemmata comment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from lemmata.numerics import limits
+from lemmata.numerics.errors import InputError, located, shorten, suggestion
+from lemmata.numerics.formulas.declarations import Clause, Definition
+from lemmata.numerics.formulas.parse import parse_definition, parse_formula, parse_range, split_outside_brackets
+from lemmata.numerics.formulas.tree import Call, Name, Node, Number, number, walk
+from lemmata.theorems.claim import ALL_PROBLEMS, MOST_EFFORT, VERDICTS
+from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
+from lemmata.theorems.manuscripts.expressions import Parser, Reading
+from lemmata.theorems.manuscripts.items import Item, nest, split
+from lemmata.theorems.manuscripts.macros import DEFINERS, Macros, Source, expand, read_definition
+from lemmata.theorems.manuscripts.names import lone_name
+from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.terms import make_term
+from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
+
+LISTS = ("for", "given", "let", "term")
+OF_DISPLAY = ("expect", "assume", "name", "note", "effort", "inline")
+KEYWORDS = (*LISTS, "log", "over", *OF_DISPLAY)
+_KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|where)(?![\w(\[])\s*[:=]?\s*(.*)", re.DOTALL | re.IGNORECASE)
+_HEAD = re.compile(
+    r"lemmata(?:\s*(?P<kind>[a-z ]{0,20}?)\s*:|\s*$|\s+(?P<bare>context\s+)?(?=(?:for|given|let)\s.*(?:[<>=]| in )))",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Comment:
+    """`kind` is "" for one that marks a display, or "context"."""
+
+    kind: str
+    text: str
+    line: int
+
+
+def as_comment(text: str, line: int) -> Comment | None:
+    """The comment, if it is addressed to lemmata."""
+    head = _HEAD.match(text := text.strip())
+    return head and Comment((head["kind"] or head["bare"] or "").lower().strip(), text[head.end() :].strip(), line)
+
+
+def is_latex(text: str) -> bool:
+    """Whether a formula is LaTeX. The claim language has no backslash, brace or dollar sign."""
+    return any(character in text for character in "\\{}$")
+
+
+@dataclass
+class Clauses:
+    """Each clause is a keyword, the rest of its text, and its line."""
+
+    entries: list[tuple[str, str, int]] = field(default_factory=list)
+
+    def of(self, keyword: str) -> list[tuple[str, int]]:
+        return [(text, line) for own, text, line in self.entries if own == keyword]
+
+    def one(self, keyword: str) -> str | None:
+        found = self.of(keyword)
+        if len(found) > 1:
+            raise Unclear(f"the comment has '{keyword}' twice", found[1][1])
+        return found[0][0] if found else None
+
+    @property
+    def expect(self) -> str | None:
+        verdict = self.one("expect")
+        if verdict is not None and (verdict := verdict.strip("\"'").lower()) not in VERDICTS:
+            raise Unclear(
+                f"expect takes a verdict, not '{shorten(verdict)}'{suggestion(verdict, VERDICTS)}",
+                self.of("expect")[0][1],
+            )
+        return verdict
+
+    @property
+    def effort(self) -> float:
+        text = self.one("effort") or "1"
+        if not re.fullmatch(r"[0-9]*\.?[0-9]+", text) or not 0 < float(text) <= MOST_EFFORT:
+            raise Unclear(f"effort must be a positive number, at most {MOST_EFFORT}", self.of("effort")[0][1])
+        return float(text)
+
+
+def clauses_of(comments: Sequence[Comment], macros: Macros) -> Clauses:
+    """A clause with no keyword continues a list. A macro that a clause defines is added to `macros`."""
+    clauses = Clauses()
+    for comment in comments:
+        if len(comment.text) > limits.FORMULA_CHARACTERS:
+            raise Unclear(
+                f"the comment is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters", comment.line
+            )
+        for text in filter(
+            None, map(str.strip, split_outside_brackets(comment.text, rf";|\n(?=\s*(?:{'|'.join(KEYWORDS)})\s)")[::2])
+        ):
+            definer, found = re.match(r"\\[a-zA-Z]+", text), _KEYWORD.match(text)
+            last = clauses.entries[-1][0] if clauses.entries else None
+            if definer and definer[0] in DEFINERS:
+                macros.update(read_definition(definer[0], Source(text, definer.end()), macros))
+            elif found:
+                rest = found[2].removesuffix(".") if found[1] != "note" else found[2]
+                clauses.entries.append((found[1].lower().replace("where", "let"), rest, comment.line))
+            elif last in LISTS and not re.match(r"[a-z]{2,}\s+(?!in\b)[\w\\]", text):
+                clauses.entries.append((last, text, comment.line))
+            else:
+                hint = suggestion(text.split()[0], KEYWORDS) or f"; a clause starts with one of {', '.join(KEYWORDS)}"
+                raise Unclear(f"the comment has the unknown clause '{shorten(text, 40)}'{hint}", comment.line)
+    return clauses
+
+
+def declare(setting: Setting, clauses: Clauses, macros: Macros, reading: Reading) -> Setting:
+    """Clauses in LaTeX come last, as reading them needs the names that the others declare."""
+    entries = [entry for entry in clauses.entries if entry[0] not in OF_DISPLAY]
+    order = {"log": 0, "over": 0, "term": 2, "for": 3, "let": 4, "given": 5}
+    seen: set[object] = set()
+    for keyword, text, line in sorted(
+        entries, key=lambda e: order[e[0]] if is_latex(e[1]) or e[0] in ("log", "over") else 1
+    ):
+        try:
+            with located(keyword):
+                setting = _with_clause(setting, keyword, text, _Latex(macros, reading, line), seen)
+        except InputError as error:
+            raise Unclear(str(error), line) from None
+    return setting
+
+
+@dataclass(frozen=True)
+class _Latex:
+    macros: Macros
+    reading: Reading
+    line: int
+
+    def items(self, text: str) -> list[Item]:
+        text = re.sub(r"(?<![\\\w{])in(?=[\s(\[\\])", r"\\in ", text.replace("$", " "))
+        text = re.sub(r"(?<![\\\w{])inf\b", r"\\infty ", text)
+        return nest(expand(tokenise(text, self.line), self.macros))
+
+    def name(self, text: str, setting: Setting) -> str:
+        name = lone_name(Parser(self.items(text), replace(setting, ranges={}, lets={}), self.reading))
+        if name is None:
+            raise InputError(f"'{shorten(text)}' is not a name")
+        return name
+
+
+def _with_clause(setting: Setting, keyword: str, text: str, latex: _Latex, seen: set[object]) -> Setting:
+    if keyword == "log":
+        return replace(setting, log_base=_log_base(text))
+    if keyword == "over":
+        if text.strip("\"'").lower() != ALL_PROBLEMS:
+            raise InputError(f"it must be 'over {ALL_PROBLEMS}'")
+        return replace(setting, over_problems=True)
+    if keyword == "term":
+        meaning, equals, pattern = text.partition("=")
+        if not equals or is_latex(meaning):
+            raise InputError("a term reads like 'term N = \\mathbb{E}[N_i(T)]', with a plain name on the left")
+        term = make_term(
+            nest(expand(tokenise(pattern.replace("$", " "), latex.line), latex.macros)), parse_formula(meaning)
+        )
+        return replace(setting, terms=tuple(sorted([term, *setting.terms], key=lambda term: -len(term.pattern))))
+    if keyword == "let":
+        let = _latex_definition(setting, text, latex) if is_latex(text) else parse_definition(text)
+        _once(seen, let.name if isinstance(let, Definition) else (let.name, let.fixed), f"{let.name} is declared twice")
+        _refuse_plain_log(setting, text, let.body)
+        return setting.with_let(let)
+    if keyword == "for":
+        return _with_ranges(setting, re.sub(r"^(all|any|every|each)\s+", "", text), latex, seen)
+    if is_latex(text):
+        return with_conditions(setting, latex.items(text), latex.reading)
+    for part in split_outside_brackets(text, ",")[::2]:
+        _refuse_plain_log(setting, part, condition := parse_formula(part))
+        setting = setting.with_given(condition)
+    return setting
+
+
+def _with_ranges(setting: Setting, text: str, latex: _Latex, seen: set[object]) -> Setting:
+    """Several may share a clause: 'p in (0, 1), n >= 1'."""
+    pending = ""
+    for part in split_outside_brackets(text, r",|\band\b")[::2] if not is_latex(text) else [text]:
+        pending = f"{pending}, {part.strip()}" if pending else part.strip()
+        if is_latex(pending):
+            names, found, rest = pending.partition(" in ")
+            if not found or is_latex(rest):
+                return with_conditions(setting, latex.items(pending), latex.reading, redeclare=True)
+            pending = (
+                f"{', '.join(latex.name(name, setting) for name in split_outside_brackets(names, ',')[::2])} in {rest}"
+            )
+        if text.strip().endswith(part.strip()) or _is_range(pending, text):
+            variables = parse_range(pending)
+            for variable in variables:
+                _once(seen, variable.name, f"{variable.name} is given two ranges; put the second condition in given")
+                _refuse_plain_log(setting, pending, *variable.formulas)
+            setting, pending = setting.with_ranges(variables, pending), ""
+    return setting
+
+
+def _is_range(start: str, whole: str) -> bool:
+    """Whether the start of a clause is a range, and the whole clause is not."""
+
+    def parses(text: str) -> bool:
+        try:
+            return bool(parse_range(text))
+        except InputError:
+            return False
+
+    return bool(re.search(r"[<>≤≥∈]|\bin\b", start)) and not parses(whole) and parses(start)
+
+
+def _once(seen: set[object], key: object, message: str) -> None:
+    if key in seen:
+        raise InputError(message)
+    seen.add(key)
+
+
+def _latex_definition(setting: Setting, text: str, latex: _Latex) -> Definition | Clause:
+    """The left side is as in a claim file, or a symbol with its parameters in round brackets."""
+    left, *rest = split_outside_brackets(text, ":?=")
+    if len(rest) != 2:
+        raise InputError("a definition reads like 'c = 2', 'h(u) = u^2' or 'w[t+1] = 2*w[t]'")
+    if is_latex(left):
+        name, bracket, parameters = left.strip().partition("(")
+        names = [latex.name(part, setting) for part in parameters.removesuffix(")").split(",")] if bracket else []
+        left = latex.name(name, setting) + f"({', '.join(names)})" * bool(names)
+    target = parse_definition(f"{left} = 0")
+    if not is_latex(rest[1]) and ("*" in rest[1] or "[" in rest[1] or not is_latex(text[: -len(rest[1])])):
+        return parse_definition(f"{left} = {rest[1]}")
+    bound = (
+        dict.fromkeys(target.parameters or ()) if isinstance(target, Definition) else dict.fromkeys(target.indices, 0)
+    )
+    own = replace(latex.reading, missing={})
+    items = latex.items(rest[1])
+    if len(split(items)) > 1:
+        raise InputError("each definition needs a 'let' of its own")
+    body = Parser([], setting.with_let(target), own, bound).formula(items)
+    require_declared(own, latex.line)
+    return replace(target, body=body)
+
+
+def _log_base(text: str) -> Node | None:
+    found = re.fullmatch(r"base\s*=?\s*(e|E|[0-9]+)", text.strip())
+    base = parse_formula(found[1]) if found else number(0)
+    if isinstance(base, Number) and base.value < 2:
+        raise InputError("it reads like 'log base 2', 'log base 10' or 'log base e'")
+    return Name("E") if isinstance(base, Name) else base
+
+
+def _refuse_plain_log(setting: Setting, text: str, *formulas: Node) -> None:
+    if setting.log_base in (None, Name("E")) or is_latex(text):
+        return
+    if any(isinstance(node, Call) and node.name == "log" for formula in formulas for node in walk(formula)):
+        raise InputError("after 'log base', log(…) in a comment may be natural or have that base; write ln or log2")

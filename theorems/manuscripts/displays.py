@@ -1,0 +1,210 @@
+"""One display, with what its comments say, as chains of steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+
+from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Node
+from lemmata.theorems.derivation import Chain, Step
+from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
+from lemmata.theorems.manuscripts.expressions import Parser, Reading, is_condition
+from lemmata.theorems.manuscripts.items import PROSE, Item, nest, split, texts, written
+from lemmata.theorems.manuscripts.layout import Statement, statements_of
+from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.tokens import Token, Unclear
+
+# Labels that change what a relation means: equal in law, or up to a term or a factor.
+_MEANINGFUL_LABELS = re.compile(r"[dD.+]|\\cdot|\\times|\\bullet|\\sim|\\mathcal[DL]|law|dist\.?|w\.h\.p\.")
+
+
+@dataclass(frozen=True)
+class Display:
+    """Reads the statements of one display. `path` is its file, or "" for a formula that is in none."""
+
+    setting: Setting
+    reading: Reading
+    path: str
+    effort: float = 1
+
+    def chains(self, tokens: list[Token]) -> list[Chain]:
+        is_one_formula = any(token.text.startswith(("\\begin{multline", "\\begin{dmath")) for token in tokens)
+        statements = statements_of(nest(tokens), is_one_formula)
+        if not statements:
+            raise Unclear("the display is empty", tokens[0].line if tokens else 0)
+        for statement, later in reversed(list(pairwise(statements))):
+            if statement.row == later.row and not statement.conditions:
+                statement.conditions = later.conditions
+        read = [self._read(statement) for statement in statements]
+        chains = []
+        for place, (steps, setting) in enumerate(read):
+            arrow, following = statements[place].arrow if place else None, statements[place + 1 : place + 2]
+            if (
+                place == 0
+                and following
+                and following[0].arrow
+                and (len(steps) == 1 or following[0].row == statements[0].row)
+            ):
+                continue  # A premise is not claimed.
+            before = read[place - 1][0] if arrow else []
+            if arrow and all(statement.arrow for statement in statements[1:place]) and len(chains) < place:
+                before = [*read[0][0], *before] if place > 1 else before
+            elif arrow != "\\iff":
+                before = []  # What has been claimed is checked, and adds nothing as a hypothesis.
+            chains.append(self._chain(steps, setting, before))
+            if arrow == "\\iff":
+                chains.append(self._chain(read[place - 1][0], setting, steps))
+        return chains
+
+    @property
+    def remarks(self) -> list[str]:
+        terms = [f"{to_text(term.meaning)} stands for {written(term.pattern)}" for term in self.reading.terms]
+        return [*self.reading.remarks, *terms]
+
+    def location(self, line: int) -> str:
+        return f"{self.path}:{line}" if self.path else f"line {line}"
+
+    def problem(self, error: InputError, line: int) -> str:
+        return f"{self.location(getattr(error, 'line', 0) or line)}: {error}" if self.path else str(error)
+
+    def _chain(self, steps: Sequence[Step], setting: Setting, premises: Sequence[Step]) -> Chain:
+        for premise in premises:
+            if premise.relation:
+                setting = setting.with_given(premise.relation)
+            else:
+                steps = [replace(step, problem=step.problem or premise.problem) for step in steps]
+        return Chain(steps, partial(setting.claim, effort=self.effort))
+
+    def _read(self, statement: Statement) -> tuple[list[Step], Setting]:
+        setting, trouble, items = self.setting, None, statement.items
+        if len(statement.rows) > 1 and statement.asides:
+            notes = ", ".join(f"'{written(aside, 40)}'" for aside in statement.asides)
+            self.reading.remarks[f"{notes} in the margin is taken as a reason, not as a hypothesis"] = None
+        try:
+            for condition in [*statement.conditions, *(statement.asides if len(statement.rows) < 2 else ())]:
+                setting = with_conditions(setting, condition, self.reading)
+        except InputError as error:
+            trouble = self.problem(error, items[0].line)
+        places = [place for place, item in enumerate(items) if item.text in commands.ALL_RELATIONS]
+        if not places or any(item.text == PROSE for item in items):
+            return [self._condition(statement, setting, trouble)], setting
+        sides = split(items, lambda item: item.text in commands.ALL_RELATIONS)
+        parsed = []
+        for side, start, end in zip(sides, [-1, *places], [*places, len(items)]):
+            flaw = next((flaw for place, flaw in statement.flaws.items() if start <= place < end), None)
+            parsed.append(self._side(side, setting, flaw, items[min(max(start, 0), len(items) - 1)]))
+        steps = []
+        for number, place in enumerate(places):
+            (left, left_problem), (right, right_problem), sign = parsed[number], parsed[number + 1], items[place]
+            vague = self._vagueness(sign)
+            text = written(
+                [
+                    *sides[number],
+                    replace(sign, spaced=True),
+                    *[replace(item, spaced=item.spaced or not k) for k, item in enumerate(sides[number + 1])],
+                ],
+                200,
+            )
+            operator = None if vague else commands.RELATIONS[sign.text]
+            problem = vague or trouble or left_problem or right_problem
+            steps.append(Step(left, operator, right, text, self.location(sign.line), problem, label=_label(sign)))
+        return steps, setting
+
+    def _side(
+        self, items: list[Item], setting: Setting, flaw: Unclear | None, sign: Item
+    ) -> tuple[Node | None, str | None]:
+        try:
+            if not items:
+                raise Unclear(f"{sign.text} has nothing on one side", sign.line)
+            if flaw:
+                raise flaw
+            return self._parsed(items, setting, as_number=True), None
+        except InputError as error:
+            return None, self.problem(error, items[0].line if items else sign.line)
+
+    def _parsed(self, items: list[Item], setting: Setting, as_number: bool) -> Node:
+        own = replace(self.reading, missing={})
+        parser = Parser(items, setting, own)
+        node = parser.quantity(parser.whole()) if as_number else parser.whole()
+        require_declared(own, items[0].line)
+        return node
+
+    def _condition(self, statement: Statement, setting: Setting, trouble: str | None) -> Step:
+        items, node = statement.items, None
+        try:
+            for flaw in statement.flaws.values():
+                raise flaw
+            if not {PROSE, "(", "#word", "\\bigwedge", "\\bigvee", "\\neg"} & {
+                items[0].text,
+                *[PROSE] * (PROSE in texts(items)),
+            }:
+                raise _no_relation(items)
+            node = self._parsed(items, setting, as_number=False)
+            if not is_condition(node) and items[0].text == "(":
+                raise _no_relation(items)
+        except InputError as error:
+            trouble = trouble or self.problem(error, items[0].line)
+        return Step(node, None, None, written(items, 200), self.location(items[0].line), trouble)
+
+    def _vagueness(self, sign: Item) -> str | None:
+        reason = commands.VAGUE_RELATIONS.get(sign.text)
+        if _MEANINGFUL_LABELS.fullmatch(_plain(sign.extra)):
+            reason = f"marked {sign.extra} may be a step's label, or hold only in law or up to a constant"
+        return reason and self.problem(
+            Unclear(f"{sign.text} {reason}; write an exact relation, or assume the step"), sign.line
+        )
+
+
+def _no_relation(items: list[Item]) -> Unclear:
+    return Unclear(f"'{written(items)}' has no relation, so it claims nothing", items[0].line)
+
+
+def _plain(label: str) -> str:
+    return re.sub(r"\\(text\w*|mathrm|mbox|mathclap|scriptstyle|rm|tiny)\b|[{}\s$]", "", label)
+
+
+def _label(sign: Item) -> str | None:
+    text = _plain(sign.extra)
+    return text if re.fullmatch(r"\(?\w{1,5}\)?", text) else None
+
+
+def with_assumptions(chains: list[Chain], assumptions: Sequence[tuple[str, int]], inside: set[int]) -> list[Chain]:
+    """Each assumption is the rest of an `assume` clause and its line. `inside` holds the lines of comments in the display."""
+    steps = [step for chain in chains for step in chain.steps]
+    chosen: set[int] = set()
+    for text, line in assumptions:
+        words = re.sub(r"\bsteps?\b|\band\b|,", " ", re.sub(r"\s*(\.\.|-|–)\s*", "-", text)).split()
+        if not words and line in inside:
+            lines = [int(step.location.rpartition(":")[2]) for step in steps]
+            latest = max([own for own in lines if own <= line], default=None)
+            if latest is None:
+                raise Unclear("'assume' comes before every step; put it at the end of the step's line", line)
+            chosen |= {place for place, own in enumerate(lines) if own == latest}
+            continue
+        for word in words or ["all"]:
+            chosen |= _named_steps(word, steps, line)
+    marked = iter([replace(step, assumed=place in chosen) for place, step in enumerate(steps)])
+    return [replace(chain, steps=[next(marked) for _ in chain.steps]) for chain in chains]
+
+
+def _named_steps(word: str, steps: Sequence[Step], line: int) -> set[int]:
+    if word == "all":
+        return set(range(len(steps)))
+    if numbers := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", word):
+        first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+        found = set(range(first - 1, last)) if first >= 1 and last <= len(steps) else set()
+    else:
+        found = {place for place, step in enumerate(steps) if step.label and step.label.strip("()") == word.strip("()")}
+    if not found:
+        raise Unclear(
+            f"assume: there is no step '{shorten(word, 30)}' among the {len(steps)} of this display; "
+            "it takes numbers or labels, as in 'assume 2, (b)', and a hypothesis belongs in 'given'",
+            line,
+        )
+    return found

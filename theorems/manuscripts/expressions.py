@@ -1,0 +1,407 @@
+"""Items to formulas. What a symbol is depends on what is declared, so the grammar is a recursive descent."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from lemmata.numerics.formulas import builtins
+from lemmata.numerics.formulas.parse import decimal_value
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.ranks import Bound, Rank
+from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Number, Operation, Relation, number
+from lemmata.theorems.library import library as the_library
+from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.big_operators import read_big_operator, read_sequence
+from lemmata.theorems.manuscripts.brackets import read_bars, read_bracket, read_cases
+from lemmata.theorems.manuscripts.functions import bare_function, read_function, read_notation
+from lemmata.theorems.manuscripts.items import CASES, GROUP, PROSE, THIN, WORD, Item, texts, without_layout, written
+from lemmata.theorems.manuscripts.names import read_symbol, spellings
+from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.terms import Term, read_term
+from lemmata.theorems.manuscripts.tokens import Unclear
+
+_ENDS_A_TERM = frozenset({*commands.ALL_RELATIONS, *commands.OPERATORS, ",", ";", ":", PROSE})
+_REFUSALS = {
+    **dict.fromkeys(("\\pm", "\\mp"), "may be + or −; write the two cases out"),
+    "\\dots": "leaves the terms to be guessed; write a \\sum or \\prod",
+    "\\lg": "may have base 2 or base 10; write \\log_2 or \\log_{10}",
+    **dict.fromkeys(
+        ("\\sp", "\\sb"), "may be TeX's own script or the author's macro for an index, which is not defined here"
+    ),
+    **dict.fromkeys(
+        (")", "]", "\\}", "\\rangle", "\\rvert", "\\rVert", "\\rfloor", "\\rceil", "}"), "closes no bracket"
+    ),
+    **dict.fromkeys(commands.CLOSERS, "is never closed"),
+    "{}": "carries a script that belongs to no symbol",
+    **dict.fromkeys(commands.LABELLED, "is read only over a relation"),
+}
+_OPAQUE = ("\\Pr", "\\int", "\\iint", "\\oint", "\\lim", "\\limsup", "\\liminf", "\\partial", "\\det")
+
+
+@dataclass
+class Reading:
+    """What reading one display has met: names with no range, the symbol behind each name, and conventions used."""
+
+    missing: dict[str, str] = field(default_factory=dict)
+    glyphs: dict[str, str] = field(default_factory=dict)
+    remarks: dict[str, None] = field(default_factory=dict)
+    terms: dict[Term, None] = field(default_factory=dict)
+
+
+class Parser:
+    r"""`bound` holds the indices in force. Where `entrywise`, as under a bare \sum, arrays multiply by entry."""
+
+    def __init__(
+        self,
+        items: Sequence[Item],
+        setting: Setting,
+        reading: Reading,
+        bound: Bound | None = None,
+        entrywise: bool = False,
+    ) -> None:
+        self.items, self.place = without_layout(items), 0
+        self.setting, self.reading, self.bound, self.entrywise = setting, reading, bound or {}, entrywise
+        self.open_bars = 0
+        # The indices of a big operator whose body has just ended with the current term.
+        self.loose_indices: set[str] = set()
+
+    def inside(self, items: Sequence[Item], entrywise: bool = False) -> Parser:
+        return Parser(items, self.setting, self.reading, self.bound, self.entrywise or entrywise)
+
+    def peek(self, ahead: int = 0) -> Item | None:
+        return self.items[self.place + ahead] if self.place + ahead < len(self.items) else None
+
+    def at(self, *kinds: str) -> bool:
+        return self.place < len(self.items) and self.items[self.place].text in kinds
+
+    def take(self) -> Item:
+        self.place += 1
+        return self.items[self.place - 1]
+
+    def letters_ahead(self) -> str:
+        """The plain letters from here on that are typed with no space between them."""
+        run = ""
+        for item in self.items[self.place : self.place + 30]:
+            if len(item.text) > 1 or not item.text.isalpha() or (run and item.spaced):
+                break
+            run += item.text
+        return run
+
+    def knows(self, name: str, library: bool = False) -> bool:
+        built_in = library and (name in the_library() or name in builtins.FUNCTIONS or name in builtins.CONSTANTS)
+        return name in self.bound or self.setting.declares(name) or built_in
+
+    def subscripts(self, name: str) -> bool:
+        """Whether the symbol just taken, a parameter of unknown rank, has a subscript."""
+        return self.items[self.place - 1].text == "_"
+
+    def rank(self, node: Node) -> Rank:
+        return self.setting.ranks.of(node, self.bound)
+
+    def constant(self, name: str) -> Node:
+        if not self.knows(name):
+            return Name(name)
+        if name == "E":
+            return Call((number(1),), "exp")
+        raise self.unclear(f"the constant {name} is hidden by a variable of that name")
+
+    def unclear(self, message: str) -> Unclear:
+        return Unclear(
+            message, self.items[min(self.place, len(self.items)) - (self.place > 0)].line if self.items else 0
+        )
+
+    def opaque(self, shown: str) -> Unclear:
+        return self.unclear(
+            f"'{shown}' cannot be evaluated; name it, as in 'term X = {shown}; for X >= 0', or assume the step"
+        )
+
+    def number(self, items: Sequence[Item], entrywise: bool = False) -> Node:
+        """All of `items`, as a quantity."""
+        return self.quantity(self.formula(items, entrywise))
+
+    def formula(self, items: Sequence[Item], entrywise: bool = False) -> Node:
+        if not without_layout(items):
+            raise self.unclear("a formula is missing" + f" in '{written(self.items)}'" * bool(self.items))
+        return self.inside(items, entrywise).whole()
+
+    def whole(self) -> Node:
+        node = self._condition()
+        if self.peek():
+            raise self._unexpected(self.take())
+        return node
+
+    def quantity(self, node: Node) -> Node:
+        if is_condition(node):
+            raise self.unclear(f"'{to_text(node)}' stands where a number should; it may be a remark or an indicator")
+        return node
+
+    def _word_ahead(self) -> str | None:
+        return self.items[self.place].extra if self.at(PROSE) else None
+
+    def _condition(self) -> Node:
+        node, joined_by = self._negation(), None
+        while (word := self._word_ahead()) in ("and", "or"):
+            self.take()
+            if joined_by not in (None, word):
+                raise self.unclear("'and' and 'or' are mixed, and either may bind first; add brackets")
+            node, joined_by = Operation((node, self._negation()), word), word
+        return node
+
+    def _negation(self) -> Node:
+        if self._word_ahead() == "not" or self.at("\\neg", "\\lnot"):
+            self.take()
+            return Operation((self._negation(),), "not")
+        sides, operators = [self._extremum()], []
+        while self.at(*commands.RELATIONS):
+            operators.append(commands.RELATIONS[self.take().text])
+            sides.append(self._extremum())
+        return Relation(tuple(map(self.quantity, sides)), tuple(operators)) if operators else sides[0]
+
+    def _extremum(self) -> Node:
+        r"""a \wedge b is the smaller of two numbers."""
+        start, parts, signs = self.place, [self.sum()], set()
+        while self.at("\\wedge", "\\vee"):
+            signs.add(self.take().text)
+            parts.append(self.sum())
+        if not signs:
+            return parts[0]
+        if len(signs) > 1 or {"+", "-"} & set(texts(self.items[start : self.place])) or self.peek():
+            raise self.unclear(
+                f"in '{written(self.items[start:])}', \\wedge or \\vee may bind first or last; add brackets"
+            )
+        return Call(tuple(map(self.quantity, parts)), "min" if "\\wedge" in signs else "max")
+
+    def sum(self) -> Node:
+        outer, self.loose_indices = self.loose_indices, set()
+        node = self.term()
+        while self.at("+", "-"):
+            loose, sign, start = set(self.loose_indices), self.take().text, self.place
+            missing = dict(self.reading.missing)
+            term = self.quantity(self.term())
+            for index in sorted(loose):
+                if index in term.free or any(
+                    name.endswith(f"_{index}") for name in self.reading.missing.keys() - missing
+                ):
+                    raise self.unclear(
+                        f"'{written(self.items[start : self.place])}' has the index {index}, so it may be inside or "
+                        "outside the sum, product or extremum before it; add brackets"
+                    )
+            node = Operation((self.quantity(node), term), sign)
+        self.loose_indices = outer
+        return node
+
+    def term(self, factors: list[Node] | None = None) -> Node:
+        """A product. Its factors are also added to `factors`."""
+        factors = [] if factors is None else factors
+        start, node = self.place, self._signed()
+        factors.append(node)
+        divided = False
+        while self.at(*commands.PRODUCTS, "/", "\\div") or self.at_factor():
+            sign = "" if self.at_factor() else self.take().text
+            if divided and not sign:
+                raise self._unclear_quotient(start, node)
+            divided = sign in ("/", "\\div")
+            if not sign and self.at("\\frac") and _is_mixed_number(factors[-1], self.items[self.place]):
+                shown = written(self.items[self.place - 1 : self.place + 1])
+                raise self.unclear(f"'{shown}' may be a mixed number or a product; write + or \\cdot")
+            factor = self.quantity(self._signed() if sign else self.factor())
+            if not (divided or self.entrywise or sign == "\\odot") and self.rank(factor) and self.rank(node):
+                raise self.unclear(
+                    f"'{written(self.items[start : self.place])}' multiplies two arrays, which may be an inner "
+                    "product or go entry by entry; write \\langle a, b \\rangle or a \\odot b"
+                )
+            factors.append(factor)
+            node = Operation((self.quantity(node), factor), "/" if divided else "*")
+        return node
+
+    def _unclear_quotient(self, start: int, quotient: Node) -> Unclear:
+        rest = self.term()
+        top, bottom = quotient.children
+        below = Operation((top, Operation((bottom, rest), "*")), "/")
+        return self.unclear(
+            f"'{written(self.items[start : self.place])}' may be {to_text(below)} or "
+            f"({to_text(quotient)})*{to_text(rest)}; write \\frac, or add brackets"
+        )
+
+    def at_factor(self) -> bool:
+        item = self.peek()
+        return bool(item and item.text not in _ENDS_A_TERM and not (self.open_bars and item.text in ("|", "\\|")))
+
+    def _signed(self) -> Node:
+        if not self.at("+", "-"):
+            return self.factor()
+        negative = self.take().text == "-"
+        operand = self.quantity(self._signed())
+        return Operation((operand,), "neg") if negative else operand
+
+    def factor(self) -> Node:
+        start = self.place
+        node = self._atom()
+        first = self.items[start]
+        while self.at("^", "_", "!"):
+            script = self.take()
+            self.quantity(node)
+            shown = written(self.items[start : self.place])
+            if first.text == "\\frac" or (first.text == GROUP and not _is_one_base(first.inner)):
+                raise self.unclear(f"in '{shown}', {script.text} may apply to all or to the last part; add brackets")
+            if script.text == "!":
+                if self.at("!"):
+                    raise self.unclear(f"'{shown}!' may be a double factorial or a factorial of a factorial")
+                node = Call((node,), "factorial")
+            elif texts(script.inner) == ["+"] and first.is_bracket:
+                node = Call((node, number(0)), "max")
+            elif script.text == "_":
+                if not self.rank(node) and self.rank(node) is not None:
+                    raise self.unclear(f"'{shown}' has a subscript, but is no array; name it with a term")
+                node = Index((node, *self.listed(script.inner)))
+            elif texts(script.inner[:1]) == ["\\odot"]:
+                node = Operation((node, self.number(script.inner[1:])), "^")
+            elif self.is_transpose(script) and self.rank(node):
+                return self._inner_product(node, shown)
+            elif self.items[self.place - 2].text == "^":
+                raise self.unclear(f"'{shown}' has two superscripts; add brackets")
+            else:
+                node = self.power(node, self.number(script.inner))
+        return node
+
+    def is_transpose(self, script: Item) -> bool:
+        mark = script.inner[0] if len(script.inner) == 1 else script
+        return mark.text == "\\top" or (mark.is_letter and spellings(mark) == ("T",) and not self.entrywise)
+
+    def _inner_product(self, vector: Node, shown: str) -> Node:
+        other = self.factor() if self.at_factor() else None
+        if other is None or (self.rank(vector), self.rank(other)) != (1, 1):
+            raise self.unclear(f"'{shown}' may be a power or a transpose, which is read only between two vectors")
+        return Call((Operation((vector, other), "*"),), "sum")
+
+    def power(self, base: Node, exponent: Node) -> Node:
+        if base == self.constant("E") and self.items[self.place - 2].text in ("e", WORD):
+            return Call((exponent,), "exp")
+        if not self.entrywise and (self.rank(base) or 0) > 1:
+            raise self.unclear(f"a power of the matrix {to_text(base)} may be a matrix power or go entry by entry")
+        return Operation((base, exponent), "^")
+
+    def listed(self, items: Sequence[Item], entrywise: bool = False) -> list[Node]:
+        """The formulas between commas."""
+        parser = self.inside(items, entrywise)
+        if not parser.items:
+            raise self.unclear("a bracket is empty")
+        nodes = [parser._condition()]
+        while parser.at(",") and parser.take() and parser.peek():
+            nodes.append(parser._condition())
+        if parser.peek():
+            raise parser._unexpected(parser.take())
+        return nodes
+
+    def _atom(self) -> Node:
+        item = self.peek()
+        if item is None:
+            raise self.unclear(f"'{written(self.items)}' ends too early")
+        if self.setting.terms and (named := read_term(self)):
+            return named
+        text = item.text
+        if item.is_digit or text == ".":
+            return self._literal()
+        if item.is_letter or text == "\\Pr":
+            bare_function(self)
+            if self.items[self.place] is not item:
+                return self._atom()
+            if node := read_notation(self):
+                return node
+            if item.is_letter:
+                return read_symbol(self)
+        if text in commands.FUNCTIONS:
+            return read_function(self)
+        if text in commands.BIG_OPERATORS:
+            return read_big_operator(self)
+        if text in ("|", "\\|") or (item.is_bracket and text in ("\\lvert", "\\lVert")):
+            return read_bars(self)
+        if item.is_bracket:
+            return read_sequence(self) or read_bracket(self)
+        self.take()
+        if text == GROUP:
+            return self._group(item)
+        if text == CASES:
+            return read_cases(self, item)
+        if text in ("\\frac", "\\binom"):
+            parts = tuple(self.number(part) for part in item.parts)
+            return Operation(parts, "/") if text == "\\frac" else Call(parts, "binomial")
+        if text == "\\sqrt":
+            radicand, *degree = (self.number(part) for part in item.parts)
+            return (
+                Operation((radicand, Operation((number(1), *degree), "/")), "^")
+                if degree
+                else Call((radicand,), "sqrt")
+            )
+        if text == "\\infty":
+            return self.constant("inf")
+        raise self._unexpected(item)
+
+    def _group(self, group: Item) -> Node:
+        """Braces do not show, so they may not do the work of brackets."""
+        kinds = texts(group.inner)
+        for infix, command in (("\\over", "\\frac"), ("\\choose", "\\binom")):
+            if kinds.count(infix) == 1:
+                cut = kinds.index(infix)
+                return self.number([Item(command, group.line, parts=(group.inner[:cut], group.inner[cut + 1 :]))])
+        before = self.items[self.place - 2].text if self.place > 1 else "+"
+        alone = before in ("+", ",", *commands.RELATIONS) and (
+            not self.peek() or self.at("+", "-", ",", *commands.RELATIONS)
+        )
+        if {"+", "-"} & set(kinds[1:]) and not alone:
+            inside = written(group.inner)
+            raise self.unclear(f"the braces round '{inside}' do not show, so it may be one factor or not; add brackets")
+        return self.formula(group.inner)
+
+    def _literal(self) -> Node:
+        start = self.place
+        while (item := self.peek()) and (item.is_digit or item.text in (".", THIN)):
+            self.take()
+        typed = "".join(texts(self.items[start : self.place])).replace(THIN, " ")
+        if not re.fullmatch(r"(\d{1,3}( \d{3})+|\d+)(\.\d+( \d{1,3})*)?|\.\d+", typed):
+            raise self.unclear(f"'{typed}' is not one number; write \\cdot for a product")
+        tail = "".join(" " * item.spaced + item.text for item in self.items[self.place : self.place + 3])
+        if re.match(r"e\d", tail) or (re.match(r"e[+-]\d", tail) and not self.knows("e") and typed != "2"):
+            raise self.unclear(f"'{typed}{tail}' may use Euler's number or a power of ten; write \\cdot 10^{{…}}")
+        if start and self.items[start - 1].is_letter and not self.items[start].spaced and not self.at("^"):
+            shown = written(self.items[start - 1 : self.place])
+            raise self.unclear(f"'{shown}' may be a product, or lack a _ or ^")
+        digits = typed.replace(" ", "")
+        return Number(decimal_value(digits) if "." in digits or len(digits) > 100 else Fraction(int(digits)), digits)
+
+    def _unexpected(self, item: Item) -> Unclear:
+        text = item.text
+        if text in _OPAQUE:
+            return self.opaque(written(self.items[self.place - 1 :]))
+        if text == "#digits":
+            return self.unclear(
+                f"only the first digit of {item.extra} is in the script; it may lack braces, or a \\cdot"
+            )
+        if reason := _REFUSALS.get(text) or commands.VAGUE_RELATIONS.get(text):
+            return self.unclear(f"{text} {reason}")
+        if text.startswith("\\begin"):
+            return self.unclear(f"{text} is not an environment that is read")
+        if text[1:].isalpha() and text[0] == "\\" and text not in _ENDS_A_TERM:
+            return self.unclear(
+                f"unknown macro {text}: it may be a symbol, a function or a bracket; define it with \\newcommand "
+                "in the file or in a lemmata comment, or name it with a term"
+            )
+        return self.unclear(f"unexpected '{written([item])}' in '{written(self.items)}'")
+
+
+def is_condition(node: Node) -> bool:
+    if isinstance(node, Call):
+        return node.name in builtins.CONDITIONS and isinstance(node.args[0], Loop)
+    return isinstance(node, Relation) or (isinstance(node, Operation) and node.operator in ("and", "or", "not"))
+
+
+def _is_one_base(items: Sequence[Item]) -> bool:
+    kinds = texts(items)
+    return all(kind.isdigit() or kind == "." for kind in kinds) or set(kinds[1:]) <= {"_", "^", "'", "("}
+
+
+def _is_mixed_number(before: Node, fraction: Item) -> bool:
+    return isinstance(before, Number) and all(item.is_digit for part in fraction.parts for item in part)

@@ -1,0 +1,166 @@
+"""Named functions, and how far their arguments reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lemmata.numerics.formulas import builtins
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number
+from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, split, texts, written
+from lemmata.theorems.manuscripts.names import spellings
+
+if TYPE_CHECKING:
+    from lemmata.theorems.manuscripts.expressions import Parser
+
+NATURAL_LOG = "\\log is read as the natural logarithm"
+_BRACKETS = ("(", "[", "\\{")
+_BARE = ("sinh", "cosh", "tanh", "exp", "log", "sin", "cos", "tan", "max", "min", "ln")
+_RECIPROCALS = {"cot": ("cos", "sin"), "coth": ("cosh", "sinh"), "sec": (None, "cos"), "csc": (None, "sin")}
+_INDICATORS = ("\\mathbf{1}", "\\mathbb{1}", "\\mathbb{I}", "\\mathbf{I}")
+# Without spaces, fonts or braces.
+_DIVERGENCES = {"KL": "kl", "kl": "kl", "D_KL": "kl", "\\chi^2": "chi2", "TV": "tv", "d_TV": "tv", "JS": "js"}
+_IN_NATS = ("kl", "js", "entropy", "renyi")
+
+
+def bare_function(parser: Parser) -> None:
+    """Turn ln, typed without its backslash, into the command."""
+    run = parser.letters_ahead()
+    word = next((word for word in _BARE if run.startswith(word)), None)
+    if word and not any(parser.knows(run[:length]) for length in range(len(word), len(run) + 1)):
+        if all(map(parser.knows, word)):
+            raise parser.unclear(f"'{word}' may be the function \\{word} or the product {'*'.join(word)}")
+        parser.items[parser.place : parser.place + len(word)] = [
+            Item(f"\\{word}", parser.items[parser.place].line, True)
+        ]
+
+
+def read_function(parser: Parser) -> Node:
+    start, command = parser.place, parser.take().text
+    name = commands.FUNCTIONS[command]
+    base = parser.number(parser.take().inner) if command == "\\log" and parser.at("_") else None
+    above = parser.take().inner if parser.at("^") else None
+    if above is not None and not all(
+        item.is_digit or item.text in "./" or item.is_letter or item.text == "\\frac" for item in above
+    ):
+        raise parser.unclear(
+            f"{command}^{{{written(above)}}} may be a power, an inverse or an iterate; bracket the value"
+        )
+    following = parser.peek(1)
+    if command == "\\ln" and parser.at("\\Gamma") and not parser.knows("Gamma") and following and following.is_bracket:
+        name = parser.take() and "lgamma"
+    argument = _argument(parser, start, name)
+    node = _logarithm(parser, argument, base) if command == "\\log" else _call(name, argument)
+    return node if above is None else Operation((node, parser.number(above)), "^")
+
+
+def _call(name: str, argument: Node) -> Node:
+    if name not in _RECIPROCALS:
+        return Call((argument,), name)
+    top, bottom = _RECIPROCALS[name]
+    return Operation((Call((argument,), top) if top else number(1), Call((argument,), bottom)), "/")
+
+
+def _logarithm(parser: Parser, argument: Node, base: Node | None) -> Node:
+    natural = Call((argument,), "log")
+    if base is None:
+        base = parser.setting.log_base
+        parser.reading.remarks[NATURAL_LOG if base is None else f"\\log has base {to_text(base)}"] = None
+    if base is None or base == Name("E"):
+        return natural
+    name = f"log{to_text(base)}"
+    return Call((argument,), name) if name in ("log2", "log10") else Operation((natural, Call((base,), "log")), "/")
+
+
+def _argument(parser: Parser, start: int, name: str) -> Node:
+    item = parser.peek()
+    if item is None or not (parser.at_factor() or parser.at("|", "\\|")):
+        raise parser.unclear(f"'{written(parser.items[start:])}' has no argument, or one that needs brackets")
+    if item.text == GROUP or (item.is_bracket and item.text in _BRACKETS):
+        parser.take()
+        argument = parser.number(item.inner if item.text == GROUP else [item])
+        inner = (
+            item.inner[0].inner
+            if item.text == GROUP and len(item.inner) == 1 and item.inner[0].is_bracket
+            else item.inner
+        )
+        # Brackets round one symbol can only be the function's own.
+        is_needless = item.text != GROUP and set(texts(inner[1:])) <= {"_"}
+        if parser.at("^", "!") and not is_needless and (name == "log" or item.text == GROUP):
+            shown, inside = written(parser.items[start : parser.place + 1]), to_text(argument)
+            mark = "!" if parser.at("!") else f"^({written(parser.items[parser.place].inner)})"
+            raise parser.unclear(f"'{shown}' may be {name}(({inside}){mark}) or ({name}({inside})){mark}; add brackets")
+        return argument
+    argument = parser.quantity(parser.factor())
+    another = parser.at(*commands.FUNCTIONS, *commands.BIG_OPERATORS)
+    if parser.at("/", "\\div") or (parser.at_factor() and not another):
+        sign = "/" if parser.at("/", "\\div") and parser.take() else "*"
+        inside, rest = to_text(argument), to_text(parser.factor())
+        raise parser.unclear(
+            f"'{written(parser.items[start : parser.place])}' may be {name}({inside}{sign}{rest}) or "
+            f"{name}({inside}){sign}{rest}; add brackets"
+        )
+    return argument
+
+
+def read_notation(parser: Parser) -> Node | None:
+    """What starts like a symbol but is built in: an indicator, a divergence, or an upright name of a function."""
+    item = parser.items[parser.place]
+    if len(item.text) == 1 and item.text not in "Dd":
+        return None
+    if item.text == WORD and item.extra == "e":
+        parser.take()
+        return parser.constant("E")
+    glyph = written([item]).replace(" ", "")
+    if glyph in _INDICATORS and (node := _indicator(parser)):
+        return node
+    length = 2 if (script := parser.peek(1)) and script.text in ("_", "^") else 1
+    head, bracket = parser.items[parser.place : parser.place + length], parser.peek(length)
+    if not (bracket and bracket.is_bracket and bracket.text in _BRACKETS) or any(map(parser.knows, spellings(item))):
+        return None
+    key = written(head).replace("\\mathrm", "").translate(dict.fromkeys(map(ord, "{} ")))
+    if parser.knows(key):
+        return None
+    name = _DIVERGENCES.get(key) or {"\\mathrm{H}": "entropy"}.get(written(head))
+    if glyph == "\\mathrm{D}" and texts(head[1:]) == ["_"]:
+        name = name or "renyi"
+    if name:
+        parser.place += length + 1
+        return _divergence(parser, name, head, bracket)
+    if parser.setting.over_problems and length == 1:
+        name = {"\\Pr": "prob", "\\mathbb{P}": "prob", "\\mathbb{E}": "mean"}.get(glyph)
+    if item.text == WORD and length == 1:
+        name = "len" if item.extra == "dim" else item.extra
+        of_problems = parser.setting.over_problems and name in builtins.PROBLEM_FUNCTIONS
+        is_known = name == "pow" or of_problems or parser.knows(name, library=True)
+        name = name if is_known else None
+    if name is None:
+        return None
+    parser.place += 2
+    args = tuple(parser.listed(bracket.inner, entrywise=True))
+    return Operation(args, "^") if name == "pow" and len(args) == 2 else Call(args, name)
+
+
+def _indicator(parser: Parser) -> Node | None:
+    event = parser.peek(1)
+    if event is None or not (event.text == "_" or (event.is_bracket and event.text in _BRACKETS)):
+        return None
+    parser.place += 2
+    return Call((parser.formula(event.inner),), "indicator")
+
+
+def _divergence(parser: Parser, name: str, head: list[Item], bracket: Item) -> Node:
+    shown = written([*head, bracket])
+    if name in _IN_NATS and parser.setting.log_base not in (None, Name("E")):
+        raise parser.unclear(
+            f"'{shown}' may be in nats or in the base of \\log; define it with let, and name it with a term"
+        )
+    separators = (",", "\\|") if {",", "\\|"} & set(texts(bracket.inner)) else ("|", "\\mid")
+    parts = [bracket.inner] if name == "entropy" else split(bracket.inner, lambda item: item.text in separators)
+    laws = [parser.number(part, entrywise=True) for part in parts if part]
+    if all(parser.rank(law) == 0 for law in laws) and not parser.reading.missing:
+        laws = [Call((law,), "bernoulli") for law in laws]
+    if name in _IN_NATS:
+        parser.reading.remarks["divergences and entropies are in nats"] = None
+    return Call((*[parser.number(script.inner) for script in head[1:] if name == "renyi"], *laws), name)

@@ -1,0 +1,348 @@
+"""The rows of a display, sorted into statements, side conditions, and reasons in the margin."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.items import (
+    GAP,
+    PROSE,
+    ROW,
+    WORD,
+    Item,
+    descendants,
+    split,
+    texts,
+    without_layout,
+    written,
+)
+from lemmata.theorems.manuscripts.tokens import Unclear
+
+_DELIMITERS = ("$", "\\[", "\\]", "\\(", "\\)")
+_STOPS = (",", ".", ";")
+_MARKS = ("\\square", "\\blacksquare", "\\Box", "\\checkmark", "\\dagger", "\\ddagger", "\\eqref", "\\ref", "∎", "□")
+_LABEL = re.compile(r"[(\[]([0-9][0-9.a-z]*|[ivx]+|[a-hA-H]\.?[0-9]*|\*+|(\\dagger)+)[)\]]")
+_NOT_ALWAYS = re.compile(
+    r"w\.?h\.?p|w\.?p\b|with (high )?prob|eventually|asymptotically|in (expectation|law|distribution|probability)|up to|otherwise"
+)
+
+
+def _opening(words: Sequence[str]) -> re.Pattern[str]:
+    return re.compile(rf"[\s,;(\[]*({'|'.join(map(re.escape, words))})(?![a-z])", re.IGNORECASE)
+
+
+_CONDITION, _REASON, _STATEMENT = map(
+    _opening, (commands.CONDITION_WORDS, commands.REASON_WORDS, commands.STATEMENT_WORDS)
+)
+
+
+@dataclass
+class Statement:
+    """A chain. `arrow` ties it to the statement before, and `flaws` maps a place in `items` to what is unclear there."""
+
+    items: list[Item] = field(default_factory=list)
+    row: int = 0
+    arrow: str | None = None
+    conditions: list[list[Item]] = field(default_factory=list)
+    # Relations in the margin with no word before them: hypotheses beside one row, but reasons beside several.
+    asides: list[list[Item]] = field(default_factory=list)
+    flaws: dict[int, Unclear] = field(default_factory=dict)
+    rows: set[int] = field(default_factory=set)
+    finished: bool = False
+
+    @property
+    def has_relation(self) -> bool:
+        return bool(self.rows)
+
+    @property
+    def dangles(self) -> bool:
+        return bool(self.items) and _joins(self.items[-1])
+
+    def add(self, items: Sequence[Item], row: int) -> None:
+        self.items += without_layout(items)
+        self.rows |= {row} if _has_relation(items) else set()
+
+    def flaw(self, message: str, line: int) -> None:
+        self.flaws.setdefault(len(self.items) - 1, Unclear(message, line))
+
+
+def statements_of(items: Sequence[Item], is_one_formula: bool = False) -> list[Statement]:
+    """With `is_one_formula`, as in multline, every row goes on from the last."""
+    found: list[Statement] = []
+    for number, row in enumerate(
+        split([item for item in items if item.text not in _DELIMITERS], lambda item: item.text == ROW)
+    ):
+        if without_layout(row):
+            _read_row(row, number, found, is_one_formula)
+    return [statement for statement in found if statement.items]
+
+
+def _has_relation(items: Sequence[Item]) -> bool:
+    return any(item.text in commands.ALL_RELATIONS for item in items)
+
+
+def _joins(item: Item) -> bool:
+    return item.text in commands.ALL_RELATIONS or item.text in commands.OPERATORS or _is_connective(item)
+
+
+def _is_connective(item: Item) -> bool:
+    return item.text == PROSE and item.extra in ("or", "not")
+
+
+def _read_row(row: list[Item], number: int, found: list[Statement], is_one_formula: bool) -> None:
+    start = next(place for place, item in enumerate(row) if item.text not in ("&", GAP))
+    lead, rest = texts(row[:start]), row[start:]
+    if (
+        _LABEL.fullmatch(_compact(rest[:1]))
+        and texts(rest[1:2]) in ([GAP], [":"])
+        and not any(map(_joins, without_layout(rest[2:])[:1]))
+    ):
+        rest = rest[2:]
+    last = found[-1] if found else None
+    if last and (rest[0].text in commands.ARROWS or (not last.dangles and _is_note(rest))):
+        _read_margin(row, number, found)
+        return
+    if last is None and (rest[0].text in (*commands.ARROWS, "\\therefore", "\\forall") or _is_note(rest)):
+        found.append(Statement(row=number))
+        _read_preface(rest, number, found)
+        return
+    formula, margin = _cut(rest)
+    goes_on = last is not None and _goes_on(last, formula, lead, is_one_formula)
+    if last and goes_on is None:
+        last.flaw(
+            f"the row '{written(without_layout(formula))}' may go on from the row before or start a new statement; "
+            "start it with its operator after a \\quad, or end the row before with a comma",
+            formula[0].line,
+        )
+    if not (last and goes_on) and not (goes_on is None and not _has_relation(formula)):
+        found.append(Statement(row=number))
+    found[-1].add(formula, number)
+    found[-1].finished = False
+    _read_margin(margin, number, found)
+
+
+def _goes_on(last: Statement, formula: list[Item], lead: list[str], is_one_formula: bool) -> bool | None:
+    """Whether a row belongs to the statement before; None if it may or may not."""
+    if not formula or not last.items or last.dangles or (_joins(formula[0]) and formula[0].text != "-"):
+        return True
+    if last.finished:
+        return False
+    if is_one_formula:
+        return True
+    if formula[0].text != "-":
+        return False if last.has_relation and _has_relation(formula) else None
+    if not (last.has_relation and _has_relation(formula)) or GAP in lead:
+        return True
+    return False if not lead and "&" in texts(formula) else None
+
+
+def _is_note(items: Sequence[Item]) -> bool:
+    first = items[0]
+    if first.text in ("(", "[") and first.is_bracket:
+        rest = [item for item in without_layout(items[1:]) if item.text not in _STOPS]
+        has_words = any(
+            item.text in (PROSE, "\\because", *_MARKS) and not _is_connective(item) and item.extra != "and"
+            for item in first.inner
+        )
+        return not rest and (has_words or texts(first.inner) == [WORD])
+    return (first.text == PROSE and not _is_connective(first)) or first.text in (
+        "\\because",
+        "\\forall",
+        "\\therefore",
+        *_MARKS,
+    )
+
+
+def _compact(items: Sequence[Item]) -> str:
+    return written(without_layout(items)).replace(" ", "")
+
+
+def _cut(items: list[Item]) -> tuple[list[Item], list[Item]]:
+    """The formula that starts a row, and the rest."""
+    for place, item in enumerate(items):
+        text = item.text
+        if text in ("&", GAP):
+            before, after = without_layout(items[:place])[-1:], without_layout(items[place:])
+            if (
+                before
+                and after
+                and not _joins(before[0])
+                and (not _joins(after[0]) or _starts_anew(items[:place], after))
+            ):
+                return items[:place], items[place:]
+        elif text == "." and place + 1 < len(items) and items[place + 1].is_digit:
+            continue
+        elif (
+            text in _STOPS
+            or text in commands.ARROWS
+            or (place and not _joins(items[place - 1]) and _is_note(items[place:]))
+        ):
+            return items[:place], items[place:]
+    return items, []
+
+
+def _starts_anew(before: list[Item], after: list[Item]) -> bool:
+    r"""In f \le g \quad -1 < x, the minus is a sign."""
+    ends = next((place for place, item in enumerate(after) if item.text in (*_STOPS, PROSE, "\\forall")), len(after))
+    return after[0].text == "-" and _has_relation(before) and _has_relation(after[:ends])
+
+
+def _read_preface(items: list[Item], number: int, found: list[Statement]) -> None:
+    r"""What comes before the first formula: \forall x > 0, or a word."""
+    first, rest = items[0], items[1:]
+    if first.text == "\\forall" or (first.text == PROSE and _CONDITION.match(first.extra)):
+        cuts = [k for k, item in enumerate(items) if item.text in (GAP, ":", ",", "&") and _has_relation(items[k:])]
+        wide = [k for k in cuts if items[k].text in (GAP, ":")]
+        cut = (wide or cuts[-1:] or [len(items)])[0]
+        found[-1].conditions.append(items[:cut])
+        rest = items[cut + 1 :]
+    elif first.text == PROSE and _NOT_ALWAYS.search(first.extra.lower()):
+        found[-1].conditions.append([first])
+    if without_layout(rest):
+        _read_row(rest, number, found, False)
+
+
+def _read_margin(items: list[Item], number: int, found: list[Statement]) -> None:
+    start = next((k for k, item in enumerate(items) if item.text not in ("&", GAP, *_STOPS)), len(items))
+    lead, rest, last = texts(items[:start]), items[start:], found[-1]
+    last.finished |= any(stop in lead for stop in _STOPS)
+    if not rest:
+        return
+    first = rest[0]
+    inside = first.inner if first.text in ("(", "[") and first.is_bracket and _is_alone(rest) else None
+    opener = (inside or rest)[0]
+    words = opener.extra if opener.text in (PROSE, WORD) else ""
+    if (
+        first.text in commands.ARROWS
+        or first.text == "\\therefore"
+        or (_STATEMENT.fullmatch(words.rstrip(", ")) and not inside)
+    ):
+        found.append(Statement(row=number, arrow=first.text if first.text in commands.ARROWS else None))
+        if without_layout(rest[1:]):
+            _read_row(rest[1:], number, found, False)
+    elif opener.text == "\\forall" or _NOT_ALWAYS.search(words.lower()) or _CONDITION.match(words):
+        _add_condition(last, inside or rest)
+    elif (
+        words
+        and opener.text == PROSE
+        and not lead
+        and not inside
+        and not re.match(r"[(\[]", words)
+        and not _REASON.match(words)
+    ):
+        last.flaw(f"the words '{words}' stand inside the formula; set a reason off with \\quad", first.line)
+    elif (
+        (
+            words
+            and not (opener.text == WORD and _has_relation(rest) and len(rest) > 1 and not inside and _is_formula(rest))
+        )
+        or opener.text in ("\\because", *_MARKS)
+        or (inside and _is_note(rest))
+    ):
+        _keep_trailing_condition(last, rest)
+    elif _LABEL.fullmatch(_compact(rest[:1])) and _is_alone(rest):
+        pass
+    elif inside and _has_relation(inside):
+        last.asides.append(inside)
+    elif not _has_relation(rest):
+        last.flaw(
+            f"'{written(without_layout(rest))}' may be a factor or a note in the margin; write \\cdot or \\text",
+            first.line,
+        )
+    elif _is_range(rest):
+        _add_condition(last, rest)
+    elif lead.count("&") > 1 and "&" not in texts(rest):
+        last.asides.append(rest)
+    else:
+        found.append(Statement(row=number))
+        formula, margin = _cut(rest)
+        found[-1].add(formula, number)
+        if _is_bound_on_a_symbol(formula) and "&" not in texts(formula):
+            found[-1].flaw(
+                f"'{written(formula)}' may be a side condition or a second claim; write \\text{{for}} or \\text{{and}}",
+                first.line,
+            )
+        _read_margin(margin, number, found)
+
+
+def _is_formula(items: Sequence[Item]) -> bool:
+    """Whether an upright word that starts `items` is a name in a formula, not the start of a reason."""
+    return items[1].text in ("_", "(", *commands.ALL_RELATIONS)
+
+
+def _is_alone(items: Sequence[Item]) -> bool:
+    return all(item.text in ("&", GAP, *_STOPS, *_MARKS) for item in items[1:])
+
+
+def _add_condition(statement: Statement, items: list[Item]) -> None:
+    """Up to a reason or an equation's number."""
+    for place, item in enumerate(items):
+        is_set_off = place and items[place - 1].text in (GAP, "&")
+        is_reason = item.text == "\\because" or (
+            item.text == PROSE and _REASON.match(item.extra) and not _CONDITION.match(item.extra)
+        )
+        is_note = item.text in _MARKS or _LABEL.fullmatch(_compact([item])) or (item.is_bracket and _is_note([item]))
+        is_bracketed = item.text == PROSE and item.extra.startswith("(") and not _CONDITION.match(item.extra)
+        if place and (is_reason or (is_set_off and (is_note or is_bracketed))):
+            items = items[:place]
+            break
+    statement.conditions.append(items)
+
+
+def _keep_trailing_condition(statement: Statement, reason: list[Item]) -> None:
+    r"""After a reason that is bracketed or set off, \forall x > 0 is about the statement again."""
+    for place, item in enumerate(reason[1:], start=1):
+        if reason[place - 1].text == GAP and (
+            item.text == "\\forall" or (item.text == PROSE and _CONDITION.match(item.extra))
+        ):
+            if not _has_relation(reason[:place]):
+                _add_condition(statement, reason[place:])
+            return
+
+
+def _is_symbols(side: Sequence[Item]) -> bool:
+    return all(part and part[0].is_letter and set(texts(part[1:])) <= {"_", "'"} for part in split(side))
+
+
+def _is_constant(side: Sequence[Item]) -> bool:
+    return not any(item.is_letter and item.text not in ("e", "\\pi") for item in descendants(side))
+
+
+def _first_relation(items: Sequence[Item]) -> tuple[list[list[Item]], list[str]]:
+    """Its sides and signs. It ends at the first comma or gap that comes after a sign."""
+    kinds = texts(items)
+    first = next(place for place, kind in enumerate(kinds) if kind in commands.ALL_RELATIONS)
+    end = next((k for k in range(first + 2, len(kinds)) if kinds[k] in (",", ";", GAP, PROSE)), len(kinds))
+    part = without_layout(items[:end])
+    return split(part, lambda item: item.text in commands.ALL_RELATIONS), [
+        k for k in texts(part) if k in commands.ALL_RELATIONS
+    ]
+
+
+def _is_range(items: Sequence[Item]) -> bool:
+    r"""x \in …, i = 1, …, K, or a symbol or its size between constants."""
+    sides, signs = _first_relation(items)
+    if signs == ["\\in"] or (signs == ["="] and "\\dots" in texts(items) and _is_symbols(sides[0])):
+        return True
+    varying = [side for side in sides if not _is_constant(side)]
+    if "=" in signs or "&" in texts(items[: len(sides[0]) + 1]):
+        return False
+    if len(sides) > 2 and _is_constant(sides[0]) and all(map(_is_symbols, varying)):
+        return True
+    if len(varying) != 1:
+        return False
+    side = varying[0]
+    inner = (
+        side[0].inner if texts(side) == ["\\lvert"] else side[1:-1] if side[0].text == side[-1].text == "|" else side
+    )
+    return _is_symbols(inner)
+
+
+def _is_bound_on_a_symbol(items: Sequence[Item]) -> bool:
+    if not _has_relation(items):
+        return False
+    sides, signs = _first_relation(items)
+    return "=" not in signs and any(map(_is_symbols, sides))

@@ -1,0 +1,268 @@
+r"""Symbols with their subscripts: variables such as \eta_t, entries such as \ell_t(i), and the author's functions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice, product
+from typing import TYPE_CHECKING
+
+from lemmata.numerics.formulas.declarations import Interval
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node
+from lemmata.theorems.manuscripts.items import WORD, Item, descendants, split, texts, written
+from lemmata.theorems.manuscripts.symbols import LETTERS, decorated, usual_name
+
+if TYPE_CHECKING:
+    from lemmata.theorems.manuscripts.expressions import Parser
+
+_MARKS = {",": ("_", ""), "+": ("_plus_",), "-": ("_minus_",), "*": ("_star", "star"), "'": ("'",), "\\infty": ("inf",)}
+_MOST_SPELLINGS = 200
+_GROWTH = ("O", "o", "Theta", "Omega", "omega")
+
+
+def spellings(item: Item) -> tuple[str, ...]:
+    """The names that a letter, with its accent or font, may have."""
+    if item.text == WORD:
+        return (item.extra.replace("-", "_"),)
+    if item.parts:
+        inner = item.inner
+        return decorated(spellings(inner[0]), item.text) if len(inner) == 1 and inner[0].is_letter else ()
+    return LETTERS.get(item.text) or (item.text,)
+
+
+def _subscript_spellings(items: Sequence[Item]) -> list[str]:
+    choices: list[Sequence[str]] = []
+    for item in items:
+        if item.text in ("_", "^"):
+            choices.append([f"_{name.lstrip('_')}" for name in _subscript_spellings(item.inner)])
+        elif item.is_letter or item.is_digit:
+            choices.append(spellings(item))
+        else:
+            choices.append(_MARKS.get(item.text) or [item.text[1:]] * (item.text[1:].isalpha() and not item.parts))
+    return ["".join(parts) for parts in islice(product(*choices), _MOST_SPELLINGS)]
+
+
+class Symbol:
+    """A letter, or a run of them that is one declared word, with its star, primes and subscript."""
+
+    def __init__(self, parser: Parser) -> None:
+        start = parser.place
+        self.letters = _word(parser) or spellings(parser.take())
+        self.glyph = written(parser.items[start : parser.place]).replace(" ", "")
+        self.subscript: list[Item] | None = None
+        self.star, self.primes = False, ""
+        while item := parser.peek():
+            if item.text == "'":
+                self.primes += "'"
+            elif item.text == "_" and self.subscript is None:
+                self.subscript = item.inner
+            elif item.text == "^" and texts(item.inner) == ["*"] and not self.star:
+                self.star = True
+            else:
+                break
+            parser.take()
+        self.items = parser.items[start : parser.place]
+
+    def names(self, subscript: Sequence[Item] | None) -> list[str]:
+        stars = ("_star", "star") if self.star else ("",)
+        if subscript is None:
+            return [letter + star + self.primes for letter in self.letters for star in stars]
+        return [
+            name + self.primes
+            for below in _subscript_spellings(subscript)
+            for letter in self.letters
+            for star in stars
+            for name in (
+                f"{letter}{star}_{below}",
+                f"{letter}_{below}{star}",
+                *[f"{letter}{below}{star}"] * below.isdigit(),
+            )
+        ]
+
+
+def _word(parser: Parser) -> tuple[str, ...]:
+    """A declared name that is typed as bare letters, such as UCB."""
+    run = parser.letters_ahead()
+    for length in range(len(run), 1, -1):
+        if parser.knows(word := run[:length]):
+            if all(map(parser.knows, word)):
+                raise parser.unclear(f"'{word}' may be the variable {word} or the product {'*'.join(word)}")
+            parser.place += length
+            return (word,)
+    return ()
+
+
+def lone_name(parser: Parser) -> str | None:
+    """The name of the symbol that is all that the parser holds, declared or not."""
+    if not parser.items or not parser.items[0].is_letter:
+        return None
+    symbol = Symbol(parser)
+    names = symbol.names(symbol.subscript)
+    if parser.peek() or not names:
+        return None
+    known = next(filter(parser.knows, names), None)
+    is_entry = symbol.subscript is not None and any(
+        _places(parser, name) for name in symbol.names(None) if parser.knows(name)
+    )
+    return known or (None if is_entry else usual_name(tuple(names)))
+
+
+def read_symbol(parser: Parser) -> Node:
+    symbol = Symbol(parser)
+    subscript, shown = symbol.subscript, written(symbol.items)
+    readings = _readings(parser, symbol)
+    if len(readings) > 1:
+        names = " or an entry of ".join(name for name, _ in readings)
+        raise parser.unclear(f"'{shown}' may be the variable {names}; rename one of them")
+    if not readings:
+        return _undeclared(parser, symbol)
+    name, places = readings[0]
+    if name not in parser.bound:
+        other = parser.reading.glyphs.setdefault(name, symbol.glyph)
+        if other != symbol.glyph and WORD not in texts(symbol.items[:1]) and not other.startswith("\\mathrm"):
+            raise parser.unclear(f"{other} and {symbol.glyph} would both be {name}; declare a name for each")
+    if subscript and not places:
+        for index in {
+            name for item in descendants(subscript) if item.is_letter for name in spellings(item)
+        } & parser.bound.keys():
+            raise parser.unclear(
+                f"'{shown}' changes with the index {index}, but {name} is declared with no such index; "
+                f"declare an array, as in '{usual_name(symbol.letters)} in [0, 1]^K'"
+            )
+    wanted = _places(parser, name)
+    if wanted:
+        return _applied(parser, name, wanted, places, shown)
+    _refuse_hidden_argument(parser, name, shown)
+    return Name(name)
+
+
+def _readings(parser: Parser, symbol: Symbol) -> list[tuple[str, list[list[Item]]]]:
+    """Each declared name that the symbol may be, with the parts of the subscript that are left to index it."""
+    whole = next(filter(parser.knows, symbol.names(symbol.subscript)), None)
+    found: list[tuple[str, list[list[Item]]]] = [(whole, [])] if whole else []
+    if symbol.subscript is not None:
+        places = split(symbol.subscript)
+        for named, rest in [(None, places), *[(places[0], places[1:])] * (len(places) > 1)]:
+            name = next(filter(parser.knows, symbol.names(named)), None)
+            if name and _places(parser, name) and not (whole and _is_label(parser, symbol.subscript)):
+                return [*found, (name, rest)]
+    return found
+
+
+def _is_label(parser: Parser, subscript: Sequence[Item]) -> bool:
+    return any(item.is_letter and not any(map(parser.knows, spellings(item))) for item in subscript)
+
+
+def _places(parser: Parser, name: str) -> int | None:
+    """How many subscripts or arguments a name takes."""
+    if name in parser.bound:
+        return 1 if parser.bound[name] is None and parser.subscripts(name) else 0
+    return parser.setting.parameters(name) or parser.rank(Name(name))
+
+
+def _applied(parser: Parser, name: str, wanted: int, places: list[list[Item]], shown: str) -> Node:
+    """Subscripts are taken in this order: a bracketed superscript, the subscript, and a bracket that follows."""
+    is_function = name not in parser.bound and bool(parser.setting.parameters(name))
+    wanted = max(wanted, len(places)) if name in parser.bound else wanted
+    above = parser.take().inner if parser.at("^") and len(places) < wanted and not _is_about_the_array(parser) else None
+    if above and len(above) == 1 and above[0].text == "(" and above[0].is_bracket:
+        places, above = [*split(above[0].inner), *places], None
+    bracket = parser.peek()
+    if len(places) < wanted and bracket and bracket.is_bracket and bracket.text in ("(", "[", *["\\{"] * is_function):
+        inside = split(bracket.inner, lambda item: item.text in (",", ";", *["\\|", "\\mid"] * is_function))
+        if is_function or not (parser.entrywise and any(parser.rank(parser.number(part)) for part in inside)):
+            places = [*places, *inside]
+            parser.take()
+    if len(places) == 1 and len(places[0]) == wanted > 1 and all(item.is_letter for item in places[0]):
+        places = [[item] for item in places[0]]
+    if len(places) > wanted or (is_function and len(places) < wanted):
+        kind = "argument" if is_function else "subscript"
+        raise parser.unclear(f"{name} takes {wanted} {kind}{'s' * (wanted > 1)}, and '{shown}' has {len(places)}")
+    args = tuple(parser.number(place) for place in places)
+    node: Node = Call(args, name) if is_function else Index((Name(name), *args)) if args else Name(name)
+    for arg in () if is_function else args:
+        if not _may_be_index(parser, arg):
+            raise parser.unclear(
+                f"'{to_text(arg)}' after the array {name} may be a subscript or a factor; a subscript is declared "
+                "as an integer, as in 'i in 1..K'"
+            )
+    if above is None:
+        return node
+    if is_function and texts(above) == ["-", "1"]:
+        raise parser.unclear(f"{name}^{{-1}} may be the inverse function or 1/{name}")
+    exponent = parser.number(above)
+    may_count = to_text(exponent) in ("0", "1") or (exponent.free and _may_be_index(parser, exponent))
+    if len(places) < wanted and may_count and not parser.entrywise:
+        raise parser.unclear(
+            f"the superscript in '{shown}^{{{written(above)}}}' may be a power or an index of {name}; "
+            f"say which with a term, as in 'term {name}[t, i] = {name}_i^t'"
+        )
+    return parser.power(node, exponent)
+
+
+def _is_about_the_array(parser: Parser) -> bool:
+    """Whether the superscript that follows is a transpose, or a power that says it goes by entry."""
+    script = parser.items[parser.place]
+    return parser.is_transpose(script) or texts(script.inner[:1]) == ["\\odot"]
+
+
+def _may_be_index(parser: Parser, node: Node) -> bool:
+    """False for a formula in real variables, unless it is rounded or picks an entry."""
+    if isinstance(node, Name):
+        variable = None if node.name in parser.bound else parser.setting.variables.get(node.name)
+        return variable is None or (isinstance(variable.domain, Interval) and variable.domain.integer)
+    return isinstance(node, Call | Index) or all(_may_be_index(parser, child) for child in node.children)
+
+
+def _refuse_hidden_argument(parser: Parser, name: str, shown: str) -> None:
+    """Nobody brackets one letter to multiply by it, or to raise to its power."""
+    following = parser.peek()
+    if following and following.text == "^" and texts(following.inner) == ["("] and following.inner[0].is_bracket:
+        whole, other = shown + written([following]), "a power or an index"
+    elif (
+        following
+        and following.text == "("
+        and following.is_bracket
+        and len(following.inner) == 1
+        and following.inner[0].is_letter
+    ):
+        whole, other = shown + written([following]), "a product or the value of a function"
+    else:
+        return
+    raise parser.unclear(
+        f"'{whole}' may be {other}, and {name} is declared as one number; declare an array or a function, "
+        f"or name it, as in 'term {name} = {whole}'"
+    )
+
+
+def _undeclared(parser: Parser, symbol: Symbol) -> Node:
+    shown, following = written(symbol.items), parser.peek()
+    if len(symbol.items) == 1 and symbol.glyph in ("e", "\\pi"):
+        return parser.constant("E" if symbol.glyph == "e" else "pi")
+    if not symbol.letters:
+        raise parser.unclear(f"'{shown}' puts an accent or a font on a whole formula; name it with a term")
+    core = next(item for item in descendants(symbol.items) if not item.parts)
+    if following and following.text == "^" and (after := parser.peek(1)) and after.is_bracket and core.text in "EP":
+        following = after
+    if following and following.is_bracket and following.text in ("(", "[", "\\{"):
+        whole = written([*symbol.items, following])
+        if (core.extra or core.text.lstrip("\\")) in _GROWTH and following.text == "(":
+            raise parser.unclear(
+                f"'{whole}' states no constant and no limit: it may mean at most C times that as a variable tends "
+                "to 0, to infinity, or everywhere; write the bound out, or assume the step"
+            )
+        if symbol.glyph in ("\\mathbb{E}", "\\mathbb{P}", "\\mathbf{E}", "\\mathbf{P}", "\\mathrm{E}", "\\mathrm{Var}"):
+            raise parser.opaque(whole)
+        inside = written(following.inner)
+        raise parser.unclear(
+            f"{shown} is not declared, so '{whole}' may be a function at {inside} or the product {shown}*({inside}); "
+            "give it a range with 'for', a definition with 'let', or a name with 'term'"
+        )
+    if symbol.glyph in ("\\mathbb{E}", "\\mathbb{P}"):
+        raise parser.opaque(written(parser.items[parser.place - len(symbol.items) :]))
+    names = symbol.names(symbol.subscript)
+    if not names:
+        raise parser.unclear(f"'{shown}' is not declared; declare {symbol.glyph} as an array, or name this with a term")
+    name = usual_name(tuple(names))
+    parser.reading.missing[name] = shown
+    return Name(name)

@@ -1,0 +1,242 @@
+"""A manuscript's derivations: each comment is matched with the display that it marks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lemmata.numerics.effort import deep_recursion
+from lemmata.numerics.errors import InputError, shorten, suggestion
+from lemmata.theorems.derivation import Derivation, Manuscript, unreadable_chain
+from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.comments import OF_DISPLAY, Clauses, Comment, as_comment, clauses_of, declare
+from lemmata.theorems.manuscripts.contexts import Contexts
+from lemmata.theorems.manuscripts.displays import Display, with_assumptions
+from lemmata.theorems.manuscripts.events import Boundary, Event, Formula, Remark, Trouble
+from lemmata.theorems.manuscripts.expressions import Reading
+from lemmata.theorems.manuscripts.macros import Macros, expand
+from lemmata.theorems.manuscripts.scan_latex import LatexScan, Stop, manuscript_text
+from lemmata.theorems.manuscripts.scan_markdown import markdown_events
+from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
+
+_BLANK_LINE = re.compile(r"\n[ \t>]*\n|\Z")
+_INNER_COMMENT = re.compile(r"(?<!\\)(?:\\\\)*%+([^\n]*)")
+_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
+
+
+def read_manuscript(path: Path, is_markdown: bool) -> list[Derivation]:
+    """What cannot be read is a derivation of one unreadable step. Raises InputError if no display is marked."""
+    text, reader = manuscript_text(path), _Reader(Manuscript(str(path)))
+    scan = (
+        markdown_events(str(path), text, reader.macros)
+        if is_markdown
+        else LatexScan(path.parent, reader.macros).events(path, text)
+    )
+    with deep_recursion():
+        try:
+            for event in scan:
+                reader.take(event)
+        except Stop as error:
+            raise InputError(str(error)) from None
+        reader.finish()
+    if not reader.found:
+        count, comment = (
+            reader.manuscript.skipped,
+            "<!-- lemmata: for x > 0 -->" if is_markdown else "% lemmata: for x > 0",
+        )
+        raise InputError(
+            f"{path}: the file holds no claim: {count} display{'s' * (count != 1)} skipped; "
+            f"mark one with a comment such as '{comment}'"
+        )
+    return reader.found
+
+
+@dataclass
+class _Mark:
+    """Comments that wait for a display, and the inline formulas with a relation in the paragraph after them."""
+
+    remarks: list[Remark]
+    inline: list[tuple[Formula, Macros, Setting]] = field(default_factory=list)
+
+    @property
+    def paragraph_end(self) -> int:
+        last = self.remarks[-1]
+        start = re.compile(r"[\s>]*").match(last.text, last.end)
+        end = _BLANK_LINE.search(last.text, start.end() if start else last.end)
+        return end.start() if end else len(last.text)
+
+    def is_beside(self, formula: Formula) -> bool:
+        return formula.path == self.remarks[-1].path and self.remarks[-1].end <= formula.start < self.paragraph_end
+
+    @property
+    def wanted_inline(self) -> int | None:
+        """The number in an `inline` clause."""
+        found = [
+            re.search(r"(?:^|;)\s*inline\s*([0-9]{1,4})?\s*(?:;|$)", remark.comment.text) for remark in self.remarks
+        ]
+        return next((int(clause[1] or 1) for clause in found if clause), None)
+
+    @property
+    def opens_with_a_claim(self) -> bool:
+        """Whether the paragraph is a finished sentence that starts with its one inline relation."""
+        if len(self.inline) != 1:
+            return False
+        last, formula = self.remarks[-1], self.inline[0][0]
+        rest = last.text[formula.end : self.paragraph_end].strip()
+        return not last.text[last.end : formula.start].strip("> \t\n") and (not rest or rest.endswith("."))
+
+
+class _Reader:
+    def __init__(self, manuscript: Manuscript) -> None:
+        self.manuscript, self.contexts = manuscript, Contexts()
+        self.macros: Macros = {}
+        self.found: list[Derivation] = []
+        self.mark: _Mark | None = None
+        self.context: list[Remark] = []
+
+    def take(self, event: Event) -> None:
+        if self.context and not (
+            isinstance(event, Remark) and event.comment.kind == "context" and _adjacent(self.context[-1], event)
+        ):
+            self._open_context()
+        match event:
+            case Formula() if event.is_display:
+                self._display(event)
+            case Formula() if self.mark and self.mark.is_beside(event) and self._has_relation(event):
+                self.mark.inline.append((event, dict(self.macros), self.contexts.setting))
+            case Remark():
+                self._remark(event)
+            case Boundary():
+                if event.kind in ("end proof", "qed"):
+                    self._settle()
+                self.contexts.cross(event)
+            case Trouble():
+                self._fail(event.path, event.line, event.reason)
+
+    def finish(self) -> None:
+        if self.context:
+            self._open_context()
+        self._settle()
+
+    def _remark(self, remark: Remark) -> None:
+        kind, text = remark.comment.kind, remark.comment.text
+        if kind == "context" and text.lower() == "end":
+            if self.context:
+                self._open_context()
+            self._settle()
+            self.contexts.end()
+        elif kind == "context":
+            self.context.append(remark)
+        elif kind:
+            hint = suggestion(kind, ["context"]) or "; write 'lemmata:' or 'lemmata context:'"
+            self._fail(remark.path, remark.comment.line, f"'lemmata {kind}:' is no kind of comment{hint}")
+        elif self.mark and _adjacent(self.mark.remarks[-1], remark):
+            self.mark.remarks.append(remark)
+        else:
+            self._settle()
+            self.mark = _Mark([remark])
+
+    def _open_context(self) -> None:
+        remarks, self.context = self.context, []
+        try:
+            clauses = clauses_of([remark.comment for remark in remarks], self.macros)
+            for keyword, _, line in clauses.entries:
+                if keyword in OF_DISPLAY:
+                    raise Unclear(f"'{keyword}' is about one display, and has no place in a context", line)
+            setting = declare(self.contexts.setting, clauses, self.macros, Reading())
+            self.contexts.add(replace(setting, own=frozenset()))
+        except InputError as error:
+            path, line = remarks[0].path, getattr(error, "line", 0) or remarks[0].comment.line
+            self._fail(path, line, str(error))
+            self.contexts.add(self.contexts.setting, f"the context at {path}:{line} could not be read")
+
+    def _display(self, display: Formula) -> None:
+        inner = _comments_in(display)
+        if self.mark and (
+            self.mark.wanted_inline or (self.mark.opens_with_a_claim and not self.mark.is_beside(display))
+        ):
+            self._settle()
+        mark, self.mark = self.mark, None
+        if mark or inner:
+            comments = [*[remark.comment for remark in (mark.remarks if mark else ())], *inner]
+            self.found.append(self._derivation(display, comments, self.macros, self.contexts.setting))
+        else:
+            self.manuscript.skipped += 1
+
+    def _settle(self) -> None:
+        """The waiting comments have no display, so they mark an inline formula or nothing."""
+        mark, self.mark = self.mark, None
+        if mark is None:
+            return
+        first, wanted, count = mark.remarks[0], mark.wanted_inline, len(mark.inline)
+        if 1 <= (wanted or (count == 1)) <= count:
+            formula, macros, setting = mark.inline[(wanted or 1) - 1]
+            self.found.append(self._derivation(formula, [remark.comment for remark in mark.remarks], macros, setting))
+        elif count:
+            choices = ", ".join(
+                f"'inline {k}' for {shorten(entry[0].latex, 30)}" for k, entry in enumerate(mark.inline[:5], 1)
+            )
+            self._fail(
+                first.path,
+                first.comment.line,
+                f"no display follows this comment; say which formula it marks: {choices}",
+            )
+        else:
+            self._fail(first.path, first.comment.line, "this comment marks nothing: no display follows it")
+
+    def _has_relation(self, formula: Formula) -> bool:
+        try:
+            tokens = expand(tokenise(formula.latex), self.macros)
+        except InputError:
+            return True
+        return any(commands.SYNONYMS.get(token.text, token.text) in commands.ALL_RELATIONS for token in tokens)
+
+    def _derivation(
+        self, formula: Formula, comments: Sequence[Comment], macros: Macros, setting: Setting
+    ) -> Derivation:
+        location, label = f"{formula.path}:{formula.line}", _LABEL.search(_INNER_COMMENT.sub("", formula.latex))
+        display, clauses, expect = Display(setting, Reading(), formula.path), Clauses(), None
+        name, note = label[1].strip() if label else "", None
+        try:
+            clauses = clauses_of(comments, macros)
+            expect, name, note = clauses.expect, clauses.one("name") or name, clauses.one("note")
+            for comment in comments:
+                if comment.kind:
+                    raise Unclear("a context comment must stand outside a display", comment.line)
+            if self.contexts.flaw or not formula.is_closed:
+                raise Unclear(self.contexts.flaw or "the display is never closed")
+            display = replace(
+                display, setting=declare(setting, clauses, macros, display.reading), effort=clauses.effort
+            )
+            chains = display.chains(expand(tokenise(formula.latex, formula.line), macros))
+            if assumptions := clauses.of("assume"):
+                inside = {comment.line for comment in _comments_in(formula)}
+                chains = with_assumptions(chains, assumptions, inside)
+        except InputError as error:
+            written = shorten(" ".join(formula.latex.split()), 200)
+            chains = [unreadable_chain(written, location, display.problem(error, formula.line))]
+        return Derivation(name or location, location, chains, expect, note, display.remarks, self.manuscript)
+
+    def _fail(self, path: str, line: int, reason: str) -> None:
+        location = f"{path}:{line}"
+        chain = unreadable_chain("", location, f"{location}: {reason}")
+        self.found.append(Derivation(location, location, [chain], manuscript=self.manuscript))
+
+
+def _adjacent(first: Remark, second: Remark) -> bool:
+    """Whether only white space and other comments lie between them."""
+    between = first.text[first.end : second.start] if first.text is second.text else "text"
+    return len(between) < 2_000 and not re.sub(r"%[^\n]*|<!--.*?-->|[\s>]", "", between)
+
+
+def _comments_in(display: Formula) -> list[Comment]:
+    if "emmata" not in display.latex.lower():
+        return []
+    found = [
+        as_comment(inner[1], display.line + display.latex.count("\n", 0, inner.start()))
+        for inner in _INNER_COMMENT.finditer(display.latex)
+    ]
+    return [comment for comment in found if comment]

@@ -1,0 +1,157 @@
+"""What is declared where a display stands, and the claim that a formula makes there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lemmata.numerics.effort import deep_recursion
+from lemmata.numerics.formulas import builtins
+from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Recurrence, Variable
+from lemmata.numerics.formulas.domain import with_implied_sizes
+from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
+from lemmata.numerics.formulas.printing import let_text, range_text, to_text
+from lemmata.numerics.formulas.ranks import Ranks
+from lemmata.numerics.formulas.scope import mentioned_by
+from lemmata.numerics.formulas.tree import Node, number
+from lemmata.theorems.claim import ALL_PROBLEMS, Claim
+from lemmata.theorems.library import library
+
+if TYPE_CHECKING:
+    from lemmata.theorems.manuscripts.terms import Term
+
+_NO_ENDS = (INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END)
+
+
+@dataclass(frozen=True)
+class Range:
+    """`text` declares all of `together`."""
+
+    variable: Variable
+    text: str = ""
+    together: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`own` holds the names and conditions of the display itself. The rest is context, used only where it matters."""
+
+    ranges: dict[str, Range] = field(default_factory=dict)
+    lets: dict[str, tuple[Definition | Clause, ...]] = field(default_factory=dict)
+    givens: tuple[Node, ...] = ()
+    terms: tuple[Term, ...] = ()
+    own: frozenset[str | Node] = frozenset()
+    log_base: Node | None = None
+    over_problems: bool = False
+
+    def with_ranges(self, variables: Sequence[Variable], text: str = "") -> Setting:
+        names = tuple(variable.name for variable in variables)
+        ranges = self.ranges | {variable.name: Range(variable, text, names) for variable in variables}
+        lets = {name: let for name, let in self.lets.items() if name not in names}
+        return replace(self, ranges=ranges, lets=lets, own=self.own.union(names))
+
+    def with_let(self, let: Definition | Clause) -> Setting:
+        """It replaces an earlier meaning of its name, but not the other lines of an indexed definition."""
+        kept = [
+            line
+            for line in self.lets.get(let.name, ())
+            if isinstance(line, Clause) and isinstance(let, Clause)
+            if len(line.fixed) == len(let.fixed) and line.fixed != let.fixed
+        ]
+        ranges = {name: found for name, found in self.ranges.items() if name != let.name}
+        return replace(self, ranges=ranges, lets=self.lets | {let.name: (*kept, let)})
+
+    def with_given(self, condition: Node) -> Setting:
+        return replace(self, givens=tuple(dict.fromkeys([*self.givens, condition])), own=self.own | {condition})
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        declared = with_implied_sizes([found.variable for found in self.ranges.values()], self.lets, self.over_problems)
+        return {variable.name: variable for variable in declared}
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition | Recurrence]:
+        return {
+            name: lines[0]
+            if isinstance(lines[0], Definition)
+            else Recurrence(name, tuple(line for line in lines if isinstance(line, Clause)))
+            for name, lines in self.lets.items()
+        }
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        return Ranks(self.variables, self.definitions, library(), self.over_problems)
+
+    def declares(self, name: str) -> bool:
+        if name in self.variables or name in self.lets:
+            return True
+        return self.over_problems and (name in builtins.PROBLEM_CONSTANTS or self._is_quantity(name))
+
+    def parameters(self, name: str) -> int:
+        definition = self.definitions.get(name)
+        return len(definition.parameters or ()) if isinstance(definition, Definition) else 0
+
+    def claim(self, formula: Node, hypotheses: Sequence[Node] = (), effort: float = 1) -> Claim:
+        pinned = [*hypotheses, *[given for given in self.givens if given in self.own]]
+        names = self._reach(
+            [*formula.free, *[name for node in pinned for name in node.free], *self.own & self.ranges.keys()]
+        )
+        names = self._with_constraints(names)
+        givens = [given for given in self.givens if given in self.own or self._constrains(given.free, names)]
+        with deep_recursion():
+            return Claim(
+                to_text(formula),
+                self._range_texts(names),
+                given=[to_text(given) for given in dict.fromkeys([*givens, *hypotheses])],
+                let=[let_text(line) for name, lines in self.lets.items() if name in names for line in lines],
+                over=ALL_PROBLEMS if self.over_problems else None,
+                effort=effort,
+            )
+
+    def _is_quantity(self, name: str) -> bool:
+        return name in library() and library()[name].parameters is None
+
+    def _reach(self, start: Iterable[str]) -> set[str]:
+        names, pending = set(), list(start)
+        while pending:
+            name = pending.pop()
+            if name not in names:
+                names.add(name)
+                if name in self.ranges:
+                    pending += [other for node in self.ranges[name].variable.formulas for other in node.free]
+                elif name in self.lets:
+                    pending += mentioned_by(self.definitions[name])
+        return names
+
+    def _constrains(self, mentioned: Iterable[str], names: set[str]) -> bool:
+        reached = self._reach(mentioned)
+        return self.over_problems or any(name in names and name in self.variables for name in reached)
+
+    def _with_constraints(self, names: set[str]) -> set[str]:
+        """Add what limits these names: a condition on one, or a range such as q in (p, 1), which needs p < 1."""
+        links = [given.free for given in self.givens]
+        links += [frozenset({name}) for name, found in self.ranges.items() if self._may_be_empty(found.variable)]
+        while touching := [link for link in links if not link <= names and self._constrains(link, names)]:
+            names = names | self._reach(name for link in touching for name in link)
+        return names
+
+    def _may_be_empty(self, variable: Variable) -> bool:
+        domain = variable.domain
+        if not isinstance(domain, Interval) or domain.low in _NO_ENDS or domain.high in _NO_ENDS:
+            return False
+        sizes = [size for found in self.ranges.values() for size in found.variable.shape]
+        is_subscript = domain.low_closed and domain.high_closed and domain.low == number(1) and domain.high in sizes
+        return bool(domain.low.free or domain.high.free) and not is_subscript
+
+    def _range_texts(self, names: set[str]) -> list[str]:
+        texts = []
+        for name, found in self.ranges.items():
+            intact = all(
+                other in names and other in self.ranges and self.ranges[other].text == found.text
+                for other in found.together
+            )
+            if name in names:
+                texts.append(found.text if found.text and intact else range_text(found.variable))
+        return list(dict.fromkeys(texts))

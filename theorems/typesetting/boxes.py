@@ -1,0 +1,96 @@
+"""Pieces of a formula with their estimated widths, in em, and the breaking of a long one into lines."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+_SIZES = ("", "big", "bigg", "Bigg")
+_LINE_COST = 6
+
+
+class Piece(NamedTuple):
+    """A line may break before a piece that has a `cost`; the new line then starts with `sign`."""
+
+    text: str
+    width: float
+    cost: float | None = None
+    sign: str = ""
+
+
+@dataclass(frozen=True)
+class Box:
+    """`height` picks the size of a bracket round it: 1 for a bracket inside, 2 for a fraction, 3 for cases."""
+
+    pieces: tuple[Piece, ...]
+    height: int = 0
+
+    def __add__(self, other: Box) -> Box:
+        return Box(self.pieces + other.pieces, max(self.height, other.height))
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces).strip()
+
+    @property
+    def width(self) -> float:
+        return sum(piece.width for piece in self.pieces)
+
+    def breakable(self, cost: float, sign: str = "") -> Box:
+        return replace(self, pieces=(self.pieces[0]._replace(cost=cost, sign=sign), *self.pieces[1:]))
+
+
+def box(text: str, width: float, height: int = 0) -> Box:
+    return Box((Piece(text, width),), height)
+
+
+def joined(boxes: Iterable[Box], separator: Box) -> Box:
+    first, *rest = boxes
+    return sum((separator + part.breakable(2) for part in rest), first)
+
+
+def bracketed(inside: Box, left: str = "(", right: str = ")", sized: bool = True) -> Box:
+    r"""Fixed sizes, as a line cannot break between \left and \right."""
+    size = _SIZES[inside.height] if sized else ""
+    opening, closing = (f"\\{size}l{left}", f"\\{size}r{right}") if size else (left, right)
+    width = 0.4 + 0.15 * inside.height
+    pieces = tuple(piece if piece.cost is None else piece._replace(cost=piece.cost + 3) for piece in inside.pieces)
+    first = Piece(opening + " " * opening[-1].isalpha(), width)
+    return Box((first, *pieces, Piece(closing + " " * closing[-1].isalpha(), width)), max(1, inside.height))
+
+
+def lines(formula: Box, room: float, indent: float) -> list[str]:
+    """The cheapest breaks that keep each line within `room`; those after the first are `indent` shorter."""
+    pieces = formula.pieces
+    starts = [0, *[place for place, piece in enumerate(pieces) if place and piece.cost is not None], len(pieces)]
+    widths = [
+        sum(piece.width for piece in pieces[start:end]) for start, end in zip(starts[:-1], starts[1:], strict=True)
+    ]
+    best: list[tuple[float, int]] = [(0, 0)]
+    for end in range(1, len(starts)):
+        options, width = [], 0.0
+        for start in range(end - 1, -1, -1):
+            width += widths[start]
+            if options and width > room - indent * bool(start):
+                break
+            slack = max(0.0, room - width) / room
+            options.append((best[start][0] + _LINE_COST + (pieces[starts[start]].cost or 0) + slack**2, start))
+        best.append(min(options, default=(math.inf, 0)))
+    found, end = [], len(starts) - 1
+    while end:
+        start = best[end][1]
+        found.append(pieces[starts[start]].sign * bool(start) + Box(pieces[starts[start] : starts[end]]).text)
+        end = start
+    return found[::-1]
+
+
+def inline(formula: Box) -> str:
+    """TeX itself breaks an inline formula only after an operator."""
+    is_long = formula.width > 8
+    texts = [
+        r"\allowbreak " * (is_long and piece.cost is not None and not piece.text.startswith((" +", " -"))) + piece.text
+        for piece in formula.pieces
+    ]
+    return "$" + "".join(texts).strip() + "$"

@@ -1,0 +1,182 @@
+"""A claim in the notation of a paper: sums have indices, simplices a size, and the papers' functions a short name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, count
+
+from lemmata.numerics.formulas import builtins
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Interval, Variable
+from lemmata.numerics.formulas.parse import parse_definition, parse_range
+from lemmata.numerics.formulas.scope import mentioned_by, standard_library
+from lemmata.numerics.formulas.tree import (
+    Binder,
+    Call,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Relation,
+    number,
+    substitute,
+    walk,
+)
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.library import library
+from lemmata.theorems.manuscripts.setting import Setting
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """`borrowed` are the papers' functions that it uses, and `aliases` say what their short names stand for."""
+
+    holds: Node | None
+    variables: list[Variable]
+    givens: list[Node]
+    lets: list[Definition | Clause]
+    borrowed: list[Definition]
+    aliases: list[Definition]
+    setting: Setting
+
+
+def presented(claim: Claim) -> Presentation:
+    variables = [variable for text in claim.for_ for variable in parse_range(text)]
+    lets = [parse_definition(text) for text in claim.let]
+    return presentation(claim._holds, variables, claim._given, lets, bool(claim.over or claim.problem))
+
+
+def presentation(
+    holds: Node | None,
+    variables: list[Variable],
+    givens: list[Node],
+    lets: list[Definition | Clause],
+    has_problem: bool,
+) -> Presentation:
+    bodies = [
+        *filter(None, [holds]),
+        *givens,
+        *[node for v in variables for node in v.formulas],
+        *[let.body for let in lets],
+    ]
+    bodies += [node for let in lets if isinstance(let, Definition) for node in let.requirements]
+    own = {item.name for item in (*variables, *lets)}
+    needed = _papers_functions([name for body in bodies for name in body.free - own])
+    taken = own | {name for body in bodies for name in _names(body)} | set(builtins.PROBLEM_CONSTANTS)
+    taken |= {name for let in lets for name in (let.indices if isinstance(let, Clause) else let.parameters or ())}
+    size = _fresh("KNMd", taken)
+    taken |= {size, *standard_library(), *builtins.FUNCTIONS}
+    taken |= {name for key in needed for name in (*_names(library()[key].body), *(library()[key].parameters or ()))} - {
+        size
+    }
+    short = {}
+    for name in needed:
+        short[name] = _fresh(
+            [name.rpartition(".")[2].removeprefix("_").removeprefix("disgen_"), name.replace(".", "_").lstrip("_")],
+            taken,
+        )
+        taken.add(short[name])
+    variables = [_resized(variable, size, short) for variable in variables]
+    borrowed = [replace(_renamed_let(library()[name], short), name=short[name]) for name in needed]
+    lets = [
+        _renamed_let(let, short) if isinstance(let, Definition) else replace(let, body=_renamed(let.body, short))
+        for let in lets
+    ]
+    setting = Setting(over_problems=has_problem).with_ranges(variables)
+    for let in (*lets, *borrowed):
+        setting = setting.with_let(let)
+    index = _fresh("ijk", own | {name for body in bodies for name in _names(body)})
+
+    def shown(node: Node) -> Node:
+        return _with_indices(_renamed(node, short), setting, index, frozenset())
+
+    aliases = [
+        Definition(short[name], parameters, Call(tuple(map(Name, parameters)), name))
+        for name in needed
+        if (parameters := library()[name].parameters) and not name.startswith("_")
+    ]
+    lets = [
+        replace(let, body=shown(let.body)) if isinstance(let, Definition) and not let.parameters else let
+        for let in lets
+    ]
+    return Presentation(
+        holds and shown(holds), variables, [shown(given) for given in givens], lets, borrowed, aliases, setting
+    )
+
+
+def _names(node: Node) -> set[str]:
+    return {*node.free, *[part.variable for part in walk(node) if isinstance(part, Binder)]}
+
+
+def _fresh(wishes: Iterable[str], taken: set[str]) -> str:
+    wishes = list(wishes)
+    return next(name for name in chain(wishes, (f"{wishes[0]}_{k}" for k in count(1))) if name not in taken)
+
+
+def _papers_functions(names: list[str]) -> list[str]:
+    """Those among `names`, and those that they are defined by."""
+    found: list[str] = []
+    pending = sorted(set(names))
+    while pending:
+        name = pending.pop(0)
+        if name in library() and name not in standard_library() and name not in found:
+            found.append(name)
+            pending += sorted(mentioned_by(library()[name]))
+    return found
+
+
+def _renamed(node: Node, short: dict[str, str]) -> Node:
+    if node.free.isdisjoint(short):
+        return node
+    node = node.rebuilt(lambda child: _renamed(child, short))
+    return replace(node, name=short.get(node.name, node.name)) if isinstance(node, Call) else node
+
+
+def _renamed_let(let: Definition, short: dict[str, str]) -> Definition:
+    return replace(
+        let, body=_renamed(let.body, short), requirements=tuple(_renamed(node, short) for node in let.requirements)
+    )
+
+
+def _resized(variable: Variable, size: str, short: dict[str, str]) -> Variable:
+    domain = variable.domain
+    if isinstance(domain, Interval):
+        domain = replace(domain, low=_renamed(domain.low, short), high=_renamed(domain.high, short))
+    return Variable(
+        variable.name, domain, tuple(substitute(node, {SHARED_SIZE: Name(size)}) for node in variable.shape)
+    )
+
+
+def _with_indices(node: Node, setting: Setting, index: str, bound: frozenset[str]) -> Node:
+    """sum(p*q) becomes sum(p[i]*q[i] for i in 1..K), where every array in it is a declared vector of one size."""
+    inner = bound | {node.variable} if isinstance(node, Binder) else bound
+    node = node.rebuilt(lambda child: _with_indices(child, setting, index, inner))
+    if not isinstance(node, Call) or node.name not in ("sum", "prod", "max", "min") or len(node.args) > 1:
+        return node
+    sizes: set[Node] = set()
+    used = _names(node)
+    index = _fresh([index, *"jk"], used | bound | setting.variables.keys() | setting.lets.keys())
+    entry = None if setting.declares(node.name) else _entry(node.args[0], setting, index, bound, sizes)
+    return Call((Loop((number(1), sizes.pop(), entry), index),), node.name) if entry and len(sizes) == 1 else node
+
+
+def _entry(node: Node, setting: Setting, index: str, bound: frozenset[str], sizes: set[Node]) -> Node | None:
+    """The entry of an array that is computed entry by entry, if it is one."""
+    rank = setting.ranks.of(node, dict.fromkeys(bound, 0))
+    if rank != 1:
+        return node if rank == 0 else None
+    array, *places = node.args if isinstance(node, Index) else (node,)
+    if isinstance(array, Name):
+        if array.name not in setting.variables or any(setting.ranks.of(place, {}) for place in places):
+            return None
+        sizes.add(setting.variables[array.name].shape[-1])
+        return Index((array, *places, Name(index)))
+    is_entrywise = isinstance(node, Call) and node.name in (*builtins.ENTRYWISE, "xlogy", "cases", "ln", "log2")
+    if not (
+        isinstance(node, Operation | Relation)
+        or (is_entrywise and not any(map(setting.declares, [getattr(node, "name", "")])))
+    ):
+        return None
+    entries = {child: _entry(child, setting, index, bound, sizes) for child in node.children}
+    return node.rebuilt(lambda child: entries[child] or child) if all(entries.values()) else None

@@ -1,0 +1,203 @@
+"""A claim's hypotheses, definitions and relation, as sentences and displays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from lemmata.numerics.effort import deep_recursion
+from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Simplex, Variable
+from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END, parse_formula
+from lemmata.numerics.formulas.printing import let_text, range_text, to_text
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, number
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.typesetting.boxes import Box, box, bracketed, inline, joined, lines
+from lemmata.theorems.typesetting.formulas import COMMA, Printer, sign
+from lemmata.theorems.typesetting.presentation import Presentation, presented
+from lemmata.theorems.typesetting.spelling import scripted
+
+# The article class has 34.5 em at 10 pt and 33 at 12 pt. The rest allows for errors of the estimate.
+LINE = 30.0
+_INDENT = 2.8
+_WIDEST_LEFT = 7.0
+_WIDEST_INLINE = 17.0
+
+
+def statement(claim: Claim, marks: Mapping[int, str] | None = None, comment: Sequence[str] | None = None) -> list[str]:
+    """Lines of LaTeX. `marks` are notes beside steps, by place. With `comment`, the display can be checked again."""
+    with deep_recursion():
+        shown = presented(claim)
+        printer = Printer(shown.setting)
+        text = [*definitions("Define", shown.borrowed, printer), *_hypotheses(claim, shown, printer)]
+        if shown.holds is not None:
+            if comment is not None and not claim.problem:
+                text.append(_comment(claim, shown, comment))
+            text.append(display(shown.holds, printer, marks or {}, "," if shown.lets else "."))
+        return [*text, *definitions("where" if shown.holds else "Define", shown.lets, printer)]
+
+
+def notebook_formula(claim: Claim) -> str:
+    """The whole claim for MathJax or KaTeX, with none of the user's words."""
+    with deep_recursion():
+        shown = presented(claim)
+        printer = Printer(shown.setting)
+        small = replace(printer, compact=True)
+        ranges = [part.text for part in _ranges(shown.variables, small)]
+        ranges += ["\\text{all learning problems}"] * bool(claim.over) + ["\\text{one learning problem}"] * bool(
+            claim.problem
+        )
+        parts = {
+            "for": ranges,
+            "given": [small.formula(given).text for given in shown.givens],
+            "where": [_definition(let, printer).text for let in (*shown.lets, *shown.borrowed)],
+        }
+        rows = [printer.formula(shown.holds).text] if shown.holds else []
+        rows += [f"\\text{{{key} }} " + ",\\; ".join(part) for key, part in parts.items() if part]
+        return "\\begin{aligned} & " + " \\\\ & \\quad ".join(rows) + " \\end{aligned}"
+
+
+def display(node: Node, printer: Printer, marks: Mapping[int, str], stop: str) -> str:
+    """A chain has a row for each step."""
+    whole = printer.formula(node) + box(stop, 0.3)
+    steps = len(node.operators) if isinstance(node, Relation) else 0
+    if steps < 2 and not marks and whole.width <= LINE:
+        return f"\\[ {whole.text} \\]"
+    if not isinstance(node, Relation):
+        return _aligned(["& " + row for row in _indented(lines(whole, LINE, _INDENT))])
+    sides = [printer.quantity(side) for side in node.args]
+    return _steps(sides[0], [sign(operator) + side for operator, side in zip(node.operators, sides[1:])], marks, stop)
+
+
+def _steps(left: Box, links: list[Box], marks: Mapping[int, str], stop: str) -> str:
+    links[-1] += box(stop, 0.3)
+    is_beside = left.width <= _WIDEST_LEFT or left.width + max(link.width for link in links) <= LINE
+    rows = [] if is_beside else ["& " + row for row in _indented(lines(left, LINE, _INDENT))]
+    for place, link in enumerate(links):
+        own = ["& " + row for row in _indented(lines(link, LINE - left.width * is_beside, _INDENT))]
+        own[0] = f"{left.text} {own[0]}" if is_beside and not place else own[0]
+        own[-1] += f" \\tag*{{({marks[place]})}}" if place in marks else ""
+        rows += own
+    return _aligned(rows)
+
+
+def _indented(rows: list[str]) -> list[str]:
+    return [rows[0], *[f"\\qquad {row}" for row in rows[1:]]]
+
+
+def _aligned(rows: Sequence[str]) -> str:
+    return "\\begin{align*}\n  " + " \\\\\n  ".join(rows) + "\n\\end{align*}"
+
+
+def _hypotheses(claim: Claim, shown: Presentation, printer: Printer) -> list[str]:
+    small = replace(printer, compact=True)
+    ranges = [_in_text(part, part) for part in _ranges(shown.variables, small)]
+    ranges += ["finite learning problems and learners"] * bool(claim.over)
+    givens = [_in_text(small.formula(given), printer.formula(given)) for given in shown.givens]
+    parts = ["On the given learning problem,"] * bool(claim.problem)
+    if ranges:
+        parts.append(f"{'for' if parts else 'For'} all {_series(ranges)}" + "," * (not givens))
+    if givens:
+        parts.append(f"{'such that' if ranges else 'if' if parts else 'If'} {_series(givens)},")
+    sentence = " ".join(parts).replace("\\end{align*},", "\\end{align*}")
+    return [sentence if shown.holds else sentence.removesuffix(",") + "."] if parts else []
+
+
+def _series(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _in_text(small: Box, large: Box) -> str:
+    if all(piece.width <= _WIDEST_INLINE for piece in small.pieces):
+        return inline(small)
+    return _aligned(["& " + row for row in _indented(lines(large, LINE, _INDENT))])
+
+
+def _ranges(variables: Sequence[Variable], printer: Printer) -> list[Box]:
+    """Neighbours with one range share it."""
+    return [
+        _range(joined([printer.name(variable.name) for variable in group], COMMA), *where, printer)
+        for where, group in groupby(variables, lambda variable: (variable.domain, variable.shape))
+    ]
+
+
+def _range(names: Box, domain: Interval | Simplex, shape: Sequence[Node], printer: Printer) -> Box:
+    def sizes(nodes: Sequence[Node], script: str) -> Box:
+        product = joined(map(printer.quantity, nodes), box(" \\times ", 0.8)) if nodes else box("", 0)
+        return box(scripted(script, product.text) if nodes else "", 0.8 * product.width)
+
+    member = names + box(" \\in ", 1.25)
+    if isinstance(domain, Simplex):
+        simplex = box("\\Delta" + "^{\\circ}" * domain.positive, 0.9) + sizes(shape[-domain.axes :], "_")
+        rows = shape[: -domain.axes]
+        return member + (bracketed(simplex, sized=False) + sizes(rows, "^") if rows else simplex)
+    low, high = printer.quantity(domain.low), printer.quantity(domain.high)
+    no_low, no_high = domain.low in (MINUS_INFINITY, NO_LOW_END), domain.high in (INFINITY, NO_HIGH_END)
+    if no_low and no_high:
+        return member + box("\\mathbb{Z}" if domain.integer else "\\mathbb{R}", 0.75) + sizes(shape, "^")
+    if domain.integer and domain.low_closed and (no_high or domain.high_closed) and not no_low:
+        listed = [low, box("\\dots", 1.2), *[high] * (not no_high)]
+        if no_high and not domain.low.free and low.text.isdigit() and len(low.text) < 9:
+            listed.insert(1, printer.quantity(number(int(low.text) + 1)))
+        return member + bracketed(joined(listed, COMMA), "\\{", "\\}", sized=False) + sizes(shape, "^")
+    is_attained = (no_low and domain.low_closed) or (no_high and domain.high_closed)
+    if (no_low or no_high) and not (shape or domain.integer or is_attained):
+        return names + (
+            sign(">=" if domain.low_closed else ">") + low
+            if no_high
+            else sign("<=" if domain.high_closed else "<") + high
+        )
+    interval = bracketed(joined([low, high], COMMA), "(["[domain.low_closed], ")]"[domain.high_closed], sized=False)
+    if domain.integer:
+        interval += box(" \\cap \\mathbb{Z}", 1.9)
+        interval = bracketed(interval, sized=False) if shape else interval
+    return member + interval + sizes(shape, "^")
+
+
+def definitions(opening: str, lets: Sequence[Definition | Clause], printer: Printer) -> list[str]:
+    """In the sentence if all are short, and otherwise in one display."""
+    if not lets:
+        return []
+    short = [_definition(let, replace(printer, compact=True)) for let in lets]
+    if all(part.width <= _WIDEST_INLINE for part in short):
+        return [f"{opening} {_series([inline(part) for part in short])}."]
+    rows = []
+    for place, let in enumerate(lets, start=1):
+        whole = _definition(let, printer) + box("." if place == len(lets) else ",", 0.3)
+        rows += ["& " + row for row in _indented(lines(whole, LINE, _INDENT))]
+    return [opening, _aligned(rows)]
+
+
+def _definition(let: Definition | Clause, printer: Printer) -> Box:
+    head: Node = Name(let.name)
+    if isinstance(let, Clause):
+        inner = replace(printer, bound=dict.fromkeys(let.indices, 0))
+        places = [
+            parse_formula(f"{place.index}+{place.offset}".removesuffix("+0") if place.index else str(place.offset))
+            for place in let.subscripts
+        ]
+        return inner.quantity(Index((head, *places))) + box(" = ", 1.35) + inner.formula(let.body).breakable(3)
+    inner = replace(printer, bound=dict.fromkeys(let.parameters or ()))
+    head = Call(tuple(map(Name, let.parameters)), let.name) if let.parameters else head
+    whole = inner.quantity(head) + box(" = ", 1.35).breakable(3) + inner.quantity(let.body)
+    small = replace(inner, compact=True)
+    needs = [
+        small.quantity(need.args[0]) + box(" \\text{ a distribution}", 6.5)
+        if isinstance(need, Call) and need.name == "is_distribution"
+        else small.formula(need)
+        for need in let.requirements
+    ]
+    return (
+        whole + box(" \\quad \\text{for } ", 2.7).breakable(0) + joined(needs, box(",\\; ", 0.75)) if needs else whole
+    )
+
+
+def _comment(claim: Claim, shown: Presentation, more: Sequence[str]) -> str:
+    clauses = [
+        *[f"over {claim.over}"] * bool(claim.over),
+        *[f"for {range_text(variable)}" for variable in shown.variables],
+        *[f"given {to_text(given)}" for given in shown.givens],
+        *[f"let {let_text(let)}" for let in (*shown.aliases, *shown.lets)],
+        *more,
+    ]
+    return "\n".join(f"% lemmata: {clause}" for clause in clauses or [""]).rstrip()
