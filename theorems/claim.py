@@ -81,7 +81,8 @@ class Claim:
             self.holds = "" if holds is None else _formula_text("holds", holds)
             self.given = tuple(_formula_text("given", condition) for condition in _listed(given))
             self.for_ = _range_texts(for_, [holds, *_listed(given)])
-            self._read()
+            texts = zip((self.holds, *self.given), (holds, *_listed(given)))
+            self._read({text: tree for text, tree in texts if isinstance(tree, Node)})
             self.witness = None if witness is None else self._read_witness(witness)
         self.name = _text("name", name) or self.statement
         self.location: str | None = None
@@ -145,7 +146,8 @@ class Claim:
         with deep_recursion():
             return to_sympy(inlined(node, self._scope), {name: sympy.Symbol(name) for name in self._scope.variables})
 
-    def _read(self) -> None:
+    def _read(self, trees: Mapping[str, Node]) -> None:
+        """`trees` are the formulas that a reader of this package has parsed already."""
         declared, lets = [], []
         for text in self.for_:
             with located("for"):
@@ -160,8 +162,8 @@ class Claim:
             with located(f"the range of {variable.name}"):
                 for node in variable.formulas:
                     scope.validate(node)
-        self._given = [self._condition("given", text) for text in self.given]
-        self._holds = self._condition("holds", self.holds) if self.holds else None
+        self._given = [self._condition("given", text, trees) for text in self.given]
+        self._holds = self._condition("holds", self.holds, trees) if self.holds else None
         if isinstance(self._holds, Relation) and len(self._holds.operators) > 1:
             directions = {operator[0] for operator in self._holds.operators}
             if {"<", ">"} <= directions or "!" in directions:
@@ -173,9 +175,9 @@ class Claim:
         about_laws = any(isinstance(variable.domain, Simplex) for variable in self._declared)
         self._extended = has_problem or about_laws or any(scope.calls(node, "is_distribution") for node in formulas)
 
-    def _condition(self, key: str, text: str) -> Node:
+    def _condition(self, key: str, text: str, trees: Mapping[str, Node]) -> Node:
         with located(key):
-            node = parse_formula(text)
+            node = trees.get(text) or parse_formula(text)
             self._scope.validate(node)
             self._scope.require_condition(node)
         return node
@@ -261,7 +263,7 @@ def _formula_text(key: str, value: Any) -> str:
     if isinstance(value, bool):
         raise InputError(f"{key} is just {value}; write the relation as text in quotes, or with sympy.Eq or sympy.Le")
     with located(key):
-        text = to_text(as_formula(value)) if is_sympy(value) else _text("it", value) or ""
+        text = to_text(as_formula(value)) if is_sympy(value) or isinstance(value, Node) else _text("it", value) or ""
         if not text.strip():
             raise InputError("the formula is empty")
     return text

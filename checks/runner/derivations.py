@@ -101,4 +101,6 @@ def _conclusion(chain: Chain, derivation: Derivation, check: Check) -> Result | 
         claim = chain.conclusion()
     except InputError:
         return None
-    return claim and replace(check(claim), id=f"{derivation.name}.conclusion", location=chain.steps[0].location)
+    if claim is None:
+        return None
+    return replace(check(claim), id=f"{derivation.name}.conclusion", location=chain.steps[0].location)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from flint import fmpz
@@ -25,10 +26,12 @@ class Node:
     _hash: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        depth = 1 + max([0, *[child.depth for child in self.children]])
+        children = self.children
+        depth = 1 + max([child.depth for child in children]) if children else 1
         if depth > limits.NESTING:
             raise InputError(f"the formula is nested deeper than the limit of {limits.NESTING} levels")
-        key = (type(self), *[getattr(self, name) for name in _compared_fields(type(self))])
+        kind: type = type(self)
+        key = (kind, _compared_parts(kind)(self))
         self.__dict__.update(free=self._free(), depth=depth, _key=key, _hash=hash(key))
 
     def __eq__(self, other: object) -> bool:
@@ -50,8 +53,8 @@ class Node:
 
 
 @cache
-def _compared_fields(kind: type) -> tuple[str, ...]:
-    return tuple(part.name for part in fields(kind) if part.compare)
+def _compared_parts(kind: type) -> Callable[[Node], Any]:
+    return attrgetter(*[part.name for part in fields(kind) if part.compare])
 
 
 @dataclass(frozen=True, eq=False)

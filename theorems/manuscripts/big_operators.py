@@ -74,6 +74,7 @@ def _unnamed_index(parser: Parser) -> list[Item] | None:
     r"""In \sum p_i, the one subscript that has no meaning yet."""
     end = next((k for k in range(parser.place, len(parser.items)) if parser.items[k].text in ("+", "-")), None)
     scripts = [item.inner for item in descendants(parser.items[parser.place : end]) if item.text == "_"]
+    scripts = [script for script in scripts if "=" not in texts(script)]
     letters = {item.text: item for script in scripts for item in script if len(item.text) == 1 and item.is_letter}
     free = [item for text, item in letters.items() if not parser.knows(text) and text in "ijklmnstu"]
     named = any(
@@ -89,7 +90,7 @@ def _of_array(parser: Parser, name: str, shown: str) -> Node:
         item = item.inner[0]
     if name not in ("sum", "prod") and item and item.parts and item.text in ("(", "[", "\\{", GROUP):
         parser.take()
-        args = [parser.quantity(arg) for arg in parser.listed(item.inner, entrywise=True)]
+        args = [parser.quantity(arg) for arg in parser.listed(item.inner, entrywise="," not in texts(item.inner))]
     else:
         was, parser.entrywise = parser.entrywise, True
         factors: list[Node] = []

@@ -18,7 +18,7 @@ def read_bracket(parser: Parser) -> Node:
     bracket = parser.take()
     if bracket.extra != _PAIRS.get(bracket.text, bracket.extra):
         raise parser.unclear(f"the brackets of '{written([bracket])}' do not match")
-    nodes = parser.listed(bracket.inner, entrywise=bracket.text == "\\langle")
+    nodes = parser.listed(bracket.inner)
     if bracket.text == "\\langle":
         if len(nodes) != 2 or parser.at("_"):
             raise parser.opaque(written([bracket, *[parser.take() for _ in range(parser.at("_"))]]))
@@ -49,7 +49,7 @@ def read_bars(parser: Parser) -> Node:
     rest = texts(parser.items[parser.place :]) if bar.text == "|" and parser.at("|") else []
     end = rest.index("|", 1) if "|" in rest[1:] else 0
     if bar.is_bracket:
-        inside = parser.number(bar.inner, entrywise=is_norm)
+        inside = parser.number(bar.inner)
     elif end > 1 and rest[end : end + 2] == ["|", "|"] and rest[end - 1] not in ("+", "-"):
         inside, is_norm = parser.number(parser.items[start + 2 : start + 1 + end]), True
         parser.place += end + 2

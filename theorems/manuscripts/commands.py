@@ -69,6 +69,7 @@ CLOSERS = {
     "\\{": ("\\}",),
     **{f"\\l{name}": (f"\\r{name}",) for name in ("angle", "floor", "ceil", "vert", "Vert")},
 }
+DELIMITERS = frozenset({*SIDED, *CLOSERS, *[closer for closers in CLOSERS.values() for closer in closers]})
 NARROW = ("\\,", "\\;")
 SPACES = frozenset((*NARROW, "\\quad", "\\hspace", "\\kern"))
 # With the number of arguments that go too.
@@ -94,7 +95,19 @@ TEXT = frozenset(_named("text textrm textup textnormal textit textbf textsf text
 SWITCHES = {"\\rm": "\\mathrm", "\\sf": "\\mathsf", "\\it": "\\mathit", "\\bf": "\\mathbf", "\\cal": "\\mathcal"}
 
 DISPLAYS = frozenset(
-    "equation align gather multline flalign alignat eqnarray displaymath dmath IEEEeqnarray empheq".split()
+    [
+        "equation",
+        "align",
+        "gather",
+        "multline",
+        "flalign",
+        "alignat",
+        "eqnarray",
+        "displaymath",
+        "dmath",
+        "IEEEeqnarray",
+        "empheq",
+    ]
 )
 LAYOUTS = DISPLAYS | {"split", "aligned", "gathered", "alignedat", "multlined", "array", "subequations", "math"}
 LAYOUTS_WITH_COLUMNS = ("alignat", "alignedat", "array", "IEEEeqnarray", "empheq")
@@ -120,7 +133,25 @@ PRODUCTS = ("\\cdot", "\\times", "*", "\\odot")
 OPERATORS = frozenset(("+", "-", "/", "\\div", "\\pm", "\\mp", "\\wedge", "\\vee", *PRODUCTS))
 
 FUNCTIONS = {
-    **{f"\\{name}": name for name in "exp log sin cos tan sinh cosh tanh erf erfc cot coth sec csc".split()},
+    **{
+        f"\\{name}": name
+        for name in [
+            "exp",
+            "log",
+            "sin",
+            "cos",
+            "tan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "erf",
+            "erfc",
+            "cot",
+            "coth",
+            "sec",
+            "csc",
+        ]
+    },
     "\\ln": "log",
     "\\arctan": "atan",
 }

@@ -18,6 +18,7 @@ from lemmata.theorems.manuscripts.items import Item, nest, split
 from lemmata.theorems.manuscripts.macros import DEFINERS, Macros, Source, expand, read_definition
 from lemmata.theorems.manuscripts.names import lone_name
 from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.symbols import LETTERS
 from lemmata.theorems.manuscripts.terms import make_term
 from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
 
@@ -25,6 +26,7 @@ LISTS = ("for", "given", "let", "term")
 OF_DISPLAY = ("expect", "assume", "name", "note", "effort", "inline")
 KEYWORDS = (*LISTS, "log", "over", *OF_DISPLAY)
 _KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|where)(?![\w(\[])\s*[:=]?\s*(.*)", re.DOTALL | re.IGNORECASE)
+_GREEK_WORD = re.compile(rf"(?<![\\a-zA-Z{{])(?:{'|'.join(command[1:] for command in LETTERS)})(?![a-zA-Z])")
 _HEAD = re.compile(
     r"lemmata(?:\s*(?P<kind>[a-z ]{0,20}?)\s*:|\s*$|\s+(?P<bare>context\s+)?(?=(?:for|given|let)\s.*(?:[<>=]| in )))",
     re.IGNORECASE | re.DOTALL,
@@ -135,6 +137,7 @@ class _Latex:
     def items(self, text: str) -> list[Item]:
         text = re.sub(r"(?<![\\\w{])in(?=[\s(\[\\])", r"\\in ", text.replace("$", " "))
         text = re.sub(r"(?<![\\\w{])inf\b", r"\\infty ", text)
+        text = _GREEK_WORD.sub(r"\\\g<0>", text)
         return nest(expand(tokenise(text, self.line), self.macros))
 
     def name(self, text: str, setting: Setting) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lemmata.numerics.formulas.declarations import Interval, Simplex, Variable
+from lemmata.numerics.formulas.declarations import Definition, Interval, Simplex, Variable
 from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
 from lemmata.numerics.formulas.tree import Call, Name, Node, Relation
 from lemmata.theorems.manuscripts import commands
@@ -105,8 +105,8 @@ def _with_condition(setting: Setting, items: list[Item], reading: Reading, redec
     own = replace(reading, missing={})
     parser = Parser(items, setting, own)
     if not set(texts(items)) & commands.ALL_RELATIONS:
-        names = [lone_name(parser.inside(symbol)) for symbol in split(items)]
-        if all(name and parser.knows(name) for name in names):
+        listed = [lone_name(parser.inside(symbol)) for symbol in split(items)]
+        if all(name and parser.knows(name) for name in listed):
             return setting
     place, names = subject(parser, items) or (0, [])
     if (
@@ -129,6 +129,9 @@ def _with_condition(setting: Setting, items: list[Item], reading: Reading, redec
     condition = parser.whole()
     if not is_condition(condition):
         raise Unclear(f"'{written(items)}' is neither a range nor a condition", items[0].line)
+    match condition:
+        case Relation((Name(name), value), ("==",)) if list(own.missing) == [name] and name not in value.free:
+            return setting.with_let(Definition(name, None, value))
     if len(own.missing) == 1:
         setting = setting.with_ranges([Variable(own.missing.popitem()[0], REALS)])
     require_declared(own, items[0].line)

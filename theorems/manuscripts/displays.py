@@ -42,24 +42,22 @@ class Display:
             if statement.row == later.row and not statement.conditions:
                 statement.conditions = later.conditions
         read = [self._read(statement) for statement in statements]
-        chains = []
-        for place, (steps, setting) in enumerate(read):
-            arrow, following = statements[place].arrow if place else None, statements[place + 1 : place + 2]
-            if (
-                place == 0
-                and following
-                and following[0].arrow
-                and (len(steps) == 1 or following[0].row == statements[0].row)
-            ):
-                continue  # A premise is not claimed.
-            before = read[place - 1][0] if arrow else []
-            if arrow and all(statement.arrow for statement in statements[1:place]) and len(chains) < place:
-                before = [*read[0][0], *before] if place > 1 else before
-            elif arrow != "\\iff":
-                before = []  # What has been claimed is checked, and adds nothing as a hypothesis.
-            chains.append(self._chain(steps, setting, before))
+        chains: list[Chain] = []
+        premise: list[Step] = []
+        for place, (statement, (steps, setting)) in enumerate(zip(statements, read)):
+            arrow = statement.arrow if place else None
+            if not arrow:
+                premise = steps if _is_premise(statements, place, len(steps)) else []
+            if premise is steps:
+                if statements[place + 1].arrow == "\\implies":
+                    self.reading.remarks[f"'{steps[0].text}' is taken as a premise, and is not checked"] = None
+                continue
+            before = read[place - 1][0]
+            # What has been claimed is checked by itself, and adds nothing as a hypothesis.
+            given = [*premise, *before] if arrow and (premise or arrow == "\\iff") else []
+            chains.append(self._chain(steps, setting, given))
             if arrow == "\\iff":
-                chains.append(self._chain(read[place - 1][0], setting, steps))
+                chains.append(self._chain(before, setting, steps))
         return chains
 
     @property
@@ -83,16 +81,15 @@ class Display:
 
     def _read(self, statement: Statement) -> tuple[list[Step], Setting]:
         setting, trouble, items = self.setting, None, statement.items
-        if len(statement.rows) > 1 and statement.asides:
-            notes = ", ".join(f"'{written(aside, 40)}'" for aside in statement.asides)
-            self.reading.remarks[f"{notes} in the margin is taken as a reason, not as a hypothesis"] = None
+        for note in [*statement.notes, *(statement.asides if len(statement.rows) > 1 else ())]:
+            self.reading.remarks[f"'{written(note, 40)}' is taken as a reason, and is neither used nor checked"] = None
         try:
             for condition in [*statement.conditions, *(statement.asides if len(statement.rows) < 2 else ())]:
                 setting = with_conditions(setting, condition, self.reading)
         except InputError as error:
             trouble = self.problem(error, items[0].line)
         places = [place for place, item in enumerate(items) if item.text in commands.ALL_RELATIONS]
-        if not places or any(item.text == PROSE for item in items):
+        if not places or any(item.text == PROSE and item.extra in ("or", "not") for item in items):
             return [self._condition(statement, setting, trouble)], setting
         sides = split(items, lambda item: item.text in commands.ALL_RELATIONS)
         parsed = []
@@ -161,6 +158,14 @@ class Display:
         )
 
 
+def _is_premise(statements: Sequence[Statement], place: int, steps: int) -> bool:
+    """Whether an arrow follows on the same row, or after the one relation that starts the display."""
+    following = statements[place + 1 : place + 2]
+    if not following or not following[0].arrow:
+        return False
+    return following[0].row == statements[place].row or (place == 0 and steps == 1)
+
+
 def _no_relation(items: list[Item]) -> Unclear:
     return Unclear(f"'{written(items)}' has no relation, so it claims nothing", items[0].line)
 
@@ -175,7 +180,7 @@ def _label(sign: Item) -> str | None:
 
 
 def with_assumptions(chains: list[Chain], assumptions: Sequence[tuple[str, int]], inside: set[int]) -> list[Chain]:
-    """Each assumption is the rest of an `assume` clause and its line. `inside` holds the lines of comments in the display."""
+    """Each assumption is the rest of an `assume` clause and its line. `inside` has the lines of inner comments."""
     steps = [step for chain in chains for step in chain.steps]
     chosen: set[int] = set()
     for text, line in assumptions:

@@ -208,14 +208,21 @@ class Parser:
                 shown = written(self.items[self.place - 1 : self.place + 1])
                 raise self.unclear(f"'{shown}' may be a mixed number or a product; write + or \\cdot")
             factor = self.quantity(self._signed() if sign else self.factor())
-            if not (divided or self.entrywise or sign == "\\odot") and self.rank(factor) and self.rank(node):
-                raise self.unclear(
-                    f"'{written(self.items[start : self.place])}' multiplies two arrays, which may be an inner "
-                    "product or go entry by entry; write \\langle a, b \\rangle or a \\odot b"
-                )
             factors.append(factor)
             node = Operation((self.quantity(node), factor), "/" if divided else "*")
+            if not divided and sign != "\\odot" and self.rank(factor) and self.rank(node.children[0]):
+                node = self._of_two_arrays(node, sign, start)
         return node
+
+    def _of_two_arrays(self, product: Node, sign: str, start: int) -> Node:
+        if self.entrywise and not sign:
+            return product
+        if not self.entrywise and sign == "\\cdot" and {self.rank(part) for part in product.children} == {1}:
+            return Call((product,), "sum")
+        raise self.unclear(
+            f"'{written(self.items[start : self.place])}' multiplies two arrays, which may be an inner or a matrix "
+            "product, or go entry by entry; write \\langle a, b \\rangle, a \\odot b, or indices"
+        )
 
     def _unclear_quotient(self, start: int, quotient: Node) -> Unclear:
         rest = self.term()

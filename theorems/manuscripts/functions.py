@@ -49,7 +49,8 @@ def read_function(parser: Parser) -> Node:
         )
     following = parser.peek(1)
     if command == "\\ln" and parser.at("\\Gamma") and not parser.knows("Gamma") and following and following.is_bracket:
-        name = parser.take() and "lgamma"
+        parser.take()
+        name = "lgamma"
     argument = _argument(parser, start, name)
     node = _logarithm(parser, argument, base) if command == "\\log" else _call(name, argument)
     return node if above is None else Operation((node, parser.number(above)), "^")

@@ -48,8 +48,10 @@ class Item:
         return len(self.text) == 1 and "0" <= self.text <= "9"
 
 
-def written(items: Iterable[Item], longest: int = 60) -> str:
+def written(items: Sequence[Item], longest: int = 60) -> str:
     """LaTeX for a message."""
+    if len(items) == 1 and not items[0].parts and not items[0].extra:
+        return items[0].text
     return shorten(
         re.sub(r"(?<=\\[a-zA-Z])([a-zA-Z]*)\0(?=[a-zA-Z])", r"\1 ", _written(items)).replace("\0", "").strip(), longest
     )
@@ -101,7 +103,8 @@ def without_layout(items: Iterable[Item]) -> list[Item]:
 def nest(tokens: list[Token], depth: int = 0) -> list[Item]:
     if depth > limits.DISPLAY_NESTING:
         raise _too_deep(tokens[0].line if tokens else 0)
-    stack, items = tokens[::-1], []
+    stack = tokens[::-1]
+    items: list[Item] = []
     while stack:
         token = stack.pop()
         if token.text in commands.SPECIAL or token.text[0] == "\\":
@@ -145,7 +148,8 @@ def _take(token: Token, stack: list[Token], items: list[Item], depth: int) -> No
         inner = take_argument(stack, token)
         if text in ("\\underbrace", "\\overbrace") and stack and stack[-1].text in ("_", "^"):
             take_argument(stack, stack.pop())
-        _add_group(Item(GROUP, line, token.spaced), inner, stack, items, depth)
+        if inner:
+            _add_group(Item(GROUP, line, token.spaced), inner, stack, items, depth)
     elif text in commands.LABELLED:
         label, inner = source(take_argument(stack, token)), take_argument(stack, token)
         under = nest(inner, depth + 1)
@@ -252,7 +256,7 @@ def _add_delimiter(size: Token, stack: list[Token], items: list[Item]) -> None:
     side = 0 if size.text.endswith(("left", "l")) else 1 if size.text.endswith(("right", "r")) else None
     if side is not None:
         text = commands.SIDED.get(text, (text, text))[side]
-    if text != "." and text not in commands.SIZES:
+    if text in commands.DELIMITERS:
         items.append(Item(text, size.line, size.spaced))
     elif text != ".":
         stack.append(following[0])

@@ -26,29 +26,31 @@ _STOPS = (",", ".", ";")
 _MARKS = ("\\square", "\\blacksquare", "\\Box", "\\checkmark", "\\dagger", "\\ddagger", "\\eqref", "\\ref", "∎", "□")
 _LABEL = re.compile(r"[(\[]([0-9][0-9.a-z]*|[ivx]+|[a-hA-H]\.?[0-9]*|\*+|(\\dagger)+)[)\]]")
 _NOT_ALWAYS = re.compile(
-    r"w\.?h\.?p|w\.?p\b|with (high )?prob|eventually|asymptotically|in (expectation|law|distribution|probability)|up to|otherwise"
+    r"w\.?h\.?p|w\.?p\b|with (high )?prob|eventually|asymptotically"
+    r"|in (expectation|law|distribution|probability)|up to|otherwise"
 )
 
 
-def _opening(words: Sequence[str]) -> re.Pattern[str]:
-    return re.compile(rf"[\s,;(\[]*({'|'.join(map(re.escape, words))})(?![a-z])", re.IGNORECASE)
+def _opening(words: Sequence[str], unless: str = "") -> re.Pattern[str]:
+    return re.compile(rf"[\s,;(\[]*({'|'.join(map(re.escape, words))})(?![a-z]){unless}", re.IGNORECASE)
 
 
-_CONDITION, _REASON, _STATEMENT = map(
-    _opening, (commands.CONDITION_WORDS, commands.REASON_WORDS, commands.STATEMENT_WORDS)
-)
+_CONDITION = _opening(commands.CONDITION_WORDS, unless=r"(?! (we|equality|the (first|second|last))\b)")
+_REASON, _STATEMENT = _opening(commands.REASON_WORDS), _opening(commands.STATEMENT_WORDS)
 
 
 @dataclass
 class Statement:
-    """A chain. `arrow` ties it to the statement before, and `flaws` maps a place in `items` to what is unclear there."""
+    """A chain. `arrow` ties it to the statement before; `flaws` says what is unclear at places in `items`."""
 
     items: list[Item] = field(default_factory=list)
     row: int = 0
     arrow: str | None = None
     conditions: list[list[Item]] = field(default_factory=list)
-    # Relations in the margin with no word before them: hypotheses beside one row, but reasons beside several.
+    # Relations in the margin with no word before them: hypotheses beside one row, reasons beside several.
     asides: list[list[Item]] = field(default_factory=list)
+    # Words and relations in the margin that may have been meant as more than a reason.
+    notes: list[list[Item]] = field(default_factory=list)
     flaws: dict[int, Unclear] = field(default_factory=dict)
     rows: set[int] = field(default_factory=set)
     finished: bool = False
@@ -141,6 +143,8 @@ def _goes_on(last: Statement, formula: list[Item], lead: list[str], is_one_formu
 
 def _is_note(items: Sequence[Item]) -> bool:
     first = items[0]
+    if first.text == PROSE and _has_relation(without_layout(items[1:])[:1]) and not _STATEMENT.match(first.extra):
+        return False  # The words are one side of a relation.
     if first.text in ("(", "[") and first.is_bracket:
         rest = [item for item in without_layout(items[1:]) if item.text not in _STOPS]
         has_words = any(
@@ -178,10 +182,18 @@ def _cut(items: list[Item]) -> tuple[list[Item], list[Item]]:
         elif (
             text in _STOPS
             or text in commands.ARROWS
-            or (place and not _joins(items[place - 1]) and _is_note(items[place:]))
+            or (place and not _joins(items[place - 1]) and _ends_a_formula(items[place:]))
         ):
             return items[:place], items[place:]
     return items, []
+
+
+def _ends_a_formula(items: Sequence[Item]) -> bool:
+    """Words in a bracket that no space sets off may be a factor, unless they begin as a reason or a condition does."""
+    if not items[0].is_bracket:
+        return _is_note(items[:1])
+    words = items[0].inner[0].extra if texts(items[0].inner[:1]) == [PROSE] else ""
+    return bool(_REASON.match(words) or _CONDITION.match(words)) and _is_note(items)
 
 
 def _starts_anew(before: list[Item], after: list[Item]) -> bool:
@@ -215,62 +227,47 @@ def _read_margin(items: list[Item], number: int, found: list[Statement]) -> None
     inside = first.inner if first.text in ("(", "[") and first.is_bracket and _is_alone(rest) else None
     opener = (inside or rest)[0]
     words = opener.extra if opener.text in (PROSE, WORD) else ""
-    if (
-        first.text in commands.ARROWS
-        or first.text == "\\therefore"
-        or (_STATEMENT.fullmatch(words.rstrip(", ")) and not inside)
-    ):
+    if first.text in (*commands.ARROWS, "\\therefore") or (_STATEMENT.fullmatch(words.rstrip(", ")) and not inside):
         found.append(Statement(row=number, arrow=first.text if first.text in commands.ARROWS else None))
         if without_layout(rest[1:]):
             _read_row(rest[1:], number, found, False)
     elif opener.text == "\\forall" or _NOT_ALWAYS.search(words.lower()) or _CONDITION.match(words):
         _add_condition(last, inside or rest)
-    elif (
-        words
-        and opener.text == PROSE
-        and not lead
-        and not inside
-        and not re.match(r"[(\[]", words)
-        and not _REASON.match(words)
-    ):
+    elif first.text == PROSE and not (lead or words.startswith(("(", "[")) or _REASON.match(words)):
         last.flaw(f"the words '{words}' stand inside the formula; set a reason off with \\quad", first.line)
-    elif (
-        (
-            words
-            and not (opener.text == WORD and _has_relation(rest) and len(rest) > 1 and not inside and _is_formula(rest))
-        )
-        or opener.text in ("\\because", *_MARKS)
-        or (inside and _is_note(rest))
-    ):
+    elif (words and not _starts_with_a_name(rest)) or opener.text in ("\\because", *_MARKS) or _is_note(rest):
         _keep_trailing_condition(last, rest)
-    elif _LABEL.fullmatch(_compact(rest[:1])) and _is_alone(rest):
-        pass
+        if _has_relation(rest) and not (_REASON.match(words) or opener.text == "\\because" or last.conditions):
+            last.notes.append(rest)
     elif inside and _has_relation(inside):
         last.asides.append(inside)
-    elif not _has_relation(rest):
-        last.flaw(
-            f"'{written(without_layout(rest))}' may be a factor or a note in the margin; write \\cdot or \\text",
-            first.line,
-        )
-    elif _is_range(rest):
-        _add_condition(last, rest)
-    elif lead.count("&") > 1 and "&" not in texts(rest):
-        last.asides.append(rest)
+    elif not (inside and _LABEL.fullmatch(_compact(rest[:1]))):
+        _read_formula_in_margin(rest, lead, number, found)
+
+
+def _read_formula_in_margin(items: list[Item], lead: list[str], number: int, found: list[Statement]) -> None:
+    """With no word before it, it is a range, a reason in a column of its own, or another statement."""
+    last, line = found[-1], items[0].line
+    if not _has_relation(items):
+        shown = written(without_layout(items))
+        last.flaw(f"'{shown}' may be a factor or a note in the margin; write \\cdot or \\text", line)
+    elif _is_range(items):
+        _add_condition(last, items)
+    elif lead.count("&") > 1 and "&" not in texts(items):
+        last.asides.append(items)
     else:
         found.append(Statement(row=number))
-        formula, margin = _cut(rest)
+        formula, margin = _cut(items)
         found[-1].add(formula, number)
         if _is_bound_on_a_symbol(formula) and "&" not in texts(formula):
-            found[-1].flaw(
-                f"'{written(formula)}' may be a side condition or a second claim; write \\text{{for}} or \\text{{and}}",
-                first.line,
-            )
+            advice = "write \\text{for} or \\text{and}"
+            found[-1].flaw(f"'{written(formula)}' may be a side condition or a second claim; {advice}", line)
         _read_margin(margin, number, found)
 
 
-def _is_formula(items: Sequence[Item]) -> bool:
-    """Whether an upright word that starts `items` is a name in a formula, not the start of a reason."""
-    return items[1].text in ("_", "(", *commands.ALL_RELATIONS)
+def _starts_with_a_name(items: Sequence[Item]) -> bool:
+    """Whether an upright word is a name in a relation, not the start of a reason."""
+    return items[0].text == WORD and _has_relation(items) and items[1].text in ("_", "(", *commands.ALL_RELATIONS)
 
 
 def _is_alone(items: Sequence[Item]) -> bool:

@@ -118,9 +118,7 @@ def read_symbol(parser: Parser) -> Node:
         return _undeclared(parser, symbol)
     name, places = readings[0]
     if name not in parser.bound:
-        other = parser.reading.glyphs.setdefault(name, symbol.glyph)
-        if other != symbol.glyph and WORD not in texts(symbol.items[:1]) and not other.startswith("\\mathrm"):
-            raise parser.unclear(f"{other} and {symbol.glyph} would both be {name}; declare a name for each")
+        _refuse_two_symbols(parser, name, symbol)
     if subscript and not places:
         for index in {
             name for item in descendants(subscript) if item.is_letter for name in spellings(item)
@@ -134,6 +132,16 @@ def read_symbol(parser: Parser) -> Node:
         return _applied(parser, name, wanted, places, shown)
     _refuse_hidden_argument(parser, name, shown)
     return Name(name)
+
+
+def _refuse_two_symbols(parser: Parser, name: str, symbol: Symbol) -> None:
+    """A word is the same upright or not, and a vector in bold has its entries in the plain letter."""
+    first = symbol.items[0]
+    is_vector = first.text in ("\\mathbf", "\\vec") and parser.rank(Name(name))
+    glyph = first.extra or (written(first.inner) if is_vector else symbol.glyph)
+    other = parser.reading.glyphs.setdefault(name, glyph)
+    if other != glyph:
+        raise parser.unclear(f"{other} and {glyph} would both be {name}; declare a name for each")
 
 
 def _readings(parser: Parser, symbol: Symbol) -> list[tuple[str, list[list[Item]]]]:

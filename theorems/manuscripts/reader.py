@@ -22,7 +22,8 @@ from lemmata.theorems.manuscripts.scan_markdown import markdown_events
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
 
-_BLANK_LINE = re.compile(r"\n[ \t>]*\n|\Z")
+_BLANK_LINE = re.compile(r"\n[ \t>]*\n")
+_LONGEST_PARAGRAPH = 10_000
 _INNER_COMMENT = re.compile(r"(?<!\\)(?:\\\\)*%+([^\n]*)")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 
@@ -61,15 +62,12 @@ class _Mark:
     remarks: list[Remark]
     inline: list[tuple[Formula, Macros, Setting]] = field(default_factory=list)
 
-    @property
-    def paragraph_end(self) -> int:
-        last = self.remarks[-1]
-        start = re.compile(r"[\s>]*").match(last.text, last.end)
-        end = _BLANK_LINE.search(last.text, start.end() if start else last.end)
-        return end.start() if end else len(last.text)
-
     def is_beside(self, formula: Formula) -> bool:
-        return formula.path == self.remarks[-1].path and self.remarks[-1].end <= formula.start < self.paragraph_end
+        """Whether a formula is in the paragraph that follows."""
+        last = self.remarks[-1]
+        if formula.path != last.path or not 0 <= formula.start - last.end <= _LONGEST_PARAGRAPH:
+            return False
+        return not _BLANK_LINE.search(last.text[last.end : formula.start].lstrip("> \t\n"))
 
     @property
     def wanted_inline(self) -> int | None:
@@ -85,7 +83,7 @@ class _Mark:
         if len(self.inline) != 1:
             return False
         last, formula = self.remarks[-1], self.inline[0][0]
-        rest = last.text[formula.end : self.paragraph_end].strip()
+        rest = _BLANK_LINE.split(last.text[formula.end : formula.end + _LONGEST_PARAGRAPH], maxsplit=1)[0].strip()
         return not last.text[last.end : formula.start].strip("> \t\n") and (not rest or rest.endswith("."))
 
 

@@ -143,7 +143,7 @@ class LatexScan:
         for found in _IN_FORMULA.finditer(text, place):
             word = "".join(found[0].split()) if found[0][-1] == "}" else found[0]
             macro_body = self.macros[word].body if word in self.macros else ""
-            if word == closer and (depth <= 0 or closer[0] != "$") or (closer[0] != "$" and closer in macro_body):
+            if (word == closer and (depth <= 0 or closer[0] != "$")) or (closer[0] != "$" and closer in macro_body):
                 return found.end(), True
             if word == "$$" and closer == "$" and depth <= 0:
                 return found.start() + 1, True

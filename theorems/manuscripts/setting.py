@@ -12,7 +12,7 @@ from lemmata.numerics.formulas import builtins
 from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Recurrence, Variable
 from lemmata.numerics.formulas.domain import with_implied_sizes
 from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
-from lemmata.numerics.formulas.printing import let_text, range_text, to_text
+from lemmata.numerics.formulas.printing import let_text, range_text
 from lemmata.numerics.formulas.ranks import Ranks
 from lemmata.numerics.formulas.scope import mentioned_by
 from lemmata.numerics.formulas.tree import Node, number
@@ -96,15 +96,19 @@ class Setting:
     def claim(self, formula: Node, hypotheses: Sequence[Node] = (), effort: float = 1) -> Claim:
         pinned = [*hypotheses, *[given for given in self.givens if given in self.own]]
         names = self._reach(
-            [*formula.free, *[name for node in pinned for name in node.free], *self.own & self.ranges.keys()]
+            [
+                *formula.free,
+                *[name for node in pinned for name in node.free],
+                *[name for name in self.ranges if name in self.own],
+            ]
         )
         names = self._with_constraints(names)
         givens = [given for given in self.givens if given in self.own or self._constrains(given.free, names)]
         with deep_recursion():
             return Claim(
-                to_text(formula),
+                formula,
                 self._range_texts(names),
-                given=[to_text(given) for given in dict.fromkeys([*givens, *hypotheses])],
+                given=list(dict.fromkeys([*givens, *hypotheses])),
                 let=[let_text(line) for name, lines in self.lets.items() if name in names for line in lines],
                 over=ALL_PROBLEMS if self.over_problems else None,
                 effort=effort,
@@ -146,7 +150,10 @@ class Setting:
         return bool(domain.low.free or domain.high.free) and not is_subscript
 
     def _range_texts(self, names: set[str]) -> list[str]:
-        texts = []
+        # A size whose array is not needed is still a positive integer.
+        sizes = {name for own in names & self.ranges.keys() for size in self.variables[own].shape for name in size.free}
+        implied = (names & self.variables.keys()) - self.ranges.keys() - sizes
+        texts = [range_text(self.variables[name]) for name in sorted(implied)]
         for name, found in self.ranges.items():
             intact = all(
                 other in names and other in self.ranges and self.ranges[other].text == found.text

@@ -21,7 +21,7 @@ _LONGEST_CAPTURE = 30
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """`pattern` stands for `meaning`. The `holes` are the subscripts or arguments of the meaning, and match anything."""
+    """`pattern` stands for `meaning`. The `holes`, the meaning's subscripts or arguments, match anything."""
 
     pattern: list[Item]
     meaning: Node

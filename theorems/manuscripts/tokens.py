@@ -13,11 +13,31 @@ from lemmata.theorems.manuscripts.symbols import GREEK_OF_CHARACTER
 
 _TOKEN = re.compile(r"(\s*)(\\(?:begin|end)\s*\{[^{}\n]*\}|\\[a-zA-Z]+|\\.|%[^\n]*|\#[1-9]|\S)", re.DOTALL)
 _UNICODE = {
-    **dict(zip("≤⩽≦≥⩾≧≠×·⋅∞∈", r"\le \le \le \ge \ge \ge \ne \times \cdot \cdot \infty \in".split())),
     **dict(
-        zip("∑∏∀⟨⟩‖…≈≲⇒⟹", r"\sum \prod \forall \langle \rangle \| \dots \approx \lesssim \implies \implies".split())
+        zip(
+            "≤⩽≦≥⩾≧≠×·⋅∞∈",
+            [r"\le", r"\le", r"\le", r"\ge", r"\ge", r"\ge", r"\ne", r"\times", r"\cdot", r"\cdot", r"\infty", r"\in"],
+        )
     ),
-    **dict(zip("⌊⌋⌈⌉ℓ", r"\lfloor \rfloor \lceil \rceil \ell".split())),
+    **dict(
+        zip(
+            "∑∏∀⟨⟩‖…≈≲⇒⟹",
+            [
+                r"\sum",
+                r"\prod",
+                r"\forall",
+                r"\langle",
+                r"\rangle",
+                r"\|",
+                r"\dots",
+                r"\approx",
+                r"\lesssim",
+                r"\implies",
+                r"\implies",
+            ],
+        )
+    ),
+    **dict(zip("⌊⌋⌈⌉ℓ", [r"\lfloor", r"\rfloor", r"\lceil", r"\rceil", r"\ell"])),
     **dict(zip("−–′’，", "--'',")),
     **{character: f"\\{name}" for character, name in GREEK_OF_CHARACTER.items()},
 }
@@ -88,7 +108,8 @@ def take_star(stack: list[Token]) -> bool:
 
 def take_until(stack: list[Token], end: list[str], opener: Token) -> list[Token]:
     """Up to the first `end` that is in no group, which is dropped."""
-    taken, depth = [], 0
+    taken: list[Token] = []
+    depth = 0
     while stack and depth >= 0:
         text = stack[-1].text
         if not depth and text == end[0] and [token.text for token in stack[: -len(end) - 1 : -1]] == end:

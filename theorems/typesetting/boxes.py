@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 _SIZES = ("", "big", "bigg", "Bigg")
@@ -48,7 +48,7 @@ def box(text: str, width: float, height: int = 0) -> Box:
 
 def joined(boxes: Iterable[Box], separator: Box) -> Box:
     first, *rest = boxes
-    return sum((separator + part.breakable(2) for part in rest), first)
+    return sum((separator + part.breakable(0.5) for part in rest), first)
 
 
 def bracketed(inside: Box, left: str = "(", right: str = ")", sized: bool = True) -> Box:
@@ -65,19 +65,18 @@ def lines(formula: Box, room: float, indent: float) -> list[str]:
     """The cheapest breaks that keep each line within `room`; those after the first are `indent` shorter."""
     pieces = formula.pieces
     starts = [0, *[place for place, piece in enumerate(pieces) if place and piece.cost is not None], len(pieces)]
-    widths = [
-        sum(piece.width for piece in pieces[start:end]) for start, end in zip(starts[:-1], starts[1:], strict=True)
-    ]
+    widths = [sum(piece.width for piece in pieces[start:end]) for start, end in pairwise(starts)]
     best: list[tuple[float, int]] = [(0, 0)]
     for end in range(1, len(starts)):
-        options, width = [], 0.0
+        options: list[tuple[float, int]] = []
+        width = 0.0
         for start in range(end - 1, -1, -1):
             width += widths[start]
             if options and width > room - indent * bool(start):
                 break
             slack = max(0.0, room - width) / room
             options.append((best[start][0] + _LINE_COST + (pieces[starts[start]].cost or 0) + slack**2, start))
-        best.append(min(options, default=(math.inf, 0)))
+        best.append(min(options))
     found, end = [], len(starts) - 1
     while end:
         start = best[end][1]
@@ -90,7 +89,7 @@ def inline(formula: Box) -> str:
     """TeX itself breaks an inline formula only after an operator."""
     is_long = formula.width > 8
     texts = [
-        r"\allowbreak " * (is_long and piece.cost is not None and not piece.text.startswith((" +", " -"))) + piece.text
+        r"\allowbreak " * (is_long and piece.cost is not None and not piece.text.startswith(" ")) + piece.text
         for piece in formula.pieces
     ]
     return "$" + "".join(texts).strip() + "$"

@@ -32,24 +32,26 @@ from lemmata.theorems.typesetting.spelling import scripted, spelled, word
 SIGNS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">", "==": "=", "!=": "\\ne"}
 COMMA = box(", ", 0.45)
 # The widest fraction, root or script that is set as one unbreakable piece.
-WIDEST_PIECE = 19.0
+WIDEST_PIECE = 22.0
 _SCRIPT = 0.8
 _LONGEST_DIGITS = 30
 _SUM, _PRODUCT, _FACTOR, _BASE = range(4)
 _OPERATORS = {
     **{name: f"\\{name}" for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{"log": "\\ln", "ln": "\\ln", "log2": "\\log_2", "log10": "\\log_{10}", "atan": "\\arctan"},
+    "log": "\\ln",
+    "ln": "\\ln",
+    "log2": "\\log_2",
+    "log10": "\\log_{10}",
+    "atan": "\\arctan",
 }
 _BIG = {
     **{name: f"\\{name}" for name in ("sum", "prod", "max", "min")},
     **{f"arg{name}": f"\\operatorname*{{arg\\,{name}}}" for name in ("max", "min")},
-    **{
-        "all": "\\bigwedge",
-        "any": "\\bigvee",
-        "infimum": "\\inf",
-        "supremum": "\\sup",
-        "root": "\\operatorname*{root}",
-    },
+    "all": "\\bigwedge",
+    "any": "\\bigvee",
+    "infimum": "\\inf",
+    "supremum": "\\sup",
+    "root": "\\operatorname*{root}",
 }
 _DELIMITED = {"abs": ("\\lvert", "\\rvert"), "floor": ("\\lfloor", "\\rfloor"), "ceil": ("\\lceil", "\\rceil")}
 _DIVERGENCES = {"kl": "\\mathrm{KL}", "chi2": "\\chi^2", "js": "\\mathrm{JS}"}
@@ -185,18 +187,19 @@ class Printer:
         second = self.quantity(right, _FACTOR, last)
         before = _plain(left.children[1]) if _operator(left) == "*" else left
         opens = second.text.startswith(("(", "\\bigl(", "\\biggl(", "\\Biggl("))
-        if not self.entrywise and self._rank(left) and self._rank(right):
-            return first + box(" \\odot ", 1.25).breakable(4) + second
+        of_arrays = self._rank(left) and self._rank(right)
+        # Between two vectors, a dot is their inner product.
+        dot = "\\odot" if of_arrays else "\\cdot"
         starts_with_digit = second.text[0] in "0123456789." or (
             second.text.startswith("\\frac") and isinstance(before, Number)
         )
         may_be_applied = opens and (
             self._rank(before) != 0 or self._rank(right) != 0 or isinstance(_plain(right), Array | Loop)
         )
-        if starts_with_digit or may_be_applied or self.in_subscript:
-            return first + box(" \\cdot ", 0.75).breakable(4) + second
-        is_wordy = first.pieces[-1].text.startswith("\\mathrm") or second.text.startswith(("\\mathrm", "\\mathbf"))
-        return first + box("\\, " if is_wordy else " ", 0.17) + second.breakable(4, "\\cdot ")
+        words = first.pieces[-1].text.startswith("\\mathrm"), second.text.startswith(("\\mathrm", "\\mathbf"))
+        if starts_with_digit or may_be_applied or all(words) or self.in_subscript or (of_arrays and not self.entrywise):
+            return first + box(f" {dot} ", 1.25 if of_arrays else 0.75).breakable(4) + second
+        return first + box("\\, " if any(words) else " ", 0.17) + second.breakable(4, f"{dot} ")
 
     def _is_slashed(self, node: Node) -> bool:
         return self.compact or _estimate(node.children[0]) > WIDEST_PIECE or _estimate(node.children[1]) > WIDEST_PIECE
@@ -258,7 +261,8 @@ class Printer:
         if self._is_open_ended(node):
             return self._big(name, box(" ", 0), within, first, set())
         if name in ("max", "min"):
-            return box(_BIG[name], 1.9) + self._bracketed(within._listed(args), *("\\{", "\\}") * (len(args) > 1))
+            several = self._bracketed(self._listed(args), "\\{", "\\}") if len(args) > 1 else None
+            return box(_BIG[name], 1.9) + (several or self._bracketed(within.formula(first)))
         if name in _OPERATORS:
             return self._function(name, first, last)
         if name in _DELIMITED and (name != "abs" or self.entrywise or not self._rank(first)):
@@ -319,7 +323,7 @@ class Printer:
         rows.append((small.quantity(rest), box("\\text{otherwise}", 4.3)))
         width = max(value.width for value, _ in rows) + max(test.width for _, test in rows) + 2.2
         body = " \\\\ ".join(f"{value.text} & {test.text}" for value, test in rows)
-        return box(f"\\begin{{cases}} {body} \\end{{cases}}", width, 3) if width <= WIDEST_PIECE + 3 else None
+        return box(f"\\begin{{cases}} {body} \\end{{cases}}", width, 3) if width <= WIDEST_PIECE else None
 
     def _divergence(self, node: Call) -> Box | None:
         name, args = node.name, node.args
@@ -327,7 +331,9 @@ class Printer:
             map(self._is_declared, ("KL", "JS", "TV", "chi"))
         ):
             return None
-        if name == "renyi" and not self._is_declared("D"):
+        if name == "renyi" and not any(
+            own.partition("_")[0] == "D" for own in (*self.setting.variables, *self.setting.lets, *self.bound)
+        ):
             order = replace(self, compact=True).quantity(args[0])
             head, args = box("\\mathrm{D}" + scripted("_", order.text), 0.8 + _SCRIPT * order.width), args[1:]
         elif name in _DIVERGENCES:
@@ -340,7 +346,7 @@ class Printer:
 
     def _limits(self, loop: Loop, name: str) -> tuple[Printer, Box, Node]:
         """The printer inside a comprehension, its scripts, and its body."""
-        inner, rows = self, []
+        inner, rows = self, list[Box]()
         while True:
             low, high = (replace(inner, compact=True).quantity(end) for end in loop.args[:2])
             inner, body = inner._binding(loop.variable), loop.args[2]
@@ -375,7 +381,7 @@ class Printer:
 
 
 def sign(operator: str) -> Box:
-    return box(f" {SIGNS[operator]} ", 1.35).breakable(0)
+    return box(f" {SIGNS[operator]} ", 1.35).breakable(1.5)
 
 
 def _operator(node: Node) -> str | None:

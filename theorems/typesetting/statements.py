@@ -179,7 +179,7 @@ def _definition(let: Definition | Clause, printer: Printer) -> Box:
         return inner.quantity(Index((head, *places))) + box(" = ", 1.35) + inner.formula(let.body).breakable(3)
     inner = replace(printer, bound=dict.fromkeys(let.parameters or ()))
     head = Call(tuple(map(Name, let.parameters)), let.name) if let.parameters else head
-    whole = inner.quantity(head) + box(" = ", 1.35).breakable(3) + inner.quantity(let.body)
+    whole = inner.quantity(head) + box(" = ", 1.35).breakable(0.5) + inner.quantity(let.body)
     small = replace(inner, compact=True)
     needs = [
         small.quantity(need.args[0]) + box(" \\text{ a distribution}", 6.5)

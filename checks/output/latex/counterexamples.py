@@ -81,7 +81,8 @@ def _comparisons(left: Any, right: Any) -> Iterator[str]:
         for above in (True, False):
             low, high = (first.low, second.high) if above else (second.low, first.high)
             if _size(low) > _size(high):
-                yield f"The left side is then {_bound(left, first, above)}, and the right side is {_bound(right, second, not above)}."
+                shown = _bound(left, first, above), _bound(right, second, not above)
+                yield f"The left side is then {shown[0]}, and the right side is {shown[1]}."
 
 
 def _size(decimal: str) -> Any:

@@ -27,11 +27,9 @@ _PREAMBLE = r"""\documentclass{article}
 % The default encoding has no underscore, and draws a rule that cannot be searched or copied.
 \DeclareTextCommand{\textunderscore}{OT1}{{\usefont{OT1}{cmtt}{m}{n}\char95}}
 \begin{document}"""
-_NOTATION = (
-    r"\noindent Here $\Delta_K$ is the set of distributions on $K$ points, and $\Delta^{\circ}_K$ of those with no zero."
-    r" A size that has no range is any positive integer. An operation on arrays goes entry by entry, as $\odot$ stresses,"
-    r" and a sum with no index takes every entry."
-)
+_NOTATION = r"""\noindent Here $\Delta_K$ is the set of distributions on $K$ points, and $\Delta^{\circ}_K$ of those
+with no zero. A size that has no range is any positive integer. An operation on arrays goes entry by entry, as $\odot$
+stresses, and a sum with no index takes every entry. $\operatorname{xlogy}(x, y)$ is $x \ln y$, and $0$ at $x = 0$."""
 
 
 def latex(
@@ -96,7 +94,7 @@ def document(entries: Sequence[Entry], standalone: bool, tables: Sequence[str] =
         for name, heading in HEADINGS.items()
         if any(kind(result) == name for _, result in entries)
     ]
-    has_arrays = any(re.search(r"\\Delta[_^]|\\odot|\\sum ", part) for part in parts)
+    has_arrays = any(re.search(r"\\in (\\Delta|\(\\Delta)|\\odot|\\sum |xlogy", part) for part in parts)
     head = f"% Written by lemmata, format version {VERSION}. It needs the packages amsmath and amssymb."
     body = [*filter(None, ["\n".join(declarations)]), *[_NOTATION] * has_arrays, *parts, *tables]
     return "\n\n".join([f"{head}\n{_PREAMBLE}", *body, "\\end{document}"] if standalone else [head, *body]) + "\n"

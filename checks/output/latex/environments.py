@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from lemmata.checks.output.latex import counterexamples
 from lemmata.checks.results import Result
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.tree import Relation
+from lemmata.numerics.formulas.tree import Node, Relation
 from lemmata.theorems.claim import Claim, conjuncts
 from lemmata.theorems.claim_files import Unreadable
-from lemmata.theorems.derivation import Derivation
+from lemmata.theorems.derivation import Chain, Derivation
 from lemmata.theorems.typesetting.statements import statement
 from lemmata.theorems.typesetting.text import escaped
 
@@ -44,6 +44,11 @@ class _Part:
 
     claim: Claim
     steps: list[Result]
+    chain: Chain | None = None
+
+    def claim_of(self, link: Node) -> Claim:
+        """A step of a manuscript has only the context that it needs."""
+        return self.chain.claim_of(link, ()) if self.chain else self.claim
 
 
 def kind(result: Result | None) -> str:
@@ -92,7 +97,7 @@ def _parts(job: Claim | Derivation | Unreadable, result: Result | None) -> Itera
         )
         for formula, results in pieces:
             with suppress(InputError):
-                yield from [_Part(chain.claim_of(formula, ()), results)] if formula else []
+                yield from [_Part(chain.claim_of(formula, ()), results, chain)] if formula else []
 
 
 def _rechecking(part: _Part, result: Result | None, parts: int) -> list[str] | None:
@@ -121,7 +126,7 @@ def _evidence(parts: list[_Part], result: Result) -> Iterator[str]:
 
 def _counterexample(parts: list[_Part], result: Result) -> str:
     links = [
-        (part.claim, link, step)
+        (part, link, step)
         for part in parts
         if part.claim._holds
         for link, step in zip(conjuncts(part.claim._holds), part.steps)
@@ -129,7 +134,8 @@ def _counterexample(parts: list[_Part], result: Result) -> str:
     place = next((k for k, (_, _, step) in enumerate(links) if step.verdict == "refuted"), None)
     if place is None:
         return f"\\emph{{Counterexample.}} {escaped(result.reason)}."
-    claim, link, step = links[place]
+    part, link, step = links[place]
+    claim = part.claim_of(link)
     where = counterexamples.point(claim, step.witness or {})
     subject = f"Step {(result.steps or []).index(step) + 1}" if result.steps else "It"
     conclusion = _CONCLUSIONS.get(result.conclusion.verdict) if result.conclusion else None

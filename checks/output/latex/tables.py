@@ -67,13 +67,14 @@ def table(formula: Any, at: Mapping[Any, Any], digits: int, rounding: str) -> st
         heads = [assigned(*next(iter(column.items()))) if column else box("\\text{value}", 2.5) for column in columns]
         rows = [[small.name(down), *heads], *[[value_box(value), *row] for value, row in zip(grid[down], cells)]]
         where = "".join(f", {inline(assigned(*pair))}" for pair in fixed.items()).replace(",", " at", 1)
-        caption = f"Values of {inline(small.quantity(shown.holds))}{where}, rounded {rounding} to {digits} significant digits."
+        subject = inline(small.quantity(shown.holds))
+        caption = f"Values of {subject}{where}, rounded {rounding} to {digits} significant digit{'s' * (digits > 1)}."
         text = [
             "\\par\\medskip\\begingroup\\emergencystretch=\\linewidth\\noindent",
             *definitions("Define", shown.borrowed, printer),
             caption,
         ]
-    return "\n".join([*text, "\\nopagebreak", *_blocks(rows), "\\endgroup"])
+    return "\n".join([*text, "\\par\\nopagebreak", *_blocks(rows), "\\endgroup"])
 
 
 def _values(name: Any, values: Any) -> list[str]:
@@ -103,7 +104,7 @@ def _blocks(rows: Sequence[Sequence[Box]]) -> Iterator[str]:
     for group in groups:
         head, *body = ("  " + " & ".join(f"${row[k].text}$" for k in group) + " \\\\" for row in rows)
         for start in range(0, len(body), _ROWS_ON_A_PAGE):
-            opening = f"\\begin{{center}}\\begin{{tabular}}{{l{'r' * (len(group) - 1)}}}"
+            opening = f"\\smallskip{{\\centering\\begin{{tabular}}{{l{'r' * (len(group) - 1)}}}"
             yield "\n".join(
                 [
                     opening,
@@ -112,6 +113,6 @@ def _blocks(rows: Sequence[Sequence[Box]]) -> Iterator[str]:
                     "  \\hline",
                     *body[start : start + _ROWS_ON_A_PAGE],
                     "  \\hline",
-                    "\\end{tabular}\\end{center}",
+                    "\\end{tabular}\\par}\\medskip",
                 ]
             )
