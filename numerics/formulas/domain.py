@@ -1,5 +1,6 @@
 """The declared variables of a claim, in an order in which they can be given values."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
@@ -15,9 +16,9 @@ _POSITIVE_INTEGERS = Interval(number(1), NO_HIGH_END, True, False, integer=True)
 
 def with_implied_sizes(declared: Sequence[Variable], defined: Iterable[str], has_problem: bool) -> list[Variable]:
     """A name that only appears as the size of an array ranges over the positive integers."""
-    names = [variable.name for variable in declared]
-    for name in names:
-        if names.count(name) > 1:
+    names = Counter(variable.name for variable in declared)
+    for name, times in names.items():
+        if times > 1:
             raise InputError(f"{name} is given two ranges; put the second condition in given")
     known = {*names, *defined, *(builtins.PROBLEM_SIZES if has_problem else ())}
     implied = [

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lemmata.numerics import limits
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.items import (
     GAP,
@@ -73,6 +74,9 @@ class Statement:
 
 def statements_of(items: Sequence[Item], is_one_formula: bool = False) -> list[Statement]:
     """With `is_one_formula`, as in multline, every row goes on from the last."""
+    breaks = (*commands.ALL_RELATIONS, *commands.ARROWS, *_STOPS, "&", ROW, GAP, PROSE)
+    if sum(item.text in breaks for item in items) > limits.DISPLAY_PARTS:
+        raise Unclear(f"the display has more than the limit of {limits.DISPLAY_PARTS:,} relations and separators")
     found: list[Statement] = []
     for number, row in enumerate(
         split([item for item in items if item.text not in _DELIMITERS], lambda item: item.text == ROW)
@@ -166,24 +170,18 @@ def _compact(items: Sequence[Item]) -> str:
 
 def _cut(items: list[Item]) -> tuple[list[Item], list[Item]]:
     """The formula that starts a row, and the rest."""
-    for place, item in enumerate(items):
-        text = item.text
-        if text in ("&", GAP):
-            before, after = without_layout(items[:place])[-1:], without_layout(items[place:])
-            if (
-                before
-                and after
-                and not _joins(before[0])
-                and (not _joins(after[0]) or _starts_anew(items[:place], after))
-            ):
-                return items[:place], items[place:]
-        elif text == "." and place + 1 < len(items) and items[place + 1].is_digit:
+    shown = [place for place, item in enumerate(items) if item.text not in ("&", GAP)]
+    for before, place in zip([None, *shown], shown):
+        item, may_end = items[place], before is not None and not _joins(items[before])
+        cut = 0 if before is None else before + 1
+        if item.text == "." and place + 1 < len(items) and items[place + 1].is_digit and (cut == place or not may_end):
             continue
-        elif (
-            text in _STOPS
-            or text in commands.ARROWS
-            or (place and not _joins(items[place - 1]) and _ends_a_formula(items[place:]))
-        ):
+        if item.text in _STOPS or item.text in commands.ARROWS:
+            return items[:cut], items[cut:]
+        if may_end and cut < place:
+            if not _joins(item) or (item.text == "-" and _starts_anew(items[:cut], items[place:])):
+                return items[:cut], items[cut:]
+        elif may_end and (item.is_bracket or _is_note([item])) and _ends_a_formula(items[place:]):
             return items[:place], items[place:]
     return items, []
 
@@ -199,7 +197,7 @@ def _ends_a_formula(items: Sequence[Item]) -> bool:
 def _starts_anew(before: list[Item], after: list[Item]) -> bool:
     r"""In f \le g \quad -1 < x, the minus is a sign."""
     ends = next((place for place, item in enumerate(after) if item.text in (*_STOPS, PROSE, "\\forall")), len(after))
-    return after[0].text == "-" and _has_relation(before) and _has_relation(after[:ends])
+    return _has_relation(before) and _has_relation(after[:ends])
 
 
 def _read_preface(items: list[Item], number: int, found: list[Statement]) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -36,7 +38,7 @@ def read_manuscript(path: Path, is_markdown: bool) -> list[Derivation]:
         if is_markdown
         else LatexScan(path.parent, reader.macros).events(path, text)
     )
-    with deep_recursion():
+    with deep_recursion(), _without_collection():
         try:
             for event in scan:
                 reader.take(event)
@@ -53,6 +55,18 @@ def read_manuscript(path: Path, is_markdown: bool) -> list[Derivation]:
             f"mark one with a comment such as '{comment}'"
         )
     return reader.found
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Nearly all that is built is kept, and looking through it for garbage takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass

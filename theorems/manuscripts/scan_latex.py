@@ -28,6 +28,8 @@ _PACKAGES = ("\\usepackage", "\\RequirePackage")
 # Part of TeX itself, and never beside the manuscript.
 _SYSTEM_FILES = ("glyphtounicode", "xy", "xypic", "epsf", "pdfcolor", "amssym", "insbox", "supp-pdf")
 _NOT_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifstrempty", "\\ifblank", "\\ifdef")
+# Looking for the end of each takes a pass over the file.
+_MOST_BROKEN_DEFINITIONS = 20
 _FILE_NAME = re.compile(r"[^\s{}%\\]+")
 
 
@@ -40,7 +42,7 @@ class LatexScan:
 
     def __init__(self, root: Path, macros: Macros) -> None:
         self.root, self.macros = root, macros
-        self.files = self.characters = self.conditionals = 0
+        self.files = self.characters = self.conditionals = self.broken_definitions = 0
         self.packages: set[Path] = set()
         # For each open environment, the meanings to put back at its end.
         self.saved: list[dict[str, Macro | None]] = []
@@ -68,7 +70,7 @@ class LatexScan:
                 if group_end := _enclosing_group(text, start):
                     groups.append(group_end)
                     self.saved.append({})
-                place = self._define(word, Source(text, place))
+                place = self._define(word, Source(text, place), f"{name}:{lines.at(start)}")
             elif word in _INPUTS or word in _PACKAGES:
                 source, line = Source(text, place), lines.at(start)
                 yield from self._included(word, source, (*within, path), line)
@@ -158,11 +160,14 @@ class LatexScan:
                 break
         return blank or len(text), False
 
-    def _define(self, definer: str, source: Source) -> int:
+    def _define(self, definer: str, source: Source, location: str) -> int:
         start = source.position
         try:
             found = read_definition(definer, source, self.macros)
-        except Unclear:
+        except Unclear as error:
+            self.broken_definitions += 1
+            if self.broken_definitions > _MOST_BROKEN_DEFINITIONS:
+                raise Stop(f"{location}: {definer}: {error}, as in many definitions before it") from None
             return start  # A use of it will be an unknown macro.
         for name, macro in found.items():
             if self.conditionals and self.macros.get(name, macro) != macro:

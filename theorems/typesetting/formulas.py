@@ -193,9 +193,7 @@ class Printer:
         starts_with_digit = second.text[0] in "0123456789." or (
             second.text.startswith("\\frac") and isinstance(before, Number)
         )
-        may_be_applied = opens and (
-            self._rank(before) != 0 or self._rank(right) != 0 or isinstance(_plain(right), Array | Loop)
-        )
+        may_be_applied = opens and (self._rank(before) or self._rank(right) or isinstance(_plain(right), Array | Loop))
         words = first.pieces[-1].text.startswith("\\mathrm"), second.text.startswith(("\\mathrm", "\\mathbf"))
         if starts_with_digit or may_be_applied or all(words) or self.in_subscript or (of_arrays and not self.entrywise):
             return first + box(f" {dot} ", 1.25 if of_arrays else 0.75).breakable(4) + second

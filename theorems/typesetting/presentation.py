@@ -27,6 +27,9 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.setting import Setting
 
+_ELEMENTARY = frozenset(builtins.ENTRYWISE)
+_LONGEST_WRITTEN_OUT = 45
+
 
 @dataclass(frozen=True)
 class Presentation:
@@ -54,6 +57,9 @@ def presentation(
     lets: list[Definition | Clause],
     has_problem: bool,
 ) -> Presentation:
+    own = {item.name for item in (*variables, *lets)}
+    holds, givens = holds and _written_out(holds, own), [_written_out(given, own) for given in givens]
+    lets = [replace(let, body=_written_out(let.body, own)) for let in lets]
     bodies = [
         *filter(None, [holds]),
         *givens,
@@ -61,7 +67,6 @@ def presentation(
         *[let.body for let in lets],
     ]
     bodies += [node for let in lets if isinstance(let, Definition) for node in let.requirements]
-    own = {item.name for item in (*variables, *lets)}
     needed = _papers_functions([name for body in bodies for name in body.free - own])
     taken = own | {name for body in bodies for name in _names(body)} | set(builtins.PROBLEM_CONSTANTS)
     taken |= {name for let in lets for name in (let.indices if isinstance(let, Clause) else let.parameters or ())}
@@ -112,6 +117,22 @@ def _names(node: Node) -> set[str]:
 def _fresh(wishes: Iterable[str], taken: set[str]) -> str:
     wishes = list(wishes)
     return next(name for name in chain(wishes, (f"{wishes[0]}_{k}" for k in count(1))) if name not in taken)
+
+
+def _written_out(node: Node, own: set[str]) -> Node:
+    """A paper's bound stands as its formula, where that is short. A function named by a letter keeps its name."""
+    node = node.rebuilt(lambda child: _written_out(child, own))
+    if not isinstance(node, Call) or "." not in node.name or node.name in own:
+        return node
+    definition = library().get(node.name)
+    if definition is None or len(definition.parameters or ()) != len(node.args):
+        return node
+    if len(node.name.partition(".")[2]) == 1 or not mentioned_by(definition) <= _ELEMENTARY - own:
+        return node
+    if any(isinstance(part, Binder) for part in walk(definition.body)):
+        return node
+    formula = substitute(definition.body, dict(zip(definition.parameters or (), node.args)))
+    return formula if sum(1 for _ in walk(formula)) <= _LONGEST_WRITTEN_OUT else node
 
 
 def _papers_functions(names: list[str]) -> list[str]:

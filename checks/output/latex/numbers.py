@@ -12,4 +12,6 @@ from lemmata.theorems.typesetting.formulas import Printer
 def value_box(value: Any) -> Box:
     """A formula with no variables, as text, or a list of them."""
     with deep_recursion():
-        return Printer(Setting(), compact=True).quantity(as_formula(value))
+        shown = Printer(Setting(), compact=True).quantity(as_formula(value))
+    # Only a formula that is read back needs the comma that tells a list of one from a bracket.
+    return Box(tuple(piece for piece in shown.pieces if piece.text != ","), shown.height)

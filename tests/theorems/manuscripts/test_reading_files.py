@@ -1,5 +1,8 @@
 """Whole manuscripts: which displays are marked, what is in force there, and how files include each other."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from lemmata import InputError, load_claims
@@ -214,6 +217,7 @@ def test_inputs_that_multiply_are_refused(read, tmp_path):
             "% lemmata: gven x > 0\n\\[ x > 0 \\]",
             "paper.tex:1: the comment has the unknown clause 'gven x > 0'; did you",
         ),
+        ("\\def\\a{\n" * 30, "paper.tex:21: \\def: a bracket is never closed"),
         ("% lemmata contxt: for x > 0", "did you mean 'context'?"),
         ("% lemmata: for x in (0, 1\n\\[ x > 0 \\]", "paper.tex:1: for: 'x in (0, 1' has a bracket that is never"),
         ("% lemmata: for x > 0; for x < 1\n\\[ x > 0 \\]", "two ranges"),
@@ -243,3 +247,10 @@ def test_load_claims(read):
 def test_the_benchmark_reads_all_that_it_writes():
     figures = benchmark.run(lines=40)
     assert figures["agrees_with_peer"] and "40 lines" in benchmark.lines(figures)[0]
+
+
+def test_the_manuals_examples_are_read(read):
+    manual = (Path(__file__).parents[3] / "docs" / "manuscripts.md").read_text()
+    first, second = read("\n".join(re.findall(r"```latex\n(.*?)```", manual, re.DOTALL)))
+    assert first.startswith("(1 - p)^n <= exp(-n*p) <= 1/(1 + n*p) for p in (0, 1)")
+    assert second.startswith("sum(Delta[j]*N[j] for j in 1..K) <= ")

@@ -187,6 +187,7 @@ REFUSED = [
     (r"x &\le y \\ \text{total loss} &\le a", "total loss"),
     (r"x + y", "no relation"),
     (r"x \le \loop", r"\loop is recursive (\loop → \again → \loop)"),
+    ("x" + " < x" * 2_001, "limit of 2,000 relations"),
     ("x \\le " + "(" * 101 + "y" + ")" * 101, "limit of 100 levels"),
     ("x \\le " + "\\twice{" * 30 + "\\pow[x]{y}" * 9_000 + "}" * 30, "limit of 50,000 tokens"),
 ]
@@ -200,7 +201,7 @@ def test_nothing_is_guessed(latex, reason):
 
 def test_damaged_input_is_read_or_refused_and_never_crashes():
     rng, outcomes = random.Random(0), set()
-    samples = [re.findall(r"\\[a-zA-Z]+|\\.|.", latex) for latex, _ in (*DISPLAYS, *REFUSED[:-2], *QUANTITIES)]
+    samples = [re.findall(r"\\[a-zA-Z]+|\\.|.", latex) for latex, _ in (*DISPLAYS, *REFUSED[:-3], *QUANTITIES)]
     for _ in range(300):
         tokens = ["0 < ", *rng.choice(samples)]
         place = rng.randrange(len(tokens))

@@ -82,6 +82,7 @@ def test_what_is_printed_reads_back(seed):
         ("eta_t*log(T) - p_hat*mu_star", r"\eta_t \ln T - \hat{p} \mu^*"),
         ("-x/2*3", r"-\frac{x}{2} \cdot 3"),
         ("2.5e-30 + 0.1234567890123", r"2.5 \cdot 10^{-30} + 0.1234567890123"),
+        ("classic.pinsker(kl(p, q))", r"\sqrt{\frac{\mathrm{KL}(p \,\|\, q)}{2}}"),
         ("sum(p*log(p/q))", r"\sum_{j=1}^K p_j \ln(p_j/q_j)"),
     ],
 )
