@@ -39,6 +39,12 @@ class Result:
     def as_expected(self) -> bool:
         return self.verdict == self.expect or (self.verdict, self.expect) == ("proved", "checked")
 
+    def _repr_latex_(self) -> str | None:
+        """For Jupyter."""
+        from lemmata.checks.output.latex.notebook import notebook_result
+
+        return notebook_result(self)
+
     def to_dict(self) -> dict[str, Any]:
         found = {field.name: getattr(self, field.name) for field in fields(self)}
         found["steps"] = self.steps and [step.to_dict() for step in self.steps]

@@ -9,7 +9,8 @@ from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, fallback: str | None = None) -> str:
+    """`fallback` is the encoding of a file that is not UTF-8, where such a file is allowed."""
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
@@ -22,7 +23,9 @@ def read_text(path: Path) -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+        if fallback is None or b"\0" in data:
+            raise InputError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+        text = data.decode(fallback, errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

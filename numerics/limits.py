@@ -16,3 +16,13 @@ SAMPLE_SIZE = 1_000_000
 # Count matrices × hypotheses, for formulas that need all of them in memory at once.
 HELD_PAIRS = 500_000
 WORKER_BYTES = 4 * 2**30
+# A manuscript with all that it inputs, counting a file each time that it is read.
+MANUSCRIPT_CHARACTERS = 50_000_000
+MANUSCRIPT_FILES = 2_000
+INPUT_DEPTH = 50
+# One display, with its macros expanded.
+DISPLAY_TOKENS = 50_000
+DISPLAY_NESTING = 100
+# Relations, row breaks, alignment marks, wide spaces and punctuation.
+DISPLAY_PARTS = 2_000
+TABLE_CELLS = 2_000

@@ -84,9 +84,10 @@ def _definition_entry(name: str) -> dict[str, Any]:
 def _readable(targets: Sequence[str]) -> list[Any]:
     from lemmata.checks.runner.targets import quiet_jobs_for
     from lemmata.theorems.claim_files import Unreadable
+    from lemmata.theorems.derivation import Derivation
 
     jobs = quiet_jobs_for(targets)
     for job in jobs:
         if isinstance(job, Unreadable):
             raise InputError(job.reason)
-    return jobs
+    return [part for job in jobs for part in (job.claims() if isinstance(job, Derivation) else [job])]

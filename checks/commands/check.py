@@ -24,24 +24,28 @@ def check(
 ) -> int:
     """Give a verdict on each claim. With no target, on the whole catalogue."""
     from lemmata.checks.output.as_json import print_document
+    from lemmata.checks.output.derivations import show_derivation, show_skipped
     from lemmata.checks.output.terminal import Terminal, progress_bar
     from lemmata.checks.results import Result, exit_status
     from lemmata.checks.runner.run import results
     from lemmata.checks.runner.targets import quiet_jobs_for
     from lemmata.theorems.claim import Claim
     from lemmata.theorems.claim_files import Unreadable
+    from lemmata.theorems.derivation import Derivation, skipped_displays
 
     start, todo = time.monotonic(), quiet_jobs_for(targets or [])
-    terminal = Terminal([job.name if isinstance(job, Claim | Unreadable) else job.id for job in todo])
+    terminal = Terminal([job.name if isinstance(job, Claim | Derivation | Unreadable) else job.id for job in todo])
     done: list[Result] = []
     try:
         with (
             progress_bar("claims", None if as_json else terminal) as report,
             closing(results(todo, timeout, jobs, device)) as stream,
         ):
-            for result in stream:
+            for job, result in zip(todo, stream):
                 done.append(result)
-                if not as_json:
+                if not as_json and isinstance(job, Derivation):
+                    show_derivation(terminal, result)
+                elif not as_json:
                     terminal.result(result)
                 report(len(done), len(todo))
         status = exit_status(done, strict)
@@ -49,7 +53,8 @@ def check(
         print(f"interrupted after {len(done)} of {len(todo)} claims", file=sys.stderr)
         status = INTERRUPTED
     if as_json:
-        print_document(result.to_dict() for result in done)
+        print_document((result.to_dict() for result in done), skipped=skipped_displays(todo))
     else:
         terminal.summary(done, time.monotonic() - start, status)
+        show_skipped(terminal, skipped_displays(todo))
     return status

@@ -9,12 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from lemmata.checks.results import Result, result_for
+from lemmata.checks.runner.derivations import check_derivation
 from lemmata.checks.runner.pool import Pool
 from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.numerics.batched.devices import resolve_device
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
+from lemmata.theorems.derivation import Derivation
 
 # Importing torch on a cold disk is no fault of the check that needs it.
 _TORCH_IMPORT_SECONDS = 60
@@ -23,8 +25,8 @@ _TORCH_IMPORT_SECONDS = 60
 def check(*targets: Target, timeout: float = 10, jobs: int | None = None, device: str = "auto") -> list[Result]:
     """One Result for each claim, in order.
 
-    A target is a Claim, a .toml or .py file, a catalogue id or prefix, or a list of these; with none, the whole
-    catalogue is checked. `timeout` is in seconds per claim, and `jobs` is the number of worker processes.
+    A target is a Claim, a .toml, .py, .tex or .md file, a catalogue id or prefix, or a list of these; with none, the
+    whole catalogue is checked. `timeout` is in seconds per claim, and `jobs` is the number of worker processes.
     """
     return list(results(jobs_for(targets), timeout, jobs, device))
 
@@ -52,6 +54,8 @@ def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
     if isinstance(job, Unreadable):
         facts = {"statement": job.statement, "location": job.location, "expect": job.expect, "reason": job.reason}
         return Result(id=job.name, verdict="error", **facts)  # type: ignore[arg-type]
+    if isinstance(job, Derivation):
+        return check_derivation(job, lambda step: _result(step, pool, timeout, device))
     start = time.monotonic()
     if isinstance(job, Claim):
         answer = pool.run(job, timeout, device)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lemmata.checks.array_functions import array_function
+    from lemmata.checks.output.latex.document import latex, latex_table
     from lemmata.checks.results import Result
     from lemmata.checks.runner.run import check
     from lemmata.checks.values import evaluate
@@ -27,6 +28,8 @@ __all__ = [
     "catalogue",
     "check",
     "evaluate",
+    "latex",
+    "latex_table",
     "load_claims",
     "margin_transform",
     "save_claims",
@@ -43,6 +46,8 @@ _HOMES = {
     "catalogue": "theorems.catalogue",
     "check": "checks.runner.run",
     "evaluate": "checks.values",
+    "latex": "checks.output.latex.document",
+    "latex_table": "checks.output.latex.document",
     "load_claims": "theorems.claim_files",
     "margin_transform": "theorems.dis_vs_gen.margin",
     "save_claims": "theorems.claim_files",
