@@ -28,10 +28,11 @@ def prove(
 ) -> Result:
     """The verdict on one claim, given as a Claim or by the same arguments. A proof comes with its `certificate`."""
     from lemmata.theorems.claim import Claim
+    from lemmata.theorems.typed import as_claim
 
     if isinstance(claim, Claim) and (for_ or given or let):
         raise InputError("a Claim has its own ranges, conditions and definitions")
-    claim = claim if isinstance(claim, Claim) else Claim(claim, for_, given=given, let=let)
+    claim = claim if isinstance(claim, Claim) else as_claim(claim, for_, given, let)
     (result,) = _answers([(claim, claim.name, claim.statement)], timeout)
     return result
 

@@ -49,6 +49,12 @@ class Result:
         steps = self.steps and [step.without_certificates() for step in self.steps]
         return replace(self, certificate=None, steps=steps)
 
+    def _repr_latex_(self) -> str | None:
+        """For Jupyter."""
+        from lemmata.checks.output.latex.notebook import notebook_result
+
+        return notebook_result(self)
+
     def to_dict(self) -> dict[str, Any]:
         """All but the certificate, which is a document of its own."""
         found = {own.name: getattr(self, own.name) for own in fields(self) if own.name != "certificate"}

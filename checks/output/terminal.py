@@ -84,6 +84,8 @@ class Terminal:
         self.line((f"{result.verdict}  ", _STYLES.get(result.verdict, "")), (result.statement, "bold"))
         point = point_text(result.witness or {}, _LONGEST_WITNESS) if result.verdict == "refuted" else ""
         self.line(f"  {source}{f'at {point}: ' * bool(point)}{result.reason}")
+        if result.note:
+            self.line(f"  Note: {result.note}")
         if result.no_proof:
             self.line(f"  Not proved: {result.no_proof}")
         if explain and result.explanation:

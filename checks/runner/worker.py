@@ -13,6 +13,7 @@ from lemmata.checks.runner.requests import Typed, Verification
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
+from lemmata.theorems.typed import as_claim
 
 _ORPHAN_GRACE_SECONDS = 30
 
@@ -24,8 +25,7 @@ def _answer(job: Claim | Typed | Verification | str, seconds: float, device: str
         if isinstance(job, Claim | Typed):
             from lemmata.checks.runner.verdict import check_claim
 
-            claim = job if isinstance(job, Claim) else Claim(job.holds, job.for_, given=job.given, let=job.let)
-            return check_claim(claim, seconds)
+            return check_claim(job if isinstance(job, Claim) else as_claim(*job), seconds)
         start = time.monotonic()
         if isinstance(job, Verification):
             from lemmata.checks.runner.verification import verdict_on
