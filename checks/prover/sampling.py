@@ -151,10 +151,12 @@ def _tightest(points: Points, bounds: list[Bound], loose: arb, direction: int) -
 
 
 def _between(start: tuple[arb, bool], stop: tuple[arb, bool], u: float, kind: float) -> arb:
-    """Anywhere, near an end, at a closed end, or far out."""
+    """Anywhere, near an end, at a closed end, at 0, or far out."""
     (low, low_closed), (high, high_closed) = start, stop
     if (kind < 0.04 and low_closed) or (kind > 0.96 and high_closed):
         return low if kind < 0.04 else high
+    if 0.49 < kind < 0.52 and low < 0 < high:
+        return arb(0)
     if low.is_finite() and high.is_finite():
         share = 10 ** (-6 * u * u - 0.5) if kind < 0.25 or kind > 0.75 else 0.001 + 0.998 * u
         return high - (high - low) * share if kind > 0.75 else low + (high - low) * share

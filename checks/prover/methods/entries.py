@@ -40,6 +40,9 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     yield Move(lambda plan: plan.generalise(goal, general, values))
     if not plausible(general) and subscripts([term, *where.facts]):
         yield Move(partial(_compare_with_sums, goal), 1)
+        for a, b in combinations(subscripts([term, *where.facts])[:3], 2):
+            if where.signs(a - b) & sg.NULL and not where.shows(a - b, sg.NULL) and not totals(term):
+                yield one_step(goal, "split", 1, on=a - b, signs=sg.NULL)
 
 
 def _ranges(goal: Goal, index: Term) -> list[Range]:

@@ -36,6 +36,8 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         for known in constraints(where, total.args[:2], arrays(total)):
             if known.total is total:
                 yield one_step(goal, "replace", old=total, new=known.value, in_hypotheses=False, final=True)
+    for total in [total for total in own if where.shows(total, sg.NULL)]:
+        yield Move(partial(_replace, goal, total, {}), final=True)
     bounded = [
         total for fact, signs in where.facts.items() for total in totals(fact) if signs != sg.NULL or fact is total
     ]
@@ -69,7 +71,7 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             break
     vanishing = [fact for fact, signs in where.facts.items() if fact.op == "total" and where.shows(fact, sg.NULL)]
     for total in own if vanishing else ():
-        yield Move(partial(_replace, goal, total, {}), int(total not in vanishing))
+        yield Move(partial(_replace, goal, total, {}))
 
 
 def _parts(goal: Goal, total: Term | None) -> dict[Term, Term]:

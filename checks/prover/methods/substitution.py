@@ -47,6 +47,10 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     if not search.allowance:
         return
     yield Move(partial(_name_all, goal), 1)
+    linear = [part.args[0] for part in parts if part.op in terms.FUNCTIONS and len(part.free) > 1]
+    for inner in dict.fromkeys(terms.primitive(own - terms.summands(own)[0])[1] for own in linear):
+        if inner.op == "+":
+            yield from _changes(goal, inner, 1, lambda new: _entangled(new) < _entangled(term))
     roots = {
         base ** fmpq(1, power.q)
         for part in parts
@@ -85,6 +89,12 @@ def _name_all(goal: Goal, plan: Plan) -> None:
     require(names, "there is nothing to name")
     where = context([*goal.context.facts.items(), *[(name, goal.context.signs(part)) for part, name in names.items()]])
     plan.generalise(goal, Goal(where, term, goal.signs), {name: part for part, name in names.items()})
+
+
+def _entangled(term: Term) -> int:
+    """How many functions depend on the variable that the fewest do."""
+    functions = [part for part in terms.subterms(term) if part.op in terms.FUNCTIONS]
+    return min((sum(x in part.free for part in functions) for x in term.free), default=0)
 
 
 def _irrational(term: Term) -> int:

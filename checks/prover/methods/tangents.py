@@ -61,10 +61,15 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             fact = Goal(where, total, sg.NONNEGATIVE)
             if search.solve(fact, search.allowance):
                 yield Move(partial(Plan.have, goal=goal, term=total, signs=sg.NONNEGATIVE), final=True)
+    for total in _inner_totals(goal):
+        if where.signs(total) == sg.NONNEGATIVE and plausible(fact := Goal(where, total, sg.POSITIVE)):
+            if search.solve(fact, search.allowance):
+                yield Move(partial(Plan.have, goal=goal, term=total, signs=sg.POSITIVE), final=True)
     # Inside one term-by-term argument, another is a long shot; so is one where a term involves the sum so far.
     cost = int(any(index.op == "integer" for index in subscripts([term])) or any(map(_is_running, own)))
-    yield from _tangents(goal, cost)
     curved = [total for total in own if not (parts := linear_parts(term, total)) or totals(parts[0])]
+    # With single entries in the goal, the few terms that matter are best taken from a linear form.
+    yield from _tangents(goal, cost + 2 * bool(curved and subscripts([term])))
     for centre in (ONE, ZERO) if curved else ():
         yield from _after(partial(_flattened, goal, curved, centre), cost)
     for total in sorted(own, key=lambda total: -total.size) if curved else ():
@@ -74,6 +79,12 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             if direction := side(named.context, named.term * margin):
                 yield from _after(partial(_solved_for, goal, (total - root) * direction), cost)
                 break
+
+
+def _inner_totals(goal: Goal) -> list[Term]:
+    """Those that stand inside another sum and are the same at each of its indices."""
+    inside = [part for total in totals(goal.term) for part in totals(terms.opened(total)[1]) if part.free <= total.free]
+    return list(dict.fromkeys(inside))
 
 
 def _is_running(total: Term) -> bool:
@@ -139,6 +150,13 @@ def _tangents(goal: Goal, cost: int) -> Iterator[Move]:
     height = normal(where, term - terms.added(total * weight for total, weight in weights.items()))
     laws = [law for law in constraints(where, span, arrays(term)) if where.shows(law.value, sg.POSITIVE)]
     inner, i = generic(goal, span)
+    # Any positive sum can serve as a law, once it is divided by itself.
+    masses = [*[total for total in own if "entry" in terms.body_at(total, i).op], *_inner_totals(goal)]
+    laws += [
+        Constraint(total, total)
+        for total in dict.fromkeys(masses)
+        if total.args[:2] == span and where.shows(total, sg.POSITIVE) and inner.shows(terms.body_at(total, i), sg.NONNEGATIVE)
+    ]
     body = interior(inner, terms.added(weight * terms.body_at(total, i) for total, weight in weights.items()), i)
     shifts = _shifts(inner, body, i, laws)
     options: list[dict[Constraint, Term]] = [{law: height / law.value} for law in laws] or [{}]

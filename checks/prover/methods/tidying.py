@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.rules.algebra import simplify
 from lemmata.checks.kernel.terms import ONE, Term
@@ -17,6 +18,7 @@ from lemmata.checks.prover.relevance import needed_by, without_known_factors
 from lemmata.checks.prover.sampling import has_points, is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import linear_parts
+from lemmata.checks.prover.sums import everything_in
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
@@ -34,11 +36,12 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     if (whole := factored(goal.term)) is not goal.term and where.shows(whole, goal.signs):
         yield Move(lambda plan: plan.rewrite(goal, whole), final=True)
     yield from _equations(goal)
+    yield from _idle_extremes(goal)
     if is_sampled(where) and is_scalar(goal.term) and (needed := needed_by(goal)) != where:
         general = goal._replace(context=needed)
         yield Move(lambda plan: plan.generalise(goal, general), final=has_points(where) and plausible(general))
     for fact in where.facts if is_sampled(where) else ():
-        if (simpler := without_known_factors(where.without([fact]), fact)).size < fact.size and simpler.free:
+        if (simpler := without_known_factors(where.without([fact]), fact)).size < fact.size and simpler.free and not defined(where, simpler):
             yield Move(partial(_cancel, goal, fact, simpler), final=True)
 
 
@@ -73,3 +76,14 @@ def _cancel(goal: Goal, fact: Term, simpler: Term, plan: Plan) -> None:
         signs=[sg.NEGATIVE if flipped else sg.POSITIVE, signs],
     )
     plan.generalise(rest, rest._replace(context=rest.context.without([fact])))
+
+
+def _idle_extremes(goal: Goal) -> Iterator[Move]:
+    """min(w) > 0 says nothing new once every entry is positive, and would only bring in one more index."""
+    where = goal.context
+    places = {part: None for fact in where.facts for part in terms.subterms(fact) if part.op == "argmax"}
+    for place in [place for place in places if place not in everything_in(goal.term)]:
+        about = [fact for fact in where.facts if place in everything_in(fact)]
+        others = where.without(about)
+        if all(others.with_index(place, *place.args[:2]).shows(fact, where.facts[fact]) for fact in about):
+            yield Move(partial(Plan.generalise, goal=goal, general=goal._replace(context=others)), final=True)
