@@ -3,10 +3,11 @@
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.sampling import has_points
+from lemmata.checks.prover.sampling import has_points, plausible
 from lemmata.checks.prover.solving import linear_bounds
 
 
@@ -54,3 +55,15 @@ def without_known_factors(where: Context, term: Term) -> Term:
         scale *= -1 if signs == sg.NEGATIVE else 1
         kept += [] if signs in (sg.POSITIVE, sg.NEGATIVE) else [(base, power)]
     return term if len(kept) == len(parts) else terms.product(kept) * scale
+
+
+@remembered
+def leanest(goal: Goal) -> Goal:
+    """Without the hypotheses on several variables that sampling finds no need of."""
+    for fact in sorted((fact for fact in goal.context.facts if len(fact.free) > 1), key=lambda fact: -fact.size):
+        bolder = goal._replace(context=goal.context.without([fact]))
+        signs = [(x, goal.context.signs(x)) for x in sorted(fact.free, key=terms.by_key)]
+        bolder = bolder._replace(context=context([*bolder.context.facts.items(), *signs]))
+        if has_points(goal.context) and all(map(plausible, [bolder, *defined(bolder.context, goal.term)])):
+            goal = bolder
+    return goal._replace(context=needed_by(goal))

@@ -105,3 +105,26 @@ def by_terms(
         goal = plan.apply(goal, "addition", parts=[whole, *others], signs=wanted)[0]
     arguments = {"totals": list(combined), "weights": list(combined.values()), "share": share, "apart": list(apart)}
     return plan.apply(goal, "termwise", **arguments, signs=signs)[0]
+
+
+def ranges_of(goal: Goal, index: Term) -> list[Range]:
+    """Those of the hypotheses about whole arrays that the index may lie in."""
+    where = goal.context
+    if index.op == "argmax":
+        return [index.args[:2]]
+    used = {
+        own.data[0]
+        for part in (goal.term, *where.facts)
+        for own in terms.subterms(part)
+        if "entry" in own.op and index in own.args
+    }
+    spans = dict.fromkeys(
+        fact.args[:2]
+        for fact, signs in where.facts.items()
+        if fact.op == "all" and signs == sg.POSITIVE and arrays(fact) & used
+    )
+    return [
+        (low, high)
+        for low, high in spans
+        if where.shows(index - low, sg.NONNEGATIVE) and where.shows(high - index, sg.NONNEGATIVE)
+    ]

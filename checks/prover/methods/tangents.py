@@ -68,10 +68,11 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     # Inside one term-by-term argument, another is a long shot; so is one where a term involves the sum so far.
     cost = int(any(index.op == "integer" for index in subscripts([term])) or any(map(_is_running, own)))
     curved = [total for total in own if not (parts := linear_parts(term, total)) or totals(parts[0])]
-    # With single entries in the goal, the few terms that matter are best taken from a linear form.
-    yield from _tangents(goal, cost + 2 * bool(curved and subscripts([term])))
-    for centre in (ONE, ZERO) if curved else ():
-        yield from _after(partial(_flattened, goal, curved, centre), cost)
+    # With single entries in the goal, the few terms that matter can only be taken from a linear form.
+    if not (curved and any(index.op == "argmax" for index in subscripts([term]))):
+        yield from _tangents(goal, cost)
+        for centre in (ONE, ZERO) if curved else ():
+            yield from _after(partial(_flattened, goal, curved, centre), cost)
     for total in sorted(own, key=lambda total: -total.size) if curved else ():
         for root in solutions(term, total):
             named, values = with_names(goal)
