@@ -1,0 +1,141 @@
+"""Ball arithmetic that also carries derivatives, in any number of directions."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from flint import arb
+
+from lemmata.numerics.evaluation.enclosures import FALSE, OPERATIONS, TRUE, Enclosures
+from lemmata.numerics.evaluation.values import Data
+from lemmata.numerics.exact.balls import NO_INFORMATION
+
+_NOWHERE: frozenset[int] = frozenset()
+
+
+class Jet:
+    """A direction that `slopes` lacks has slope 0. Along those in `rough` the rules of calculus do not apply.
+
+    That is so wherever a condition is tied or an operand is at the edge of its domain. A derivative may still exist.
+    """
+
+    __slots__ = ("rough", "slopes", "value")
+
+    def __init__(self, value: arb, slopes: dict[int, arb], rough: frozenset[int] = _NOWHERE) -> None:
+        self.value, self.slopes, self.rough = value, slopes, rough
+
+
+class _Rule(NamedTuple):
+    """Each takes the operands and then the result."""
+
+    partials: tuple[Callable[..., arb], ...]
+    is_rough: Callable[..., bool] = lambda *_: False
+
+
+def _bell(x: arb) -> arb:
+    return 2 * (-x * x).exp() / arb.pi().sqrt()
+
+
+def _lambert_slope(x: arb, w: arb) -> arb:
+    return (-w).exp() / (1 + w)
+
+
+def _power_slope(base: arb, exponent: arb, _: arb) -> arb:
+    return FALSE if exponent.is_zero() else exponent * OPERATIONS["^"](base, exponent - 1)
+
+
+def _tied(a: arb, b: arb, _: arb) -> bool:
+    return not (a < b or b < a)
+
+
+def _one(*_: arb) -> arb:
+    return TRUE
+
+
+def _minus_one(*_: arb) -> arb:
+    return -TRUE
+
+
+_RULES = {
+    "+": _Rule((_one, _one)),
+    "-": _Rule((_one, _minus_one)),
+    "neg": _Rule((_minus_one,)),
+    "*": _Rule((lambda a, b, y: b, lambda a, b, y: a)),
+    "/": _Rule((lambda a, b, y: 1 / b, lambda a, b, y: -y / b)),
+    "^": _Rule((_power_slope, lambda a, b, y: y * a.log()), lambda a, b, y: a.is_zero() and not b.is_integer()),
+    "exp": _Rule((lambda x, y: y,)),
+    "log": _Rule((lambda x, y: 1 / x,)),
+    "sqrt": _Rule((lambda x, y: 1 / (2 * y),), lambda x, y: x.is_zero()),
+    "abs": _Rule((lambda x, y: x.sgn(),), lambda x, y: not (x < 0 or x > 0)),
+    "sin": _Rule((lambda x, y: x.cos(),)),
+    "cos": _Rule((lambda x, y: -x.sin(),)),
+    "tan": _Rule((lambda x, y: 1 + y * y,)),
+    "atan": _Rule((lambda x, y: 1 / (1 + x * x),)),
+    "sinh": _Rule((lambda x, y: x.cosh(),)),
+    "cosh": _Rule((lambda x, y: x.sinh(),)),
+    "tanh": _Rule((lambda x, y: x.sech() * x.sech(),)),
+    "erf": _Rule((lambda x, y: _bell(x),)),
+    "erfc": _Rule((lambda x, y: -_bell(x),)),
+    "lgamma": _Rule((lambda x, y: x.digamma(),)),
+    "lambertw0": _Rule((_lambert_slope,)),
+    "lambertw-1": _Rule((_lambert_slope,)),
+    "xlogy": _Rule((lambda a, b, y: b.log(), lambda a, b, y: a / b), lambda a, b, y: b.is_zero()),
+    "binomial": _Rule(
+        (
+            lambda n, k, y: y * ((n + 1).digamma() - (n - k + 1).digamma()),
+            lambda n, k, y: y * ((n - k + 1).digamma() - (k + 1).digamma()),
+        ),
+        lambda n, k, y: not (n > -1 and k > -1 and n - k > -1),
+    ),
+    **dict.fromkeys(("floor", "ceil"), _Rule((), lambda x, y: x.contains_integer())),
+    **dict.fromkeys(("<", "<=", "=="), _Rule((), _tied)),
+    "max": _Rule((lambda a, b, y: arb(int(a > b)), lambda a, b, y: arb(int(b > a))), _tied),
+    "min": _Rule((lambda a, b, y: arb(int(a < b)), lambda a, b, y: arb(int(b < a))), _tied),
+}
+
+
+def _chained(op: str, *args: Jet) -> Jet:
+    values = [arg.value for arg in args]
+    result, rule = OPERATIONS[op](*values), _RULES[op]
+    rough = _NOWHERE.union(*[arg.rough for arg in args])
+    if not result.is_finite():
+        return Jet(result, {})
+    if rule.is_rough(*values, result):
+        return Jet(result, {}, rough.union(*[arg.slopes for arg in args]))
+    slopes: dict[int, arb] = {}
+    for arg, rate in zip(args, rule.partials):
+        if arg.slopes:
+            factor = rate(*values, result)
+            for direction, slope in arg.slopes.items():
+                slopes[direction] = slopes.get(direction, FALSE) + factor * slope
+    return Jet(result, slopes, rough)
+
+
+def _select(condition: Jet, yes: Jet, no: Jet) -> Jet:
+    chosen = OPERATIONS["select"](condition.value, yes, no)
+    if not isinstance(chosen, Jet):
+        return Jet(NO_INFORMATION, {})
+    return Jet(chosen.value, chosen.slopes, chosen.rough | condition.rough) if condition.rough else chosen
+
+
+class Jets(Enclosures):
+    def __init__(self, directions: int) -> None:
+        super().__init__()
+        self.operations = {op: partial(_chained, op) for op in _RULES} | {"select": _select}
+        self.weight = 5 + directions / 4
+
+    def entry(self, x: arb) -> Jet:
+        return Jet(x, {})
+
+    def ball(self, entry: Jet) -> arb:
+        return entry.value
+
+    def as_integers(self, data: Data) -> tuple[Data, Data]:
+        """A subscript that may jump is not known to be any integer."""
+        places, valid = super().as_integers(data)
+        for place, x in enumerate(data.flat):
+            valid.flat[place] &= not (x.rough or x.slopes)
+        return places, valid
+
+    def decided(self, condition: Data) -> bool | None:
+        return None if any(x.rough for x in condition.flat) else super().decided(condition)
