@@ -125,10 +125,10 @@ class Judge:
         `enough(k, S)` may end the work on a point, whose S is then too small, and allows an estimate for long inputs.
         """
         space = self.space
-        moves = [self._moves(point, enough is not None) for point in points]
         changes: list[dict[tuple[int, int], list[arb]]] = [{} for _ in points]
         totals: list[list[arb | None]] = [[arb(0)] * len(truth) for truth in truths]
-        pending = list(range(len(points)))
+        pending = [k for k in range(len(points)) if not (enough and enough(k, totals[k]))]
+        moves = {k: self._moves(points[k], enough is not None) for k in pending}
         for stage in (slice(0, 1), slice(1, None, 2), slice(2, None, 2)) if enough else (slice(None),):
             asked = [(k, nudge, weight) for k in pending for nudge, weight in moves[k][stage]]
             probes = [Probe(points[k], (nudge,)) for k, nudge, _ in asked]

@@ -143,7 +143,7 @@ class Reference:
         lift: Callable[[Any], Any],
         prepare: Callable[[list[np.ndarray]], None] | None = None,
     ) -> Value:
-        """On probes of one layout. `prepare` may change the columns [probe, entry] of the variables."""
+        """On probes of one layout. `prepare` turns arrays of balls into the arithmetic's own, the variables' first."""
         space, first = self.space, probes[0].point
         columns = []
         for place, entries in enumerate(first):
@@ -155,13 +155,17 @@ class Reference:
         for row, probe in enumerate(probes):
             for place, entry, by in probe.nudges:
                 columns[place][row, entry] += by
-        if prepare:
-            prepare(columns)
-        values = {}
-        for place, (variable, column, shape) in enumerate(zip(space.variables, columns, space.shapes(first))):
+        totals = {}
+        for place, column in enumerate(columns):
             if space.is_law[place] and self.reading == "normalised":
                 laws = column.reshape(len(column), 1, 1, -1, space.law_length(place, first))
-                column = arithmetic.apply("/", laws, arithmetic.reduce("+", laws)[..., None])
+                totals[place] = (Enclosures() if prepare else arithmetic).reduce("+", laws)[..., None]
+        if prepare:
+            prepare([*columns, *totals.values()])
+        values = {}
+        for place, (variable, column, shape) in enumerate(zip(space.variables, columns, space.shapes(first))):
+            if place in totals:
+                column = arithmetic.apply("/", column.reshape(*totals[place].shape[:-1], -1), totals[place])
             data = column.reshape((len(column),) + (1,) * (CONTEXT - 1) + shape)
             values[variable.name] = Value(data, law=space.is_law[place] and not _is_channel(variable))
         return Interpreter(self.scope, arithmetic, values)(node)

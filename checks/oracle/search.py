@@ -17,7 +17,7 @@ from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError
 
 # For a function of one number. More arguments, arrays and gradients get up to `_MOST_WORK` times as much.
-_WORK = 600_000
+_WORK = 900_000
 _MOST_WORK = 3
 _LAYOUTS = 12
 _GENERATIONS = 10
@@ -66,7 +66,8 @@ class Search:
             some = [point for point, x in trials.seen.items() if x and point[: self.space.sizes] == usual]
             seams = sweeps.on_seams(self.reference, sampler, self.random.sample(some, min(len(some), 60)))
             trials.spend(seams, 0.1 * self.work)
-            trials.spend(self._long(), 0.1 * self.work)
+            with METER.trying(0.3 * self.work):  # One long input may cost more than all the others.
+                trials.spend(self._long(), 0.1 * self.work)
         self._climb(0.25 * self.work)
         if trials.subject.batch_axis is not None:
             self._mix(0.4 * self.work)
@@ -79,8 +80,9 @@ class Search:
                 yield self.sampler.point(layout)
 
     def _long(self) -> Iterator[Point | None]:
+        most = 40 if self.trials.subject.gradient else 400
         for _ in range(1_000 if self.space.sizes else 0):
-            if (layout := self.sampler.layout(long=True)) and self.space.entries(layout) <= 400:
+            if (layout := self.sampler.layout(long=True)) and self.space.entries(layout) <= most:
                 yield self.sampler.point(layout)
 
     def _suspects(self) -> Iterator[Point]:

@@ -129,6 +129,18 @@ class Space:
                 law[place] = self.format.round(law[place] + lacking)
         return law
 
+    def with_exact_sums(self, point: Point) -> Point | None:
+        """Where a sum misses 1, the entries move to multiples of the spacing below 1, on which sums are exact."""
+        if self.sums_exactly(point):
+            return point
+        unit = self.format.roundoff
+        coarse = [
+            [max(round(x / unit), x > 0) * unit for x in entries] if is_law else entries
+            for entries, is_law in zip(point, self.is_law)
+        ]
+        fit = self.fitted(coarse)
+        return fit if fit and self.sums_exactly(fit) else None
+
     def named(self, point: Point) -> dict[str, Any]:
         """Each declared variable as a number or as nested lists, with indices from 1."""
         shapes = self.shapes(point)

@@ -28,6 +28,7 @@ class Specification:
         self.waive = _texts("waive", waive)
         # A claim's ranges may declare more than its right side uses.
         self.ranges_are_borrowed = False
+        self._required: list[Node] = []
         self.formula = self._resolved(against)
         with located("for"):
             self.declared = [variable for text in self.ranges for variable in parse_range(text)]
@@ -44,7 +45,7 @@ class Specification:
             self.scope.validate(self.node)
         if not self.declared:
             raise InputError("no range is given; declare each argument, as in 'x in (0, 1]' or 'p, q in simplex'")
-        self.conditions = [self._condition("given", text) for text in self.given]
+        self.conditions = [self._condition("given", text) for text in self.given] + self._required
         self.waivers = [self._condition("waive", text) for text in self.waive]
         formulas = [self.node, *self.conditions]
         self.domain = Domain(variables, self.scope, formulas)
@@ -110,7 +111,7 @@ class Specification:
                 )
         renamed = dict(zip(parameters, map(Name, parameters if set(parameters) <= set(names) else names)))
         needs = [node for node in definition.requirements if "is_distribution" not in node.free]
-        self.given += tuple(to_text(tree.substitute(node, renamed)) for node in needs)
+        self._required = [tree.substitute(node, renamed) for node in needs]
         return to_text(Call(tuple(renamed.values()), definition.name))
 
     def _right_side(self, claim: Claim) -> str:

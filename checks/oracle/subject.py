@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError, shorten, suggestion
 
 LIBRARIES = ("numpy", "torch")
+# In units of work. A function that is slower still takes longer, rather than be tried too seldom.
+_DEAREST_CALL = 1_000
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Subject:
         self.running: Sequence[Point] = ()
         # Formulas are evaluated under a far higher one, which would let a runaway recursion crash the process.
         self._recursion_limit = sys.getrecursionlimit()
+        self._cost = 20.0
         self._error: BaseException | None = None
 
     def adapt(self, batches: Sequence[Sequence[Point]]) -> None:
@@ -66,7 +69,7 @@ class Subject:
             for rows in batches:
                 try:
                     if not self(self.unified(rows))[0].raised:
-                        return
+                        return self._weigh(self.unified(rows))
                 except InputError as error:
                     self._error = error
             errors += filter(None, [self._error])
@@ -79,12 +82,23 @@ class Subject:
                 passed = ", ".join(self.call.passed)
                 raise InputError(f"{self.call.name} cannot be called with ({passed}): {_first_line(error)}")
 
+    def _weigh(self, rows: Sequence[Point]) -> None:
+        """A slow function gets fewer inputs. Its cost is read from the calls that it makes: a clock would not repeat."""
+        events = count()
+        if sys.getprofile() is None:
+            sys.setprofile(lambda *_: next(events))
+            try:
+                self(rows)
+            finally:
+                sys.setprofile(None)
+        self._cost = max(self._cost, min(2 ** next(events).bit_length() / 5, _DEAREST_CALL))
+
     def unified(self, rows: Sequence[Point]) -> list[Point]:
         return [tuple(rows[0][k] if k in self.shared else x for k, x in enumerate(row)) for row in rows]
 
     def __call__(self, rows: Sequence[Point]) -> list[Answer]:
         """One call of the function. Unless there is a batch axis, there is one row."""
-        METER.spend((60 if self.library == "torch" else 25) * (1 + 4 * self.gradient) + 10 * len(rows))
+        METER.spend(self._cost + 25 * (self.library == "torch") + 10 * len(rows))
         arguments = {name: self._argument(self.space.place[name], rows) for name in self.call.passed}
         self.running, ours = rows, sys.getrecursionlimit()
         try:
@@ -183,7 +197,7 @@ class Subject:
         scales: list[list[float]] = [[] for _ in rows]
         ways = [directions(space, row) for row in rows]
         for entry in range(values.shape[1]):
-            METER.spend(150)
+            METER.spend(120 + self._cost)
             found = [None] * len(leaves)
             if is_attached and leaves:
                 total = result.reshape(-1)[positions[:, entry].tolist()].sum()

@@ -19,7 +19,9 @@ from lemmata.numerics.exact.balls import FUNCTIONS, NO_INFORMATION, integer_powe
 from lemmata.numerics.exact.terms import rational
 
 FALSE, TRUE = arb(0), arb(1)
-_NAMED: dict[str, Callable[[], arb]] = {"pi": arb.pi, "E": arb.const_e, "inf": lambda: NO_INFORMATION}
+# The constants ±inf, known by identity. They can be compared with, and carry no information in arithmetic.
+_ABOVE_ALL, _BELOW_ALL = arb("nan"), arb("nan")
+_NAMED: dict[str, Callable[[], arb]] = {"pi": arb.pi, "E": arb.const_e, "inf": lambda: _ABOVE_ALL}
 _CHEAP = frozenset({"+", "-", "*", "/", "neg", "select", "max", "min", "abs", "<", "<=", "=="})
 _LARGEST_INTEGER = 2**62
 
@@ -29,9 +31,23 @@ def _finite_only(function: Callable[..., arb]) -> Callable[..., arb]:
     return lambda *args: function(*args) if all(map(arb.is_finite, args)) else NO_INFORMATION
 
 
+def difference(a: arb, b: arb) -> arb:
+    """A ball with the sign of a − b."""
+    if (gap := a - b).is_finite() or not (a.is_finite() or b.is_finite()):
+        return gap
+    return TRUE if a is _ABOVE_ALL or b is _BELOW_ALL else -TRUE if a is _BELOW_ALL or b is _ABOVE_ALL else gap
+
+
 def _test(relation: str, a: arb, b: arb) -> arb:
-    holds = truth(relation, a - b)
+    gap = difference(a, b)
+    holds = truth(relation, gap) if gap.is_finite() else None
     return NO_INFORMATION if holds is None else TRUE if holds else FALSE
+
+
+def _extreme(sign: int, a: arb, b: arb) -> arb:
+    if not (gap := sign * difference(a, b)).is_finite():
+        return NO_INFORMATION
+    return a if gap >= 0 else b if gap <= 0 else a.max(b) if sign > 0 else a.min(b)
 
 
 def _select(condition: arb, yes: Any, no: Any) -> Any:
@@ -58,23 +74,23 @@ def _binomial(n: arb, k: arb) -> arb:
 
 _GUARDED: dict[str, Callable[..., arb]] = {
     **FUNCTIONS,
-    **{relation: partial(_test, relation) for relation in ("<", "<=", "==")},
     "/": operator.truediv,
     "^": _power,
     "sqrt": lambda x: x.sqrt() if x >= 0 else NO_INFORMATION,
     "xlogy": lambda x, y: FALSE if x.is_zero() and y >= 0 else x * y.log(),
     "lgamma": lambda x: x.lgamma() if x > 0 else NO_INFORMATION,
     "binomial": _binomial,
-    "max": lambda a, b: a if a >= b else b if b >= a else a.max(b),
-    "min": lambda a, b: a if a <= b else b if b <= a else a.min(b),
 }
 OPERATIONS: dict[str, Callable[..., arb]] = {
     **{name: _finite_only(function) for name, function in _GUARDED.items()},
+    **{relation: partial(_test, relation) for relation in ("<", "<=", "==")},
+    "max": partial(_extreme, 1),
+    "min": partial(_extreme, -1),
     # These never make a finite ball out of one that is not.
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "neg": operator.neg,
+    "neg": lambda x: _BELOW_ALL if x is _ABOVE_ALL else -x,
     "select": _select,
 }
 

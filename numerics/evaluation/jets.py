@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import arb
 
-from lemmata.numerics.evaluation.enclosures import FALSE, OPERATIONS, TRUE, Enclosures
+from lemmata.numerics.evaluation.enclosures import FALSE, OPERATIONS, TRUE, Enclosures, difference
 from lemmata.numerics.evaluation.values import Data
 from lemmata.numerics.exact.balls import NO_INFORMATION
 
@@ -45,7 +45,7 @@ def _power_slope(base: arb, exponent: arb, _: arb) -> arb:
 
 
 def _tied(a: arb, b: arb, _: arb) -> bool:
-    return not (a < b or b < a)
+    return difference(a, b).contains(0)
 
 
 def _one(*_: arb) -> arb:
@@ -89,8 +89,8 @@ _RULES = {
     ),
     **dict.fromkeys(("floor", "ceil"), _Rule((), lambda x, y: x.contains_integer())),
     **dict.fromkeys(("<", "<=", "=="), _Rule((), _tied)),
-    "max": _Rule((lambda a, b, y: arb(int(a > b)), lambda a, b, y: arb(int(b > a))), _tied),
-    "min": _Rule((lambda a, b, y: arb(int(a < b)), lambda a, b, y: arb(int(b < a))), _tied),
+    "max": _Rule((lambda a, b, y: OPERATIONS["<"](b, a), lambda a, b, y: OPERATIONS["<"](a, b)), _tied),
+    "min": _Rule((lambda a, b, y: OPERATIONS["<"](a, b), lambda a, b, y: OPERATIONS["<"](b, a)), _tied),
 }
 
 
