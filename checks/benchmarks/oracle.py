@@ -45,11 +45,14 @@ def run(groups: dict[str, Sequence[Case]] | None = None, effort: float = 1) -> d
 
 def lines(figures: dict[str, Any]) -> list[str]:
     def word(row: dict[str, Any], key: str) -> str:
-        return ("FALSE ALARM" if row[key] else "passed") if row["group"] == "sound" else "found" if row[key] else "missed"
+        return (
+            ("FALSE ALARM" if row[key] else "passed") if row["group"] == "sound" else "found" if row[key] else "missed"
+        )
 
     found = [f"{'':<42}{'oracle':<13}{'allclose':<13}{'inputs':>7}{'seconds':>9}"]
     found += [
-        f"{row['name']:<42}{word(row, 'oracle'):<13}{word(row, 'allclose'):<13}{row['inputs']:>7,}{row['seconds']:>9.2f}"
+        f"{row['name']:<42}{word(row, 'oracle'):<13}{word(row, 'allclose'):<13}"
+        f"{row['inputs']:>7,}{row['seconds']:>9.2f}"
         for row in figures["functions"]
     ]
     titles = {"published": "faults found in known code", "planted": "planted faults found", "sound": "false alarms"}
@@ -59,8 +62,10 @@ def lines(figures: dict[str, Any]) -> list[str]:
         if group in figures
     ]
     found.append(
-        "an audit of a function of one number takes {scalar_median_seconds} s at the median, and {scalar_most_seconds} s "
-        "at most; mpmath agrees with the true value of every witness: {agrees_with_peer}".format(**figures)
+        "an audit of a function of one number takes {scalar_median_seconds} s at the median, and at most "
+        "{scalar_most_seconds} s; mpmath agrees with the true value of every witness: {agrees_with_peer}".format(
+            **figures
+        )
     )
     return found + [f"skipped: {name}" for name in figures["skipped"]]
 
@@ -68,7 +73,9 @@ def lines(figures: dict[str, Any]) -> list[str]:
 def _measured(group: str, case: Case, effort: float) -> dict[str, Any]:
     arguments = case.arguments
     space = Space(Specification(case.formula, arguments["for_"], case.given, case.let), case.dtype)
-    subject = Subject(Call(case.function, case.name, space.spec, None), Reference(space), arguments["array"], "cpu", False, None)
+    subject = Subject(
+        Call(case.function, case.name, space.spec, None), Reference(space), arguments["array"], "cpu", False, None
+    )
     samples = _uniform(space)
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -127,7 +134,13 @@ def _agrees(case: Case, space: Space, result: Audit) -> bool:
         for fault in result.faults:
             if "true" in fault:
                 true, reported = _exact(case, space, fault["input"]), fault["true"]
-                size = 0 if "±" in reported or "^-" in reported else mpmath.inf if "^" in reported else mpmath.mpf(reported)
+                size = (
+                    0
+                    if "±" in reported or "^(-" in reported
+                    else mpmath.inf
+                    if "^" in reported
+                    else mpmath.mpf(reported)
+                )
                 if true != size and not abs(true - size) <= abs(true) * 1e-9 + space.format.smallest:
                     return False
     return True

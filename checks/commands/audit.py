@@ -35,7 +35,9 @@ def audit(
     dtype: Annotated[str, typer.Option(help="float64, float32, float16 or bfloat16.")] = "float64",
     array: Annotated[str | None, typer.Option(help="numpy or torch; by default, what the function accepts.")] = None,
     device: Annotated[str, typer.Option(help="cpu, cuda or auto.")] = "cpu",
-    batch_axis: Annotated[int | None, typer.Option(metavar="[AXIS]", help="Pass batches, along axis 0 or AXIS.")] = None,
+    batch_axis: Annotated[
+        int | None, typer.Option(metavar="[AXIS]", help="Pass batches, along axis 0 or AXIS.")
+    ] = None,
     ulps: Annotated[float | None, typer.Option(help="Allow this many ulps, whatever the conditioning.")] = None,
     rtol: Annotated[float | None, typer.Option(help="Also allow this relative error.")] = None,
     atol: Annotated[float | None, typer.Option(help="Also allow this absolute error.")] = None,

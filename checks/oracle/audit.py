@@ -140,7 +140,11 @@ class _Run:
             except OutOfTime:
                 running = self.trials.subject.running
                 late = f"time ran out after {timeout:g} s"
-                late += f", during a call at {point_text(report.witness_of(self.space, tuple(running)), 200)}" if running else ""
+                late += (
+                    f", during a call at {point_text(report.witness_of(self.space, tuple(running)), 200)}"
+                    if running
+                    else ""
+                )
             if at is not None or late:
                 self._confirm_as_found()
             return self._verdict(late)
@@ -151,7 +155,11 @@ class _Run:
 
     def _search(self, seed: int, effort: float) -> None:
         Search(self.trials, seed, effort).run()
-        work = _SHRINKING_WORK * (1 + 3 * self.space.spec.is_costly) * min(effort, 1)
+        work = (
+            _SHRINKING_WORK
+            * (4 if self.space.spec.is_costly else min(len(self.space.variables), 2))
+            * min(0.3 + effort, 1)
+        )
         for faults in self._by_sort():
             if (found := simplest(self.trials, faults, work)) and all(found.sort != x.sort for x in self.witnesses):
                 self.witnesses.append(found)
@@ -248,10 +256,11 @@ class _Run:
         space, subject = self.space, self.trials.subject
         indices = ", ".join(name for name in subject.call.passed if name in space.spec.indices)
         shared = ", ".join(space.variables[place].name for place in sorted(subject.shared) if place >= space.sizes)
+        narrower = subject.narrower_result
         notes = {
             f"{indices} is shown counted from 1, and was passed counted from 0.": indices and self.witnesses,
             f"The rows of a batch shared {shared}, which the function does not take as a batch.": shared,
-            f"The result was {subject.narrower_result}, but the inputs were {space.format.name}.": subject.narrower_result,
+            f"The result was {narrower}, but the inputs were {space.format.name}.": narrower,
             "No tolerance was set, so any slack on the safe side passes.": self.trials.judge.tolerance.allows_any_slack,
             "Where a vector misses the sum 1 by a rounding, the verdict depends on reading it as normalised or raw; "
             "name a reading to hold the function to it.": counts.get("reading"),
@@ -265,7 +274,9 @@ def _error_seen(x: Judgement) -> tuple[bool, float]:
 
 def _name_of(function: Any) -> str:
     if not callable(function):
-        raise InputError(f"the first argument must be a function or 'module:function', not {shorten(repr(function), 40)}")
+        raise InputError(
+            f"the first argument must be a function or 'module:function', not {shorten(repr(function), 40)}"
+        )
     return str(getattr(function, "__name__", None) or f"<{type(function).__name__}>")
 
 

@@ -1,7 +1,7 @@
 """Whether an answer is accurate, explained by the conditioning of the problem, or at fault.
 
-With t the true value, the error is |returned − t|/ulp(t) ulps. S is the sum, over the entries of the inputs, of the
-greatest change in t that one rounding of the entry makes. The excess is |returned − t|/(S + ulp(t)).
+With t the true value, the error is |returned − t|/ulp(t) ulps. With S from conditioning.py, the
+excess is |returned − t|/(S + ulp(t)).
 """
 
 from __future__ import annotations
@@ -11,16 +11,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
+from lemmata.checks.oracle.conditioning import Sensitivity, sensitivities
 from lemmata.checks.oracle.derivatives import Derivatives
 from lemmata.checks.oracle.possible import possible_values
-from lemmata.checks.oracle.reference import READINGS, Nudge, Probe, Reference, Truth
+from lemmata.checks.oracle.reference import READINGS, Probe, Reference, Truth
 from lemmata.checks.oracle.space import Point, Space
 from lemmata.checks.oracle.subject import Answer
 from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError, shorten, suggestion
-from lemmata.numerics.exact.formats import exactly
 from lemmata.numerics.exact.terms import Failure, Infinity, Undefined
 
 # From the gravest down, as a report lists them.
@@ -30,8 +30,6 @@ PASSES = ("undecided", "reading", "tolerated", "explained", "accurate")
 SIDES = ("upper", "lower")
 ULPS = 16
 _GRAVITY = {kind: -place for place, kind in enumerate((*FAULTS, *PASSES))}
-# While searching, S is estimated from this many entries at most.
-_SAMPLED_ENTRIES = 16
 
 
 class UndefinedAt(Exception):
@@ -117,71 +115,15 @@ class Judge:
         strict = self.tolerance.ulps
         return ULPS * max(1, self.space.longest(point) / 4) if strict is None else strict
 
-    def sensitivities(
-        self, source: Reference | Derivatives, points: Sequence[Point], truths: Sequence[Any], enough: Any = None
-    ) -> list[list[arb | None]]:
-        """S for each entry of each truth: None if it is not known, and not finite beside a pole.
-
-        `enough(k, S)` may end the work on a point, whose S is then too small, and allows an estimate for long inputs.
-        """
-        space = self.space
-        changes: list[dict[tuple[int, int], list[arb]]] = [{} for _ in points]
-        totals: list[list[arb | None]] = [[arb(0)] * len(truth) for truth in truths]
-        pending = [k for k in range(len(points)) if not (enough and enough(k, totals[k]))]
-        moves = {k: self._moves(points[k], enough is not None) for k in pending}
-        for stage in (slice(0, 1), slice(1, None, 2), slice(2, None, 2)) if enough else (slice(None),):
-            asked = [(k, nudge, weight) for k in pending for nudge, weight in moves[k][stage]]
-            probes = [Probe(points[k], (nudge,)) for k, nudge, _ in asked]
-            inside = self.reference.admitted(probes, [*space.links, *space.spec.conditions])
-            asked, probes = ([x for x, is_in in zip(items, inside) if is_in] for items in (asked, probes))  # type: ignore[assignment]
-            for (k, nudge, weight), moved in zip(asked, source.truths(probes)):
-                METER.spend(8 + 3 * len(truths[k]))
-                if isinstance(moved, Undefined):
-                    continue
-                seen = changes[k].setdefault(nudge[:2], [arb(0)] * len(truths[k]))
-                for entry, true in enumerate(truths[k]):
-                    total, there = totals[k][entry], None if isinstance(moved, Failure) else moved[entry]
-                    if total is None or there is None or not isinstance(true, arb):
-                        totals[k][entry] = None
-                    elif isinstance(there, Infinity):
-                        totals[k][entry] = arb("inf")
-                    elif (change := (there - true).abs_upper() * weight) > seen[entry]:
-                        totals[k][entry], seen[entry] = total + (change - seen[entry]), change
-            pending = [k for k in pending if not (enough and enough(k, totals[k]))]
-        return totals
-
-    def _moves(self, point: Point, may_sample: bool) -> list[tuple[Nudge, float]]:
-        """Roundings of each entry that stay in its range, each with the number of entries that it stands for."""
-        space, kind = self.space, self.format
-        entries = [(abs(x), place, k) for place in space.reals for k, x in enumerate(point[place]) if x]
-        entries.sort(reverse=True)
-        weights = [1.0] * len(entries)
-        if may_sample and len(entries) > _SAMPLED_ENTRIES:
-            half = _SAMPLED_ENTRIES // 2
-            stride = math.ceil((len(entries) - half) / half)
-            entries = entries[:half] + entries[half::stride]
-            weights = [1.0] * half + [float(stride)] * (len(entries) - half)
-        moves = []
-        for (size, place, k), weight in zip(entries, weights):
-            METER.spend(8)
-            # A subnormal number is rounded as coarsely as the smallest normal one.
-            by = exactly(max(size, kind.smallest_normal)) * fmpq(1, 2**kind.bits)
-            low, high = space.limits(place, point) or (0, 0)
-            x, is_law = point[place][k], space.is_law[place]
-            signs = [sign for sign, room in ((1, x < high), (-1, x > low)) if room or is_law or space.links]
-            moves += [(Nudge(place, k, sign * by), weight) for sign in signs]
-        return moves
-
     def _in_reading(
         self, reference: Reference, points: Sequence[Point], answers: Sequence[Answer], final: bool
     ) -> list[Judgement]:
         probes = [Probe(point) for point in points]
         truths = [reference.certified(probe) for probe in probes] if final else reference.truths(probes)
-        for k, truth in enumerate(truths):
-            if isinstance(truth, Undefined) and reference is self.reference:
-                # Under the raw reading, what is not quite a distribution may leave the domain through no one's fault.
-                if reference.reading == READINGS[0] or self.space.sums_exactly(points[k]):
-                    raise UndefinedAt(points[k], truth)
+        for point, truth in zip(points, truths if reference is self.reference else ()):
+            # Under the raw reading, what is not quite a distribution may leave the domain through no one's fault.
+            if isinstance(truth, Undefined) and (reference.reading == READINGS[0] or self.space.sums_exactly(point)):
+                raise UndefinedAt(point, truth)
         found = self._compared(reference, points, answers, truths, final)
         if self.gradient:
             sound = [k for k, x in enumerate(found) if x.kind in PASSES[2:] and _is_finite(truths[k], answers[k])]
@@ -204,11 +146,11 @@ class Judge:
         doubts = [[x for x in row if self._needs_conditioning(x, final)] for row in seen]
         unsure = [k for k, row in enumerate(seen) if doubts[k] and not any(x.kind in FAULTS[:5] for x in row)]
 
-        def is_explained(place: int, totals: list[arb | None]) -> bool:
-            return all((self._excess(x, totals[x.entry]) or 0) <= 1 for x in doubts[unsure[place]])
+        def is_explained(place: int, totals: Sensitivity) -> bool:
+            return not final and all((self._excess(x, totals[x.entry]) or 0) <= 1 for x in doubts[unsure[place]])
 
-        chosen, values = [points[k] for k in unsure], [truths[k] for k in unsure]
-        for k, totals in zip(unsure, self.sensitivities(source, chosen, values, None if final else is_explained)):
+        found = sensitivities(source, [points[k] for k in unsure], [truths[k] for k in unsure], is_explained)
+        for k, totals in zip(unsure, found):
             for x in doubts[k]:
                 self._weigh(x, self._excess(x, totals[x.entry]))
         for row in seen:
@@ -298,7 +240,9 @@ class Judge:
             true = near if isinstance(x.true, Infinity) else 0.0
             return (x.returned > true) - (x.returned < true)
         gap = x.returned - x.true
-        return 1 if gap > 0 else -1 if gap < 0 else 0 if gap.is_zero() else reference.order(x.point, x.entry, x.returned)
+        return (
+            1 if gap > 0 else -1 if gap < 0 else 0 if gap.is_zero() else reference.order(x.point, x.entry, x.returned)
+        )
 
     def _is_impossible(self, x: Judgement, source: Reference | Derivatives, allowed: float, side: int) -> bool:
         """A bound of 0 is strict; any other may be passed by rounding. So may one on the safe side, by any amount."""

@@ -11,6 +11,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -77,7 +78,9 @@ def assert_learner_matches(
     events = list(_events(hits, laws))
     # Each of the two tails of each event has an equal share of the rate.
     needed = math.log(2 * max(len(events), 1) / false_alarm_rate)
-    test = f"{draws:,} draws, seed {seed}; {len(events):,} Chernoff tests share a false-alarm rate of {false_alarm_rate:g}"
+    test = (
+        f"{draws:,} draws, seed {seed}; {len(events):,} Chernoff tests share a false-alarm rate of {false_alarm_rate:g}"
+    )
     worst = max(events, key=_surprise, default=None)
     if worst and _surprise(worst) > needed:
         where = "" if worst.sample is None else f"on the counts {matrices[worst.sample].tolist()}, "
@@ -147,7 +150,7 @@ def _events(hits: np.ndarray, laws: np.ndarray) -> Iterator[_Event]:
         yield _Event(f"hypothesis {j}", int(hits[k, j]), int(times[k]), times[k] * laws[k, j], k)
     for j, column in enumerate(laws.T):
         yield from pooled(f"hypothesis {j}", everywhere, j)
-        for low, high in zip(_BANDS, _BANDS[1:]):
+        for low, high in pairwise(_BANDS):
             rows = np.flatnonzero((column > low) & (column <= high) & (column < 1))
             yield from pooled(f"hypothesis {j}, where its probability is from {low} to {high},", rows, j)
     for rank, columns in enumerate(np.argsort(-laws, axis=1, kind="stable").T[:3], start=1):
@@ -167,18 +170,18 @@ def _with_generator(learner: Any) -> Callable[..., Any]:
     """The generator goes to a second parameter that has no default, or to one that is named rng."""
     if not callable(learner):
         raise InputError(f"the learner must be a function of the counts, not {shorten(repr(learner), 40)}")
-    with suppress(ValueError):
+    try:
         signature = inspect.signature(learner)
-        is_named = "rng" in list(signature.parameters)[1:]
-        with suppress(TypeError):
-            signature.bind(None, **{"rng": None} if is_named else {})
-            return (lambda counts, rng: learner(counts, rng=rng)) if is_named else lambda counts, rng: learner(counts)
-        try:
-            signature.bind(None, None)
-        except TypeError:
-            raise InputError(f"the learner must take (counts) or (counts, rng), not {signature}") from None
+    except ValueError:  # Compiled functions may have none.
+        return lambda counts, rng: learner(counts)
+    is_named = "rng" in list(signature.parameters)[1:]
+    with suppress(TypeError):
+        signature.bind(None, **{"rng": None} if is_named else {})
+        return (lambda counts, rng: learner(counts, rng=rng)) if is_named else lambda counts, rng: learner(counts)
+    with suppress(TypeError):
+        signature.bind(None, None)
         return learner
-    return lambda counts, rng: learner(counts)
+    raise InputError(f"the learner must take (counts) or (counts, rng), not {signature}")
 
 
 def _require_sane(draws: Any, rate: Any, seed: Any) -> None:

@@ -41,7 +41,9 @@ def _module(name: str) -> ModuleType:
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise InputError(f"there is no module '{shorten(name)}', installed or in the working folder") from None
-        raise InputError(f"importing {shorten(name)} raised {type(error).__name__}: {shorten(str(error), 200)}") from None
+        raise InputError(
+            f"importing {shorten(name)} raised {type(error).__name__}: {shorten(str(error), 200)}"
+        ) from None
 
 
 def _from_file(file: Path) -> ModuleType:

@@ -67,7 +67,7 @@ def draw(trials: Trials, witnesses: Sequence[Judgement], result: Audit, path: Pa
     for axes in grid[: len(panels) : columns]:
         axes.set_ylabel("error in ulps")
     handles = dict(zip(*reversed(grid[0].get_legend_handles_labels())))
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=6, frameon=False)
+    figure.legend(handles.values(), handles, loc="outside lower center", ncols=min(len(handles), 7), frameon=False)
     figure.suptitle(textwrap.fill(f"{result.verdict}: {result.headline}", 130, max_lines=3), parse_math=False)
     data = io.BytesIO()
     figure.savefig(data, format=path.suffix[1:].lower(), dpi=110)
@@ -120,4 +120,6 @@ def _mark_scales(axes: Any, low: float, high: float) -> None:
     marks = [0.0, *(sign * 10.0**k for k in decades for sign in (1, -1))]
     marks = [x for x in marks if low <= x <= high and not (low <= 0 <= high and abs(x) == 1e-300)]
     marks = marks if len(marks) > 2 else sorted({low, high})
-    axes.set_xticks(_spread(np.array(marks)), [f"{x:.3g}".replace("e+", "e").replace("e0", "e") for x in marks], fontsize=8)
+    axes.set_xticks(
+        _spread(np.array(marks)), [f"{x:.3g}".replace("e+", "e").replace("e0", "e") for x in marks], fontsize=8
+    )

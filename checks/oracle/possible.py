@@ -1,4 +1,4 @@
-"""Bounds that the form of a formula proves, such as that a divergence is not negative. A value outside is impossible."""
+"""Bounds that the form of a formula proves, such as that a divergence is not negative."""
 
 from __future__ import annotations
 

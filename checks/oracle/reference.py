@@ -97,7 +97,9 @@ class Reference:
         """By the arithmetic that every other verdict rests on."""
         with METER.trying(_WORK_AT_A_POINT), METER.deciding(bits=8_192, algebra=500):
             entries = self._terms(node or self.spec.node, probe)
-            failures = sorted((x for x in entries if isinstance(x, Failure)), key=lambda x: not isinstance(x, Undefined))
+            failures = sorted(
+                (x for x in entries if isinstance(x, Failure)), key=lambda x: not isinstance(x, Undefined)
+            )
             if failures:
                 return failures[0]
             balls = tuple(self._enclosed(x, guard) for x in entries)

@@ -38,7 +38,9 @@ def measures(space: Space) -> list[Measure]:
         if first.shape == second.shape and first.domain == second.domain:
             gap = f"abs({first.name} - {second.name})"
             name = f"max({gap})" if first.shape else f"{gap}/max(abs({first.name}), abs({second.name}))"
-            found.append(Measure(name, lambda point, a=a, b=b, whole=first.shape: _distance(point[a], point[b], not whole)))  # type: ignore[misc]
+            found.append(
+                Measure(name, lambda point, a=a, b=b, whole=first.shape: _distance(point[a], point[b], not whole))
+            )  # type: ignore[misc]
     return found
 
 
@@ -52,15 +54,23 @@ def region(trials: Trials, witness: Judgement, work: float) -> str:
     # Faults of another sort neither extend the region nor count against it.
     inside = [x for x in tried if x.sort == witness.sort or not x.is_fault or x.point == witness.point]
     failing = sum(x.is_fault for x in inside)
+    # A fault that comes and goes with the last bits still marks its region, the more so the rarer it is.
+    weight = min(max(len(inside) / max(failing, 1) / 2, 4), 30)
     conditions, choices = [], measures(trials.space)
     for _ in range(min(2, len(choices))):
         some = inside[:: 1 + len(inside) * (len(choices) > 1) // _MOST_JUDGEMENTS]
-        gain, measure = max(((_best_interval(m, some, witness)[0], m) for m in choices), key=lambda pair: pair[0])
-        if gain <= _worth(some) + 0.03 * _worth([x for x in some if x.is_fault]) * bool(conditions):
+        gain, measure = max(
+            ((_best_interval(m, some, witness, weight)[0], m) for m in choices), key=lambda pair: pair[0]
+        )
+        faults = sum(x.is_fault for x in some)
+        if gain <= weight * faults * (1 + 0.05 * bool(conditions)) - (len(some) - faults):
             break
-        _, low, high = _best_interval(measure, inside, witness)
+        _, low, high = _best_interval(measure, inside, witness, weight)
         conditions.append(_interval_text(measure.name, low, high))
-        inside, choices = [x for x in inside if low <= measure.of(x.point) <= high], [m for m in choices if m != measure]
+        inside, choices = (
+            [x for x in inside if low <= measure.of(x.point) <= high],
+            [m for m in choices if m != measure],
+        )
     within = sum(x.is_fault for x in inside)
     where = " and ".join(conditions) or "all over the domain"
     return f"{where}: {within:,} of {len(inside):,} inputs tried fail" + f", and {failing - within:,} elsewhere" * (
@@ -81,18 +91,12 @@ def _survey(trials: Trials, witness: Judgement, work: float) -> None:
     trials.spend(moved, work)
 
 
-def _weight(x: Judgement) -> float:
-    """A fault that comes and goes with the last bits still marks its region."""
-    return 4 if x.is_fault else -1
-
-
-def _worth(judgements: Sequence[Judgement]) -> float:
-    return sum(map(_weight, judgements))
-
-
-def _best_interval(measure: Measure, judgements: Sequence[Judgement], witness: Judgement) -> tuple[float, float, float]:
+def _best_interval(
+    measure: Measure, judgements: Sequence[Judgement], witness: Judgement, worth_of_fault: float
+) -> tuple[float, float, float]:
+    """Its worth, where an input that passes counts −1; and its ends."""
     centre = measure.of(witness.point)
-    values = sorted((measure.of(x.point), _weight(x)) for x in judgements)
+    values = sorted((measure.of(x.point), worth_of_fault if x.is_fault else -1) for x in judgements)
     levels = [(value, sum(weight for _, weight in same)) for value, same in groupby(values, lambda pair: pair[0])]
     worth, ends = sum(weight for value, weight in levels if value == centre), []
     for side in ([x for x in reversed(levels) if x[0] < centre], [x for x in levels if x[0] > centre]):

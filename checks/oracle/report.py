@@ -119,7 +119,9 @@ def facts_of(trials: Trials, x: Judgement) -> dict[str, Any]:
 
 def summary_of(trials: Trials, x: Judgement, facts: Mapping[str, Any]) -> str:
     judge = trials.judge
-    low, high = (f"{float(min(max(end, -math.inf), math.inf)):.17g}" if abs(end) < 1e300 else "" for end in judge.bounds)
+    low, high = (
+        f"{float(min(max(end, -math.inf), math.inf)):.17g}" if abs(end) < 1e300 else "" for end in judge.bounds
+    )
     words = {
         "exception": "it raises an exception",
         "nan": "not a real number, though the true value is one",
@@ -158,7 +160,7 @@ def _decimal(x: arb, digits: int) -> str:
     """No more digits than the ball has."""
     mantissa, e, exponent = x.str(digits, radius=False).partition("e")
     if len(exponent) > 12:
-        return f"{mantissa}·10^({float(exponent[:1] + '1') * float(arb(exponent[1:])):.3g})"
+        return f"{mantissa}·10^({arb(exponent.lstrip('+')).str(3, radius=False)})"
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
 
 
@@ -203,4 +205,6 @@ def _finite(x: float) -> float:
 
 
 def _amount(x: float) -> str:
+    if x >= 1e308:
+        return "over 1e308"
     return f"{x:,.0f}" if 100 <= x < 1e5 else f"{x:.2g}" if x < 10 or x >= 100 else f"{x:.0f}"

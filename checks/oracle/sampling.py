@@ -12,7 +12,7 @@ from lemmata.numerics.effort import METER
 
 Item = TypeVar("Item")
 _USUAL_SIZES = (2, 3, 2, 4, 3, 2, 5, 4, 1, 8, 3, 6)
-_LONG_SIZES = (17, 40, 130)
+_LONG_SIZES = (7, 10, 17, 40, 130)
 _PLAIN = (0.5, 1.0, 0.0, 2.0, -1.0, 0.25)
 
 
@@ -51,7 +51,8 @@ class Sampler:
             is_array = self.space.variables[place].name in self.space.spec.array_sizes
             low, size = max(low, 1) if is_array else low, self.pick(_USUAL_SIZES)
             if long and (place == self.space.sizes - 1 or not is_array):
-                size = self.pick(_LONG_SIZES)
+                named = [int(x) + more for x in self.constants if 5 < x <= 256 and not x % 1 for more in (0, 1)]
+                size = self.pick(self.pick((_LONG_SIZES, named or _LONG_SIZES)))
             elif not is_array and self.chance() > 0.6:
                 size = self.pick((0, *range(7, 21), *[int(high)] * 4 * (high <= 200)))
             if low > high:
@@ -128,7 +129,9 @@ class Sampler:
                 entries = [centre + self.between(-3, 3) for _ in range(count)]
             case _:  # Logits, one far ahead of the others or far behind.
                 gap, direction = self._gap(), self.pick((-1, -1, 1))
-                entries = [centre + direction * self.pick((gap, gap + self.chance(), self._gap())) for _ in range(count)]
+                entries = [
+                    centre + direction * self.pick((gap, gap + self.chance(), self._gap())) for _ in range(count)
+                ]
                 entries[self.pick(range(count))] = centre
         return [x if low <= x <= high else self.number(low, high) for x in entries]
 
@@ -151,7 +154,9 @@ class Sampler:
         total = math.fsum(weights)
         law = [x / total for x in weights]
         if length > 1 and self.chance() > 0.8:
-            tiny = self.pick((kind.smallest, self._any_scale(0, kind.smallest_normal), self._any_scale(0, kind.roundoff)))
+            tiny = self.pick(
+                (kind.smallest, self._any_scale(0, kind.smallest_normal), self._any_scale(0, kind.roundoff))
+            )
             place = (top + 1 + self.pick(range(length - 1))) % length
             law[top], law[place] = law[top] + law[place], tiny
         return law
@@ -189,7 +194,9 @@ class Sampler:
         others = [k for k in space.reals if k != place and len(point[k]) == len(point[place])]
         match self.pick(range(8)):
             case _ if space.is_integer[place]:
-                moved[place][entry] = self.pick((x + self.sign(), x * (1 + stride), x * 2.0, self.integer(*ends, point)))
+                moved[place][entry] = self.pick(
+                    (x + self.sign(), x * (1 + stride), x * 2.0, self.integer(*ends, point))
+                )
             case 0:
                 moved[place][entry] = self.number(*ends)
             case 1:
@@ -216,7 +223,9 @@ class Sampler:
         return self.pick(inside) if inside else self._even(low, high)
 
     def _round(self, low: float, high: float) -> float:
-        return self.pick((self.pick(_PLAIN), float(f"{self._moderate(low, high):.0e}"), float(self.pick(range(-9, 41)))))
+        return self.pick(
+            (self.pick(_PLAIN), float(f"{self._moderate(low, high):.0e}"), float(self.pick(range(-9, 41))))
+        )
 
     def window(self, low: float, high: float, width: float) -> tuple[float, float]:
         """The part of a range that is within `width` of its point nearest to 0."""

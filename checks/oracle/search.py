@@ -17,7 +17,7 @@ from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError
 
 # For a function of one number. More arguments, arrays and gradients get up to `_MOST_WORK` times as much.
-_WORK = 900_000
+_WORK = 800_000
 _MOST_WORK = 3
 _LAYOUTS = 12
 _GENERATIONS = 10
@@ -34,7 +34,7 @@ class Search:
         self.layouts = layouts(self.sampler)
         self.usual = usual_layout(space, self.layouts)
         breadth = max(space.entries(self.usual), 1) ** 0.7 * (1 + trials.subject.gradient) * (1 + space.spec.is_costly)
-        self.work = _WORK * effort * min(breadth, _MOST_WORK)
+        self.work = _WORK * effort * min(breadth, _MOST_WORK * (1 + (space.entries(self.usual) > 100)))
 
     def adapt(self) -> list[Point | None]:
         """Learn from some plain inputs how the function wants to be called, and give those."""
@@ -59,10 +59,11 @@ class Search:
         else:
             trials.spend(sweeps.corners(sampler, usual), 0.05 * self.work)
             trials.spend(sweeps.at_landmarks(sampler, usual), 0.25 * self.work)
+            trials.spend(sweeps.among_constants(sampler, usual), 0.07 * self.work)
             trials.spend(self._drawn(), 0.35 * self.work)
             # One fault settles the verdict, so the others are sought less hard.
             self.work /= 2 if any(x.is_fault for x in trials.judgements) else 1
-            trials.spend(sweeps.grids(sampler, usual), (0.15 if self.space.entries(usual) > 2 else 0.35) * self.work)
+            trials.spend(sweeps.grids(sampler, usual), 0.6 / min(self.space.entries(usual) or 1, 5) * self.work)
             some = [point for point, x in trials.seen.items() if x and point[: self.space.sizes] == usual]
             seams = sweeps.on_seams(self.reference, sampler, self.random.sample(some, min(len(some), 60)))
             trials.spend(seams, 0.1 * self.work)
@@ -138,7 +139,9 @@ class Search:
             pool = self.random.choices(pools, [len(points) for points in pools])[0]
             METER.spend(200)
             lengths = (2, 3, len(pool[0][-1]) + 1, max(2, len(pool[0][-1])), 2, self.random.choice((5, 8, 19)))
-            self.trials.together(self.random.choices(pool, k=min(k, 19)) for k in lengths[: 1 if self.space.spec.is_costly else None])
+            self.trials.together(
+                self.random.choices(pool, k=min(k, 19)) for k in lengths[: 1 if self.space.spec.is_costly else None]
+            )
 
 
 def layouts(sampler: Sampler) -> list[Point]:

@@ -58,7 +58,9 @@ def _complexity(x: float) -> float:
     return 4 + min(digits, 4 if is_binary else digits) + math.log2(1 + abs(math.log2(abs(x)))) / 4 + (x < 0) / 8
 
 
-def _first_failures(trials: Trials, point: Point, fails: Callable[[Judgement], bool], deadline: float) -> list[Judgement]:
+def _first_failures(
+    trials: Trials, point: Point, fails: Callable[[Judgement], bool], deadline: float
+) -> list[Judgement]:
     """Try the simplest candidates first, and stop at the first handful that holds a failure."""
     limit, handful = complexity(point), 1 if trials.space.spec.is_costly else 24
     candidates = sorted((cost, x) for x in set(_simpler(trials.space, point)) if (cost := complexity(x)) < limit)
@@ -74,6 +76,8 @@ def _simpler_batches(space: Space, fault: Judgement) -> Iterator[tuple[Point, ..
     if len(rows) > 2:
         yield from ((a, b) for k, a in enumerate(rows) for b in rows[k + 1 :] if fault.point in (a, b))
         yield from (rows[:k] + rows[k + 1 :] for k in range(len(rows)))
+    for shorter in zip(*(_shorter(space, row) for row in rows)):
+        yield tuple(filter(None, map(space.fitted, shorter)))
     for k, row in enumerate(rows if len(rows) <= 4 else ()):
         simpler = {x for x in _simpler(space, row) if x[: space.sizes] == row[: space.sizes]}
         ranked = sorted((cost, x) for x in simpler if (cost := complexity(x)) < complexity(row))
@@ -107,11 +111,17 @@ def _pair_changes(space: Space, point: Point, place: int, other: int) -> Iterato
     """Two variables that are nearly equal must move together."""
     a, b = point[place], point[other]
     bases = [[_to_bits(x, bits) for x in a] for bits in (1, 3, 6)] + [[1 / len(a)] * len(a), [1.0] * len(a)]
+    # A fault that depends on the last bits gets more chances to show at a plain pair.
+    bases += [
+        [x, *[(1 - x) / max(len(a) - 1, 1)] * (len(a) - 1)] for x in (0.25, 0.75, 0.375, 0.625, 0.6, 0.7, 0.8, 0.9)
+    ]
     for base in filter(None, (space.fitted_entries(place, base, point) for base in [*bases, a])):
         yield _with(point, {place: base, other: base})
-        for rounded in (lambda x: _to_bits(x, 1), lambda x: float(f"{x:.0e}")):
+        for rounded in (lambda x: _to_bits(x, 1), lambda x: float(f"{x:.0e}"), lambda x: float(f"{10 * x:.0e}")):
             yield _with(point, {place: base, other: [c + rounded(y - x) for c, x, y in zip(base, a, b)]})
-            yield _with(point, {place: base, other: [c + rounded(c * (y / x - 1) if x else y) for c, x, y in zip(base, a, b)]})
+            yield _with(
+                point, {place: base, other: [c + rounded(c * (y / x - 1) if x else y) for c, x, y in zip(base, a, b)]}
+            )
 
 
 def _shorter(space: Space, point: Point) -> Iterator[Sequence[Sequence[float]]]:
@@ -139,7 +149,10 @@ def _roundings(x: float) -> set[float]:
         decade = math.floor(math.log10(abs(x)))
         steps = {decade, decade // 2, decade * 3 // 4, decade * 9 // 10, decade + 1, decade - 1}
         found |= {math.copysign(float(f"1e{step}"), x) for step in steps}
-        found |= {math.copysign(float(f"{digit}e{decade}"), x) for digit in (2, 4, 8)} | {_to_bits(x, 1) / 2, _to_bits(x, 1) * 2}
+        found |= {math.copysign(float(f"{digit}e{decade}"), x) for digit in (2, 4, 8)} | {
+            _to_bits(x, 1) / 2,
+            _to_bits(x, 1) * 2,
+        }
         found |= {whole + float(f"{x - whole:.0e}") for whole in (1, -1)} | {1 + _to_bits(x - 1, 1)}
     return found
 

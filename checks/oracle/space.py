@@ -181,7 +181,9 @@ class Space:
         """The value of a formula that uses only the variables which `point` has so far."""
         shapes = self.shapes(point) if len(point) > self.sizes else [()] * len(point)
         values = {
-            variable.name: Value(np.array([exactly(x) for x in entries], object).reshape((1,) * CONTEXT + shape), law=law)
+            variable.name: Value(
+                np.array([exactly(x) for x in entries], object).reshape((1,) * CONTEXT + shape), law=law
+            )
             for variable, entries, shape, law in zip(self.variables, point, shapes, self.is_law)
         }
         found = Interpreter(self.spec.scope, Certified(extended=True), values)(node)

@@ -117,7 +117,9 @@ class Specification:
     def _right_side(self, claim: Claim) -> str:
         last = conjuncts(claim._holds)[-1] if claim._holds else None
         if claim.over or claim.problem or not isinstance(last, Relation):
-            used = [name for name in library() if "." in name and claim._holds and claim._scope.calls(claim._holds, name)]
+            used = [
+                name for name in library() if "." in name and claim._holds and claim._scope.calls(claim._holds, name)
+            ]
             hint = f"; audit against a function that it uses: {', '.join(used)}" if used else ""
             raise InputError(f"{shorten(claim.name)} has no right side that is a function of numbers{hint}")
         self.let = (*claim.let, *self.let)
@@ -141,7 +143,9 @@ class Specification:
         subscripts = [x for body in own for n in tree.walk(body) if isinstance(n, tree.Index) for x in n.args[1:]]
         return variable.name not in self.array_sizes and (
             any(domain.high in other.shape for other in self.declared)
-            or any(Name(variable.name) in (node, *node.children[:1] * isinstance(node, tree.Index)) for node in subscripts)
+            or any(
+                Name(variable.name) in (node, *node.children[:1] * isinstance(node, tree.Index)) for node in subscripts
+            )
         )
 
 

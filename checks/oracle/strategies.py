@@ -53,7 +53,7 @@ def inputs(
                 point = space.with_exact_sums(point)
             if point and reference.admitted([Probe(point)], space.spec.conditions)[0]:
                 return _as_arguments(space, point)
-        reject()
+        return reject()
 
     return drawn()
 

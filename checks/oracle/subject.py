@@ -46,7 +46,7 @@ class Subject:
         self.gradient, self.batch_axis = gradient, batch_axis
         self.libraries, self.device = _libraries(array, device, self.space.format.name, gradient)
         self.library = self.libraries[0]
-        self.counts_as_floats = False
+        self.counts_as_floats = self.numbers_as_arrays = False
         # The variables that all rows of a batch have in common.
         self.shared = frozenset(range(self.space.sizes))
         self.narrower_result: str | None = None
@@ -63,27 +63,28 @@ class Subject:
         can_share = self.batch_axis is not None and any(variable.shape for variable in space.variables)
         has_counts = any(space.is_integer[space.place[name]] for name in set(self.call.passed) - space.spec.indices)
         sharing = dict.fromkeys([self.shared, self.shared | numbers][: 1 + can_share])
-        ways = list(product(self.libraries, (False, True)[: 1 + has_counts], sharing))
+        ways = list(product(self.libraries, (False, True)[: 1 + has_counts], sharing, (False, True)))
         errors: list[BaseException] = []
-        for self.library, self.counts_as_floats, self.shared in ways:
+        for self.library, self.counts_as_floats, self.shared, self.numbers_as_arrays in ways:
             for rows in batches:
                 try:
                     if not self(self.unified(rows))[0].raised:
-                        return self._weigh(self.unified(rows))
+                        self._weigh(self.unified(rows))
+                        return
                 except InputError as error:
                     self._error = error
             errors += filter(None, [self._error])
         # No way works. One that got past the types of the arguments tells the most.
         is_refusal = [isinstance(error, TypeError | AttributeError) for error in errors]
         chosen = is_refusal.index(False) if False in is_refusal else 0
-        self.library, self.counts_as_floats, self.shared = ways[chosen]
+        self.library, self.counts_as_floats, self.shared, self.numbers_as_arrays = ways[chosen]
         for error in reversed(errors) if all(is_refusal) else ():
             if "argument" in str(error) and not _frames(error):
                 passed = ", ".join(self.call.passed)
                 raise InputError(f"{self.call.name} cannot be called with ({passed}): {_first_line(error)}")
 
     def _weigh(self, rows: Sequence[Point]) -> None:
-        """A slow function gets fewer inputs. Its cost is read from the calls that it makes: a clock would not repeat."""
+        """A slow function gets fewer inputs. Its cost is the number of calls that it makes: a clock would vary."""
         events = count()
         if sys.getprofile() is None:
             sys.setprofile(lambda *_: next(events))
@@ -139,7 +140,7 @@ class Subject:
             x = rows[0][place][0] - is_index
             if name in space.spec.array_sizes or (is_whole and not is_index and self.library == "numpy"):
                 return x if is_whole else float(x)
-            if self.library == "numpy":
+            if self.library == "numpy" and not self.numbers_as_arrays:
                 return getattr(np, dtype)(x)
         data = np.array([row[place] for row in rows], np.int64 if is_whole else np.float64) - is_index
         data = data.reshape(len(rows), *shape)
@@ -177,7 +178,9 @@ class Subject:
                 f"{self.call.name} returned an array of shape {array.shape}, but the formula's value has the "
                 f"shape {shape}{batch}; it was given {given}"
             )
-        return np.moveaxis(array.reshape(wanted), axis, 0).reshape(len(rows), -1) if axis else array.reshape(len(rows), -1)
+        return (
+            np.moveaxis(array.reshape(wanted), axis, 0).reshape(len(rows), -1) if axis else array.reshape(len(rows), -1)
+        )
 
     def _sketch(self, rows: Sequence[Point]) -> dict[str, Any]:
         return {name: self._argument(self.space.place[name], rows) for name in self.call.passed}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import count, product
+from itertools import count, pairwise, product
 
 from flint import arb, ctx
 
@@ -42,6 +42,20 @@ def at_landmarks(sampler: Sampler, layout: Point) -> Iterator[Point | None]:
                     yield sampler.point(layout, (place, x), plain=sampler.chance() < 0.5)
 
 
+def among_constants(sampler: Sampler, layout: Point) -> Iterator[Point | None]:
+    """Every real variable at once on a constant or between two: a branch may be taken only if several tests hold."""
+    space, sizes = sampler.space, sorted(sampler.constants)
+    marks = [sign * x for x in (*sizes, *((a + b) / 2 for a, b in pairwise(sizes))) for sign in (1, -1)]
+    for _ in range(len(marks) ** 2):
+        if base := sampler.point(layout, plain=True):
+            moved = list(base)
+            for place in space.reals:
+                low, high = space.limits(place, base) or (0, 0)
+                inside = [x for x in marks if low <= x <= high] or base[place]
+                moved[place] = tuple(sampler.pick(inside) for _ in base[place])
+            yield space.fitted(moved)
+
+
 def grids(sampler: Sampler, layout: Point) -> Iterator[Point | None]:
     """Each real variable in turn, spread evenly over its range and over its scales, and ever more finely."""
     space, kind = sampler.space, sampler.format
@@ -50,16 +64,17 @@ def grids(sampler: Sampler, layout: Point) -> Iterator[Point | None]:
         share = step * _GOLDEN % 1
         for place in space.reals:
             low, high = space.limits(place, base or ()) or (0, 0)
-            is_bounded = max(-low, high) < kind.largest
-            for width in (4, math.inf if is_bounded else 50):
-                start, end = sampler.window(low, high, width if high - low > 20 else math.inf)
-                along = share if width == 4 else (share + 0.5 / step) % 1
+            windows = [sampler.window(low, high, width) for width in (4, 40)] if high - low > 20 else [(low, high)] * 2
+            windows += [(low, high)] * (80 < high - low < kind.largest / 2 and step % 3 == 0)
+            for turn, (start, end) in enumerate(windows):
+                along = (share + turn * 0.5 / step) % 1
                 yield sampler.point(layout, (place, start * (1 - along) + end * along), plain=step % 2 == 0)
-            # The scales at which series take over from closed forms.
-            least, most = max(min(abs(low), abs(high)) * (low * high > 0), kind.roundoff), min(max(-low, high), 1e4)
-            if least < most:
-                size = least * (most / least) ** share
-                yield sampler.point(layout, (place, -size if high <= 0 or (low < 0 and step % 2) else size))
+            # The scales at which series take over from closed forms, and then the ordinary ones.
+            for least, most in ((kind.roundoff, 1), (1e-3, 1e4)):
+                least, most = max(min(abs(low), abs(high)) * (low > 0 or high < 0), least), min(max(-low, high), most)
+                if least < most:
+                    size = least * (most / least) ** share
+                    yield sampler.point(layout, (place, -size if high <= 0 or (low < 0 and step % 2) else size))
 
 
 def on_seams(reference: Reference, sampler: Sampler, points: Sequence[Point]) -> Iterator[Point | None]:

@@ -46,7 +46,10 @@ class Trials:
 
     def together(self, batches: Iterable[Sequence[Point]]) -> list[Judgement]:
         """The worst row of each batch. Only rows that pass alone are used, so that a fault is due to the batch."""
-        fits = [[self.space.fitted(row) if row not in self.seen else row for row in self.subject.unified(rows)] for rows in batches]
+        fits = [
+            [self.space.fitted(row) if row not in self.seen else row for row in self.subject.unified(rows)]
+            for rows in batches
+        ]
         sound = {x.point for x in self.singly(row for rows in fits for row in rows) if not x.is_fault}
         groups = [tuple(row for row in rows if row and row in sound) for rows in fits]
         groups = [rows for rows in groups if len(rows) > 1 and list(rows) == self.subject.unified(rows)]

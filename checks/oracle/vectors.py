@@ -15,6 +15,7 @@ import numpy as np
 from flint import arb, ctx
 
 from lemmata.checks.oracle import landmarks, sweeps
+from lemmata.checks.oracle.conditioning import sensitivities
 from lemmata.checks.oracle.judgement import Judge, Tolerance
 from lemmata.checks.oracle.reference import Probe
 from lemmata.checks.oracle.report import witness_of
@@ -81,7 +82,10 @@ def _points(judge: Judge, seed: int, count: int) -> Iterator[Point]:
     choices = layouts(sampler)
     usual = usual_layout(space, choices)
     marked = list(sweeps.at_landmarks(sampler, usual))
-    fixed = [*islice(sweeps.corners(sampler, usual), max(2, count // 8)), *chance.sample(marked, min(len(marked), count // 4))]
+    fixed = [
+        *islice(sweeps.corners(sampler, usual), max(2, count // 8)),
+        *chance.sample(marked, min(len(marked), count // 4)),
+    ]
     drawn = (sampler.point(layout) for layout in islice(cycle(choices), _DRAWS_FOR_ONE * count + 1_000))
     seen = set()
     for point in (point for stream in (fixed, drawn) for point in stream):
@@ -98,7 +102,7 @@ def _vector(judge: Judge, point: Point) -> dict[str, Any] | None:
         raise InputError(f"the formula is undefined at {point_text(witness_of(space, (point,)), 200)}: {truth}")
     if isinstance(truth, Failure):
         return None
-    (changes,) = judge.sensitivities(reference, [point], [truth])
+    (changes,) = sensitivities(reference, [point], [truth])
     entries = [_entry(judge, point, true, change) for true, change in zip(truth, changes)]
     if None in entries:
         return None

@@ -2,8 +2,8 @@
 
 import math
 
-from lemmata.numerics.batched.laws import ATANH_TAIL
 from lemmata.numerics.batched.gradients import with_slopes
+from lemmata.numerics.batched.laws import ATANH_TAIL
 from lemmata.numerics.batched.namespaces import Array, common_shape, in_double, namespace, polynomial
 
 _NEWTON_STEPS = 6

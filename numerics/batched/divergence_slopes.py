@@ -58,12 +58,17 @@ def renyi(value: Array, a: Array, p: Array, q: Array) -> tuple[Array, Array, Arr
     both, logs, tilt = pair.both, pair.logs, _Tilt(a, p, q, pair)
     # log(w/p) is t·(logs − value), unless the value is so large that it has rounded away what that difference needs.
     is_far = xp.abs(t * value) > 1
-    z, u = xp.where(is_far, tilt.log_over(p), t * (logs - value)), xp.where(is_far, tilt.log_over(q), a * logs - t * value)
+    z, u = (
+        xp.where(is_far, tilt.log_over(p), t * (logs - value)),
+        xp.where(is_far, tilt.log_over(q), a * logs - t * value),
+    )
     is_small, is_mild = xp.abs(z) <= 1, xp.abs(u) <= 1
     divisor = xp.where(t == 0, 1.0, t)
     small, spread = xp.where(is_small, z, 0.0), xp.where(is_far, z / divisor, logs - value)
     tail = polynomial(small, EXP_TAIL)
-    by_p = xp.where(is_small, a * spread * (1 + small * tail), tilt.over(p, a / xp.abs(divisor)) * xp.sign(t) - a / divisor)
+    by_p = xp.where(
+        is_small, a * spread * (1 + small * tail), tilt.over(p, a / xp.abs(divisor)) * xp.sign(t) - a / divisor
+    )
     by_q = xp.where(is_mild, -xp.expm1(xp.where(is_mild, u, 0.0)), 1 - tilt.over(q, xp.ones_like(a)))
     by_a = xp.where(is_small, p * spread**2 * (1 + (small - 1) * tail), (tilt.law * (z - 1) + p) / divisor**2)
     by_a = xp.sum(xp.where(both, by_a, p / divisor**2), axis=-1)
@@ -100,7 +105,9 @@ class _Tilt:
         """factor·w/x."""
         xp, (part, power) = self.xp, self._split(x)
         shift = exponent(xp.where(factor > 0, factor, 1.0))
-        return self._grown(self.part / part * (factor / 2.0**shift), xp.where(factor > 0, self.power - power + shift, -1e4))
+        return self._grown(
+            self.part / part * (factor / 2.0**shift), xp.where(factor > 0, self.power - power + shift, -1e4)
+        )
 
     def log_over(self, x: Array) -> Array:
         part, power = self._split(x)
@@ -116,4 +123,9 @@ class _Tilt:
         growth = xp.clip(self.growth, -4_000.0, 4_000.0)
         steps = xp.round(detached(growth) / _LOG_2)
         half = xp.floor(xp.clip(power + steps, -2_000.0, 2_000.0) / 2)
-        return part * xp.exp(growth - steps * _LOG_2) * 2.0**half * 2.0 ** (xp.clip(power + steps, -2_000.0, 2_000.0) - half)
+        return (
+            part
+            * xp.exp(growth - steps * _LOG_2)
+            * 2.0**half
+            * 2.0 ** (xp.clip(power + steps, -2_000.0, 2_000.0) - half)
+        )

@@ -1,4 +1,4 @@
-"""Derivatives by formula. Autograd would differentiate the tricks that keep a value accurate, and lose its own digits."""
+"""Derivatives by formula. Autograd would differentiate the tricks that keep a value accurate, and lose digits."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
@@ -52,7 +52,9 @@ def _torch_function(function: Callable[..., Array], slopes: Slopes) -> Any:
         def backward(ctx: Any, weight: Array) -> tuple[Array | None, ...]:
             value, *args = ctx.saved_tensors
             found = zip(args, slopes(value, *args), ctx.needs_input_grad)
-            return tuple(weighted(weight, s).sum_to_size(x.shape) if needed and s is not None else None for x, s, needed in found)
+            return tuple(
+                weighted(weight, s).sum_to_size(x.shape) if needed and s is not None else None for x, s, needed in found
+            )
 
         @staticmethod
         def jvp(ctx: Any, *steps: Array) -> Array:

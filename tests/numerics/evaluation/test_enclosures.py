@@ -1,0 +1,89 @@
+"""The fast ball arithmetic and its derivatives, against the certified evaluator."""
+
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from flint import arb, ctx
+
+from lemmata import InputError, evaluate
+from lemmata.numerics.evaluation.enclosures import Enclosures
+from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.evaluation.jets import Jet, Jets
+from lemmata.numerics.evaluation.values import Value
+from lemmata.numerics.formulas.builtins import ENTRYWISE
+from lemmata.numerics.formulas.parse import parse_formula
+from lemmata.numerics.formulas.scope import Scope, standard_library
+
+FORMULAS = [
+    *(f"{name}(x*y)" for name in ENTRYWISE),
+    *(
+        "x/y",
+        "x^y",
+        "x^3",
+        "0*log(x)",
+        "log(x)^0",
+        "0/x",
+        "sin(1/x)",
+        "xlogy(x, y)",
+        "binomial(x, y)",
+        "binomial(x, 2)",
+    ),
+    *("lambertw(x/4)", "lambertw(x/4, -1)", "max(x, y)", "min(x, y)", "cases(x < y, log(x), -y)", "argmax([x, y, 1])"),
+    *("cases(x == inf, 1, x)", "max(i*x for i in 1..3 if i*x < y)", "min(-inf, x)", "[x, y][floor(x) + 1]"),
+]
+
+
+def computed(formula, arithmetic, x, y):
+    values = {name: Value(np.array([[[entry]]], dtype=object)) for name, entry in (("x", x), ("y", y))}
+    scope = Scope("xy", (), standard_library(), has_problem=False)
+    return Interpreter(scope, arithmetic, values)(parse_formula(formula)).data.item()
+
+
+def certified(formula, x, y):
+    """None where there is no finite value."""
+    try:
+        found = evaluate(formula, at={"x": x, "y": y}, digits=45)
+    except InputError:
+        return None
+    return None if "inf" in found.value else arb(found.low).union(arb(found.high))
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_a_finite_ball_holds_the_true_value_at_any_precision(formula):
+    chance = random.Random(formula)
+    points = [
+        (0, 0),
+        (0, 1),
+        (-1, 0.5),
+        (1, 1),
+        (-1, 2),
+        *((chance.uniform(-2, 3), chance.uniform(-2, 3)) for _ in range(4)),
+    ]
+    for x, y in points:
+        with ctx.workprec(200):
+            true = certified(formula, Fraction(x), Fraction(y))
+        for precision in (2, 9, 100):
+            with ctx.workprec(precision):
+                ball = computed(formula, Enclosures(), arb(x), arb(y))
+            assert not ball.is_finite() or (true is not None and ball.overlaps(true))
+        assert true is None or ball.rad() < 1e-25 or formula.startswith("binomial")
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_slopes_agree_with_difference_quotients(formula):
+    step = Fraction(1, 10**15)
+    with ctx.workprec(200):
+        for x, y in ((Fraction(5, 8), Fraction(7, 8)), (Fraction(-3, 4), Fraction(5, 4))):
+            seeds = (Jet(arb(float(value)), {way: arb(1)}) for way, value in enumerate((x, y)))
+            jet = computed(formula, Jets(2), *seeds)
+            is_smooth = jet.value.is_finite() and (formula, x < 0) != ("binomial(x, 2)", True)
+            for way, (dx, dy) in enumerate(((step, 0), (0, step)) if is_smooth else ()):
+                quotient = (certified(formula, x + dx, y + dy) - certified(formula, x - dx, y - dy)) * 10**15 / 2
+                assert not jet.rough and abs(jet.slopes.get(way, arb(0)) - quotient) < 1e-20
+
+
+@pytest.mark.parametrize("formula", ["abs(x)", "max(x, 0)", "cases(x == 0, 1, sin(x)/x)", "sqrt(x^2)", "floor(x)"])
+def test_a_kink_or_a_seam_is_marked_in_its_own_direction_only(formula):
+    assert computed(f"y + {formula}", Jets(2), Jet(arb(0), {0: arb(1)}), Jet(arb(2), {1: arb(1)})).rough == {0}
