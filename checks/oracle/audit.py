@@ -71,7 +71,6 @@ def audit(
     >>> audit(lambda x: np.log(1 + x), "log(1 + x)", "x in [0, 1]").verdict
     'refuted'
     """
-    start = time.monotonic()
     _require_sane(effort, seed, timeout, batch_axis)
     batch_axis = 0 if batch_axis is True else None if batch_axis is False else batch_axis
     if plot is not None:
@@ -85,6 +84,7 @@ def audit(
         raise InputError("there is no gradient to check: every variable is an integer")
     name = function.strip() if isinstance(function, str) else _name_of(function)
     target = load_function(function) if isinstance(function, str) else function
+    start = time.monotonic()
     with deep_recursion():
         judge, calling = Judge(space, tolerance, reading, gradient), Call(target, name, spec, call)
     subject = Subject(calling, judge.reference, array, device, gradient, batch_axis)
@@ -92,7 +92,8 @@ def audit(
         warnings.simplefilter("ignore")
         options = {"call": call, "batch_axis": batch_axis, "reading": reading, "gradient": gradient or None}
         run = _Run(Trials(subject, judge), options | asdict(tolerance))
-        outcome = run.outcome(at, seed, effort, timeout)
+        with subject.mode():
+            outcome = run.outcome(at, seed, effort, timeout)
         result = Audit(
             id=name,
             statement=spec.statement,
@@ -216,7 +217,7 @@ class _Run:
         if late:
             return found | {"verdict": "undecided", "reason": f"{late}; raise the timeout, or lower the effort"}
         if not trials.seen:
-            raise InputError(f"the domain is empty: no {self.space.format.name} number lies in the ranges")
+            raise InputError(f"the domain is empty: no {self.space.format.name} or int64 values lie in the ranges")
         if not judged or any(x.is_fault for x in judgements):
             cause = "no true value could be certified" if judgements else "none that was drawn met the conditions"
             reason = f"no input was judged: {cause}" if not judged else "a suspected fault could not be confirmed"

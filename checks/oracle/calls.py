@@ -78,7 +78,7 @@ class Call:
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             node = ast.Constant(None)
         if isinstance(node, ast.Subscript):
-            node, self.subscript = node.value, self._builder(node.slice)
+            self.subscript, node = self._builder(node.slice), node.value
         if not isinstance(node, ast.Call) or not re.fullmatch(r"[\w.]+", ast.unparse(node.func)):
             raise InputError("it must read like 'loss(z, y, dim=0)'")
         if not all(item.arg for item in node.keywords):

@@ -1,7 +1,7 @@
 """How far a true value moves when the inputs are rounded: the S of a judgement.
 
 S is the sum, over the entries of the inputs, of the greatest change that one rounding of that entry makes, inside the
-domain. Integers and zeros are exact, and a distribution is read again after the change.
+domain. Integers, zeros and whole orders are exact, and a distribution is read again after the change.
 """
 
 from __future__ import annotations
@@ -28,6 +28,8 @@ Sensitivity = list[arb | None]
 _STAGES = (slice(0, 1), slice(1, 8, 2), slice(2, 8, 2), slice(8, None))
 # Entry by entry, the work grows with the square of their number. Past this many, S is estimated.
 _FEW_ENTRIES = 32
+# A float above this may well be whole by accident.
+_LARGEST_WHOLE_ORDER = 64
 _JOINT_ROUNDINGS = (1, 3, 8)
 
 
@@ -97,6 +99,8 @@ def _roundings(space: Space, point: Point) -> list[Nudge]:
     entries = [(abs(x), place, k) for place in space.reals for k, x in enumerate(point[place]) if x]
     for size, place, k in sorted(entries, reverse=True):
         METER.spend(8)
+        if space.variables[place].name in space.spec.orders and size.is_integer() and size <= _LARGEST_WHOLE_ORDER:
+            continue
         # A subnormal number is rounded as coarsely as the smallest normal one.
         by = exactly(max(size, kind.smallest_normal)) * fmpq(1, 2**kind.bits)
         low, high = space.limits(place, point) or (0, 0)

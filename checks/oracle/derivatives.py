@@ -85,8 +85,8 @@ class Derivatives:
                 for (k, _, direction, _), step in zip(gaps, steps)
                 for sign in (-1, 0, 1)
             ]
-            values = self.reference.truths(around, guard=fineness + self.space.format.bits + 2 * GUARD_BITS)
-            flat = []
+            values: list[Any] = self.reference.truths(around, guard=fineness + self.space.format.bits + 2 * GUARD_BITS)
+            flat: list[tuple[int, int, Direction, int]] = []
             for gap, step, triple in zip(gaps, steps, zip(values[::3], values[1::3], values[2::3])):
                 k, way, _, count = gap
                 for entry, three in enumerate(() if any(isinstance(x, Failure) for x in triple) else zip(*triple)):
@@ -110,7 +110,7 @@ class Derivatives:
 
 def _seed(ways: list[list[Direction]], columns: list[np.ndarray]) -> None:
     for column in columns:
-        column.flat = [Jet(x, {}) for x in column.flat]
+        column.flat[:] = [Jet(x, {}) for x in column.flat]
     for row, own in enumerate(ways):
         for way, (place, entry, against) in enumerate(own):
             columns[place][row, entry].slopes[way] = TRUE

@@ -248,7 +248,7 @@ class Judge:
         """A bound of 0 is strict; any other may be passed by rounding. So may one on the safe side, by any amount."""
         for bound, outwards in ((self.bounds.low, -1), (self.bounds.high, 1)):
             if (x.returned > bound if outwards > 0 else x.returned < bound) and outwards != side:
-                if math.isinf(x.returned) or abs(bound) > self.format.largest:
+                if math.isinf(x.returned) or not -self.format.largest <= bound <= self.format.largest:
                     return False
                 is_law = not isinstance(source, Reference) or source.reading == READINGS[0]
                 slack = max(allowed, ULPS) * self.format.ulp(float(bound)) if bound else 0

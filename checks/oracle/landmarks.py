@@ -51,7 +51,7 @@ def code_constants(function: Any) -> list[float]:
     pending, seen = [(function, 0)], set()
     for item, depth in islice(_draining(pending), _MOST_OBJECTS):
         if isinstance(item, int | float | np.floating | np.integer):
-            found += [float(item)] if abs(item) < 2**1023 else []
+            found += [] if isinstance(item, int) and item.bit_length() > 1_000 else [float(item)]
         elif id(item) not in seen and depth <= _DEEPEST_CALL:
             seen.add(id(item))
             pending += [(part, depth + callable(item)) for part in _parts(item)]

@@ -67,7 +67,7 @@ def draw(trials: Trials, witnesses: Sequence[Judgement], result: Audit, path: Pa
     for axes in grid[: len(panels) : columns]:
         axes.set_ylabel("error in ulps")
     handles = dict(zip(*reversed(grid[0].get_legend_handles_labels())))
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=min(len(handles), 7), frameon=False)
+    figure.legend(handles.values(), handles, loc="outside lower center", ncols=min(len(handles), 7) or 1, frameon=False)
     figure.suptitle(textwrap.fill(f"{result.verdict}: {result.headline}", 130, max_lines=3), parse_math=False)
     data = io.BytesIO()
     figure.savefig(data, format=path.suffix[1:].lower(), dpi=110)
@@ -100,7 +100,7 @@ def _panel(
     axes.minorticks_off()
     axes.set_xlabel(measure.name + ", by scale" * by_scale, parse_math=False)
     if by_scale:
-        _mark_scales(axes, low, high)
+        _mark_scales(axes, low, high, abs(values[values != 0]).min(initial=math.inf))
 
 
 def _height(x: Judgement, top: float) -> float:
@@ -115,11 +115,16 @@ def _spread(x: np.ndarray) -> np.ndarray:
     return np.sign(x) * (np.arcsinh(decades / 3) + 6)
 
 
-def _mark_scales(axes: Any, low: float, high: float) -> None:
+def _mark_scales(axes: Any, low: float, high: float, finest: float) -> None:
     decades = (-300, -100, -30, -10, -3, 0, 3, 10, 30, 100, 300) if low >= 0 or high <= 0 else (-30, -3, 3, 30)
     marks = [0.0, *(sign * 10.0**k for k in decades for sign in (1, -1))]
-    marks = [x for x in marks if low <= x <= high and not (low <= 0 <= high and abs(x) == 1e-300)]
+    marks = [x for x in marks if low <= x <= high and not 0 < abs(x) < finest]
     marks = marks if len(marks) > 2 else sorted({low, high})
     axes.set_xticks(
-        _spread(np.array(marks)), [f"{x:.3g}".replace("e+", "e").replace("e0", "e") for x in marks], fontsize=8
+        _spread(np.array(marks)),
+        [f"{x:.3g}".replace("e+", "e").replace("e0", "e") for x in marks],
+        fontsize=8,
+        rotation=45,
+        ha="right",
+        rotation_mode="anchor",
     )

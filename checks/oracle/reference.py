@@ -84,12 +84,12 @@ class Reference:
                 found[k] = self.certified(probes[k], node, guard)
         return found
 
-    def admitted(self, probes: Sequence[Probe], conditions: Sequence[Node], truth: bool = True) -> list[bool]:
-        """Whether each condition certainly holds, or with `truth` false, certainly does not hold everywhere."""
+    def admitted(self, probes: Sequence[Probe], conditions: Sequence[Node]) -> list[bool]:
+        """Whether all the conditions certainly hold, at every entry."""
         kept = list(range(len(probes)))
         for condition in conditions:
             values = self.values(condition, [probes[k] for k in kept])
-            kept = [k for k, x in zip(kept, values) if not isinstance(x, Failure) and all(e > 0 for e in x) == truth]
+            kept = [k for k, x in zip(kept, values) if not isinstance(x, Failure) and all(e > 0 for e in x)]
         chosen = set(kept)
         return [k in chosen for k in range(len(probes))]
 
@@ -151,7 +151,7 @@ class Reference:
         for place, entries in enumerate(first):
             rows = probes[:1] if place < space.sizes else probes
             column = np.empty((len(rows), len(entries)), dtype=complex if lift is complex else object)
-            column.flat = [lift(x) for probe in rows for x in probe.point[place]]
+            column.flat[:] = [lift(x) for probe in rows for x in probe.point[place]]
             columns.append(column)
             METER.spend(5 + 0.6 * column.size)
         for row, probe in enumerate(probes):

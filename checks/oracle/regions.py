@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations, groupby
 from typing import NamedTuple
 
 from lemmata.checks.oracle.judgement import Judgement
-from lemmata.checks.oracle.space import Point, Space
+from lemmata.checks.oracle.space import Entries, Point, Space
 from lemmata.checks.oracle.trials import Trials
 
 _MOST_JUDGEMENTS = 3_000
@@ -21,27 +22,26 @@ class Measure(NamedTuple):
 
 def measures(space: Space) -> list[Measure]:
     found = []
-    places = [space.place[x.name] for x in space.spec.declared if x.name not in space.spec.indices]
-    for place in places:
-        name = space.variables[place].name
-        if not space.variables[place].shape:
-            found.append(Measure(name, lambda point, k=place: point[k][0]))  # type: ignore[misc]
-            continue
-        found.append(Measure(f"min({name})", lambda point, k=place: min(point[k])))  # type: ignore[misc]
+    for variable in space.spec.declared:
+        name, place = variable.name, space.place[variable.name]
+        ways: dict[str, Callable[[Entries], float]] = {f"min({name})" if variable.shape else name: min}
         if space.is_law[place]:
-            found.append(Measure(f"1 - max({name})", lambda point, k=place: 1 - max(point[k])))  # type: ignore[misc]
-        else:
-            found.append(Measure(f"max({name})", lambda point, k=place: max(point[k])))  # type: ignore[misc]
-            found.append(Measure(f"the lead of max({name})", lambda point, k=place: _lead(point[k])))  # type: ignore[misc]
+            ways[f"1 - max({name})"] = lambda law: 1 - max(law)
+        elif variable.shape:
+            ways |= {f"max({name})": max, f"the lead of max({name})": _lead}
+        if name not in space.spec.indices:
+            found += [Measure(words, partial(_applied, way, (place,))) for words, way in ways.items()]
     for a, b in combinations(space.reals, 2):
         first, second = space.variables[a], space.variables[b]
         if first.shape == second.shape and first.domain == second.domain:
             gap = f"abs({first.name} - {second.name})"
             name = f"max({gap})" if first.shape else f"{gap}/max(abs({first.name}), abs({second.name}))"
-            found.append(
-                Measure(name, lambda point, a=a, b=b, whole=first.shape: _distance(point[a], point[b], not whole))
-            )  # type: ignore[misc]
+            found.append(Measure(name, partial(_applied, partial(_distance, is_relative=not first.shape), (a, b))))
     return found
+
+
+def _applied(way: Callable[..., float], places: tuple[int, ...], point: Point) -> float:
+    return way(*(point[place] for place in places))
 
 
 def region(trials: Trials, witness: Judgement, work: float) -> str:
@@ -56,7 +56,8 @@ def region(trials: Trials, witness: Judgement, work: float) -> str:
     failing = sum(x.is_fault for x in inside)
     # A fault that comes and goes with the last bits still marks its region, the more so the rarer it is.
     weight = min(max(len(inside) / max(failing, 1) / 2, 4), 30)
-    conditions, choices = [], measures(trials.space)
+    conditions: list[str] = []
+    choices = measures(trials.space)
     for _ in range(min(2, len(choices))):
         some = inside[:: 1 + len(inside) * (len(choices) > 1) // _MOST_JUDGEMENTS]
         gain, measure = max(

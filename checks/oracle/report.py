@@ -119,9 +119,7 @@ def facts_of(trials: Trials, x: Judgement) -> dict[str, Any]:
 
 def summary_of(trials: Trials, x: Judgement, facts: Mapping[str, Any]) -> str:
     judge = trials.judge
-    low, high = (
-        f"{float(min(max(end, -math.inf), math.inf)):.17g}" if abs(end) < 1e300 else "" for end in judge.bounds
-    )
+    low, high = (f"{float(end):.17g}" if -1e308 < end < 1e308 else "" for end in judge.bounds)
     words = {
         "exception": "it raises an exception",
         "nan": "not a real number, though the true value is one",

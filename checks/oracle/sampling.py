@@ -53,6 +53,7 @@ class Sampler:
             if long and (place == self.space.sizes - 1 or not is_array):
                 named = [int(x) + more for x in self.constants if 5 < x <= 256 and not x % 1 for more in (0, 1)]
                 size = self.pick(self.pick((_LONG_SIZES, named or _LONG_SIZES)))
+                size = size if is_array or self.chance() < 0.3 else round(2 ** self.between(4, 11))
             elif not is_array and self.chance() > 0.6:
                 size = self.pick((0, *range(7, 21), *[int(high)] * 4 * (high <= 200)))
             if low > high:
@@ -195,7 +196,7 @@ class Sampler:
         match self.pick(range(8)):
             case _ if space.is_integer[place]:
                 moved[place][entry] = self.pick(
-                    (x + self.sign(), x * (1 + stride), x * 2.0, self.integer(*ends, point))
+                    (x + self.sign(), x * (1 + stride), x * 2.0, self.integer(ends[0], ends[1], point))
                 )
             case 0:
                 moved[place][entry] = self.number(*ends)

@@ -18,6 +18,7 @@ from lemmata.theorems.claim import Claim, conjuncts
 from lemmata.theorems.library import library
 
 Texts = str | Sequence[str]
+_OF_AN_ORDER = ("renyi", "pacman.renyi", "sibson_information", "augustin_information")
 
 
 class Specification:
@@ -53,6 +54,8 @@ class Specification:
         self.extended = self.has_laws or any(self.scope.calls(node, "is_distribution") for node in formulas)
         self.array_sizes = {name for x in variables for size in x.shape for name in self.scope.variables_in(size)}
         self.indices = {variable.name for variable in self.declared if self._is_index(variable)}
+        calls = [node for node in tree.walk(self.node) if isinstance(node, Call) and node.name in _OF_AN_ORDER]
+        self.orders = {node.args[0].name for node in calls if isinstance(node.args[0], Name)}
         self.is_costly = self.scope.calls(self.node, "_augustin") or any(
             isinstance(node, tree.Solve) for body in self.bodies() for node in tree.walk(body)
         )
@@ -179,4 +182,4 @@ def _texts(key: str, value: Texts) -> tuple[str, ...]:
     for item in items:
         if not isinstance(item, str):
             raise InputError(f"{key} must be text in quotes, not {shorten(repr(item), 40)}")
-    return items  # type: ignore[return-value]
+    return items

@@ -6,8 +6,9 @@ import math
 import sys
 import traceback
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import count, product
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,10 @@ class Subject:
         self._cost = 20.0
         self._error: BaseException | None = None
 
+    def mode(self) -> AbstractContextManager[Any]:
+        """Autograd is on for a check of gradients, even if the caller has turned it off."""
+        return import_module("torch").enable_grad() if self.gradient else nullcontext()
+
     def adapt(self, batches: Sequence[Sequence[Point]]) -> None:
         """Settle what the user left open, by the first way of calling that the function accepts on plain inputs."""
         space = self.space
@@ -78,10 +83,10 @@ class Subject:
         is_refusal = [isinstance(error, TypeError | AttributeError) for error in errors]
         chosen = is_refusal.index(False) if False in is_refusal else 0
         self.library, self.counts_as_floats, self.shared, self.numbers_as_arrays = ways[chosen]
-        for error in reversed(errors) if all(is_refusal) else ():
-            if "argument" in str(error) and not _frames(error):
+        for refusal in reversed(errors) if all(is_refusal) else ():
+            if "argument" in str(refusal) and not _frames(refusal):
                 passed = ", ".join(self.call.passed)
-                raise InputError(f"{self.call.name} cannot be called with ({passed}): {_first_line(error)}")
+                raise InputError(f"{self.call.name} cannot be called with ({passed}): {_first_line(refusal)}")
 
     def _weigh(self, rows: Sequence[Point]) -> None:
         """A slow function gets fewer inputs. Its cost is the number of calls that it makes: a clock would vary."""

@@ -31,9 +31,11 @@ class Trials:
         reference, spec = self.judge.reference, self.space.spec
         inside = reference.admitted([Probe(point) for point in points], spec.conditions)
         points = [point for point, is_in in zip(points, inside) if is_in]
-        kept = reference.admitted([Probe(point) for point in points], spec.waivers, truth=False)
-        self.waived += kept.count(False)
-        return [point for point, is_kept in zip(points, kept) if is_kept]
+        for waiver in spec.waivers:
+            is_waived = reference.admitted([Probe(point) for point in points], [waiver])
+            self.waived += sum(is_waived)
+            points = [point for point, is_out in zip(points, is_waived) if not is_out]
+        return points
 
     def singly(self, points: Iterable[Point | None]) -> list[Judgement]:
         """Each point in a call of its own. None is judged twice."""

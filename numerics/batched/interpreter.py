@@ -19,6 +19,9 @@ from lemmata.numerics.formulas import builtins, tree
 from lemmata.numerics.formulas.declarations import Definition
 from lemmata.numerics.formulas.scope import Library
 
+# Array code that stands in for definitions of the library, entry by entry.
+Natives = Mapping[str, Callable[..., Array]]
+
 _CONSTANTS = {"pi": math.pi, "E": math.e, "inf": math.inf}
 _ARITHMETIC: dict[str, Callable[..., Array]] = {
     "+": operator.add,
@@ -48,7 +51,10 @@ class _Frame:
 class Interpreter:
     """Evaluates on the device of `model`, for a batch of the shape given. `extended` makes 0·∞ equal to 0."""
 
-    def __init__(self, library: Library, model: Array, batch: tuple[int, ...], extended: bool) -> None:
+    def __init__(
+        self, library: Library, natives: Natives, model: Array, batch: tuple[int, ...], extended: bool
+    ) -> None:
+        self.natives = natives
         self.library, self.xp, self.device = library, namespace(model), model.device
         self.batch, self.extended = batch, extended
         self.shaking, self.shakes = False, 0
@@ -152,6 +158,8 @@ class Interpreter:
                 raise InputError(f"{name} needs laws of one shape, not {laws[0].shape} and {laws[1].shape}")
             inputs = [*(order.number("an order") for order in orders), *(law.flat for law in laws)]
             return derived(getattr(divergences, name)(*inputs), 0, args)
+        if name in self.natives:
+            return entrywise(self.natives[name], *args)
         if name in self.library:
             return self._defined(self.library[name], args)
         if name in builtins.REDUCTIONS and len(args) == 1:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmata.numerics.batched.interpreter import Interpreter
+from lemmata.numerics.batched.interpreter import Interpreter, Natives
 from lemmata.numerics.batched.namespaces import Array, as_doubles, cast, common_shape, namespace
 from lemmata.numerics.batched.signature import ranks_of
 from lemmata.numerics.batched.terms import Term
@@ -19,8 +19,10 @@ from lemmata.numerics.formulas.scope import Library, Scope
 class ArrayFunction:
     """`ranks` gives, for each parameter in order, how many of its argument's last axes are not batch axes."""
 
-    def __init__(self, formula: str, parameters: Sequence[str], library: Library) -> None:
-        self.formula, self._library = formula, library
+    def __init__(
+        self, formula: str, parameters: Sequence[str], library: Library, natives: Natives | None = None
+    ) -> None:
+        self.formula, self._library, self._natives = formula, library, natives or {}
         with deep_recursion():
             self._node = parse_formula(formula)
             if not parameters and isinstance(self._node, tree.Name) and self._node.name in library:
@@ -42,7 +44,7 @@ class ArrayFunction:
         values = {name: Term(x, min(self.ranks[name], x.ndim)) for name, x in zip(names, arrays)}
         batch = common_shape(*(value.batch for value in values.values()))
         with deep_recursion(), np.errstate(all="ignore"), located(shorten(self.formula)):
-            result = Interpreter(self._library, arrays[0], batch, self._extended)(self._node, values)
+            result = Interpreter(self._library, self._natives, arrays[0], batch, self._extended)(self._node, values)
             # The product is a new array: never a read-only broadcast, nor the caller's own.
             return cast(1.0 * namespace(arrays[0]).broadcast_to(result.data, (*batch, *result.shape)), dtype)
 

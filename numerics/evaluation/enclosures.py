@@ -127,7 +127,7 @@ class Enclosures:
         METER.spend(10 + self.weight * data.size)
         fold = self._argmax if op == "argmax" else partial(reduce, self.operations[op])
         result = np.empty(data.shape[:-1], dtype=object)
-        result.flat = [fold(row) for row in data.reshape(-1, data.shape[-1]).tolist()]
+        result.flat[:] = [fold(row) for row in data.reshape(-1, data.shape[-1]).tolist()]
         return result
 
     def as_integers(self, data: Data) -> tuple[np.ndarray, np.ndarray]:

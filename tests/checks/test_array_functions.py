@@ -71,7 +71,9 @@ def test_a_definition_takes_its_own_parameters_and_is_nan_outside_its_given():
 
 def test_a_large_batch_is_searched_as_well_as_a_small_one():
     deltas = np.geomspace(1e-300, 1, 3000)
-    np.testing.assert_allclose(array_function("pacman.g")(deltas, 2), g(deltas, 2), rtol=1e-14)
+    np.testing.assert_allclose(
+        array_function("infimum((-log(1 - t) + log(1/d))/t, t, 0, 1)", "d")(deltas), g(deltas, 2), rtol=1e-14
+    )
 
 
 @pytest.mark.parametrize(
@@ -177,3 +179,7 @@ def test_tensors_stay_on_their_device(device):
     formula = "infimum(t*p[argmax(p)], t, 0, c) + sum(p[i] for i in 1..len(p)) + entropy(p) + disgen.J(c)"
     found = array_function(formula, "p", "c")(x, 0.5)
     assert (found.device.type, found.shape) == (device, (4,))
+
+
+def test_a_papers_function_with_stable_array_code_uses_it():
+    assert array_function("2*disgen.J(t)", "t")(1e-20) == pytest.approx(1e-40, rel=1e-15, abs=0)

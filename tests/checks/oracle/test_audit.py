@@ -69,6 +69,7 @@ def test_ill_conditioning_is_shown_but_only_strict_ulps_accuse_it():
         ({"atol": 1e-10}, "refuted"),
         ({"waive": "20 < x < 35"}, "checked"),
         ({"waive": "20 < x < 25"}, "refuted"),
+        ({"waive": "sqrt(-x) > 1"}, "refuted"),
         ({"given": "x < 20"}, "checked"),
         ({"dtype": np.float32}, "checked"),
     ],
