@@ -270,7 +270,8 @@ class _Run:
 
 
 def _error_seen(x: Judgement) -> tuple[bool, float]:
-    return x.kind not in ("undecided", "reading"), x.ulps
+    """A derivative that is nearly 0 has no digits to lose, so its error counts beside the others."""
+    return x.kind not in ("undecided", "reading"), x.excess if x.of_gradient and x.excess is not None else x.ulps
 
 
 def _name_of(function: Any) -> str:
