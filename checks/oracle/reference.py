@@ -21,6 +21,7 @@ from lemmata.numerics.exact.balls import ball
 from lemmata.numerics.exact.formats import exactly
 from lemmata.numerics.exact.signs import compare
 from lemmata.numerics.exact.terms import Failure, Infinity, Real, Undefined, Unknown
+from lemmata.numerics.formulas.declarations import Simplex, Variable
 from lemmata.numerics.formulas.scope import Scope, library_of
 from lemmata.numerics.formulas.tree import Node
 
@@ -169,7 +170,7 @@ class Reference:
             if place in totals:
                 column = arithmetic.apply("/", column.reshape(*totals[place].shape[:-1], -1), totals[place])
             data = column.reshape((len(column),) + (1,) * (CONTEXT - 1) + shape)
-            values[variable.name] = Value(data, law=space.is_law[place] and not _is_channel(variable))
+            values[variable.name] = Value(data, law=_is_one_law(variable))
         return Interpreter(self.scope, arithmetic, values)(node)
 
     def _terms(self, node: Node, probe: Probe) -> list[Real]:
@@ -189,5 +190,6 @@ def rows_of(value: Value, count: int) -> list[list[Any]]:
     return rows * count if len(rows) < count else rows
 
 
-def _is_channel(variable: Any) -> bool:
-    return len(variable.shape) > variable.domain.axes
+def _is_one_law(variable: Variable) -> bool:
+    """A channel is several, and does not sum to 1 as a whole."""
+    return isinstance(variable.domain, Simplex) and len(variable.shape) == variable.domain.axes

@@ -233,9 +233,8 @@ class Space:
         if domain.integer and low <= high:
             # Past this, a count is no longer exact in the dtype; a finite end is kept, since the user asked for it.
             reach = 2**self.format.bits
-            low, high = (max(-reach, low), high) if low == -math.inf else (low, high)
-            low, high = (min(low, high - reach), high) if low == -reach else (low, high)
-            high = max(reach, low + reach) if high == math.inf else high
+            low = min(high, 0) - reach if low == -math.inf else low
+            high = max(low, 0) + reach if high == math.inf else high
         return (low, high) if low <= high else None
 
     def _end(self, node: Node, closed: bool, inwards: int, place: int, point: Sequence[Entries]) -> float:
