@@ -26,6 +26,31 @@ _CHEAP = frozenset({"+", "-", "*", "/", "neg", "select", "max", "min", "abs", "<
 _LARGEST_INTEGER = 2**62
 
 
+class _NotNegative(arb):
+    """A ball that reaches below 0 around a number that does not, such as a sum of squares. It has a square root."""
+
+    def __add__(self, other: arb) -> arb:
+        return _signed(arb.__add__(self, other), other)
+
+    def __mul__(self, other: arb) -> arb:
+        return _signed(arb.__mul__(self, other), other)
+
+    def __truediv__(self, other: arb) -> arb:
+        return _signed(arb.__truediv__(self, other), other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def _signed(result: arb, operand: arb) -> arb:
+    return _NotNegative(result) if not result >= 0 and (operand >= 0 or type(operand) is _NotNegative) else result
+
+
+def _sqrt(x: arb) -> arb:
+    if x >= 0:
+        return x.sqrt()
+    return FALSE.union(x.abs_upper().sqrt()) if type(x) is _NotNegative else NO_INFORMATION
+
+
 def _finite_only(function: Callable[..., arb]) -> Callable[..., arb]:
     """Arb makes nan^0 and sin(nan) finite."""
     return lambda *args: function(*args) if all(map(arb.is_finite, args)) else NO_INFORMATION
@@ -56,7 +81,8 @@ def _select(condition: arb, yes: Any, no: Any) -> Any:
 
 def _power(base: arb, exponent: arb) -> arb:
     if exponent.is_integer() and abs(exponent) < _LARGEST_INTEGER:
-        return integer_power(base, int(exponent.unique_fmpz()))
+        result = integer_power(base, whole := int(exponent.unique_fmpz()))
+        return result if whole % 2 else _signed(result, TRUE)
     if base > 0:
         return base**exponent
     return FALSE if base.is_zero() and exponent > 0 else NO_INFORMATION
@@ -76,7 +102,7 @@ _GUARDED: dict[str, Callable[..., arb]] = {
     **FUNCTIONS,
     "/": operator.truediv,
     "^": _power,
-    "sqrt": lambda x: x.sqrt() if x >= 0 else NO_INFORMATION,
+    "sqrt": _sqrt,
     "xlogy": lambda x, y: FALSE if x.is_zero() and y >= 0 else x * y.log(),
     "lgamma": lambda x: x.lgamma() if x > 0 else NO_INFORMATION,
     "binomial": _binomial,

@@ -135,7 +135,7 @@ def test_a_call_passes_keywords_and_indices_from_zero():
 
 
 def test_every_entry_of_an_array_is_judged():
-    result = audit(lambda z: z * [1, 1 + 1e-12], "z", "z in [1, 2]^2")
+    result = audit(lambda z: z * [1, 1 + 1e-12], "z", "z in [1, inf)^2", given="z < 2")
     assert result.faults[0]["entry"] == "[1]" and result.witness == {"z": ["1.0", "1.0"]}
 
 

@@ -28,7 +28,7 @@ FORMULAS = [
         "sin(1/x)",
         "xlogy(x, y)",
         "binomial(x, y)",
-        "binomial(x, 2)",
+        "binomial(x + 3, 2)",
     ),
     *("lambertw(x/4)", "lambertw(x/4, -1)", "max(x, y)", "min(x, y)", "cases(x < y, log(x), -y)", "argmax([x, y, 1])"),
     *("cases(x == inf, 1, x)", "max(i*x for i in 1..3 if i*x < y)", "min(-inf, x)", "[x, y][floor(x) + 1]"),
@@ -78,8 +78,7 @@ def test_slopes_agree_with_difference_quotients(formula):
         for x, y in ((Fraction(5, 8), Fraction(7, 8)), (Fraction(-3, 4), Fraction(5, 4))):
             seeds = (Jet(arb(float(value)), {way: arb(1)}) for way, value in enumerate((x, y)))
             jet = computed(formula, Jets(2), *seeds)
-            is_smooth = jet.value.is_finite() and (formula, x < 0) != ("binomial(x, 2)", True)
-            for way, (dx, dy) in enumerate(((step, 0), (0, step)) if is_smooth else ()):
+            for way, (dx, dy) in enumerate(((step, 0), (0, step)) if jet.value.is_finite() else ()):
                 quotient = (certified(formula, x + dx, y + dy) - certified(formula, x - dx, y - dy)) * 10**15 / 2
                 assert not jet.rough and abs(jet.slopes.get(way, arb(0)) - quotient) < 1e-20
 
@@ -87,3 +86,19 @@ def test_slopes_agree_with_difference_quotients(formula):
 @pytest.mark.parametrize("formula", ["abs(x)", "max(x, 0)", "cases(x == 0, 1, sin(x)/x)", "sqrt(x^2)", "floor(x)"])
 def test_a_kink_or_a_seam_is_marked_in_its_own_direction_only(formula):
     assert computed(f"y + {formula}", Jets(2), Jet(arb(0), {0: arb(1)}), Jet(arb(2), {1: arb(1)})).rough == {0}
+
+
+@pytest.mark.parametrize(
+    ("radicand", "has_root"),
+    [
+        ("Z^2/2 + 3*Z^4", True),
+        ("0 + Z^2*Z^2", True),
+        ("-Z^2", False),
+        ("Z^2 - Z^4", False),
+        ("Z^2/y", False),
+        ("Z^3", False),
+    ],
+)
+def test_only_what_cannot_be_negative_has_a_root_at_zero(radicand, has_root):
+    ball = computed(f"sqrt({radicand})".replace("Z", "(sqrt(x) - exp(log(x)/2))"), Enclosures(), arb(2), arb(-1))
+    assert (ball.is_finite() and ball.contains(0)) == has_root
