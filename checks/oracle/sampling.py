@@ -84,6 +84,10 @@ class Sampler:
                 entries = self.vector(count, *ends) if count > 1 else [self.number(*ends)]
             if fixed and fixed[0] == place:
                 entries[0] = fixed[1]
+                if space.is_law[place]:  # The others make room, or normalising would move it.
+                    length = space.law_length(place, point)
+                    rest = math.fsum(entries[1:length]) or 1
+                    entries[1:length] = [x / rest * (1 - fixed[1]) for x in entries[1:length]]
             if (fit := space.fitted_entries(place, entries, point)) is None:
                 return None
             point.append(fit)

@@ -139,6 +139,11 @@ def test_every_entry_of_an_array_is_judged():
     assert result.faults[0]["entry"] == "[1]" and result.witness == {"z": ["1.0", "1.0"]}
 
 
+def test_a_threshold_in_the_code_is_tried_inside_a_distribution():
+    result = audit(lambda p: p[0] + 1e-10 * (abs(p[0] - 0.37) < 1e-9), "p[1]", "p in simplex")
+    assert float(result.witness["p"][0]) == pytest.approx(0.37)
+
+
 def test_long_vectors_are_judged_fairly_too():
     case = "sum(x*y)", "x, y in [-1, 1]^60"
     assert audit(np.dot, *case, dtype="float32").verdict == "checked"
