@@ -26,3 +26,7 @@ DISPLAY_NESTING = 100
 # Relations, row breaks, alignment marks, wide spaces and punctuation.
 DISPLAY_PARTS = 2_000
 TABLE_CELLS = 2_000
+# The entries of all the arguments of one call of an audited function.
+AUDITED_ENTRIES = 2_000
+EXPORTED_VECTORS = 10_000
+LEARNER_DRAWS = 10_000_000
