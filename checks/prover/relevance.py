@@ -33,7 +33,11 @@ def needed_by(goal: Goal) -> Context:
 def _projected(where: Context, x: Term) -> Context:
     """Without a variable that only has bounds: each lower one is then below each upper one."""
     about, (lows, highs) = [fact for fact in where.facts if x in fact.free], linear_bounds(where, x)
-    if len(lows) + len(highs) != sum(1 + (where.facts[fact] == sg.NULL) for fact in about) or len(lows) * len(highs) > 4 or (x.op == "integer" and lows and highs):
+    if (
+        len(lows) + len(highs) != sum(1 + (where.facts[fact] == sg.NULL) for fact in about)
+        or len(lows) * len(highs) > 4
+        or (x.op == "integer" and lows and highs)
+    ):
         return where
     gaps = [
         (high.end - low.end, sg.NONNEGATIVE if low.closed and high.closed else sg.POSITIVE)

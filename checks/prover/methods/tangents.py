@@ -156,7 +156,9 @@ def _tangents(goal: Goal, cost: int) -> Iterator[Move]:
     laws += [
         Constraint(total, total)
         for total in dict.fromkeys(masses)
-        if total.args[:2] == span and where.shows(total, sg.POSITIVE) and inner.shows(terms.body_at(total, i), sg.NONNEGATIVE)
+        if total.args[:2] == span
+        and where.shows(total, sg.POSITIVE)
+        and inner.shows(terms.body_at(total, i), sg.NONNEGATIVE)
     ]
     body = interior(inner, terms.added(weight * terms.body_at(total, i) for total, weight in weights.items()), i)
     shifts = _shifts(inner, body, i, laws)

@@ -41,7 +41,11 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         general = goal._replace(context=needed)
         yield Move(lambda plan: plan.generalise(goal, general), final=has_points(where) and plausible(general))
     for fact in where.facts if is_sampled(where) else ():
-        if (simpler := without_known_factors(where.without([fact]), fact)).size < fact.size and simpler.free and not defined(where, simpler):
+        if (
+            (simpler := without_known_factors(where.without([fact]), fact)).size < fact.size
+            and simpler.free
+            and not defined(where, simpler)
+        ):
             yield Move(partial(_cancel, goal, fact, simpler), final=True)
 
 

@@ -4,14 +4,21 @@ from pathlib import Path
 import pytest
 
 from lemmata import Claim, evaluate, load_claims
+from lemmata.checks.benchmarks.prover import CLAIMS
 from lemmata.checks.runner.verdict import check_claim
 
-CASES = [claim for path in sorted((Path(__file__).parents[2] / "cases").glob("*.toml")) for claim in load_claims(path)]
+FILES = [CLAIMS, *sorted((Path(__file__).parents[2] / "cases").glob("*.toml"))]
+CASES = [claim for path in FILES for claim in load_claims(path)]
 KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 PROBLEMS = {"over": "learning problems"}
 DELTA = "delta in (0, 1]"
 HEDGE = ["w[1, i] = 1", "w[t+1, i] = w[t, i]*exp(-eta*l[t, i])", "p[t, i] = w[t, i]/sum(w[t])"]
 REGRET = "sum(sum(p[t]*l[t]) for t in 1..T) - min(sum(l[t] for t in 1..T))"
+
+
+@pytest.fixture(autouse=True)
+def _without_the_prover(monkeypatch):
+    monkeypatch.setattr("lemmata.checks.runner.verdict.Proofs", lambda claim: None)
 
 
 def _variant(claim, **changes):

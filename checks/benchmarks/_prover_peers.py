@@ -1,0 +1,105 @@
+"""What one would ask of SymPy and of Z3 to decide an inequality. Their answers are taken at their word."""
+
+import multiprocessing
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from operator import add, mul
+from typing import Any
+
+import sympy
+import z3
+
+from lemmata.theorems.claim import Claim
+
+Peer = Callable[[Claim], str]
+
+
+def within(seconds: float, peer: Peer, claim: Claim) -> tuple[str, float]:
+    """A verdict and its time. Both tools can hang, so each claim has a process."""
+    processes = multiprocessing.get_context("fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn")
+    ours, theirs = processes.Pipe()
+    process = processes.Process(target=_answer, args=(peer, claim, theirs), daemon=True)
+    process.start()
+    try:
+        return ours.recv() if ours.poll(seconds) else ("undecided", seconds)
+    finally:
+        process.kill()
+        process.join()
+
+
+def _answer(peer: Peer, claim: Claim, pipe: Any) -> None:
+    start, verdict = time.perf_counter(), "undecided"
+    with suppress(Exception):
+        verdict = peer(claim)
+    pipe.send((verdict, time.perf_counter() - start))
+
+
+def by_sympy(claim: Claim) -> str:
+    """Assumptions and `simplify`; then, in one variable, `solveset` and `minimum`."""
+    relation, hypotheses = claim.to_sympy(), claim.sympy_hypotheses()
+    domains = {
+        x: sympy.Intersection(sympy.S.Reals, *[own.doit().as_set() for own in hypotheses if own.free_symbols == {x}])
+        for x in relation.free_symbols
+    }
+    symbols = {
+        x: sympy.Symbol(
+            x.name,
+            **{
+                "positive"
+                if 0 not in domain and domain.inf >= 0
+                else "nonnegative"
+                if domain.inf >= 0
+                else "real": True
+            },
+        )
+        for x, domain in domains.items()
+    }
+    equation = isinstance(relation, sympy.Eq)
+    margin = (relation.lhs - relation.rhs if equation else relation.gts - relation.lts).doit()
+    strict = isinstance(relation, sympy.StrictLessThan | sympy.StrictGreaterThan)
+    simple = sympy.simplify(margin.subs(symbols))
+    if simple.is_zero if equation else simple.is_positive if strict else simple.is_nonnegative:
+        return "proved"
+    if len(domains) > 1 or equation:
+        return "undecided"
+    ((x, domain),) = domains.items()
+    margin = margin.subs(x, x := sympy.Symbol(x.name, real=True))
+    with suppress(Exception):
+        failing = sympy.solveset(margin <= 0 if strict else margin < 0, x, domain)
+        if not failing.has(sympy.ConditionSet):
+            return "proved" if failing.is_empty else "refuted"
+    least = sympy.minimum(margin, x, domain)
+    return "refuted" if least < 0 else "undecided" if strict and least == 0 else "proved"
+
+
+def by_z3(claim: Claim) -> str:
+    """Z3 has no exp or log, so each is an unknown, and a model with one in it refutes nothing."""
+    solver, unknowns = z3.Solver(), {}
+
+    def encoded(x: Any) -> Any:
+        if x.is_Rational:
+            return z3.RealVal(str(x))
+        if x.is_Symbol:
+            return z3.Real(x.name)
+        if x.is_Add or x.is_Mul:
+            return reduce(add if x.is_Add else mul, map(encoded, x.args))
+        if x.is_Relational:
+            return getattr(encoded(x.lhs), f"__{_RELATIONS[x.rel_op]}__")(encoded(x.rhs))
+        if x.is_Pow and x.exp.is_Rational and x.exp.q <= 4:
+            root = encoded(x.base) if x.exp.q == 1 else z3.Real(f"root of {x.base} of order {x.exp.q}")
+            solver.add([root >= 0, root**x.exp.q == encoded(x.base)] if x.exp.q > 1 else [])
+            return root**x.exp.p if x.exp > 0 else 1 / root**-x.exp.p
+        if isinstance(x, sympy.Abs | sympy.Max | sympy.Min):
+            parts = [encoded(own) for own in (x.args if len(x.args) > 1 else (x.args[0], -x.args[0]))]
+            return reduce(lambda a, b: z3.If(a <= b if isinstance(x, sympy.Min) else a >= b, a, b), parts)
+        return unknowns.setdefault(x, z3.Real(str(x)))
+
+    solver.add(*map(encoded, claim.sympy_hypotheses()), z3.Not(encoded(claim.to_sympy())))
+    answer = solver.check()
+    return "proved" if answer == z3.unsat else "refuted" if answer == z3.sat and not unknowns else "undecided"
+
+
+_RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
+PEERS: dict[str, Peer] = {"sympy": by_sympy, "z3": by_z3}

@@ -1,0 +1,63 @@
+"""Proofs and refutations of 60 sharp inequalities, against what SymPy and Z3 decide of them."""
+
+import statistics
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lemmata.checks.benchmarks._prover_peers import PEERS, within
+from lemmata.checks.runner.run import check
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.claim_files import load_claims
+
+CLAIMS = Path(__file__).with_name("inequalities.toml")
+
+
+def run(claims: Sequence[Claim] | None = None, timeout: float = 10) -> dict[str, Any]:
+    """Nobody is given the witnesses. Each tool has one process, and `timeout` seconds a claim."""
+    claims = [
+        Claim(own.holds, own.for_, given=own.given, name=own.name, expect=own.expect)
+        for own in claims or load_claims(CLAIMS)
+    ]
+    start = time.perf_counter()
+    answers = {"lemmata": [(result.verdict, result.seconds) for result in check(claims, jobs=1, timeout=timeout)]}
+    wall = time.perf_counter() - start
+    answers |= {name: [within(timeout, peer, claim) for claim in claims] for name, peer in PEERS.items()}
+    figures: dict[str, Any] = {"id": "prover", "timeout": timeout}
+    figures |= {
+        kind: sum(claim.expect == verdict for claim in claims)
+        for kind, verdict in (("true", "proved"), ("false", "refuted"))
+    }
+    figures |= {name: _tally(claims, own) for name, own in answers.items()}
+    figures["lemmata"]["seconds"] = round(wall, 2)
+    return figures | {
+        "ratio": round(figures["sympy"]["seconds"] / wall, 1),
+        "agrees_with_peer": not figures["lemmata"]["wrong"],
+    }
+
+
+def _tally(claims: Sequence[Claim], answers: Sequence[tuple[str, float]]) -> dict[str, Any]:
+    decided = [
+        (verdict, claim.expect, seconds)
+        for claim, (verdict, seconds) in zip(claims, answers)
+        if verdict in ("proved", "refuted")
+    ]
+    return {
+        **{
+            kind: sum(verdict == expected == kind for verdict, expected, _ in decided) for kind in ("proved", "refuted")
+        },
+        "wrong": sum(verdict != expected for verdict, expected, _ in decided),
+        "median_seconds": round(statistics.median(seconds for _, seconds in answers), 3),
+        "seconds": round(sum(seconds for _, seconds in answers), 2),
+        "seconds_on_decided": round(sum(seconds for *_, seconds in decided), 2),
+    }
+
+
+def lines(figures: dict[str, Any]) -> list[str]:
+    row = "{name:<8} {proved:>3} proved {refuted:>3} refuted {wrong:>2} wrong   median {median_seconds:>6.3f} s   all {seconds:>7.2f} s"
+    return [
+        "{true} true and {false} false inequalities, with {timeout:g} s for each".format(**figures),
+        *[row.format(name=name, **figures[name]) for name in ("lemmata", *PEERS)],
+        f"SymPy takes {figures['ratio']}× as long, of which {figures['sympy']['seconds_on_decided']} s on those it decides",
+    ]

@@ -1,0 +1,111 @@
+from pathlib import Path
+
+import pytest
+
+from lemmata import Claim, load_claims
+from lemmata.checks.benchmarks import prover as benchmark
+from lemmata.checks.prover.engine import _methods
+from lemmata.checks.prover.proving import Prover
+from lemmata.checks.runner.verdict import check_claim
+from lemmata.numerics.effort import deep_recursion
+
+CASES = Path(__file__).parents[2] / "cases"
+FILES = [benchmark.CLAIMS, *sorted(CASES.glob("*.toml")), *sorted((CASES / "literature").glob("*.toml"))]
+TRUE = [claim for path in FILES for claim in load_claims(path) if claim.expect == "proved" and not claim.over]
+LAWS = "p, q in simplex"
+# A true claim for each method, and the same with a slip planted in it.
+BY_METHOD = [
+    ("normal form", "log(x*y) == log(x) + log(y){}", "x, y > 0", " + 1e-30"),
+    ("case splits", "abs(x + y) <= abs(x) + abs(y){}", "x, y in reals", " - 1e-30"),
+    ("factorising", "sqrt(x + y) <= sqrt(x) + sqrt(y){}", "x, y >= 0", " - 1e-30"),
+    ("signs of derivatives", "sin(x) >= x - x^3/(6{})", "x >= 0", " + 1e-30"),
+    ("monotonicity and convexity", "x*y <= x*log(x) - x + exp(y){}", ["x > 0", "y in reals"], " - 1e-30"),
+    ("substitution", "lambertw(x) <= log(1 + x){}", "x >= 0", " - 1e-30"),
+    ("identities", "atan(x) + atan(1/x) == pi/2{}", "x > 0", " + 1e-30"),
+    ("integers and induction", "2^n >= n^2{}", "n >= 4 integer", " + 1e-30"),
+    ("integers and induction", "floor(x) + floor(y) <= floor(x + y){}", "x, y in reals", " - 1"),
+    ("steps of 1", "factorial(n) <= E*sqrt(n)*(n/E)^n{}", "n >= 1 integer", " - 1e-30"),
+    (
+        "linearity of sums",
+        "sum(p*(x - sum(p*x))^2) == sum(p*x^2) - sum(p*x)^2{}",
+        ["p in simplex(K)", "x in reals^K"],
+        " + 1e-30",
+    ),
+    ("term by term", "entropy(p) <= log(K){}", "p in simplex(K)", " - 1e-30"),
+    ("single terms of sums", "max(p) >= 1/K{}", "p in simplex(K)", " + 1e-30"),
+    ("induction on a sum", "sum(1/(i*(i + 1)) for i in 1..n) == 1 - 1/(n + 1){}", "n >= 1 integer", " + 1e-30"),
+    ("reduction to two points", "tv(p, q)^2 <= 1 - exp(-kl(p, q)){}", LAWS, " - 1e-30"),
+    ("infima", "infimum(a*t + 1/t, t, 0, inf) == 2*sqrt(a){}", "a > 0", " + 1e-30"),
+]
+
+
+def proof_of(claim, work=5e6):
+    with deep_recursion():
+        prover = Prover(claim)
+        places = list(range(len(prover.links)))
+        return (prover.certificate(places)[1] if all(prover.attempt(place, work) for place in places) else None), prover
+
+
+@pytest.mark.parametrize("claim", TRUE, ids=lambda claim: claim.name)
+def test_true_cases_are_proved(claim):
+    proof, _ = proof_of(claim)
+    assert proof and proof.statement.claim.statement == claim.statement
+
+
+@pytest.mark.parametrize(("method", "text", "ranges", "slip"), BY_METHOD, ids=[row[1][:30] for row in BY_METHOD])
+def test_each_method_proves_its_kind_and_not_a_slip(method, text, ranges, slip):
+    proof, prover = proof_of(Claim(text.format(""), ranges))
+    assert proof and method in prover.search.tried
+    assert proof_of(Claim(text.format(slip), ranges), work=3e5)[0] is None
+
+
+def test_methods_are_asked_in_one_order():
+    assert len({method.RANK for method in _methods()}) == len(_methods()) > 10
+
+
+def test_a_recurrence_is_proved_by_induction():
+    keys = {"let": ["x[1] = 1", "x[t+1] = x[t]/2 + 1"]}
+    assert proof_of(Claim("x[n] < 2", "n >= 1 integer", **keys))[0]
+    assert not proof_of(Claim("x[n] < 2 - 1e-30", "n >= 1 integer", **keys), work=3e5)[0]
+
+
+def test_a_polynomial_approximation_is_proved_by_subdivision():
+    text = "abs(exp(x) - (1 + x + x^2/2 + x^3/6 + x^4/24 + x^5/120)) <= {}"
+    assert "subdivide" in {step.rule for step in proof_of(Claim(text.format("1.616e-3"), "x in [-1, 1]"))[0].steps}
+    assert not proof_of(Claim(text.format("1.615e-3"), "x in [-1, 1]"), work=3e5)[0]
+
+
+def test_a_domain_of_one_point_is_found():
+    assert proof_of(Claim("exp(x) >= 4", "x > 0", given="x^2 == 2"))[0]
+    assert not proof_of(Claim("exp(x) >= 4", "x > 2", given="x^2 == 2"), work=3e5)[0]
+
+
+def test_without_a_proof_the_result_says_what_resisted():
+    result = check_claim(Claim("root(t^3 + t == x, t, 0, inf) <= x", "x > 0", effort=0.05))
+    assert (result.verdict, result.no_proof) == ("checked", "no rule covers root")
+    hard = "cases(x <= 1, 1, lgamma(x + 1/3) + lgamma(x*5/3) - 2*lgamma(x*4/3 + 1/6)) >= 0"
+    result = check_claim(Claim(hard, "x > 0", effort=0.05))
+    assert result.verdict == "checked" and "where x > 1" in result.no_proof and "case splits" in result.no_proof
+
+
+def test_a_chain_is_proved_whole_or_shows_its_proved_steps():
+    whole = check_claim(Claim("x/(1 + x) <= log(1 + x) <= x", "x > -1"))
+    assert [part.verdict for part in (whole, *whole.steps)] == ["proved"] * 3
+    assert (
+        whole.certificate["statement"] == whole.statement
+        and whole.steps[1].certificate["claim"]["holds"] == "log(1 + x) <= x"
+    )
+    broken = check_claim(Claim("log(1 + x) <= x^2 <= x + x^2", "x > 0"))
+    assert [part.verdict for part in (broken, *broken.steps, broken.conclusion)] == [
+        "refuted",
+        "refuted",
+        "proved",
+        "proved",
+    ]
+
+
+def test_the_benchmark_tallies_each_tool():
+    claims = [Claim("x^2 >= 2*x - 1", "x in reals", expect="proved"), Claim("x^2 >= x", "x > 0", expect="refuted")]
+    figures = benchmark.run(claims, timeout=60)
+    assert all((figures[tool]["proved"], figures[tool]["refuted"]) == (1, 1) for tool in ("lemmata", "sympy", "z3"))
+    assert figures["agrees_with_peer"] and len(benchmark.lines(figures)) == 5
