@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -18,9 +18,12 @@ from lemmata.checks.prover.plans import Move, Plan
 from lemmata.checks.prover.sampling import is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
+from lemmata.numerics.ranges.intervals import NotEnclosed
 
 _DEEPEST_ALLOWANCE = 9
 _LONGEST_PATH = 90
+# A guess that does not fit a goal, or whose numbers are out of range, only loses that move.
+_MISFITS = (Rejected, NotEnclosed, ArithmeticError, ValueError)
 # The work that one move may take, with all that it leads to, is this times _GROWTH ** allowance.
 _WORK, _GROWTH = 120_000, 2.2
 
@@ -47,14 +50,22 @@ class Search:
         self._blamed: dict[Goal, Goal] = {}
         self._path: set[Goal] = set()
         self.allowance = 0
-        # What the methods on the current path are in the middle of, so that they do not start it again.
-        self.under_way: set[object] = set()
+        self._under_way: set[object] = set()
 
     def prove(self, goal: Goal) -> bool:
         return any(self.solve(goal, allowance) for allowance in range(_DEEPEST_ALLOWANCE + 1))
 
     def solve(self, goal: Goal, allowance: int) -> bool:
         return all(_worth_trying(left) and self._solve(left, allowance) for left in left_to_show(goal))
+
+    def once(self, what: object, move: Move) -> Iterator[Move]:
+        """The move, unless this path is already inside one that was offered under the same name."""
+        if what not in self._under_way:
+            self._under_way.add(what)
+            try:
+                yield move
+            finally:
+                self._under_way.remove(what)
 
     def steps_for(self, goals: Iterable[Goal]) -> list[Step]:
         """Premises first."""
@@ -87,7 +98,7 @@ class Search:
         try:
             for name, move in (moves := self._moves(goal, allowance)):
                 plan = Plan()
-                with suppress(Rejected):
+                with suppress(*_MISFITS):
                     move.build(plan)
                     if goal in plan.steps:
                         self.tried[name] = None
@@ -104,7 +115,7 @@ class Search:
 
     def _moves(self, goal: Goal, allowance: int) -> Generator[tuple[str, Move], None, None]:
         for method in _methods():
-            with suppress(Rejected):
+            with suppress(*_MISFITS):
                 self.allowance = allowance
                 for move in method.moves(goal, self):
                     if move.cost <= allowance:

@@ -12,6 +12,7 @@ from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.contact import simple_between
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.solving import linear_parts
 
@@ -128,3 +129,9 @@ def ranges_of(goal: Goal, index: Term) -> list[Range]:
         for low, high in spans
         if where.shows(index - low, sg.NONNEGATIVE) and where.shows(high - index, sg.NONNEGATIVE)
     ]
+
+
+def rational_bounds(where: Context, entry: Term) -> tuple[Term, Term]:
+    """Of an entry whose interval is bounded. They are guesses where its true bounds are not simple."""
+    low, high = where.box[entry].low, where.box[entry].high
+    return simple_between(low - 1e-30, low + 1e-30), simple_between(high - 1e-30, high + 1e-30)

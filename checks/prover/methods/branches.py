@@ -15,6 +15,7 @@ from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.plans import Move, Plan, one_step
 from lemmata.checks.prover.sampling import is_sampled, side
 from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.sums import totals
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
@@ -32,6 +33,10 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         yield one_step(goal, "split", final=True, on=term, signs=sg.POSITIVE)
     if case := _first_case(term):
         yield _split(goal, case)
+    for total in totals(term):
+        tests = [part for part in terms.subterms(terms.opened(total)[1]) if part.op == "cases"]
+        for case in [case for case in tests if case.args[0].free <= total.free and is_scalar(case.args[0])][:1]:
+            yield _split(goal, case)
     conditional = [fact for fact in where.facts if _first_case(fact)]
     if conditional:
         general = goal._replace(context=where.without(conditional))

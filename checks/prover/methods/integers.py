@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 from typing import TYPE_CHECKING
-
-from flint import arb
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.plans import Move, Plan, new_variable, one_step
-from lemmata.checks.prover.sampling import is_sampled, plausible
+from lemmata.checks.prover.sampling import batches, is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import ends
 
@@ -25,7 +24,7 @@ _MOST_VALUES = 200
 
 
 def moves(goal: Goal, search: Search) -> Iterator[Move]:
-    where, term, _ = goal
+    where, term, signs = goal
     if not (is_sampled(where) and is_scalar(term)):
         return
     floors = [part for own in (term, *where.facts) for part in terms.subterms(own) if part.op == "floor" and part.free]
@@ -34,29 +33,50 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     integers = [x for x in sorted(term.free | where.free, key=terms.by_key) if x.op == "integer"]
     if not integers:
         return
-    if plausible(_over_reals(goal)[0]):
+    relaxes = plausible(_over_reals(goal)[0])
+    if relaxes:
         yield Move(lambda plan: plan.generalise(goal, *_over_reals(goal)))
+    elif signs == sg.NONNEGATIVE and terms.is_integral(term):
+        yield Move(partial(_above_minus_one, goal))
+    for a, b in combinations(integers, 2) if not relaxes else ():
+        for both in (a + b, a - b):
+            found = {int(value.mid().floor().unique_fmpz() or 0) for points in batches(where, term.free) for value in points[both]}
+            if found and max(found) - min(found) < 3 and not where.shows(both - min(found), sg.NULL):
+                yield Move(partial(_few_values, goal, both, min(found), max(found)))
     for n in [n for n in integers if n in term.free]:
-        low, high = where.box[n].low, where.box[n].high
-        cuts = [int(low.ceil().unique_fmpz()) + k for k in (1, 2, 3, 4, 6, 10, 20, 50)] if low.is_finite() else []
-        for cut in cuts:
-            if not cut > high and plausible(
-                _over_reals(goal._replace(context=where.assume(n - cut, sg.NONNEGATIVE)))[0]
-            ):
-                yield one_step(goal, "split", int(plausible(_over_reals(goal)[0])), on=n - cut, signs=sg.NONNEGATIVE)
-                break
-        if high - low < _MOST_VALUES or not low.is_finite():
-            middle = ((low + high) / 2).mid().ceil() if low.is_finite() else high.floor().min(arb(0))
-            yield one_step(
-                goal, "split", on=n - middle.unique_fmpz(), signs=sg.NONNEGATIVE, cost=0 if low.is_finite() else 1
-            )
-        for start, _ in ends(where, n)[0] if (n, "induction") not in search.under_way else ():
+        if (cut := _cut(goal, n)) is not None:
+            yield one_step(goal, "split", int(relaxes), on=n - cut, signs=sg.NONNEGATIVE)
+        for start, _ in ends(where, n)[0]:
             if start is not terms.LOWEST:
-                search.under_way.add((n, "induction"))
-                try:
-                    yield one_step(goal, "induction", 1, n=n, start=start)
-                finally:
-                    search.under_way.remove((n, "induction"))
+                yield from search.once((n, "induction"), one_step(goal, "induction", 1, n=n, start=start))
+
+
+def _cut(goal: Goal, n: Term) -> int | None:
+    """Where the goal begins to hold for reals; or else the middle of a short range, or 0 in an endless one."""
+    low, high = goal.context.box[n].low, goal.context.box[n].high
+    if not abs(low) < 1e30:
+        return 0 if high > 0 and low < 0 else None
+    first = int(low.ceil().unique_fmpz())
+    for cut in [first + step for step in (1, 2, 3, 4, 6, 10, 20, 50) if not first + step > high]:
+        if plausible(_over_reals(goal._replace(context=goal.context.assume(n - cut, sg.NONNEGATIVE)))[0]):
+            return cut
+    return first + int(float(high - low) + 1) // 2 if high - low < _MOST_VALUES else None
+
+
+def _few_values(goal: Goal, term: Term, least: int, most: int, plan: Plan) -> None:
+    """As floor(x) + floor(−x), which is 0 or −1."""
+    for margin in (term - least + 1, -term + most + 1):
+        if not goal.context.shows(margin, sg.POSITIVE):
+            fact, goal = plan.apply(goal, "have", term=margin, signs=sg.POSITIVE)
+            plan.generalise(fact, *_over_reals(fact))
+    for value in range(least, most):
+        goal, _ = plan.apply(goal, "split", on=term - value, signs=sg.POSITIVE)
+
+
+def _above_minus_one(goal: Goal, plan: Plan) -> None:
+    """An integer above −1 is not negative."""
+    fact, _ = plan.apply(goal, "have", term=goal.term + 1, signs=sg.POSITIVE)
+    plan.generalise(fact, *_over_reals(fact))
 
 
 def _over_reals(goal: Goal) -> tuple[Goal, dict[Term, Term]]:

@@ -14,9 +14,10 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.plans import Move, Plan, one_step, variables
 from lemmata.checks.prover.sampling import (
-    is_smooth_goal,
+    is_sampled,
     side,
 )
+from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import (
     ends,
 )
@@ -24,13 +25,13 @@ from lemmata.checks.prover.solving import (
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
 
-NAME, RANK = "steps of 1", 37
+NAME, RANK = "steps of 1", 21
 
 
 def moves(goal: Goal, search: Search) -> Iterator[Move]:
     where, term, _ = goal
     gammas = [part for part in terms.subterms(term) if part.op == "lgamma"]
-    if not (gammas and is_smooth_goal(goal)):
+    if not (gammas and is_sampled(where) and is_scalar(term) and goal.signs in (sg.POSITIVE, sg.NONNEGATIVE)):
         return
     for x in [x for x in variables(term) if any(x in part.free for part in gammas)]:
         fall = simplified(where, term - terms.substitute(term, {x: x + 1}))
@@ -39,7 +40,7 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         (low, *_), (high, *_) = ends(where, x)
         if low.end is terms.LOWEST:
             continue
-        if side(where, fall) > 0:
+        if side(where, fall) > 0 and x.op == "real":
             yield Move(lambda plan, x=x, low=low: plan.attempt(goal, "descent", x=x, low=low.end))  # type: ignore[misc]
         for start in [low.end + k for k in (0, 1, 3, 10)] if high.end is terms.HIGHEST else ():
             later = where.assume(x - start, sg.NONNEGATIVE)

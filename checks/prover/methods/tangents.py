@@ -32,6 +32,7 @@ from lemmata.checks.prover.sums import (
     everything_in,
     generic,
     interior,
+    rational_bounds,
     subscripts,
     totals,
 )
@@ -200,6 +201,9 @@ def _shifts(
         with suppress(Rejected):
             rate = terms.substitute(derivative(terms.substitute(smooth, {entry: x}), x), {x: other * first.value})
             rate = normal(inner.assume(other, sg.POSITIVE), rate * first.value)
+            # A slope that varies with another bounded entry is met halfway.
+            bounded = [own for own in terms.atoms(rate) if "entry" in own.op and inner.box[own].bounded]
+            rate = terms.substitute(rate, {own: sum(rational_bounds(inner, own), ZERO) / 2 for own in bounded})
             if laws.index(first) < laws.index(second):
                 found.append(
                     (first, second, -rate if i not in rate.free and rate is not terms.UNDEFINED else ZERO, False)

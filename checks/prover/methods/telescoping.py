@@ -1,4 +1,4 @@
-"""Induction on the length of a sum, which covers telescoping."""
+"""Induction on the length of a sum, which covers telescoping and proves closed forms."""
 
 from __future__ import annotations
 
@@ -6,39 +6,63 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from flint import fmpq
+
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
-from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.plans import Move, Plan, variables
+from lemmata.checks.kernel.normal import normal, simplified
+from lemmata.checks.kernel.polynomials import expanded, factored
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.plans import Move, Plan, one_step, variables
 from lemmata.checks.prover.small_cases import is_scalar
-from lemmata.checks.prover.sums import subscripts, totals
+from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.sums import arrays, generic, subscripts, totals
 
 if TYPE_CHECKING:
     from lemmata.checks.prover.engine import Search
 
 NAME, RANK = "induction on a sum", 26
+_MOST_PEELED = 12
 
 
 def moves(goal: Goal, search: Search) -> Iterator[Move]:
     where, term, _ = goal
     lengths = [n for total in totals(term) for n in variables(total.args[1])]
     lengths += [n for index in subscripts([term]) for n in variables(index) if _recurs_up_to(where, n)]
+    # A sum with a known value, such as that of a distribution, would not keep it when shortened.
+    fixed = {n for fact, signs in where.facts.items() if signs == sg.NULL for own in totals(fact) for n in own.free}
     for n in dict.fromkeys(lengths):
-        if n.op == "integer" and where.box[n].low.is_finite() and (n, "induction") not in search.under_way:
+        if n.op == "integer" and n not in fixed and abs(where.box[n].low) < 1e30:
             # Sums of given entries seldom telescope, unless a term involves its neighbour or the sum so far.
             plain = [own for own in totals(term) if own.height == 1 and len(subscripts([terms.opened(own)[1]])) == 1]
-            if any(
-                signs == sg.NULL and n in total.args[1].free
-                for fact, signs in where.facts.items()
-                for total in totals(fact)
-            ):
-                continue
-            search.under_way.add((n, "induction"))
-            try:
-                yield Move(partial(_induct, goal, n), 2 if plain and plain == totals(term) else 0)
-            finally:
-                search.under_way.remove((n, "induction"))
+            cost = 2 if plain and plain == totals(term) else 0
+            yield from search.once((n, "induction"), Move(partial(_induct, goal, n), cost))
+    for total in dict.fromkeys(own for part in (term, *where.facts) for own in totals(part)):
+        if not arrays(total) and (value := _closed_form(goal, total)) is not None:
+            move = one_step(goal, "replace", 1, old=total, new=value, in_hypotheses=True)
+            yield from search.once((total, "closed form"), move)
+
+
+def _closed_form(goal: Goal, total: Term) -> Term | None:
+    """For a polynomial in the index times a geometric factor, by matching the highest power again and again."""
+    inner, i = generic(goal, total.args[:2])
+    rest, antidifference = expanded(simplified(inner, terms.body_at(total, i))), ZERO
+    for _ in range(_MOST_PEELED):
+        groups = {key: factored(value) for key, value in grouped(rest, lambda base: i in base.free).items()}
+        degrees = {key: dict(terms.factors(key)[1]).get(i, fmpq(0)) for key in groups if groups[key] is not ZERO}
+        if not degrees:
+            high, before = [terms.substitute(antidifference, {i: end}) for end in (total.args[1], total.args[0] - 1)]
+            return high - before
+        key = max(degrees, key=degrees.__getitem__)
+        geometric = key / i ** degrees[key]
+        ratio = normal(inner, terms.substitute(geometric, {i: i - 1}) / geometric)
+        if i in ratio.free or degrees[key] < 0 or degrees[key].q != 1:
+            break
+        piece = groups[key] * (key * i / (degrees[key] + 1) if ratio is ONE else key / (ONE - ratio))
+        antidifference += piece
+        rest = expanded(rest - piece + simplified(inner, terms.substitute(piece, {i: i - 1})))
+    return None
 
 
 def _recurs_up_to(where: Context, n: Term) -> bool:
@@ -70,6 +94,3 @@ def _induct(goal: Goal, n: Term, plan: Plan) -> None:
 def _is_longer(total: Term, other: Term) -> bool:
     extra = total.args[1] - other.args[1]
     return total.args[0] is other.args[0] and extra.op == "number" and extra.data[0] > 0
-
-
-_MOST_PEELED = 12
