@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -14,7 +14,7 @@ from lemmata.checks.kernel.rules import Step, left_to_show
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import methods
-from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sampling import is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
@@ -39,6 +39,15 @@ def _worth_trying(goal: Goal) -> bool:
     return not (is_sampled(goal.context) and is_scalar(goal.term)) or plausible(goal)
 
 
+@contextmanager
+def _inside(path: set[Any], item: object) -> Iterator[None]:
+    path.add(item)
+    try:
+        yield
+    finally:
+        path.discard(item)
+
+
 class Search:
     """An allowance bounds the total cost of the moves on any path. What has been proved is kept."""
 
@@ -49,7 +58,6 @@ class Search:
         self._failed: dict[Goal, int] = {}
         self._blamed: dict[Goal, Goal] = {}
         self._path: set[Goal] = set()
-        self.allowance = 0
         self._under_way: set[object] = set()
 
     def prove(self, goal: Goal) -> bool:
@@ -57,15 +65,6 @@ class Search:
 
     def solve(self, goal: Goal, allowance: int) -> bool:
         return all(_worth_trying(left) and self._solve(left, allowance) for left in left_to_show(goal))
-
-    def once(self, what: object, move: Move) -> Iterator[Move]:
-        """The move, unless this path is already inside one that was offered under the same name."""
-        if what not in self._under_way:
-            self._under_way.add(what)
-            try:
-                yield move
-            finally:
-                self._under_way.remove(what)
 
     def steps_for(self, goals: Iterable[Goal]) -> list[Step]:
         """Premises first."""
@@ -94,33 +93,35 @@ class Search:
             return True
         if self._failed.get(goal, -1) >= allowance or goal in self._path or len(self._path) > _LONGEST_PATH:
             return False
-        self._path.add(goal)
-        try:
-            for name, move in (moves := self._moves(goal, allowance)):
+        with _inside(self._path, goal):
+            for name, move in self._moves(goal, allowance):
                 plan = Plan()
                 with suppress(*_MISFITS):
                     move.build(plan)
                     if goal in plan.steps:
                         self.tried[name] = None
-                        if self._follow(goal, plan, move, allowance):
-                            return True
+                        with _inside(self._under_way, move.once):
+                            if self._follow(goal, plan, move, allowance):
+                                return True
                         if move.final:
                             break
-        finally:
-            moves.close()
-            self._path.discard(goal)
         METER.spend(1)  # An allowance of work that ran out inside must not pass for a failure.
         self._failed[goal] = allowance
         return False
 
-    def _moves(self, goal: Goal, allowance: int) -> Generator[tuple[str, Move], None, None]:
+    def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
+        """The free ones as they are found, and then the others by cost."""
+        later = []
         for method in _methods():
             with suppress(*_MISFITS):
-                self.allowance = allowance
-                for move in method.moves(goal, self):
-                    if move.cost <= allowance:
+                for move in method.moves(goal, Progress(allowance, self.proved_about, partial(self.solve, allowance=allowance))):
+                    if move.cost > allowance or (move.once is not None and move.once in self._under_way):
+                        continue
+                    if move.cost:
+                        later.append((method.NAME, move))
+                    else:
                         yield method.NAME, move
-                    self.allowance = allowance
+        yield from sorted(later, key=lambda pair: pair[1].cost)
 
     def _follow(self, goal: Goal, plan: Plan, move: Move, allowance: int) -> bool:
         inner, left = plan.unfolded(goal)

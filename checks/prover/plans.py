@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lemmata.checks.kernel import signs as sg
@@ -12,19 +12,31 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.limits import SignNeeded
 from lemmata.checks.kernel.rules import Step, left_to_show, premises
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import Rejected
+from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.sampling import plausible, seen
+from lemmata.checks.prover.sampling import is_sampled, plausible, seen
 
 _MOST_SIGNS_FOR_A_LIMIT = 4
 
 
 class Move(NamedTuple):
-    """`build` adds steps to a plan, or raises Rejected. After a `final` move, no other is tried on that goal."""
+    """`build` adds steps to a plan, or raises Rejected.
+
+    After a `final` move, no other is tried on that goal. Below a move, none with the same `once` is tried.
+    """
 
     build: Callable[[Plan], object]
     cost: int = 0
     final: bool = False
+    once: object = None
+
+
+class Progress(NamedTuple):
+    """What a method may know of the search: the greatest cost worth offering, what is proved, and how to try more."""
+
+    allowance: int
+    proved_about: Mapping[Term, Sequence[Goal]]
+    solves: Callable[[Goal], bool]
 
 
 class Plan:
@@ -80,6 +92,8 @@ class Plan:
 
     def generalise(self, goal: Goal, general: Goal, values: Mapping[Term, Term] | None = None) -> Goal:
         if general != goal:
+            needs = defined(general.context, general.term) if is_sampled(general.context) else ()
+            require(all(map(plausible, needs)), "the general goal is undefined somewhere")
             self.apply(goal, "instance", general=general, values=values or {})
         return general
 

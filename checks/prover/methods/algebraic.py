@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import smt
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.prover.forms import is_transcendental
-from lemmata.checks.prover.plans import Move
+from lemmata.checks.prover.plans import Move, Progress
 from lemmata.checks.prover.sampling import is_sampled
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
-
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
 
 NAME, RANK = "Z3", 60
 _RESOURCES, _RESOURCES_A_UNIT = 40_000, 3
@@ -23,7 +19,7 @@ _RESOURCES, _RESOURCES_A_UNIT = 40_000, 3
 _MILLISECONDS = 150
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if not (is_sampled(goal.context) and is_scalar(goal.term)):
         return
     algebraic = not is_transcendental(goal.term)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -12,18 +11,15 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import is_sampled, side
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.sums import totals
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "case splits", 20
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if term.op == "cases" and ZERO in term.args[1:] and not signs & sg.NULL and not _first_case(term.args[0]):
         guard = term.data[0] if term.args[2] is ZERO else sg.other(term.data[0])

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, Term
-from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sampling import (
     side,
 )
@@ -28,13 +27,10 @@ from lemmata.checks.prover.sums import (
     totals,
 )
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "chords", 28
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     own = totals(goal.term)
     if not own or any(part.op == "cases" for part in terms.subterms(goal.term)):
         return
@@ -44,7 +40,7 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         x = terms.variable("%x")
         lows, highs = linear_bounds(context((terms.substitute(f, {entry: x}), s) for f, s in inner.facts.items()), x)
         if lows and highs and i not in lows[0].end.free | highs[0].end.free and entry.args == (i,):
-            yield from search.once(entry, Move(partial(_by_chords, goal, entry, lows[0].end, highs[0].end), 1))
+            yield Move(partial(_by_chords, goal, entry, lows[0].end, highs[0].end), 1, once=entry)
 
 
 def _by_chords(goal: Goal, entry: Term, low: Term, high: Term, plan: Plan) -> None:

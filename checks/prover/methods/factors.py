@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -15,18 +14,15 @@ from lemmata.checks.kernel.polynomials import factored, monomials
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.forms import Form, brought_into, core, is_transcendental, two_sides
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import is_sampled, seen, side
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import grouped
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "factorising", 30
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if not (is_sampled(where) and is_scalar(term)) or term.op == "number":
         return

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -14,18 +13,15 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.forms import is_transcendental
-from lemmata.checks.prover.plans import Move, Plan, one_step, variables
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.sampling import has_points, is_sampled, plausible, seen, side
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import by_powers, linear_parts, solutions
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "side conditions", 35
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if not (is_sampled(where) and is_scalar(term)):
         return
@@ -57,7 +53,7 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
                         signs=sg.NONNEGATIVE if side(where, x - root) >= 0 else sg.NONPOSITIVE,
                     )
     for fact in hard if term.free and has_points(where) else ():
-        yield Move(partial(_contrapositive, goal, fact), 1 if is_transcendental(fact) and not is_transcendental(term) else 2)
+        yield Move(partial(_contrapositive, goal, fact), 1 if is_transcendental(fact) and not is_transcendental(term) else 2, once=NAME)
     for fact, own in where.facts.items() if search.allowance >= 2 and has_points(where) else ():
         if own in (sg.NONNEGATIVE, sg.NONPOSITIVE) and fact not in hard and (signs == sg.POSITIVE or hard):
             yield one_step(goal, "split", 2, on=fact, signs=sg.NULL)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
@@ -12,17 +11,14 @@ from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.forms import Form, brought_into, forms, slope
-from lemmata.checks.prover.plans import Move, Plan, variables
+from lemmata.checks.prover.plans import Move, Plan, Progress, variables
 from lemmata.checks.prover.sampling import is_smooth_goal, seen
 from lemmata.checks.prover.segments import segments
-
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
 
 NAME, RANK = "identities", 55
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if signs == sg.NONNEGATIVE and is_smooth_goal(goal) and term.free and seen(where, term) == sg.NULL:
         yield Move(lambda plan: plan.have(goal, term, sg.NULL), 1)

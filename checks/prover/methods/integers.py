@@ -5,25 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.plans import Move, Plan, new_variable, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, one_step
 from lemmata.checks.prover.sampling import batches, is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import ends
-
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
 
 NAME, RANK = "integers and induction", 25
 _MOST_VALUES = 200
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if not (is_sampled(where) and is_scalar(term)):
         return
@@ -48,7 +44,7 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             yield one_step(goal, "split", int(relaxes), on=n - cut, signs=sg.NONNEGATIVE)
         for start, _ in ends(where, n)[0]:
             if start is not terms.LOWEST:
-                yield from search.once((n, "induction"), one_step(goal, "induction", 1, n=n, start=start))
+                yield one_step(goal, "induction", 1, n=n, start=start)._replace(once=n)
 
 
 def _cut(goal: Goal, n: Term) -> int | None:

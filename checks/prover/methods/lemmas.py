@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -13,12 +12,10 @@ from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import remembered, require
 from lemmata.checks.kernel.terms import HALF, ONE, Term
-from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sampling import has_points, is_smooth_goal, plausible, side
 from lemmata.checks.prover.solving import grouped
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
 NAME, RANK = "standard bounds", 58
 _U = terms.variable("u")
 
@@ -34,7 +31,7 @@ def _bounds(name: str, below: bool) -> list[Term]:
     }.get((name, below), [])
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if not search.allowance or not is_smooth_goal(goal) or len(term.free) < 2 or not has_points(where):
         return

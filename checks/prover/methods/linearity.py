@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import (
     Constraint,
@@ -24,13 +24,10 @@ from lemmata.checks.prover.sums import (
     totals,
 )
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "linearity of sums", 22
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, own = goal.context, totals(goal.term)
     for total in own:
         for known in constraints(where, total.args[:2], arrays(total)):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from flint import arb
 
@@ -15,21 +14,18 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.contact import grid, simple_between, touches, value_of
 from lemmata.checks.prover.forms import Form, brought_into, difficulty, forms, is_transcendental, slope
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import BITS, Points, is_smooth_goal
 from lemmata.checks.prover.segments import monotonically
 from lemmata.checks.prover.solving import ends
 from lemmata.checks.prover.subdivision import subdivide
 from lemmata.numerics.ranges.intervals import Interval
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "signs of derivatives", 40
 _MOST_FORMS = 4
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if len(term.free | where.free) != 1 or not term.free or not is_smooth_goal(goal):
         return

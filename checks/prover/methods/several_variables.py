@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -26,19 +25,16 @@ from lemmata.checks.prover.forms import (
     off_the_boundary,
     slope,
 )
-from lemmata.checks.prover.plans import Move, Plan, one_step, variables
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.sampling import Points, batches, has_points, is_smooth_goal, plausible, seen, side
 from lemmata.checks.prover.segments import monotonically, segments
 from lemmata.checks.prover.solving import ends, linear_parts, solutions
-
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
 
 NAME, RANK = "monotonicity and convexity", 50
 _MOST_FORMS = 3
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, _ = goal
     if len(term.free | where.free) < 2 or not is_smooth_goal(goal) or not has_points(where):
         return

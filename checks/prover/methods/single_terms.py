@@ -5,24 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.naming import with_names
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.sums import arrays, generic, ranges_of, subscripts, totals
-
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
 
 NAME, RANK = "single terms of sums", 29
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, _ = goal
     indices = subscripts([term, *where.facts])
     if not indices or any(part.op == "all" for part in terms.subterms(term)) or plausible(with_names(goal)[0]):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -12,7 +11,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.plans import Move, Plan, one_step, variables
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.sampling import (
     is_sampled,
     side,
@@ -22,13 +21,10 @@ from lemmata.checks.prover.solving import (
     ends,
 )
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "steps of 1", 21
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, _ = goal
     gammas = [part for part in terms.subterms(term) if part.op == "lgamma"]
     if not (gammas and is_sampled(where) and is_scalar(term) and goal.signs in (sg.POSITIVE, sg.NONNEGATIVE)):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -20,18 +19,15 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, remembered, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.forms import Form, brought_into, core, off_the_boundary
-from lemmata.checks.prover.plans import Move, Plan, new_variable, variables
+from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, variables
 from lemmata.checks.prover.relevance import without_known_factors
 from lemmata.checks.prover.sampling import Points, batches, is_smooth_goal, plausible, side
 from lemmata.checks.prover.solving import linear_parts, solutions
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "substitution", 38
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if not is_smooth_goal(goal._replace(signs=sg.POSITIVE)) or not term.free:
         return

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -21,7 +20,7 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
 from lemmata.checks.prover.naming import with_names
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import plausible, side
 from lemmata.checks.prover.solving import grouped, linear_parts, solutions
 from lemmata.checks.prover.sums import (
@@ -37,14 +36,11 @@ from lemmata.checks.prover.sums import (
     totals,
 )
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "term by term", 24
 _SHARES = (fmpq(1), fmpq(0), HALF, fmpq(1, 3), fmpq(2, 3))
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     own = totals(term)
     for fact in where.facts if term.op == "number" else ():
@@ -60,11 +56,11 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
     for total in own:
         if total is not term and where.signs(total) & sg.NONZERO == sg.NONZERO and _seems_nonnegative(goal, total):
             fact = Goal(where, total, sg.NONNEGATIVE)
-            if search.solve(fact, search.allowance):
+            if search.solves(fact):
                 yield Move(partial(Plan.have, goal=goal, term=total, signs=sg.NONNEGATIVE), final=True)
     for total in _inner_totals(goal):
         if where.signs(total) == sg.NONNEGATIVE and plausible(fact := Goal(where, total, sg.POSITIVE)):
-            if search.solve(fact, search.allowance):
+            if search.solves(fact):
                 yield Move(partial(Plan.have, goal=goal, term=total, signs=sg.POSITIVE), final=True)
     # Inside one term-by-term argument, another is a long shot; so is one where a term involves the sum so far.
     cost = int(any(index.op == "integer" for index in subscripts([term])) or any(map(_is_running, own)))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -14,19 +13,16 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.plans import Move, Plan, one_step, variables
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import arrays, generic, subscripts, totals
-
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
 
 NAME, RANK = "induction on a sum", 26
 _MOST_PEELED = 12
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, _ = goal
     lengths = [n for total in totals(term) for n in variables(total.args[1])]
     lengths += [n for index in subscripts([term]) for n in variables(index) if _recurs_up_to(where, n)]
@@ -37,11 +33,10 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
             # Sums of given entries seldom telescope, unless a term involves its neighbour or the sum so far.
             plain = [own for own in totals(term) if own.height == 1 and len(subscripts([terms.opened(own)[1]])) == 1]
             cost = 2 if plain and plain == totals(term) else 0
-            yield from search.once((n, "induction"), Move(partial(_induct, goal, n), cost))
+            yield Move(partial(_induct, goal, n), cost, once=n)
     for total in dict.fromkeys(own for part in (term, *where.facts) for own in totals(part)):
         if not arrays(total) and (value := _closed_form(goal, total)) is not None:
-            move = one_step(goal, "replace", 1, old=total, new=value, in_hypotheses=True)
-            yield from search.once((total, "closed form"), move)
+            yield one_step(goal, "replace", 1, old=total, new=value, in_hypotheses=True)._replace(once=total)
 
 
 def _closed_form(goal: Goal, total: Term) -> Term | None:

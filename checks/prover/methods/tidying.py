@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -13,20 +12,17 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.rules.algebra import simplify
 from lemmata.checks.kernel.terms import ONE, Term
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.relevance import needed_by, without_known_factors
 from lemmata.checks.prover.sampling import has_points, is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import linear_parts
 from lemmata.checks.prover.sums import everything_in
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "normal form", 0
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where = goal.context
     for known in search.proved_about.get(goal.term, ()):
         if sg.within(known.signs, goal.signs) and all(where.shows(*fact) for fact in known.context.facts.items()):

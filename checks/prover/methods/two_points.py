@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -14,7 +13,7 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.naming import with_names
-from lemmata.checks.prover.plans import Move, Plan, new_variable
+from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
 from lemmata.checks.prover.sampling import (
     side,
 )
@@ -28,13 +27,10 @@ from lemmata.checks.prover.sums import (
     totals,
 )
 
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
-
 NAME, RANK = "reduction to two points", 27
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     own = totals(term)
     if (
