@@ -18,7 +18,9 @@ Peer = Callable[[Claim], str]
 
 def within(seconds: float, peer: Peer, claim: Claim) -> tuple[str, float]:
     """A verdict and its time. Both tools can hang, so each claim has a process."""
-    processes = multiprocessing.get_context("fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn")
+    processes: Any = multiprocessing.get_context(
+        "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
+    )
     ours, theirs = processes.Pipe()
     process = processes.Process(target=_answer, args=(peer, claim, theirs), daemon=True)
     process.start()
@@ -76,7 +78,8 @@ def by_sympy(claim: Claim) -> str:
 
 def by_z3(claim: Claim) -> str:
     """Z3 has no exp or log, so each is an unknown, and a model with one in it refutes nothing."""
-    solver, unknowns = z3.Solver(), {}
+    solver = z3.Solver()
+    unknowns: dict[Any, Any] = {}
 
     def encoded(x: Any) -> Any:
         if x.is_Rational:

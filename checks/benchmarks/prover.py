@@ -55,9 +55,12 @@ def _tally(claims: Sequence[Claim], answers: Sequence[tuple[str, float]]) -> dic
 
 
 def lines(figures: dict[str, Any]) -> list[str]:
-    row = "{name:<8} {proved:>3} proved {refuted:>3} refuted {wrong:>2} wrong   median {median_seconds:>6.3f} s   all {seconds:>7.2f} s"
+    row = (
+        "{name:<8} {proved:>3} proved {refuted:>3} refuted {wrong:>2} wrong   median {median_seconds:>6.3f} s   "
+        "all {seconds:>7.2f} s   those decided {seconds_on_decided:>6.2f} s"
+    )
     return [
         "{true} true and {false} false inequalities, with {timeout:g} s for each".format(**figures),
         *[row.format(name=name, **figures[name]) for name in ("lemmata", *PEERS)],
-        f"SymPy takes {figures['ratio']}× as long, of which {figures['sympy']['seconds_on_decided']} s on those it decides",
+        f"SymPy takes {figures['ratio']}× as long as lemmata",
     ]

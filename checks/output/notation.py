@@ -75,7 +75,7 @@ def _reading_order(term: Term) -> tuple[bool, int, str]:
     parts = terms.factors(term)[1]
     return (
         any(base.op in terms.FUNCTIONS and base.free for base, _ in parts),
-        int(sum(abs(p) for _, p in parts).ceil()),
+        int(sum((abs(power) for _, power in parts), fmpq(0)).ceil()),
         term_text(term),
     )
 

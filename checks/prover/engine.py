@@ -114,7 +114,9 @@ class Search:
         later = []
         for method in _methods():
             with suppress(*_MISFITS):
-                for move in method.moves(goal, Progress(allowance, self.proved_about, partial(self.solve, allowance=allowance))):
+                for move in method.moves(
+                    goal, Progress(allowance, self.proved_about, partial(self.solve, allowance=allowance))
+                ):
                     if move.cost > allowance or (move.once is not None and move.once in self._under_way):
                         continue
                     if move.cost:

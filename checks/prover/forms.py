@@ -94,7 +94,7 @@ def _candidates(where: Context, term: Term, x: Term) -> Iterator[Form]:
             for key, value in waves.items()
             if not any(x in a.free and a.op != "real" for a in terms.atoms(value))
         ]
-        divisors += [key for key in waves]
+        divisors += waves
     for divisor in dict.fromkeys(_moving_part(divisor, x) for divisor in divisors):
         yield Form(main / divisor, whole / main * divisor)
     if sides := two_sides(where, main, x):
@@ -126,10 +126,10 @@ def off_the_boundary(plan: Plan, goal: Goal, term: Term) -> Goal:
     for x in variables(term):
         for bounds, direction in zip(linear_bounds(goal.context, x), (1, -1)):
             for end, closed in bounds:
-                if closed and not goal.context.shows(x - end, sg.NONZERO):
-                    if normal(goal.context, terms.substitute(term, {x: end})) in (ZERO, terms.UNDEFINED):
-                        goal, edge = plan.apply(goal, "split", on=(x - end) * direction, signs=sg.POSITIVE)
-                        plan.easier.add(edge)
+                reached = closed and not goal.context.shows(x - end, sg.NONZERO)
+                if reached and normal(goal.context, terms.substitute(term, {x: end})) in (ZERO, terms.UNDEFINED):
+                    goal, edge = plan.apply(goal, "split", on=(x - end) * direction, signs=sg.POSITIVE)
+                    plan.easier.add(edge)
     return goal
 
 

@@ -116,7 +116,7 @@ def _drawn(where: Context, names: frozenset[Term], serials: range) -> Points:
     for place, x in enumerate(_in_order(where, names)):
         METER.spend(6 * len(serials))
         interval = where.box[x]
-        ends = []
+        ends: list[list[tuple[arb, bool]]] = []
         for side, loose in zip(linear_bounds(where, x), (interval.low, interval.high)):
             known = [bound for bound in side if bound.end.free <= points.columns.keys()]
             ends.append(_tightest(points, known, loose, 1 if not ends else -1))

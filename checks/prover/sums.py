@@ -12,11 +12,10 @@ from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.contact import simple_between
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.solving import linear_parts
 
-Range = tuple[Term, ...]
+Range = tuple[Term, Term]
 
 
 class Constraint(NamedTuple):
@@ -27,6 +26,25 @@ class Constraint(NamedTuple):
 
     def body(self, index: Term) -> Term:
         return terms.body_at(self.total, index) if self.total else ONE
+
+
+def span_of(binder: Term) -> Range:
+    return binder.args[0], binder.args[1]
+
+
+def lies_in(where: Context, index: Term, span: Range) -> bool:
+    if index.op == "argmax" and span_of(index) == span:
+        return True
+    return where.shows(index - span[0], sg.NONNEGATIVE) and where.shows(span[1] - index, sg.NONNEGATIVE)
+
+
+def may_coincide(where: Context, a: Term, b: Term) -> bool:
+    """Two indices that are known neither to be equal nor to differ."""
+    return bool(where.signs(a - b) & sg.NULL) and not where.shows(a - b, sg.NULL)
+
+
+def has_cases(term: Term) -> bool:
+    return any(part.op == "cases" for part in terms.subterms(term))
 
 
 def totals(term: Term) -> list[Term]:
@@ -56,9 +74,10 @@ def subscripts(parts: Iterable[Term]) -> list[Term]:
 def constraints(where: Context, span: Range, about: set[str]) -> list[Constraint]:
     found = []
     for fact, signs in where.facts.items():
-        if signs == sg.NULL and len(own := totals(fact)) == 1 and own[0].args[:2] == span and arrays(fact) <= about:
-            if (parts := linear_parts(fact, own[0])) and parts[0].op == "number" and parts[1] is not ZERO:
-                found.append(Constraint(own[0], -parts[1] / parts[0]))
+        own = totals(fact) if signs == sg.NULL and arrays(fact) <= about else []
+        parts = linear_parts(fact, own[0]) if len(own) == 1 and span_of(own[0]) == span else None
+        if parts and parts[0].op == "number" and parts[1] is not ZERO:
+            found.append(Constraint(own[0], -parts[1] / parts[0]))
     return [*found, Constraint(None, span[1] - span[0] + 1)]
 
 
@@ -106,32 +125,3 @@ def by_terms(
         goal = plan.apply(goal, "addition", parts=[whole, *others], signs=wanted)[0]
     arguments = {"totals": list(combined), "weights": list(combined.values()), "share": share, "apart": list(apart)}
     return plan.apply(goal, "termwise", **arguments, signs=signs)[0]
-
-
-def ranges_of(goal: Goal, index: Term) -> list[Range]:
-    """Those of the hypotheses about whole arrays that the index may lie in."""
-    where = goal.context
-    if index.op == "argmax":
-        return [index.args[:2]]
-    used = {
-        own.data[0]
-        for part in (goal.term, *where.facts)
-        for own in terms.subterms(part)
-        if "entry" in own.op and index in own.args
-    }
-    spans = dict.fromkeys(
-        fact.args[:2]
-        for fact, signs in where.facts.items()
-        if fact.op == "all" and signs == sg.POSITIVE and arrays(fact) & used
-    )
-    return [
-        (low, high)
-        for low, high in spans
-        if where.shows(index - low, sg.NONNEGATIVE) and where.shows(high - index, sg.NONNEGATIVE)
-    ]
-
-
-def rational_bounds(where: Context, entry: Term) -> tuple[Term, Term]:
-    """Of an entry whose interval is bounded. They are guesses where its true bounds are not simple."""
-    low, high = where.box[entry].low, where.box[entry].high
-    return simple_between(low - 1e-30, low + 1e-30), simple_between(high - 1e-30, high + 1e-30)

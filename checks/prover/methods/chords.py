@@ -24,6 +24,8 @@ from lemmata.checks.prover.sums import (
     by_terms,
     constraints,
     generic,
+    has_cases,
+    span_of,
     totals,
 )
 
@@ -32,9 +34,9 @@ NAME, RANK = "chords", 28
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     own = totals(goal.term)
-    if not own or any(part.op == "cases" for part in terms.subterms(goal.term)):
+    if not own or has_cases(goal.term):
         return
-    inner, i = generic(goal, own[0].args[:2])
+    inner, i = generic(goal, span_of(own[0]))
     entries = [part for total in own for part in terms.subterms(terms.body_at(total, i)) if "entry" in part.op]
     for entry in dict.fromkeys(entries):
         x = terms.variable("%x")
@@ -45,13 +47,15 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def _by_chords(goal: Goal, entry: Term, low: Term, high: Term, plan: Plan) -> None:
     """Each body is a weight times a function of the entry. Its chord involves only Σ weight and Σ weight·entry."""
-    i, span = entry.args[0], totals(goal.term)[0].args[:2]
+    i, span = entry.args[0], span_of(totals(goal.term)[0])
     if goal.context.signs(high - low) & sg.NULL:
         goal, _ = plan.apply(goal, "split", on=high - low, signs=sg.POSITIVE)
     known = {law.body(i): law for law in constraints(goal.context, span, arrays(goal.term))}
-    for total in [total for total in totals(goal.term) if total.args[:2] == span]:
+    for total in [total for total in totals(goal.term) if span_of(total) == span]:
         body = terms.body_at(total, i)
-        weight = terms.product(part for part in terms.factors(body)[1] if i in part[0].free and not mentions(part[0], entry))
+        weight = terms.product(
+            part for part in terms.factors(body)[1] if i in part[0].free and not mentions(part[0], entry)
+        )
         if not mentions(body, entry):
             continue
         mass, moment = [terms.binder("total", i, *span, own) for own in (weight, weight * entry)]

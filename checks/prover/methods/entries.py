@@ -14,7 +14,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.relevance import leanest
 from lemmata.checks.prover.sampling import is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
-from lemmata.checks.prover.sums import arrays, ranges_of, subscripts, totals
+from lemmata.checks.prover.sums import arrays, lies_in, may_coincide, span_of, subscripts, totals
 
 NAME, RANK = "single entries", 10
 
@@ -36,26 +36,24 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         used = {name: value for name, value in values.items() if name in own.term.free | own.context.free}
         yield Move(partial(Plan.generalise, goal=goal, general=own, values=used), 0 if own == leanest(general) else 2)
     places = [index for index in subscripts([term]) if index.op == "argmax"]
-    if len(places) == 2 and totals(term) and places[0].args[:2] == places[1].args[:2]:
-        if where.signs(places[0] - places[1]) & sg.NULL and not where.shows(places[0] - places[1], sg.NULL):
-            yield one_step(goal, "split", final=True, on=places[0] - places[1], signs=sg.NULL)
+    if len(places) == 2 and totals(term) and span_of(places[0]) == span_of(places[1]) and may_coincide(where, *places):
+        yield one_step(goal, "split", final=True, on=places[0] - places[1], signs=sg.NULL)
 
 
 def _specialise(goal: Goal, plan: Plan) -> None:
     """Every hypothesis about a range, and every maximum, at each index in sight."""
-    indices = subscripts([goal.term, *goal.context.facts])
-    places = [part for own in (goal.term, *goal.context.facts) for part in terms.subterms(own) if part.op == "argmax"]
-    places += [part for index in indices for part in terms.subterms(index) if part.op == "argmax"]
-    for index in dict.fromkeys([*indices, *places]):
-        for low, high in ranges_of(goal, index):
-            if _is_news(goal.context, goal.context.with_index(index, low, high)):
+    parts = [part for own in (goal.term, *goal.context.facts) for part in terms.subterms(own)]
+    places = list(dict.fromkeys(part for part in parts if part.op == "argmax"))
+    for index in dict.fromkeys([*subscripts([goal.term, *goal.context.facts]), *places]):
+        used = {part.data[0] for part in parts if "entry" in part.op and index in part.args}
+        known = [fact for fact in goal.context.facts if fact.op == "all" and arrays(fact) & used]
+        for low, high in [span_of(index)] if index in places else dict.fromkeys(map(span_of, known)):
+            where = goal.context
+            if lies_in(where, index, (low, high)) and _is_news(where, where.with_index(index, low, high)):
                 (goal,) = plan.apply(goal, "specialise", index=index, low=low, high=high)
-        for place in dict.fromkeys(places):
-            inside = goal.context.shows(index - place.args[0], sg.NONNEGATIVE) and goal.context.shows(
-                place.args[1] - index, sg.NONNEGATIVE
-            )
+        for place in [place for place in places if lies_in(goal.context, index, span_of(place))]:
             margin = terms.body_at(place, place) - terms.body_at(place, index)
-            if inside and _is_news(goal.context, goal.context.assume(margin, sg.NONNEGATIVE)):
+            if _is_news(goal.context, goal.context.assume(margin, sg.NONNEGATIVE)):
                 (goal,) = plan.apply(goal, "greatest", place=place, index=index)
 
 

@@ -53,7 +53,11 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
                         signs=sg.NONNEGATIVE if side(where, x - root) >= 0 else sg.NONPOSITIVE,
                     )
     for fact in hard if term.free and has_points(where) else ():
-        yield Move(partial(_contrapositive, goal, fact), 1 if is_transcendental(fact) and not is_transcendental(term) else 2, once=NAME)
+        yield Move(
+            partial(_contrapositive, goal, fact),
+            1 if is_transcendental(fact) and not is_transcendental(term) else 2,
+            once=NAME,
+        )
     for fact, own in where.facts.items() if search.allowance >= 2 and has_points(where) else ():
         if own in (sg.NONNEGATIVE, sg.NONPOSITIVE) and fact not in hard and (signs == sg.POSITIVE or hard):
             yield one_step(goal, "split", 2, on=fact, signs=sg.NULL)
@@ -117,4 +121,8 @@ def _subtract(goal: Goal, fact: Term, ratio: Term, direction: Signs, rest: Term,
 
 def _contrapositive(goal: Goal, fact: Term, plan: Plan) -> None:
     _, denied = plan.apply(goal, "split", on=goal.term, signs=goal.signs)
-    plan.easier.update(plan.apply(denied, "contradiction", hypothesis=fact) * (not is_transcendental(goal.term)) * is_transcendental(fact))
+    plan.easier.update(
+        plan.apply(denied, "contradiction", hypothesis=fact)
+        * (not is_transcendental(goal.term))
+        * is_transcendental(fact)
+    )

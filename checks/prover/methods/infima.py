@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -51,7 +52,7 @@ def _stationary(inner: Context, body: Term, t: Term) -> list[tuple[Term, Term]]:
 
 
 def _end_values(where: Context, binder: Term) -> list[Term]:
-    inner, t, body = where.inside(binder)
+    _, t, body = where.inside(binder)
     found = []
     for end, from_above in zip(binder.args, (True, False)):
         with suppress(Rejected):
@@ -77,7 +78,9 @@ def _bounds(goal: Goal, infimum: Term, slope: Term, bound: Term) -> Iterator[Mov
     # For a ratio, the place where numerator − bound·denominator is least is as good, and easier to find.
     cleared = core(inner, body - bound)
     places = [place for own in (body, cleared) for place, _ in _stationary(inner, own, t)]
+
+    def at(place: Term, plan: Plan) -> None:
+        plan.apply(isolated(plan), "infimum_below", infimum=infimum, bound=bound, at=place)
+
     for place in dict.fromkeys([*places, *infimum.args[:2]]):
-        yield Move(
-            lambda plan, at=place: plan.apply(isolated(plan), "infimum_below", infimum=infimum, bound=bound, at=at)
-        )  # type: ignore[misc]
+        yield Move(partial(at, place))

@@ -36,7 +36,11 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield Move(partial(_above_minus_one, goal))
     for a, b in combinations(integers, 2) if not relaxes else ():
         for both in (a + b, a - b):
-            found = {int(value.mid().floor().unique_fmpz() or 0) for points in batches(where, term.free) for value in points[both]}
+            found = {
+                int(value.mid().floor().unique_fmpz() or 0)
+                for points in batches(where, term.free)
+                for value in points[both]
+            }
             if found and max(found) - min(found) < 3 and not where.shows(both - min(found), sg.NULL):
                 yield Move(partial(_few_values, goal, both, min(found), max(found)))
     for n in [n for n in integers if n in term.free]:
@@ -62,7 +66,7 @@ def _cut(goal: Goal, n: Term) -> int | None:
 def _few_values(goal: Goal, term: Term, least: int, most: int, plan: Plan) -> None:
     """As floor(x) + floor(−x), which is 0 or −1."""
     for margin in (term - least + 1, -term + most + 1):
-        if not goal.context.shows(margin, sg.POSITIVE):
+        if goal.context.assume(margin, sg.POSITIVE) != goal.context:
             fact, goal = plan.apply(goal, "have", term=margin, signs=sg.POSITIVE)
             plan.generalise(fact, *_over_reals(fact))
     for value in range(least, most):

@@ -32,7 +32,7 @@ def _bounds(name: str, below: bool) -> list[Term]:
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    where, term, signs = goal
+    where, term, _ = goal
     if not search.allowance or not is_smooth_goal(goal) or len(term.free) < 2 or not has_points(where):
         return
     parts = [part for part in _parts(term) if side(where, part[2])]

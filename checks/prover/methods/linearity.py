@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.polynomials import expanded, factored
+from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
-from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.solving import grouped, solutions
 from lemmata.checks.prover.sums import (
     Constraint,
     arrays,
@@ -20,7 +23,9 @@ from lemmata.checks.prover.sums import (
     constraints,
     everything_in,
     generic,
+    has_cases,
     interior,
+    span_of,
     totals,
 )
 
@@ -30,54 +35,60 @@ NAME, RANK = "linearity of sums", 22
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, own = goal.context, totals(goal.term)
     for total in own:
-        for known in constraints(where, total.args[:2], arrays(total)):
-            if known.total is total:
-                yield one_step(goal, "replace", old=total, new=known.value, in_hypotheses=False, final=True)
-    for total in [total for total in own if where.shows(total, sg.NULL)]:
-        yield Move(partial(_replace, goal, total, {}), final=True)
-    bounded = [
-        total for fact, signs in where.facts.items() for total in totals(fact) if signs != sg.NULL or fact is total
-    ]
-    present = list(dict.fromkeys([*own, *bounded]))
-    for total in sorted((total for total in present if not where.shows(total, sg.NULL)), key=lambda total: -total.size):
-        span = total.args[:2]
-        known = constraints(where, span, arrays(*present))
-        others = [
-            other
-            for other in present
-            if other is not total and other.args[:2] == span and total not in everything_in(other)
-        ]
-        if (weights := _in_terms_of(goal, total, [Constraint(other, other) for other in others] + known)) is not None:
-            yield Move(partial(_replace, goal, total, weights))
-            break
-    for total in own:
-        parts = _parts(goal, total)
-        nested = any(part.height for part in parts.values())
-        if not any(part.op == "cases" for part in terms.subterms(terms.opened(total)[1])) and list(parts.values()) != [
-            ONE
-        ]:
-            inner, i = generic(goal, total.args[:2])
-            basic = {key: terms.binder("total", i, *total.args[:2], key) for key in parts if key is not ONE}
-            laws = {law.total: law for law in constraints(where, total.args[:2], arrays(total))}
-            weights = {
-                laws.get(basic.get(key)) or Constraint(basic[key], basic[key]): weight for key, weight in parts.items()
-            }
-            yield Move(
-                partial(_replace, goal, total, weights), 0 if nested or len(parts) == 1 or goal.signs == sg.NULL else 2
-            )
-            break
-    vanishing = [fact for fact, signs in where.facts.items() if fact.op == "total" and where.shows(fact, sg.NULL)]
+        values = [law.value for law in constraints(where, span_of(total), arrays(total)) if law.total is total]
+        for value in [ZERO] if where.shows(total, sg.NULL) else values:
+            yield one_step(goal, "replace", old=total, new=value, in_hypotheses=False, final=True)
+    yield from islice(_relations(goal), 1)
+    yield from islice(_expansions(goal), 1)
+    vanishing = [fact for fact in where.facts if fact.op == "total" and where.shows(fact, sg.NULL)]
     for total in own if vanishing else ():
-        yield Move(partial(_replace, goal, total, {}))
+        yield Move(partial(_replace, goal, total, _where_zero(goal, total, vanishing[0])))
+
+
+def _relations(goal: Goal) -> Iterator[Move]:
+    """One sum in terms of the others that are in sight, the longest first."""
+    where = goal.context
+    bounded = [own for fact, signs in where.facts.items() for own in totals(fact) if signs != sg.NULL or fact is own]
+    present = list(dict.fromkeys([*totals(goal.term), *bounded]))
+    for total in sorted((own for own in present if not where.shows(own, sg.NULL)), key=lambda own: -own.size):
+        others = [own for own in present if span_of(own) == span_of(total) and total not in everything_in(own)]
+        known = [*[Constraint(own, own) for own in others], *constraints(where, span_of(total), arrays(*present))]
+        if (weights := _in_terms_of(goal, total, known)) is not None:
+            yield Move(partial(_replace, goal, total, weights))
+
+
+def _expansions(goal: Goal) -> Iterator[Move]:
+    """A sum multiplied out. That seldom helps, unless it brings another sum outside."""
+    for total in totals(goal.term):
+        parts, (low, high) = _parts(goal, total), span_of(total)
+        if list(parts.values()) == [ONE] or has_cases(terms.opened(total)[1]):
+            continue
+        _, i = generic(goal, (low, high))
+        laws = {law.body(i): law for law in constraints(goal.context, (low, high), arrays(total))}
+        basic = {key: terms.binder("total", i, low, high, key) for key in parts}
+        weights = {laws.get(key) or Constraint(basic[key], basic[key]): weight for key, weight in parts.items()}
+        helps = len(parts) == 1 or goal.signs == sg.NULL or any(weight.height for weight in parts.values())
+        yield Move(partial(_replace, goal, total, weights), 0 if helps else 2)
+
+
+def _where_zero(goal: Goal, total: Term, vanishing: Term) -> dict[Constraint, Term]:
+    """What a sum becomes once each term of another is zero. It is guessed to be 0 if those cannot be solved."""
+    inner, i = generic(goal, span_of(total))
+    body, zero = terms.body_at(total, i), interior(inner, terms.body_at(vanishing, i), i)
+    for entry in [part for part in terms.subterms(zero) if "entry" in part.op]:
+        for value in solutions(zero, entry):
+            rest = normal(inner, terms.substitute(body, {entry: value}))
+            left = terms.binder("total", i, *span_of(total), rest)
+            return {} if rest is ZERO else {Constraint(left, left): ONE}
+    return {}
 
 
 def _parts(goal: Goal, total: Term | None) -> dict[Term, Term]:
     """The body as Σ key·value, with the index only in the keys."""
     if total is None:
         return {ONE: ONE}
-    inner, i = generic(goal, total.args[:2])
-    body = interior(inner, terms.body_at(total, i), i)
-    body = expanded(body)
+    inner, i = generic(goal, span_of(total))
+    body = expanded(interior(inner, terms.body_at(total, i), i))
     return {
         key: value for key, value in grouped(body, lambda base: i in base.free).items() if factored(value) is not ZERO
     }
@@ -105,9 +116,7 @@ def _in_terms_of(goal: Goal, total: Term, others: list[Constraint]) -> dict[Cons
 
 def _replace(goal: Goal, total: Term, weights: Mapping[Constraint, Term], plan: Plan) -> None:
     new = terms.added(weight * other.value for other, weight in weights.items())
-    keeps = goal.context.shows(total, sg.NULL)
-    equation, _ = plan.apply(goal, "replace", old=total, new=new, in_hypotheses=not keeps)
-    if not keeps:
-        plan.easier.add(
-            by_terms(plan, equation, {total: ONE}, {other: -weight for other, weight in weights.items()}, sg.NULL)
-        )
+    require(new is not total, "nothing changes")
+    equation, _ = plan.apply(goal, "replace", old=total, new=new, in_hypotheses=True)
+    opposite = {other: -weight for other, weight in weights.items()}
+    plan.easier.add(by_terms(plan, equation, {total: ONE}, opposite, sg.NULL))

@@ -26,7 +26,7 @@ _MOST_FORMS = 4
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    where, term, signs = goal
+    where, term, _ = goal
     if len(term.free | where.free) != 1 or not term.free or not is_smooth_goal(goal):
         return
     (x,) = term.free

@@ -57,7 +57,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield Move(lambda plan, form=form, x=x: monotonically(plan, brought_into(plan, goal, form), x), cost)  # type: ignore[misc]
             continue
         for cut in _zeros(where, rate, x):
-            yield Move(partial(_either_side, goal, form, x, cut), cost)
+            yield Move(partial(_either_side, goal, form, x, cut), cost + (is_transcendental(cut) and cut.size > 8))
         if (
             search.allowance > cost
             and side(where, bend := derivative(rate, x))

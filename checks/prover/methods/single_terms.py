@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
@@ -13,7 +13,7 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import plausible
-from lemmata.checks.prover.sums import arrays, generic, ranges_of, subscripts, totals
+from lemmata.checks.prover.sums import arrays, generic, lies_in, may_coincide, span_of, subscripts, totals
 
 NAME, RANK = "single terms of sums", 29
 
@@ -25,42 +25,32 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     for extremes in (False, True):
         yield Move(partial(_compare_with_sums, goal, extremes), int(extremes or bool(totals(term))))
-    for a, b in combinations(indices[:3], 2):
-        if where.signs(a - b) & sg.NULL and not where.shows(a - b, sg.NULL) and not totals(term):
+    for a, b in combinations(indices[:3], 2) if not totals(term) else ():
+        if may_coincide(where, a, b):
             yield one_step(goal, "split", 1, on=a - b, signs=sg.NULL)
 
 
 def _compare_with_sums(goal: Goal, extremes: bool, plan: Plan) -> None:
-    """A sum of terms that are not negative is at least one or two of them, and at most their count times the greatest."""
-    start = goal.context
+    """A sum of non-negative terms is at least one or two of them. Any is at most its length times the greatest."""
+    start, parts = goal.context, (goal.term, *goal.context.facts)
     indices = subscripts([goal.term]) or subscripts(start.facts)
-    about = arrays(*[part for own in (goal.term, *start.facts) for part in terms.subterms(own) if "entry" in part.op])
-    for total in dict.fromkeys(total for own in (goal.term, *start.facts) for total in totals(own)):
-        inner, i = generic(goal, total.args[:2])
-        body, own = terms.body_at(total, i), [index for index in indices if total.args[:2] in ranges_of(goal, index)]
-        if not arrays(total) & about:
-            continue
-        if inner.shows(body, sg.NONNEGATIVE):
-            pairs = [pair for pair in combinations(own, 2) if start.shows(pair[0] - pair[1], sg.NONZERO)]
-            for apart in pairs or [(index,) for index in own]:
-                rest = total - terms.added(terms.body_at(total, index) for index in apart)
-                goal = _have_by_terms(plan, goal, rest, total, ONE, ZERO, apart)
-        for place in own if extremes else ():
-            for direction in (1, -1) if place.op == "argmax" else ():
-                if terms.body_at(place, i) is body * direction:
-                    extreme = terms.body_at(place, place)
-                    rest = extreme * (total.args[1] - total.args[0] + 1) - total * direction
-                    goal = _have_by_terms(plan, goal, rest, total, ONE * -direction, extreme, ())
+    about = arrays(*[own for part in parts for own in terms.subterms(part) if "entry" in own.op])
+    for total in dict.fromkeys(total for part in parts for total in totals(part) if arrays(total) & about):
+        inner, i = generic(goal, span := span_of(total))
+        body, inside = terms.body_at(total, i), [index for index in indices if lies_in(start, index, span)]
+        pairs = [[a, b] for a, b in combinations(inside, 2) if start.shows(a - b, sg.NONZERO)]
+        for apart in (pairs or [[index] for index in inside]) if inner.shows(body, sg.NONNEGATIVE) else ():
+            goal = _have_by_terms(plan, goal, total, ONE, ZERO, apart)
+        for place in [index for index in inside if extremes and index.op == "argmax"]:
+            for weight in [weight for weight in (ONE, -ONE) if terms.body_at(place, i) is body * -weight]:
+                goal = _have_by_terms(plan, goal, total, weight, terms.body_at(place, place), [])
 
 
-def _have_by_terms(
-    plan: Plan, goal: Goal, term: Term, total: Term, weight: Term, share: Term, apart: Sequence[Term]
-) -> Goal:
+def _have_by_terms(plan: Plan, goal: Goal, total: Term, weight: Term, share: Term, apart: list[Term]) -> Goal:
+    term = total * weight + share * (total.args[1] - total.args[0] + 1)
+    term -= terms.added(terms.body_at(total, index) for index in apart)
     if not goal.context.shows(term, sg.NONNEGATIVE):
         fact, goal = plan.apply(goal, "have", term=term, signs=sg.NONNEGATIVE)
-        plan.easier.update(
-            plan.apply(
-                fact, "termwise", totals=[total], weights=[weight], share=share, apart=list(apart), signs=sg.NONNEGATIVE
-            )
-        )
+        arguments = {"totals": [total], "weights": [weight], "share": share, "apart": apart}
+        plan.easier.update(plan.apply(fact, "termwise", **arguments, signs=sg.NONNEGATIVE))
     return goal

@@ -28,7 +28,7 @@ NAME, RANK = "substitution", 38
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    where, term, signs = goal
+    where, term, _ = goal
     if not is_smooth_goal(goal._replace(signs=sg.POSITIVE)) or not term.free:
         return
     parts = [part for part in terms.subterms(term) if part.free]

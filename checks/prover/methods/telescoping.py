@@ -16,7 +16,7 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import grouped
-from lemmata.checks.prover.sums import arrays, generic, subscripts, totals
+from lemmata.checks.prover.sums import arrays, generic, span_of, subscripts, totals
 
 NAME, RANK = "induction on a sum", 26
 _MOST_PEELED = 12
@@ -41,7 +41,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def _closed_form(goal: Goal, total: Term) -> Term | None:
     """For a polynomial in the index times a geometric factor, by matching the highest power again and again."""
-    inner, i = generic(goal, total.args[:2])
+    inner, i = generic(goal, span_of(total))
     rest, antidifference = expanded(simplified(inner, terms.body_at(total, i))), ZERO
     for _ in range(_MOST_PEELED):
         groups = {key: factored(value) for key, value in grouped(rest, lambda base: i in base.free).items()}

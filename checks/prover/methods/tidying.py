@@ -17,7 +17,7 @@ from lemmata.checks.prover.relevance import needed_by, without_known_factors
 from lemmata.checks.prover.sampling import has_points, is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import linear_parts
-from lemmata.checks.prover.sums import everything_in
+from lemmata.checks.prover.sums import everything_in, span_of
 
 NAME, RANK = "normal form", 0
 
@@ -85,5 +85,5 @@ def _idle_extremes(goal: Goal) -> Iterator[Move]:
     for place in [place for place in places if place not in everything_in(goal.term)]:
         about = [fact for fact in where.facts if place in everything_in(fact)]
         others = where.without(about)
-        if all(others.with_index(place, *place.args[:2]).shows(fact, where.facts[fact]) for fact in about):
+        if all(others.with_index(place, *span_of(place)).shows(fact, where.facts[fact]) for fact in about):
             yield Move(partial(Plan.generalise, goal=goal, general=goal._replace(context=others)), final=True)

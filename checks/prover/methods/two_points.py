@@ -23,7 +23,9 @@ from lemmata.checks.prover.sums import (
     by_terms,
     constraints,
     generic,
+    has_cases,
     interior,
+    span_of,
     totals,
 )
 
@@ -33,16 +35,12 @@ NAME, RANK = "reduction to two points", 27
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     own = totals(term)
-    if (
-        len(own) < 2
-        or signs not in (sg.POSITIVE, sg.NONNEGATIVE)
-        or any(part.op == "cases" for part in terms.subterms(term))
-    ):
+    if len(own) < 2 or signs not in (sg.POSITIVE, sg.NONNEGATIVE) or has_cases(term):
         return
-    span = own[0].args[:2]
+    span = span_of(own[0])
     laws = [law for law in constraints(where, span, arrays(term)) if law.total and law.value is ONE]
     _, i = generic(goal, span)
-    if len(laws) == 2 and all(total.args[:2] == span for total in own):
+    if len(laws) == 2 and all(span_of(total) == span for total in own):
         difference = laws[0].body(i) - laws[1].body(i)
         corners = [
             total
@@ -58,7 +56,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def _merge(goal: Goal, laws: list[Constraint], corners: list[Term], plan: Plan) -> None:
     """Only sums whose terms are convex or concave the right way are bounded, so the reduction is valid."""
-    span = corners[0].args[:2]
+    span = span_of(corners[0])
     inner, i = generic(goal, span)
     p, q = [law.body(i) for law in laws]
     masses = [terms.binder("total", i, *span, terms.cases(p - q, sg.POSITIVE, entry, ZERO)) for entry in (p, q)]
@@ -85,8 +83,8 @@ def _merge(goal: Goal, laws: list[Constraint], corners: list[Term], plan: Plan) 
         direction = side(where, total - value)
         require(direction, "a term is neither convex nor concave")
         lemmas.append(Goal(where, (total - value) * direction, sg.NONNEGATIVE))
-        scaled = [{key: weight * direction for key, weight in own.items()} for own in (weights, multipliers)]
-        by_terms(plan, lemmas[-1], scaled[0], scaled[1], sg.NONNEGATIVE)
+        weights = {key: weight * direction for key, weight in weights.items()}
+        by_terms(plan, lemmas[-1], weights, {law: own * direction for law, own in multipliers.items()}, sg.NONNEGATIVE)
     e = new_variable(goal, "e")
     near = {ratios[0]: (masses[0] + e) / (masses[1] + e), ratios[1]: (ONE - masses[0] + e) / (ONE - masses[1] + e)}
     goal, alike = plan.apply(goal, "split", on=masses[0] - masses[1], signs=sg.POSITIVE)
