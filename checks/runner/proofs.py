@@ -31,7 +31,8 @@ class Proofs:
         return Prover(self.claim, 2 * _FIRST_TRY * max(self.effort, 0.2))
 
     def first_try(self, place: int) -> Result | None:
-        return self._result([place]) if self.prover.attempt(place, _FIRST_TRY * min(self.effort, 1)) else None
+        work = _SECOND_TRY * self.effort / 2 if self.claim.expect == "proved" else _FIRST_TRY * min(self.effort, 1)
+        return self._result([place]) if self.prover.attempt(place, work) else None
 
     def second_try(self, place: int, unproved: Result) -> Result:
         """`unproved` is what the refuter found, which may name a point of the domain."""

@@ -18,12 +18,14 @@ CLAIMS = (
         says="The exponential lies below its chord, so a loss in {0, 1} is the worst case.",
         for_=("x in [0, 1]", "lam in reals"),
         holds="exp(lam*x) <= 1 - x + x*exp(lam)",
+        expect="proved",
     ),
     step(
         name="classic.hoeffding-step-lemma",
         says="Hoeffding's lemma: a coin is sub-Gaussian with variance 1/4.",
         for_=("p in [0, 1]", "lam in reals"),
         holds="log(1 - p + p*exp(lam)) - lam*p <= lam^2/8",
+        expect="proved",
     ),
     step(
         name="classic.hoeffding-step-chernoff",
@@ -31,6 +33,7 @@ CLAIMS = (
         for_=("n >= 1", "delta in (0, 1]"),
         let=("t = classic.hoeffding(n, delta)", "lam = 4*t"),
         holds="n*(lam*t - lam^2/8) == log(1/delta)",
+        expect="proved",
     ),
     learning_bound(
         name="classic.bernstein",
@@ -47,12 +50,14 @@ CLAIMS = (
         says="Up to 1, the exponential lies below a parabola, so only the variance matters.",
         for_=("x <= 1", "lam >= 0"),
         holds="exp(lam*x) <= 1 + lam*x + x^2*(exp(lam) - 1 - lam)",
+        expect="proved",
     ),
     step(
         name="classic.bernstein-step-series",
         says="The parabola's coefficient is at most a geometric series.",
         for_="lam in [0, 3)",
         holds="exp(lam) - 1 - lam <= lam^2/(2*(1 - lam/3))",
+        expect="proved",
     ),
     step(
         name="classic.bernstein-step-chernoff",
@@ -60,5 +65,6 @@ CLAIMS = (
         for_=("variance > 0", "n >= 1", "delta in (0, 1]"),
         let=("t = classic.bernstein(variance, n, delta)", "s = sqrt(2*log(1/delta)/(n*variance))", "lam = s/(1 + s/3)"),
         holds="n*(lam*t - variance*lam^2/(2*(1 - lam/3))) == log(1/delta)",
+        expect="proved",
     ),
 )

@@ -12,18 +12,21 @@ CLAIMS = (
         for_=_LAWS,
         holds="tv(p, q) <= classic.pinsker(kl(p, q))",
         proof=["classic.pinsker-step-merge", "classic.pinsker-step-binary"],
+        expect="proved",
     ),
     step(
         name="classic.pinsker-step-merge",
         says="The log-sum inequality: merging outcomes lowers the divergence. Merge those with p > q, and the rest.",
         for_=("a, b in [0, inf)", "x, y in (0, inf)"),
         holds="xlogy(a + b, (a + b)/(x + y)) <= xlogy(a, a/x) + xlogy(b, b/y)",
+        expect="proved",
     ),
     step(
         name="classic.pinsker-step-binary",
         says="Pinsker's inequality for two outcomes.",
         for_=("p in [0, 1]", "q in (0, 1)"),
         holds="2*(p - q)^2 <= xlogy(p, p/q) + xlogy(1 - p, (1 - p)/(1 - q))",
+        expect="proved",
     ),
     theorem(
         name="classic.bretagnolle-huber",
@@ -32,17 +35,20 @@ CLAIMS = (
         for_=_LAWS,
         holds="tv(p, q) <= classic.bretagnolle_huber(kl(p, q))",
         proof=["classic.bretagnolle-huber-step-jensen", "classic.bretagnolle-huber-step-overlap"],
+        expect="proved",
     ),
     step(
         name="classic.bretagnolle-huber-step-jensen",
         says="By Jensen's inequality, a small divergence means a large overlap.",
         for_=_LAWS,
         holds="exp(-kl(p, q)) <= sum(sqrt(p*q))^2",
+        expect="proved",
     ),
     step(
         name="classic.bretagnolle-huber-step-overlap",
         says="By Cauchy–Schwarz on min(p, q) and max(p, q), a large overlap means a small total variation.",
         for_=_LAWS,
         holds="sum(sqrt(p*q))^2 <= 1 - tv(p, q)^2",
+        expect="proved",
     ),
 )

@@ -95,6 +95,7 @@ CLAIMS = (
         for_=("train in [0, 1]", "divergence >= 0", "n >= 1", "delta in (0, 1]", "c > 0"),
         holds="1 - (1 - exp(-c))*classic.catoni(train, divergence, n, delta, c)"
         " == exp(-c*train - divergence/n)*delta^(1/n)",
+        expect="proved",
     ),
     learning_bound(
         name="classic.xu-raginsky",
@@ -123,5 +124,6 @@ CLAIMS = (
         for_=("information > 0", "n >= 1"),
         let="lam = sqrt(8*n*information)",
         holds="information/lam + lam/(8*n) == classic.xu_raginsky(information, n)",
+        expect="proved",
     ),
 )

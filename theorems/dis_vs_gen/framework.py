@@ -51,6 +51,7 @@ CLAIMS = (
         ),
         holds="min(b, 1)*sum(mass*t*wrong) <= sum(mass*(risk - (1 - min(b, 1)*t)))",
         proof=["disgen.binary-hinge", "disgen.thm-1-step-jensen"],
+        expect="proved",
     ),
     theorem(
         name="disgen.thm-2",
@@ -73,5 +74,6 @@ CLAIMS = (
         says="Letting class 2 win, and giving the other classes a little weight, costs at most d.",
         for_=("t in [0, 1]", "d > 0", "rest in [0, d]"),
         holds="log(2 + d + rest) - (1 - t)/2*log(1 + d) <= log(2) + d",
+        expect="proved",
     ),
 )

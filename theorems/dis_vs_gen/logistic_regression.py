@@ -69,6 +69,7 @@ CLAIMS = (
         says="The range c is at most 4A.",
         for_=(CLASSES, "A >= 0"),
         holds="disgen.loss_range(K, A) <= 4*A",
+        expect="proved",
     ),
     step(
         name="disgen.prop-1-explicit-step-lipschitz",
@@ -98,6 +99,7 @@ CLAIMS = (
         for_=(CLASSES, "A > 0", "m >= 1", "delta in (0, 1)"),
         let="deviation = disgen.logistic_bound(m, delta, K, A) - 4*K*A/sqrt(m)",
         holds="2*deviation^2/(m*(2*disgen.loss_range(K, A)/m)^2) == log(1/delta)",
+        expect="proved",
     ),
     step(
         name="disgen.cor-1",
@@ -116,6 +118,7 @@ CLAIMS = (
         says="J(eps) exceeds nu even at the end eps = sqrt(2 nu).",
         for_=("eps in (0, 1]", "nu in [0, eps^2/2]"),
         holds="disgen.J(eps) - nu >= eps^4/12",
+        expect="proved",
     ),
     theorem(
         name="disgen.cor-1-explicit",
@@ -139,6 +142,7 @@ CLAIMS = (
         for_=(CLASSES, "A > 0", "delta in (0, 1)", "eps in (0, 1]", "nu in [0, disgen.J(eps))"),
         let="m = disgen.logistic_samples(eps, nu, delta, K, A)",
         holds="nu + disgen.logistic_bound(m, delta, K, A) == disgen.J(eps)",
+        expect="proved",
     ),
     step(
         name="disgen.cor-1-explicit-step-bayes",

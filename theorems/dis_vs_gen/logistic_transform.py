@@ -32,12 +32,14 @@ CLAIMS = (
         says="If two classes are ranked the wrong way round, equal weights cost the least.",
         for_=("a > 0", "b in [0, a]", "y > 0", "x in (0, y]"),
         holds="xlogy(a, a/x) + xlogy(b, b/y) >= (a + b)*(log((a + b)/(x + y)) + disgen.J((a - b)/(a + b)))",
+        expect="proved",
     ),
     step(
         name="disgen.j-all-step-rescale",
         says="The cost is least when those two classes have all the mass.",
         for_=("s in (0, 1]", "t in [0, s]"),
         holds="s*disgen.J(t/s) >= disgen.J(t)",
+        expect="proved",
     ),
     step(
         name="disgen.j-all-step-pointwise",
@@ -50,18 +52,21 @@ CLAIMS = (
         says="J(t) is at least t²/2.",
         for_="t in [0, 1]",
         holds="disgen.J(t) >= t^2/2",
+        expect="proved",
     ),
     step(
         name="disgen.j-all-step-pointwise-sqrt",
         says="The √2 bound at one input, for any number of classes.",
         for_=_SOFTMAX,
         holds="disgen.zero_one_excess(p, q) <= disgen.sqrt_bound(kl(p, q))",
+        expect="proved",
     ),
     step(
         name="disgen.j-all-step-convex",
         says="J is convex.",
         for_="s, t, a in [0, 1]",
         holds="disgen.J(a*s + (1 - a)*t) <= a*disgen.J(s) + (1 - a)*disgen.J(t)",
+        expect="proved",
     ),
     step(
         name="disgen.j-all-series",
@@ -69,6 +74,7 @@ CLAIMS = (
         for_="t in [0, 1]",
         let="start = t^2/2 + t^4/12 + t^6/30",
         holds="start <= disgen.J(t) <= start + t^8/13",
+        expect="proved",
     ),
     step(
         name="disgen.j-all-best-constant",
@@ -76,6 +82,7 @@ CLAIMS = (
         for_="c in (0, sqrt(2))",
         let="t = 1 - c^2/2",
         holds="c*sqrt(disgen.J(t)) < t",
+        expect="proved",
     ),
     theorem(
         name="disgen.j-box",
@@ -114,11 +121,13 @@ CLAIMS = (
         says="With three or more classes T_box starts flat: two classes at the ceiling cannot be ranked.",
         for_=("K in [3, inf) integer", "e2B >= 1", "t in [0, (K - 2)/(2*e2B + K - 2)]"),
         holds="disgen.T_box(t, K, e2B) == 0",
+        expect="proved",
     ),
     step(
         name="disgen.j-box-two-classes",
         says="With two classes T_box is the transform of the binary logistic loss, with b = 2B.",
         for_=("b > 0", "t in [0, 1]"),
         holds="disgen.T_box(t, 2, exp(b)) == cases(t <= tanh(b/2), disgen.J(t), t*b/2 - log(cosh(b/2)))",
+        expect="proved",
     ),
 )

@@ -65,6 +65,7 @@ CLAIMS = (
         for_=(*_SETTING, "m in [4*L/rho^3, inf)"),
         let=_RADIUS,
         holds="e <= rho/2",
+        expect="proved",
     ),
     step(
         name="disgen.thm-4-explicit-step-hoeffding",
@@ -96,12 +97,14 @@ CLAIMS = (
         says="Each of the n + 1 logarithms in a score moves by at most 2e/rho.",
         for_=("rho in (0, 1/2]", "u in [rho, 1]", "e in [0, rho/2]", "shift in [-1, 1]"),
         holds="abs(log(u + e*shift) - log(u)) <= 2*e/rho",
+        expect="proved",
     ),
     step(
         name="disgen.thm-4-explicit-step-flip",
         says="If each score moves by at most s, the new winner was within 2s of the old one.",
         for_=("a in (-inf, inf)^K", "s >= 0", "shift in [-1, 1]^K"),
         holds="max(a) - a[argmax(a + s*shift)] <= 2*s",
+        expect="proved",
     ),
     step(
         name="disgen.thm-4-explicit-rate",

@@ -22,12 +22,14 @@ CLAIMS = (
         says="The minimizability gap of a finite class is not negative.",
         for_=_FINITE_CLASS,
         holds="disgen.minimizability_gap(mass, risks) >= 0",
+        expect="proved",
     ),
     step(
         name="disgen.defs-gap-vanishes",
         says="The gap is 0 if one hypothesis is best at every input, as in H_all or when there is only one input.",
         for_=("mass in simplex(M)", "best in [0, inf)^M", "extra in [0, inf)^M"),
         holds="disgen.minimizability_gap(mass, [best + extra, best]) == 0",
+        expect="proved",
     ),
     step(
         name="disgen.defs-excess",
@@ -36,18 +38,21 @@ CLAIMS = (
         let="R(j) = sum(mass*risks[j])",
         holds="R(h) - min(R(j) for j in 1..H) + disgen.minimizability_gap(mass, risks)"
         " == sum(mass*(risks[h] - min(risks[j] for j in 1..H)))",
+        expect="proved",
     ),
     step(
         name="disgen.defs-zero-one",
         says="If every label can be predicted, the 0-1 excess is the top probability less the predicted label's.",
         for_=ONE_INPUT,
         holds="disgen.zero_one_risk(p, w) - min(1 - p) == disgen.zero_one_excess(p, w)",
+        expect="proved",
     ),
     step(
         name="disgen.defs-linear",
         says="A linear score is at most W|x| + B in size, so at x the weights lie in [1, exp(2(W|x| + B))].",
         for_=("x in [0, 1]^n", "a in (-inf, inf)^n", "b in reals"),
         holds="abs(sum(a*x) + b) <= sqrt(sum(a^2))*sqrt(sum(x^2)) + abs(b)",
+        expect="proved",
     ),
     theorem(
         name="disgen.clip",
@@ -69,12 +74,14 @@ CLAIMS = (
         says="At a clipped weight, the slope of the risk in that score points into the interval.",
         for_=("e2B >= 1", "target >= 0", "w in [1, e2B]"),
         holds="(clip(target, 1, e2B) - target)*log(w/clip(target, 1, e2B)) >= 0",
+        expect="proved",
     ),
     step(
         name="disgen.clip-step-tangent",
         says="The logistic risk is convex in the scores, so it lies above its tangents.",
         for_=("p in simplex(K)", "v, w in (0, inf)^K"),
         holds="disgen.logistic_risk(p, w) >= disgen.logistic_risk(p, v) + sum((v/sum(v) - p)*log(w/v))",
+        expect="proved",
     ),
     step(
         name="disgen.clip-entropy",

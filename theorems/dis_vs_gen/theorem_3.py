@@ -97,6 +97,7 @@ CLAIMS = (
         for_="eps in (0, 4]",
         let=(f"p = [{', '.join(_P)}]", "w = [5 - eps, 5, 1]", "e2B = 5", *EXCESSES_AT_ONE_INPUT),
         holds="X_01 == 1/20 and X_log <= eps",
+        expect="proved",
     ),
     theorem(
         name="disgen.thm-3-family",
@@ -127,6 +128,7 @@ CLAIMS = (
         for_=("e2B >= 1", "p in [1/2, 1]"),
         given="p - (1 - p) <= disgen.theta(2, e2B)",
         holds="p <= e2B*(1 - p)",
+        expect="proved",
     ),
     theorem(
         name="disgen.thm-3-two-classes",

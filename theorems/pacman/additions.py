@@ -36,6 +36,7 @@ def claims() -> list[Claim]:
             proof=["extra.g-closed-form-step-least", "extra.g-closed-form-step-attained"],
             note="At delta = 1 the infimum is nu/2, and is not attained.",
             effort=0.12,
+            expect="proved",
         ),
         fact(
             "extra.g-closed-form-step-least",
@@ -43,6 +44,7 @@ def claims() -> list[Claim]:
             "(-log(1 - lam) + u - 1 - log(u))/lam >= u",
             "u >= 1",
             "lam in (0, 1)",
+            expect="proved",
         ),
         fact(
             "extra.g-closed-form-step-attained",
@@ -50,6 +52,7 @@ def claims() -> list[Claim]:
             "(-log(1 - lam) + u - 1 - log(u))/lam == u",
             "u > 1",
             let="lam = 1 - 1/u",
+            expect="proved",
         ),
         fact(
             "extra.g-sandwich",
@@ -61,6 +64,7 @@ def claims() -> list[Claim]:
             proof=["extra.g-closed-form", "extra.g-sandwich-step-one-variable"],
             # With less, no exact value of the infimum is reached near the close calls.
             effort=0.5,
+            expect="proved",
         ),
         fact(
             "extra.g-sandwich-step-one-variable",
@@ -68,6 +72,7 @@ def claims() -> list[Claim]:
             "1 + sqrt(2*x) + 2*x/3 < u < 1 + sqrt(2*x) + x",
             "u > 1",
             let="x = u - 1 - log(u)",
+            expect="proved",
         ),
         theorem(
             "extra.thm-4.1-sharp",
@@ -93,6 +98,7 @@ def claims() -> list[Claim]:
             "exp((U + V)/(u + v)) <= (u*exp(U/u) + v*exp(V/v))/(u + v)",
             "U, V in reals",
             "u, v > 0",
+            expect="proved",
         ),
         theorem(
             "extra.thm-4.1-sharp-hellinger",

@@ -108,6 +108,7 @@ def claims() -> list[Claim]:
             "The least value of u x + v/x, and where it is reached.",
             "u*x + v/x >= 2*sqrt(u*v) == u*sqrt(v/u) + v/sqrt(v/u)",
             "u, v, x > 0",
+            expect="proved",
         ),
         refuted(
             "pacman.ex-4.2-rate",

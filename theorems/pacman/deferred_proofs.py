@@ -28,6 +28,7 @@ def claims() -> list[Claim]:
             let=_GAP,
             at="(A.19) and (A.20)",
             proof=["pacman.app-A.3-step-identity", "pacman.app-A.3-step-tangent"],
+            expect="proved",
         ),
         fact(
             "pacman.app-A.3-step-identity",
@@ -37,6 +38,7 @@ def claims() -> list[Claim]:
             "train_ce >= 0",
             let=_GAP,
             at="(A.16) and (A.17)",
+            expect="proved",
         ),
         fact(
             "pacman.app-A.3-step-tangent",
@@ -44,6 +46,7 @@ def claims() -> list[Claim]:
             "1 - exp(-x) <= x",
             "x in reals",
             at="(A.18)",
+            expect="proved",
         ),
         theorem(
             "pacman.app-A.4",
@@ -75,6 +78,7 @@ def claims() -> list[Claim]:
             "t > 0",
             DELTA,
             at="(A.22)",
+            expect="proved",
         ),
         fact(
             "pacman.app-A.4-step-sample",
@@ -105,6 +109,7 @@ def claims() -> list[Claim]:
             "X1, X2, e1, e2 in reals",
             given="X1 + X2 > e1 + e2",
             at="(A.27) to (A.29)",
+            expect="proved",
         ),
         fact(
             "pacman.app-A.4-step-sample-moment",
@@ -130,6 +135,7 @@ def claims() -> list[Claim]:
             "The squared Hellinger distance is a function of the divergence of order 1/2.",
             "hellinger2(q, p) == 2*(1 - exp(-pacman.renyi(1/2, q, p)/2)) == 2*(1 - sum(cases(p > 0, p*sqrt(q/p), 0)))",
             "p, q in simplex",
+            expect="proved",
         ),
         fact(
             "pacman.eq-A.33",
@@ -138,5 +144,6 @@ def claims() -> list[Claim]:
             "p in simplex(K)",
             "q in open simplex(K)",
             note="In the paper p is the posterior and q the law of h, over the hypotheses that can be drawn.",
+            expect="proved",
         ),
     ]

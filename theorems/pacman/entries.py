@@ -22,14 +22,18 @@ _PLACES = {
 }
 
 
-def theorem(name: str, says: str, holds: Any, *ranges: str, effort: float = 0.4, **keys: Any) -> Claim:
+def theorem(
+    name: str, says: str, holds: Any, *ranges: str, effort: float = 0.4, expect: str = "checked", **keys: Any
+) -> Claim:
     """A main result, which gets the longer search."""
-    return _entry(name, says, holds, ranges, expect="checked", effort=effort, **keys)
+    return _entry(name, says, holds, ranges, expect=expect, effort=effort, **keys)
 
 
-def fact(name: str, says: str, holds: Any, *ranges: str, effort: float = 0.1, **keys: Any) -> Claim:
+def fact(
+    name: str, says: str, holds: Any, *ranges: str, effort: float = 0.1, expect: str = "checked", **keys: Any
+) -> Claim:
     """An identity, a side remark or a step of a proof."""
-    return _entry(name, says, holds, ranges, expect="checked", effort=effort, **keys)
+    return _entry(name, says, holds, ranges, expect=expect, effort=effort, **keys)
 
 
 def refuted(name: str, says: str, holds: str, *ranges: str, finding: str, witness: Any, **keys: Any) -> Claim:

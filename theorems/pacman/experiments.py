@@ -24,12 +24,14 @@ def claims() -> list[Claim]:
             "In every row the hard risk is below the soft one.",
             "error < risk",
             let=[_ERROR, _RISK],
+            expect="proved",
         ),
         fact(
             "pacman.table-A.1-sign",
             "The gap is negative up to width 16 and positive from width 32.",
             "max(gap[i] for i in 1..3) < 0 < min(gap[i] for i in 4..11)",
             let=_GAP,
+            expect="proved",
         ),
         fact(
             "pacman.table-A.1-consistent",
@@ -38,6 +40,7 @@ def claims() -> list[Claim]:
             let=[_TRAIN_CE, _RISK, _GAP, "mismatch = abs(-log(1 - risk) - train_ce - gap)"],
             note="At width 4 the risk has a standard deviation of 0.07. Averaging the convex -log(1 - risk) "
             "over such runs accounts for about 0.0047.",
+            expect="proved",
         ),
         stated(
             "pacman.fig-1",

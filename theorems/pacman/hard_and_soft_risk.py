@@ -51,6 +51,7 @@ def claims() -> list[Claim]:
             "t <= 1/2 + indicator(t > 1/2)/2",
             "t in [0, 1]",
             at="(A.3)",
+            expect="proved",
         ),
         fact(
             "pacman.thm-A.1-step-majority",
@@ -60,6 +61,7 @@ def claims() -> list[Claim]:
             "y in 1..K",
             given="h[y] > 1/2",
             at="(A.4)",
+            expect="proved",
         ),
         fact(
             "pacman.thm-A.1-step-top",
@@ -68,6 +70,7 @@ def claims() -> list[Claim]:
             "h in simplex(K)",
             "y in 1..K",
             at="(A.5) to (A.7)",
+            expect="proved",
         ),
         fact(
             "pacman.thm-A.1-step-confidence",

@@ -40,6 +40,7 @@ def claims() -> list[Claim]:
             "sum(p*(p - q)/q) == sum(p^2/q) - 1 == chi2(p, q)",
             "p in simplex(K)",
             "q in open simplex(K)",
+            expect="proved",
         ),
         stated("pacman.def-1.4", "definition", "Hel2(p, q) = 2 (1 - sum sqrt(p q)), with no factor 1/2."),
         fact(
@@ -47,6 +48,7 @@ def claims() -> list[Claim]:
             "It is the squared distance between the square roots, and at most 2.",
             "2*(1 - sum(sqrt(p*q))) == hellinger2(p, q) <= 2",
             "p, q in simplex",
+            expect="proved",
         ),
         stated(
             "pacman.def-1.5",
@@ -68,6 +70,7 @@ def claims() -> list[Claim]:
             "pacman.variation(p, q) == 2*tv(p, q)",
             "p, q in simplex",
             given="all(cases(p > 0, 0, q) == 0)",
+            expect="proved",
         ),
         stated(
             "pacman.def-1.6",

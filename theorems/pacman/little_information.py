@@ -35,6 +35,7 @@ def claims() -> list[Claim]:
             "p*log(1/q) <= xlogy(p, p/q) + xlogy(1 - p, (1 - p)/(1 - q)) + log(2)",
             "p in [0, 1]",
             "q in (0, 1)",
+            expect="proved",
         ),
         theorem(
             "pacman.thm-4.2",

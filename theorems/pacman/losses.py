@@ -42,6 +42,7 @@ def claims() -> list[Claim]:
             "s in reals",
             given="-log(1 - R) <= s",
             proof=["pacman.eq-3.8-increasing", "pacman.app-A.3-step-tangent"],
+            expect="proved",
         ),
         fact(
             "pacman.eq-3.8-increasing",
@@ -49,6 +50,7 @@ def claims() -> list[Claim]:
             "-log(1 - R) < -log(1 - larger)",
             "R in [0, 1)",
             "larger in (R, 1)",
+            expect="proved",
         ),
         fact(
             "pacman.eq-3.8-converse",
@@ -57,6 +59,7 @@ def claims() -> list[Claim]:
             "R in [0, 1)",
             "s in reals",
             given="R <= 1 - exp(-s)",
+            expect="proved",
         ),
         theorem(
             "pacman.lemma-3.1",

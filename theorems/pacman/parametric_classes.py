@@ -63,6 +63,7 @@ def claims() -> list[Claim]:
             "For a fair coin and lam = 1/2, that function is above its limit at n = 2, 10 and 100, and nears it.",
             "ratio(2) > ratio(10) > 1.003 > ratio(100) > 1",
             let=[*_FAIR_COIN, "ratio(n) = sum(chance(n, k)*exp(W(n, k)/4) for k in 0..n)/sqrt(2)"],
+            expect="proved",
         ),
         fact(
             "pacman.eq-4.39",
@@ -82,6 +83,7 @@ def claims() -> list[Claim]:
             "n >= 1",
             DELTA,
             let="t = lam*n",
+            expect="proved",
         ),
         fact(
             "pacman.eq-4.40",
@@ -90,6 +92,7 @@ def claims() -> list[Claim]:
             "nu > 0",
             "n >= 1",
             DELTA,
+            expect="proved",
         ),
         refuted(
             "pacman.eq-4.40-finite-n",
@@ -146,5 +149,6 @@ def claims() -> list[Claim]:
             "For a fair coin, the mean of W is above nu = 1 at n = 1, 10 and 100, and nears it.",
             "mean_W(1) > mean_W(10) > 1.006 > mean_W(100) > 1",
             let=[*_FAIR_COIN, "mean_W(n) = sum(chance(n, k)*W(n, k) for k in 0..n)"],
+            expect="proved",
         ),
     ]

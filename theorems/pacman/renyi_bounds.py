@@ -53,6 +53,7 @@ def claims() -> list[Claim]:
             "CS >= 0",
             "n >= 1",
             DELTA,
+            expect="proved",
         ),
         refuted(
             "pacman.cor-4.2",
@@ -140,5 +141,6 @@ def claims() -> list[Claim]:
             "n >= 1",
             DELTA,
             let=_BOTH[2:],
+            expect="proved",
         ),
     ]

@@ -43,5 +43,6 @@ def claims() -> list[Claim]:
             "eps in reals",
             given="-gap > eps",
             let="gap = -log(1 - risk) - train_ce",
+            expect="proved",
         ),
     ]
