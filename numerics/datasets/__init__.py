@@ -1,0 +1,1 @@
+"""The data of the experiments: images, features from frozen backbones, and a mixture of Gaussians."""
