@@ -19,7 +19,7 @@ def require(extra: str, purpose: str, *modules: str) -> None:
     for module in modules:
         if find_spec(module) is None:
             raise InputError(
-                f"{purpose} needs {module}, which is not installed; in lemmata's folder, run pip install \".[{extra}]\""
+                f'{purpose} needs {module}, which is not installed; in lemmata\'s folder, run pip install ".[{extra}]"'
             )
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
+from lemmata.numerics.placement import Array, beside, library
 from lemmata.numerics.problems.float_balls import ROUNDING
 
 
@@ -22,12 +23,13 @@ class CountProduct:
             product = product * self.factors[cell][counts[:, cell]]
         return product
 
-    def scaled_floats(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def scaled_floats(self, counts: Array) -> tuple[Array, Array]:
         """Mantissas in [1/2, 1) and binary exponents, since the product may be far below the range of a float."""
-        mantissas, exponents = self._split
-        mantissa, exponent = np.ones(len(counts)), np.zeros(len(counts), dtype=np.int64)
+        xp = library(counts)
+        mantissas, exponents = (beside(counts, part) for part in self._split)
+        mantissa, exponent = xp.ones_like(counts[:, 0], dtype=xp.float64), xp.zeros_like(counts[:, 0])
         for cell in range(len(self.factors)):
-            mantissa, shift = np.frexp(mantissa * mantissas[cell][counts[:, cell]])
+            mantissa, shift = xp.frexp(mantissa * mantissas[cell][counts[:, cell]])
             exponent += exponents[cell][counts[:, cell]] + shift
         return mantissa, exponent
 

@@ -6,20 +6,24 @@ certify it: float balls, then Arb, and for ties and boundaries exact terms.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
+from lemmata.numerics.batched.namespaces import to_numpy
 from lemmata.numerics.exact import balls, terms
 from lemmata.numerics.exact.operations import apply, substitute
 from lemmata.numerics.exact.signs import FIRST_PRECISION
 from lemmata.numerics.exact.terms import ZERO, Failure, Infinity, Real, Term, is_free
+from lemmata.numerics.placement import Array, library, working_bytes
 from lemmata.numerics.problems import float_balls
 from lemmata.numerics.problems.counts import in_chunks
-from lemmata.numerics.problems.float_balls import UNDERFLOW, FloatBalls
+from lemmata.numerics.problems.float_balls import UNDERFLOW, FloatBalls, scaled
 from lemmata.numerics.problems.learners import Learner, Posteriors
 from lemmata.numerics.problems.powers import CountProduct
 from lemmata.numerics.problems.problem import Problem
@@ -27,8 +31,19 @@ from lemmata.numerics.problems.problem import Problem
 # Told how many count matrices are done, and how many there are.
 Progress = Callable[[int, int], None]
 _CHUNK_ENTRIES = 2**19
+_DEVICE: ContextVar[str | None] = ContextVar("device", default=None)
 _is_finite = np.frompyfunc(arb.is_finite, 1, 1)
 _is_zero = np.frompyfunc(arb.is_zero, 1, 1)
+
+
+@contextmanager
+def floats_on(device: str | None) -> Iterator[None]:
+    """Sums that are started inside make their counts and do their float balls on this torch device, or in numpy."""
+    token = _DEVICE.set(device)
+    try:
+        yield
+    finally:
+        _DEVICE.reset(token)
 
 
 def count_variable(family: str, cell: int) -> Term:
@@ -60,7 +75,7 @@ def totals(problem: Problem, summands: Sequence[Summand], precision: int, progre
 class _Stream:
     def __init__(self, problem: Problem, summands: Sequence[Summand], progress: Progress | None) -> None:
         self.problem, self.summands, self.progress = problem, summands, progress
-        self.precision = 0
+        self.precision, self.device = 0, _DEVICE.get()
         self.sums: list[Real] = []
 
     def at(self, precision: int) -> list[Real]:
@@ -73,8 +88,9 @@ class _Stream:
         problem = self.problem
         learner, law = Learner(problem), _sample_law(problem)
         sums: list[Real] = [ZERO] * len(self.summands)
-        rows, done = max(64, _CHUNK_ENTRIES // (len(problem._cells) + len(problem._hypotheses))), 0
-        for counts in in_chunks(problem.n, len(problem._cells), rows if precision <= FIRST_PRECISION else rows // 4):
+        # Past the precision of floats the work is Arb's, on the host.
+        device, done = self.device if precision <= FIRST_PRECISION else None, 0
+        for counts in in_chunks(problem.n, len(problem._cells), self._rows(precision, device), device):
             chunk = _Chunk(counts, law, learner.posteriors(counts), precision)
             for place, summand in enumerate(self.summands):
                 sums[place] = reduce(_add, chunk.parts(summand), sums[place])
@@ -82,6 +98,14 @@ class _Stream:
             if self.progress:
                 self.progress(done, problem.count_matrices)
         return sums
+
+    def _rows(self, precision: int, device: str | None) -> int:
+        width = len(self.problem._cells) + len(self.problem._hypotheses)
+        if device is None:
+            return max(64, _CHUNK_ENTRIES // width) // (1 if precision <= FIRST_PRECISION else 4)
+        # Each term of a summand holds a ball for each row. Rows that floats cannot settle must fit the host too.
+        held = max(len(summand.order) for summand in self.summands)
+        return min(2**22, max(64, working_bytes(device) // (64 * width + 16 * held + 512)))
 
 
 class _Total:
@@ -112,17 +136,21 @@ def _sample_law(problem: Problem) -> CountProduct:
 
 
 class _Chunk:
-    def __init__(self, counts: np.ndarray, law: CountProduct, posteriors: Posteriors, precision: int) -> None:
+    def __init__(self, counts: Array, law: CountProduct, posteriors: Posteriors, precision: int) -> None:
         self.counts, self.law, self.posteriors, self.precision = counts, law, posteriors, precision
-        self.in_floats = precision <= FIRST_PRECISION
+        self.in_floats, self.xp = precision <= FIRST_PRECISION, library(counts)
 
     def parts(self, summand: Summand) -> list[Real]:
         """Balls, infinities and failures that add up to the chunk's share. Rows that are exactly 0 add nothing."""
         hypothesis = summand.hypothesis
-        rows = np.arange(len(self.counts)) if hypothesis is None else self.posteriors.positive(hypothesis)
+        if hypothesis is None:
+            rows = self.xp.arange(len(self.counts), device=self.counts.device)
+        else:
+            rows = self.posteriors.positive(hypothesis)
         parts: list[Real] = []
         if len(rows) and (self.in_floats or (is_free(summand.value) and summand.value.op in ("test", "select"))):
             rows = self._by_floats(summand, rows, parts)
+        rows = to_numpy(rows)
         if len(rows):
             rows = self._by_arb(summand, rows, parts)
         for row in rows.tolist():
@@ -135,9 +163,9 @@ class _Chunk:
                 parts.append(self._weights(summand, np.array([row]))[0] * self._constant(value))
         return parts
 
-    def _by_floats(self, summand: Summand, rows: np.ndarray, parts: list[Real]) -> np.ndarray:
+    def _by_floats(self, summand: Summand, rows: Array, parts: list[Real]) -> Array:
         def operand(x: Real) -> FloatBalls:
-            return found[x] if is_free(x) else FloatBalls.around([self._constant(x)])
+            return found[x] if is_free(x) else FloatBalls.around([self._constant(x)]).beside(rows)
 
         found: dict[Term, FloatBalls] = {}
         for term in summand.order:
@@ -148,7 +176,7 @@ class _Chunk:
             else:
                 found[term] = self.posteriors.floats(source[1], rows)
         values = operand(summand.value).spread(len(rows))
-        settled = values.finite & (np.abs(values.mid) + values.rad < 2.0**500) & (self.in_floats | (values.rad == 0))
+        settled = values.finite & (abs(values.mid) + values.rad < 2.0**500) & (self.in_floats | (values.rad == 0))
         counted = settled & ~values.is_zero
         if counted.any() and self.in_floats:
             weights = self._float_law[rows[counted]]
@@ -173,7 +201,7 @@ class _Chunk:
             elif term.op != "variable":
                 found[term] = np.frompyfunc(partial(_decided, term), len(args), 1)(*args)
             elif (source := _source(term))[0] == "count":
-                found[term] = np.frompyfunc(arb, 1, 1)(self.counts[rows, source[1]].astype(object))
+                found[term] = np.frompyfunc(arb, 1, 1)(self._on_host[rows, source[1]].astype(object))
             else:
                 found[term] = self.posteriors.balls(source[1], rows)
         values = np.broadcast_to(operand(summand.value), len(rows))
@@ -194,20 +222,24 @@ class _Chunk:
         for name in value.free:
             _, kind, place = name.split("#")
             if kind == "count":
-                values[name] = fmpq(int(self.counts[row, int(place)]))
+                values[name] = fmpq(int(self._on_host[row, int(place)]))
             else:
                 posterior = posterior or self.posteriors.exact(row)
                 values[name] = posterior[int(place)]
         return substitute(value, values, extended=True)
 
     def _weights(self, summand: Summand, rows: np.ndarray) -> np.ndarray:
-        weights = self.law.balls(self.counts[rows])
+        weights = self.law.balls(self._on_host[rows])
         return weights if summand.hypothesis is None else weights * self.posteriors.balls(summand.hypothesis, rows)
+
+    @cached_property
+    def _on_host(self) -> np.ndarray:
+        return to_numpy(self.counts)
 
     @cached_property
     def _float_law(self) -> FloatBalls:
         mantissa, exponent = self.law.scaled_floats(self.counts)
-        mid = np.ldexp(mantissa, np.maximum(exponent, -2_000))
+        mid = scaled(mantissa, self.xp.clip(exponent, min=-2_000))
         return FloatBalls(mid, mid * self.law.relative_error + UNDERFLOW)
 
 
