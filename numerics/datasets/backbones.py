@@ -25,7 +25,7 @@ _BYTES_PER_IMAGE = 2**26
 _LOADING = threading.Lock()
 
 
-def extract_features(backbone: str, images: np.ndarray, device: str) -> np.ndarray:
+def extract_features(images: np.ndarray, backbone: str, device: str) -> np.ndarray:
     """One float32 row for each image: a transformer's class token, or a convolutional network's pooled output."""
     require("vision", "a backbone", "torch", "transformers")
     import torch

@@ -82,7 +82,8 @@ def load_images(name: str, data: str | PathLike[str] | None = None, *, download:
     parts = next(filter(None, (read(source, folder) for folder in folders)), None)
     if parts is None and download:
         for file, checksum in source.checksums.items():
-            fetch(f"{source.site}/{file}", checksum, homes[0] / file)
+            if not (homes[0] / file).exists():  # A file of the user's own is never replaced.
+                fetch(f"{source.site}/{file}", checksum, homes[0] / file)
         parts = read(source, homes[0])
     if parts is None:
         raise InputError(_how_to_get(source, homes))

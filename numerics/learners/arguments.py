@@ -22,6 +22,12 @@ def number(value: Any, name: str, *, may_be_zero: bool = False) -> float:
     return float(value)
 
 
+def penalty(C: Any) -> float:
+    if not 1e-30 <= number(C, "C") <= 1e30:
+        raise InputError(f"C must be from 1e-30 to 1e30, not {C:g}")
+    return float(C)
+
+
 def whole(value: Any, name: str, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {shorten(repr(value), 40)}")
@@ -42,7 +48,9 @@ def features(values: Any, name: str, layouts: dict[int, str]) -> Array:
     if not real:
         raise InputError(f"{name} must be a dense array of real numbers, not {shorten(repr(values), 60)}")
     if x.ndim not in layouts or not math.prod(x.shape):
-        raise InputError(f"{name} has the shape {tuple(x.shape)}, but must be {' or '.join(layouts.values())}, not empty")
+        raise InputError(
+            f"{name} has the shape {tuple(x.shape)}, but must be {' or '.join(layouts.values())}, not empty"
+        )
     xp = library(x)
     x = cast(x, xp.float64)
     if not -LARGEST_FEATURE <= float(xp.min(x)) <= float(xp.max(x)) <= LARGEST_FEATURE:

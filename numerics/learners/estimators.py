@@ -11,7 +11,7 @@ import numpy as np
 from lemmata.numerics.batched.namespaces import Array, to_numpy
 from lemmata.numerics.errors import InputError, suggestion
 from lemmata.numerics.learners import constrained, logistic, naive_bayes
-from lemmata.numerics.learners.arguments import encoded, features, number, whole
+from lemmata.numerics.learners.arguments import encoded, features, number, penalty, whole
 from lemmata.numerics.learners.linear import LinearFits, Samples, softmax
 from lemmata.numerics.placement import beside, library
 
@@ -72,7 +72,9 @@ class _LinearClassifier:
     def set_params(self, **values: Any) -> Self:
         for name, value in values.items():
             if name not in self.get_params():
-                raise InputError(f"{type(self).__name__} has no parameter '{name}'{suggestion(name, self.get_params())}")
+                raise InputError(
+                    f"{type(self).__name__} has no parameter '{name}'{suggestion(name, self.get_params())}"
+                )
             setattr(self, name, value)
         return self
 
@@ -93,7 +95,9 @@ class _LinearClassifier:
         x, weights = features(X, "X", _LAYOUTS), self._fits.weights
         if x.shape[-1] != self.n_features_in_ or tuple(x.shape[:-2]) not in ((), self._repeats):
             repeats = "".join(f" and {count} repeats" for count in self._repeats)
-            raise InputError(f"X has the shape {tuple(x.shape)}, but the fit has {self.n_features_in_} features{repeats}")
+            raise InputError(
+                f"X has the shape {tuple(x.shape)}, but the fit has {self.n_features_in_} features{repeats}"
+            )
         return self._fits.scores(x if x.device == weights.device else beside(weights, to_numpy(x)))
 
     def _shaped(self, values: Array) -> Array:
@@ -109,11 +113,8 @@ class LogisticRegression(_LinearClassifier):
         self.C, self.tol, self.max_iter = C, tol, max_iter
 
     def _fit(self, samples: Samples) -> LinearFits:
-        C = number(self.C, "C")
-        if not 1e-30 <= C <= 1e30:
-            raise InputError(f"C must be from 1e-30 to 1e30, not {C:g}")
         return logistic.fit_logistic(
-            samples, C, tolerance=number(self.tol, "tol"), steps=whole(self.max_iter, "max_iter")
+            samples, penalty(self.C), tolerance=number(self.tol, "tol"), steps=whole(self.max_iter, "max_iter")
         )
 
 

@@ -82,7 +82,9 @@ class LinearFits:
 
 def joined(blocks: Sequence[LinearFits], axis: int = 1) -> LinearFits:
     xp = library(blocks[0].weights)
-    return LinearFits(*(xp.concat([getattr(fit, part.name) for fit in blocks], axis=axis) for part in fields(LinearFits)))
+    return LinearFits(
+        *(xp.concat([getattr(fit, part.name) for fit in blocks], axis=axis) for part in fields(LinearFits))
+    )
 
 
 def softmax(scores: Array) -> tuple[Array, Array]:
