@@ -1,13 +1,17 @@
-"""The two experiments. Neither is rerun; the published table is checked against itself."""
+"""The two experiments, and the published table checked against itself."""
 
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.pacman.entries import fact, stated
 
-# The means of Table A.1. Row i is the network of width 2^(i + 1).
-_TRAIN_CE = "train_ce = [.509, .322, .207, .0911, .0425, .0305, .0343, .0299, .0263, .0305, .0264]"
-_ERROR = "error = [.204, .155, .142, .136, .123, .112, .107, .104, .102, .103, .103]"
-_RISK = "risk = [.277, .201, .168, .145, .128, .116, .111, .108, .106, .107, .106]"
-_GAP = "gap = [-.179, -.097, -.0228, .0657, .0944, .0927, .0836, .0839, .0859, .0823, .0858]"
+WIDTHS = tuple(2**power for power in range(2, 13))
+# The means of Table A.1 as printed, one for each width.
+TABLE_A1 = {
+    "train_ce": ".509, .322, .207, .0911, .0425, .0305, .0343, .0299, .0263, .0305, .0264",
+    "error": ".204, .155, .142, .136, .123, .112, .107, .104, .102, .103, .103",
+    "risk": ".277, .201, .168, .145, .128, .116, .111, .108, .106, .107, .106",
+    "gap": "-.179, -.097, -.0228, .0657, .0944, .0927, .0836, .0839, .0859, .0823, .0858",
+}
+_TRAIN_CE, _ERROR, _RISK, _GAP = (f"{name} = [{means}]" for name, means in TABLE_A1.items())
 
 
 def claims() -> list[Claim]:
@@ -17,7 +21,8 @@ def claims() -> list[Claim]:
             "experiment",
             "Training loss, both risks and the gap on FashionMNIST, for two hidden ReLU layers of width 4 to 4096, "
             "as means of 20 runs.",
-            note="Not rerun. The optimiser, step size, epochs, batch size and split are not given.",
+            note="'lemmata reproduce fashion-mlp' runs it. The paper gives no optimiser, step size, epochs, batch size "
+            "or split.",
         ),
         fact(
             "pacman.table-A.1-hard-below-soft",
@@ -43,6 +48,6 @@ def claims() -> list[Claim]:
             "pacman.fig-1",
             "experiment",
             "1 - exp(-train_ce) beside the training and test errors, for ResNet18 of growing width on CIFAR-100.",
-            note="Not rerun. The paper gives the curves and no numbers.",
+            note="'lemmata reproduce resnet-width' runs it. The paper gives the curves and no numbers.",
         ),
     ]
