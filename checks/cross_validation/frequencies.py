@@ -6,10 +6,10 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from scipy.special import betainccinv, betaincinv
 
 from lemmata.checks.cross_validation.problems import PROBLEMS, posterior
 from lemmata.checks.cross_validation.subjects import Backend, Implementation
+from lemmata.checks.experiments.intervals import frequency
 from lemmata.checks.results import Result
 from lemmata.checks.values import evaluate
 from lemmata.numerics.batched.namespaces import to_numpy
@@ -25,13 +25,6 @@ GAP_LEVELS = ("-1/10", "1/20", "1/4")
 Event = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def clopper_pearson(hits: int, draws: int, rate: float) -> tuple[float, float]:
-    """The exact binomial interval, which misses the true probability with chance at most `rate`."""
-    low = betaincinv(hits, draws - hits + 1, rate / 2) if hits else 0
-    high = betainccinv(hits + 1, draws - hits, rate / 2) if hits < draws else 1
-    return float(low), float(high)
-
-
 def compare_frequencies(id: str, statement: str, backend: Backend, implementation: Implementation) -> Result:
     comparisons = sum(len(_events(problem)) for problem in PROBLEMS)
     rate = FALSE_ALARM_RATE / (_BACKENDS * comparisons)
@@ -42,7 +35,7 @@ def compare_frequencies(id: str, statement: str, backend: Backend, implementatio
     result = partial(Result, id=id, statement=statement)
     worst = 0.0
     for problem, event, hits, low, high in _observations(backend, implementation):
-        least, most = clopper_pearson(hits, DRAWS, rate)
+        _, least, most = frequency(hits, DRAWS, rate)
         if high < Fraction(least) or Fraction(most) < low:
             reason = (
                 f"prob({event}) is {float(low):.6g}, but the frequency is {hits / DRAWS:.6g}, "

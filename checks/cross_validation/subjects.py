@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmata.numerics.batched import chernoff, divergences
 from lemmata.numerics.batched.namespaces import Array
-from lemmata.numerics.learners import posteriors, sampling
+from lemmata.numerics.learners import constrained, linear, logistic, naive_bayes, posteriors, risks, sampling
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +26,12 @@ class Implementation:
     erm_posterior: Callable[..., Array] = posteriors.erm_posterior
     gibbs_posterior: Callable[..., Array] = posteriors.gibbs_posterior
     sampler: Callable[[int], sampling.Sampler] = sampling.Sampler
+    fit_logistic: Callable[..., linear.LinearFits] = logistic.fit_logistic
+    fit_constrained: Callable[..., linear.LinearFits] = constrained.fit_constrained
+    fit_gaussian: Callable[..., linear.LinearFits] = naive_bayes.fit_gaussian
+    fit_discrete: Callable[..., linear.LinearFits] = naive_bayes.fit_discrete
+    risks: Callable[..., Any] = risks.risks
+    square_root_bound: str = "disgen.sqrt_bound(X_log)"
 
 
 @dataclass(frozen=True)

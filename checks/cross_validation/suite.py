@@ -17,6 +17,13 @@ _STATEMENTS = {
     "g": "g(delta, nu) in {} agrees with its certified infimum, for delta from 1e-300 to 1",
     "posteriors": "the ERM and Gibbs posteriors in {} agree with the exact ones, ties included",
     "frequencies": "samples and hypotheses drawn in {} have the exact probabilities",
+    "enumeration": "learning problems enumerated in floats in {} have their exact means",
+    "logistic": "logistic regression in {}, penalised and on H_lin, finds the certified minimisers",
+    "naive-bayes": "Gaussian and discrete naive Bayes in {} have the certified posteriors",
+    "risks": "the linear learners in {} have the mean risks that exact enumeration gives",
+    "sqrt-bound": "hypotheses trained on H_lin in {} satisfy the repaired bound X_01 <= sqrt(2 X_log)",
+    "sample-complexity": "the linear learners in {} satisfy the explicit sample-complexity bounds",
+    "thm-A.1": "hypotheses trained in {} satisfy R*/2 <= R <= 1 - c + R*",
 }
 
 
@@ -37,19 +44,40 @@ class CrossCheck:
         return replace(self._compare(torch_device, implementation), seconds=time.perf_counter() - started)
 
     def _compare(self, torch_device: str | None, implementation: Implementation | None) -> Result:
-        from lemmata.checks.cross_validation import comparison, functions, posteriors, subjects
+        from lemmata.checks.cross_validation import (
+            comparison,
+            enumeration,
+            frequencies,
+            functions,
+            minimisers,
+            posteriors,
+            subjects,
+            trained_bounds,
+        )
 
         backend, implementation = subjects.Backend(torch_device), implementation or subjects.Implementation()
-        if self.subject == "frequencies":
-            from lemmata.checks.cross_validation.frequencies import compare_frequencies
-
-            return compare_frequencies(self.id, self.statement, backend, implementation)
-        values = {
+        in_ulps = {
             "divergences": functions.divergence_values,
             "g": functions.g_values,
             "posteriors": posteriors.posterior_values,
-        }[self.subject]
-        return comparison.judged(self.id, self.statement, backend, values(backend, implementation))
+        }
+        in_distance = {
+            "enumeration": enumeration.enumerated_means,
+            "logistic": minimisers.logistic_minimisers,
+            "naive-bayes": minimisers.naive_bayes_posteriors,
+            "risks": minimisers.mean_risks,
+        }
+        if self.subject in in_ulps:
+            return comparison.judged(self.id, self.statement, backend, in_ulps[self.subject](backend, implementation))
+        if self.subject in in_distance:
+            found = in_distance[self.subject](backend, implementation)
+            return minimisers.agreement(self.id, self.statement, backend, found)
+        return {
+            "frequencies": frequencies.compare_frequencies,
+            "sqrt-bound": trained_bounds.square_root_bound,
+            "sample-complexity": trained_bounds.sample_complexity,
+            "thm-A.1": trained_bounds.hard_and_soft_risk,
+        }[self.subject](self.id, self.statement, backend, implementation)
 
 
 CROSS_CHECKS: tuple[CrossCheck, ...] = tuple(

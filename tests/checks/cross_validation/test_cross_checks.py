@@ -8,10 +8,11 @@ import pytest
 
 from lemmata import InputError, evaluate
 from lemmata.checks.cross_validation.comparison import Instance
-from lemmata.checks.cross_validation.frequencies import GAP_LEVELS, clopper_pearson
+from lemmata.checks.cross_validation.frequencies import GAP_LEVELS
 from lemmata.checks.cross_validation.problems import PROBLEMS
 from lemmata.checks.cross_validation.subjects import Implementation
 from lemmata.checks.cross_validation.suite import CROSS_CHECKS
+from lemmata.checks.experiments.intervals import frequency
 from lemmata.numerics.learners.sampling import Sampler
 
 CHECKS = {check.id: check for check in CROSS_CHECKS}
@@ -23,8 +24,10 @@ def planted(subject, **functions):
 
 
 def assert_passes(result):
-    assert result.verdict == ("reproduced" if "frequencies" in result.id else "checked"), result.reason
-    assert result.instances >= 20
+    assert result.verdict == ("reproduced" if result.id.endswith(("frequencies", "complexity")) else "checked"), (
+        result.reason
+    )
+    assert result.instances >= (7 if result.id.endswith(("risks", "enumeration")) else 20)
 
 
 @pytest.mark.parametrize("id", CHECKS)
@@ -139,10 +142,10 @@ def test_an_interval_leaves_half_the_rate_in_each_tail():
     def chance(p, hits):
         return sum(math.comb(40, k) * p**k * (1 - p) ** (40 - k) for k in hits)
 
-    low, high = clopper_pearson(7, 40, 1e-8)
+    low, high = frequency(7, 40, 1e-8)[1:]
     assert (chance(low, range(7, 41)), chance(high, range(8))) == pytest.approx((5e-9, 5e-9), rel=1e-9, abs=0)
-    assert clopper_pearson(0, 40, 0.1) == pytest.approx((0, 1 - 0.05 ** (1 / 40)))
-    assert clopper_pearson(40, 40, 0.1) == pytest.approx((0.05 ** (1 / 40), 1))
+    assert frequency(0, 40, 0.1)[1:] == pytest.approx((0, 1 - 0.05 ** (1 / 40)))
+    assert frequency(40, 40, 0.1)[1:] == pytest.approx((0.05 ** (1 / 40), 1))
 
 
 @pytest.mark.parametrize(
