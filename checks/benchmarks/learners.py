@@ -87,7 +87,7 @@ def _linear(n: int) -> dict[str, Any]:
             theirs[name] += fits
     total = {name: statistics.median(spent) if name in ours else sum(spent) for name, spent in seconds.items()}
     mine, lbfgs, newton = (
-        np.array([_objective(*fit, x[:m], y[:m]) for fit, m in zip(fits, sizes)])
+        np.array([_objective(w, b, x[:m], y[:m]) for (w, b), m in zip(fits, sizes)])
         for fits in (zip(*_parameters(ours["logistic"])), theirs["lbfgs"], theirs["newton_cg"])
     )
     excess = float((mine / np.minimum(lbfgs, newton) - 1).max())

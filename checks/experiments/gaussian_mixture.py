@@ -113,10 +113,10 @@ def conclude(protocol: Protocol, values: list[dict[str, Any]]) -> Outcome:
 
     needed, reached, n = gathered("samples"), gathered("reached"), np.array(protocol.dimensions)
     findings = []
-    for classes, (logistic, bayes), complete in zip(protocol.classes, needed, reached.all(axis=(2, 3))):
+    for classes, (logistic, bayes), complete in zip(protocol.classes, needed, reached):
         tests = _linear(n, logistic), _logarithmic(n, bayes), _fewer(n, logistic, bayes)
         # Where logistic regression never got there, its true need is larger still, so the comparison stands.
-        for finding, sound in zip(tests, complete[[0, 1, 1]]):
+        for finding, sound in zip(tests, complete[[0, 1, 1]].all(axis=(1, 2))):
             finding = replace(finding, id=f"disgen.exp-sim-K{classes}-{finding.id}")
             short = f"some runs never reached an error of {TARGET_ERROR}; with their last sizes, {finding.reason}"
             findings.append(finding if sound else replace(finding, holds=False, reason=short))

@@ -12,7 +12,7 @@ import numpy as np
 from lemmata.checks.experiments import plots
 from lemmata.checks.experiments.cells import computed
 from lemmata.checks.experiments.features import frozen_features
-from lemmata.checks.experiments.intervals import REDRAWS, Estimate, errors_of_means, from_draws
+from lemmata.checks.experiments.intervals import REDRAWS, errors_of_means, from_draws
 from lemmata.checks.experiments.setting import Cell, Finding, Outcome, Setting
 from lemmata.checks.experiments.tables import Column, Table
 from lemmata.numerics.batched.namespaces import cast, to_numpy

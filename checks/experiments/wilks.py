@@ -172,7 +172,7 @@ def _limits(nu: int, rows: list[_Row]) -> list[Finding]:
 
 def _draw(figure: Any, protocol: Protocol, values: dict[int, list[Any]], rows: dict[int, list[_Row]]) -> None:
     law, distance, coverage = plots.panels(figure, 3)
-    sizes, early = protocol.sizes, min(np.searchsorted(protocol.sizes, 10), len(protocol.sizes) - 1)
+    sizes, early = protocol.sizes, min(sum(n < 10 for n in protocol.sizes), len(protocol.sizes) - 1)
     for nu, colour in zip(rows, (plots.BLUE, plots.ORANGE)):
         expected = chdtri(nu, 1 - _LEVELS)
         for place, marker in ((early, "x"), (-1, ".")):
@@ -180,8 +180,8 @@ def _draw(figure: Any, protocol: Protocol, values: dict[int, list[Any]], rows: d
                 expected, values[nu][place]["quantiles"], marker, color=colour, label=f"ν = {nu}, n = {sizes[place]:,}"
             )
         plots.band(distance, sizes, [row.distance for row in rows[nu]], colour, f"ν = {nu}")
-        for place, delta in enumerate(DELTAS):
-            plots.band(coverage, sizes, [row.coverage[place] for row in rows[nu]], colour, "", marker="os^"[place])
+        for place, marker in enumerate("os^"):
+            plots.band(coverage, sizes, [row.coverage[place] for row in rows[nu]], colour, "", marker=marker)
     for delta, marker in zip(DELTAS, "os^"):
         coverage.axhline(1 - delta, color="0.4", linewidth=0.8, linestyle="--")
         coverage.plot([], [], marker, color="0.4", markersize=4, label=f"δ = {delta}")

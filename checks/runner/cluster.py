@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import logging
 import warnings
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -17,7 +17,7 @@ from lemmata.checks.results import Result
 from lemmata.checks.runner.cells import RESUME, run_cell
 from lemmata.checks.runner.pool import Pool
 from lemmata.numerics.batched.devices import resolve_device
-from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.placement import require
 
 CONNECT_SECONDS = 10
@@ -25,7 +25,7 @@ WORKER_SECONDS = 60
 
 
 class Cluster:
-    """A connection to a scheduler. For claims it stands in for a Pool."""
+    """A connection to a scheduler."""
 
     def __init__(self, address: str) -> None:
         require("cluster", "--scheduler", "distributed")
@@ -55,8 +55,10 @@ class Cluster:
 
     def device(self, name: str) -> str:
         """It is the workers that need the device, and not this machine."""
-        found = set(self._client.run(resolve_device, name).values()) if name != "cpu" else set()
-        return "cuda" if found == {"cuda"} else "cpu"
+        if name not in ("auto", "cuda"):
+            return resolve_device(name)
+        with located("on a worker"), self._connected():
+            return "cuda" if set(self._client.run(resolve_device, name).values()) == {"cuda"} else "cpu"
 
     def cells(self, cells: Sequence[Cell]) -> Generator[tuple[int, Any], None, None]:
         """Each cell's place and value, as it finishes."""
@@ -87,17 +89,9 @@ class Cluster:
             for future in (*places, *sent.values()):
                 future.release()
 
-    def run(self, *job: Any) -> Result | tuple[str, str]:
-        """As `Pool.run`. The claim still gets a process of its own, which can be killed at the time limit."""
-        from distributed import KilledWorker
-
-        try:
-            with self._connected():
-                return self._client.submit(_check, _Parcel(job), pure=False).result()
-        except KilledWorker:
-            return "undecided", "several of the cluster's workers died while checking it"
-        except InputError as error:
-            return "error", str(error)
+    def result(self, function: Callable[[_Parcel], Any], contents: Any) -> Any:
+        with self._connected():
+            return self._client.submit(function, _Parcel(contents), pure=False).result()
 
     def close(self) -> None:
         with suppress(OSError), _silenced("distributed.client"):
@@ -124,6 +118,32 @@ class Cluster:
             raise InputError(f"the connection to the scheduler at {self.address} was lost") from None
 
 
+class ClusterPool(Pool):
+    """A Pool whose processes are on the cluster's workers, where they can still be killed at the time limit."""
+
+    def __init__(self, address: str, device: str) -> None:
+        self._cluster = Cluster(address)
+        try:
+            if device != "auto":
+                self._cluster.device(device)
+            # More claims in flight than there are threads, so that no worker waits for the network.
+            self.capacity = 2 * max(1, self._cluster.threads)
+        except BaseException:
+            self.close()
+            raise
+
+    def run(self, *job: Any, **more: Any) -> Result | tuple[str, str]:
+        from distributed import KilledWorker
+
+        try:
+            return self._cluster.result(_check, (job, more))
+        except KilledWorker:
+            return "undecided", "several of the cluster's workers died while checking it"
+
+    def close(self) -> None:
+        self._cluster.close()
+
+
 class _Parcel:
     """Keeps Dask from reading the tuples and strings inside as tasks and keys."""
 
@@ -141,7 +161,8 @@ def _run_parcel(parcel: _Parcel, *data: Any) -> Any:
 
 
 def _check(parcel: _Parcel) -> Result | tuple[str, str]:
-    return _workers_pool().run(*parcel.contents)
+    job, more = parcel.contents
+    return _workers_pool().run(*job, **more)
 
 
 @cache

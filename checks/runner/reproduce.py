@@ -53,7 +53,12 @@ def reproduce(
     """
     started, experiment = time.monotonic(), _experiment(name, scale)
     listed = [backbones] if isinstance(backbones, str) else list(backbones or ())
-    given = {"data": data, "dataset": dataset, "download": download or None, "backbones": listed or None}
+    given: dict[str, Any] = {
+        "data": data,
+        "dataset": dataset,
+        "download": download or None,
+        "backbones": listed or None,
+    }
     given |= {"features": features, "C": C, "sampling": sampling}
     options = {key: value for key, value in given.items() if value is not None}
     for key in options:

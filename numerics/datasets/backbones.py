@@ -97,7 +97,7 @@ def _load(backbone: str, stamp: str, device: str) -> tuple[Any, Any, Any]:
         model = model.float().eval()
         with torch.no_grad():
             _features(model, torch.zeros(1, 3, SIDE, SIDE))
-    except (OSError, ValueError, KeyError, AttributeError, TypeError, ImportError, RuntimeError) as error:
+    except Exception as error:  # The hub, transformers and safetensors each have errors of their own.
         cause = shorten(" ".join(str(error).split()), 240)
         raise InputError(f"the backbone '{shorten(backbone)}' could not be loaded: {cause}") from None
     return model.to(device), placed(mean * np.ones((3, 1, 1), np.float32), device), placed(deviation, device)

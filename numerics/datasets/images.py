@@ -70,9 +70,8 @@ def load_images(name: str, data: str | PathLike[str] | None = None, *, download:
     Nothing is fetched unless `download` is set.
     """
     if name not in SOURCES:
-        raise InputError(
-            f"there is no data set '{shorten(str(name))}'; there are {', '.join(SOURCES)}{suggestion(str(name), SOURCES)}"
-        )
+        hint = suggestion(str(name), SOURCES)
+        raise InputError(f"there is no data set '{shorten(str(name))}'; there are {', '.join(SOURCES)}{hint}")
     source = SOURCES[name]
     homes = [cache_folder() / name, SYSTEM_FOLDER / name] if data is None else [Path(data).expanduser()]
     if homes[0].is_file():
@@ -125,7 +124,7 @@ def _cifar(source: Source, folder: Path) -> list[Part] | None:
 def _labels(y: np.ndarray, source: Source, place: str) -> np.ndarray:
     if y.max() >= source.classes:
         raise InputError(
-            f"{place}: example {y.argmax() + 1} has the label {y.max()}, but {source.title} has {source.classes} classes"
+            f"{place}: example {y.argmax() + 1} has the label {y.max()}, but there are {source.classes} classes"
         )
     return y.astype(np.int64)
 

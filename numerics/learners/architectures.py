@@ -26,7 +26,7 @@ class StackedMLPs(nn.Module):
         return self._upper_layers(self.weights[0] @ as_floats(x).flatten(1).mT).mT
 
     def on_own_examples(self, x: Tensor, scratch: Tensor) -> Tensor:
-        """For training: `x[run, example, input]` gives `[run, class, example]`. `scratch` may get the first gradient."""
+        """For training: `x[run, example, input]` gives `[run, class, example]`. `scratch` is for a gradient."""
         # With more threads, numpy's would fight torch's for the cores.
         in_numpy = x.device.type == "cpu" and torch.get_num_threads() == 1
         product = _ProductInNumpy.apply(self.weights[0], x, scratch) if in_numpy else self.weights[0] @ x.float().mT

@@ -29,7 +29,7 @@ class _LinearClassifier:
 
     def fit(self, X: Any, y: Any, *, sizes: Any = None) -> Self:
         """Fit to `X[example]` or to each `X[repeat, example]`; with `sizes`, to the first so many examples for each."""
-        x, labels = features(X, "X", _LAYOUTS), to_numpy(y)
+        x, labels = self._features(X), to_numpy(y)
         if labels.shape != tuple(x.shape[:-1]):
             raise InputError(f"y has the shape {labels.shape}, but X needs labels of the shape {tuple(x.shape[:-1])}")
         classes, codes = encoded(labels, "y")
@@ -86,13 +86,16 @@ class _LinearClassifier:
 
         return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
 
+    def _features(self, X: Any) -> Array:
+        return features(X, "X", _LAYOUTS)
+
     def _fit(self, samples: Samples) -> LinearFits:
         raise NotImplementedError
 
     def _scores(self, X: Any) -> Array:
         if not hasattr(self, "_fits"):
             raise InputError(f"this {type(self).__name__} has not been fitted; call fit first")
-        x, weights = features(X, "X", _LAYOUTS), self._fits.weights
+        x, weights = self._features(X), self._fits.weights
         if x.shape[-1] != self.n_features_in_ or tuple(x.shape[:-2]) not in ((), self._repeats):
             repeats = "".join(f" and {count} repeats" for count in self._repeats)
             raise InputError(
@@ -149,11 +152,15 @@ class DiscreteNaiveBayes(_LinearClassifier):
     def __init__(self, *, alpha: float = 1.0) -> None:
         self.alpha = alpha
 
-    def _fit(self, samples: Samples) -> LinearFits:
-        xp, other = library(samples.x), (samples.x != 0) & (samples.x != 1)
+    def _features(self, X: Any) -> Array:
+        x = super()._features(X)
+        xp, other = library(x), (x != 0) & (x != 1)
         if xp.any(other):
             place = tuple(int(axis[0]) for axis in xp.nonzero(other))
-            raise InputError(f"X must hold 0s and 1s, but feature {place[2]} has {float(samples.x[place]):g}")
+            raise InputError(f"X must hold 0s and 1s, but feature {place[-1]} has {float(x[place]):g}")
+        return x
+
+    def _fit(self, samples: Samples) -> LinearFits:
         return naive_bayes.fit_discrete(samples, number(self.alpha, "alpha", may_be_zero=True))
 
 

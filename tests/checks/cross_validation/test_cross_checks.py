@@ -1,6 +1,7 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -14,6 +15,7 @@ from lemmata.checks.cross_validation.subjects import Implementation
 from lemmata.checks.cross_validation.suite import CROSS_CHECKS
 from lemmata.checks.experiments.intervals import frequency
 from lemmata.numerics.learners.sampling import Sampler
+from lemmata.numerics.problems import stream
 
 CHECKS = {check.id: check for check in CROSS_CHECKS}
 GOOD = Implementation()
@@ -130,6 +132,57 @@ def test_a_sampler_that_drops_a_draw_is_caught():
     result = planted("frequencies", sampler=Short)
     assert result.verdict == "not-reproduced"
     assert all(words in result.reason for words in ("100,000 draws", "Clopper–Pearson", "1e-06"))
+
+
+def stopped_early(samples, W, B, **options):
+    return GOOD.fit_constrained(samples, W, B, steps=3)
+
+
+def box_too_wide(samples, W, B, **options):
+    return GOOD.fit_constrained(samples, W, 1.5 * B, **options)
+
+
+def forgets_the_counts(fit):
+    return lambda samples, **options: fit(replace(samples, counts=np.sign(samples.counts)), **options)
+
+
+def risk_of_the_decision(scores, joint):
+    found = GOOD.risks(scores, joint)
+    return found._replace(risk=found.error / 3)
+
+
+def loss_in_bits(scores, joint):
+    found = GOOD.risks(scores, joint)
+    return found._replace(cross_entropy=found.cross_entropy / math.log(2))
+
+
+@pytest.mark.parametrize(
+    ("subject", "functions", "words"),
+    [
+        ("logistic", {"fit_constrained": stopped_early}, "did not converge"),
+        ("logistic", {"fit_constrained": box_too_wide}, "constrained fit"),
+        ("logistic", {"fit_logistic": lambda samples, C, **more: GOOD.fit_logistic(samples, 2 * C, **more)}, "C = 0.5"),
+        ("naive-bayes", {"fit_discrete": lambda samples, alpha: GOOD.fit_discrete(samples, alpha / 2)}, "alpha = 1"),
+        ("naive-bayes", {"fit_gaussian": lambda samples: GOOD.fit_gaussian(samples, 1e-6)}, "Gaussian"),
+        ("risks", {"fit_discrete": forgets_the_counts(GOOD.fit_discrete)}, "discrete naive Bayes"),
+        ("risks", {"risks": loss_in_bits}, "cross-entropy"),
+        ("sqrt-bound", {"square_root_bound": "sqrt(1.8*X_log)"}, "certified X_01 = 0.1"),
+        ("sqrt-bound", {"fit_constrained": box_too_wide}, "outside H_lin"),
+        ("sqrt-bound", {"risks": loss_in_bits}, "gives a ratio"),
+        ("thm-A.1", {"risks": risk_of_the_decision}, "R* = "),
+        ("sample-complexity", {"fit_constrained": forgets_the_counts(GOOD.fit_constrained)}, "prop-1-explicit"),
+        ("sample-complexity", {"fit_discrete": forgets_the_counts(GOOD.fit_discrete)}, "thm-4-explicit"),
+    ],
+)
+def test_a_wrong_linear_learner_or_bound_is_caught(subject, functions, words):
+    result = planted(subject, **functions)
+    assert result.verdict == ("not-reproduced" if subject == "sample-complexity" else "refuted")
+    assert words in result.reason
+
+
+def test_an_enumeration_that_rounds_like_float32_is_caught(monkeypatch):
+    monkeypatch.setattr(stream, "scaled", lambda x, shift: np.ldexp(x.astype(np.float32).astype(float), shift))
+    assert planted("enumeration").verdict == "refuted"
 
 
 def test_no_gap_is_within_rounding_of_a_level():
