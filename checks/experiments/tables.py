@@ -100,5 +100,5 @@ def _escaped(text: str) -> str:
 def _math(text: str) -> str:
     if "e" in text:
         mantissa, exponent = text.split("e")
-        text = rf"{mantissa}\cdot 10^{{{int(exponent)}}}"
+        text = rf"{mantissa}\cdot 10^{{{int(exponent)}}}" if float(mantissa) else "0"
     return "$" + text.replace("±", r"\pm").replace(" [", r"\ [") + "$" if text else ""

@@ -27,6 +27,8 @@ _ABSENT = -1e30
 _FLOAT32_CONDITION = 1e10
 # What a step of conjugate gradients costs besides its products, in multiplications.
 _STEP_OVERHEAD = 1e6
+# A product with fewer rows than this is bound by memory, and takes no less time.
+_NARROW = 40
 # The curvature changes too fast in a block's first steps for a new preconditioner to last.
 _SETTLING_STEPS = 5
 # Curvature is taken this share of the way to the labels, while a step still gains this share of the objective.
@@ -141,7 +143,11 @@ class _Newton:
                 gradient, allowed, copies, far = (part[:, settled:] for part in (gradient, allowed, copies, far))
             if self.preconditioner is None or (step >= _SETTLING_STEPS and self.spent > 2 * self.preconditioner.cost):
                 rough_x = frame.rough_x[:, : labels.shape[-1]]
-                self.preconditioner = Preconditioner(rough_x, point.p[:, -1], copies[:, -1], frame.contrasts)
+                # At 0 the principal axes all but diagonalise the Hessian, and a full inverse would soon be stale.
+                cheap = not xp.any(point.theta != 0)
+                self.preconditioner = Preconditioner(
+                    rough_x, point.p[:, -1], copies[:, -1], frame.contrasts, cheap=cheap
+                )
                 self.spent = 0
             # A row that is badly misfit has a large gradient and no curvature, so Newton's step would overshoot.
             softened = point.p + (labels - point.p) * ((1 - point.fit) * far * _MIX)
@@ -188,7 +194,7 @@ class _Newton:
             residual -= step * product
             smoothed = precondition(residual)
             size, before = dot(residual, smoothed), size
-            self.spent += 2 * math.prod(residual.shape) * x.shape[1] + _STEP_OVERHEAD
+            self.spent += 2 * max(math.prod(residual.shape[1:3]), _NARROW) * math.prod(x.shape) + _STEP_OVERHEAD
             active = active & usable & (size > target)
             if not xp.any(active):
                 break

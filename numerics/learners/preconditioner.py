@@ -24,7 +24,7 @@ NEGLIGIBLE = 1e-12
 class Preconditioner:
     """Inverts one sample's Hessian in full on the widest axes, and axis by axis on the others."""
 
-    def __init__(self, x: Array, p: Array, copies: Array, contrasts: Array) -> None:
+    def __init__(self, x: Array, p: Array, copies: Array, contrasts: Array, *, cheap: bool) -> None:
         """From `x[repeat, row, axis]`, whose dtype it keeps, `p[repeat, class, row]` and `copies[repeat, 1, row]`."""
         xp = library(x)
         (repeats, rows, _), (classes, free) = x.shape, contrasts.shape
@@ -36,7 +36,7 @@ class Preconditioner:
         curvature = cast(shares[..., None], x.dtype) * (cast(spread + NEGLIGIBLE, x.dtype) @ (x * x))
         steep = int(xp.sum(xp.any(curvature[:, -1] > _STEEP, axis=0)))
         largest = min(_LARGEST_INVERSE, math.isqrt(working_bytes(device_of(x)) // (8 * repeats)))
-        self.head = head = max(1, min(steep, largest // free))
+        self.head = head = 1 if cheap else max(1, min(steep, largest // free))
         self.turn = cast(turn, x.dtype)[:, None]
         self.tail = 1 / (curvature[:, None, :, head:] + 1)
         self.inverse = _inverse(_hessian(x[..., :head], p, copies, contrasts))

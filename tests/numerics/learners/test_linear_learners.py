@@ -154,8 +154,8 @@ def test_scikit_learns_tools_accept_them(learner, grid):
 
 def test_they_need_neither_torch_nor_scikit_learn():
     code = (
-        "import sys, lemmata;"
-        "print(lemmata.LogisticRegression().fit([[0], [1]], [5, 7]).predict([[2]]), {'torch', 'sklearn'} & {*sys.modules})"
+        "import sys, lemmata; fit = lemmata.LogisticRegression().fit([[0], [1]], [5, 7]);"
+        "print(fit.predict([[2]]), {'torch', 'sklearn'} & {*sys.modules})"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[7] set()\n"
 
