@@ -50,15 +50,26 @@ class _ProductInNumpy(torch.autograd.Function):
     def forward(context: Any, weights: Tensor, x: Tensor, scratch: Tensor) -> Tensor:
         context.x, context.result = x.numpy(), scratch.numpy()
         product = np.empty((*x.shape[:2], weights.shape[1]), np.float32)
+        floats = context.floats = np.empty(x.shape[1:], np.float32)
         for rows, own, out in zip(context.x, weights.detach().numpy(), product):
-            np.matmul(rows.astype(np.float32, copy=False), own.T, out=out)
+            floats[:] = rows
+            _multiply(floats, own.T, out)
         return torch.from_numpy(product).mT.contiguous()
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         for rows, own, out in zip(context.x, gradient.numpy(), context.result):
-            np.matmul(own, rows.astype(np.float32, copy=False), out=out)
+            context.floats[:] = rows
+            _multiply(own, context.floats, out)
         return torch.from_numpy(context.result), None, None
+
+
+def _multiply(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
+    """OpenBLAS spares a product of under a million steps its copying, so one not far above that is cut in pieces."""
+    pieces = 1 + len(a) * b.size // 1_000_000
+    if pieces > 4 or len(a) % pieces:
+        pieces = 1
+    np.matmul(a.reshape(pieces, -1, len(b)), b, out=out.reshape(pieces, -1, b.shape[1]))
 
 
 class ResNet18(nn.Module):

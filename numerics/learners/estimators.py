@@ -51,7 +51,9 @@ class _LinearClassifier:
         """The most likely labels, the lowest on a tie. For a tensor they are a tensor, unless they are text."""
         scores = self._scores(X)
         best = self._shaped(library(scores).argmax(scores, axis=-2))
-        return beside(best, self.classes_)[best] if self.classes_.dtype.kind in "bif" else self.classes_[to_numpy(best)]
+        return (
+            beside(best, self.classes_)[best] if self.classes_.dtype.kind in "biuf" else self.classes_[to_numpy(best)]
+        )
 
     def predict_proba(self, X: Any) -> Array:
         """[..., example, class], in the order of `classes_`."""
