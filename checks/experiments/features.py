@@ -7,6 +7,7 @@ import numpy as np
 from lemmata.checks.experiments.setting import Cell, Setting
 from lemmata.numerics.datasets.backbones import cache_features, cache_path, cached_features, extract_features
 from lemmata.numerics.datasets.splits import DataSet
+from lemmata.numerics.placement import require
 
 SHARD = 250
 
@@ -19,6 +20,7 @@ def frozen_features(images: DataSet, backbone: str, setting: Setting) -> DataSet
     missing = [place for place in range(len(shards)) if place not in found]
     cells = [Cell(extract_features, {"backbone": backbone, "device": setting.device}, (shards[at],)) for at in missing]
     if cells:
+        require("vision", "a backbone", "torch", "transformers")
         setting.progress(f"shards through {backbone}", len(found), len(shards))
     for index, rows in setting.execute(cells):
         found[missing[index]] = rows

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,7 +72,14 @@ def run(protocol: Protocol, setting: Setting) -> Outcome:
         mistakes = np.unpackbits(bits.reshape(len(sizes), 2, protocol.repeats, -1), axis=-1, count=len(data.test_y))
         curves.append(Curves(data.name, backbone, features.train_x.shape[1], C, sizes, mistakes.swapaxes(0, 1)))
         unconverged += sum(value["unconverged"] for value in values)
-    return conclude(curves, " and ".join(dict.fromkeys(repr(data) for data, _ in sources)), unconverged)
+    outcome = conclude(curves, " and ".join(dict.fromkeys(repr(data) for data, _ in sources)), unconverged)
+    used: dict[str, Any] = {
+        "datasets": list(dict.fromkeys(one.dataset for one in curves)),
+        "backbones": list(dict.fromkeys(one.backbone for one in curves if one.backbone)),
+    }
+    return replace(
+        outcome, settings=used | ({"train_images": None, "test_images": None} if "features" in options else {})
+    )
 
 
 def _sources(protocol: Protocol, setting: Setting) -> list[tuple[DataSet, str]]:

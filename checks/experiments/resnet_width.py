@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ def run(protocol: Protocol, setting: Setting) -> Outcome:
     ]
     values = computed(cells, setting)
     measures = {key: np.reshape([value[key] for value in values], (-1, protocol.runs)) for key in values[0]}
-    return conclude(protocol.widths, measures, repr(images))
+    return replace(conclude(protocol.widths, measures, repr(images)), settings={"dataset": name})
 
 
 def resnet_run(

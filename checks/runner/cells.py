@@ -27,17 +27,18 @@ class _Conditions:
         import scipy.linalg  # noqa: F401  (It has a BLAS of its own, which must be loaded in order to be limited.)
         from threadpoolctl import threadpool_limits
 
-        from lemmata.numerics.placement import full_precision
+        from lemmata.numerics.placement import full_precision, require
 
         with self._lock:
-            self._cells += 1
             if device:
+                require("torch", "each worker", "torch")
                 import torch
 
                 self._undo.callback(torch.set_num_threads, torch.get_num_threads())
                 torch.set_num_threads(1)
             self._undo.enter_context(threadpool_limits(1))
             self._undo.enter_context(full_precision(device))
+            self._cells += 1
         try:
             yield
         finally:

@@ -82,6 +82,7 @@ def test_an_interrupted_run_resumes_to_the_same_table(tmp_path):
 
 
 def test_features_are_computed_once(images, monkeypatch):
+    pytest.importorskip("transformers")
     calls = []
 
     def flattened(images, backbone, device):
@@ -95,6 +96,8 @@ def test_features_are_computed_once(images, monkeypatch):
         for folder in ("one", "two")
     )
     assert calls == [20, 10, 12]
+    protocol = json.loads((images / "one" / "result.json").read_text())["protocol"]
+    assert protocol["backbones"] == ["microsoft/resnet-50"]
     assert [result.reason for result in first] == [result.reason for result in again]
     assert [result.id.rpartition("resnet-50-")[2] for result in first] == ["faster", "two-regimes"]
 
@@ -155,9 +158,13 @@ def test_bad_input_is_named(name, options, words, images):
 
 @pytest.mark.parametrize(
     ("module", "name", "options", "extra"),
-    [("torch", "fashion-mlp", {}, "torch"), ("distributed", "wilks", {"scheduler": "127.0.0.1:0"}, "cluster")],
+    [
+        ("torch", "linear-evaluation", {"data": ".", "device": "cpu"}, "vision"),
+        ("torch", "fashion-mlp", {}, "torch"),
+        ("distributed", "wilks", {"scheduler": "127.0.0.1:0"}, "cluster"),
+    ],
 )
-def test_a_missing_extra_is_named(module, name, options, extra, monkeypatch):
+def test_a_missing_extra_is_named(module, name, options, extra, images, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=re.escape(f'pip install ".[{extra}]"')):
         reproduce(name, **options)
