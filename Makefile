@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint bench
+.PHONY: check test lint bench gpu
 
 check: .venv/installed
 	@$(BIN)/lemmata check
@@ -15,8 +15,14 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed
+bench: .venv/installed-dev
 	@$(BIN)/lemmata bench
+
+# The first line fails where there is no GPU, so that skipped tests cannot pass for a result.
+gpu: .venv/installed-dev
+	$(BIN)/lemmata check cross.torch --device cuda
+	$(BIN)/pytest -m gpu
+	$(BIN)/lemmata bench gpu
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -25,5 +31,5 @@ bench: .venv/installed
 
 # The tests pin torch; the package itself accepts any version, or none.
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[dev,vision,cluster]"
 	touch $@

@@ -33,6 +33,7 @@ class Result:
     finding: str | None = None
     source: str | None = None
     note: str | None = None
+    experiment: dict[str, Any] | None = None
     seconds: float = 0.0
 
     @property

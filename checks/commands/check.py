@@ -20,6 +20,7 @@ def check(
     jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if a claim is only checked.")] = False,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda, for the torch cross-checks.")] = "auto",
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     as_json: Json = False,
 ) -> int:
     """Give a verdict on each claim. With no target, on the whole catalogue."""
@@ -37,7 +38,7 @@ def check(
     try:
         with (
             progress_bar("claims", None if as_json else terminal) as report,
-            closing(results(todo, timeout, jobs, device)) as stream,
+            closing(results(todo, timeout, jobs, device, scheduler)) as stream,
         ):
             for result in stream:
                 done.append(result)

@@ -26,6 +26,7 @@ def evaluate_all(
     at: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Once for each variable.")] = None,
     problem_file: Annotated[str | None, typer.Option("--problem", metavar="FILE", help="A learning problem.")] = None,
     digits: Annotated[int, typer.Option(help="Significant digits, all of them certain.")] = 50,
+    device: Annotated[str, typer.Option(help="cpu, cuda or auto, for enumerating a large problem.")] = "cpu",
     as_json: Json = False,
 ) -> int:
     """Print the certified value of each formula."""
@@ -35,12 +36,12 @@ def evaluate_all(
 
     for formula in formulas:
         if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", formula):
-            raise InputError(f"no such option: {formula}; eval takes --at, --problem, --digits and --json")
+            raise InputError(f"no such option: {formula}; eval takes --at, --problem, --digits, --device and --json")
     values = _assignments(at or [])
     problem = None if problem_file is None else Problem.load(problem_file)
     entries = []
     for formula in formulas:
-        entry = _evaluated(formula, values, problem, digits)
+        entry = _evaluated(formula, values, problem, digits, device)
         entries.append(entry)
         if as_json:
             continue
@@ -61,7 +62,9 @@ def evaluate_all(
     return 2 if "error" in verdicts else 3 if "undecided" in verdicts else 0
 
 
-def _evaluated(formula: str, values: dict[str, str], problem: Problem | None, digits: int) -> dict[str, Any]:
+def _evaluated(
+    formula: str, values: dict[str, str], problem: Problem | None, digits: int, device: str
+) -> dict[str, Any]:
     from lemmata.checks.output.terminal import progress_bar
     from lemmata.checks.values import evaluate
 
@@ -69,7 +72,7 @@ def _evaluated(formula: str, values: dict[str, str], problem: Problem | None, di
     entry: dict[str, Any] = {"id": formula, "statement": formula, "verdict": None}
     try:
         with progress_bar("count matrices") as report:
-            found = evaluate(formula, at=values, problem=problem, digits=digits, progress=report)
+            found = evaluate(formula, at=values, problem=problem, digits=digits, progress=report, device=device)
         entry |= {key: value for key, value in vars(found).items() if value is not None}
     except InputError as error:
         entry |= {"verdict": "error", "reason": str(error)}

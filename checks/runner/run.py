@@ -20,25 +20,37 @@ from lemmata.theorems.claim_files import Unreadable
 _TORCH_IMPORT_SECONDS = 60
 
 
-def check(*targets: Target, timeout: float = 10, jobs: int | None = None, device: str = "auto") -> list[Result]:
+def check(
+    *targets: Target, timeout: float = 10, jobs: int | None = None, device: str = "auto", scheduler: str | None = None
+) -> list[Result]:
     """One Result for each claim, in order.
 
     A target is a Claim, a .toml or .py file, a catalogue id or prefix, or a list of these; with none, the whole
     catalogue is checked. `timeout` is in seconds per claim, and `jobs` is the number of worker processes.
+    `scheduler` is the address of a Dask cluster to run on instead.
     """
-    return list(results(jobs_for(targets), timeout, jobs, device))
+    return list(results(jobs_for(targets), timeout, jobs, device, scheduler))
 
 
-def results(todo: Sequence[Job], timeout: float, workers: int | None, device: str) -> Generator[Result, None, None]:
+def results(
+    todo: Sequence[Job], timeout: float, workers: int | None, device: str, scheduler: str | None = None
+) -> Generator[Result, None, None]:
     """In input order, each as soon as those before it are known. Closing the generator stops every worker."""
     if not timeout > 0:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
     if workers is not None and workers < 1:
         raise InputError(f"the number of jobs must be at least 1, not {workers}")
-    if device != "auto":
-        resolve_device(device)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool, threads = Pool(), ThreadPoolExecutor(workers or cores)
+    if scheduler is None:
+        if device != "auto":
+            resolve_device(device)
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        pool = Pool()
+    else:
+        from lemmata.checks.runner.cluster import ClusterPool
+
+        pool = ClusterPool(scheduler, device)
+        cores = pool.capacity
+    threads = ThreadPoolExecutor(workers or cores)
     try:
         yield from threads.map(lambda job: _result(job, pool, timeout, device), todo)
     finally:

@@ -6,10 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from lemmata.checks.array_functions import array_function
     from lemmata.checks.results import Result
+    from lemmata.checks.runner.reproduce import reproduce
     from lemmata.checks.runner.run import check
     from lemmata.checks.values import evaluate
+    from lemmata.numerics.datasets.images import load_images
     from lemmata.numerics.errors import InputError, UndecidedError
     from lemmata.numerics.evaluation.evaluate import Evaluation
+    from lemmata.numerics.learners.estimators import (
+        ConstrainedLogisticRegression,
+        DiscreteNaiveBayes,
+        GaussianNaiveBayes,
+        LogisticRegression,
+    )
+    from lemmata.numerics.learners.networks import train_mlps, train_resnet18
     from lemmata.numerics.problems.problem import Problem
     from lemmata.theorems.catalogue import catalogue
     from lemmata.theorems.claim import Claim
@@ -18,8 +27,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Claim",
+    "ConstrainedLogisticRegression",
+    "DiscreteNaiveBayes",
     "Evaluation",
+    "GaussianNaiveBayes",
     "InputError",
+    "LogisticRegression",
     "Problem",
     "Result",
     "UndecidedError",
@@ -28,14 +41,22 @@ __all__ = [
     "check",
     "evaluate",
     "load_claims",
+    "load_images",
     "margin_transform",
+    "reproduce",
     "save_claims",
+    "train_mlps",
+    "train_resnet18",
 ]
 
 _HOMES = {
     "Claim": "theorems.claim",
+    "ConstrainedLogisticRegression": "numerics.learners.estimators",
+    "DiscreteNaiveBayes": "numerics.learners.estimators",
     "Evaluation": "numerics.evaluation.evaluate",
+    "GaussianNaiveBayes": "numerics.learners.estimators",
     "InputError": "numerics.errors",
+    "LogisticRegression": "numerics.learners.estimators",
     "Problem": "numerics.problems.problem",
     "Result": "checks.results",
     "UndecidedError": "numerics.errors",
@@ -44,8 +65,12 @@ _HOMES = {
     "check": "checks.runner.run",
     "evaluate": "checks.values",
     "load_claims": "theorems.claim_files",
+    "load_images": "numerics.datasets.images",
     "margin_transform": "theorems.dis_vs_gen.margin",
+    "reproduce": "checks.runner.reproduce",
     "save_claims": "theorems.claim_files",
+    "train_mlps": "numerics.learners.networks",
+    "train_resnet18": "numerics.learners.networks",
 }
 
 
