@@ -46,6 +46,7 @@ CLAIMS = (
     ),
     step(
         name=_CHANGE_OF_MEASURE,
+        expect="proved",
         source=recalled("Donsker and Varadhan (1975)"),
         says="A mean under the posterior is at most the divergence plus a log-moment under the prior.",
         for_=("q, prior in simplex(K)", "f in (-inf, inf)^K"),

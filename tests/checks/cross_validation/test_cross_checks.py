@@ -1,6 +1,7 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,11 +9,13 @@ import pytest
 
 from lemmata import InputError, evaluate
 from lemmata.checks.cross_validation.comparison import Instance
-from lemmata.checks.cross_validation.frequencies import GAP_LEVELS, clopper_pearson
+from lemmata.checks.cross_validation.frequencies import GAP_LEVELS
 from lemmata.checks.cross_validation.problems import PROBLEMS
 from lemmata.checks.cross_validation.subjects import Implementation
 from lemmata.checks.cross_validation.suite import CROSS_CHECKS
+from lemmata.checks.experiments.intervals import frequency
 from lemmata.numerics.learners.sampling import Sampler
+from lemmata.numerics.problems import stream
 
 CHECKS = {check.id: check for check in CROSS_CHECKS}
 GOOD = Implementation()
@@ -23,8 +26,10 @@ def planted(subject, **functions):
 
 
 def assert_passes(result):
-    assert result.verdict == ("reproduced" if "frequencies" in result.id else "checked"), result.reason
-    assert result.instances >= 20
+    assert result.verdict == ("reproduced" if result.id.endswith(("frequencies", "complexity")) else "checked"), (
+        result.reason
+    )
+    assert result.instances >= (7 if result.id.endswith(("risks", "enumeration")) else 20)
 
 
 @pytest.mark.parametrize("id", CHECKS)
@@ -129,6 +134,57 @@ def test_a_sampler_that_drops_a_draw_is_caught():
     assert all(words in result.reason for words in ("100,000 draws", "Clopper–Pearson", "1e-06"))
 
 
+def stopped_early(samples, W, B, **options):
+    return GOOD.fit_constrained(samples, W, B, steps=3)
+
+
+def box_too_wide(samples, W, B, **options):
+    return GOOD.fit_constrained(samples, W, 1.5 * B, **options)
+
+
+def forgets_the_counts(fit):
+    return lambda samples, **options: fit(replace(samples, counts=np.sign(samples.counts)), **options)
+
+
+def risk_of_the_decision(scores, joint):
+    found = GOOD.risks(scores, joint)
+    return found._replace(risk=found.error / 3)
+
+
+def loss_in_bits(scores, joint):
+    found = GOOD.risks(scores, joint)
+    return found._replace(cross_entropy=found.cross_entropy / math.log(2))
+
+
+@pytest.mark.parametrize(
+    ("subject", "functions", "words"),
+    [
+        ("logistic", {"fit_constrained": stopped_early}, "did not converge"),
+        ("logistic", {"fit_constrained": box_too_wide}, "constrained fit"),
+        ("logistic", {"fit_logistic": lambda samples, C, **more: GOOD.fit_logistic(samples, 2 * C, **more)}, "C = 0.5"),
+        ("naive-bayes", {"fit_discrete": lambda samples, alpha: GOOD.fit_discrete(samples, alpha / 2)}, "alpha = 1"),
+        ("naive-bayes", {"fit_gaussian": lambda samples: GOOD.fit_gaussian(samples, 1e-6)}, "Gaussian"),
+        ("risks", {"fit_discrete": forgets_the_counts(GOOD.fit_discrete)}, "discrete naive Bayes"),
+        ("risks", {"risks": loss_in_bits}, "cross-entropy"),
+        ("sqrt-bound", {"square_root_bound": "sqrt(1.8*X_log)"}, "certified X_01 = 0.1"),
+        ("sqrt-bound", {"fit_constrained": box_too_wide}, "outside H_lin"),
+        ("sqrt-bound", {"risks": loss_in_bits}, "gives a ratio"),
+        ("thm-A.1", {"risks": risk_of_the_decision}, "R* = "),
+        ("sample-complexity", {"fit_constrained": forgets_the_counts(GOOD.fit_constrained)}, "prop-1-explicit"),
+        ("sample-complexity", {"fit_discrete": forgets_the_counts(GOOD.fit_discrete)}, "thm-4-explicit"),
+    ],
+)
+def test_a_wrong_linear_learner_or_bound_is_caught(subject, functions, words):
+    result = planted(subject, **functions)
+    assert result.verdict == ("not-reproduced" if subject == "sample-complexity" else "refuted")
+    assert words in result.reason
+
+
+def test_an_enumeration_that_rounds_like_float32_is_caught(monkeypatch):
+    monkeypatch.setattr(stream, "scaled", lambda x, shift: np.ldexp(x.astype(np.float32).astype(float), shift))
+    assert planted("enumeration").verdict == "refuted"
+
+
 def test_no_gap_is_within_rounding_of_a_level():
     for problem in PROBLEMS:
         near = evaluate([f"prob(abs(gap - ({level})) < 1e-9)" for level in GAP_LEVELS], problem=problem, digits=3)
@@ -139,10 +195,10 @@ def test_an_interval_leaves_half_the_rate_in_each_tail():
     def chance(p, hits):
         return sum(math.comb(40, k) * p**k * (1 - p) ** (40 - k) for k in hits)
 
-    low, high = clopper_pearson(7, 40, 1e-8)
+    low, high = frequency(7, 40, 1e-8)[1:]
     assert (chance(low, range(7, 41)), chance(high, range(8))) == pytest.approx((5e-9, 5e-9), rel=1e-9, abs=0)
-    assert clopper_pearson(0, 40, 0.1) == pytest.approx((0, 1 - 0.05 ** (1 / 40)))
-    assert clopper_pearson(40, 40, 0.1) == pytest.approx((0.05 ** (1 / 40), 1))
+    assert frequency(0, 40, 0.1)[1:] == pytest.approx((0, 1 - 0.05 ** (1 / 40)))
+    assert frequency(40, 40, 0.1)[1:] == pytest.approx((0.05 ** (1 / 40), 1))
 
 
 @pytest.mark.parametrize(
