@@ -10,6 +10,7 @@ from lemmata.checks.benchmarks import exact
 
 FALSE = '[[claim]]\nname = "too-wide"\nfor = "x > -1"\nholds = "log(1+x) >= x - x^2"\n'
 TRUE = '[[claim]]\nname = "[red]a\\u001b[2Jb"\nfor = "x > -1"\nholds = "log(1+x) <= x"\neffort = 0.1\n'
+UNPROVED = '[[claim]]\nover = "learning problems"\nholds = "error <= 1"\neffort = 0.1\n'
 
 
 @pytest.fixture
@@ -26,19 +27,21 @@ def run(capsys, tmp_path, monkeypatch):
 
 def test_a_line_for_each_claim_with_witness_and_sides(run):
     status, printed = run("check", "mine.toml", file=FALSE + TRUE)
-    first, second, _, summary, _ = printed.splitlines()
+    first, second, *_, summary = [line for line in printed.splitlines() if not line.startswith(" ")]
     assert status == 1
     assert (
         first.split()[:3] == ["refuted", "too-wide", "mine.toml:1:"]
         and "at x = -3/4: left -1.38629…, right -21/16" in first
     )
-    assert second.startswith("checked    [red]a [2Jb") and "1 checked, 1 refuted" in summary
+    assert second.startswith("proved     [red]a [2Jb") and "1 proved, 1 refuted" in summary
 
 
 def test_json_and_strict(run):
-    status, (result,) = run("check", "mine.toml", "--json", "--strict", file=TRUE)
+    status, (result,) = run("check", "mine.toml", "--json", "--strict", file=UNPROVED)
     assert (status, result["verdict"], result["location"]) == (3, "checked", "mine.toml:1")
-    assert result["closest"] == {"at": {"x": "0"}, "left": "0", "right": "0"} and result["instances"] > 1_000
+    assert result["closest"]["left"] == result["closest"]["right"] == "1" and result["instances"] > 100
+    assert result["no_proof"] == "no rule covers learning problems"
+    assert run("check", "mine.toml", "--strict", file=TRUE)[0] == 0
 
 
 def test_a_user_file_shadows_nothing(run, tmp_path):
@@ -99,7 +102,7 @@ def test_the_benchmark_agrees_with_its_peer():
 
 
 def test_ctrl_c_keeps_what_is_finished(tmp_path):
-    (tmp_path / "mine.toml").write_text(FALSE + TRUE.replace("0.1", "1000"))
+    (tmp_path / "mine.toml").write_text(FALSE + UNPROVED.replace("0.1", "1000"))
     command = [sys.executable, "-m", "lemmata", "check", str(tmp_path / "mine.toml"), "--timeout", "900"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert process.stdout.readline().startswith("refuted")

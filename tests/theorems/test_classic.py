@@ -18,7 +18,7 @@ BOUNDS = [
 def test_every_bound_is_there_with_its_proof():
     assert len(CLAIMS) == len(claims())
     assert all(CLAIMS[name].proof for name in BOUNDS)
-    assert all(claim.source and claim.says and claim.expect == "checked" for claim in claims())
+    assert all(claim.source and claim.says and claim.expect in ("checked", "proved") for claim in claims())
     used = {name.removeprefix("classic.") for claim in claims() for name in claim.proof}
     assert used | set(BOUNDS) == set(CLAIMS)
 

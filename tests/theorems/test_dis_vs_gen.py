@@ -35,8 +35,8 @@ def variant(name, old="", new="", effort=1):
 
 
 def test_every_statement_is_there():
-    for names, verdict in ((STATED, "stated"), (FALSE, "refuted"), (TRUE, "checked")):
-        assert {name: CLAIMS[name].expect for name in names} == dict.fromkeys(names, verdict)
+    for names, verdicts in ((STATED, {"stated"}), (FALSE, {"refuted"}), (TRUE, {"checked", "proved"})):
+        assert {name for name in names if CLAIMS[name].expect not in verdicts} == set()
     assert len(CLAIMS) == len(claims())
     assert all(claim.source and claim.says for claim in claims())
 
@@ -49,7 +49,7 @@ def test_nothing_under_a_true_statement_is_false():
 
 def test_proofs_rest_on_true_claims_and_use_every_step():
     used = {name.removeprefix("disgen.") for claim in claims() for name in claim.proof}
-    assert {CLAIMS[name].expect for name in used} == {"checked"}
+    assert {CLAIMS[name].expect for name in used} == {"checked", "proved"}
     assert {name for name in CLAIMS if "-step-" in name} <= used
 
 

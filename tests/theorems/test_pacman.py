@@ -64,7 +64,7 @@ def test_every_statement_is_there_and_nothing_else():
     for name, claim in CLAIMS.items():
         assert re.fullmatch(r"[A-Za-z0-9.-]+", name) and owner(name)
         assert claim.says and "Piantanida" in claim.source
-        assert claim.expect == ("stated" if claim.stated else "refuted" if claim.witness else "checked")
+        assert claim.expect in (["stated"] if claim.stated else ["refuted"] if claim.witness else ["checked", "proved"])
 
 
 def test_what_is_false_has_a_finding_and_a_repair():
@@ -73,13 +73,13 @@ def test_what_is_false_has_a_finding_and_a_repair():
     assert {owner(claim.name) for claim in refuted} == ids(FALSE) | ids(PARTLY_FALSE)
     for claim in refuted:
         assert claim.finding
-        assert CLAIMS[f"{owner(claim.name)}-repaired"].expect == "checked"
+        assert CLAIMS[f"{owner(claim.name)}-repaired"].expect in ("checked", "proved")
 
 
 def test_proofs_rest_on_true_claims_without_circles():
     proofs = {name: claim.proof for name, claim in CLAIMS.items()}
     cited = {step for steps in proofs.values() for step in steps}
-    assert {CLAIMS[step].expect for step in cited} == {"checked"}
+    assert {CLAIMS[step].expect for step in cited} == {"checked", "proved"}
     assert {name for name in CLAIMS if "-step-" in name} <= cited
     TopologicalSorter(proofs).prepare()
 

@@ -10,11 +10,11 @@ from lemmata.checks.runner.pool import Pool
 
 def test_results_come_in_order_and_a_bad_target_stops_nothing():
     results = check(Claim("x >= 0", "x > 0", effort=0.3), "no.such.id", [Claim("1 > 2")], "missing.toml", jobs=2)
-    assert [result.verdict for result in results] == ["checked", "error", "refuted", "error"]
+    assert [result.verdict for result in results] == ["proved", "error", "refuted", "error"]
 
 
 def test_a_search_stops_itself_at_the_time_limit():
-    (result,) = check(Claim("x >= 0", "x > 0", effort=1_000), timeout=1)
+    (result,) = check(Claim("risk <= 1", over="learning problems", effort=1_000), timeout=1)
     assert result.verdict == "undecided" and "time limit" in result.reason
 
 
@@ -29,14 +29,14 @@ def test_a_worker_that_cannot_stop_itself_is_killed_and_replaced():
     with closing(Pool()) as pool:
         verdict, reason = pool.run(_Stuck(), 0.5, "cpu")
         assert verdict == "undecided" and "time limit" in reason
-        assert pool.run(Claim("1 < 2"), 60, "cpu").verdict == "checked"
+        assert pool.run(Claim("1 < 2"), 60, "cpu").verdict == "proved"
 
 
 def test_the_memory_cap():
-    large = Claim("len([[u for i in 1..1000] for j in 1..1000]) > 0", let="u = [1 for i in 1..1000]")
+    large = Claim("len([[u for i in 1..1000] for j in 1..1000]) > root(t == 1, t, 0, 2)", let="u = [1 for i in 1..1000]")
     first, second = check(large, Claim("1 < 2"), timeout=200, jobs=1)
     assert "memory cap" in first.reason
-    assert (first.verdict, second.verdict) == ("undecided", "checked")
+    assert (first.verdict, second.verdict) == ("undecided", "proved")
 
 
 @pytest.mark.parametrize("options", [{"timeout": 0}, {"jobs": 0}, {"device": "tpu"}])
