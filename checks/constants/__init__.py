@@ -1,0 +1,1 @@
+"""Best constants and optima. Searches propose them, and verdicts on ordinary claims settle them."""

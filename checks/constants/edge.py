@@ -1,0 +1,96 @@
+"""Where a claim turns false as its constant moves: each witness is polished, and the refuter tries just inside."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from lemmata.checks.constants.polishing import UNBOUNDED, Descent
+from lemmata.checks.constants.probes import Failure, Probes, midway
+from lemmata.checks.refuter.evidence import Evidence
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.search import Search, searching
+from lemmata.numerics.effort import METER
+
+_ROUNDS = 40
+_POLISHED_ROUNDS = 6
+_WORK = 14_000_000
+_ROUNDING_WORK = 1_500_000
+# The refuter's floats see no violation much smaller than this.
+_RESOLUTION = fmpq(1, 10**11)
+_TINY = fmpq(1, 10**30)
+# A witness this long is likely the longest that was tried, and not the worst.
+_LONG = 24
+
+
+class Edge:
+    """`side` is 1 if larger values fail. The claim fails just beyond `estimate`, and `safe` has survived a search."""
+
+    def __init__(self, probes: Probes, safe: fmpq, failure: Failure) -> None:
+        self.probes, self.failure, self.estimate = probes, failure, failure.value
+        self.side = 1 if failure.value > safe else -1
+        self.safe: fmpq | None = safe
+        self.descent: Descent | None = None
+        self._polishings = 0
+
+    @property
+    def is_unbounded(self) -> bool:
+        return abs(self.estimate) >= UNBOUNDED or not self.probes.family.allows(self.just_inside())
+
+    @property
+    def grows_with_size(self) -> bool:
+        return max(self.failure.outcome.point.sizes.values(), default=0) >= _LONG
+
+    def is_beyond(self, value: fmpq, other: fmpq) -> bool:
+        return bool(self.side * (value - other) > 0)
+
+    def just_inside(self) -> fmpq:
+        if self.probes.family.is_integer:
+            return self.estimate - self.side
+        room = abs(self.estimate) * _RESOLUTION
+        return midway(self.estimate - self.side * room, self.estimate - 2 * self.side * room)
+
+    def narrow(self, failure: Failure) -> None:
+        """Start from a failure that is no farther out than the estimate."""
+        self._take(failure)
+        with METER.trying(_WORK):
+            for turn in range(_ROUNDS):
+                inside = self.just_inside()
+                if self.is_unbounded or (self.safe is not None and not self.is_beyond(inside, self.safe)):
+                    return
+                is_hopeful = self.descent and (turn < 2 or turn % 3 == 0)
+                value = inside if is_hopeful else self._halfway()
+                if self.probes.family.allows(value) and (found := self.probes.at(value)):
+                    self._take(found)
+                else:
+                    self.safe = value
+
+    def witness_at(self, value: fmpq) -> Failure | None:
+        """A confirmed failure at that value, as simple as can be."""
+        goal = Goal(self.probes.family.at(value), self.failure.link)
+        evidence: Evidence = Search(goal, 0.1).evidence
+        with searching(), METER.trying(_ROUNDING_WORK):
+            evidence.examine([self.failure.outcome.point])
+            for point in self.descent.points_beyond(value) if self.descent else ():
+                if evidence.broken:
+                    break
+                evidence.examine([point])
+            evidence.simplify()
+        return Failure(value, self.failure.link, evidence.broken) if evidence.broken else None
+
+    def _halfway(self) -> fmpq:
+        if self.safe is None:
+            return midway(self.estimate, self.estimate - self.side * (abs(self.estimate) or 1) * fmpq(3, 2))
+        value = midway(self.estimate, self.safe)
+        return fmpq(((self.estimate + self.safe) / 2).floor()) if self.probes.family.is_integer else value
+
+    def _take(self, failure: Failure) -> None:
+        self.failure, self.estimate, self.descent = failure, failure.value, None
+        if failure.is_violation and not self.probes.family.is_integer and self._polishings < 3 * _POLISHED_ROUNDS:
+            self._polishings += 1
+            descent = Descent(self.probes.family, failure, self.side, self._halfway() if self.safe is None else self.safe)
+            if descent.threshold is not None and not self.is_beyond(descent.threshold, failure.value + self.side * _TINY):
+                self.descent = descent
+                self.estimate = descent.threshold if abs(descent.threshold) > _TINY else fmpq(0)
+        if self.safe is not None and self.is_beyond(self.safe, self.estimate + self.side * _TINY):
+            passed = [value for value in self.probes.survived if self.is_beyond(self.estimate, value)]
+            self.safe = min(passed, key=lambda value: abs(value - self.estimate), default=None)

@@ -1,0 +1,257 @@
+"""The two ends of a best constant's enclosure: a proof for one value, and a confirmed witness against another."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from lemmata.checks.constants.answer import Best
+from lemmata.checks.constants.closed_forms import Guess, closed_form
+from lemmata.checks.constants.contact import at_contact
+from lemmata.checks.constants.edge import Edge
+from lemmata.checks.constants.family import Family
+from lemmata.checks.constants.probes import Failure, Probes
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.results import Result
+from lemmata.checks.runner import reasons
+from lemmata.checks.runner.quick_proofs import quick_proof
+from lemmata.checks.runner.verdict import check_claim
+from lemmata.numerics.effort import METER, OutOfTime
+from lemmata.numerics.exact.digits import brief, certain_digits
+from lemmata.numerics.exact.terms import rational
+
+# The ends have a few digits more than the value, so that both round to it.
+_GUARDS = (2, 4, 7)
+_ATTEMPTS = 3
+_SAME = fmpq(1, 10**25)
+_PROOF_WORK = 1_500_000
+
+
+def best_constant(family: Family, digits: int) -> Best:
+    probes = Probes(family)
+    bracket = probes.bracket()
+    if bracket is None:
+        return _without_edge(probes)
+    edge = Edge(probes, *bracket)
+    failure: Failure | None = edge.failure
+    for _ in range(_ATTEMPTS):
+        assert failure
+        with suppress(OutOfTime), _share_of_time(0.5):
+            edge.narrow(failure)
+        if edge.is_unbounded:
+            return _unbounded(edge)
+        enclosure = _Enclosure(edge, digits)
+        # The full search may break what the short ones did not.
+        if (failure := enclosure.settle()) is None:
+            break
+    return enclosure.answer()
+
+
+def _share_of_time(share: float) -> AbstractContextManager[None]:
+    now = time.monotonic()
+    return METER.until(now + share * (METER.deadline - now))
+
+
+def _number(text: str) -> fmpq:
+    return rational(Fraction(text))
+
+
+class _Enclosure:
+    def __init__(self, edge: Edge, digits: int) -> None:
+        self.edge, self.family, self.digits, self.side = edge, edge.probes.family, digits, edge.side
+        self.guess = self._guess()
+        self.centre = self.guess.value if self.guess and self._is_sharp(self.guess) else edge.estimate
+        self.places = self._places()
+        self.failure = self._failure()
+        # The value that the verdict is about, and the best one with a proof.
+        self.tried: Guess | None = None
+        self.proved: Guess | None = None
+        self.result: Result | None = None
+        self.is_attained = True
+
+    def settle(self) -> Failure | None:
+        """Find the safe end, or else a failure that moves the edge."""
+        edge = self.edge
+        is_near = edge.safe is not None and not edge.is_beyond(edge.just_inside(), edge.safe)
+        inside = self._decimal(self.centre if is_near or edge.safe is None else edge.safe, self.places, -1)
+        if self.family.is_integer and edge.safe is not None:
+            inside = Guess(str(edge.safe), edge.safe)
+        for tried in filter(None, [self.guess, inside]):
+            self.tried, self.result = tried, self._verdict(tried)
+            if self.result.verdict not in ("refuted", "error"):
+                break
+            if tried is self.guess:
+                self.is_attained = not self._is_sharp(tried)
+                self.guess = None if self.is_attained else self.guess
+        assert self.result and self.tried
+        if self.result.verdict == "proved":
+            self.proved = self.tried
+            return None
+        with suppress(OutOfTime):
+            if self.result.verdict in ("refuted", "error"):
+                return edge.probes.at(self.tried.value, effort=1)
+            self._prove_with_room()
+        return None
+
+    def answer(self) -> Best:
+        assert self.result and self.tried
+        name, survives = self.family.name, self.result.verdict == "checked" and not self.edge.grows_with_size
+        safe = self.proved or (self.tried if survives or self.tried is self.guess else None)
+        ends = [safe and self._decimal(safe.value, self.places, 0).text, self._text(self.failure.value)]
+        low, high = ends[:: self.side]
+        is_settled = self.guess is not None and self.proved is self.guess and self._is_tight()
+        facts: dict[str, Any] = {
+            "constant": name,
+            "direction": "largest" if self.side > 0 else "smallest",
+            "value": self._value(low, high, self.guess if is_settled else None),
+            "low": low,
+            "high": high,
+            "uncertain": None if self.proved else "low" if self.side > 0 else "high",
+            "estimate": certain_digits(self.centre, self.digits).value,
+            "exact": self.guess and self.guess.text,
+            "guess": self.guess and not is_settled,
+            "proved_at": self.proved and self.proved.text,
+            "fails_at": ends[1],
+            "witness": self.failure.outcome.point.witness(False),
+            "note": "; ".join(filter(None, [self.result.note, *self._remarks()])) or None,
+        }
+        return Best.of(self.result, **facts)
+
+    def _guess(self) -> Guess | None:
+        edge = self.edge
+        if self.family.is_integer:
+            return None if edge.safe != edge.just_inside() else Guess(str(edge.safe), edge.safe)
+        found = None
+        with suppress(OutOfTime):
+            found = closed_form(edge.estimate, self.side, edge.grows_with_size)
+            if not edge.grows_with_size and not (found and self._is_sharp(found)):
+                found = at_contact(edge) or found
+        text = found and self.family.spelled(found.text)
+        return Guess(text, found.value) if found and text else None
+
+    def _places(self) -> int:
+        for guard in _GUARDS:
+            ends = [self._decimal(self.centre, self.digits + guard, steps).value for steps in (-1, 1)]
+            if len({certain_digits(end, self.digits).value for end in ends}) == 1:
+                return self.digits + guard
+        return self.digits + _GUARDS[0]
+
+    def _is_sharp(self, guess: Guess) -> bool:
+        return self.family.is_integer or abs(guess.value - self.edge.estimate) <= abs(guess.value) * _SAME
+
+    def _is_tight(self) -> bool:
+        """Whether the witness leaves the closed form no room within eight digits."""
+        assert self.guess
+        gap = abs(self.failure.value - self.guess.value)
+        return gap <= 1 if self.family.is_integer else gap <= (abs(self.guess.value) or 1) / 10 ** min(8, self.digits)
+
+    def _failure(self) -> Failure:
+        edge = self.edge
+        with suppress(OutOfTime):
+            for digits in () if self.family.is_integer else range(self.places, 0, -3):
+                value = self._decimal(self.centre, digits, 1).value
+                if self.family.allows(value) and (found := edge.witness_at(value)):
+                    return found
+                if edge.is_beyond(value, edge.failure.value):
+                    break
+        return edge.failure
+
+    def _decimal(self, x: fmpq, digits: int, steps: int) -> Guess:
+        """The next decimal on the failing side (1) or the safe side (-1). With 0, x itself may be the safe one."""
+        outward = self.side * (steps or -1)
+        nudge = (abs(x) * _SAME if x else fmpq(1, 10**digits)) * outward * abs(steps)
+        found = certain_digits(x + nudge, digits)
+        text = _trimmed(found.high if outward > 0 else found.low)
+        return Guess(text, _number(text))
+
+    def _text(self, x: fmpq) -> str:
+        """Rounded towards failure, if it is no short decimal."""
+        found = certain_digits(x, 40)
+        return _trimmed(found.high if self.side > 0 else found.low)
+
+    def _verdict(self, tried: Guess) -> Result:
+        return check_claim(self.family.at(tried.text), 0.6 * max(METER.deadline - time.monotonic(), 0))
+
+    def _prove_with_room(self) -> None:
+        """A proof with some slack is often easy where one with none is not. The loosest is tried first."""
+        if self.family.is_integer:
+            return
+        for digits in (2, 4, 7, self.places)[: 2 if self.edge.grows_with_size else 4]:
+            looser = self._decimal(self.centre * (1 - self.side * _sign(self.centre) / fmpq(10) ** digits), digits, -1)
+            proof = self.family.allows(looser.value) and quick_proof(self.family.at(looser.text), _PROOF_WORK)
+            if not proof:
+                break
+            self.proved = looser
+            if self.tried is not self.guess:
+                self.tried, self.result = looser, proof
+
+    def _value(self, low: str | None, high: str | None, settled: Guess | None) -> str | None:
+        """The digits that the whole enclosure shares."""
+        if settled and self.family.is_integer:
+            return settled.text
+        for digits in range(self.digits, 0, -1) if low and high else ():
+            first, second = (certain_digits(_number(end or ""), digits).value for end in (low, high))
+            if first == second:
+                return first
+        return settled.text if settled and not settled.value else None
+
+    def _remarks(self) -> Iterator[str]:
+        edge, name = self.edge, self.family.name
+        if not self.is_attained and self.guess:
+            yield f"the claim fails at {name} = {self.guess.text} itself, so that value is only approached"
+        if not self.failure.is_violation:
+            yield f"at {name} = {self._text(self.failure.value)} the claim is undefined"
+        if edge.grows_with_size:
+            yield "the worst case seems to grow with a size, and only finite sizes were tried"
+        others = [own for own in edge.probes.failed.values() if own.is_violation and edge.is_beyond(self.centre, own.value)]
+        if others:
+            other = min((own.value for own in others), key=lambda value: abs(value - self.centre))
+            yield f"the claim also fails at {name} = {other}; give {name} a range to find the edge on that side"
+
+
+def _sign(x: fmpq) -> int:
+    return (x > 0) - (x < 0)
+
+
+def _trimmed(decimal: str) -> str:
+    mantissa, e, exponent = decimal.partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
+
+
+def _undecided(family: Family, reason: str, verdict: str = "undecided", **facts: Any) -> Best:
+    return Best(id="", verdict=verdict, statement=family.open.statement, reason=reason, constant=family.name, **facts)
+
+
+def _unbounded(edge: Edge) -> Best:
+    family, failure = edge.probes.family, edge.failure
+    value = -edge.side * fmpq(10) ** 12
+    with suppress(OutOfTime):
+        failure = (family.allows(value) and edge.witness_at(value)) or failure
+    reason = f"no value of {family.name} seems to do: the one that is needed leaves every bound, or its range"
+    return _undecided(family, reason, fails_at=str(failure.value), witness=failure.outcome.point.witness(False))
+
+
+def _without_edge(probes: Probes) -> Best:
+    family, name = probes.family, probes.family.name
+    tried = sorted([*probes.survived, *probes.failed])
+    if not tried:
+        if not probes.silent:
+            return _undecided(family, f"no value in the range of {name} was found", "error")
+        result = check_claim(family.at(min(probes.silent, key=lambda value: abs(value - 1))))
+        return Best.of(result, constant=name, verdict="error" if result.verdict == "error" else "undecided")
+    span = f"each of the {len(tried)} values of {name} that were tried, from {brief(tried[0])} to {brief(tried[-1])}"
+    if probes.survived:
+        return _undecided(family, f"nothing bounds {name}: the claim survives a search at {span}")
+    violations = [own for own in probes.failed.values() if own.is_violation]
+    failure = min(violations or probes.failed.values(), key=lambda own: abs(own.value - 1))
+    witness = failure.outcome.point.witness(False)
+    if violations:
+        reason = f"no constant seems to do: the claim fails at {span}"
+        return _undecided(family, reason, fails_at=str(failure.value), witness=witness)
+    why = reasons.of_outcome(Goal(family.at(failure.value), failure.link), failure.outcome)
+    return _undecided(family, f"with {name} = {failure.value}, and every other value tried: {why}", "error", witness=witness)

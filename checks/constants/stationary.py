@@ -1,0 +1,73 @@
+"""SymPy's candidates for an optimum. It omits branches and ignores domains, so each is only a guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import sympy
+
+from lemmata.numerics.effort import METER
+
+# How SymPy says that it cannot.
+_GIVING_UP = (NotImplementedError, ValueError, TypeError, sympy.PolynomialError, sympy.PoleError)
+
+
+def candidates(objective: Any, t: Any, low: Any, high: Any) -> Iterator[tuple[Any, Any]]:
+    """Places with the objective's value there: where the slope vanishes, the ends, and the first held between those."""
+    inside = [pair for branch in _branches(objective) for pair in _stationary(branch, t)]
+    if objective.has(sympy.Max, sympy.Min, sympy.Abs):
+        places = [*[place for place, _ in inside], *_kinks(objective, t)]
+        inside = [(place, _tidy(objective.subs(t, place))) for place in dict.fromkeys(places)]
+    yield from inside
+    for end, direction in ((low, "+"), (high, "-")):
+        with suppress(*_GIVING_UP):
+            yield end, _tidy(sympy.limit(objective, t, end, direction))
+    for place, _ in inside:
+        capped = [sympy.Min(place, high), sympy.Max(place, low), sympy.Max(sympy.Min(place, high), low)]
+        yield from ((own, objective.subs(t, own)) for own in dict.fromkeys(capped) if own != place)
+
+
+def _branches(objective: Any) -> list[Any]:
+    for part in sorted(objective.atoms(sympy.Max, sympy.Min, sympy.Abs), key=sympy.default_sort_key):
+        options = (part.args[0], -part.args[0]) if isinstance(part, sympy.Abs) else part.args
+        return [own for option in options for own in _branches(objective.subs(part, option))]
+    return [objective]
+
+
+def _kinks(objective: Any, t: Any) -> Iterator[Any]:
+    for part in sorted(objective.atoms(sympy.Max, sympy.Min, sympy.Abs), key=sympy.default_sort_key):
+        yield from _roots(part.args[0] - (0 if isinstance(part, sympy.Abs) else part.args[1]), t)
+
+
+def _stationary(objective: Any, t: Any) -> Iterator[tuple[Any, Any]]:
+    slope = objective.diff(t)
+    logarithms = sorted((part for part in slope.atoms(sympy.log) if part.has(t)), key=sympy.default_sort_key)
+    # Where t is both inside a logarithm and outside, the root is Lambert's, and shows in the logarithm's argument.
+    u = sympy.Dummy("u", positive=True)
+    for logarithm in logarithms:
+        for in_u in _roots(logarithm.args[0] - 1 / u, t):
+            equation = sympy.expand(sympy.numer(sympy.together(slope.subs(logarithm, -sympy.log(u)).subs(t, in_u))))
+            value = objective.subs(logarithm, -sympy.log(u)).subs(t, in_u)
+            for known in _roots(equation, sympy.log(u))[:1]:
+                value = sympy.cancel(value.subs(sympy.log(u), known))
+            yield from ((_tidy(in_u).subs(u, root), value.subs(u, root)) for root in _roots(equation, u))
+    for root in _roots(slope, t):
+        yield _tidy(root), _tidy(objective.subs(t, root))
+
+
+def _roots(equation: Any, unknown: Any) -> list[Any]:
+    METER.spend(20_000)
+    with suppress(*_GIVING_UP):
+        roots = sympy.solve(sympy.numer(sympy.together(equation)), unknown, check=False, simplify=False)
+        # solve gives only the principal branch of Lambert's W.
+        lower = [root.replace(sympy.LambertW, lambda x, *_: sympy.LambertW(x, -1, evaluate=False)) for root in roots]
+        return list(dict.fromkeys([*roots, *lower]))
+    return []
+
+
+def _tidy(x: Any) -> Any:
+    if x.has(sympy.LambertW, sympy.Max, sympy.Min) or not x.free_symbols:
+        return x
+    return min((sympy.simplify(x), sympy.factor(x), sympy.expand(x), x), key=sympy.count_ops)
