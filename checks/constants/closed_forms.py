@@ -49,7 +49,10 @@ def guess_of(text: str) -> Guess:
 
 
 def closed_form(number: fmpq, side: int, slow: bool = False) -> Guess | None:
-    """One that is not beyond `number` on that side. A `slow` limit has few digits, and gets a bold guess."""
+    """One that is not beyond `number` on that side, or with side 0 on either.
+
+    A `slow` limit has few digits, and gets a bold guess.
+    """
     if not number:
         return Guess("0", number)
     with mpmath.workdps(_DIGITS):
@@ -59,7 +62,8 @@ def closed_form(number: fmpq, side: int, slow: bool = False) -> Guess | None:
             for text, cost in _candidates(x, trusted):
                 with suppress(InputError, UndecidedError):
                     guess = guess_of(text)
-                    error = float(side * (number - guess.value) / abs(number))
+                    error = float((number - guess.value) / abs(number))
+                    error = side * error if side else abs(error)
                     surplus = -math.log10(max(error, 1e-30)) - cost
                     needed = _SURPLUS_IN_A_SLOW_LIMIT if slow else max(_SURPLUS, _SURPLUS_FOR_EACH_DIGIT * cost)
                     if error > -1e-33 and surplus >= needed:

@@ -34,11 +34,16 @@ class Edge:
 
     @property
     def is_unbounded(self) -> bool:
-        return abs(self.estimate) >= UNBOUNDED or not self.probes.family.allows(self.just_inside())
+        return abs(self.limit or self.estimate) >= UNBOUNDED or not self.probes.family.allows(self.just_inside())
+
+    @property
+    def limit(self) -> fmpq | None:
+        """An extrapolation beyond the sizes that can be tried."""
+        return self.descent.limit if self.descent else None
 
     @property
     def grows_with_size(self) -> bool:
-        return max(self.failure.outcome.point.sizes.values(), default=0) >= _LONG
+        return self.limit is not None or max(self.failure.outcome.point.sizes.values(), default=0) >= _LONG
 
     def is_beyond(self, value: fmpq, other: fmpq) -> bool:
         return bool(self.side * (value - other) > 0)
@@ -55,11 +60,12 @@ class Edge:
         with METER.trying(_WORK):
             for turn in range(_ROUNDS):
                 inside = self.just_inside()
-                if self.is_unbounded or (self.safe is not None and not self.is_beyond(inside, self.safe)):
+                is_narrow = self.safe is not None and not self.is_beyond(inside, self.safe)
+                if is_narrow or self.is_unbounded or self.limit is not None:
                     return
                 is_hopeful = self.descent and (turn < 2 or turn % 3 == 0)
                 value = inside if is_hopeful else self._halfway()
-                if self.probes.family.allows(value) and (found := self.probes.at(value)):
+                if self.probes.family.allows(value) and (found := self.probes.at(value, self.grows_with_size)):
                     self._take(found)
                 else:
                     self.safe = value

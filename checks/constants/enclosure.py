@@ -48,8 +48,9 @@ def best_constant(family: Family, digits: int) -> Best:
         enclosure = _Enclosure(edge, digits)
         # The full search may break what the short ones did not.
         if (failure := enclosure.settle()) is None:
-            break
-    return enclosure.answer()
+            return enclosure.answer()
+    reason = f"no value of {family.name} was found to survive: each search broke the one that the last had suggested"
+    return _undecided(family, reason, fails_at=str(failure.value), witness=failure.outcome.point.witness(False))
 
 
 def _share_of_time(share: float) -> AbstractContextManager[None]:
@@ -81,6 +82,8 @@ class _Enclosure:
         inside = self._decimal(self.centre if is_near or edge.safe is None else edge.safe, self.places, -1)
         if self.family.is_integer and edge.safe is not None:
             inside = Guess(str(edge.safe), edge.safe)
+        if edge.limit is not None:
+            inside = self._looser(min(self.digits, 6))
         for tried in filter(None, [self.guess, inside]):
             self.tried, self.result = tried, self._verdict(tried)
             if self.result.verdict not in ("refuted", "error"):
@@ -94,13 +97,13 @@ class _Enclosure:
             return None
         with suppress(OutOfTime):
             if self.result.verdict in ("refuted", "error"):
-                return edge.probes.at(self.tried.value, effort=1)
+                return edge.probes.at(self.tried.value, thorough=True)
             self._prove_with_room()
         return None
 
     def answer(self) -> Best:
         assert self.result and self.tried
-        name, survives = self.family.name, self.result.verdict == "checked" and not self.edge.grows_with_size
+        name, survives = self.family.name, self.result.verdict == "checked"
         safe = self.proved or (self.tried if survives or self.tried is self.guess else None)
         ends = [safe and self._decimal(safe.value, self.places, 0).text, self._text(self.failure.value)]
         low, high = ends[:: self.side]
@@ -112,7 +115,7 @@ class _Enclosure:
             "low": low,
             "high": high,
             "uncertain": None if self.proved else "low" if self.side > 0 else "high",
-            "estimate": certain_digits(self.centre, self.digits).value,
+            "estimate": certain_digits(self._hoped(), self.digits).value,
             "exact": self.guess and self.guess.text,
             "guess": self.guess and not is_settled,
             "proved_at": self.proved and self.proved.text,
@@ -128,7 +131,8 @@ class _Enclosure:
             return None if edge.safe != edge.just_inside() else Guess(str(edge.safe), edge.safe)
         found = None
         with suppress(OutOfTime):
-            found = closed_form(edge.estimate, self.side, edge.grows_with_size)
+            found = closed_form(edge.limit, 0) if edge.limit is not None else None
+            found = found or closed_form(edge.estimate, self.side, edge.grows_with_size)
             if not edge.grows_with_size and not (found and self._is_sharp(found)):
                 found = at_contact(edge) or found
         text = found and self.family.spelled(found.text)
@@ -169,6 +173,13 @@ class _Enclosure:
         text = _trimmed(found.high if outward > 0 else found.low)
         return Guess(text, _number(text))
 
+    def _looser(self, digits: int) -> Guess:
+        x = self._hoped()
+        return self._decimal(x - self.side * abs(x) / fmpq(10) ** digits, digits, -1)
+
+    def _hoped(self) -> fmpq:
+        return self.guess.value if self.guess else self.centre if self.edge.limit is None else self.edge.limit
+
     def _text(self, x: fmpq) -> str:
         """Rounded towards failure, if it is no short decimal."""
         found = certain_digits(x, 40)
@@ -182,7 +193,7 @@ class _Enclosure:
         if self.family.is_integer:
             return
         for digits in (2, 4, 7, self.places)[: 2 if self.edge.grows_with_size else 4]:
-            looser = self._decimal(self.centre * (1 - self.side * _sign(self.centre) / fmpq(10) ** digits), digits, -1)
+            looser = self._looser(digits)
             proof = self.family.allows(looser.value) and quick_proof(self.family.at(looser.text), _PROOF_WORK)
             if not proof:
                 break
@@ -208,14 +219,10 @@ class _Enclosure:
             yield f"at {name} = {self._text(self.failure.value)} the claim is undefined"
         if edge.grows_with_size:
             yield "the worst case seems to grow with a size, and only finite sizes were tried"
-        others = [own for own in edge.probes.failed.values() if own.is_violation and edge.is_beyond(self.centre, own.value)]
-        if others:
+        others = [own for own in edge.probes.failed.values() if own.is_violation]
+        if others := [own for own in others if edge.safe is not None and edge.is_beyond(edge.safe, own.value)]:
             other = min((own.value for own in others), key=lambda value: abs(value - self.centre))
             yield f"the claim also fails at {name} = {other}; give {name} a range to find the edge on that side"
-
-
-def _sign(x: fmpq) -> int:
-    return (x > 0) - (x < 0)
 
 
 def _trimmed(decimal: str) -> str:

@@ -13,6 +13,7 @@ import sympy
 
 from lemmata.checks.constants.answer import Best, Question
 from lemmata.checks.constants.family import checked_name, ranges_without
+from lemmata.checks.constants.readable import readable
 from lemmata.checks.constants.stationary import candidates
 from lemmata.checks.results import Result
 from lemmata.checks.runner.quick_proofs import quick_proof
@@ -22,7 +23,6 @@ from lemmata.checks.values import evaluate
 from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError, UndecidedError
 from lemmata.numerics.formulas.declarations import Definition, Interval, Variable
-from lemmata.numerics.formulas.from_sympy import from_sympy
 from lemmata.numerics.formulas.inline import inlined
 from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END, parse_formula
 from lemmata.numerics.formulas.printing import range_text, to_text
@@ -129,8 +129,8 @@ def _candidates(task: _Task) -> Iterator[tuple[Node | None, Node]]:
     for place, value in candidates(objective, t, low, high):
         if not value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I):
             with suppress(InputError):
-                where = None if place in left_out else substitute(from_sympy(place), parts)
-                yield where, substitute(from_sympy(value), parts)
+                where = None if place in left_out else substitute(readable(place), parts)
+                yield where, substitute(readable(value), parts)
 
 
 def _abstracted(node: Node, task: _Task, symbols: dict[str, Any], parts: dict[str, Node]) -> Node:

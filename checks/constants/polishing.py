@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
+import mpmath
 import numpy as np
 from flint import fmpq
 from scipy.optimize import minimize
@@ -22,6 +24,7 @@ from lemmata.numerics.exact.simple import of_float
 
 _WORK = 1_200_000
 _RESTARTS = 7
+_DOUBLINGS = 15
 # A coordinate is the sinh of what the search moves, so this reaches distances of exp(-1e39) from an end.
 _FARTHEST = 90
 _NEGLIGIBLE = fmpq(1, 10**34)
@@ -44,6 +47,8 @@ class Descent:
     def __init__(self, family: Family, failure: Failure, side: int, safe: fmpq) -> None:
         self.link, self.side, self._near = failure.link, side, failure.value
         self.trail: list[_Visit] = []
+        # Where the threshold seems to be going as a size grows.
+        self.limit: fmpq | None = None
         goal, tried = Goal(family.open, failure.link), None
         for pinned in (True, False):
             with METER.trying(_WORK):
@@ -51,6 +56,9 @@ class Descent:
                 if chart.entries != tried:
                     tried = chart.entries
                     self._descend(Thresholds(chart, side, safe))
+        witness = failure.outcome.point
+        for name in witness.sizes if not any(own.shape for own in goal.variables) else ():
+            self._double(family, goal, witness, name, safe)
 
     @property
     def threshold(self) -> fmpq | None:
@@ -65,6 +73,24 @@ class Descent:
 
     def worst_points(self) -> Iterator[Point]:
         return self.trail[-1].chart.roundings(self.trail[-1].coordinates)
+
+    def _double(self, family: Family, goal: Goal, witness: Point, name: str, safe: fmpq) -> None:
+        """An error like a power of the size is geometric along powers of two, and Shanks's method removes it."""
+        levels, before = [], self.threshold
+        with METER.trying(2 * _WORK):
+            for power in range(1, _DOUBLINGS):
+                chart = Chart(family, goal, replace(witness, sizes=witness.sizes | {name: 2**power}), pinned=True)
+                levels.append(self._visit(Thresholds(chart, self.side, safe), np.arcsinh(chart.start)))
+        known = [level for level in levels if level is not None]
+        if len(known) < 5 or known[-1] != self.threshold or known[-1] in (before, known[-2]) or known[-2] == known[-3]:
+            return
+        if (known[-1] - known[-2]) / (known[-2] - known[-3]) > fmpq(19, 20):
+            self.limit = -self.side * UNBOUNDED
+            return
+        with mpmath.workdps(40):
+            row = mpmath.shanks([mpmath.mpf(int(level.p)) / int(level.q) for level in known])[-1]
+            limit = of_float(float(row[-1]))
+        self.limit = limit if self.side * (known[-1] - limit) > 0 else known[-1]
 
     def _descend(self, thresholds: Thresholds) -> None:
         place = np.arcsinh(np.clip(np.array(thresholds.chart.start, dtype=float), -1e38, 1e38))

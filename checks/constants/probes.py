@@ -47,11 +47,12 @@ class Probes:
         self.survived: set[fmpq] = set()
         self.silent: set[fmpq] = set()
 
-    def at(self, value: fmpq, effort: float = _EFFORT) -> Failure | None:
+    def at(self, value: fmpq, thorough: bool = False) -> Failure | None:
         """Earlier witnesses are tried first."""
         for known in sorted(self.failed.values(), key=lambda known: abs(known.value - value))[:3]:
             if found := self.at_point(value, known.link, known.outcome.point):
                 return self.keep(found)
+        effort = 1 if thorough else _EFFORT
         claim, met = self.family.at(value, effort), False
         for link in self.family.links:
             search = Search(Goal(claim, link), effort)

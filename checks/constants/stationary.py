@@ -52,7 +52,7 @@ def _stationary(objective: Any, t: Any) -> Iterator[tuple[Any, Any]]:
             value = objective.subs(logarithm, -sympy.log(u)).subs(t, in_u)
             for known in _roots(equation, sympy.log(u))[:1]:
                 value = sympy.cancel(value.subs(sympy.log(u), known))
-            yield from ((_tidy(in_u).subs(u, root), value.subs(u, root)) for root in _roots(equation, u))
+            yield from ((sympy.expand(in_u).subs(u, root), value.subs(u, root)) for root in _roots(equation, u))
     for root in _roots(slope, t):
         yield _tidy(root), _tidy(objective.subs(t, root))
 
@@ -70,4 +70,9 @@ def _roots(equation: Any, unknown: Any) -> list[Any]:
 def _tidy(x: Any) -> Any:
     if x.has(sympy.LambertW, sympy.Max, sympy.Min) or not x.free_symbols:
         return x
-    return min((sympy.simplify(x), sympy.factor(x), sympy.expand(x), x), key=sympy.count_ops)
+    # simplify would move factors into logarithms as powers, so it does not see those.
+    hidden = {own: sympy.Dummy(real=True) for own in sorted(x.atoms(sympy.log), key=sympy.default_sort_key)}
+    plain = x.xreplace(hidden)
+    forms = [sympy.collect(sympy.expand(plain), list(hidden.values())), sympy.simplify(plain), sympy.factor(plain)]
+    forms += [sympy.factor(sympy.radsimp(sympy.factor(plain))), plain]
+    return min(forms, key=sympy.count_ops).xreplace({dummy: own for own, dummy in hidden.items()})

@@ -1,0 +1,58 @@
+"""A SymPy expression as a person would write it: one root in a product, no negative power, and a plus sign first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from lemmata.numerics.formulas.from_sympy import from_sympy
+from lemmata.numerics.formulas.tree import Call, Node, Operation, number, substitute
+
+
+def readable(x: Any) -> Node:
+    """It equals x where the bases of its roots are positive."""
+    if x.is_Atom:
+        return from_sympy(x)
+    if x.is_Add:
+        first, *rest = sorted(x.as_ordered_terms(), key=_is_negative)
+        signed = [("-", -term) if _is_negative(term) else ("+", term) for term in rest]
+        return reduce(lambda total, own: Operation((total, readable(own[1])), own[0]), signed, readable(first))
+    if x.is_Mul or (x.is_Pow and x.exp.is_Rational):
+        return _product(x)
+    holders = [sympy.Symbol(f"held.number{place}") for place in range(len(x.args))]
+    shape = from_sympy(x.func(*holders, evaluate=False))
+    return substitute(shape, {holder.name: readable(arg) for holder, arg in zip(holders, x.args)})
+
+
+def _is_negative(term: Any) -> bool:
+    return bool(term.as_coeff_Mul()[0] < 0)
+
+
+def _product(x: Any) -> Node:
+    weight, rest = x.as_coeff_Mul()
+    factors = sympy.Mul.make_args(rest)
+    powers = [own.args if own.is_Pow and own.exp.is_Rational else (own, sympy.S.One) for own in factors]
+    roots = [(base, power) for base, power in powers if abs(power) == sympy.S.Half]
+    if len(roots) > 1:
+        radicand = sympy.Mul(*[base ** (2 * power) for base, power in roots])
+        if any(base.is_Number for base, _ in roots):
+            radicand, weight = radicand * weight**2, sympy.sign(weight)
+        powers = [*[pair for pair in powers if pair not in roots], (radicand, sympy.S.Half)]
+    above = [number(abs(int(weight.p)))] * (abs(weight.p) != 1) + [_power(b, p) for b, p in powers if p > 0]
+    below = [number(int(weight.q))] * (weight.q != 1) + [_power(b, -p) for b, p in powers if p < 0]
+    above = above or [number(1)]
+    above[0] = Operation((above[0],), "neg") if weight < 0 else above[0]
+    return Operation((_joined(above), _joined(below)), "/") if below else _joined(above)
+
+
+def _power(base: Any, power: Any) -> Node:
+    if power == sympy.S.Half:
+        return Call((readable(base),), "sqrt")
+    return readable(base) if power == 1 else Operation((readable(base), from_sympy(power)), "^")
+
+
+def _joined(factors: Sequence[Node]) -> Node:
+    return reduce(lambda a, b: Operation((a, b), "*"), factors)
