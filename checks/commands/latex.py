@@ -20,29 +20,40 @@ def latex(
     standalone: Annotated[bool, typer.Option("--standalone", help="A whole document, not a part to input.")] = False,
     output: Annotated[str | None, typer.Option("-o", "--output", metavar="FILE", help="Write it here.")] = None,
     check: Annotated[bool, typer.Option(help="With --no-check, set every claim as not checked.")] = True,
+    proofs: Annotated[bool, typer.Option(help="With --no-proofs, leave out the theorems' proofs.")] = True,
+    constant: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Derive this constant of each claim, and write commands instead.")
+    ] = None,
     table: Annotated[str | None, typer.Option(metavar="FORMULA", help="Tabulate a formula instead.")] = None,
     at: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE,...", help="The table's rows, then columns.")
     ] = None,
-    digits: Annotated[int, typer.Option(help="Significant digits in the table.")] = 4,
+    digits: Annotated[int, typer.Option(help="Significant digits of a table or a constant.")] = 4,
     rounding: Annotated[str, typer.Option("--round", help="up for an upper bound, down for a lower one.")] = "up",
-    timeout: Annotated[float, typer.Option(help="Seconds for each claim.")] = 10,
+    timeout: Annotated[float | None, typer.Option(help="Seconds for each claim (10), or each constant (60).")] = None,
     jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
     as_json: Json = False,
 ) -> int:
-    """Typeset claims with their verdicts, or a table of certified values."""
+    """Typeset claims with their verdicts, or derived constants, or a table of certified values."""
     from lemmata.checks.output.as_json import print_document
-    from lemmata.checks.output.latex.document import catalogue_tables, checked_entries, document, latex_table
+    from lemmata.checks.output.latex.document import arguments, catalogue_tables, checked_entries, constants_file, document, latex_table
     from lemmata.checks.output.terminal import plain, progress_bar
+    from lemmata.checks.results import Result, exit_status
     from lemmata.numerics.files import write_text
 
-    targets, results = targets or [], []
+    targets, results = targets or [], list[Result]()
     if output and any(Path(target).resolve() == Path(output).resolve() for target in targets):
         raise InputError(f"{output} is also a target; write to another file")
-    if table is None and not at:
+    timeout = timeout if timeout is not None else 10 if constant is None else 60
+    if constant is not None:
+        if table is not None or at or standalone or not check:
+            raise InputError("--constant writes a file of commands, and takes no --table, --standalone or --no-check")
+        with redirect_stdout(sys.stderr):
+            text, results = constants_file(targets, constant, digits, timeout)
+    elif table is None and not at:
         with progress_bar("claims") as report, redirect_stdout(sys.stderr):
             entries = checked_entries(targets, check, timeout, jobs, report)
-        text = document(entries, standalone, catalogue_tables(targets))
+        text = document(entries, standalone, catalogue_tables(targets), arguments(entries, timeout) if proofs else {})
         results = [result for _, result in entries if result]
     elif table is None or targets:
         raise InputError("a table takes --table FORMULA with --at NAME=VALUE,..., and no target")
@@ -50,14 +61,16 @@ def latex(
         text = latex_table(table, _grid(at or []), digits=digits, rounding=rounding, standalone=standalone)
     if output:
         write_text(Path(output), text)
-    errors = [result for result in results if result.verdict == "error" and not result.as_expected]
+    # A paper cannot do without one of its constants, whereas a claim may well be set as false.
+    failing = ("error",) if constant is None else ("error", "refuted", "undecided", "checked")
+    errors = [result for result in results if result.verdict in failing and not result.as_expected]
     if as_json:
         print_document((result.to_dict() for result in results), latex=text)
     else:
         print("" if output else text, end="")
         for result in errors:
-            print(plain(f"error: {result.id}: {result.reason}"), file=sys.stderr)
-    return 2 if errors else 0
+            print(plain(f"{result.verdict}: {result.id}: {result.reason}"), file=sys.stderr)
+    return exit_status(errors, strict=True)
 
 
 def _grid(texts: list[str]) -> dict[str, list[str]]:

@@ -22,6 +22,8 @@ def show_derivation(terminal: Terminal, result: Result) -> None:
         if part.verdict in ("refuted", "error", "undecided") and part.reason not in result.reason:
             point = f"at {point_text(part.witness, 400)}: " if part.verdict == "refuted" and part.witness else ""
             terminal.line(f"{_INDENT}  {point}{part.reason}")
+        if part.proved_on:
+            terminal.line(f"{_INDENT}  It is proved for {part.proved_on}.")
 
 
 def show_skipped(terminal: Terminal, count: int | None) -> None:

@@ -27,12 +27,13 @@ from lemmata.numerics.exact.simple import of_float, simplest_between
 from lemmata.numerics.exact.terms import rational
 from lemmata.numerics.formulas.builtins import UNBOUNDED
 from lemmata.numerics.formulas.declarations import Interval
+from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.theorems.claim import Claim, conjuncts
 from lemmata.theorems.typed import as_claim
 
 _PATIENCE = 0.8
-_SCAN_WORK, _PROOF_WORK = 400_000, 350_000
+_SCAN_WORK, _PROOF_WORK = 400_000, 250_000
 _LARGEST_SIZE = 64
 _HOLDS, _UNSURE, _FAILS = 0, 1, 2
 
@@ -43,22 +44,23 @@ class _End(NamedTuple):
     closed: bool
 
 
-def proved_range(job: Claim | Typed, seconds: float = math.inf) -> Result:
-    """Only `proved_on` of the result means anything."""
+def proved_range(refutation: tuple[Claim | Typed, str], seconds: float = math.inf) -> Result:
+    """For a claim and its witness. Only `proved_on` of the result means anything."""
+    job, witness = refutation
     claim = job if isinstance(job, Claim) else as_claim(*job)
     deadline, found = time.monotonic() + _PATIENCE * seconds, None
     with suppress(OutOfTime), deep_recursion(), METER.apart(), METER.until(deadline), np.errstate(all="ignore"):
         ranges: list[str] = []
         if len(claim._declared) == 1 and not claim._declared[0].shape and not claim.problem:
             with searching(), METER.trying(_SCAN_WORK):
-                ranges = list(dict.fromkeys(_Scan(claim).ranges()))
+                ranges = list(dict.fromkeys(_Scan(claim, witness).ranges()))
         narrowed = (Claim(claim.holds, text, given=claim.given, let=claim.let) for text in ranges)
         found = next((own.for_[0] for own in narrowed if quick_proof(own, _PROOF_WORK)), None)
     return result_for(claim, "refuted", "", proved_on=found)
 
 
 class _Scan:
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, witness: str) -> None:
         (self.variable,) = claim._declared
         assert claim._holds and isinstance(self.variable.domain, Interval)
         self.goals = [Goal(claim, link) for link in conjuncts(claim._holds)]
@@ -68,6 +70,8 @@ class _Scan:
             _End(x := to_float(value(end).data.item()), to_text(end).replace(UNBOUNDED, "inf"), closed and abs(x) < math.inf)
             for end, closed in ((domain.low, domain.low_closed), (domain.high, domain.high_closed))
         )
+        # A claim may fail at one point alone, which no grid would meet.
+        self.witness = _End(to_float(value(parse_formula(witness)).data.item()), witness, False)
 
     def ranges(self) -> Iterator[str]:
         """The widest stretch with its simplest ends, then with ends rounded inwards, and then its middle."""
@@ -99,7 +103,7 @@ class _Scan:
         steps = np.concatenate([np.logspace(-12, 12, 385), np.logspace(13, 300, 42), np.arange(1, 800) / 32])
         steps = np.arange(_LARGEST_SIZE) if self.is_size else steps
         anchors = [x for x in (low, high, 0.0) if math.isfinite(x)]
-        parts = [anchors, *[anchor + side * steps for anchor in anchors for side in (1, -1)]]
+        parts = [anchors, [self.witness.value] * (not self.is_size and math.isfinite(self.witness.value)), *[anchor + side * steps for anchor in anchors for side in (1, -1)]]
         if math.isfinite(high - low) and not self.is_size:
             parts.append(np.linspace(low, high, 513))
         grid = np.concatenate(parts)
@@ -115,6 +119,7 @@ class _Scan:
             states = [np.select([own.violated & ~own.unsure, own.counted], [_FAILS, _HOLDS], _UNSURE) for own in found]
             rows.append(np.concatenate(states))
         worst = np.max(rows, axis=0)
+        worst[grid == self.witness.value] = _FAILS
         # A strict inequality may fail by a tie alone, which floats cannot see.
         plain = (worst == _UNSURE) & (np.abs(grid) <= _LARGEST_SIZE) & (grid * 4 == np.rint(grid * 4))
         for place in np.flatnonzero(plain)[:12]:
@@ -138,7 +143,9 @@ class _Scan:
         if self.is_integer:
             return [self._inward(good, other, 3)] * 2
         simplest = simplest_between(*sorted(of_float(float(x)) for x in (good, bad)))
-        if simplest.height_bits() > 10:
+        if bad == self.witness.value and (simplest.q > 100 or simplest == of_float(float(bad))):
+            return [self.witness, self._inward(good, other, 2)]
+        if simplest.q > 100 or abs(simplest) > 10**9:
             return [self._inward(good, other, 4), self._inward(good + (other - good) * 1e-15, other, 2)]
         end = _End(float(simplest), str(simplest), not self._breaks(simplest))
         return [end, end if not end.value else self._inward(good, other, 2)]

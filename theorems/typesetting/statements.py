@@ -8,7 +8,7 @@ from itertools import groupby
 
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Simplex, Variable
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END, parse_formula
+from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END, parse_formula, parse_range
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, number
 from lemmata.theorems.claim import Claim
@@ -35,6 +35,13 @@ def statement(claim: Claim, marks: Mapping[int, str] | None = None, comment: Seq
                 text.append(_comment(claim, shown, comment))
             text.append(display(shown.holds, printer, marks or {}, "," if shown.lets else "."))
         return [*text, *definitions("where" if shown.holds else "Define", shown.lets, printer)]
+
+
+def ranges_in_text(claim: Claim, text: str) -> str:
+    """Other ranges for a claim's variables."""
+    with deep_recursion():
+        printer = Printer(presented(claim).setting, compact=True)
+        return _series([inline(part) for part in _ranges(parse_range(text), printer)])
 
 
 def notebook_formula(claim: Claim) -> str:
@@ -91,9 +98,9 @@ def _aligned(rows: Sequence[str]) -> str:
 
 def _hypotheses(claim: Claim, shown: Presentation, printer: Printer) -> list[str]:
     small = replace(printer, compact=True)
-    ranges = [_in_text(part, part) for part in _ranges(shown.variables, small)]
+    ranges = [in_text(part, part) for part in _ranges(shown.variables, small)]
     ranges += ["finite learning problems and learners"] * bool(claim.over)
-    givens = [_in_text(small.formula(given), printer.formula(given)) for given in shown.givens]
+    givens = [in_text(small.formula(given), printer.formula(given)) for given in shown.givens]
     parts = ["On the given learning problem,"] * bool(claim.problem)
     if ranges:
         parts.append(f"{'for' if parts else 'For'} all {_series(ranges)}" + "," * (not givens))
@@ -107,7 +114,7 @@ def _series(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def _in_text(small: Box, large: Box) -> str:
+def in_text(small: Box, large: Box) -> str:
     if all(piece.width <= _WIDEST_INLINE for piece in small.pieces):
         return inline(small)
     return _aligned(["& " + row for row in _indented(lines(large, LINE, _INDENT))])

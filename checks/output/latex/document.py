@@ -9,9 +9,11 @@ from contextlib import closing
 from typing import Any
 
 from lemmata.checks.cross_validation.suite import CrossCheck
-from lemmata.checks.output.latex.environments import HEADINGS, environment, kind
+from lemmata.checks.output.latex.environments import HEADINGS, Arguments, certified, environment, kind
 from lemmata.checks.output.latex.tables import table
 from lemmata.checks.results import Result
+from lemmata.checks.runner.pool import Pool
+from lemmata.checks.runner.requests import Errand
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Target, jobs_for
 from lemmata.numerics.errors import InputError
@@ -21,6 +23,7 @@ from lemmata.theorems.derivation import Derivation
 from lemmata.theorems.pacman.tables import TABLES
 
 VERSION = 1
+_HEAD = f"% Written by lemmata, format version {VERSION}. It needs the packages amsmath and amssymb."
 Entry = tuple[Claim | Derivation | Unreadable, Result | None]
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb,amsthm}
@@ -33,13 +36,31 @@ stresses, and a sum with no index takes every entry. $\operatorname{xlogy}(x, y)
 
 
 def latex(
-    *targets: Target, standalone: bool = False, check: bool = True, timeout: float = 10, jobs: int | None = None
+    *targets: Target,
+    standalone: bool = False,
+    check: bool = True,
+    proofs: bool = True,
+    timeout: float = 10,
+    jobs: int | None = None,
 ) -> str:
     """Each claim of the targets, which are as for `check`, in an environment that gives its verdict.
 
     With `check=False` nothing is run, and every claim is set as not checked.
     """
-    return document(checked_entries(targets, check, timeout, jobs), standalone, catalogue_tables(targets))
+    entries = checked_entries(targets, check, timeout, jobs)
+    return document(entries, standalone, catalogue_tables(targets), arguments(entries, timeout) if proofs else {})
+
+
+def latex_constants(*targets: Target, constant: str = "c", digits: int = 4, timeout: float = 60) -> str:
+    """A command for the best `constant` of each claim that declares it. With no target, the catalogue's constants."""
+    return constants_file(targets, constant, digits, timeout)[0]
+
+
+def constants_file(targets: Sequence[Target], constant: str, digits: int, timeout: float) -> tuple[str, list[Result]]:
+    from lemmata.checks.output.latex.macros import constant_macros
+
+    text, found = constant_macros(targets, constant, digits, timeout)
+    return f"{_HEAD}\n\n{text}\n", [*found]
 
 
 def latex_table(
@@ -77,24 +98,36 @@ def checked_entries(
     return [(job, found.get(id(job))) for job in todo]
 
 
+def arguments(entries: Sequence[Entry], timeout: float) -> dict[str, list[str]]:
+    """The paragraphs of each proof, by its statement. One that cannot be written in time is left out."""
+    found = {}
+    with closing(Pool()) as pool:
+        for proved in (own for _, result in entries if result for own in certified(result)):
+            answer = pool.run(Errand("output.latex.arguments", "typeset_argument", proved.certificate), timeout, "cpu")
+            if isinstance(answer, Result) and answer.explanation:
+                found[proved.statement] = answer.explanation
+    return found
+
+
 def catalogue_tables(targets: Sequence[Target]) -> list[str]:
     """A paper's tables come with the whole paper."""
     return [table(formula, at, 4, "up") for paper, formula, at in TABLES if not targets or paper in targets]
 
 
-def document(entries: Sequence[Entry], standalone: bool, tables: Sequence[str] = ()) -> str:
+def document(
+    entries: Sequence[Entry], standalone: bool, tables: Sequence[str] = (), proofs: Arguments | None = None
+) -> str:
     used: Counter[str] = Counter()
     parts = []
     for job, result in entries:
         stem = "lemmata:" + re.sub(r"[^A-Za-z0-9.:-]+", "-", job.name).strip("-")[:80]
         used[stem] += 1
-        parts.append(environment(job, result, stem + f"+{used[stem]}" * (used[stem] > 1)))
+        parts.append(environment(job, result, stem + f"+{used[stem]}" * (used[stem] > 1), proofs or {}))
     declarations = [
         f"\\ifcsname lemmata{name}\\endcsname\\else\\newtheorem{{lemmata{name}}}{{{heading}}}\\fi"
         for name, heading in HEADINGS.items()
         if any(kind(result) == name for _, result in entries)
     ]
     has_arrays = any(re.search(r"\\in (\\Delta|\(\\Delta)|\\odot|\\sum |xlogy", part) for part in parts)
-    head = f"% Written by lemmata, format version {VERSION}. It needs the packages amsmath and amssymb."
     body = [*filter(None, ["\n".join(declarations)]), *[_NOTATION] * has_arrays, *parts, *tables]
-    return "\n\n".join([f"{head}\n{_PREAMBLE}", *body, "\\end{document}"] if standalone else [head, *body]) + "\n"
+    return "\n\n".join([f"{_HEAD}\n{_PREAMBLE}", *body, "\\end{document}"] if standalone else [_HEAD, *body]) + "\n"

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from lemmata.checks.output.latex import counterexamples
 from lemmata.checks.results import Result
@@ -13,7 +14,7 @@ from lemmata.numerics.formulas.tree import Node, Relation
 from lemmata.theorems.claim import Claim, conjuncts
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation
-from lemmata.theorems.typesetting.statements import statement
+from lemmata.theorems.typesetting.statements import ranges_in_text, statement
 from lemmata.theorems.typesetting.text import escaped
 
 # The environment of each verdict, and the words in its heading. None is for a claim that was not checked.
@@ -36,6 +37,8 @@ _FINDINGS = {
     "convention": "This is a matter of convention.",
 }
 _CONCLUSIONS = {"refuted": "fails too", "checked": "survives the search", "proved": "is proved all the same"}
+# The paragraphs of each proof, by the statement that it proves.
+Arguments = Mapping[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,14 @@ def kind(result: Result | None) -> str:
     return _KINDS[result.verdict if result else None][0]
 
 
-def environment(job: Claim | Derivation | Unreadable, result: Result | None, label: str) -> str:
+def certified(result: Result) -> list[Result]:
+    """What a theorem's proof is made of: its own certificate, or else one for each step."""
+    if result.verdict != "proved":
+        return []
+    return [result] if result.certificate else [step for step in result.steps or () if step.certificate]
+
+
+def environment(job: Claim | Derivation | Unreadable, result: Result | None, label: str, proofs: Arguments) -> str:
     name, status = _KINDS[result.verdict if result else None]
     claim = job if isinstance(job, Claim) else None
     if claim and claim.stated:
@@ -71,7 +81,7 @@ def environment(job: Claim | Derivation | Unreadable, result: Result | None, lab
         body.append(f"It is about {counterexamples.problem(claim.problem.to_dict())}.")
     if not parts and result:
         body.append(f"\\texttt{{{escaped(result.statement)}}}")
-    remarks = [*(_evidence(parts, result) if result else ()), *_credits(job)]
+    remarks = [*(_evidence(parts, result, proofs) if result else ()), *_credits(job)]
     return "\n".join(
         [
             f"\\begin{{lemmata{name}}}" + f"[{status}]" * bool(status) + f"\\label{{{label}}}",
@@ -110,9 +120,11 @@ def _rechecking(part: _Part, result: Result | None, parts: int) -> list[str] | N
     return [*assumed, *["expect refuted"] * bool(result and result.verdict == "refuted")]
 
 
-def _evidence(parts: list[_Part], result: Result) -> Iterator[str]:
+def _evidence(parts: list[_Part], result: Result, proofs: Arguments) -> Iterator[str]:
     """What the verdict rests on."""
-    if result.verdict == "refuted":
+    if result.verdict == "proved":
+        yield from _proof(result, proofs)
+    elif result.verdict == "refuted":
         yield _counterexample(parts, result)
     elif result.verdict == "checked":
         assumed = [str(number) for number, step in enumerate(result.steps or (), start=1) if step.verdict == "stated"]
@@ -120,8 +132,23 @@ def _evidence(parts: list[_Part], result: Result) -> Iterator[str]:
             yield f"\\emph{{Assumed:}} step{'s' * (len(assumed) > 1)} {', '.join(assumed)}."
         if result.instances and result.instances > 1:
             yield f"\\emph{{Evidence.}} A search found no counterexample in {result.instances:,} instances."
-    elif result.verdict not in ("proved", "stated"):
+    elif result.verdict != "stated":
         yield f"\\emph{{Reason.}} {escaped(result.reason)}."
+
+
+def _proof(result: Result, proofs: Arguments) -> Iterator[str]:
+    owners = certified(result)
+    if not owners or any(own.statement not in proofs for own in owners):
+        return
+    paragraphs = []
+    for number, own in enumerate(owners, start=1):
+        heading = "Proof" if own is result else f"Proof of step {number}"
+        paragraphs += [f"\\leftskip=0em\\noindent\\emph{{{heading}.}}\\nopagebreak", *proofs[own.statement]]
+    steps = sum(len(own.certificate["steps"]) for own in owners if own.certificate)
+    checked = f"The kernel checked all {steps:,} steps of its certificate" if steps > 1 else "The kernel checked it"
+    ending = checked + ", trusting Z3" * any(own.uses_z3 for own in owners)
+    closing = f"\\leftskip=0em\\noindent{{\\footnotesize {ending}.}}\\hfill$\\square$"
+    yield "\\par\n".join(paragraphs) + f"\\par\\nopagebreak\n{closing}"
 
 
 def _counterexample(parts: list[_Part], result: Result) -> str:
@@ -139,9 +166,11 @@ def _counterexample(parts: list[_Part], result: Result) -> str:
     where = counterexamples.point(claim, step.witness or {})
     subject = f"Step {(result.steps or []).index(step) + 1}" if result.steps else "It"
     conclusion = _CONCLUSIONS.get(result.conclusion.verdict) if result.conclusion else None
-    sentences = [
+    sentences: list[Any] = [
         f"{subject} fails" + f" for {where}" * bool(where) + ".",
         counterexamples.sides(claim, link, step.witness or {}),
+        step.proved_on and f"{'That step' if result.steps else 'It'} is proved for {ranges_in_text(claim, step.proved_on)}.",
+        result.steps and result.proved_on and f"The whole is proved for {ranges_in_text(claim, result.proved_on)}.",
         conclusion and f"The conclusion {conclusion}.",
         _FINDINGS.get(result.finding or ""),
     ]

@@ -37,14 +37,18 @@ def rounded(formula: Any, at: Mapping[str, Any], digits: int, rounding: str) -> 
     return decimal
 
 
+def require_digits(digits: int) -> None:
+    if not isinstance(digits, int) or not 1 <= digits <= _MOST_DIGITS:
+        raise InputError(f"a decimal has from 1 to the limit of {_MOST_DIGITS} digits, not {digits}")
+
+
 def table(formula: Any, at: Mapping[Any, Any], digits: int, rounding: str) -> str:
     """The first name with several values runs down the rows, and the second across the columns."""
     grid = {str(name): _values(name, values) for name, values in at.items()}
     varying = [name for name in grid if len(grid[name]) > 1] or list(grid)[:1]
     if rounding not in _ENDS:
         raise InputError(f"the rounding is 'up', for an upper bound, or 'down', for a lower one, not '{rounding}'")
-    if not isinstance(digits, int) or not 1 <= digits <= _MOST_DIGITS:
-        raise InputError(f"a table has from 1 to the limit of {_MOST_DIGITS} digits, not {digits}")
+    require_digits(digits)
     if len(varying) not in (1, 2):
         raise InputError("a table needs one or two names with several values, as in --at delta=0.1,0.01 --at nu=1,2")
     down, across = varying[0], varying[1:]

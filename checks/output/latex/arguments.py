@@ -1,0 +1,70 @@
+"""The argument in a certificate, as a proof for a reader. The kernel checks the certificate again first."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from lemmata.checks.kernel.certificate import Proof, verified
+from lemmata.checks.kernel.support import Rejected, forget
+from lemmata.checks.output.explanations import Line, argument
+from lemmata.checks.results import Result
+from lemmata.numerics.effort import METER, deep_recursion
+from lemmata.numerics.errors import InputError
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Variable
+from lemmata.numerics.formulas.parse import parse_range
+from lemmata.numerics.formulas.tree import Name, Node, substitute
+from lemmata.theorems.typesetting.formulas import Printer
+from lemmata.theorems.typesetting.presentation import presented
+from lemmata.theorems.typesetting.statements import in_text
+from lemmata.theorems.typesetting.text import escaped
+
+_INDENT = 1.2
+_DEEPEST_INDENT = 5
+
+
+def typeset_argument(certificate: Any, seconds: float = math.inf) -> Result:
+    """The result's `explanation` has a paragraph of LaTeX for each line of the argument."""
+    forget()
+    with deep_recursion(), METER.apart():
+        try:
+            proof = verified(certificate)
+        except Rejected as error:
+            raise InputError(f"its certificate is rejected: {error}") from None
+        writer = _Writer(proof)
+        paragraphs = [writer.paragraph(line) for line in argument(proof)]
+    return Result(id="", verdict="proved", statement=certificate["statement"], reason="", explanation=paragraphs)
+
+
+class _Writer:
+    def __init__(self, proof: Proof) -> None:
+        claim = proof.statement.claim
+        shown = presented(claim)
+        self.printer = Printer(shown.setting)
+        # A bare simplex has been given a size with a name.
+        declared: list[Variable] = [variable for text in claim.for_ for variable in parse_range(text)]
+        self.names = {
+            SHARED_SIZE: named
+            for before, after in zip(declared, shown.variables)
+            for size, named in zip(before.shape, after.shape)
+            if size == Name(SHARED_SIZE)
+        }
+
+    def paragraph(self, line: Line) -> str:
+        text = "".join(_words(word) if isinstance(word, str) else self._formula(word) for word in line.words)
+        # Punctuation after a display belongs inside it.
+        text = re.sub(r"\n\\end\{align\*\}([.,:])", r"\1\n\\end{align*}", text)
+        indent = _INDENT * min(line.depth, _DEEPEST_INDENT)
+        return f"\\leftskip={indent + _INDENT:g}em\\noindent\\hskip-{_INDENT:g}em {text}"
+
+    def _formula(self, node: Node) -> str:
+        node = substitute(node, self.names)
+        return in_text(replace(self.printer, compact=True).formula(node), self.printer.formula(node))
+
+
+def _words(text: str) -> str:
+    if re.fullmatch(r" = | - 1 to ", text):
+        return {" = ": "${}={}$", " - 1 to ": "${}-1$ to "}[text]
+    return " " * text.startswith(" ") + escaped(text) + " " * (text.endswith(" ") and not text.isspace())
