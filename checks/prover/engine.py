@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -14,13 +14,16 @@ from lemmata.checks.kernel.rules import Step, left_to_show
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import methods
-from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sampling import is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
+from lemmata.numerics.ranges.intervals import NotEnclosed
 
 _DEEPEST_ALLOWANCE = 9
 _LONGEST_PATH = 90
+# A guess that does not fit a goal, or whose numbers are out of range, only loses that move.
+_MISFITS = (Rejected, NotEnclosed, ArithmeticError, ValueError)
 # The work that one move may take, with all that it leads to, is this times _GROWTH ** allowance.
 _WORK, _GROWTH = 120_000, 2.2
 
@@ -36,6 +39,15 @@ def _worth_trying(goal: Goal) -> bool:
     return not (is_sampled(goal.context) and is_scalar(goal.term)) or plausible(goal)
 
 
+@contextmanager
+def _inside(path: set[Any], item: object) -> Iterator[None]:
+    path.add(item)
+    try:
+        yield
+    finally:
+        path.discard(item)
+
+
 class Search:
     """An allowance bounds the total cost of the moves on any path. What has been proved is kept."""
 
@@ -46,9 +58,7 @@ class Search:
         self._failed: dict[Goal, int] = {}
         self._blamed: dict[Goal, Goal] = {}
         self._path: set[Goal] = set()
-        self.allowance = 0
-        # What the methods on the current path are in the middle of, so that they do not start it again.
-        self.under_way: set[object] = set()
+        self._under_way: set[object] = set()
 
     def prove(self, goal: Goal) -> bool:
         return any(self.solve(goal, allowance) for allowance in range(_DEEPEST_ALLOWANCE + 1))
@@ -83,33 +93,35 @@ class Search:
             return True
         if self._failed.get(goal, -1) >= allowance or goal in self._path or len(self._path) > _LONGEST_PATH:
             return False
-        self._path.add(goal)
-        try:
-            for name, move in (moves := self._moves(goal, allowance)):
+        with _inside(self._path, goal):
+            for name, move in self._moves(goal, allowance):
                 plan = Plan()
-                with suppress(Rejected):
+                with suppress(*_MISFITS):
                     move.build(plan)
                     if goal in plan.steps:
                         self.tried[name] = None
-                        if self._follow(goal, plan, move, allowance):
-                            return True
+                        with _inside(self._under_way, move.once):
+                            if self._follow(goal, plan, move, allowance):
+                                return True
                         if move.final:
                             break
-        finally:
-            moves.close()
-            self._path.discard(goal)
         METER.spend(1)  # An allowance of work that ran out inside must not pass for a failure.
         self._failed[goal] = allowance
         return False
 
-    def _moves(self, goal: Goal, allowance: int) -> Generator[tuple[str, Move], None, None]:
+    def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
+        """The free ones as they are found, and then the others by cost."""
+        later = []
         for method in _methods():
-            with suppress(Rejected):
-                self.allowance = allowance
-                for move in method.moves(goal, self):
-                    if move.cost <= allowance:
+            with suppress(*_MISFITS):
+                for move in method.moves(goal, Progress(allowance, self.proved_about, partial(self.solve, allowance=allowance))):
+                    if move.cost > allowance or (move.once is not None and move.once in self._under_way):
+                        continue
+                    if move.cost:
+                        later.append((method.NAME, move))
+                    else:
                         yield method.NAME, move
-                    self.allowance = allowance
+        yield from sorted(later, key=lambda pair: pair[1].cost)
 
     def _follow(self, goal: Goal, plan: Plan, move: Move, allowance: int) -> bool:
         inner, left = plan.unfolded(goal)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -12,17 +11,15 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import is_sampled, side
 from lemmata.checks.prover.small_cases import is_scalar
-
-if TYPE_CHECKING:
-    from lemmata.checks.prover.engine import Search
+from lemmata.checks.prover.sums import totals
 
 NAME, RANK = "case splits", 20
 
 
-def moves(goal: Goal, search: Search) -> Iterator[Move]:
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if term.op == "cases" and ZERO in term.args[1:] and not signs & sg.NULL and not _first_case(term.args[0]):
         guard = term.data[0] if term.args[2] is ZERO else sg.other(term.data[0])
@@ -32,6 +29,10 @@ def moves(goal: Goal, search: Search) -> Iterator[Move]:
         yield one_step(goal, "split", final=True, on=term, signs=sg.POSITIVE)
     if case := _first_case(term):
         yield _split(goal, case)
+    for total in totals(term):
+        tests = [part for part in terms.subterms(terms.opened(total)[1]) if part.op == "cases"]
+        for case in [case for case in tests if case.args[0].free <= total.free and is_scalar(case.args[0])][:1]:
+            yield _split(goal, case)
     conditional = [fact for fact in where.facts if _first_case(fact)]
     if conditional:
         general = goal._replace(context=where.without(conditional))
