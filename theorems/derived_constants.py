@@ -1,4 +1,4 @@
-"""The inequalities whose best constant c the papers' bounds use. No value is written here: `lemmata best` derives it."""
+"""The inequalities whose best constant c the papers' bounds use. `lemmata best` derives each value."""
 
 # For each id: the inequality, its ranges, its side conditions, and its definitions.
 DERIVED_CONSTANTS: dict[str, tuple[str, tuple[str, ...], tuple[str, ...], tuple[str, ...]]] = {

@@ -36,7 +36,14 @@ def latex(
 ) -> int:
     """Typeset claims with their verdicts, or derived constants, or a table of certified values."""
     from lemmata.checks.output.as_json import print_document
-    from lemmata.checks.output.latex.document import arguments, catalogue_tables, checked_entries, constants_file, document, latex_table
+    from lemmata.checks.output.latex.document import (
+        arguments,
+        catalogue_tables,
+        checked_entries,
+        constants_file,
+        document,
+        latex_table,
+    )
     from lemmata.checks.output.terminal import plain, progress_bar
     from lemmata.checks.results import Result, exit_status
     from lemmata.numerics.files import write_text

@@ -35,7 +35,7 @@ def best(
         raise InputError(f"the number of digits must be from 1 to the limit of {MOST_DIGITS}, not {digits}")
     if constant is not None and not isinstance(constant, str):
         raise InputError(f"the constant is given by its name in quotes, not as {constant!r}")
-    question = question_for(claim, *map(_texts, (for_, given, let)), constant)
+    question = question_for(claim, _texts(for_), _texts(given), _texts(let), constant)
     return answers([question._replace(digits=digits, maximise=maximise)], timeout)[0]
 
 

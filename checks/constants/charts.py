@@ -47,7 +47,8 @@ class Chart:
                 found = dict(pair for variable in self.variables for pair in self._coordinates(variable))
         found = {entry: u for entry, u in found.items() if math.isfinite(u) or not (pinned or math.isnan(u))}
         self.entries = list(found)[:_MOST_COORDINATES]
-        self.start = [u if math.isfinite(u) else math.copysign(_NEAR_AN_END, u) for u in map(found.get, self.entries)]
+        self.start = [u if math.isfinite(u) else math.copysign(_NEAR_AN_END, u) for u in found.values()]
+        del self.start[_MOST_COORDINATES:]
 
     def point(self, coordinates: Sequence[Real]) -> Point:
         """The coordinates may be free variables."""
@@ -92,7 +93,7 @@ class Chart:
                     row[top] = terms.subtract(ONE, terms.total([*row[:top], *row[top + 1 :]]))
             else:
                 ends = zip(array.flat, *self._ends(variable, point))
-                array.flat = [x if terms.is_integer(x) else _simple(x, *own, digits, snap) for x, *own in ends]
+                array.flat[:] = [x if terms.is_integer(x) else _simple(x, a, b, digits, snap) for x, a, b in ends]
             point = point.with_value(variable.name, array)
         return point
 

@@ -20,7 +20,7 @@ from lemmata.numerics.formulas.printing import to_text
 
 _DIGITS = 50
 _BASES = (
-    *("log(2)", "pi", "E", "sqrt(2)", "sqrt(3)", "sqrt(5)", "log(3)", "pi^2", "E^2", "sqrt(E)"),
+    *("log(2)", "pi", "E", "sqrt(2)", "sqrt(3)", "sqrt(5)", "log(3)", "pi^2", "E^2", "sqrt(E)", "sqrt(pi)"),
     *("sqrt(6)", "sqrt(7)", "log(2)^2", "log(5)"),
 )
 # How many digits of the number may be right. Each is tried in turn.
@@ -48,23 +48,23 @@ def guess_of(text: str) -> Guess:
     return Guess(to_text(as_formula(text)), fmpq(value.numerator, value.denominator))
 
 
-def closed_form(number: fmpq, side: int, slow: bool = False) -> Guess | None:
+def closed_form(number: fmpq, side: int, slow: bool = False, known: int = 30) -> Guess | None:
     """One that is not beyond `number` on that side, or with side 0 on either.
 
-    A `slow` limit has few digits, and gets a bold guess.
+    At most `known` digits of the number mean anything. A `slow` limit has few digits, and gets a bold guess.
     """
     if not number:
         return Guess("0", number)
     with mpmath.workdps(_DIGITS):
         x = mpmath.mpf(int(number.p)) / int(number.q)
         scored: list[tuple[float, Guess]] = []
-        for trusted in _TRUSTED_IN_A_SLOW_LIMIT if slow else _TRUSTED:
+        for trusted in _TRUSTED_IN_A_SLOW_LIMIT if slow else [min(own, known) for own in _TRUSTED if own < known + 5]:
             for text, cost in _candidates(x, trusted):
                 with suppress(InputError, UndecidedError):
                     guess = guess_of(text)
                     error = float((number - guess.value) / abs(number))
                     error = side * error if side else abs(error)
-                    surplus = -math.log10(max(error, 1e-30)) - cost
+                    surplus = -math.log10(max(error, 10.0**-known)) - cost
                     needed = _SURPLUS_IN_A_SLOW_LIMIT if slow else max(_SURPLUS, _SURPLUS_FOR_EACH_DIGIT * cost)
                     if error > -1e-33 and surplus >= needed:
                         if surplus > 12:

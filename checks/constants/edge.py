@@ -37,6 +37,10 @@ class Edge:
         return abs(self.limit or self.estimate) >= UNBOUNDED or not self.probes.family.allows(self.just_inside())
 
     @property
+    def is_narrow(self) -> bool:
+        return self.safe is not None and not self.is_beyond(self.just_inside(), self.safe)
+
+    @property
     def limit(self) -> fmpq | None:
         """An extrapolation beyond the sizes that can be tried."""
         return self.descent.limit if self.descent else None
@@ -60,8 +64,7 @@ class Edge:
         with METER.trying(_WORK):
             for turn in range(_ROUNDS):
                 inside = self.just_inside()
-                is_narrow = self.safe is not None and not self.is_beyond(inside, self.safe)
-                if is_narrow or self.is_unbounded or self.limit is not None:
+                if self.is_narrow or self.is_unbounded or self.limit is not None:
                     return
                 is_hopeful = self.descent and (turn < 2 or turn % 3 == 0)
                 value = inside if is_hopeful else self._halfway()
@@ -93,8 +96,12 @@ class Edge:
         self.failure, self.estimate, self.descent = failure, failure.value, None
         if failure.is_violation and not self.probes.family.is_integer and self._polishings < 3 * _POLISHED_ROUNDS:
             self._polishings += 1
-            descent = Descent(self.probes.family, failure, self.side, self._halfway() if self.safe is None else self.safe)
-            if descent.threshold is not None and not self.is_beyond(descent.threshold, failure.value + self.side * _TINY):
+            descent = Descent(
+                self.probes.family, failure, self.side, self._halfway() if self.safe is None else self.safe
+            )
+            if descent.threshold is not None and not self.is_beyond(
+                descent.threshold, failure.value + self.side * _TINY
+            ):
                 self.descent = descent
                 self.estimate = descent.threshold if abs(descent.threshold) > _TINY else fmpq(0)
         if self.safe is not None and self.is_beyond(self.safe, self.estimate + self.side * _TINY):

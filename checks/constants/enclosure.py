@@ -22,12 +22,13 @@ from lemmata.checks.runner import reasons
 from lemmata.checks.runner.quick_proofs import quick_proof
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.effort import METER, OutOfTime
-from lemmata.numerics.exact.digits import brief, certain_digits
+from lemmata.numerics.exact.digits import certain_digits
 from lemmata.numerics.exact.terms import rational
 
 # The ends have a few digits more than the value, so that both round to it.
 _GUARDS = (2, 4, 7)
 _ATTEMPTS = 3
+_SEARCHED_DIGITS = 11
 _SAME = fmpq(1, 10**25)
 _PROOF_WORK = 1_500_000
 
@@ -49,6 +50,7 @@ def best_constant(family: Family, digits: int) -> Best:
         # The full search may break what the short ones did not.
         if (failure := enclosure.settle()) is None:
             return enclosure.answer()
+    assert failure
     reason = f"no value of {family.name} was found to survive: each search broke the one that the last had suggested"
     return _undecided(family, reason, fails_at=str(failure.value), witness=failure.outcome.point.witness(False))
 
@@ -78,8 +80,7 @@ class _Enclosure:
     def settle(self) -> Failure | None:
         """Find the safe end, or else a failure that moves the edge."""
         edge = self.edge
-        is_near = edge.safe is not None and not edge.is_beyond(edge.just_inside(), edge.safe)
-        inside = self._decimal(self.centre if is_near or edge.safe is None else edge.safe, self.places, -1)
+        inside = self._decimal(self.centre if edge.is_narrow or edge.safe is None else edge.safe, self.places, -1)
         if self.family.is_integer and edge.safe is not None:
             inside = Guess(str(edge.safe), edge.safe)
         if edge.limit is not None:
@@ -104,10 +105,11 @@ class _Enclosure:
     def answer(self) -> Best:
         assert self.result and self.tried
         name, survives = self.family.name, self.result.verdict == "checked"
-        safe = self.proved or (self.tried if survives or self.tried is self.guess else None)
+        safe = self.proved or (self.tried if survives else None)
         ends = [safe and self._decimal(safe.value, self.places, 0).text, self._text(self.failure.value)]
         low, high = ends[:: self.side]
         is_settled = self.guess is not None and self.proved is self.guess and self._is_tight()
+        is_located = self.edge.is_narrow or self.edge.limit is not None or self.guess is not None
         facts: dict[str, Any] = {
             "constant": name,
             "direction": "largest" if self.side > 0 else "smallest",
@@ -115,7 +117,7 @@ class _Enclosure:
             "low": low,
             "high": high,
             "uncertain": None if self.proved else "low" if self.side > 0 else "high",
-            "estimate": certain_digits(self._hoped(), self.digits).value,
+            "estimate": certain_digits(self._hoped(), self.digits).value if is_located else None,
             "exact": self.guess and self.guess.text,
             "guess": self.guess and not is_settled,
             "proved_at": self.proved and self.proved.text,
@@ -129,10 +131,15 @@ class _Enclosure:
         edge = self.edge
         if self.family.is_integer:
             return None if edge.safe != edge.just_inside() else Guess(str(edge.safe), edge.safe)
+        if not (edge.is_narrow or edge.grows_with_size):
+            return None
         found = None
         with suppress(OutOfTime):
             found = closed_form(edge.limit, 0) if edge.limit is not None else None
-            found = found or closed_form(edge.estimate, self.side, edge.grows_with_size)
+            known = 30 if edge.descent else _SEARCHED_DIGITS
+            found = found or closed_form(edge.estimate, self.side, edge.grows_with_size, known)
+            # With no polishing, the estimate is only as close to a limit as the refuter came.
+            found = found or (None if edge.descent else closed_form(edge.estimate, self.side, True, known))
             if not edge.grows_with_size and not (found and self._is_sharp(found)):
                 found = at_contact(edge) or found
         text = found and self.family.spelled(found.text)
@@ -152,7 +159,11 @@ class _Enclosure:
         """Whether the witness leaves the closed form no room within eight digits."""
         assert self.guess
         gap = abs(self.failure.value - self.guess.value)
-        return gap <= 1 if self.family.is_integer else gap <= (abs(self.guess.value) or 1) / 10 ** min(8, self.digits)
+        return (
+            gap <= 1
+            if self.family.is_integer
+            else gap <= (abs(self.guess.value) or fmpq(1)) / 10 ** min(8, self.digits)
+        )
 
     def _failure(self) -> Failure:
         edge = self.edge
@@ -251,7 +262,7 @@ def _without_edge(probes: Probes) -> Best:
             return _undecided(family, f"no value in the range of {name} was found", "error")
         result = check_claim(family.at(min(probes.silent, key=lambda value: abs(value - 1))))
         return Best.of(result, constant=name, verdict="error" if result.verdict == "error" else "undecided")
-    span = f"each of the {len(tried)} values of {name} that were tried, from {brief(tried[0])} to {brief(tried[-1])}"
+    span = f"each of the {len(tried)} values of {name} that were tried, from {tried[0]} to {tried[-1]}"
     if probes.survived:
         return _undecided(family, f"nothing bounds {name}: the claim survives a search at {span}")
     violations = [own for own in probes.failed.values() if own.is_violation]
@@ -261,4 +272,6 @@ def _without_edge(probes: Probes) -> Best:
         reason = f"no constant seems to do: the claim fails at {span}"
         return _undecided(family, reason, fails_at=str(failure.value), witness=witness)
     why = reasons.of_outcome(Goal(family.at(failure.value), failure.link), failure.outcome)
-    return _undecided(family, f"with {name} = {failure.value}, and every other value tried: {why}", "error", witness=witness)
+    return _undecided(
+        family, f"with {name} = {failure.value}, and every other value tried: {why}", "error", witness=witness
+    )

@@ -70,7 +70,9 @@ def optimum(question: Question) -> Best:
 def _task(question: Question) -> _Task:
     quantity = parse_formula(question.formula)
     if question.constant is None:
-        parameters = Claim(Relation((quantity, quantity), ("<=",)), question.for_, given=question.given, let=question.let)
+        parameters = Claim(
+            Relation((quantity, quantity), ("<=",)), question.for_, given=question.given, let=question.let
+        )
         return _written_as_infimum(quantity, parameters, question.maximise)
     name = checked_name(question.constant)
     ranges = [own for text in question.for_ for own in ranges_without(text, name)]
@@ -85,7 +87,9 @@ def _task(question: Question) -> _Task:
     others = [*claim._given, *[node for own in claim._declared for node in own.formulas]]
     if any(name in claim._scope.variables_in(node) for node in others):
         raise InputError(f"a condition or another range mentions {name}; put that limit in the range of {name}")
-    lets = [text for text in question.let if name not in claim._scope.variables_in(parse_formula(text.partition("=")[2]))]
+    lets = [
+        text for text in question.let if name not in claim._scope.variables_in(parse_formula(text.partition("=")[2]))
+    ]
     objective, interval = inlined(quantity, claim._scope), variable.domain
     ends = [_PLAIN_ENDS.get(end, end) for end in (interval.low, interval.high)]
     whole = Solve((*ends, objective), name, "supremum" if question.maximise else "infimum")
@@ -125,7 +129,9 @@ def _candidates(task: _Task) -> Iterator[tuple[Node | None, Node]]:
     # What does not depend on the variable stays as the author wrote it.
     parts: dict[str, Node] = {}
     objective = _in_sympy(_abstracted(_expanded(task.objective, task.parameters), task, symbols, parts), symbols)
-    left_out = [end for end, closed in ((low, task.interval.low_closed), (high, task.interval.high_closed)) if not closed]
+    left_out = [
+        end for end, closed in ((low, task.interval.low_closed), (high, task.interval.high_closed)) if not closed
+    ]
     for place, value in candidates(objective, t, low, high):
         if not value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I):
             with suppress(InputError):

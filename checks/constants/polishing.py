@@ -103,7 +103,9 @@ class Descent:
             if idle == 2 or (level is not None and not 0 < abs(level) < UNBOUNDED):
                 return
 
-    def _run(self, thresholds: Thresholds, start: np.ndarray, base: fmpq, step: float) -> tuple[np.ndarray, fmpq | None]:
+    def _run(
+        self, thresholds: Thresholds, start: np.ndarray, base: fmpq, step: float
+    ) -> tuple[np.ndarray, fmpq | None]:
         """Floats hold only the gain over `base`, so each run adds their digits to those already found."""
         lowest: tuple[float, np.ndarray, fmpq | None] = (math.inf, start, None)
         stale = 0

@@ -79,7 +79,7 @@ class Probes:
         for count, value in enumerate(self._ladder(), start=1):
             self.at(value)
             pairs = self._changes()
-            if count >= 3 and any(failure.is_violation for _, failure in pairs) or (pairs and count >= 7):
+            if (count >= 3 and any(failure.is_violation for _, failure in pairs)) or (pairs and count >= 7):
                 break
         for _ in range(0 if self.survived else _NARROWINGS):
             if self.survived or (between := self._gap()) is None:

@@ -17,7 +17,8 @@ from lemmata.numerics.exact.terms import Infinity, Real, Term, is_free
 from lemmata.numerics.formulas.tree import Node, Relation
 
 _PRECISIONS = (320, 1_024, 4_096)
-_ACCURACY = 2.0**-130
+# An infimum is known to fewer digits than a formula.
+_ACCURACY, _COSTLY_ACCURACY = 2.0**-130, 2.0**-44
 _SECANT_STEPS = 24
 _CONSTANT = "#constant"
 Margin = Callable[[arb], arb]
@@ -43,6 +44,7 @@ class Thresholds:
             if family.occurs_in(condition) or getattr(variable.domain, "integer", False)
         ]
         self._hypotheses = [*moving, *[given for given in goal.givens if not self._is_kept(given)]]
+        self._accuracy = _ACCURACY
         self._names = [f"#{place}" for place in range(len(chart.entries))]
         # One formula in all the coordinates is far quicker to evaluate, where there is one.
         self._traced: _Margins | None = None
@@ -53,6 +55,7 @@ class Thresholds:
     def at(self, coordinates: Sequence[fmpq], near: fmpq) -> fmpq | None:
         """None if the point is outside the domain, or no threshold was found."""
         margins = self._traced or self._margins(self.chart.point(coordinates))
+        self._accuracy = _COSTLY_ACCURACY if margins.are_costly else _ACCURACY
         for bits in _PRECISIONS if margins.are_numbers else ():
             with ctx.workprec(bits):
                 try:
@@ -116,10 +119,11 @@ class Thresholds:
             if not at_b.is_finite() or slope.is_zero() or self.side * slope > 0:
                 return None
             step = at_b / slope
-            if not (step.is_finite() and at_b.rad() < _ACCURACY * (scale + abs(b)) * abs(slope)):
+            if not (step.is_finite() and at_b.rad() < self._accuracy * (scale + abs(b)) * abs(slope)):
                 raise _Imprecise
             a, at_a, b = b, at_b, (b - step).mid()
-            if abs(step) < _ACCURACY * (scale + abs(b)):
+            if abs(step) < self._accuracy * (scale + abs(b)):
+                b = (b + self.side * self._accuracy * abs(b) * 4).mid()  # An error must not cross the edge.
                 return fmpq(0) if abs(b) < 1e-60 else exact_rational(b) if abs(b) < 1e60 else _huge(b)
         return None
 

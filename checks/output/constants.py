@@ -20,12 +20,13 @@ def show_best(terminal: Terminal, best: Best, explain: bool) -> None:
 
 
 def _constant(best: Best) -> list[str]:
-    decimal = best.value or best.estimate
     if best.exact:
         shown = best.exact + f" ≈ {best.estimate}" * (not best.exact.lstrip("-").isdigit() and bool(best.value))
         shown += " (a guess)" * bool(best.guess)
+    elif best.value and not best.uncertain:
+        shown = best.value
     else:
-        shown = f"{decimal}" if best.value and not best.uncertain else f"about {best.estimate}"
+        shown = f"about {best.estimate}" if best.estimate else "not pinned down"
     lines = [f"The {best.direction} {best.constant} is {shown}", f"It lies in [{best.low or '?'}, {best.high or '?'}]."]
     if best.uncertain:
         end = "lower" if best.uncertain == "low" else "upper"

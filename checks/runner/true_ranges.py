@@ -67,7 +67,11 @@ class _Scan:
         domain, value = self.variable.domain, self.goals[0].exactly([Point({})])
         self.is_integer, self.is_size = domain.integer, bool(claim._domain.sizes)
         self.low, self.high = (
-            _End(x := to_float(value(end).data.item()), to_text(end).replace(UNBOUNDED, "inf"), closed and abs(x) < math.inf)
+            _End(
+                x := to_float(value(end).data.item()),
+                to_text(end).replace(UNBOUNDED, "inf"),
+                closed and abs(x) < math.inf,
+            )
             for end, closed in ((domain.low, domain.low_closed), (domain.high, domain.high_closed))
         )
         # A claim may fail at one point alone, which no grid would meet.
@@ -103,7 +107,11 @@ class _Scan:
         steps = np.concatenate([np.logspace(-12, 12, 385), np.logspace(13, 300, 42), np.arange(1, 800) / 32])
         steps = np.arange(_LARGEST_SIZE) if self.is_size else steps
         anchors = [x for x in (low, high, 0.0) if math.isfinite(x)]
-        parts = [anchors, [self.witness.value] * (not self.is_size and math.isfinite(self.witness.value)), *[anchor + side * steps for anchor in anchors for side in (1, -1)]]
+        parts = [
+            anchors,
+            [self.witness.value] * (not self.is_size and math.isfinite(self.witness.value)),
+            *[anchor + side * steps for anchor in anchors for side in (1, -1)],
+        ]
         if math.isfinite(high - low) and not self.is_size:
             parts.append(np.linspace(low, high, 513))
         grid = np.concatenate(parts)

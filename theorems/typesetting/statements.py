@@ -8,7 +8,14 @@ from itertools import groupby
 
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Simplex, Variable
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END, parse_formula, parse_range
+from lemmata.numerics.formulas.parse import (
+    INFINITY,
+    MINUS_INFINITY,
+    NO_HIGH_END,
+    NO_LOW_END,
+    parse_formula,
+    parse_range,
+)
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, number
 from lemmata.theorems.claim import Claim

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from lemmata.checks.kernel.certificate import Proof, verified
@@ -13,9 +14,11 @@ from lemmata.checks.output.explanations import Line, argument
 from lemmata.checks.results import Result
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import InputError
+from lemmata.numerics.formulas.builtins import CONSTANTS
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Variable
 from lemmata.numerics.formulas.parse import parse_range
-from lemmata.numerics.formulas.tree import Name, Node, substitute
+from lemmata.numerics.formulas.tree import Name, Node, substitute, walk
+from lemmata.theorems.manuscripts.sets import REALS
 from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import in_text
@@ -33,35 +36,43 @@ def typeset_argument(certificate: Any, seconds: float = math.inf) -> Result:
             proof = verified(certificate)
         except Rejected as error:
             raise InputError(f"its certificate is rejected: {error}") from None
-        writer = _Writer(proof)
-        paragraphs = [writer.paragraph(line) for line in argument(proof)]
+        lines = _numbered(argument(proof))
+        paragraphs = list(map(_Writer(proof, lines).paragraph, lines))
     return Result(id="", verdict="proved", statement=certificate["statement"], reason="", explanation=paragraphs)
 
 
+def _numbered(lines: list[Line]) -> list[Line]:
+    """The statement above has each step's formula."""
+    numbers = count(1)
+    return [Line(0, [f"Step {next(numbers)}."]) if line.words[0] == "Step " else line for line in lines]
+
+
 class _Writer:
-    def __init__(self, proof: Proof) -> None:
+    def __init__(self, proof: Proof, lines: list[Line]) -> None:
         claim = proof.statement.claim
         shown = presented(claim)
-        self.printer = Printer(shown.setting)
+        nodes = [node for line in lines for word in line.words if isinstance(word, Node) for node in walk(word)]
+        names = {node.name for node in nodes if isinstance(node, Name)} - {*CONSTANTS, SHARED_SIZE}
+        introduced = [Variable(name, REALS) for name in sorted(names) if not shown.setting.declares(name)]
+        self.printer = Printer(shown.setting.with_ranges(introduced))
         # A bare simplex has been given a size with a name.
         declared: list[Variable] = [variable for text in claim.for_ for variable in parse_range(text)]
-        self.names = {
-            SHARED_SIZE: named
-            for before, after in zip(declared, shown.variables)
-            for size, named in zip(before.shape, after.shape)
-            if size == Name(SHARED_SIZE)
-        }
+        sizes = [pair for before, after in zip(declared, shown.variables) for pair in zip(before.shape, after.shape)]
+        self.names = {size.name: named for size, named in sizes if isinstance(size, Name) and size.name == SHARED_SIZE}
 
     def paragraph(self, line: Line) -> str:
+        """Its first line sets the indentation."""
         text = "".join(_words(word) if isinstance(word, str) else self._formula(word) for word in line.words)
         # Punctuation after a display belongs inside it.
         text = re.sub(r"\n\\end\{align\*\}([.,:])", r"\1\n\\end{align*}", text)
         indent = _INDENT * min(line.depth, _DEEPEST_INDENT)
-        return f"\\leftskip={indent + _INDENT:g}em\\noindent\\hskip-{_INDENT:g}em {text}"
+        return f"\\leftskip={indent + _INDENT:g}em\\rightskip=0pt plus 5em\\noindent\\hskip-{_INDENT:g}em\n{text}"
 
     def _formula(self, node: Node) -> str:
         node = substitute(node, self.names)
-        return in_text(replace(self.printer, compact=True).formula(node), self.printer.formula(node))
+        text = in_text(replace(self.printer, compact=True).formula(node), self.printer.formula(node))
+        # A break inside a product is the last resort, after those at TeX's own places.
+        return text.replace("\\allowbreak ", "\\penalty3000 ")
 
 
 def _words(text: str) -> str:

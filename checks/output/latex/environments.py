@@ -143,11 +143,12 @@ def _proof(result: Result, proofs: Arguments) -> Iterator[str]:
     paragraphs = []
     for number, own in enumerate(owners, start=1):
         heading = "Proof" if own is result else f"Proof of step {number}"
-        paragraphs += [f"\\leftskip=0em\\noindent\\emph{{{heading}.}}\\nopagebreak", *proofs[own.statement]]
+        (layout, _, first), rest = proofs[own.statement][0].partition("\n"), proofs[own.statement][1:]
+        paragraphs += [f"{layout}\n\\emph{{{heading}.}} {first}", *rest]
     steps = sum(len(own.certificate["steps"]) for own in owners if own.certificate)
     checked = f"The kernel checked all {steps:,} steps of its certificate" if steps > 1 else "The kernel checked it"
     ending = checked + ", trusting Z3" * any(own.uses_z3 for own in owners)
-    closing = f"\\leftskip=0em\\noindent{{\\footnotesize {ending}.}}\\hfill$\\square$"
+    closing = f"\\leftskip=0em\\rightskip=0pt\\relax\\noindent{{\\footnotesize {ending}.}}\\hfill$\\square$"
     yield "\\par\n".join(paragraphs) + f"\\par\\nopagebreak\n{closing}"
 
 
@@ -169,7 +170,8 @@ def _counterexample(parts: list[_Part], result: Result) -> str:
     sentences: list[Any] = [
         f"{subject} fails" + f" for {where}" * bool(where) + ".",
         counterexamples.sides(claim, link, step.witness or {}),
-        step.proved_on and f"{'That step' if result.steps else 'It'} is proved for {ranges_in_text(claim, step.proved_on)}.",
+        step.proved_on
+        and f"{'That step' if result.steps else 'It'} is proved for {ranges_in_text(claim, step.proved_on)}.",
         result.steps and result.proved_on and f"The whole is proved for {ranges_in_text(claim, result.proved_on)}.",
         conclusion and f"The conclusion {conclusion}.",
         _FINDINGS.get(result.finding or ""),

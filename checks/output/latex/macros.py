@@ -80,7 +80,9 @@ def _block(command: str, question: Question, best: Best, digits: int, timeout: f
     with closing(results([Family(question).at(decimal)], timeout, 1, "auto")) as stream:
         verdict = next(stream).verdict
     lines.append(_comment(f"The {best.direction} {best.constant} is in [{best.low or '?'}, {best.high or '?'}]."))
-    lines.append(_comment(f"The claim is {best.verdict} with {value}, and {verdict} with {decimal}, rounded {rounding}."))
+    lines.append(
+        _comment(f"The claim is {best.verdict} with {value}, and {verdict} with {decimal}, rounded {rounding}.")
+    )
     for suffix, text, own in (("", value, best.verdict), ("Decimal", decimal, verdict)):
         if own not in ("refuted", "error"):
             name = command + suffix + "Guess" * (own != "proved")

@@ -8,8 +8,10 @@ from fractions import Fraction
 import pytest
 
 import lemmata
-from lemmata import Claim, InputError
+from lemmata import Best, Claim, InputError
 from lemmata.checks.cli import run
+from lemmata.checks.output.latex import macros
+from lemmata.checks.output.latex.arguments import typeset_argument
 from lemmata.checks.output.latex.document import catalogue_tables, document
 from lemmata.checks.results import result_for
 from lemmata.checks.runner.verdict import check_claim
@@ -67,6 +69,51 @@ def test_a_users_words_stay_words_in_a_paper(tmp_path):
     assert "a_b" in compiled(lemmata.latex(claims[1], check=False, standalone=True), tmp_path)
 
 
+@needs_tex
+def test_a_theorem_has_its_proof_and_a_false_claim_its_range(tmp_path):
+    (tmp_path / "paper.tex").write_text("% lemmata: for x > 0\n\\[ \\ln(1 + x) \\le x < e^x \\]")
+    claims = [Claim("kl(p, q) >= 0", "p, q in simplex"), Claim("x^2 < x", "x > 0")]
+    text = lemmata.latex(claims, tmp_path / "paper.tex", standalone=True, timeout=120, jobs=1)
+    words = " ".join(compiled(text, tmp_path).split())
+    assert words.count("Proof.") == 1 and "Sum over the indices" in words and "Proof of step 2." in words
+    assert r"It is proved for $x \in (0, 1)$" in text and "#" not in text
+
+
+def test_a_certificate_with_a_planted_error_is_not_typeset():
+    certificate = check_claim(Claim("log(1 + x) <= x", "x > -1")).certificate
+    assert any("derivative" in paragraph for paragraph in typeset_argument(certificate).explanation)
+    with pytest.raises(InputError, match="rejected"):
+        typeset_argument(certificate | {"steps": certificate["steps"][1:]})
+
+
+@needs_tex
+def test_constants_are_rounded_so_that_their_bounds_stay_true(tmp_path):
+    claims = [
+        Claim("sin(x) >= c*x", ["c > 0", "x in [0, pi/2]"], name="jordan-2"),
+        Claim("exp(x) <= 1 + x + c*x^2", "x <= 1", let="c = 1", name="up\n\\input{x} ^^M"),
+    ]
+    text = lemmata.latex_constants(claims, timeout=300)
+    # 2/pi = 0.63661… and E - 2 = 0.71828…
+    assert r"\newcommand{\bestJordanTwoDecimal}{\ensuremath{0.6366}}" in text and "{0.7183}" in text
+    (tmp_path / "constants.tex").write_text(text)
+    paper = (
+        r"\documentclass{article}\input{constants}\begin{document}$\bestUpInputXM$ \bestJordanTwoDecimal\end{document}"
+    )
+    assert "".join(compiled(paper, tmp_path).split()).startswith("e−20.6366")
+    with pytest.raises(InputError, match="would both define"):
+        lemmata.latex_constants(claims[0], claims[0])
+
+
+def test_a_constant_with_no_proof_is_named_a_guess(monkeypatch):
+    found = Best(id="a", verdict="checked", statement="", reason="", constant="c", direction="largest", exact="2/3")
+    monkeypatch.setattr(macros, "answers", lambda questions, timeout: [found])
+    text = lemmata.latex_constants(Claim("c*x <= 2*x/3", "c, x > 0", name="a"), digits=2)
+    assert re.findall(r"newcommand{(.*?)}{(.*)}", text) == [
+        (r"\bestAGuess", r"\ensuremath{2/3}"),
+        (r"\bestADecimal", r"\ensuremath{0.66}"),
+    ]
+
+
 @pytest.mark.parametrize("verdict", [*VERDICTS, None])
 def test_only_what_is_proved_is_a_theorem(verdict):
     claim = Claim("x > 0", "x > 0", expect="proved")
@@ -82,7 +129,7 @@ def test_a_counterexample_names_its_step_and_rounds_apart():
     text = document([(claim, result_for(claim, "refuted", "", steps=steps, conclusion=result.conclusion))], False)
     assert r"\le \frac{\sqrt{x}}{2} \tag*{(false)}" in text and "Step 2 fails for $x = 7$" in text
     # log 7 = 1.94591… and sqrt(7)/2 = 1.32287…, which would round to 1.946 and 1.323.
-    assert "at least $1.945$, and the right side is at most $1.323$. The conclusion survives" in text
+    assert "at least $1.945$, and the right side is at most $1.323$. The conclusion is proved" in text
 
 
 @pytest.mark.parametrize(("rounding", "sign"), [("up", 1), ("down", -1)])
