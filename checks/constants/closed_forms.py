@@ -58,7 +58,7 @@ def closed_form(number: fmpq, side: int, slow: bool = False, known: int = 30) ->
     with mpmath.workdps(_DIGITS):
         x = mpmath.mpf(int(number.p)) / int(number.q)
         scored: list[tuple[float, Guess]] = []
-        for trusted in _TRUSTED_IN_A_SLOW_LIMIT if slow else [min(own, known) for own in _TRUSTED if own < known + 5]:
+        for trusted in _TRUSTED_IN_A_SLOW_LIMIT if slow else [min(own, known) for own in _TRUSTED if own < known + 6]:
             for text, cost in _candidates(x, trusted):
                 with suppress(InputError, UndecidedError):
                     guess = guess_of(text)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from flint import fmpq
 
 from lemmata.checks.constants.polishing import UNBOUNDED, Descent
@@ -41,6 +43,15 @@ class Edge:
         return self.safe is not None and not self.is_beyond(self.just_inside(), self.safe)
 
     @property
+    def digits(self) -> int:
+        """How many digits of the estimate the searches have fixed."""
+        if self.is_narrow:
+            return 30 if self.descent else 11
+        if self.safe is None or not self.estimate:
+            return 0
+        return -math.ceil(math.log10(float(abs(1 - self.safe / self.estimate)) + 1e-11))
+
+    @property
     def limit(self) -> fmpq | None:
         """An extrapolation beyond the sizes that can be tried."""
         return self.descent.limit if self.descent else None
@@ -66,7 +77,7 @@ class Edge:
                 inside = self.just_inside()
                 if self.is_narrow or self.is_unbounded or self.limit is not None:
                     return
-                is_hopeful = self.descent and (turn < 2 or turn % 3 == 0)
+                is_hopeful = not self.probes.family.is_integer and (turn < 2 or turn % 3 == 0)
                 value = inside if is_hopeful else self._halfway()
                 if self.probes.family.allows(value) and (found := self.probes.at(value, self.grows_with_size)):
                     self._take(found)
@@ -92,6 +103,17 @@ class Edge:
         value = midway(self.estimate, self.safe)
         return fmpq(((self.estimate + self.safe) / 2).floor()) if self.probes.family.is_integer else value
 
+    def _bisect(self) -> None:
+        """The least demanding value at which this one witness still breaks the claim."""
+        unbroken = self.safe
+        with METER.trying(_ROUNDING_WORK):
+            while unbroken is not None and abs(self.estimate - unbroken) > abs(self.estimate) * _RESOLUTION / 4 + _TINY:
+                value = midway(self.estimate, unbroken)
+                if found := self.probes.at_point(value, self.failure.link, self.failure.outcome.point):
+                    self.failure, self.estimate = self.probes.keep(found), value
+                else:
+                    unbroken = value
+
     def _take(self, failure: Failure) -> None:
         self.failure, self.estimate, self.descent = failure, failure.value, None
         if failure.is_violation and not self.probes.family.is_integer and self._polishings < 3 * _POLISHED_ROUNDS:
@@ -104,6 +126,8 @@ class Edge:
             ):
                 self.descent = descent
                 self.estimate = descent.threshold if abs(descent.threshold) > _TINY else fmpq(0)
+        if self.descent is None and not self.probes.family.is_integer:
+            self._bisect()
         if self.safe is not None and self.is_beyond(self.safe, self.estimate + self.side * _TINY):
             passed = [value for value in self.probes.survived if self.is_beyond(self.estimate, value)]
             self.safe = min(passed, key=lambda value: abs(value - self.estimate), default=None)

@@ -28,7 +28,6 @@ from lemmata.numerics.exact.terms import rational
 # The ends have a few digits more than the value, so that both round to it.
 _GUARDS = (2, 4, 7)
 _ATTEMPTS = 3
-_SEARCHED_DIGITS = 11
 _SAME = fmpq(1, 10**25)
 _PROOF_WORK = 1_500_000
 
@@ -131,15 +130,15 @@ class _Enclosure:
         edge = self.edge
         if self.family.is_integer:
             return None if edge.safe != edge.just_inside() else Guess(str(edge.safe), edge.safe)
-        if not (edge.is_narrow or edge.grows_with_size):
+        if edge.digits < 2 and not edge.grows_with_size:
             return None
         found = None
         with suppress(OutOfTime):
             found = closed_form(edge.limit, 0) if edge.limit is not None else None
-            known = 30 if edge.descent else _SEARCHED_DIGITS
+            known = 30 if edge.descent else max(edge.digits, 4)
             found = found or closed_form(edge.estimate, self.side, edge.grows_with_size, known)
             # With no polishing, the estimate is only as close to a limit as the refuter came.
-            found = found or (None if edge.descent else closed_form(edge.estimate, self.side, True, known))
+            found = found or (None if edge.digits == 30 else closed_form(edge.estimate, self.side, True, known))
             if not edge.grows_with_size and not (found and self._is_sharp(found)):
                 found = at_contact(edge) or found
         text = found and self.family.spelled(found.text)

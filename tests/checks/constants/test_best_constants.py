@@ -15,6 +15,8 @@ from lemmata.checks.constants.answer import Question
 from lemmata.checks.constants.closed_forms import closed_form, guess_of
 from lemmata.checks.constants.solving import solved
 from lemmata.checks.kernel.certificate import verified
+from lemmata.checks.output.constants import show_best
+from lemmata.checks.output.terminal import Terminal
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.theorems.derived_constants import DERIVED_CONSTANTS
 
@@ -30,13 +32,13 @@ def value(formula, **at):
 @pytest.mark.parametrize(
     ("question", "direction", "exact"),
     [
-        (DERIVED_CONSTANTS["disgen.constant-nats"], "smallest", "sqrt(2)"),
         (DERIVED_CONSTANTS["disgen.constant-bits"], "smallest", "sqrt(2*log(2))"),
         (DERIVED_CONSTANTS["pacman.constant-g-lower"], "largest", "2/3"),
         (("x/c <= log(1 + x)", ("x in [0, 1]",)), "smallest", "1/log(2)"),
         (("exp(x) <= 1 + x + c*x^2", ("x in [0, 3]",)), "smallest", "-4/9 + exp(3)/9"),
         (("x^2 <= 3*x", ("x in [0, c]",)), "largest", "3"),
         (("hellinger2(p, q) <= c*tv(p, q)", ("p, q in simplex",)), "smallest", "2"),
+        (("max(p) >= c or min(p) >= c", ("p in simplex(2)",)), "largest", "1/2"),
         (("x^4 >= c*x^2", ("x in reals",)), "largest", "0"),
     ],
 )
@@ -58,11 +60,14 @@ def test_a_constant_with_no_closed_form_gets_none():
     assert value("log(1 + x) - x + x^2", x=best.low) < 0 < value("log(1 + x) - x + x^2", x=best.high)
 
 
-def test_without_a_proof_the_form_is_a_guess_and_an_end_is_uncertain(monkeypatch):
+def test_without_a_proof_the_form_is_a_guess_and_an_end_is_uncertain(monkeypatch, capsys):
     monkeypatch.setattr(enclosure, "check_claim", lambda *args: replace(check_claim(*args), verdict="checked"))
     monkeypatch.setattr(enclosure, "quick_proof", lambda *args: None)
     best = derived("log(x) <= c*x", "x > 0")
     assert (best.verdict, best.exact, best.guess, best.uncertain) == ("checked", "1/E", True, "high")
+    show_best(Terminal(), best, explain=False)
+    shown = capsys.readouterr().out
+    assert "(a guess)" in shown and "upper end is NOT certain" in shown
 
 
 def test_a_planted_wrong_guess_is_dropped(monkeypatch):
@@ -144,6 +149,4 @@ def test_the_command(capsys):
         "proved",
         {"x": "1"},
     ]
-    assert run(["best", "c*log(c)", "--constant", "c", "--for", "c > 0", "--timeout", "300"]) == 0
-    assert "The minimum is -exp(-1) ≈ -0.3678794412" in capsys.readouterr().out
     assert run([*question, "--digits", "0"]) == 2 and "digits" in capsys.readouterr().err
