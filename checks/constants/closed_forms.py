@@ -83,7 +83,7 @@ def _candidates(x: Any, trusted: int) -> Iterator[tuple[str, float]]:
             yield outer.format(_sum(found, [""])), _cost(found) + cost
     bases = {text: mpmath.mpf(evaluate(text, digits=_DIGITS).value) for text in _BASES}
     shapes = [(y, outer, extra) for extra in (False, True) for y, outer in ((x, "{}"), (x**2, sign + "sqrt({})"))]
-    for y, outer, extra in [*shapes, (1 / x, "1/({})", True)]:
+    for y, outer, extra in [*shapes, (1 / x, "1/({})", True), (mpmath.log(abs(x)), sign + "exp({})", False)]:
         for place, (text, k) in enumerate(bases.items()):
             is_surd = re.fullmatch(r"sqrt\([0-9]\)", text)  # Its reciprocal is a multiple of it.
             for name, part in [(f"*{text}", k), *[(f"/{text}", 1 / k)] * (not is_surd)]:
@@ -94,7 +94,9 @@ def _candidates(x: Any, trusted: int) -> Iterator[tuple[str, float]]:
         if found := _relation([inverse(abs(x)), 1], trusted):
             yield sign + outer.format(_sum(found, [""])), _cost(found) + 1.5
     for text, k in bases.items():
-        if trusted > 9 and (found := _relation([x * k, x, k, 1], trusted)):
+        found = _relation([x * k, x, k, 1], trusted) if trusted > 9 else None
+        # Otherwise k cancels, and this is a fraction in disguise.
+        if found and found[0] * found[3] != found[1] * found[2]:
             above, below = (_sum([-1, *pair], [f"*{text}", ""]) for pair in ([-own for own in found[2:]], found[:2]))
             yield f"({above})/({below})", _cost(found) + 2
 

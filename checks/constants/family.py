@@ -61,7 +61,7 @@ class Family:
         value = self._range.exactly([Point({}).with_value(self.name, fmpq(0))])
         ends = [to_float(value(end).data.item()) for end in self._range.variables[0].formulas]
         finite = [of_float(end) for end in ends if math.isfinite(end)]
-        values = [end + step for end in finite for step in (0, 1, -1)]
+        values = [end + step for end in finite for step in (0, 1, -1, fmpq(1, 1000), fmpq(-1, 1000))]
         if len(finite) == 2:
             values += [finite[0] + (finite[1] - finite[0]) * fmpq(part, 1000) for part in (500, 1, 999)]
         rounded = [simplest_between(own - abs(own) / 10**9, own + abs(own) / 10**9) for own in values]

@@ -96,10 +96,14 @@ def test_there_may_be_no_constant(formula, verdict, reason):
     assert (best.verdict, best.value, best.exact) == (verdict, None, None) and reason in best.reason
 
 
-@pytest.mark.parametrize("text", ["-2/3", "E - 2", "4*log(2)", "sqrt(2*pi)", "pi^2/6"])
+@pytest.mark.parametrize("text", ["-2/3", "E - 2", "4*log(2)", "sqrt(2*pi)", "pi^2/6", "exp(1/E)"])
 def test_closed_forms(text):
     number = guess_of(text).value
     assert closed_form(number + fmpq(1, 10**20), 1).text == text
+
+
+def test_a_fraction_is_not_disguised():
+    assert closed_form(1 + fmpq(1, 10**12), 1).text == "1"
 
 
 def test_a_closed_form_is_never_beyond_a_witness():
