@@ -21,6 +21,7 @@ def check(
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if a claim is only checked.")] = False,
     certificates: Certificates = None,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda, for the torch cross-checks.")] = "auto",
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     as_json: Json = False,
 ) -> int:
     """Give a verdict on each claim. With no target, on the whole catalogue."""
@@ -42,7 +43,7 @@ def check(
     try:
         with (
             progress_bar("claims", None if as_json else terminal) as report,
-            closing(results(todo, timeout, jobs, device)) as stream,
+            closing(results(todo, timeout, jobs, device, scheduler)) as stream,
         ):
             for job, result in zip(todo, stream):
                 done.append(result.without_certificates())

@@ -46,6 +46,7 @@ CLAIMS = (
     ),
     step(
         name=_CHANGE_OF_MEASURE,
+        expect="proved",
         source=recalled("Donsker and Varadhan (1975)"),
         says="A mean under the posterior is at most the divergence plus a log-moment under the prior.",
         for_=("q, prior in simplex(K)", "f in (-inf, inf)^K"),
@@ -95,6 +96,7 @@ CLAIMS = (
         for_=("train in [0, 1]", "divergence >= 0", "n >= 1", "delta in (0, 1]", "c > 0"),
         holds="1 - (1 - exp(-c))*classic.catoni(train, divergence, n, delta, c)"
         " == exp(-c*train - divergence/n)*delta^(1/n)",
+        expect="proved",
     ),
     learning_bound(
         name="classic.xu-raginsky",
@@ -123,5 +125,6 @@ CLAIMS = (
         for_=("information > 0", "n >= 1"),
         let="lam = sqrt(8*n*information)",
         holds="information/lam + lam/(8*n) == classic.xu_raginsky(information, n)",
+        expect="proved",
     ),
 )
