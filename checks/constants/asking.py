@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,7 +11,7 @@ from typing import Any
 from lemmata.checks.constants.answer import Best, Question
 from lemmata.checks.runner.pool import Pool, require_timeout
 from lemmata.checks.runner.requests import Errand
-from lemmata.numerics.errors import InputError
+from lemmata.numerics.errors import InputError, shorten
 from lemmata.theorems.derived_constants import DERIVED_CONSTANTS
 
 MOST_DIGITS = 20
@@ -43,6 +44,8 @@ def question_for(
     claim: Any, for_: tuple[str, ...], given: tuple[str, ...], let: tuple[str, ...], constant: str | None
 ) -> Question:
     if isinstance(claim, str) and claim not in DERIVED_CONSTANTS:
+        if re.fullmatch(r"[a-z]+\.[\w.-]+", claim) and not (for_ or let):
+            raise InputError(f"the catalogue has no constant {shorten(claim)}; it has {', '.join(DERIVED_CONSTANTS)}")
         return Question(claim, for_, given, let, constant)
     if for_ or given or let:
         raise InputError("only a formula in quotes takes ranges, conditions and definitions; a Claim has its own")

@@ -153,4 +153,5 @@ def test_the_command(capsys):
         "proved",
         {"x": "1"},
     ]
+    assert run(["best", "disgen.constant"]) == 2 and "disgen.constant-nats" in capsys.readouterr().err
     assert run([*question, "--digits", "0"]) == 2 and "digits" in capsys.readouterr().err
