@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool, require_timeout
 from lemmata.checks.runner.requests import Typed, Verification
+from lemmata.checks.runner.salvage import with_range
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.files import read_text, write_text
 
@@ -83,7 +84,7 @@ def _answers(
                 answer = Result(
                     id=name, verdict=failure or answer[0], statement=statement, reason=answer[1], seconds=seconds
                 )
-            yield answer
+            yield with_range(answer, request, pool, timeout)
 
 
 class CertificateFolder:

@@ -25,6 +25,7 @@ class Result:
     location: str | None = None
     expect: str | None = None
     witness: dict[str, Any] | None = None
+    proved_on: str | None = None
     instances: int | None = None
     closest: dict[str, Any] | None = None
     twin: dict[str, Any] | None = None

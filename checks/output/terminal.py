@@ -73,6 +73,8 @@ class Terminal:
             words += f"; no proof: {result.no_proof}"
         routine = result.verdict == "checked" and result.as_expected and "too loose" not in words
         self.row(result.verdict, result.id, words, crop=routine)
+        if result.proved_on:
+            self.line(f"{'':<11}It is proved for {result.proved_on}.")
         problem = (result.witness or {}).get("problem")
         if isinstance(problem, dict):
             text = json.dumps({key: value for key, value in problem.items() if key != "version"})
@@ -84,6 +86,8 @@ class Terminal:
         self.line((f"{result.verdict}  ", _STYLES.get(result.verdict, "")), (result.statement, "bold"))
         point = point_text(result.witness or {}, _LONGEST_WITNESS) if result.verdict == "refuted" else ""
         self.line(f"  {source}{f'at {point}: ' * bool(point)}{result.reason}")
+        if result.proved_on:
+            self.line(f"  It is proved for {result.proved_on}.")
         if result.note:
             self.line(f"  Note: {result.note}")
         if result.no_proof:

@@ -12,6 +12,7 @@ from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.derivations import check_derivation
 from lemmata.checks.runner.pool import Pool, require_timeout
 from lemmata.checks.runner.proof_steps import with_proof_steps
+from lemmata.checks.runner.salvage import with_range
 from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.numerics.batched.devices import resolve_device
 from lemmata.numerics.errors import InputError
@@ -76,7 +77,7 @@ def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
     else:
         answer = pool.run(job.id, timeout + _TORCH_IMPORT_SECONDS * job.uses_torch, device)
     if isinstance(answer, Result):
-        return answer
+        return with_range(answer, job, pool, timeout) if isinstance(job, Claim) else answer
     seconds = round(time.monotonic() - start, 3)
     if isinstance(job, Claim):
         return replace(result_for(job, *answer), seconds=seconds)

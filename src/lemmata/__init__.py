@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from lemmata import fast, strategies
     from lemmata.checks.array_functions import array_function
+    from lemmata.checks.constants.answer import Best
+    from lemmata.checks.constants.asking import best
     from lemmata.checks.oracle.audit import assert_matches, audit
     from lemmata.checks.oracle.learners import assert_learner_matches
     from lemmata.checks.oracle.report import Audit
     from lemmata.checks.oracle.vectors import export_vectors
-    from lemmata.checks.output.latex.document import latex, latex_table
+    from lemmata.checks.output.latex.document import latex, latex_constants, latex_table
     from lemmata.checks.proofs import prove, verify
     from lemmata.checks.results import Result
     from lemmata.checks.runner.reproduce import reproduce
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Audit",
+    "Best",
     "Claim",
     "ConstrainedLogisticRegression",
     "DiscreteNaiveBayes",
@@ -48,12 +51,14 @@ __all__ = [
     "assert_learner_matches",
     "assert_matches",
     "audit",
+    "best",
     "catalogue",
     "check",
     "evaluate",
     "export_vectors",
     "fast",
     "latex",
+    "latex_constants",
     "latex_table",
     "load_claims",
     "load_images",
@@ -69,6 +74,7 @@ __all__ = [
 
 _HOMES = {
     "Audit": "checks.oracle.report",
+    "Best": "checks.constants.answer",
     "Claim": "theorems.claim",
     "ConstrainedLogisticRegression": "numerics.learners.estimators",
     "DiscreteNaiveBayes": "numerics.learners.estimators",
@@ -83,10 +89,12 @@ _HOMES = {
     "assert_learner_matches": "checks.oracle.learners",
     "assert_matches": "checks.oracle.audit",
     "audit": "checks.oracle.audit",
+    "best": "checks.constants.asking",
     "catalogue": "theorems.catalogue",
     "check": "checks.runner.run",
     "evaluate": "checks.values",
     "latex": "checks.output.latex.document",
+    "latex_constants": "checks.output.latex.document",
     "latex_table": "checks.output.latex.document",
     "export_vectors": "checks.oracle.vectors",
     "load_claims": "theorems.claim_files",
