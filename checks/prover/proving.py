@@ -46,7 +46,7 @@ class Prover:
         self._point: Mapping[Term, Term] | None = None
         self.statement: Statement | None = None
         for place, link in enumerate(self.links):
-            self.obstacles[place] = "the formula is too large for the kernel"
+            self.obstacles[place] = "the kernel ran out of work or time in reading the formula"
             with self._working(reading_work if self.statement or not place else 0):
                 try:
                     self.statement = self.statement or Statement(claim)
