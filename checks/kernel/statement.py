@@ -37,7 +37,7 @@ class Statement:
                 self._assume(self._read.condition(part))
 
     def goals(self, link: Node) -> list[Goal]:
-        """For one link of a chain, or one part of an `and`. The last is the relation; the others, that it is defined."""
+        """For one link of a chain, or one part of an `and`: that it is defined, and last the relation itself."""
         value = self._read.condition(link)
         found, where = self._needs(value)
         return [*self.well_posed, *found, goal(where, value.holds, sg.POSITIVE)]
@@ -62,14 +62,13 @@ class Statement:
         return found
 
     def _needs(self, value: Value) -> tuple[list[Goal], Context]:
-        where, found = self.domain, []
+        # Equations have a solution only if their arrays have lengths, and may be assumed only where they are defined.
+        found, where = _in_turn(self.domain, self._read.everywhere)
         for equation in self._read.sequences.equations:
+            found += defined(where, equation)
             where = where.assume(equation, sg.POSITIVE)
-        for need in dict.fromkeys((*self._read.everywhere, *value.needs)):
-            found.append(own := goal(where, need, sg.POSITIVE))
-            if not own.is_evident:
-                where = where.assume(need, sg.POSITIVE)
-        return found, where
+        own, where = _in_turn(where, value.needs)
+        return [*found, *own], where
 
     def _assume(self, condition: Value) -> None:
         found, where = self._needs(condition)
@@ -109,6 +108,16 @@ class Statement:
         if isinstance(x, Vector) and leading_axes:
             return Vector(x.size, lambda i: self._sums_to_one(x.at(i), leading_axes - 1))
         return values.compared("==", vectors.of_all_entries("sum", x, self._read.indices), Value(ONE))
+
+
+def _in_turn(where: Context, needs: Iterable[Term]) -> tuple[list[Goal], Context]:
+    """Each may rest on those before it."""
+    found = []
+    for need in dict.fromkeys(needs):
+        found.append(own := goal(where, need, sg.POSITIVE))
+        if not own.is_evident:
+            where = where.assume(need, sg.POSITIVE)
+    return found, where
 
 
 def _unknown(name: str, sizes: list[Term], subscripts: Iterable[Term], integer: bool) -> Tensor:

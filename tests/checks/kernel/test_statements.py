@@ -1,0 +1,12 @@
+"""Claims that are false, undefined or vacuous in ways that only the reading of a claim can notice."""
+
+from lemmata import Claim
+
+from .searching import certificate_of
+
+CONSTANT = "w[t+1] = w[t]"
+
+
+def test_a_circular_line_is_not_assumed():
+    assert not certificate_of(Claim("w[1] == 5", let=["w[1] = len([1 for j in 1..floor(w[1])]) + 1", CONSTANT]))
+    assert certificate_of(Claim("w[1] == 5", let=["w[1] = len([1 for j in 1..4]) + 1", CONSTANT]))
