@@ -28,6 +28,8 @@ class Statement:
         self.claim, self.domain = claim, context()
         self.well_posed: list[Goal] = []
         self.hypotheses: list[Term] = []
+        # For each hypothesis, what was known of the recurrences when it was read.
+        self._equations: list[list[Term]] = []
         self.variables: dict[str, Tensor] = {}
         self._read = Reader(claim._scope, self.variables, claim._extended)
         for variable in (*claim._domain.sizes, *claim._domain.variables):
@@ -54,11 +56,12 @@ class Statement:
             require(all(subscript.op == "number" for subscript in name.args), "a subscript must be a number")
             require(terms.is_constant(value) and terms.is_integral(value) >= terms.is_integral(name), "a bad value")
             found += defined(context(), value)
-        for truth in self.hypotheses:
-            # Sizes go in first, which writes out the sums, and with them the entries.
-            while (changed := terms.substitute(truth, point)) is not truth:
-                truth = changed
-            found.append(goal(context(), truth, sg.POSITIVE))
+        # The entries of a recurrence are not free to choose.
+        fixed = {name for name in point if name.args and name.data[0] in self.claim._scope.definitions}
+        point = {name: value for name, value in point.items() if name not in fixed}
+        for truth, equations in zip(self.hypotheses, self._equations):
+            where = context((_at(point, equation), sg.POSITIVE) for equation in equations)
+            found.append(goal(where, _at(point, truth), sg.POSITIVE))
         return found
 
     def _needs(self, value: Value) -> tuple[list[Goal], Context]:
@@ -74,6 +77,7 @@ class Statement:
         found, where = self._needs(condition)
         self.well_posed += [*found, *defined(where, condition.holds)]
         self.hypotheses.append(condition.holds)
+        self._equations.append([*self._read.sequences.equations])
         self.domain = where.assume(condition.holds, sg.POSITIVE)
 
     def _declare(self, variable: Variable) -> None:
@@ -108,6 +112,13 @@ class Statement:
         if isinstance(x, Vector) and leading_axes:
             return Vector(x.size, lambda i: self._sums_to_one(x.at(i), leading_axes - 1))
         return values.compared("==", vectors.of_all_entries("sum", x, self._read.indices), Value(ONE))
+
+
+def _at(point: Mapping[Term, Term], term: Term) -> Term:
+    """Sizes go in first, which writes out the sums, and with them the entries."""
+    while (changed := terms.substitute(term, point)) is not term:
+        term = changed
+    return term
 
 
 def _in_turn(where: Context, needs: Iterable[Term]) -> tuple[list[Goal], Context]:

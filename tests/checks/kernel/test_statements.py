@@ -10,3 +10,8 @@ CONSTANT = "w[t+1] = w[t]"
 def test_a_circular_line_is_not_assumed():
     assert not certificate_of(Claim("w[1] == 5", let=["w[1] = len([1 for j in 1..floor(w[1])]) + 1", CONSTANT]))
     assert certificate_of(Claim("w[1] == 5", let=["w[1] = len([1 for j in 1..4]) + 1", CONSTANT]))
+
+
+def test_a_point_cannot_choose_the_entries_of_a_recurrence():
+    assert not certificate_of(Claim("1 == 5", given="w[1] > 5", let=["w[1] = 1", CONSTANT]))
+    assert certificate_of(Claim("w[1] > 4", given="w[1] > 5", let=["w[1] = 6", CONSTANT]))
