@@ -88,7 +88,7 @@ class Reader:
             case Array(items):
                 return vectors.listed([value(item) for item in items])
             case Index((Name(name), subscript)) if self._is_sequence(name, frame):
-                return self.sequences.entry(name, scalar(value(subscript)), frame.names.get(f"#{name}"))
+                return self.sequences.entry(name, scalar(value(subscript)), frame.names.get(f"#line of {name}"))
             case Index((array, *subscripts)):
                 return reduce(vectors.subscripted, [scalar(value(subscript)) for subscript in subscripts], value(array))
             case Loop():

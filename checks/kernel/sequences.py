@@ -59,6 +59,6 @@ class Sequences:
     def _line(self, clause: Clause, place: Term) -> tuple[tuple[Term, ...], Term]:
         """What the right side needs at a subscript, and the equation that then holds."""
         names = {index: Value(place - clause.subscripts[0].offset) for index in clause.indices}
-        value = scalar(self.read(clause.body, {**names, f"#{clause.name}": Value(place)})).real()
+        value = scalar(self.read(clause.body, {**names, f"#line of {clause.name}": Value(place)})).real()
         equal = test(terms.entry(clause.name, [place]) - value.finite, sg.NULL)
         return value.needs, select(both(*value.needs), equal, ONE)

@@ -15,3 +15,7 @@ def test_a_circular_line_is_not_assumed():
 def test_a_point_cannot_choose_the_entries_of_a_recurrence():
     assert not certificate_of(Claim("1 == 5", given="w[1] > 5", let=["w[1] = 1", CONSTANT]))
     assert certificate_of(Claim("w[1] > 4", given="w[1] > 5", let=["w[1] = 6", CONSTANT]))
+
+
+def test_a_recurrence_named_size_is_not_the_size_of_a_simplex():
+    assert not certificate_of(Claim("size[0] == size[0]", "p in simplex", let=["size[0] = 1/0", "size[t+1] = size[t]"]))
