@@ -122,7 +122,10 @@ class Reader:
 
     def _cases(self, condition: Tensor, yes: Callable[[], Tensor], no: Callable[[], Tensor]) -> Tensor:
         if isinstance(condition, Value) and condition.holds in (ONE, ZERO):
-            return entrywise(lambda entry: entry.after(condition), yes() if condition.holds is ONE else no())
+            taken = yes() if condition.holds is ONE else no()
+            # An array's length depends on the condition too, and `len` looks at no entry.
+            self.everywhere += condition.needs if isinstance(taken, Vector) else ()
+            return entrywise(lambda entry: entry.after(condition), taken)
         first, second = yes(), no()
         require(isinstance(condition, Vector) or vectors.shape(first) == vectors.shape(second), "a shape varies")
         return entrywise(values.chosen, condition, first, second)

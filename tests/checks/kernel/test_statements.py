@@ -19,3 +19,9 @@ def test_a_point_cannot_choose_the_entries_of_a_recurrence():
 
 def test_a_recurrence_named_size_is_not_the_size_of_a_simplex():
     assert not certificate_of(Claim("size[0] == size[0]", "p in simplex", let=["size[0] = 1/0", "size[t+1] = size[t]"]))
+
+
+def test_a_length_needs_the_condition_that_chose_it():
+    holds = "len(cases(x/x > 0, [1, 2], [1, 2, 3])) == 2"
+    assert not certificate_of(Claim(holds, "x in reals"))
+    assert certificate_of(Claim(holds, "x > 0"))
