@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms, values, vectors
@@ -97,9 +98,8 @@ class Statement:
                 bound = self._read(end)
                 reaches = closed and self.claim._extended and isinstance(bound, Value) and bound.infinite is ONE
                 require(not reaches, "no rule covers a variable that may be infinite")
-                self._assume(
-                    vectors.of_all_entries("all", entrywise(lambda own: Value(ONE, own.needs), bound), indices)
-                )
+                usable = entrywise(partial(_usable_end, operator if closed and self.claim._extended else ""), bound)
+                self._assume(vectors.of_all_entries("all", usable, indices))
                 relation = operator + "=" * closed
                 inside = entrywise(lambda a, b, sign=relation: values.compared(sign, a, b._replace(needs=())), x, bound)
                 self._assume(vectors.of_all_entries("all", inside, indices))
@@ -112,6 +112,11 @@ class Statement:
         if isinstance(x, Vector) and leading_axes:
             return Vector(x.size, lambda i: self._sums_to_one(x.at(i), leading_axes - 1))
         return values.compared("==", vectors.of_all_entries("sum", x, self._read.indices), Value(ONE))
+
+
+def _usable_end(reached_by: str, end: Value) -> Value:
+    """The kernel's variables are finite, so an end that belongs to the range must not let them be infinite."""
+    return Value(ONE, end.needs).needing(values.negation({"<": end.plus, ">": end.minus}.get(reached_by, ZERO)))
 
 
 def _at(point: Mapping[Term, Term], term: Term) -> Term:

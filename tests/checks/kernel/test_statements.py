@@ -25,3 +25,9 @@ def test_a_length_needs_the_condition_that_chose_it():
     holds = "len(cases(x/x > 0, [1, 2], [1, 2, 3])) == 2"
     assert not certificate_of(Claim(holds, "x in reals"))
     assert certificate_of(Claim(holds, "x > 0"))
+
+
+def test_a_closed_end_that_is_infinite_somewhere_lets_a_variable_be_infinite():
+    assert not certificate_of(Claim("a < inf", ["p in simplex(2)", "a in [0, -log(p[1])]"]))
+    assert certificate_of(Claim("a < inf", ["p in simplex(2)", "a in [0, -log(p[1]))"]))
+    assert certificate_of(Claim("a < inf", ["p in open simplex(2)", "a in [0, -log(p[1])]"]))
