@@ -16,6 +16,7 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.statement import Statement
 from lemmata.checks.kernel.support import Rejected, remembered, require
 from lemmata.checks.kernel.terms import Term
+from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.theorems.claim import Claim
 
@@ -38,6 +39,11 @@ class Proof(NamedTuple):
 
 def verified(certificate: Any) -> Proof:
     """The proof in a certificate, if it proves the certificate's statement. Otherwise raises Rejected."""
+    with deep_recursion():
+        return _checked(certificate)
+
+
+def _checked(certificate: Any) -> Proof:
     proof = _read(certificate)
     shown: set[Goal] = set()
 

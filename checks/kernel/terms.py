@@ -27,6 +27,8 @@ OVER_INDICES = ("total", "all", "argmax")
 OVER_INTERVAL = ("bounded", "infimum")
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
 LONGEST_UNROLLED = 200
+# Recursion through a cache uses the C stack, whose overflow ends the process.
+DEEPEST = 2_000
 _LARGEST_NUMBER_BITS = 1_000_000
 _Q0, _Q1 = fmpq(0), fmpq(1)
 
@@ -38,13 +40,14 @@ class Term:
     cases (signs,), with args (test, value if the test's sign is among those, value otherwise).
     """
 
-    __slots__ = ("__weakref__", "args", "data", "free", "height", "key", "op", "size")
+    __slots__ = ("__weakref__", "args", "data", "depth", "free", "height", "key", "op", "size")
     op: str
     args: tuple[Term, ...]
     data: tuple[Any, ...]
     free: frozenset[Term]
-    # How deeply binders nest in it, and its number of nodes.
+    # How deeply binders nest in it, how deeply operations do, and its number of nodes.
     height: int
+    depth: int
     size: int
     # An order that is the same in every process.
     key: bytes
@@ -79,8 +82,10 @@ def _make(op: str, args: tuple[Term, ...] = (), data: tuple[Any, ...] = ()) -> T
     label = f"{op} {' '.join(map(str, data))}"
     term = _TERMS.get((label, args))
     if term is None:
+        depth = 1 + max([arg.depth for arg in args], default=0)
+        require(depth <= DEEPEST, "a term is nested too deeply")
         term = _TERMS[label, args] = Term()
-        term.op, term.args, term.data = op, args, data
+        term.op, term.args, term.data, term.depth = op, args, data, depth
         term.key = blake2b(b"".join([label.encode(errors="replace"), *map(by_key, args)]), digest_size=8).digest()
         term.size = 1 + sum([arg.size for arg in args])
         term.height = max([arg.height for arg in args], default=0)

@@ -172,3 +172,11 @@ def test_a_malformed_certificate_is_rejected_without_a_crash(certificates, rng):
 def test_what_is_no_certificate_is_rejected(junk):
     with pytest.raises(Rejected):
         verified(junk)
+
+
+@pytest.mark.parametrize(("depth", "reason"), [(600, "not shown"), (60_000, "nested too deeply")])
+def test_a_deep_term_overflows_no_stack(depth, reason):
+    table = [["real", [], ["x"]], *[["atan", [place], []] for place in range(depth)]]
+    steps = [{"rule": "simplify", "goal": {"given": [], "shows": [depth, ">"]}}]
+    with pytest.raises(Rejected, match=reason):
+        verified(_about({"version": 1, "uses_z3": False, "point": [], "terms": table, "steps": steps}, Claim("1 > 0")))
