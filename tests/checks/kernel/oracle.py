@@ -1,4 +1,4 @@
-"""What the kernel's terms and goals mean at a point, in fractions and mpmath. It shares no arithmetic with the kernel."""
+"""What terms and goals mean at a point, in fractions and mpmath, with none of the kernel's arithmetic."""
 
 import math
 from fractions import Fraction

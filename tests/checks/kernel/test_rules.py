@@ -14,7 +14,7 @@ from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.rules import RULES, Step, premises
 from lemmata.checks.kernel.support import Rejected
 
-from .oracle import INDEX, N, X, Y, Unsure, fails, goal_of, random_point, random_term, term_of
+from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
 
 SOME = range(1, 7)
 USUAL = (sg.POSITIVE, sg.NONNEGATIVE, sg.POSITIVE, sg.NONNEGATIVE, *SOME)
@@ -288,6 +288,13 @@ def _counterexample(target, points):
     return None
 
 
+def _moved(point, arguments):
+    """The point, and that which the values of an instance make of it."""
+    yield point
+    with suppress(Undefined, Unsure):
+        yield point | {x.data[0]: value(own, point) for x, own in arguments.get("values", {}).items()}
+
+
 def _all_premises(target, rule, arguments):
     return [own for group in premises(Step(target, rule, arguments)) for own in group]
 
@@ -295,7 +302,7 @@ def _all_premises(target, rule, arguments):
 @pytest.mark.parametrize("rule", RULES)
 def test_a_goal_that_fails_has_a_premise_that_fails(rule, rng):
     outcomes, points = Counter(), _points(rng, 16)
-    for _ in range(60):
+    for _ in range(100):
         try:
             target, arguments = INSTANCES[rule](rng)
         except (Rejected, IndexError):  # The term has collapsed, or is no binder.
@@ -308,7 +315,7 @@ def test_a_goal_that_fails_has_a_premise_that_fails(rule, rng):
             continue
         outcomes["accepted"] += 1
         outcomes["false"] += point is not None
-        assert point is None or any(_is_refuted(premise, point) for premise in found)
+        assert point is None or any(_is_refuted(premise, at) for at in _moved(point, arguments) for premise in found)
     accepted, false = outcomes["accepted"], outcomes["false"]
     assert accepted >= 4
     assert false >= 4

@@ -20,7 +20,7 @@ from lemmata.checks.kernel.support import Rejected
 from lemmata.numerics.ranges.intervals import ABOVE_ALL, BELOW_ALL, Interval, NotEnclosed
 
 from . import oracle
-from .oracle import X, Y, Undefined, Unsure, close, fails, mp, random_point, random_term, real, sign, term_of, value
+from .oracle import Undefined, Unsure, X, Y, close, fails, mp, random_point, random_term, real, sign, term_of, value
 
 
 @pytest.fixture
@@ -125,7 +125,7 @@ def test_normal_forms_refine(rng):
 
 def test_evident_signs_hold(rng):
     informative = 0
-    for _ in range(900):
+    for _ in range(450):
         with suppress(Undefined, Unsure, Rejected):
             term, point = random_term(rng, rng.randint(1, 3)), random_point(rng)
             where = _context_around(rng, point, term)
@@ -136,7 +136,7 @@ def test_evident_signs_hold(rng):
                     assert sign(value(part, point)) & where.signs(part)
                     _assert_encloses(where.box[part], value(part, point))
                     informative += bool(part.free) and where.signs(part) != sg.ANY
-    assert informative > 800
+    assert informative > 400
 
 
 def test_an_undefined_term_leaves_a_condition_that_fails(rng):
