@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms, values, vectors
@@ -28,6 +29,8 @@ class Statement:
         self.claim, self.domain = claim, context()
         self.well_posed: list[Goal] = []
         self.hypotheses: list[Term] = []
+        # For each hypothesis, what was known of the recurrences when it was read.
+        self._equations: list[list[Term]] = []
         self.variables: dict[str, Tensor] = {}
         self._read = Reader(claim._scope, self.variables, claim._extended)
         for variable in (*claim._domain.sizes, *claim._domain.variables):
@@ -37,7 +40,7 @@ class Statement:
                 self._assume(self._read.condition(part))
 
     def goals(self, link: Node) -> list[Goal]:
-        """For one link of a chain, or one part of an `and`. The last is the relation; the others, that it is defined."""
+        """For one link of a chain, or one part of an `and`: that it is defined, and last the relation itself."""
         value = self._read.condition(link)
         found, where = self._needs(value)
         return [*self.well_posed, *found, goal(where, value.holds, sg.POSITIVE)]
@@ -54,27 +57,28 @@ class Statement:
             require(all(subscript.op == "number" for subscript in name.args), "a subscript must be a number")
             require(terms.is_constant(value) and terms.is_integral(value) >= terms.is_integral(name), "a bad value")
             found += defined(context(), value)
-        for truth in self.hypotheses:
-            # Sizes go in first, which writes out the sums, and with them the entries.
-            while (changed := terms.substitute(truth, point)) is not truth:
-                truth = changed
-            found.append(goal(context(), truth, sg.POSITIVE))
+        # The entries of a recurrence are not free to choose.
+        fixed = {name for name in point if name.args and name.data[0] in self.claim._scope.definitions}
+        point = {name: value for name, value in point.items() if name not in fixed}
+        for truth, equations in zip(self.hypotheses, self._equations):
+            where = context((_at(point, equation), sg.POSITIVE) for equation in equations)
+            found.append(goal(where, _at(point, truth), sg.POSITIVE))
         return found
 
     def _needs(self, value: Value) -> tuple[list[Goal], Context]:
-        where, found = self.domain, []
+        # Equations have a solution only if their arrays have lengths, and may be assumed only where they are defined.
+        found, where = _in_turn(self.domain, self._read.everywhere)
         for equation in self._read.sequences.equations:
+            found += defined(where, equation)
             where = where.assume(equation, sg.POSITIVE)
-        for need in dict.fromkeys((*self._read.everywhere, *value.needs)):
-            found.append(own := goal(where, need, sg.POSITIVE))
-            if not own.is_evident:
-                where = where.assume(need, sg.POSITIVE)
-        return found, where
+        own, where = _in_turn(where, value.needs)
+        return [*found, *own], where
 
     def _assume(self, condition: Value) -> None:
         found, where = self._needs(condition)
         self.well_posed += [*found, *defined(where, condition.holds)]
         self.hypotheses.append(condition.holds)
+        self._equations.append([*self._read.sequences.equations])
         self.domain = where.assume(condition.holds, sg.POSITIVE)
 
     def _declare(self, variable: Variable) -> None:
@@ -94,9 +98,8 @@ class Statement:
                 bound = self._read(end)
                 reaches = closed and self.claim._extended and isinstance(bound, Value) and bound.infinite is ONE
                 require(not reaches, "no rule covers a variable that may be infinite")
-                self._assume(
-                    vectors.of_all_entries("all", entrywise(lambda own: Value(ONE, own.needs), bound), indices)
-                )
+                usable = entrywise(partial(_usable_end, operator if closed and self.claim._extended else ""), bound)
+                self._assume(vectors.of_all_entries("all", usable, indices))
                 relation = operator + "=" * closed
                 inside = entrywise(lambda a, b, sign=relation: values.compared(sign, a, b._replace(needs=())), x, bound)
                 self._assume(vectors.of_all_entries("all", inside, indices))
@@ -109,6 +112,28 @@ class Statement:
         if isinstance(x, Vector) and leading_axes:
             return Vector(x.size, lambda i: self._sums_to_one(x.at(i), leading_axes - 1))
         return values.compared("==", vectors.of_all_entries("sum", x, self._read.indices), Value(ONE))
+
+
+def _usable_end(reached_by: str, end: Value) -> Value:
+    """The kernel's variables are finite, so an end that belongs to the range must not let them be infinite."""
+    return Value(ONE, end.needs).needing(values.negation({"<": end.plus, ">": end.minus}.get(reached_by, ZERO)))
+
+
+def _at(point: Mapping[Term, Term], term: Term) -> Term:
+    """Sizes go in first, which writes out the sums, and with them the entries."""
+    while (changed := terms.substitute(term, point)) is not term:
+        term = changed
+    return term
+
+
+def _in_turn(where: Context, needs: Iterable[Term]) -> tuple[list[Goal], Context]:
+    """Each may rest on those before it."""
+    found = []
+    for need in dict.fromkeys(needs):
+        found.append(own := goal(where, need, sg.POSITIVE))
+        if not own.is_evident:
+            where = where.assume(need, sg.POSITIVE)
+    return found, where
 
 
 def _unknown(name: str, sizes: list[Term], subscripts: Iterable[Term], integer: bool) -> Tensor:
