@@ -74,6 +74,7 @@ def written(proof: Proof) -> dict[str, Any]:
         "id": claim.name,
         "statement": claim.statement,
         "claim": {key: value for key, value in claim.to_dict().items() if key in _CLAIM_KEYS},
+        "any_size": proof.statement.any_size,
         "uses_z3": proof.uses_z3,
         "point": writer.value(proof.point, Mapping[Term, Term]),
         "terms": writer.table,
@@ -137,6 +138,8 @@ def _read(certificate: Any) -> Proof:
             require(_typed(row, dict)["rule"] in RULES, f"{place} names no known rule")
             arguments = {name: reader.value(row[name], kind) for name, kind in _parameters(row["rule"]).items()}
             steps.append(Step(reader.value(row["goal"], Goal), row["rule"], arguments))
+        place = "any_size"
+        any_size = _typed(certificate.get("any_size", False), bool)
         place = "its point"
         point = reader.value(certificate["point"], Mapping[Term, Term])
     except KeyError as error:
@@ -145,7 +148,7 @@ def _read(certificate: Any) -> Proof:
         raise Rejected(f"{place}: {error}") from None
     except (TypeError, ValueError, IndexError, ZeroDivisionError):
         raise Rejected(f"{place} is malformed") from None
-    return Proof(Statement(claim), point, steps)
+    return Proof(Statement(claim, any_size), point, steps)
 
 
 def _typed(value: Any, kind: type) -> Any:

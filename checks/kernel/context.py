@@ -71,23 +71,17 @@ class Context:
 
     @cached_property
     def box(self) -> Box:
-        """Each hypothesis bounds each of its summands by the others."""
+        """Each hypothesis bounds each of its summands by the others. Two rounds pass bounds along short chains."""
         bounds: dict[Term, Interval] = {}
+        rows = [_row(*fact) for fact in self.facts.items() if fact[1] != sg.NONZERO and len(fact[0].data) <= 7]
         with precision.workprec(_BITS):
-            for _ in range(3):
+            for several in (False, True, True):
                 earlier = Box(dict(bounds))
-                for term, signs in self.facts.items():
-                    constant, parts = terms.summands(term)
-                    if signs == sg.NONZERO or len(parts) > 6:
-                        continue
-                    whole = ranges.EVERYTHING if signs & sg.NEGATIVE else ranges.NOT_NEGATIVE
-                    whole = whole if signs & sg.POSITIVE else whole.meet(-ranges.NOT_NEGATIVE)
-                    for part, weight in parts:
-                        METER.spend(20 * len(parts))
-                        rest = whole - ranges.point(constant)
-                        for other, times in parts:
-                            rest = rest if other is part else rest - earlier[other] * ranges.point(times)
-                        bounds[part] = (rest * ranges.point(1 / weight)).meet(bounds.get(part, ranges.EVERYTHING))
+                for part, rest, others in (own for row in rows if (len(row) > 1) == several for own in row):
+                    METER.spend(3 + 15 * len(others))
+                    for other, times in others:
+                        rest += earlier[other] * times
+                    bounds[part] = rest.meet(bounds[part]) if part in bounds else rest
         return Box(bounds)
 
     @cached_property
@@ -181,6 +175,24 @@ class Context:
             for part, weight in terms.summands(fact)[1] if fact.op == "+" else ():
                 found.setdefault(part, []).append((fact, weight))
         return found
+
+
+@remembered
+def _row(term: Term, signs: Signs) -> list[tuple[Term, Interval, list[tuple[Term, Interval]]]]:
+    """A hypothesis solved for each summand, as an interval plus multiples of the other summands."""
+    constant, parts = terms.summands(term)
+    METER.spend(20 * len(parts) ** 2)
+    with precision.workprec(_BITS):
+        whole = ranges.EVERYTHING if signs & sg.NEGATIVE else ranges.NOT_NEGATIVE
+        whole = whole if signs & sg.POSITIVE else whole.meet(-ranges.NOT_NEGATIVE)
+        return [
+            (
+                part,
+                whole * ranges.point(1 / weight) - ranges.point(constant / weight),
+                [(other, ranges.point(-times / weight)) for other, times in parts if other is not part],
+            )
+            for part, weight in parts
+        ]
 
 
 @remembered

@@ -42,7 +42,9 @@ def simplified(where: Context, term: Term) -> Term:
                 for base, power in zip(args, term.data)
             )
         case "log":
-            return _logarithm(where, factored(args[0]))
+            # Factor by factor, so that a root in one does not split 1 − p into (1 − √p)(1 + √p) in another.
+            scale, parts = terms.factors(args[0])
+            return _logarithm(where, terms.product((factored(base), power) for base, power in parts) * scale)
         case "exp":
             return _exponential(where, _flat(args[0]))
         case "lgamma":

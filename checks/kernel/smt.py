@@ -11,6 +11,7 @@ from flint import ctx as precision
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
@@ -25,7 +26,7 @@ def has_no_counterexample(goal: Goal, resources: int, milliseconds: float = _LON
     import z3
 
     session = z3.Context()
-    solver = z3.Tactic("qfnra-nlsat", session).solver()
+    solver = z3.Tactic("qfnra-nlsat" if _is_curved(goal) else "smt", session).solver()
     solver.set("rlimit", resources)
     solver.set("timeout", int(max(1, min(milliseconds, 1000 * (METER.deadline - time.monotonic())))))
     found: dict[tuple[Term, int], Any] = {}
@@ -47,6 +48,10 @@ def has_no_counterexample(goal: Goal, resources: int, milliseconds: float = _LON
             METER.spend(150)
             if order == 1 and term.op in ("number", "+", "*"):
                 found[term, order] = algebraic(term)
+                return found[term, order]
+            if order == 1 and term.op == "cases" and _is_piecewise_polynomial(term):
+                test, yes, no = [root(arg, 1) for arg in term.args]
+                found[term, order] = z3.If(has(test, term.data[0]), yes, no)
                 return found[term, order]
             found[term, order] = value = z3.Real(f"x{len(found)}", session)
             if order < 0:
@@ -80,3 +85,15 @@ def has_no_counterexample(goal: Goal, resources: int, milliseconds: float = _LON
 def _rounded_down(x: arb) -> fmpq:
     with precision.workprec(256):
         return fmpq((x * 2**40).lower().floor().unique_fmpz(), 2**40)
+
+
+def _is_piecewise_polynomial(term: Term) -> bool:
+    """Then each branch is defined even where it is not taken."""
+    parts = terms.subterms(term)
+    return all(
+        part.op in ("number", "real", "integer", "+", "*", "cases") and not own_conditions(part) for part in parts
+    )
+
+
+def _is_curved(goal: Goal) -> bool:
+    return any(part.op == "*" for term in (goal.term, *goal.context.facts) for part in terms.subterms(term))

@@ -20,13 +20,17 @@ from lemmata.theorems.claim import Claim, conjuncts
 
 
 class Statement:
-    """`domain` holds at the points of a claim's domain, once `well_posed` is shown: that its parts are defined."""
+    """`domain` holds at the points of a claim's domain, once `well_posed` is shown: that its parts are defined.
 
-    def __init__(self, claim: Claim) -> None:
+    With `any_size`, a fixed size is a variable that may also be larger, so the goals say more than the claim does.
+    """
+
+    def __init__(self, claim: Claim, any_size: bool = False) -> None:
         if claim.over or claim.problem:
             raise Rejected("no rule covers learning problems")
         require(claim._holds is not None, "it is only stated in words")
-        self.claim, self.domain = claim, context()
+        self.claim, self.any_size, self.domain = claim, any_size, context()
+        self.fixed_sizes: dict[Term, Term] = {}
         self.well_posed: list[Goal] = []
         self.hypotheses: list[Term] = []
         # For each hypothesis, what was known of the recurrences when it was read.
@@ -59,7 +63,7 @@ class Statement:
             found += defined(context(), value)
         # The entries of a recurrence are not free to choose.
         fixed = {name for name in point if name.args and name.data[0] in self.claim._scope.definitions}
-        point = {name: value for name, value in point.items() if name not in fixed}
+        point = {name: value for name, value in point.items() if name not in fixed} | self.fixed_sizes
         for truth, equations in zip(self.hypotheses, self._equations):
             where = context((_at(point, equation), sg.POSITIVE) for equation in equations)
             found.append(goal(where, _at(point, truth), sg.POSITIVE))
@@ -83,7 +87,7 @@ class Statement:
 
     def _declare(self, variable: Variable) -> None:
         domain, indices = variable.domain, self._read.indices
-        sizes = [scalar(self._read(size)).real() for size in variable.shape]
+        sizes = [self._size(scalar(self._read(size)).real()) for size in variable.shape]
         for size in sizes:
             require(terms.is_integral(size.finite), "a size is not evidently an integer")
             self._assume(Value(ONE, size.needs).needing(values.test(size.finite, sg.POSITIVE)))
@@ -107,6 +111,14 @@ class Statement:
         signs = entrywise(lambda own: values.compared(">" if domain.positive else ">=", own, Value(ZERO)), x)
         self._assume(vectors.of_all_entries("all", signs, indices))
         self._assume(vectors.of_all_entries("all", self._sums_to_one(x, len(sizes) - domain.axes), indices))
+
+    def _size(self, size: Value) -> Value:
+        if not (self.any_size and size.finite.op == "number" and terms.is_integral(size.finite)):
+            return size
+        # No user can type this name.
+        n = terms.variable(f"'{size.finite.data[0]}'", integer=True)
+        self.fixed_sizes[n], self.domain = size.finite, self.domain.assume(n - size.finite, sg.NONNEGATIVE)
+        return size._replace(finite=n)
 
     def _sums_to_one(self, x: Tensor, leading_axes: int) -> Tensor:
         if isinstance(x, Vector) and leading_axes:

@@ -283,9 +283,10 @@ def _special_values() -> dict[tuple[str, Term], Term]:
 
 
 def _wave(name: str, x: Term) -> Term:
-    """sin or cos, with whole quarter turns taken out of the angle."""
+    """sin or cos, with whole turns and quarter turns taken out of the angle."""
     constant, parts = summands(x)
-    turns = dict(parts).get(PI, _Q0) * 2
+    x = combination([pair for pair in parts if not is_integral(pair[0] * pair[1] / PI / 2)], constant)
+    turns = dict(summands(x)[1]).get(PI, _Q0) * 2
     rest = x - PI * (turns / 2)
     if (constant if rest.op == "number" else primitive(rest)[0]) < 0:
         return _wave(name, -x) * (-1 if name == "sin" else 1)

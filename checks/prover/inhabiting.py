@@ -38,7 +38,7 @@ def candidate_points(statement: Statement, known: Mapping[str, Any] | None) -> I
                 size: terms.number(start + step)
                 for size, start, step in zip(sizes, starts, (*steps, *[0] * len(sizes)))
             }
-            facts = [terms.substitute(truth, shape) for truth in statement.hypotheses]
+            facts = [terms.substitute(truth, shape | statement.fixed_sizes) for truth in statement.hypotheses]
             entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
             names = {
                 entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)

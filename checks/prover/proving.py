@@ -35,10 +35,10 @@ def about(claim: Claim, relation: Node, name: str) -> Claim:
 class Prover:
     """Works on the links of one claim, and keeps what it finds from one attempt to the next."""
 
-    def __init__(self, claim: Claim, reading_work: float = _READING) -> None:
+    def __init__(self, claim: Claim, reading_work: float = _READING, any_size: bool = False) -> None:
         forget()
         assert claim._holds is not None
-        self.claim, self.search = claim, Search()
+        self.claim, self.any_size, self.search = claim, any_size, Search()
         self.links = conjuncts(claim._holds)
         # Why there is nothing to search for, for each link that the kernel cannot read.
         self.obstacles: dict[int, str] = {}
@@ -49,7 +49,7 @@ class Prover:
             self.obstacles[place] = "the kernel ran out of work or time in reading the formula"
             with self._working(reading_work if self.statement or not place else 0):
                 try:
-                    self.statement = self.statement or Statement(claim)
+                    self.statement = self.statement or Statement(claim, any_size)
                     self._goals[place] = self.statement.goals(link)
                     del self.obstacles[place]
                 except Rejected as error:
@@ -79,7 +79,7 @@ class Prover:
         whole = len(places) == len(self.links)
         claim = self.claim if whole else about(self.claim, self.links[places[0]], f"step-{places[0] + 1}")
         with METER.apart(), precision.workprec(BITS):
-            statement = Statement(claim)
+            statement = Statement(claim, self.any_size)
             goals = [*statement.all_goals(), *statement.inhabited(self._point)]
             require(all(map(self.search.prove, goals)), "a link has no proof of its own")
             written = certificate.written(Proof(statement, self._point, self.search.steps_for(goals)))

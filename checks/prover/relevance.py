@@ -44,7 +44,7 @@ def _projected(where: Context, x: Term) -> Context:
         for low in lows
         for high in highs
     ]
-    if not all(where.shows(*gap) for gap in gaps):
+    if not all(where.shows(*gap) for gap in context(gaps).facts.items()):
         return where
     return context([*where.without(about).facts.items(), *gaps])
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.output.notation import conditions, relation
@@ -14,6 +16,7 @@ from lemmata.checks.runner.verification import as_proved
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Number
 from lemmata.theorems.claim import Claim
 
 # Units of work at effort 1: before the refuter's search, and after it.
@@ -27,35 +30,42 @@ class Proofs:
         self.effort = max(claim.effort, 1 if claim.expect == "proved" else 0)
 
     @cached_property
-    def prover(self) -> Prover:
-        return Prover(self.claim, 2 * _FIRST_TRY * max(self.effort, 0.2))
+    def provers(self) -> list[Prover]:
+        """A claim about a few entries is often easier for any number of them, so that is tried first."""
+        sizes = [size for variable in self.claim._declared for size in variable.shape]
+        readings = (True, False) if any(isinstance(size, Number) and size.value > 2 for size in sizes) else (False,)
+        return [Prover(self.claim, 2 * _FIRST_TRY * max(self.effort, 0.2), any_size) for any_size in readings]
 
     def first_try(self, place: int) -> Result | None:
         work = _SECOND_TRY * self.effort / 2 if self.claim.expect == "proved" else _FIRST_TRY * min(self.effort, 1)
-        return self._result([place]) if self.prover.attempt(place, work) else None
+        return self._attempt([place], work)
 
     def second_try(self, place: int, unproved: Result) -> Result:
         """`unproved` is what the refuter found, which may name a point of the domain."""
-        point = (unproved.closest or {}).get("at")
-        found = self.prover.attempt(place, _SECOND_TRY * self.effort, point) and self._result([place])
+        found = self._attempt(
+            [place], _SECOND_TRY * self.effort / len(self.provers), (unproved.closest or {}).get("at")
+        )
         return found or replace(unproved, no_proof=self._why_not(place))
 
     def whole(self) -> Result | None:
-        return self._result(list(range(len(self.prover.links))))
+        return self._attempt(list(range(len(self.provers[0].links))), _SECOND_TRY * self.effort / 2)
 
-    def _result(self, places: list[int]) -> Result | None:
-        # Checking is not search, so only the claim's own time limit ends it.
-        with suppress(OutOfTime, Rejected), METER.until(self.deadline):
-            certificate, proof = self.prover.certificate(places)
-            return as_proved(result_for(self.claim, "undecided", "", certificate=certificate), proof)
+    def _attempt(self, places: list[int], work: float, point: Mapping[str, Any] | None = None) -> Result | None:
+        for prover in self.provers:
+            if all(prover.attempt(place, work, point) for place in places):
+                # Checking is not search, so only the claim's own time limit ends it.
+                with suppress(OutOfTime, Rejected), METER.until(self.deadline):
+                    certificate, proof = prover.certificate(places)
+                    return as_proved(result_for(self.claim, "undecided", "", certificate=certificate), proof)
         return None
 
     def _why_not(self, place: int) -> str:
-        if place in self.prover.obstacles:
-            return self.prover.obstacles[place]
-        tried = f"; tried {', '.join(self.prover.search.tried)}" if self.prover.search.tried else ""
+        prover = self.provers[-1]
+        if place in prover.obstacles:
+            return prover.obstacles[place]
+        tried = f"; tried {', '.join(prover.search.tried)}" if prover.search.tried else ""
         with METER.until(self.deadline):
-            goal = self.prover.unproved(place)
+            goal = prover.unproved(place)
         if goal is None:
             return "no exact point of the domain was found, or time ran out; a witness may supply one"
         where = ", ".join(map(to_text, conditions(goal.context)))

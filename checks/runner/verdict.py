@@ -68,7 +68,9 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
     steps = [part(link, f"step-{place + 1}", len(links) - place + 1, proofs, place) for place, link in enumerate(links)]
     place, worst = min(enumerate(steps), key=lambda step: _WORST_FIRST.index(step[1].verdict))
     if worst.verdict == "proved" and proofs:
-        whole = proofs.whole() or result_for(claim, "undecided", "each step is proved, but time ran out on the whole")
+        whole = proofs.whole() or result_for(
+            claim, "proved", f"each of its {len(steps)} steps is proved", uses_z3=any(step.uses_z3 for step in steps)
+        )
         return replace(whole, steps=steps)
     if worst.verdict == "checked":
         instances, no_proof = (

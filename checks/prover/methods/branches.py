@@ -12,11 +12,14 @@ from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.questions import confirmed_by_z3
 from lemmata.checks.prover.sampling import is_sampled, side
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.sums import totals
 
 NAME, RANK = "case splits", 20
+# Past this many, Z3 is asked before the cases multiply.
+_MOST_CORNERS = 5
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -27,6 +30,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield Move(lambda plan: plan.have(goal, term.args[0], guard), final=True)
     if term.op == "all" and signs == sg.NULL:
         yield one_step(goal, "split", final=True, on=term, signs=sg.POSITIVE)
+    corners = [part for part in terms.subterms(term) if part.op == "cases"]
+    if len(corners) > _MOST_CORNERS and is_sampled(where) and is_scalar(term) and confirmed_by_z3(goal, 1):
+        yield Move(lambda plan: plan.take(goal, "z3"))
     if case := _first_case(term):
         yield _split(goal, case)
     for total in totals(term):

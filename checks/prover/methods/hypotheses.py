@@ -94,7 +94,8 @@ def _subtracted(goal: Goal, fact: Term) -> Iterator[Move]:
     own = [base for base, _ in terms.factors(factored(fact))[1] if base.op == "+"]
     for ratio in dict.fromkeys(ratios):
         if any(
-            power < 0 and (base in own or not where.shows(base, sg.NONZERO)) for base, power in terms.factors(ratio)[1]
+            power < 0 and (base in own or not where.without([fact]).shows(base, sg.NONZERO))
+            for base, power in terms.factors(ratio)[1]
         ):
             continue
         direction = sg.ANY if known == sg.NULL else sg.NONNEGATIVE if known & sg.POSITIVE else sg.NONPOSITIVE

@@ -47,6 +47,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     ]
     easiest = min((difficulty(where, slope(where, form.term, x))[0] for form, _ in options), default=0)
 
+    # The signs of sin and cos follow from each other's, so a cut has to break the circle.
+    waves = any(part.op in ("sin", "cos") for part in terms.subterms(term))
+
     def rank(option: tuple[Form, int]) -> tuple[bool, bool]:
         return difficulty(where, slope(where, option[0].term, x))[0] > easiest, option[1] < points.count
 
@@ -58,7 +61,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             cut = _cut_within(places[:run], value_of((low.end, high.end)[tight[0]]))
             yield Move(
                 partial(_near_end, goal, form, x, (cut - x) * (1 if tight[0] == 0 else -1)),
-                min(place, 2) + (run == points.count),
+                min(place, 2) + (run == points.count and not waves),
             )
 
 

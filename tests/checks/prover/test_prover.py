@@ -4,6 +4,8 @@ import pytest
 
 from lemmata import Claim, load_claims
 from lemmata.checks.benchmarks import prover as benchmark
+from lemmata.checks.kernel.certificate import verified
+from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.prover.engine import _methods
 from lemmata.checks.prover.proving import Prover
 from lemmata.checks.runner.verdict import check_claim
@@ -21,6 +23,8 @@ BY_METHOD = [
     ("signs of derivatives", "sin(x) >= x - x^3/(6{})", "x >= 0", " + 1e-30"),
     ("monotonicity and convexity", "x*y <= x*log(x) - x + exp(y){}", ["x > 0", "y in reals"], " - 1e-30"),
     ("substitution", "lambertw(x) <= log(1 + x){}", "x >= 0", " - 1e-30"),
+    ("periodicity", "sin(x) + cos(x) <= sqrt(2){}", "x in reals", " - 1e-30"),
+    ("chords", "sum(p*x)*sum(p/x) <= 25/16{}", ["p in simplex(K)", "x in [1, 4]^K"], " - 1e-30"),
     ("identities", "atan(x) + atan(1/x) == pi/2{}", "x > 0", " + 1e-30"),
     ("integers and induction", "2^n >= n^2{}", "n >= 4 integer", " + 1e-30"),
     ("integers and induction", "floor(x) + floor(y) <= floor(x + y){}", "x, y in reals", " - 1"),
@@ -61,6 +65,14 @@ def test_each_method_proves_its_kind_and_not_a_slip(method, text, ranges, slip):
 
 def test_methods_are_asked_in_one_order():
     assert len({method.RANK for method in _methods()}) == len(_methods()) > 10
+
+
+def test_a_fixed_size_is_proved_as_any_size_or_as_itself():
+    assert check_claim(Claim("kl(p, q) >= hellinger2(p, q)", "p, q in simplex(5)")).certificate["any_size"]
+    certificate = check_claim(Claim("sum(p^2) >= 1/3", "p in simplex(3)")).certificate
+    assert not certificate["any_size"]
+    with pytest.raises(Rejected):
+        verified(certificate | {"any_size": True})
 
 
 def test_a_recurrence_is_proved_by_induction():
