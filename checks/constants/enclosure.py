@@ -19,7 +19,7 @@ from lemmata.checks.constants.probes import Failure, Probes
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.results import Result
 from lemmata.checks.runner import reasons
-from lemmata.checks.runner.quick_proofs import quick_proof
+from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.exact.digits import certain_digits

@@ -16,7 +16,7 @@ from lemmata.checks.constants.family import checked_name, ranges_without
 from lemmata.checks.constants.readable import readable
 from lemmata.checks.constants.stationary import candidates
 from lemmata.checks.results import Result
-from lemmata.checks.runner.quick_proofs import quick_proof
+from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.searches import searched
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.checks.values import evaluate

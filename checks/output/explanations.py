@@ -39,6 +39,8 @@ class _Point:
 
     words: Words
     reasons: list[_Point] = field(default_factory=list)
+    # The variables that the sentence introduces.
+    names: dict[Term, Term] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -72,6 +74,22 @@ def _lines(points: Sequence[_Point], depth: int, deepest: int) -> Iterator[Line]
 
 def _shown(node: Node, otherwise: str) -> str | Node:
     return node if len(text := to_text(node)) <= _LONGEST_FORMULA and "…" not in text else otherwise
+
+
+def _needs_introducing(value: Term) -> bool:
+    """p_i for p[i] speaks for itself."""
+    return any(index.args for index in value.args) if "entry" in value.op else bool(value.args) and value.op != "argmax"
+
+
+def _meanings(names: dict[Term, Term]) -> Words:
+    equations = [[", ", formula(x), " = ", _shown(formula(value), "a long term")] for x, value in names.items()]
+    return [word for equation in equations for word in equation][1:]
+
+
+def _without_algebra(point: _Point) -> _Point:
+    """For a sentence that already shows its term in normal form."""
+    only = point.reasons[0].words[0] if len(point.reasons) == 1 else None
+    return _Point([*point.words[:-1], "."]) if only in ("It equals ", "Everything cancels, by algebra.") else point
 
 
 class _Teller:
@@ -143,14 +161,11 @@ class _Teller:
         return [_Point(["By linearity, " if old.op == "total" else "We have ", *words, "."]), *self.reasons(rest)]
 
     def _instance(self, step: Step, general: Goal) -> list[_Point]:
-        named = [(x, value) for x, value in step.arguments["values"].items() if value.args and "entry" not in value.op]
+        named = {x: value for x, value in step.arguments["values"].items() if _needs_introducing(value)}
         reasons = self.reasons(general)
-        if not named or (not reasons and any(value.height for _, value in named)):
+        if not named or (not reasons and any(value.height for value in named.values())):
             return reasons
-        words: Words = ["With "]
-        for x, value in named:
-            words += [formula(x), " = ", _shown(formula(value), "a long term"), ", "]
-        return [_Point([*words, "this is ", *self._stated(general), "."]), *reasons]
+        return [_Point(["With ", *_meanings(named), ", this is ", *self._stated(general), "."], names=named), *reasons]
 
     def _product(self, step: Step, *factors: Goal) -> list[_Point]:
         doubtful = [goal for goal in factors if not goal.is_evident]
@@ -220,7 +235,8 @@ class _Teller:
         if value.op == "number":
             return _Point([*place, formula(value), "."])
         shown = _shown(formula(min(value, goal.term, key=lambda term: term.size)), "a value")
-        return self.claimed([*place, shown, f", which is {_SIGN_WORDS[goal.signs]}"], goal)
+        point = self.claimed([*place, shown, f", which is {_SIGN_WORDS[goal.signs]}"], goal)
+        return _without_algebra(point) if value.size <= goal.term.size else point
 
     def _derivative(self, words: Words, goal: Goal, signs: int, which: str) -> _Point:
         rate = normal(goal.context, goal.term * (-1 if goal.signs != signs else 1))
@@ -228,9 +244,7 @@ class _Teller:
         point = self.claimed(
             [*words, f", since its {which}", *[" ", shown] * bool(shown), f" is {_SIGN_WORDS[signs]}"], goal
         )
-        if len(point.reasons) == 1 and point.reasons[0].words[0] in ("It equals ", "Everything cancels, by algebra."):
-            return _Point([*point.words[:-1], "."])
-        return point
+        return _without_algebra(point)
 
     def _function(self, step: Step) -> str | Node:
         return _shown(formula(step.goal.term), "The difference")
@@ -279,16 +293,17 @@ class _Teller:
 
     def _termwise(self, step: Step, each: Goal) -> list[_Point]:
         places = [word for index in step.arguments["apart"] for word in (" and ", formula(index))]
-        opening: Words = ["Sum over the indices", *[" other than ", *places[1:]] * bool(places), " the inequality "]
         reasons = self.reasons(each)
-        if reasons and reasons[0].words[0] == "With ":
+        if reasons and any(value.height for value in reasons[0].names.values()):
             naming, *reasons = reasons
-            return [
-                _Point(
-                    [*opening, naming.words[-2], ", in which ", *naming.words[1:-4], ":" if reasons else "."], reasons
-                )
-            ]
-        return [_Point([*opening, *self._stated(each), ":" if reasons else "."], reasons)]
+            names, inequality = naming.names, naming.words[-2]
+        else:
+            sums = [part for part in terms.subterms(each.term) if part.op == "total"]
+            names = {terms.variable(f"S{place or ''}"): total for place, total in enumerate(sums)}
+            term = terms.substitute(each.term, {total: name for name, total in names.items()})
+            (inequality,) = self._stated(each._replace(term=term))
+        opening: Words = ["Sum ", inequality, " over the indices", *[" other than ", *places[1:]] * bool(places)]
+        return [_Point([*opening, *[", where ", *_meanings(names)] * bool(names), ":" if reasons else "."], reasons)]
 
     def _induction(self, step: Step, first: Goal, later: Goal) -> list[_Point]:
         n, start = formula(step.arguments["n"]), formula(step.arguments["start"])

@@ -47,8 +47,9 @@ class Proofs:
         )
         return found or replace(unproved, no_proof=self._why_not(place))
 
-    def whole(self) -> Result | None:
-        return self._attempt(list(range(len(self.provers[0].links))), _SECOND_TRY * self.effort / 2)
+    def whole(self, work: float = _SECOND_TRY / 2) -> Result | None:
+        """`work` is for each link."""
+        return self._attempt(list(range(len(self.provers[0].links))), work)
 
     def _attempt(self, places: list[int], work: float, point: Mapping[str, Any] | None = None) -> Result | None:
         for prover in self.provers:
@@ -75,3 +76,8 @@ class Proofs:
             else shorten(to_text(relation(goal.term, goal.signs)), 200)
         )
         return f"what resisted is {what}{f' where {shorten(where, 300)}' * bool(where)}{tried}"
+
+
+def quick_proof(claim: Claim, work: float) -> Result | None:
+    """A proof of the whole claim, with no search for a counterexample."""
+    return Proofs(claim).whole(work)

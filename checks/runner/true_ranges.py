@@ -19,7 +19,7 @@ from lemmata.checks.refuter.margins import margins
 from lemmata.checks.refuter.outcomes import outcomes
 from lemmata.checks.refuter.search import searching
 from lemmata.checks.results import Result, result_for
-from lemmata.checks.runner.quick_proofs import quick_proof
+from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.requests import Typed
 from lemmata.numerics.effort import METER, OutOfTime, deep_recursion
 from lemmata.numerics.exact.digits import certain_digits
