@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -13,6 +14,7 @@ from lemmata.numerics.formulas.builtins import CONSTANTS
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Interval, Simplex, Variable
 from lemmata.numerics.formulas.domain import Domain, with_implied_sizes
 from lemmata.numerics.formulas.inline import inlined
+from lemmata.numerics.formulas.lists import separate_conditions, separate_definitions, separate_ranges
 from lemmata.numerics.formulas.parse import (
     INFINITY,
     MINUS_INFINITY,
@@ -65,7 +67,7 @@ class Claim:
         self.expect, self.stated = _choice("expect", expect, VERDICTS), _choice("stated", stated, STATED)
         self.over, self.finding = _choice("over", over, (ALL_PROBLEMS,)), _choice("finding", finding, FINDINGS)
         self.note, self.source, self.says = _text("note", note), _text("source", source), _text("says", says)
-        self.let, self.proof = _texts("let", let), _texts("proof", proof)
+        self.let, self.proof = _separated("let", _texts("let", let), separate_definitions), _texts("proof", proof)
         if isinstance(effort, bool) or not isinstance(effort, int | float) or not 0 < effort <= MOST_EFFORT:
             raise InputError(f"effort must be a positive number, at most {MOST_EFFORT}")
         self.effort = effort
@@ -79,13 +81,16 @@ class Claim:
                 require_whole(self.problem)
         with deep_recursion():
             self.holds = "" if holds is None else _formula_text("holds", holds)
-            self.given = tuple(_formula_text("given", condition) for condition in _listed(given))
-            self.for_ = _range_texts(for_, [holds, *_listed(given)])
-            texts = zip((self.holds, *self.given), (holds, *_listed(given)))
+            conditions = [_formula_text("given", condition) for condition in _listed(given)]
+            self.given = _separated("given", conditions, separate_conditions)
+            self.for_ = _separated("for", _range_texts(for_, [holds, *_listed(given)]), separate_ranges)
+            texts = zip((self.holds, *conditions), (holds, *_listed(given)))
             self._read({text: tree for text, tree in texts if isinstance(tree, Node)})
             self.witness = None if witness is None else self._read_witness(witness)
         self.name = _text("name", name) or self.statement
         self.location: str | None = None
+        caller = sys._getframe(1)
+        self._made_at = caller.f_code.co_filename, caller.f_lineno
 
     @property
     def statement(self) -> str:
@@ -241,12 +246,18 @@ def _listed(value: Any) -> list[Any]:
 
 def _text(key: str, value: Any) -> str | None:
     if value is not None and not isinstance(value, str):
-        raise InputError(f"{key} must be text in quotes, not {shorten(repr(value), 40)}")
+        shown = "a number" if type(value) in (int, float) else f"a {type(value).__name__}"
+        raise InputError(f"{key} must be text in quotes, not {shown}")
     return value
 
 
 def _texts(key: str, value: Any) -> tuple[str, ...]:
     return tuple(_text(key, item) or "" for item in _listed(value))
+
+
+def _separated(key: str, texts: Iterable[str], separate: Callable[[str], list[str]]) -> tuple[str, ...]:
+    with located(key):
+        return tuple(part for text in texts for part in separate(text))
 
 
 def _choice(key: str, value: Any, options: Sequence[str]) -> str | None:
@@ -255,7 +266,7 @@ def _choice(key: str, value: Any, options: Sequence[str]) -> str | None:
         return None
     if text.strip().lower() not in options:
         wanted = " or ".join(f"'{option}'" for option in options)
-        raise InputError(f"{key} is '{shorten(text, 40)}', but must be {wanted}{suggestion(text, options)}")
+        raise InputError(f"{key} is '{shorten(text, 40)}', but must be {wanted}{suggestion(text.lower(), options)}")
     return text.strip().lower()
 
 
@@ -263,7 +274,11 @@ def _formula_text(key: str, value: Any) -> str:
     if isinstance(value, bool):
         raise InputError(f"{key} is just {value}; write the relation as text in quotes, or with sympy.Eq or sympy.Le")
     with located(key):
-        text = to_text(as_formula(value)) if is_sympy(value) or isinstance(value, Node) else _text("it", value) or ""
+        text = (
+            to_text(as_formula(value))
+            if is_sympy(value) or isinstance(value, Node)
+            else _text("a formula", value) or ""
+        )
         if not text.strip():
             raise InputError("the formula is empty")
     return text

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import runpy
 import sys
-import tomllib
 import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,17 +20,24 @@ from lemmata.numerics.formulas.parse import parse_formula, split_outside_bracket
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.claim_toml import VERSION, Table, tables_of
 from lemmata.theorems.derivation import Chain, Derivation, Step
 
-VERSION = 1
 KEYS = (
     *("name", "holds", "for", "given", "let", "over", "problem", "expect", "witness"),
     *("note", "source", "says", "stated", "finding", "proof", "effort"),
 )
 LATEX_SUFFIXES = (".tex", ".ltx", ".latex")
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
+_FOREIGN_SUFFIXES = (".json", ".yaml", ".yml", ".pdf", ".docx", ".ipynb")
 _SIGNS = {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "=": "=="}
-_HEADER = re.compile(r"""\s*\[\[\s*["']?claim["']?\s*\]\]""")
+_OTHER_WORDS = {
+    **dict.fromkeys(("claim", "formula", "statement", "inequality"), "holds"),
+    **dict.fromkeys(("forall", "for_all", "range", "ranges", "domain", "vars", "variables"), "for"),
+    **dict.fromkeys(("if", "assume", "assuming", "assumptions", "conditions"), "given"),
+    **dict.fromkeys(("where", "define", "definitions"), "let"),
+    **dict.fromkeys(("id", "label", "title"), "name"),
+}
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ def read_file(path: Path) -> Sequence[Claim | Derivation | Unreadable]:
             from lemmata.theorems.manuscripts.reader import read_manuscript
 
             return read_manuscript(path, is_markdown=suffix in MARKDOWN_SUFFIXES)
-        if suffix == ".json":
+        if suffix in _FOREIGN_SUFFIXES:
             raise InputError(f"{path}: a claim file is .toml, .py, .tex or .md, not {path.suffix}")
         entries = _read_python(path) if suffix == ".py" else _read_toml(path)
         if not entries:
@@ -97,36 +103,21 @@ def read_file(path: Path) -> Sequence[Claim | Derivation | Unreadable]:
 
 
 def _read_toml(path: Path) -> list[Claim | Derivation | Unreadable]:
-    text = read_text(path)
-    try:
-        document = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
-    except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise InputError(f"{path}{f':{line[1]}' if line else ''}: not valid TOML: {error}") from None
-    for key in document.keys() - {"version", "claim"}:
-        hint = "; each claim starts with a line [[claim]]" if key in KEYS else suggestion(key, ("version", "claim"))
-        raise InputError(f"{path}: unknown key '{shorten(key)}'{hint}")
-    if str(document.get("version", VERSION)) != str(VERSION):
-        raise InputError(f"{path}: version {document['version']} is not known to this release, which reads {VERSION}")
-    tables = document.get("claim", [])
-    tables = tables if isinstance(tables, list) else [tables]
-    lines = text.split("\n")
-    starts = [place for place, line in enumerate(lines) if _HEADER.match(line)]
-    if len(starts) != len(tables):
-        starts = [0] * len(tables)
-    blocks = [(start, lines[start:end]) for start, end in zip(starts, [*starts[1:], len(lines)])]
-    return [_read_table(table, path, start, block) for table, (start, block) in zip(tables, blocks)]
+    return [_read_table(table, path) for table in tables_of(path, KEYS)]
 
 
-def _read_table(table: Any, path: Path, start: int, block: list[str]) -> Claim | Derivation | Unreadable:
-    location = f"{path}:{start + 1}"
+def _read_table(written: Table, path: Path) -> Claim | Derivation | Unreadable:
+    table, location = written.content, f"{path}:{written.start}"
+    if isinstance(table, InputError):
+        return Unreadable(location, location, str(table))
     if not isinstance(table, dict):
         return Unreadable(location, location, f"{location}: each claim is a table that starts with [[claim]]")
     arguments = {"for_" if key == "for" else key: value for key, value in table.items()}
     try:
         for key in table:
             if key not in KEYS:
-                raise InputError(f"{shorten(key)}: unknown key{suggestion(key, KEYS)}")
+                hint = suggestion(_OTHER_WORDS.get(key.lower(), key.lower()), KEYS)
+                raise InputError(f"{shorten(key)}: unknown key{hint or '; the keys are ' + ', '.join(KEYS)}")
         if isinstance(table.get("problem"), str):
             arguments["problem"] = path.parent / table["problem"]
         if isinstance(table.get("effort"), str) and re.fullmatch(r"[0-9]*\.?[0-9]+(e-?[0-9])?", table["effort"]):
@@ -134,9 +125,8 @@ def _read_table(table: Any, path: Path, start: int, block: list[str]) -> Claim |
         claim = Claim(**arguments)
     except InputError as error:
         key = re.split(r"[:\s]", str(error).replace("the range", "for", 1))[0]
-        offset = next((k for k, line in enumerate(block) if re.match(rf"\s*{re.escape(key)}\s*=", line)), 0)
         name, expect, holds = (table[k] if isinstance(table.get(k), str) else None for k in ("name", "expect", "holds"))
-        line = f"{path}:{start + offset + 1}"
+        line = f"{path}:{written.line_of(key)}"
         if key == "holds" and holds and (chain := _partly_read(holds, arguments, line)):
             return Derivation(name or location, location, [chain], expect and expect.strip().lower(), table.get("note"))
         return Unreadable(name or location, location, f"{line}: {error}", expect, holds or "")
@@ -186,6 +176,7 @@ def _read_python(path: Path) -> list[Claim | Derivation | Unreadable]:
     for value in names.values():
         for item in value if isinstance(value, list | tuple) else [value]:
             if isinstance(item, Claim):
-                item.location = item.location or str(path)
+                file, line = item._made_at
+                item.location = item.location or (f"{path}:{line}" if file == str(path) else str(path))
                 found[id(item)] = item
     return list(found.values())

@@ -1,16 +1,18 @@
 """Text to trees: formulas, ranges and definitions."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from flint import fmpz
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken, v_args
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas import hints
 from lemmata.numerics.formulas.builtins import UNBOUNDED
 from lemmata.numerics.formulas.declarations import (
     SHARED_SIZE,
@@ -21,6 +23,7 @@ from lemmata.numerics.formulas.declarations import (
     Subscript,
     Variable,
 )
+from lemmata.numerics.formulas.respelling import Spelling, loosely, with_plain_signs
 from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
 
 SOLVERS = ("infimum", "supremum", "root")
@@ -29,11 +32,6 @@ MINUS_INFINITY = Operation((INFINITY,), "neg")
 # The ends that a range such as "x > 0" leaves out. Unlike inf, no declaration can hide them.
 NO_HIGH_END = Name(UNBOUNDED)
 NO_LOW_END = Operation((NO_HIGH_END,), "neg")
-_SYMBOLS = str.maketrans(
-    {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*"}
-    | {"∞": "inf", "∈": " in "}
-)
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 
 
 def parse_formula(text: str) -> Node:
@@ -74,28 +72,37 @@ def _parse(text: str, start: str) -> Any:
         raise InputError(f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
     if not text.strip():
         raise InputError("the formula is empty")
-    text = re.sub("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text.translate(_SYMBOLS))
+    spelling = with_plain_signs(text)
+    with suppress(UnexpectedInput):
+        return _tree(spelling, start)
+    spelling = loosely(spelling, is_range=start == "declaration")
     try:
-        return _parser().parse(text, start=start)
+        return _tree(spelling, start)
     except UnexpectedInput as error:
-        raise InputError(_syntax_message(text, start, error)) from None
+        raise InputError(_syntax_message(spelling, start, error)) from None
 
 
-def _syntax_message(text: str, start: str, error: UnexpectedInput) -> str:
-    example = {
-        "formula": "",
-        "declaration": "; a range reads like 'x in (0, 1]', 'x > 0', 'p, q in simplex' or 'l in [0, 1]^K'",
-        "definition": "; a definition reads like 'c = 2', 'h(u) = u^2' or 'w[t+1] = 2*w[t]'",
-    }[start]
+def _tree(spelling: Spelling, start: str) -> Any:
+    """Its columns are those of the text as it was typed."""
+    if spelling.text == spelling.typed:
+        return _parser().parse(spelling.text, start=start)
+    parser = _parser().parse_interactive(spelling.text, start=start)
+    for token in parser.iter_parse():
+        token.end_pos = spelling.place(token.start_pos or 0) + len(token)
+    return parser.feed_eof()
+
+
+def _syntax_message(spelling: Spelling, start: str, error: UnexpectedInput) -> str:
+    text, typed = spelling.text, shorten(spelling.typed)
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
         unclosed = text.count("(") + text.count("[") > text.count(")") + text.count("]")
-        return f"'{shorten(text)}' {'has a bracket that is never closed' if unclosed else 'ends too early'}{example}"
+        cause = "has a bracket that is never closed" if unclosed else "ends too early"
+        return f"'{typed}' {cause}{hints.for_syntax(text, len(text), start)}"
     position = error.pos_in_stream or 0
-    found = str(error.token) if isinstance(error, UnexpectedToken) else text[position]
-    before = text[:position].rstrip()[-1:]
-    if not isinstance(error, UnexpectedCharacters) and re.match(r"[\w)\]][\w(]", before + found):
-        example = example or "; if a product is meant, write *"
-    return f"column {position + 1}: unexpected '{found}' in '{shorten(text)}'{example}"
+    end = position + (len(error.token) if isinstance(error, UnexpectedToken) else 1)
+    place = spelling.place(position)
+    found = shorten(spelling.typed[place : spelling.place(end - 1) + 1], 30)
+    return f"column {place + 1}: unexpected '{found}' in '{typed}'{hints.for_syntax(text, position, start)}"
 
 
 @cache
@@ -105,7 +112,8 @@ def _parser() -> Lark:
 
 
 def _column(token: Token) -> int:
-    return (token.start_pos or 0) + 1
+    # From the end, since the start has to stay true to the respelt text, for a syntax error.
+    return (token.end_pos or 0) - len(token) + 1
 
 
 def _operation(operator: str) -> Any:

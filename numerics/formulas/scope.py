@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
-from lemmata.numerics.errors import InputError, located, shorten, suggestion
-from lemmata.numerics.formulas import builtins, standard
-from lemmata.numerics.formulas.declarations import Clause, Definition, Recurrence
+from lemmata.numerics.errors import InputError, located, shorten
+from lemmata.numerics.formulas import builtins, hints, standard
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Recurrence
 from lemmata.numerics.formulas.parse import parse_definition
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Operation, Relation, Solve
@@ -137,9 +137,8 @@ class Scope:
         return None if definition else _ARITIES.get(name)
 
     def _unknown(self, node: Node, name: str, known: set[str]) -> str:
-        hint = suggestion(
-            name, {word for word in known if word[0] not in "_#"} | self.variables | set(self.definitions)
-        )
+        public = {word for word in known if word[0] not in "_#"}
+        hint, name = hints.for_name(name, {*self.variables, *self.definitions} - {SHARED_SIZE}, public), shorten(name)
         if isinstance(node, Call):
             return f"unknown function '{name}'{hint}"
         return f"the variable '{name}' is not declared" + ("; Euler's number is E" if name == "e" else hint)

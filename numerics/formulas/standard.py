@@ -4,6 +4,7 @@ _LAWS = "given is_distribution(p), is_distribution(q)"
 _CHANNEL = "given is_distribution(p), len(W) == len(p), all(is_distribution(W[i]) for i in 1..len(W))"
 
 ELEMENTARY = (
+    "π = pi",
     "ln(x) = log(x)",
     "log2(x) = log(x)/log(2)",
     "log10(x) = log(x)/log(10)",

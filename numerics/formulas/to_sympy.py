@@ -8,7 +8,7 @@ import sympy
 from lemmata.numerics.formulas.from_sympy import FUNCTIONS
 from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
 
-_CONSTANTS = {"pi": sympy.pi, "E": sympy.E, "inf": sympy.oo}
+_CONSTANTS = {"π": sympy.pi, "pi": sympy.pi, "E": sympy.E, "inf": sympy.oo}
 _RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge, "==": sympy.Eq, "!=": sympy.Ne}
 _CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
 

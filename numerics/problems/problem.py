@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import numbers
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,7 +25,7 @@ from lemmata.numerics.problems import counts
 
 VERSION = 1
 Table = tuple[tuple[fmpq, ...], ...]
-_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"\s*([+-]?)\s*({_DECIMAL})\s*(?:/\s*({_DECIMAL})\s*)?")
 _LEARNER_KEYS = {"erm": (), "gibbs": ("gamma",), "table": ("rows",)}
 
@@ -67,7 +69,8 @@ class Problem:
         try:
             data = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_without_repeats)
         except json.JSONDecodeError as error:
-            raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg} at column {error.colno}") from None
+            cause = f"{error.msg} at column {error.colno}{_json_hint(text, error.pos)}"
+            raise InputError(f"{path}:{error.lineno}: not valid JSON: {cause}") from None
         except RecursionError:
             raise InputError(f"{path}: nested too deeply to be a problem") from None
         except InputError as error:
@@ -79,7 +82,7 @@ class Problem:
     def from_dict(cls, data: Mapping[str, Any]) -> Problem:
         """The problem that the contents of a problem file, or a witness, describe."""
         _require_keys(data, "a problem", ("joint", "hypotheses", "n", "learner"), ("name", "version"))
-        if str(data.get("version", VERSION)) != str(VERSION):
+        if str(data.get("version", VERSION)) not in (str(VERSION), f"{VERSION}.0"):
             raise InputError(f"version {data['version']} is not known to this release, which reads version {VERSION}")
         return cls(data["joint"], data["hypotheses"], data["n"], data["learner"], name=data.get("name"))
 
@@ -195,6 +198,21 @@ def as_problem(problem: Problem | Mapping[str, Any] | str | PathLike[str]) -> Pr
     return Problem.load(problem) if isinstance(problem, str | PathLike) else Problem.from_dict(problem)
 
 
+def _json_hint(text: str, place: int) -> str:
+    before, found = text[:place].rstrip()[-1:], text[place : place + 1]
+    if not found:
+        return "; the file ends too early"
+    if "," in (before, found) and text[place : place + 200].lstrip(", \t\n")[:1] in "]}":
+        return "; remove the comma before the bracket"
+    if found in "/%" and before.isdigit() and text[place + 1 : place + 2] not in "/*":
+        return '; a fraction goes in quotes, as in "1/3"'
+    if found in "/#":
+        return "; JSON has no comments"
+    if found in "'‘’“”„" or found.isalpha():
+        return '; keys and text go in straight "double quotes"'
+    return "" if found.isascii() else f"; it has U+{ord(found):04X} {unicodedata.name(found, '')}"
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
@@ -209,7 +227,9 @@ def _require_keys(data: Any, what: str, required: Collection[str], optional: Col
         raise InputError(f"{what} must be an object with the keys {', '.join(required)}")
     for key in data:
         if key not in (*required, *optional):
-            raise InputError(f"{what} has no key '{shorten(str(key))}'{suggestion(str(key), (*required, *optional))}")
+            hint = suggestion(str(key).strip().lower(), (*required, *optional))
+            hint = hint or f"; its keys are {', '.join((*required, *optional))}"
+            raise InputError(f"{what} has no key '{shorten(str(key))}'{hint}")
     for key in required:
         if key not in data:
             raise InputError(f"{what} lacks the key '{key}'")
@@ -220,10 +240,17 @@ def _number(value: Any, place: str) -> fmpq:
         return value
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return fmpq(int(value.numerator), int(value.denominator))
-    match = _NUMBER.fullmatch(str(value).replace("−", "-"))
-    if not match or (match[3] and not decimal_value(match[3])):
-        raise InputError(f'{place} is {shorten(repr(value), 40)}, not a number such as "1/3" or "0.25"')
-    return rational(decimal_value(match[2]) / decimal_value(match[3] or "1") * (-1 if match[1] == "-" else 1))
+    text = str(value).strip().replace("−", "-").replace("–", "-")
+    if len(text) == 1 and unicodedata.decomposition(text).startswith("<fraction>"):
+        text = unicodedata.normalize("NFKC", text)
+    text = re.sub("[⁄∕÷]", "/", text).removesuffix("%") + "/100" * text.endswith("%")
+    match = _NUMBER.fullmatch(text)
+    with located(place):
+        top, bottom = (decimal_value(match[2]), decimal_value(match[3] or "1")) if match else (0, 0)
+    if not match or not bottom:
+        hint = "; write a decimal point, and no separator of thousands" * bool(re.fullmatch(r"[0-9.]+,[0-9,.]+", text))
+        raise InputError(f'{place} is {shorten(repr(value), 40)}, not a number such as "1/3" or "0.25"{hint}')
+    return rational(Fraction(top, bottom) * (-1 if match[1] == "-" else 1))
 
 
 def _whole(value: Any, place: str, least: int) -> int:

@@ -86,7 +86,7 @@ def test_spellings_of_a_range(spelling, meaning):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("2x", r"column 2: unexpected 'x'.*write \*"),
+        ("2 3", r"column 3: unexpected '3'.*write \*"),
         ("log(1 + 2", "never closed"),
         ("1 +", "ends too early"),
         ("1 + lgo(2)", "column 5: unknown function 'lgo'"),
