@@ -3,10 +3,11 @@
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.sampling import has_points
+from lemmata.checks.prover.sampling import has_points, plausible
 from lemmata.checks.prover.solving import linear_bounds
 
 
@@ -32,7 +33,11 @@ def needed_by(goal: Goal) -> Context:
 def _projected(where: Context, x: Term) -> Context:
     """Without a variable that only has bounds: each lower one is then below each upper one."""
     about, (lows, highs) = [fact for fact in where.facts if x in fact.free], linear_bounds(where, x)
-    if len(lows) + len(highs) != len(about) or len(lows) * len(highs) > 4 or (x.op == "integer" and lows and highs):
+    if (
+        len(lows) + len(highs) != sum(1 + (where.facts[fact] == sg.NULL) for fact in about)
+        or len(lows) * len(highs) > 4
+        or (x.op == "integer" and lows and highs)
+    ):
         return where
     gaps = [
         (high.end - low.end, sg.NONNEGATIVE if low.closed and high.closed else sg.POSITIVE)
@@ -54,3 +59,15 @@ def without_known_factors(where: Context, term: Term) -> Term:
         scale *= -1 if signs == sg.NEGATIVE else 1
         kept += [] if signs in (sg.POSITIVE, sg.NEGATIVE) else [(base, power)]
     return term if len(kept) == len(parts) else terms.product(kept) * scale
+
+
+@remembered
+def leanest(goal: Goal) -> Goal:
+    """Without the hypotheses on several variables that sampling finds no need of."""
+    for fact in sorted((fact for fact in goal.context.facts if len(fact.free) > 1), key=lambda fact: -fact.size):
+        bolder = goal._replace(context=goal.context.without([fact]))
+        signs = [(x, goal.context.signs(x)) for x in sorted(fact.free, key=terms.by_key)]
+        bolder = bolder._replace(context=context([*bolder.context.facts.items(), *signs]))
+        if has_points(goal.context) and all(map(plausible, [bolder, *defined(bolder.context, goal.term)])):
+            goal = bolder
+    return goal._replace(context=needed_by(goal))
