@@ -21,8 +21,8 @@ _LOOK_ALIKES = {
     **dict.fromkeys("′’", "'"),
     **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad", ""),
     **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
-    **{"≦": "<=", "≧": ">=", "≔": ":=", "∊": " in ", "∧": " and ", "∨": " or ", "¬": " not ", "∣": "|"},
-    **{"⌊": " floor(", "⌋": ")", "⌈": " ceil(", "⌉": ")", "…": "...", "⋯": "..."},
+    "≦": "<=", "≧": ">=", "≔": ":=", "∊": " in ", "∧": " and ", "∨": " or ", "¬": " not ", "∣": "|",
+    "⌊": " floor(", "⌋": ")", "⌈": " ceil(", "⌉": ")", "…": "...", "⋯": "...",
 }
 _RANGES = (
     (r"^\s*(?:∀|for\s+(?:all|every|each|any)\b|forall\b|for\b)", ""),

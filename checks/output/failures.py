@@ -1,0 +1,48 @@
+"""What does not pass, as file:line messages in the form that compilers use and editors follow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from lemmata.checks.results import Result, exit_status, point_text
+
+_PLACE = re.compile(r"(.+?):([0-9]+)")
+_LONGEST_WITNESS = 400
+
+
+def failure_lines(result: Result, strict: bool = False) -> Iterator[str]:
+    """One for each step that fails. What leads to the exit status 3 is a warning."""
+    status = exit_status([result], strict)
+    if not status:
+        return
+    steps = [step for step in result.steps or () if step.verdict in ("error", "refuted", "undecided")]
+    for part in steps if steps and not result.expect else [result]:
+        is_warning = part.verdict == "undecided" or status == 3
+        file, line, words = _located(part)
+        place = f"{file}:{line}" if file else "lemmata"
+        name = f" [{part.id}]" * (part.id not in (part.location, file))
+        text = f"{place}: {'warning' if is_warning else 'error'}: {words}{name}"
+        yield re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+
+
+def place_of(result: Result) -> tuple[str | None, int]:
+    """The file, if there is one, and the line of the fault, or else of the claim."""
+    return _located(next((step for step in result.steps or () if step.verdict in ("error", "refuted")), result))[:2]
+
+
+def finding_of(result: Result) -> str:
+    """The verdict and its grounds, on one line."""
+    return _located(result)[2]
+
+
+def _located(result: Result) -> tuple[str | None, int, str]:
+    found = _PLACE.fullmatch(result.location or "")
+    file, line, reason = found[1] if found else result.location, int(found[2]) if found else 1, result.reason
+    # An error of reading names a line of its own, which is nearer the fault.
+    if file and (nearer := re.match(rf"{re.escape(file)}(?::([0-9]+))?: ", reason)):
+        line, reason = int(nearer[1] or line), reason[nearer.end() :]
+    point = point_text(result.witness or {}, _LONGEST_WITNESS) if result.verdict == "refuted" else ""
+    verdict = "checked, not proved" if result.verdict == "checked" else result.verdict
+    words = reason if result.verdict == "error" else f"{verdict}{f' at {point}' * bool(point)}: {reason}"
+    return file, line, words + f"; expected {result.expect}" * bool(result.expect and not result.as_expected)

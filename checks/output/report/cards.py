@@ -1,0 +1,161 @@
+"""All that the page says of one result."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from markupsafe import Markup
+
+from lemmata.checks.output.report import mathml
+from lemmata.checks.output.report.curves import Tail
+from lemmata.checks.output.report.illustration import Illustration, Plot
+from lemmata.checks.results import Result
+from lemmata.checks.runner.targets import Job
+from lemmata.numerics.effort import deep_recursion
+from lemmata.numerics.errors import InputError
+from lemmata.theorems.catalogue import catalogue
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.claim_files import Unreadable
+from lemmata.theorems.derivation import Derivation, step_claim
+
+_LONGEST_TYPESET = 5_000
+_FINDINGS = {
+    "error": "False as printed.",
+    "assumption": "Its authors declared it as an assumption.",
+    "asymptotic": "Its authors declared it to be asymptotic.",
+    "convention": "A matter of convention.",
+}
+
+
+@dataclass
+class Part:
+    """A result, or one of its steps. `point` is its witness, or else its closest call."""
+
+    result: Result
+    claim: Claim | None = None
+    formula: Markup | None = None
+    point: list[Markup] = field(default_factory=list)
+    problem: str | None = None
+
+
+@dataclass
+class Card:
+    anchor: str
+    whole: Part
+    statements: list[mathml.Typeset] = field(default_factory=list)
+    steps: list[Part] = field(default_factory=list)
+    says: str | None = None
+    about: str | None = None
+    command: str | None = None
+    plots: list[Plot] = field(default_factory=list)
+    tail: Tail | None = None
+    no_plot: str | None = None
+
+    @property
+    def result(self) -> Result:
+        return self.whole.result
+
+    @property
+    def finding(self) -> str | None:
+        return _FINDINGS.get(self.result.finding or "")
+
+    def illustration(self, example: dict[str, Any]) -> Illustration | None:
+        """Of the step that fails, if one does."""
+        own = self.whole.claim
+        if self.result.verdict in ("stated", "error") and all(step.result.verdict != "refuted" for step in self.steps):
+            return None
+        for place, part in [*enumerate(self.steps), (None, self.whole)]:
+            if part.result.verdict == "refuted" and part.claim:
+                return Illustration(part.claim, place if part.claim is own else None, part.result.witness, example)
+        claim = own or next((step.claim for step in self.steps if step.claim and not step.claim.stated), None)
+        return claim and Illustration(claim, None, None, example)
+
+
+def card_of(job: Job, result: Result, anchor: str, options: list[str]) -> Card:
+    """`options` are those of the command that repeats it."""
+    with deep_recursion():
+        if isinstance(job, Claim):
+            card = _of_claim(job, result, anchor)
+        elif isinstance(job, Derivation):
+            card = _of_derivation(job, result, anchor)
+        else:
+            card = Card(anchor, Part(result))
+    card.command = _command(job, result, options)
+    return card
+
+
+def _of_claim(claim: Claim, result: Result, anchor: str) -> Card:
+    statements = _typeset(claim)
+    links = statements[0].links if statements else []
+    steps = [_part(step, claim, links[k] if k < len(links) else None) for k, step in enumerate(result.steps or ())]
+    about = claim.problem and problem_text(claim.problem.to_dict())
+    return Card(anchor, _part(result, claim, None), statements, steps, claim.says, about)
+
+
+def _of_derivation(derivation: Derivation, result: Result, anchor: str) -> Card:
+    steps = []
+    pairs = [(chain, step) for chain in derivation.chains for step in chain.steps]
+    for (chain, step), own in zip(pairs, result.steps or [result]):
+        claim = None
+        with suppress(InputError):
+            claim = step_claim(chain, step)
+        rows = [row for statement in _typeset(claim) for row in statement.rows]
+        steps.append(_part(own, claim, rows[0] if rows else None))
+    wholes = list(_whole_chains(derivation))
+    statements = [statement for claim in wholes for statement in _typeset(claim)]
+    is_complete = len(statements) == len(derivation.chains)
+    if not result.steps:
+        return Card(anchor, steps[0], statements)
+    # An assumed step need not hold on the whole domain, so a chain with one is not drawn whole.
+    is_one_claim = len(derivation.chains) == len(wholes) == 1 and not any(step.assumed for _, step in pairs)
+    whole = Part(result, wholes[0] if is_one_claim else None)
+    whole.point = next(
+        (step.point for step in steps if step.result.witness and step.result.witness == result.witness), []
+    )
+    return Card(anchor, whole, statements * is_complete, steps)
+
+
+def _whole_chains(derivation: Derivation) -> Iterator[Claim]:
+    for chain in derivation.chains:
+        with suppress(InputError):
+            yield from [chain.claim_of(chain.relation, ())] if chain.relation else []
+
+
+def _typeset(claim: Claim | None) -> list[mathml.Typeset]:
+    """Nothing for a claim that is too long or too deep to be set. The page then has its text."""
+    if claim and len(claim.statement) <= _LONGEST_TYPESET:
+        with suppress(InputError):
+            return [mathml.typeset(claim)]
+    return []
+
+
+def _part(result: Result, claim: Claim | None, formula: Markup | None) -> Part:
+    values = result.witness or (result.closest or {}).get("at") or {}
+    problem = next((problem_text(value) for value in values.values() if isinstance(value, dict)), None)
+    return Part(result, claim, formula, mathml.point(claim, values) if claim and values else [], problem)
+
+
+def problem_text(table: dict[str, Any]) -> str:
+    """A problem file, with a line for each key."""
+    return "{" + ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items()) + "}"
+
+
+def _command(job: Job, result: Result, options: list[str]) -> str | None:
+    target = result.location or result.id
+    if isinstance(job, Derivation) and job.manuscript and target.rpartition(":")[0] != job.manuscript.path:
+        target = job.manuscript.path  # A file that it inputs cannot be read alone.
+    if isinstance(job, Unreadable) and not result.location:
+        return None
+    if isinstance(job, Claim) and not result.location and all(job is not claim for claim in catalogue()):
+        table = {
+            key: value for key, value in job.to_dict().items() if key not in ("note", "source", "says") or job.stated
+        }
+        table = {key: value for key, value in table.items() if (key, value) != ("name", job.statement)}
+        arguments = ", ".join(f"{'for_' if key == 'for' else key}={value!r}" for key, value in table.items())
+        return f"lemmata.check(lemmata.Claim({arguments}))"
+    return shlex.join(["lemmata", "check", "./" * target.startswith("-") + target, *options])

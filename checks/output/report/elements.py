@@ -1,0 +1,74 @@
+"""The LaTeX of our printer as one MathML element, in the part of MathML that every browser draws."""
+
+from __future__ import annotations
+
+import html
+import re
+from functools import lru_cache
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+# The converter leaves these as they are after \big.
+_FENCES = {"\\lvert": "|", "\\rvert": "|", "\\{": "{", "\\}": "}"}
+_FENCES |= {"\\lfloor": "⌊", "\\rfloor": "⌋", "\\lceil": "⌈", "\\rceil": "⌉"}
+_OPENING, _CLOSING = frozenset("([{⌊⌈"), frozenset(")]}⌋⌉|!")
+_WITH_LIMITS = frozenset({"∑", "∏", "⋀", "⋁", "max", "min", "inf", "sup", "argmax", "argmin", "root"})
+_LIMITS = {"msub": "munder", "msubsup": "munderover"}
+_THIN = "0.17em"
+
+
+@lru_cache(maxsize=1024)
+def math_element(latex: str, large: bool) -> Markup:
+    latex = re.sub(r"\\operatorname\*\{(\w+)(?:\\,(\w+))?\}", r"\\mathrm{\1\2}", latex)
+    latex = latex.replace("\\operatorname", "\\mathrm").replace("\\,\\|\\,", "\\parallel ").replace("\\mathbf{1}", "𝟏")
+    root = convert_to_element(latex)
+    for element in root.iter():
+        # The converter writes entities into its text. Once they are characters, the serialiser escapes all of it.
+        element.text = element.text and html.unescape(_FENCES.get(element.text, element.text))
+    for element in reversed(list(root.iter())):
+        _mend(element)
+    # A part that starts with a sign goes on from the part before it.
+    if latex.startswith(("+ ", "- ", "= ", "< ", "> ")):
+        root[0][0].set("form", "infix")
+    root.attrib = {"displaystyle": "true"} if large else {}
+    return Markup(tostring(root, encoding="unicode", method="html"))
+
+
+def _mend(element: Element) -> None:
+    text, parts = element.text or "", list(element)
+    if element.tag == "mrow" and len(parts) > 1 and all(part.get("mathvariant") == "normal" for part in parts):
+        # An upright word comes letter by letter, and could then be neither searched nor read aloud.
+        element.clear()
+        element.tag, element.text = "mi", "".join(part.text or "" for part in parts)
+    elif element.tag == "mo" and text.isalpha():
+        element.tag, element.attrib = "mi", {}
+    elif element.tag == "mo" and (text == "/" or text in _OPENING or text in _CLOSING):
+        is_sized = "minsize" in element.attrib or element.get("stretchy") == "true"
+        element.attrib |= {"lspace": "0", "rspace": "0", "stretchy": str(is_sized).lower(), "symmetric": "true"}
+    elif element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+        element.set("mathvariant", "normal")
+    elif element.tag in _LIMITS and parts[0].text in _WITH_LIMITS:
+        element.tag, parts[0].tag = _LIMITS[element.tag], "mo"
+        parts[0].attrib = {"movablelimits": "true", "lspace": _THIN, "rspace": _THIN}
+    elif element.tag == "mrow":
+        element[:] = _spaced(parts)
+
+
+def _spaced(parts: list[Element]) -> list[Element]:
+    """As TeX would: a minus after a sign is a prefix, and a word stands off from the letters beside it."""
+    spaced = parts[:1]
+    for before, part in zip(parts, parts[1:]):
+        ends_operand = before.tag != "mspace" and (before.tag != "mo" or before.text in _CLOSING)
+        if part.text == "−" and before.tag == "mo" and not ends_operand:
+            part.attrib |= {"form": "prefix", "lspace": "0", "rspace": "0"}
+        if ends_operand and part.tag not in ("mo", "mspace") and (_is_word(before) or _is_word(part)):
+            spaced.append(Element("mspace", width=_THIN))
+        spaced.append(part)
+    return spaced
+
+
+def _is_word(element: Element) -> bool:
+    base = element[0] if element.tag in ("msub", "msup", "msubsup") else element
+    return base.tag == "mi" and len(base.text or "") > 1

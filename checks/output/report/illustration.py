@@ -1,0 +1,85 @@
+"""The plots of one claim. They are made in a worker, under the same limits of time and memory as its verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lemmata.checks.output.report.curves import Slice, Tail
+from lemmata.checks.results import Result
+from lemmata.numerics.effort import METER, deep_recursion
+from lemmata.numerics.formulas.tree import Relation
+from lemmata.numerics.problems.problem import Problem
+from lemmata.theorems.claim import Claim, conjuncts
+
+_WORK = 6_000_000
+
+
+class Plot(NamedTuple):
+    """`images` maps a description of each image to its address."""
+
+    images: Mapping[str, str]
+    caption: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Illustrated(Result):
+    """What a worker sends back, which is always a Result."""
+
+    plots: list[Plot]
+    tail: Tail | None
+
+
+class Illustration(NamedTuple):
+    """`step` is the place of the link to show. Without one, a chain is shown whole."""
+
+    claim: Claim
+    step: int | None
+    witness: Mapping[str, Any] | None
+    example: dict[str, Any]
+
+    def answer(self) -> Illustrated:
+        from lemmata.checks.output.report import plots
+        from lemmata.checks.output.report.slices import slice_of
+        from lemmata.checks.output.report.tails import tail_of
+
+        whole, example = self.claim._holds, Problem.from_dict(self.example)
+        assert whole is not None
+        step = self.step if self.step is not None or isinstance(whole, Relation) else 0
+        relation = whole if step is None else conjuncts(whole)[step]
+        found, tail = None, None
+        with deep_recursion(), np.errstate(all="ignore"), METER.apart():
+            if isinstance(relation, Relation):
+                tail = tail_of(self.claim, relation, example)
+                with METER.trying(_WORK):
+                    found = slice_of(self.claim, relation, self.witness, example) if self.witness or not tail else None
+            made = []
+            if found:
+                images = {f"The sides against {found.variable}": plots.sides_plot(found)}
+                if np.nan_to_num(found.slacks).any():
+                    images[f"The slack against {found.variable}"] = plots.slack_plot(found)
+                made.append(Plot(images, _slice_caption(found, step if len(conjuncts(whole)) > 1 else None)))
+            if tail:
+                image = plots.tails_plot([tail], [self.witness is not None])
+                made.append(Plot({"The bound and the exact quantile against n": image}, _tail_caption(tail)))
+        return Illustrated(id=self.claim.name, verdict="", statement="", reason="", plots=made, tail=tail)
+
+
+def _slice_caption(found: Slice, step: int | None) -> str:
+    subject = "Along" if step is None else f"Step {step + 1}, along"
+    if found.mark is not None:
+        where = ", through the witness"
+    else:
+        where = (
+            f", {'on' if found.fixed.startswith('the ') else 'from' if '[' in found.variable else 'at'} {found.fixed}"
+        )
+    worst = " Of the entries or samples, the one with the least slack is shown." * found.is_worst_entry
+    return f"{subject} {found.variable}{where * bool(found.fixed or found.mark is not None)}.{worst}"
+
+
+def _tail_caption(tail: Tail) -> str:
+    tuned = f" The bound is minimised roughly over {' and '.join(tail.tuned)}, at each n." * bool(tail.tuned)
+    return f"The bound at level {tail.level:g}, and the {1 - tail.level:g}-quantile, on {tail.problem}.{tuned}"

@@ -1,0 +1,70 @@
+"""Claims as MathML, by way of their LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from markupsafe import Markup
+
+from lemmata.checks.output.latex.numbers import value_box
+from lemmata.checks.output.report.elements import math_element
+from lemmata.numerics.formulas.tree import Node, Relation
+from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.theorems.typesetting.boxes import Box, box, lines
+from lemmata.theorems.typesetting.formulas import Printer, sign
+from lemmata.theorems.typesetting.presentation import presented
+from lemmata.theorems.typesetting.statements import _definition, _ranges
+
+# Browsers never break a formula. It is cut into parts about this many em wide, and the line wraps between them.
+_PART = 15.0
+_LONGEST_VALUE = 300
+
+
+@dataclass(frozen=True)
+class Typeset:
+    """`rows` are the relation, with a row for each step of a chain. `links` are its steps, each in full."""
+
+    ranges: list[Markup]
+    givens: list[Markup]
+    rows: list[Markup]
+    links: list[Markup]
+    definitions: list[Markup]
+
+
+def typeset(claim: Claim) -> Typeset:
+    shown = presented(claim)
+    printer = Printer(shown.setting)
+    small = replace(printer, compact=True)
+    return Typeset(
+        ranges=[formula(part) for part in _ranges(shown.variables, small)]
+        + [Markup("finite learning problems and learners")] * bool(claim.over),
+        givens=[formula(small.formula(given)) for given in shown.givens],
+        rows=[formula(row, large=True) for row in _rows(shown.holds, printer)] if shown.holds else [],
+        links=[formula(printer.formula(link), large=True) for link in conjuncts(shown.holds)] if shown.holds else [],
+        definitions=[formula(_definition(let, printer), large=True) for let in (*shown.lets, *shown.borrowed)],
+    )
+
+
+def point(claim: Claim, values: Mapping[str, Any]) -> list[Markup]:
+    """An equation for each variable. A long value is left as text, which wraps."""
+    printer = Printer(presented(claim).setting, compact=True)
+    return [
+        formula(printer.name(name) + box(" = ", 1.35) + value_box(value))
+        if len(str(value)) <= _LONGEST_VALUE
+        else Markup("<code>{} = {}</code>").format(name, str(value).replace("'", ""))
+        for name, value in values.items()
+        if not isinstance(value, dict)
+    ]
+
+
+def formula(whole: Box, large: bool = False) -> Markup:
+    return Markup("<wbr>").join(math_element(part, large) for part in lines(whole, _PART, 0))
+
+
+def _rows(node: Node, printer: Printer) -> list[Box]:
+    if not isinstance(node, Relation) or len(node.operators) < 3:
+        return [printer.formula(node)]
+    first, *rest = [sign(operator) + printer.quantity(side) for operator, side in zip(node.operators, node.args[1:])]
+    return [printer.quantity(node.args[0]) + first, *rest]

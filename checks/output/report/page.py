@@ -1,0 +1,92 @@
+"""The page, from its cards."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from lemmata.checks.output.report.cards import Card
+from lemmata.checks.output.report.curves import Tail
+from lemmata.checks.output.report.experiments import Experiment
+from lemmata.numerics.errors import shorten
+
+VERSION = 1
+GENERATOR = '<meta name="generator" content="lemmata'
+# In the order of the page.
+_MEANINGS = {
+    "refuted": "False at an exact point, confirmed in exact or ball arithmetic.",
+    "error": "Malformed, undefined somewhere, or with an empty domain.",
+    "undecided": "The search came to no conclusion.",
+    "checked": "Not proved. A search built to break it found nothing.",
+    "proved": "True on its whole domain: the kernel accepted a proof.",
+    "not-reproduced": "Random samples did not bear it out.",
+    "reproduced": "Not proved. Random samples agree with it.",
+    "stated": "Recorded, and not checked.",
+}
+_MOST_COMPARED = 24
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Bounds on one quantile. A row is a colour, a card, and its bound at the largest n, from the least up."""
+
+    tail: Tail
+    image: str
+    rows: list[tuple[str, Card, float]]
+
+
+def page(cards: Sequence[Card], experiments: Sequence[Experiment], **facts: Any) -> str:
+    """`facts` are the template's other names."""
+    order = list(_MEANINGS)
+    cards = sorted(cards, key=lambda card: (order.index(card.result.verdict), card.result.as_expected))
+    counts = Counter(card.result.verdict for card in cards)
+    counts.update(result.verdict for experiment in experiments for result in experiment.results)
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["shorten"] = shorten
+    text = environment.get_template("page.html").render(
+        cards=cards,
+        anchors={card.result.id: card.anchor for card in cards},
+        counts={verdict: counts[verdict] for verdict in order if counts[verdict]},
+        meanings=_MEANINGS,
+        comparisons=_comparisons(cards),
+        experiments=experiments,
+        release=version("lemmata"),
+        version=VERSION,
+        **facts,
+    )
+    # Control characters are no HTML, and those of direction could turn a neighbour's verdict around.
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", text)
+
+
+def _comparisons(cards: Sequence[Card]) -> list[Comparison]:
+    groups: dict[tuple[Any, ...], list[tuple[Card, Tail]]] = {}
+    for card in cards:
+        if tail := card.tail:
+            # A user's definition may give one name to two quantities, so their first quantiles must agree too.
+            key = tail.quantity, tail.level, tail.problem, tail.n[:3], *[round(q, 9) for q in tail.quantile[:3]]
+            groups.setdefault(key, []).append((card, tail))
+    return [_comparison(group) for group in sorted(groups.values(), key=len, reverse=True) if len(group) > 1]
+
+
+def _comparison(group: list[tuple[Card, Tail]]) -> Comparison:
+    from lemmata.checks.output.report.plots import tail_colour, tails_plot
+
+    n = max(set.intersection(*[set(tail.n) for _, tail in group]))
+    group = sorted(((card, tail.up_to(n)) for card, tail in group), key=lambda pair: pair[1].bound[-1])
+    drawn = group[:_MOST_COMPARED]
+    image = tails_plot([tail for _, tail in drawn], [card.result.verdict == "refuted" for card, _ in drawn])
+    colours = [tail_colour(place) if place < len(drawn) else "transparent" for place in range(len(group))]
+    return Comparison(group[0][1], image, [(own, card, tail.bound[-1]) for own, (card, tail) in zip(colours, group)])

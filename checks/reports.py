@@ -1,0 +1,119 @@
+"""Check claims, and write the report on them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lemmata.checks.output.report.cards import Card, card_of, problem_text
+from lemmata.checks.output.report.examples import EXAMPLE, require_any_size
+from lemmata.checks.output.report.experiments import experiments_in
+from lemmata.checks.output.report.illustration import Illustrated
+from lemmata.checks.output.report.page import GENERATOR, page
+from lemmata.checks.results import Result
+from lemmata.checks.runner.pool import Pool
+from lemmata.checks.runner.run import results
+from lemmata.checks.runner.targets import Target, jobs_for
+from lemmata.numerics import limits
+from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.files import require_writable, write_text
+from lemmata.numerics.problems.problem import Problem, as_problem
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.claim_files import Unreadable
+from lemmata.theorems.derivation import skipped_displays
+
+PAGE, UNFINISHED_PAGE = "index.html", "interrupted.html"
+_USUAL_TIMEOUT = 10
+# Loading matplotlib, and enumerating the example, are no fault of the first claim that a worker draws.
+_START_SECONDS = 30
+Folder = str | PathLike[str]
+
+
+def report(
+    *targets: Target,
+    output: Folder,
+    experiments: Folder | Iterable[Folder] | None = None,
+    problem: Problem | Mapping[str, Any] | Folder | None = None,
+    timeout: float = _USUAL_TIMEOUT,
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Result]:
+    """Check the targets as `check` does, and write `output`/index.html. The results come without certificates.
+
+    `experiments` are folders that `reproduce` wrote, by default those in ./results. Bounds that are claimed for every
+    learning problem are plotted on `problem`. After Ctrl-C, what was finished is in `output`/interrupted.html.
+    """
+    path = Path(output) / PAGE
+    _require_ours(path)
+    example = EXAMPLE if problem is None else as_problem(problem)
+    require_any_size(example)
+    runs = experiments_in([experiments] if isinstance(experiments, str | PathLike) else experiments)
+    todo = jobs_for(targets)
+    if all(isinstance(job, Unreadable) and not job.statement for job in todo):
+        raise InputError(next((job.reason for job in todo if isinstance(job, Unreadable)), "there is no claim"))
+    facts = {"title": _title(targets), "skipped": skipped_displays(todo)}
+    options = ["--timeout", f"{timeout:g}"] * (timeout != _USUAL_TIMEOUT)
+    cards: list[Card] = []
+    tell = progress or (lambda done, total: None)
+    try:
+        with closing(results(todo, timeout, jobs, "auto")) as stream:
+            for job, result in zip(todo, stream):
+                cards.append(card_of(job, result.without_certificates(), f"claim-{len(cards) + 1}", options))
+                tell(len(cards), 2 * len(todo))
+        _illustrate(cards, example, timeout, jobs, lambda done: tell(len(todo) + done, 2 * len(todo)))
+    except KeyboardInterrupt:
+        _require_ours(path.with_name(UNFINISHED_PAGE))
+        text = page(cards, runs, **facts, example=None, unfinished=f"{len(cards)} of {len(todo)}")
+        write_text(path.with_name(UNFINISHED_PAGE), text)
+        raise
+    uses_example = any(card.plots and card.whole.claim and card.whole.claim.over for card in cards)
+    shown = problem_text(example.to_dict()) if uses_example else None
+    write_text(path, page(cards, runs, **facts, example=shown, unfinished=None))
+    with suppress(InputError, OSError):
+        _require_ours(path.with_name(UNFINISHED_PAGE))
+        path.with_name(UNFINISHED_PAGE).unlink()
+    return [card.result for card in cards]
+
+
+def _require_ours(path: Path) -> None:
+    require_writable(path)
+    with suppress(OSError), path.open("rb") as file:
+        if GENERATOR.encode() not in file.read(500):
+            raise InputError(f"{path} is not a report, and is left as it is; choose another folder")
+
+
+def _title(targets: Sequence[Target]) -> str:
+    names = [os.fspath(target) for target in targets if isinstance(target, str | PathLike)]
+    names += [target.name for target in targets if isinstance(target, Claim)][: len(targets) == 1]
+    return shorten(", ".join(map(os.path.basename, names)), 100) or ("Claims" if targets else "The catalogue")
+
+
+def _illustrate(
+    cards: list[Card], example: Problem, timeout: float, jobs: int | None, tell: Callable[[int], None]
+) -> None:
+    """What is false is drawn first, so that the limit on plots never falls on it before the rest."""
+    table = example.to_dict()
+    wanted = [(card, request) for card in cards if (request := card.illustration(table))]
+    wanted.sort(key=lambda pair: pair[0].result.verdict != "refuted")
+    for card, _ in wanted[limits.PLOTTED_CLAIMS :]:
+        card.no_plot = f"a report plots at most {limits.PLOTTED_CLAIMS:,} claims"
+    wanted = wanted[: limits.PLOTTED_CLAIMS]
+    pool, threads = Pool(), ThreadPoolExecutor(jobs or os.cpu_count())
+    try:
+        answers = threads.map(lambda pair: pool.run(pair[1], timeout + _START_SECONDS, "cpu"), wanted)
+        for done, ((card, _), answer) in enumerate(zip(wanted, answers), start=len(cards) - len(wanted) + 1):
+            if isinstance(answer, Illustrated):
+                card.plots, card.tail = answer.plots, answer.tail
+            elif isinstance(answer, tuple):
+                card.no_plot = answer[1]
+            tell(done)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        pool.close()
+        threads.shutdown()
+        pool.close()
