@@ -33,6 +33,14 @@ def read_text(path: Path, fallback: str | None = None) -> str:
     return re.sub("\r\r?\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
+def unfenced(text: str) -> str:
+    """Without the code fence that a copy from a README brings along. Every line keeps its number."""
+    found = re.match(r"\s*```\w*", text)
+    if not found or not (rest := text[found.end() :].rstrip()).endswith("\n```"):
+        return text
+    return "\n" * found[0].count("\n") + rest.removesuffix("```")
+
+
 def _encoding(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
@@ -35,6 +36,7 @@ VERDICTS = ("proved", "refuted", "checked", "undecided", "error", "reproduced", 
 STATED = ("definition", "assumption", "informal", "experiment")
 FINDINGS = ("error", "assumption", "asymptotic", "convention")
 MOST_EFFORT = 1_000
+_TREES = ("_declared", "_scope", "_given", "_holds", "_domain", "_extended")
 
 
 class Claim:
@@ -143,6 +145,20 @@ class Claim:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.to_dict(), self.location)
 
+    def _drop_trees(self) -> None:
+        """They are most of a claim's memory, and a long file's claims only wait to be sent to a worker as text."""
+        for name in _TREES:
+            self.__dict__.pop(name, None)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in _TREES:
+                raise AttributeError(f"a Claim has no attribute '{name}'")
+            with deep_recursion():
+                self._read({})
+            return self.__dict__[name]
+
     def _in_sympy(self, node: Node) -> Any:
         import sympy
 
@@ -214,7 +230,9 @@ def _witness_texts(value: Any) -> Any:
         return [_witness_texts(entry) for entry in value]
     node = as_formula(value)
     Scope((), (), library(), False).validate(node)
-    return value if isinstance(value, str) else to_text(node)
+    text = value if isinstance(value, str) else to_text(node)
+    parse_formula(text)  # A worker reads this text, so it too must be within the limits.
+    return text
 
 
 def _conditions_of(variable: Variable) -> Iterable[Node]:
@@ -264,10 +282,11 @@ def _choice(key: str, value: Any, options: Sequence[str]) -> str | None:
     text = _text(key, value)
     if text is None:
         return None
-    if text.strip().lower() not in options:
+    word = unicodedata.normalize("NFKC", text).strip().lower()
+    if word not in options:
         wanted = " or ".join(f"'{option}'" for option in options)
-        raise InputError(f"{key} is '{shorten(text, 40)}', but must be {wanted}{suggestion(text.lower(), options)}")
-    return text.strip().lower()
+        raise InputError(f"{key} is '{shorten(text, 40)}', but must be {wanted}{suggestion(word, options)}")
+    return word
 
 
 def _formula_text(key: str, value: Any) -> str:

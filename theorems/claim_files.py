@@ -131,6 +131,7 @@ def _read_table(written: Table, path: Path) -> Claim | Derivation | Unreadable:
             return Derivation(name or location, location, [chain], expect and expect.strip().lower(), table.get("note"))
         return Unreadable(name or location, location, f"{line}: {error}", expect, holds or "")
     claim.location = location
+    claim._drop_trees()
     return claim
 
 
@@ -167,7 +168,7 @@ def _read_python(path: Path) -> list[Claim | Derivation | Unreadable]:
         names = runpy.run_path(str(path))
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        line = lines[-1] if lines else getattr(error, "lineno", None) or 1
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"{path}:{line}: {cause}") from None
     finally:

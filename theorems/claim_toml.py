@@ -11,11 +11,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lemmata.numerics.errors import InputError, shorten, suggestion
-from lemmata.numerics.files import read_text
+from lemmata.numerics.files import read_text, unfenced
 
 VERSION = 1
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?claim["']?\s*\]""")
-_TEXTS = re.compile(r""""{3}(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*""", re.DOTALL)
+# Strings and comments. One that is never closed runs to the end, so that nothing is scanned twice.
+_TEXTS = re.compile(
+    r""""{3}(?:\\.?|[^\\])*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z)|"(?:\\[^\n]|[^"\\\n])*+"?|'[^'\n]*'?|#[^\n]*""",
+    re.DOTALL,
+)
+# tomllib needs memory in the square of a key's parts.
+_LONG_KEY = re.compile(r"(?:\.[ \t]*+[\w-]++[ \t]*+){20}")
 
 
 class Table(NamedTuple):
@@ -32,7 +38,7 @@ class Table(NamedTuple):
 
 def tables_of(path: Path, keys: Collection[str]) -> Iterator[Table]:
     """`keys` are those of a claim."""
-    text = read_text(path)
+    text = unfenced(read_text(path))
     lines = text.split("\n")
     try:
         document = _loaded(text, path, 1)
@@ -77,9 +83,7 @@ def _claims(document: Table, path: Path, keys: Collection[str]) -> list[Any]:
             raise InputError(f"{path}:{document.start + next(places, 0)}: unknown key '{shorten(key)}'{hint}")
     version = document.content.get("version", VERSION)
     if type(version) not in (int, str) or version not in (VERSION, str(VERSION), f"{VERSION}.0"):
-        shown = (
-            version if type(version) is int and abs(version) < 10**9 else f"{version!r:.20}" * (type(version) is str)
-        )
+        shown = "of that kind" if not isinstance(version, str) and version not in range(1_000) else f"{version}"[:20]
         place = f"{path}:{document.line_of('version')}"
         raise InputError(f"{place}: version {shown} is not known to this release, which reads {VERSION}")
     tables = document.content.get("claim", [])
@@ -87,6 +91,8 @@ def _claims(document: Table, path: Path, keys: Collection[str]) -> list[Any]:
 
 
 def _loaded(text: str, path: Path, start: int) -> dict[str, Any]:
+    if _LONG_KEY.search(_TEXTS.sub("text", text)):
+        raise InputError(f"{path}:{start}: a key is nested too deeply to be a claim's")
     try:
         return tomllib.loads(text + "\n", parse_float=lambda digits: digits.replace("_", ""))
     except RecursionError:

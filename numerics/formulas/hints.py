@@ -39,7 +39,12 @@ _ELSEWHERE = {
     **dict.fromkeys(("oo", "infty", "infinity"), "inf"),
     **dict.fromkeys(("gammaln", "loggamma"), "lgamma"),
     **dict.fromkeys(("comb", "choose", "ncr"), "binomial"),
-    "arctan": "atan", "ceiling": "ceil", "piecewise": "cases", "where": "cases", "sup": "supremum", "pr": "prob",
+    "arctan": "atan",
+    "ceiling": "ceil",
+    "piecewise": "cases",
+    "where": "cases",
+    "sup": "supremum",
+    "pr": "prob",
 }
 
 

@@ -19,7 +19,7 @@ from flint import fmpq
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.exact.terms import ZERO, rational
-from lemmata.numerics.files import read_text
+from lemmata.numerics.files import read_text, unfenced
 from lemmata.numerics.formulas.parse import decimal_value
 from lemmata.numerics.problems import counts
 
@@ -65,7 +65,7 @@ class Problem:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Problem:
         """Read a problem file."""
-        text = read_text(Path(path))
+        text = unfenced(read_text(Path(path)))
         try:
             data = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_without_repeats)
         except json.JSONDecodeError as error:
@@ -162,7 +162,7 @@ class Problem:
 
     def _read_learner(self, learner: Any) -> None:
         _require_keys(learner, "learner", ("kind",), ("gamma", "rows"))
-        self._kind = str(learner["kind"]).strip().lower()
+        self._kind = unicodedata.normalize("NFKC", str(learner["kind"])).strip().lower()
         if self._kind not in _LEARNER_KEYS:
             hint = suggestion(self._kind, _LEARNER_KEYS)
             raise InputError(f"learner: the kind is erm, gibbs or table, not '{shorten(self._kind)}'{hint}")

@@ -22,11 +22,9 @@ with atheris.instrument_imports(include=["lemmata"]):
     from lemmata.theorems.claim_files import read_file
 
 ROOT = Path(__file__).parents[2]
-WORDS = [
-    *["x", "y", "p", "l", "K", "i", "2", "0.5", "1e3", "(", ")", "[", "]", "{", "}", ",", ";", "+", "-", "*", "/", "^", "**", "<=", "<", ">", "==", "!=", "=", "|", "√", "²", "⁻¹", "≤", "∈", "∞", "⌊", "⌋", "π", "½", "…", "..", "'", "!", "\\"],
-    *["log(", "sum(", "max(", "kl(", "cases(", "infimum(", "root(", "lambertw(", "for", "in", "if", "and", "or", "not", "given", "simplex", "reals", "integer"],
-    *[" ", " ", " ", "\n", "\u200b", "\u0302"],
-]
+SIGNS = "x y p l K i 2 0.5 1e3 ( ) [ ] { } , ; + - * / ^ ** <= < > == != = | √ ² ⁻¹ ≤ ∈ ∞ ⌊ ⌋ π ½ … .. ' ! \\"
+NAMES = "log( sum( max( kl( cases( infimum( root( lambertw( for in if and or not given simplex reals integer"
+WORDS = [*SIGNS.split(), *NAMES.split(), " ", " ", " ", "\n", "\u200b", "\u0302"]
 PROVED = [
     ("log(1 + x) <= x", "x > -1"),
     ("sum(p*l) <= max(l)", ["p in simplex(K)", "l in [0, 1]^K"]),

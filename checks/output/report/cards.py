@@ -73,7 +73,7 @@ class Card:
             if part.result.verdict == "refuted" and part.claim:
                 return Illustration(part.claim, place if part.claim is own else None, part.result.witness, example)
         claim = own or next((step.claim for step in self.steps if step.claim and not step.claim.stated), None)
-        return claim and Illustration(claim, None, None, example)
+        return Illustration(claim, None, None, example) if claim else None
 
 
 def card_of(job: Job, result: Result, anchor: str, options: list[str]) -> Card:
@@ -93,7 +93,7 @@ def _of_claim(claim: Claim, result: Result, anchor: str) -> Card:
     statements = _typeset(claim)
     links = statements[0].links if statements else []
     steps = [_part(step, claim, links[k] if k < len(links) else None) for k, step in enumerate(result.steps or ())]
-    about = claim.problem and problem_text(claim.problem.to_dict())
+    about = problem_text(claim.problem.to_dict()) if claim.problem else None
     return Card(anchor, _part(result, claim, None), statements, steps, claim.says, about)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -59,7 +60,7 @@ def _mend(element: Element) -> None:
 def _spaced(parts: list[Element]) -> list[Element]:
     """As TeX would: a minus after a sign is a prefix, and a word stands off from the letters beside it."""
     spaced = parts[:1]
-    for before, part in zip(parts, parts[1:]):
+    for before, part in pairwise(parts):
         ends_operand = before.tag != "mspace" and (before.tag != "mo" or before.text in _CLOSING)
         if part.text == "−" and before.tag == "mo" and not ends_operand:
             part.attrib |= {"form": "prefix", "lspace": "0", "rspace": "0"}

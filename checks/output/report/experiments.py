@@ -61,7 +61,7 @@ def _read(path: Path) -> Experiment:
     text = read_text(path)
     try:
         record = json.loads(text)
-        if record["version"] == _VERSION:
+        if record["version"] in (_VERSION, str(_VERSION)):
             return _experiment(record, path.parent)
         cause = f"version {shorten(str(record['version']), 20)} is not known to this release, which reads {_VERSION}"
     except KeyError as error:
@@ -73,8 +73,9 @@ def _read(path: Path) -> Experiment:
 
 def _experiment(record: dict[str, Any], folder: Path) -> Experiment:
     results = [
-        Result(**{key: str(own[key]) for key in ("id", "verdict", "statement", "reason")}) for own in record["results"]
-    ]  # type: ignore[arg-type]
+        Result(id=str(own["id"]), verdict=own["verdict"], statement=str(own["statement"]), reason=str(own["reason"]))
+        for own in record["results"]
+    ]
     if any(result.verdict not in ("reproduced", "not-reproduced") for result in results):
         raise ValueError("samples can only reproduce a claim, or fail to")
     return Experiment(

@@ -18,9 +18,16 @@ from lemmata.checks.output.report.curves import Slice, Tail
 from lemmata.numerics.errors import shorten
 
 _STYLE = {
-    "font.size": 9, "legend.fontsize": 8, "legend.framealpha": 0.7, "legend.edgecolor": "none",
-    "axes.spines.top": False, "axes.spines.right": False, "lines.markersize": 3.5,
-    "svg.fonttype": "none", "svg.hashsalt": "lemmata", "text.parse_math": False,
+    "font.size": 9,
+    "legend.fontsize": 8,
+    "legend.framealpha": 0.7,
+    "legend.edgecolor": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.markersize": 3.5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "lemmata",
+    "text.parse_math": False,
 }
 _FAILS = "#c62828"
 # No red, which is kept for failures.

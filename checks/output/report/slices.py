@@ -86,7 +86,7 @@ def _at_witness(goal: Goal, witness: Mapping[str, Any]) -> Batch | None:
     if point is None:
         return None
     values = {name: to_floats(value)[None] for name, value in point.values.items()}
-    return Batch(1, point.sizes, values, point.problem and Problems.of(point.problem, fixed=True))
+    return Batch(1, point.sizes, values, Problems.of(point.problem, fixed=True) if point.problem else None)
 
 
 def _plain_point(sampler: Sampler, example: Problem) -> Batch | None:
