@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.formulas import builtins, hints, standard
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Recurrence
+from lemmata.numerics.formulas.loops import require_few_terms
 from lemmata.numerics.formulas.parse import parse_definition
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Operation, Relation, Solve
@@ -95,6 +96,8 @@ class Scope:
                 self.require_condition(condition, bound | {variable})
             case Solve((_, _, body), _, "root") if isinstance(body, Relation) and body.operators != ("==",):
                 raise _error(node, "root takes one equation, as in root(t^2 == 2, t, 0, 2)")
+        if isinstance(node, Loop) and not bound:
+            require_few_terms(node, self.definitions)
         for place, child in enumerate(node.children):
             self.validate(child, bound | {node.variable} if isinstance(node, Binder) and place >= 2 else bound)
 

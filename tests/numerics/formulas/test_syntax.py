@@ -102,6 +102,7 @@ def test_spellings_of_a_range(spelling, meaning):
         ("9^9^9^9", "limit"),
         ("-" * 2000 + "1", "nested deeper"),
         ("sum(1 for i in 1..10^7)", "limit"),
+        ("sum(sum(i*j for i in 1..10^5) for j in 1..10^5)", "limit"),
     ],
 )
 def test_bad_formulas_name_their_cause(text, message):
