@@ -13,10 +13,19 @@ if TYPE_CHECKING:
     from lemmata.checks.output.latex.document import latex, latex_table
     from lemmata.checks.proofs import prove, verify
     from lemmata.checks.results import Result
+    from lemmata.checks.runner.reproduce import reproduce
     from lemmata.checks.runner.run import check
     from lemmata.checks.values import evaluate
+    from lemmata.numerics.datasets.images import load_images
     from lemmata.numerics.errors import InputError, UndecidedError
     from lemmata.numerics.evaluation.evaluate import Evaluation
+    from lemmata.numerics.learners.estimators import (
+        ConstrainedLogisticRegression,
+        DiscreteNaiveBayes,
+        GaussianNaiveBayes,
+        LogisticRegression,
+    )
+    from lemmata.numerics.learners.networks import train_mlps, train_resnet18
     from lemmata.numerics.problems.problem import Problem
     from lemmata.theorems.catalogue import catalogue
     from lemmata.theorems.claim import Claim
@@ -26,8 +35,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Audit",
     "Claim",
+    "ConstrainedLogisticRegression",
+    "DiscreteNaiveBayes",
     "Evaluation",
+    "GaussianNaiveBayes",
     "InputError",
+    "LogisticRegression",
     "Problem",
     "Result",
     "UndecidedError",
@@ -43,18 +56,26 @@ __all__ = [
     "latex",
     "latex_table",
     "load_claims",
+    "load_images",
     "margin_transform",
     "prove",
+    "reproduce",
     "save_claims",
     "strategies",
+    "train_mlps",
+    "train_resnet18",
     "verify",
 ]
 
 _HOMES = {
     "Audit": "checks.oracle.report",
     "Claim": "theorems.claim",
+    "ConstrainedLogisticRegression": "numerics.learners.estimators",
+    "DiscreteNaiveBayes": "numerics.learners.estimators",
     "Evaluation": "numerics.evaluation.evaluate",
+    "GaussianNaiveBayes": "numerics.learners.estimators",
     "InputError": "numerics.errors",
+    "LogisticRegression": "numerics.learners.estimators",
     "Problem": "numerics.problems.problem",
     "Result": "checks.results",
     "UndecidedError": "numerics.errors",
@@ -69,10 +90,14 @@ _HOMES = {
     "latex_table": "checks.output.latex.document",
     "export_vectors": "checks.oracle.vectors",
     "load_claims": "theorems.claim_files",
+    "load_images": "numerics.datasets.images",
     "margin_transform": "theorems.dis_vs_gen.margin",
     "prove": "checks.proofs",
-    "save_claims": "theorems.claim_files",
     "verify": "checks.proofs",
+    "reproduce": "checks.runner.reproduce",
+    "save_claims": "theorems.claim_files",
+    "train_mlps": "numerics.learners.networks",
+    "train_resnet18": "numerics.learners.networks",
 }
 
 
