@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,10 +19,11 @@ from lemmata.checks.results import Result
 from lemmata.checks.runner.targets import Job
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError
+from lemmata.numerics.formulas.tree import Node, Relation
 from lemmata.theorems.catalogue import catalogue
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
-from lemmata.theorems.derivation import Derivation, step_claim
+from lemmata.theorems.derivation import Chain, Derivation, Step, step_claim
 
 _LONGEST_TYPESET = 5_000
 _FINDINGS = {
@@ -34,13 +36,22 @@ _FINDINGS = {
 
 @dataclass
 class Part:
-    """A result, or one of its steps. `point` is its witness, or else its closest call."""
+    """A result, or one of its steps. `point` is its witness, and `problem` that of its witness or closest call."""
 
     result: Result
     claim: Claim | None = None
     formula: Markup | None = None
     point: list[Markup] = field(default_factory=list)
     problem: str | None = None
+
+    @property
+    def reason(self) -> str:
+        """Without the text of a step, which the page has typeset."""
+        return (
+            re.sub(r"\b(step [0-9]+(?: \(\w+\))?), [^:;]*:", r"\1:", self.result.reason)
+            if self.result.steps
+            else self.result.reason
+        )
 
 
 @dataclass
@@ -51,6 +62,7 @@ class Card:
     steps: list[Part] = field(default_factory=list)
     says: str | None = None
     about: str | None = None
+    conclusion: Part | None = None
     command: str | None = None
     plots: list[Plot] = field(default_factory=list)
     tail: Tail | None = None
@@ -71,9 +83,12 @@ class Card:
             return None
         for place, part in [*enumerate(self.steps), (None, self.whole)]:
             if part.result.verdict == "refuted" and part.claim:
-                return Illustration(part.claim, place if part.claim is own else None, part.result.witness, example)
-        claim = own or next((step.claim for step in self.steps if step.claim and not step.claim.stated), None)
-        return Illustration(claim, None, None, example) if claim else None
+                link = place if part.claim is own else None
+                return Illustration(part.claim, link, place, part.result.witness, example)
+        if own:
+            return Illustration(own, None, None, None, example)
+        drawable = ((k, step.claim) for k, step in enumerate(self.steps) if step.claim and not step.claim.stated)
+        return next((Illustration(claim, None, place, None, example) for place, claim in drawable), None)
 
 
 def card_of(job: Job, result: Result, anchor: str, options: list[str]) -> Card:
@@ -94,7 +109,10 @@ def _of_claim(claim: Claim, result: Result, anchor: str) -> Card:
     links = statements[0].links if statements else []
     steps = [_part(step, claim, links[k] if k < len(links) else None) for k, step in enumerate(result.steps or ())]
     about = problem_text(claim.problem.to_dict()) if claim.problem else None
-    return Card(anchor, _part(result, claim, None), statements, steps, claim.says, about)
+    conclusion = None
+    if result.conclusion and isinstance(chain := claim._holds, Relation):
+        conclusion = _conclusion(result.conclusion, [_as_chain(claim, chain)])
+    return Card(anchor, _part(result, claim, None), statements, steps, claim.says, about, conclusion)
 
 
 def _of_derivation(derivation: Derivation, result: Result, anchor: str) -> Card:
@@ -104,8 +122,7 @@ def _of_derivation(derivation: Derivation, result: Result, anchor: str) -> Card:
         claim = None
         with suppress(InputError):
             claim = step_claim(chain, step)
-        rows = [row for statement in _typeset(claim) for row in statement.rows]
-        steps.append(_part(own, claim, rows[0] if rows else None))
+        steps.append(_alone(own, claim))
     wholes = list(_whole_chains(derivation))
     statements = [statement for claim in wholes for statement in _typeset(claim)]
     is_complete = len(statements) == len(derivation.chains)
@@ -117,7 +134,28 @@ def _of_derivation(derivation: Derivation, result: Result, anchor: str) -> Card:
     whole.point = next(
         (step.point for step in steps if step.result.witness and step.result.witness == result.witness), []
     )
-    return Card(anchor, whole, statements * is_complete, steps)
+    conclusion = _conclusion(result.conclusion, derivation.chains) if result.conclusion else None
+    return Card(anchor, whole, statements * is_complete, steps, conclusion=conclusion)
+
+
+def _as_chain(claim: Claim, relation: Relation) -> Chain:
+    def claim_of(formula: Node, hypotheses: Sequence[Node]) -> Claim:
+        return Claim(formula, claim.for_, given=claim.given, let=claim.let, over=claim.over, problem=claim.problem)
+
+    return Chain([Step(link.args[0], link.operators[0], link.args[1], "", "") for link in relation.links()], claim_of)
+
+
+def _conclusion(result: Result, chains: Sequence[Chain]) -> Part:
+    """It is typeset only if it is the very statement that got the verdict."""
+    for chain in chains:
+        with suppress(InputError):
+            if (claim := chain.conclusion()) and claim.statement == result.statement:
+                return _alone(result, claim)
+    return Part(result)
+
+
+def _alone(result: Result, claim: Claim | None) -> Part:
+    return _part(result, claim, next((row for statement in _typeset(claim) for row in statement.rows), None))
 
 
 def _whole_chains(derivation: Derivation) -> Iterator[Claim]:
@@ -127,9 +165,9 @@ def _whole_chains(derivation: Derivation) -> Iterator[Claim]:
 
 
 def _typeset(claim: Claim | None) -> list[mathml.Typeset]:
-    """Nothing for a claim that is too long or too deep to be set. The page then has its text."""
+    """Nothing for a claim that is too long, or that the converter fails on. The page then has its text."""
     if claim and len(claim.statement) <= _LONGEST_TYPESET:
-        with suppress(InputError):
+        with suppress(Exception):
             return [mathml.typeset(claim)]
     return []
 
@@ -137,7 +175,8 @@ def _typeset(claim: Claim | None) -> list[mathml.Typeset]:
 def _part(result: Result, claim: Claim | None, formula: Markup | None) -> Part:
     values = result.witness or (result.closest or {}).get("at") or {}
     problem = next((problem_text(value) for value in values.values() if isinstance(value, dict)), None)
-    return Part(result, claim, formula, mathml.point(claim, values) if claim and values else [], problem)
+    point = mathml.point(claim, result.witness) if claim and result.witness else []
+    return Part(result, claim, formula, point, problem)
 
 
 def problem_text(table: dict[str, Any]) -> str:

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
+from pylatexenc.latex2text import LatexNodes2Text
 
 # The converter leaves these as they are after \big.
 _FENCES = {"\\lvert": "|", "\\rvert": "|", "\\{": "{", "\\}": "}"}
@@ -24,6 +25,7 @@ _THIN = "0.17em"
 def math_element(latex: str, large: bool) -> Markup:
     latex = re.sub(r"\\operatorname\*\{(\w+)(?:\\,(\w+))?\}", r"\\mathrm{\1\2}", latex)
     latex = latex.replace("\\operatorname", "\\mathrm").replace("\\,\\|\\,", "\\parallel ").replace("\\mathbf{1}", "𝟏")
+    latex = re.sub(r"\\text\{(\{(?:[^{}]|\{[^{}]*\})*\}(?:U\+([0-9A-F]+)\{\]\})?)\}", _letter, latex)
     root = convert_to_element(latex)
     for element in root.iter():
         # The converter writes entities into its text. Once they are characters, the serialiser escapes all of it.
@@ -35,6 +37,11 @@ def math_element(latex: str, large: bool) -> Markup:
         root[0][0].set("form", "infix")
     root.attrib = {"displaystyle": "true"} if large else {}
     return Markup(tostring(root, encoding="unicode", method="html"))
+
+
+def _letter(spelt: re.Match[str]) -> str:
+    """The printer spells a letter such as é or 数 for pdflatex. A browser has the letter itself."""
+    return chr(int(spelt[2], 16)) if spelt[2] else LatexNodes2Text().latex_to_text(spelt[1])
 
 
 def _mend(element: Element) -> None:

@@ -34,9 +34,10 @@ class Illustrated(Result):
 
 
 class Illustration(NamedTuple):
-    """`step` is the place of the link to show. Without one, a chain is shown whole."""
+    """`link` is the place in the claim of what to show, and `step` its place on the page. A chain may have neither."""
 
     claim: Claim
+    link: int | None
     step: int | None
     witness: Mapping[str, Any] | None
     example: dict[str, Any]
@@ -48,8 +49,9 @@ class Illustration(NamedTuple):
 
         whole, example = self.claim._holds, Problem.from_dict(self.example)
         assert whole is not None
-        step = self.step if self.step is not None or isinstance(whole, Relation) else 0
-        relation = whole if step is None else conjuncts(whole)[step]
+        is_one_of_several = self.link is None and not isinstance(whole, Relation) and len(conjuncts(whole)) > 1
+        link, step = (0, self.step or 0) if is_one_of_several else (self.link, self.step)
+        relation = whole if link is None else conjuncts(whole)[link]
         found, tail = None, None
         with deep_recursion(), np.errstate(all="ignore"), METER.apart():
             if isinstance(relation, Relation):
@@ -61,7 +63,7 @@ class Illustration(NamedTuple):
                 images = {f"The sides against {found.variable}": plots.sides_plot(found)}
                 if np.nan_to_num(found.slacks).any():
                     images[f"The slack against {found.variable}"] = plots.slack_plot(found)
-                made.append(Plot(images, _slice_caption(found, step if len(conjuncts(whole)) > 1 else None)))
+                made.append(Plot(images, _slice_caption(found, step)))
             if tail:
                 image = plots.tails_plot([tail], [self.witness is not None])
                 made.append(Plot({"The bound and the exact quantile against n": image}, _tail_caption(tail)))

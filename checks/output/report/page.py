@@ -15,6 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from lemmata.checks.output.report.cards import Card
 from lemmata.checks.output.report.curves import Tail
 from lemmata.checks.output.report.experiments import Experiment
+from lemmata.checks.results import point_text
 from lemmata.numerics.errors import shorten
 
 VERSION = 1
@@ -44,8 +45,7 @@ class Comparison:
 
 def page(cards: Sequence[Card], experiments: Sequence[Experiment], **facts: Any) -> str:
     """`facts` are the template's other names."""
-    order = list(_MEANINGS)
-    cards = sorted(cards, key=lambda card: (order.index(card.result.verdict), card.result.as_expected))
+    cards = sorted(cards, key=_urgency)
     counts = Counter(card.result.verdict for card in cards)
     counts.update(result.verdict for experiment in experiments for result in experiment.results)
     environment = Environment(
@@ -55,11 +55,11 @@ def page(cards: Sequence[Card], experiments: Sequence[Experiment], **facts: Any)
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["shorten"] = shorten
+    environment.filters |= {"shorten": shorten, "point_text": point_text}
     text = environment.get_template("page.html").render(
         cards=cards,
         anchors={card.result.id: card.anchor for card in cards},
-        counts={verdict: counts[verdict] for verdict in order if counts[verdict]},
+        counts={verdict: counts[verdict] for verdict in _MEANINGS if counts[verdict]},
         meanings=_MEANINGS,
         comparisons=_comparisons(cards),
         experiments=experiments,
@@ -69,6 +69,11 @@ def page(cards: Sequence[Card], experiments: Sequence[Experiment], **facts: Any)
     )
     # Control characters are no HTML, and those of direction could turn a neighbour's verdict around.
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", text)
+
+
+def _urgency(card: Card) -> tuple[int, bool, bool]:
+    result = card.result
+    return list(_MEANINGS).index(result.verdict), result.as_expected, result.finding not in (None, "error")
 
 
 def _comparisons(cards: Sequence[Card]) -> list[Comparison]:

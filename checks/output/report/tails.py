@@ -46,7 +46,7 @@ class _Values(NamedTuple):
 def tail_of(claim: Claim, relation: Relation, example: Problem) -> Tail | None:
     """None for a claim of any other form."""
     goal = Goal(claim, relation)
-    reading = _read(goal) if (claim.over or claim.problem) and not goal.sizes else None
+    reading = _read(goal) if (claim.over or claim.problem) and goal.is_relation and not goal.sizes else None
     if reading is None:
         return None
     problem, sampler = claim.problem or example, Sampler(goal, np.random.default_rng(0))

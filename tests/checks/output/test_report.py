@@ -151,8 +151,8 @@ def test_every_statement_of_the_catalogue_is_typeset_whole():
     for claim in catalogue()[::4]:
         own = typeset(claim)
         assert "\\" not in "".join([*own.ranges, *own.givens, *own.rows, *own.definitions]), claim.name
-    (row,) = typeset(Claim("abs(1/(1 + x)^2) < argmax([my_x, 2])", "x, my_x > 0")).rows
-    assert re.sub("<.*?>", "", row) == "|1(1+x)2|&lt;argmax((my_x,2))"
+    (row,) = typeset(Claim("abs(1/(1 + x)^2) < argmax([my_é, 数])", "x, my_é, 数 > 0")).rows
+    assert re.sub("<.*?>", "", row) == "|1(1+x)2|&lt;argmax((my_é,数))"
 
 
 def test_the_quantile_is_the_certified_one():
