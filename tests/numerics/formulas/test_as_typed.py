@@ -1,5 +1,7 @@
 import pytest
 import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lemmata import Claim, InputError, evaluate
 from lemmata.numerics.formulas.parse import parse_formula, parse_range
@@ -109,3 +111,27 @@ def test_one_string_may_hold_a_list():
 def test_an_ambiguous_domain_is_refused(arguments, cause):
     with pytest.raises(InputError, match=cause):
         Claim("x > 0", **arguments)
+
+
+def _joined(parts):
+    """Pairs of a clean text and the same as typed."""
+    forms = [(f"{{}} {sign} {{}}",) * 2 for sign in "+-/^"] + [("{}*{}", "{} {}"), ("{}*({})", "{} ({})")]
+    forms += [("abs({})*{}", "|{}|*{}"), ("{}*abs({})", "{}|{}|"), ("({} - {})^2", "({} − {})²")]
+    forms += [("sqrt({})*{}", "√({}){}"), ("{}*abs(-{})", "{}|-{}|")]
+    return st.builds(
+        lambda form, a, b: (form[0].format(a[0], b[0]), form[1].format(a[1], b[1])),
+        st.sampled_from(forms),
+        parts,
+        parts,
+    )
+
+
+@settings(max_examples=300)
+@given(st.recursive(st.sampled_from([("x", "x"), ("2", "2"), ("y", "y")]), _joined, max_leaves=7))
+def test_a_loose_formula_is_read_rightly_or_not_at_all(texts):
+    clean, typed = texts
+    try:
+        read = Claim(f"{typed} > 0", "x, y > 0")
+    except InputError:
+        return
+    assert read._holds == parse_formula(f"{clean} > 0")
