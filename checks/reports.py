@@ -17,6 +17,7 @@ from lemmata.checks.output.report.illustration import Illustrated
 from lemmata.checks.output.report.page import GENERATOR, page
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool
+from lemmata.checks.runner.requests import Errand
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Target, jobs_for
 from lemmata.numerics import limits
@@ -105,7 +106,8 @@ def _illustrate(
     wanted = wanted[: limits.PLOTTED_CLAIMS]
     pool, threads = Pool(), ThreadPoolExecutor(jobs or os.cpu_count())
     try:
-        answers = threads.map(lambda pair: pool.run(pair[1], timeout + _START_SECONDS, "cpu"), wanted)
+        errands = [Errand("output.report.illustration", "illustrated", request) for _, request in wanted]
+        answers = threads.map(lambda errand: pool.run(errand, timeout + _START_SECONDS, "cpu"), errands)
         for done, ((card, _), answer) in enumerate(zip(wanted, answers), start=len(cards) - len(wanted) + 1):
             if isinstance(answer, Illustrated):
                 card.plots, card.tail = answer.plots, answer.tail

@@ -42,32 +42,36 @@ class Illustration(NamedTuple):
     witness: Mapping[str, Any] | None
     example: dict[str, Any]
 
-    def answer(self) -> Illustrated:
-        from lemmata.checks.output.report import plots
-        from lemmata.checks.output.report.slices import slice_of
-        from lemmata.checks.output.report.tails import tail_of
 
-        whole, example = self.claim._holds, Problem.from_dict(self.example)
-        assert whole is not None
-        is_one_of_several = self.link is None and not isinstance(whole, Relation) and len(conjuncts(whole)) > 1
-        link, step = (0, self.step or 0) if is_one_of_several else (self.link, self.step)
-        relation = whole if link is None else conjuncts(whole)[link]
-        found, tail = None, None
-        with deep_recursion(), np.errstate(all="ignore"), METER.apart():
-            if isinstance(relation, Relation):
-                tail = tail_of(self.claim, relation, example)
-                with METER.trying(_WORK):
-                    found = slice_of(self.claim, relation, self.witness, example) if self.witness or not tail else None
-            made = []
-            if found:
-                images = {f"The sides against {found.variable}": plots.sides_plot(found)}
-                if np.nan_to_num(found.slacks).any():
-                    images[f"The slack against {found.variable}"] = plots.slack_plot(found)
-                made.append(Plot(images, _slice_caption(found, step)))
-            if tail:
-                image = plots.tails_plot([tail], [self.witness is not None])
-                made.append(Plot({"The bound and the exact quantile against n": image}, _tail_caption(tail)))
-        return Illustrated(id=self.claim.name, verdict="", statement="", reason="", plots=made, tail=tail)
+def illustrated(request: Illustration, seconds: float) -> Illustrated:
+    """Its budget is in work, so that a plot is the same on every machine."""
+    from lemmata.checks.output.report import plots
+    from lemmata.checks.output.report.slices import slice_of
+    from lemmata.checks.output.report.tails import tail_of
+
+    whole, example = request.claim._holds, Problem.from_dict(request.example)
+    assert whole is not None
+    is_one_of_several = request.link is None and not isinstance(whole, Relation) and len(conjuncts(whole)) > 1
+    link, step = (0, request.step or 0) if is_one_of_several else (request.link, request.step)
+    relation = whole if link is None else conjuncts(whole)[link]
+    found, tail = None, None
+    with deep_recursion(), np.errstate(all="ignore"), METER.apart():
+        if isinstance(relation, Relation):
+            tail = tail_of(request.claim, relation, example)
+            with METER.trying(_WORK):
+                found = (
+                    slice_of(request.claim, relation, request.witness, example) if request.witness or not tail else None
+                )
+        made = []
+        if found:
+            images = {f"The sides against {found.variable}": plots.sides_plot(found)}
+            if np.nan_to_num(found.slacks).any():
+                images[f"The slack against {found.variable}"] = plots.slack_plot(found)
+            made.append(Plot(images, _slice_caption(found, step)))
+        if tail:
+            image = plots.tails_plot([tail], [request.witness is not None])
+            made.append(Plot({"The bound and the exact quantile against n": image}, _tail_caption(tail)))
+    return Illustrated(id=request.claim.name, verdict="", statement="", reason="", plots=made, tail=tail)
 
 
 def _slice_caption(found: Slice, step: int | None) -> str:

@@ -15,7 +15,7 @@ from lemmata.theorems.claim import Claim, conjuncts
 from lemmata.theorems.typesetting.boxes import Box, box, lines
 from lemmata.theorems.typesetting.formulas import Printer, sign
 from lemmata.theorems.typesetting.presentation import presented
-from lemmata.theorems.typesetting.statements import _definition, _ranges
+from lemmata.theorems.typesetting.statements import definition_box, range_boxes
 
 # Browsers never break a formula. It is cut into parts about this many em wide, and the line wraps between them.
 _PART = 15.0
@@ -38,12 +38,12 @@ def typeset(claim: Claim) -> Typeset:
     printer = Printer(shown.setting)
     small = replace(printer, compact=True)
     return Typeset(
-        ranges=[formula(part) for part in _ranges(shown.variables, small)]
+        ranges=[formula(part) for part in range_boxes(shown.variables, small)]
         + [Markup("finite learning problems and learners")] * bool(claim.over),
         givens=[formula(small.formula(given)) for given in shown.givens],
         rows=[formula(row, large=True) for row in _rows(shown.holds, printer)] if shown.holds else [],
         links=[formula(printer.formula(link), large=True) for link in conjuncts(shown.holds)] if shown.holds else [],
-        definitions=[formula(_definition(let, printer), large=True) for let in (*shown.lets, *shown.borrowed)],
+        definitions=[formula(definition_box(let, printer), large=True) for let in (*shown.lets, *shown.borrowed)],
     )
 
 
