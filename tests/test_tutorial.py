@@ -25,7 +25,8 @@ def test_following_it(tmp_path, monkeypatch, capsys):
         if old:
             paper.write_text(paper.read_text().replace(old, new))
             continue
-        statuses.append(cli.run([*shlex.split(command), "--timeout", "600"]))
+        quick = {"audit": ["--effort", "0.2"], "best": []}.get(command.split()[0], ["--jobs", "1"])
+        statuses.append(cli.run([*shlex.split(command), *quick, "--timeout", "600"]))
         printed = capsys.readouterr().out
         assert re.search(".*".join(re.escape(part.strip()) for part in shown.split("…")), printed, re.DOTALL), printed
     assert statuses == [1, 0, 1, 0, 0]

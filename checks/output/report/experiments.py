@@ -10,12 +10,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from lemmata.checks.experiments.folder import VERSION
 from lemmata.checks.results import Result
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.files import read_text
 
-_VERSION = 1
+
 _USUAL_FOLDER = Path("results")
 _PNG = b"\x89PNG\r\n\x1a\n"
 
@@ -61,9 +62,9 @@ def _read(path: Path) -> Experiment:
     text = read_text(path)
     try:
         record = json.loads(text)
-        if record["version"] in (_VERSION, str(_VERSION)):
+        if record["version"] in (VERSION, str(VERSION)):
             return _experiment(record, path.parent)
-        cause = f"version {shorten(str(record['version']), 20)} is not known to this release, which reads {_VERSION}"
+        cause = f"version {shorten(str(record['version']), 20)} is not known to this release, which reads {VERSION}"
     except KeyError as error:
         cause = f"not an experiment's result: it lacks {error}"
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
