@@ -16,7 +16,6 @@ from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.files import read_text
 
-
 _USUAL_FOLDER = Path("results")
 _PNG = b"\x89PNG\r\n\x1a\n"
 
