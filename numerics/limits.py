@@ -8,6 +8,7 @@ DIGITS = 100_000
 # log2 of the largest argument of exp, which allows exp(1e600).
 EXPONENT_BITS = 2_048
 LOOP_LENGTH = 1_000_000
+NESTED_TERMS = 100_000_000
 RECURRENCE_STEPS = 5_000
 COUNT_MATRICES = 50_000_000
 # Count matrices × (hypotheses + cells): what a pass in chunks has to touch.
@@ -25,6 +26,7 @@ DISPLAY_TOKENS = 50_000
 DISPLAY_NESTING = 100
 # Relations, row breaks, alignment marks, wide spaces and punctuation.
 DISPLAY_PARTS = 2_000
+PLOTTED_CLAIMS = 500
 TABLE_CELLS = 2_000
 # The entries of all the arguments of one call of an audited function.
 AUDITED_ENTRIES = 2_000

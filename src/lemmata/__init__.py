@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from lemmata.checks.oracle.learners import assert_learner_matches
     from lemmata.checks.oracle.report import Audit
     from lemmata.checks.oracle.vectors import export_vectors
+    from lemmata.checks.output.junit import save_junit
     from lemmata.checks.output.latex.document import latex, latex_constants, latex_table
     from lemmata.checks.proofs import prove, verify
+    from lemmata.checks.reports import report
     from lemmata.checks.results import Result
     from lemmata.checks.runner.reproduce import reproduce
     from lemmata.checks.runner.run import check
@@ -64,8 +66,10 @@ __all__ = [
     "load_images",
     "margin_transform",
     "prove",
+    "report",
     "reproduce",
     "save_claims",
+    "save_junit",
     "strategies",
     "train_mlps",
     "train_resnet18",
@@ -103,7 +107,9 @@ _HOMES = {
     "prove": "checks.proofs",
     "verify": "checks.proofs",
     "reproduce": "checks.runner.reproduce",
+    "report": "checks.reports",
     "save_claims": "theorems.claim_files",
+    "save_junit": "checks.output.junit",
     "train_mlps": "numerics.learners.networks",
     "train_resnet18": "numerics.learners.networks",
 }

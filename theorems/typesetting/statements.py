@@ -48,7 +48,7 @@ def ranges_in_text(claim: Claim, text: str) -> str:
     """Other ranges for a claim's variables."""
     with deep_recursion():
         printer = Printer(presented(claim).setting, compact=True)
-        return _series([inline(part) for part in _ranges(parse_range(text), printer)])
+        return _series([inline(part) for part in range_boxes(parse_range(text), printer)])
 
 
 def notebook_formula(claim: Claim) -> str:
@@ -57,14 +57,14 @@ def notebook_formula(claim: Claim) -> str:
         shown = presented(claim)
         printer = Printer(shown.setting)
         small = replace(printer, compact=True)
-        ranges = [part.text for part in _ranges(shown.variables, small)]
+        ranges = [part.text for part in range_boxes(shown.variables, small)]
         ranges += ["\\text{all learning problems}"] * bool(claim.over) + ["\\text{one learning problem}"] * bool(
             claim.problem
         )
         parts = {
             "for": ranges,
             "given": [small.formula(given).text for given in shown.givens],
-            "where": [_definition(let, printer).text for let in (*shown.lets, *shown.borrowed)],
+            "where": [definition_box(let, printer).text for let in (*shown.lets, *shown.borrowed)],
         }
         rows = [printer.formula(shown.holds).text] if shown.holds else []
         rows += [f"\\text{{{key} }} " + ",\\; ".join(part) for key, part in parts.items() if part]
@@ -105,7 +105,7 @@ def _aligned(rows: Sequence[str]) -> str:
 
 def _hypotheses(claim: Claim, shown: Presentation, printer: Printer) -> list[str]:
     small = replace(printer, compact=True)
-    ranges = [in_text(part, part) for part in _ranges(shown.variables, small)]
+    ranges = [in_text(part, part) for part in range_boxes(shown.variables, small)]
     ranges += ["finite learning problems and learners"] * bool(claim.over)
     givens = [in_text(small.formula(given), printer.formula(given)) for given in shown.givens]
     parts = ["On the given learning problem,"] * bool(claim.problem)
@@ -127,7 +127,7 @@ def in_text(small: Box, large: Box) -> str:
     return _aligned(["& " + row for row in _indented(lines(large, LINE, _INDENT))])
 
 
-def _ranges(variables: Sequence[Variable], printer: Printer) -> list[Box]:
+def range_boxes(variables: Sequence[Variable], printer: Printer) -> list[Box]:
     """Neighbours with one range share it."""
     return [
         _range(joined([printer.name(variable.name) for variable in group], COMMA), *where, printer)
@@ -172,17 +172,17 @@ def definitions(opening: str, lets: Sequence[Definition | Clause], printer: Prin
     """In the sentence if all are short, and otherwise in one display."""
     if not lets:
         return []
-    short = [_definition(let, replace(printer, compact=True)) for let in lets]
+    short = [definition_box(let, replace(printer, compact=True)) for let in lets]
     if all(part.width <= _WIDEST_INLINE for part in short):
         return [f"{opening} {_series([inline(part) for part in short])}."]
     rows = []
     for place, let in enumerate(lets, start=1):
-        whole = _definition(let, printer) + box("." if place == len(lets) else ",", 0.3)
+        whole = definition_box(let, printer) + box("." if place == len(lets) else ",", 0.3)
         rows += ["& " + row for row in _indented(lines(whole, LINE, _INDENT))]
     return [opening, _aligned(rows)]
 
 
-def _definition(let: Definition | Clause, printer: Printer) -> Box:
+def definition_box(let: Definition | Clause, printer: Printer) -> Box:
     head: Node = Name(let.name)
     if isinstance(let, Clause):
         inner = replace(printer, bound=dict.fromkeys(let.indices, 0))
