@@ -86,7 +86,7 @@ def test_spellings_of_a_range(spelling, meaning):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("2x", r"column 2: unexpected 'x'.*write \*"),
+        ("2 3", r"column 3: unexpected '3'.*write \*"),
         ("log(1 + 2", "never closed"),
         ("1 +", "ends too early"),
         ("1 + lgo(2)", "column 5: unknown function 'lgo'"),
@@ -102,6 +102,7 @@ def test_spellings_of_a_range(spelling, meaning):
         ("9^9^9^9", "limit"),
         ("-" * 2000 + "1", "nested deeper"),
         ("sum(1 for i in 1..10^7)", "limit"),
+        ("sum(sum(i*j for i in 1..10^5) for j in 1..10^5)", "limit"),
     ],
 )
 def test_bad_formulas_name_their_cause(text, message):
