@@ -12,7 +12,7 @@ from lemmata.checks.kernel.certificate import Proof
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.rules import Step, premises
-from lemmata.checks.kernel.terms import ZERO
+from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.output.notation import formula, relation
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node, Relation
