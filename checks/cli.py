@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    help="Check, refute and evaluate bounds in learning theory, with exact arithmetic.",
+    help="Prove, refute and evaluate bounds in learning theory, with exact arithmetic.",
 )
 for _module in iter_modules(commands.__path__):
     import_module(f"{commands.__name__}.{_module.name}").register(app)

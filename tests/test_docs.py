@@ -28,7 +28,7 @@ def test_python_examples(text, tmp_path):
 def test_claim_examples(text, tmp_path):
     (tmp_path / "example.toml").write_text(text.replace("[[claim]]", "[[claim]]\neffort = 0.2"))
     for result in lemmata.check(tmp_path / "example.toml", timeout=120, jobs=1):
-        assert result.verdict in (["refuted"] if result.id == "prod" else ["proved", "checked"])
+        assert result.verdict in ("proved", "checked")
 
 
 def test_the_problem_example():

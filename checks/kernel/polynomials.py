@@ -63,6 +63,7 @@ def expanded(term: Term) -> Term:
     return terms.added(result)
 
 
+@remembered
 def monomials(term: Term) -> list[Term]:
     constant, parts = terms.summands(term)
     return [terms.number(constant)] * bool(constant) + [part * weight for part, weight in parts]

@@ -53,21 +53,19 @@ class Term:
     key: bytes
 
     def __add__(self, other: Term | int | fmpq) -> Term:
-        return combination(((self, _Q1), (_term(other), _Q1)))
+        return _plus(self, _term(other), 1)
 
     def __sub__(self, other: Term | int | fmpq) -> Term:
-        return combination(((self, _Q1), (_term(other), -_Q1)))
+        return _plus(self, _term(other), -1)
 
     def __neg__(self) -> Term:
-        return combination(((self, -_Q1),))
+        return _plus(ZERO, self, -1)
 
     def __mul__(self, other: Term | int | fmpq) -> Term:
-        if isinstance(other, Term):
-            return product(((self, _Q1), (other, _Q1)))
-        return combination(((self, fmpq(other)),))
+        return _times(self, other, 1) if isinstance(other, Term) else combination(((self, fmpq(other)),))
 
     def __truediv__(self, other: Term | int | fmpq) -> Term:
-        return product(((self, _Q1), (_term(other), -_Q1)))
+        return _times(self, _term(other), -1)
 
     def __pow__(self, exponent: int | fmpq) -> Term:
         return product(((self, fmpq(exponent)),))
@@ -101,7 +99,17 @@ def number(value: int | fmpz | fmpq) -> Term:
 
 
 def _term(value: Term | int | fmpq) -> Term:
-    return value if isinstance(value, Term) else number(value)
+    return value if isinstance(value, Term) else ONE if value == 1 else number(value)
+
+
+@remembered
+def _plus(a: Term, b: Term, sign: int) -> Term:
+    return combination(((a, _Q1), (b, fmpq(sign))))
+
+
+@remembered
+def _times(a: Term, b: Term, power: int) -> Term:
+    return product(((a, _Q1), (b, fmpq(power))))
 
 
 def variable(name: str, integer: bool = False) -> Term:

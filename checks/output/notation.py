@@ -12,6 +12,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
@@ -22,6 +23,7 @@ _NAMES = {"pi": "pi", "highest": "inf", "undefined": "undefined"}
 _REDUCTIONS = {"total": "sum", "all": "all", "argmax": "argmax"}
 
 
+@remembered
 def term_text(term: Term) -> str:
     return to_text(formula(term))
 
@@ -39,6 +41,7 @@ def _joined(operator: str, nodes: Iterable[Node]) -> Node:
     return reduce(lambda a, b: Operation((a, b), operator), nodes)
 
 
+@remembered
 def formula(term: Term) -> Node:
     if term.size > _LARGEST:
         return Name("…")

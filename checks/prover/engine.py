@@ -14,7 +14,7 @@ from lemmata.checks.kernel.rules import Step, left_to_show
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import methods
-from lemmata.checks.prover.plans import Move, Plan, Progress
+from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress
 from lemmata.checks.prover.sampling import is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
@@ -95,6 +95,8 @@ class Search:
             return False
         with _inside(self._path, goal):
             for name, move in self._moves(goal, allowance):
+                if move is HOPELESS:
+                    break
                 plan = Plan()
                 with suppress(*_MISFITS):
                     move.build(plan)

@@ -74,6 +74,8 @@ def forms(where: Context, term: Term, x: Term) -> list[Form]:
             if x in form.term.free and (rate := factored(slope(where, form.term, x))).size < _LARGEST:
                 hardest, size = difficulty(where, rate)
                 found.setdefault(core(where, rate), ((hardest, size + 4 * (form.term is not term)), form))
+                if not hardest and form.term is term:  # Nothing is simpler than an algebraic derivative.
+                    break
     return [form for _, form in sorted(found.values(), key=lambda pair: pair[0])]
 
 

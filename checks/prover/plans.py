@@ -31,6 +31,10 @@ class Move(NamedTuple):
     once: object = None
 
 
+# A method that has seen the goal fail ends the search for it with this.
+HOPELESS = Move(lambda plan: None)
+
+
 class Progress(NamedTuple):
     """What a method may know of the search: the greatest cost worth offering, what is proved, and how to try more."""
 

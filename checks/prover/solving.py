@@ -25,8 +25,13 @@ def grouped(term: Term, wanted: Callable[[Term], bool]) -> dict[Term, Term]:
     groups: dict[Term, list[Term]] = {}
     for monomial in monomials(term):
         scale, parts = terms.factors(monomial)
-        key = terms.product(part for part in parts if wanted(part[0]))
-        groups.setdefault(key, []).append(terms.product(part for part in parts if not wanted(part[0])) * scale)
+        chosen = [part for part in parts if wanted(part[0])]
+        if len(chosen) == len(parts):
+            key, value = terms.primitive(monomial)[1] if parts else ONE, terms.number(scale)
+        else:
+            key = terms.product(chosen) if chosen else ONE
+            value = monomial / key if chosen else monomial
+        groups.setdefault(key, []).append(value)
     return {key: terms.added(group) for key, group in groups.items()}
 
 

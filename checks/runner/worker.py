@@ -1,5 +1,6 @@
 """A worker process: it reads pickled jobs from its parent, and answers each with a Result."""
 
+import gc
 import os
 import pickle
 import signal
@@ -61,6 +62,9 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Nothing that a library prints may reach the pipe.
     library()
+    # A proof makes many small objects, and the collector would keep walking over the modules.
+    gc.freeze()
+    gc.set_threshold(50_000)
     _cap_memory(int(sys.argv[1]))
     message: object = "ready"
     with suppress(EOFError, BrokenPipeError):

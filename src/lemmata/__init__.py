@@ -1,4 +1,4 @@
-"""Check, refute and evaluate bounds in learning theory. The names here are the whole public API."""
+"""Prove, refute and evaluate bounds in learning theory. The names here are the whole public API."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -14,10 +14,10 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.contact import grid, simple_between, touches, value_of
 from lemmata.checks.prover.forms import Form, brought_into, difficulty, forms, is_transcendental, slope
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import BITS, Points, is_smooth_goal
 from lemmata.checks.prover.segments import monotonically
-from lemmata.checks.prover.solving import ends
+from lemmata.checks.prover.solving import ends, linear_bounds
 from lemmata.checks.prover.subdivision import subdivide
 from lemmata.numerics.ranges.intervals import Interval
 
@@ -32,10 +32,14 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     (x,) = term.free
     (low, *_), (high, *_) = ends(where, x)
     points = grid(x, low.end, high.end)
+    # The grid knows only of the bounds on x.
+    whole = sum(map(len, linear_bounds(where, x))) == len(where.facts) and sum(map(len, ends(where, x))) == 2
     if sg.NEGATIVE in points.signs(term):
+        yield from [HOPELESS] * whole
         return
     yield Move(partial(_by_sturm, goal, x, low.end, high.end), final=True)
     if (contact := touches(where, term, x, points)) is not None:
+        yield from [HOPELESS] * (whole and goal.signs == sg.POSITIVE)
         yield one_step(goal, "split", final=True, on=x - contact, signs=sg.NONNEGATIVE)
     tight = [end for end in (0, -1) if not _has_room(goal, x, end)]
     if not tight:
