@@ -14,6 +14,7 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
+from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
 
@@ -30,7 +31,8 @@ def term_text(term: Term) -> str:
 
 def goal_text(goal: Goal) -> str:
     claim = "a contradiction" if goal.term.op == "number" else to_text(relation(goal.term, goal.signs))
-    return claim + (f" for {', '.join(map(to_text, conditions(goal.context)))}" if goal.context.facts else "")
+    where = ", ".join(map(to_text, _conditions(goal.context)))
+    return shorten(claim, 200) + f" where {shorten(where, 300)}" * bool(where)
 
 
 def _number(value: fmpq) -> Node:
@@ -158,7 +160,7 @@ def relation(term: Term, signs: Signs) -> Node:
     return Relation((formula(left), formula(left - term)), (sg.RELATIONS[signs],))
 
 
-def conditions(where: Context) -> list[Node]:
+def _conditions(where: Context) -> list[Node]:
     """Shortest first, with a lower and an upper bound on one thing joined into a chain."""
     found: list[Node] = []
     for node in sorted(

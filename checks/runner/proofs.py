@@ -9,13 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from lemmata.checks.kernel.support import Rejected
-from lemmata.checks.output.notation import conditions, relation
+from lemmata.checks.output.notation import goal_text
 from lemmata.checks.prover.proving import Prover
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.verification import as_proved
 from lemmata.numerics.effort import METER, OutOfTime
-from lemmata.numerics.errors import shorten
-from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Number
 from lemmata.theorems.claim import Claim
 
@@ -69,13 +67,7 @@ class Proofs:
             goal = prover.unproved(place)
         if goal is None:
             return "no exact point of the domain was found, or time ran out; a witness may supply one"
-        where = ", ".join(map(to_text, conditions(goal.context)))
-        what = (
-            "ruling out the case"
-            if goal.term.op == "number"
-            else shorten(to_text(relation(goal.term, goal.signs)), 200)
-        )
-        return f"what resisted is {what}{f' where {shorten(where, 300)}' * bool(where)}{tried}"
+        return f"what resisted is {goal_text(goal)}{tried}"
 
 
 def quick_proof(claim: Claim, work: float) -> Result | None:

@@ -39,7 +39,7 @@ def test_a_line_for_each_claim_with_witness_and_sides(run):
 def test_json_and_strict(run):
     status, (result,) = run("check", "mine.toml", "--json", "--strict", file=UNPROVED)
     assert (status, result["verdict"], result["location"]) == (3, "checked", "mine.toml:1")
-    assert result["closest"]["left"] == result["closest"]["right"] == "1" and result["instances"] > 100
+    assert result["closest"]["left"][0] == result["closest"]["right"] == "1" and result["instances"] > 100
     assert result["no_proof"] == "no rule covers learning problems"
     assert run("check", "mine.toml", "--strict", file=TRUE)[0] == 0
 

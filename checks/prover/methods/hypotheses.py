@@ -55,7 +55,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for fact in hard if term.free and has_points(where) else ():
         yield Move(
             partial(_contrapositive, goal, fact),
-            1 if is_transcendental(fact) and not is_transcendental(term) else 2,
+            0 if search.allowance and is_transcendental(fact) and not is_transcendental(term) else 2,
             once=NAME,
         )
     for fact, own in where.facts.items() if search.allowance >= 2 and has_points(where) else ():

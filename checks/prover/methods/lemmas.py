@@ -4,47 +4,58 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Goal, context
+from lemmata.checks.kernel.context import Context, Fact, Goal, context
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.polynomials import expanded, factored
-from lemmata.checks.kernel.support import remembered, require
+from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import HALF, ONE, Term
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sampling import has_points, is_smooth_goal, plausible, side
 from lemmata.checks.prover.solving import grouped
 
-NAME, RANK = "standard bounds", 58
+NAME, RANK = "standard bounds", 45
 _U = terms.variable("u")
 
 
-@remembered
-def _bounds(name: str, below: bool) -> list[Term]:
-    """On f(u), for u > 0 if f is log."""
-    root = _U**HALF
-    return {
-        ("log", True): [ONE - ONE / _U, (ONE - ONE / root) * 2],
-        ("log", False): [_U - 1, (root - 1) * 2],
-        ("exp", True): [_U + 1],
-    }.get((name, below), [])
+class _Use(NamedTuple):
+    """weight·f(argument) gives way to weight·bound(argument), which holds under `domain`."""
+
+    name: str
+    argument: Term
+    weight: Term
+    bound: Term
+    domain: tuple[Fact, ...]
+
+
+def _uses(where: Context, name: str, argument: Term, weight: Term) -> list[_Use]:
+    """The loosest first."""
+    below, root = side(where, weight) > 0, _U**HALF
+    if name == "exp":
+        return [_Use(name, argument, weight, _U + 1, ())] * below
+    positive = ((_U, sg.POSITIVE),)
+    bounds = [ONE - ONE / _U, (ONE - ONE / root) * 2] if below else [_U - 1, (root - 1) * 2]
+    found = [_Use(name, argument, weight, bound, positive) for bound in bounds]
+    if past_one := side(where, argument - 1):
+        bound = (_U - 1) * 2 / (_U + 1) if (past_one > 0) == below else (_U - ONE / _U) / 2
+        found.append(_Use(name, argument, weight, bound, (*positive, ((_U - 1) * past_one, sg.NONNEGATIVE))))
+    return found
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, _ = goal
     if not search.allowance or not is_smooth_goal(goal) or len(term.free) < 2 or not has_points(where):
         return
-    parts = [part for part in _parts(term) if side(where, part[2])]
-    for choice in range(2):
-        for chosen in [parts, *[[part] for part in parts if len(parts) > 1]]:
-            uses = [
-                (name, argument, weight, options[choice])
-                for name, argument, weight in chosen
-                if len(options := _bounds(name, side(where, weight) > 0)) > choice
-            ]
-            if uses:
-                yield Move(partial(_replace, goal, uses), 1 + (chosen is not parts))
+    options = [_uses(where, *part) for part in _parts(term) if side(where, part[2])]
+    # Following a variable to a curved boundary makes a goal worse, whereas Z3 takes such a boundary as it is.
+    curved = any(part.op == "*" and len(part.free) > 1 for fact in where.facts for part in terms.subterms(fact))
+    for choice in (2, 1, 0) if curved else (0, 1, 2):
+        uses = [own[choice] for own in options if len(own) > choice]
+        for chosen in [uses, *[[use] for use in uses if len(uses) > 1]] if uses else ():
+            yield Move(partial(_replace, goal, chosen), 2 if chosen is not uses else 0 if curved else 1)
 
 
 def _parts(term: Term) -> list[tuple[str, Term, Term]]:
@@ -64,15 +75,11 @@ def _parts(term: Term) -> list[tuple[str, Term, Term]]:
     return found
 
 
-def _replace(goal: Goal, uses: list[tuple[str, Term, Term, Term]], plan: Plan) -> None:
+def _replace(goal: Goal, uses: list[_Use], plan: Plan) -> None:
     where, pieces = goal.context, []
-    for name, argument, weight, bound in uses:
+    for name, argument, weight, bound, domain in uses:
         direction = side(where, weight)
-        lemma = Goal(
-            context([(_U, sg.POSITIVE)] * (name == "log")),
-            (terms.function(name, _U) - bound) * direction,
-            sg.NONNEGATIVE,
-        )
+        lemma = Goal(context(domain), (terms.function(name, _U) - bound) * direction, sg.NONNEGATIVE)
         pieces.append((lemma, argument, weight * direction, terms.substitute(lemma.term, {_U: argument})))
     rest = normal(where, goal.term - terms.added(weight * gap for _, _, weight, gap in pieces))
     require(plausible(goal._replace(term=rest)), "the bound is too weak")

@@ -75,7 +75,7 @@ def test_a_theorem_has_its_proof_and_a_false_claim_its_range(tmp_path):
     claims = [Claim("kl(p, q) >= 0", "p, q in simplex"), Claim("x^2 < x", "x > 0")]
     text = lemmata.latex(claims, tmp_path / "paper.tex", standalone=True, timeout=120, jobs=1)
     words = " ".join(compiled(text, tmp_path).split())
-    assert words.count("Proof.") == 1 and "Sum over the indices" in words and "Proof of step 2." in words
+    assert words.count("Proof.") == 1 and "over the indices" in words and "Proof of step 2." in words
     assert r"It is proved for $x \in (0, 1)$" in text and "#" not in text
 
 

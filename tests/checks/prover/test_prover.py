@@ -76,6 +76,13 @@ def test_a_fixed_size_is_proved_as_any_size_or_as_itself():
         verified(certificate | {"any_size": True})
 
 
+def test_a_divergence_under_a_root_is_bounded_by_lemmas():
+    keys = {"for_": ["p, q in (0, 1)", "c >= 0"], "given": "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) <= c"}
+    proof, prover = proof_of(Claim("q <= p + sqrt(2*p*c) + 2*c", **keys))
+    assert proof and "standard bounds" in prover.search.tried
+    assert not proof_of(Claim("q <= p + sqrt(1.999999*p*c) + 2*c", **keys), work=3e5)[0]
+
+
 def test_a_recurrence_is_proved_by_induction():
     keys = {"let": ["x[1] = 1", "x[t+1] = x[t]/2 + 1"]}
     assert proof_of(Claim("x[n] < 2", "n >= 1 integer", **keys))[0]
