@@ -11,6 +11,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import factored, monomials
+from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.forms import Form, brought_into, core, is_transcendental, two_sides
@@ -44,60 +45,48 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 
 def _by_factors(goal: Goal, scale: fmpq, parts: list[tuple[Term, fmpq]], plan: Plan) -> None:
-    where = goal.context
-    pieces, wanted = [terms.number(scale)], [sg.sign_of(scale)]
+    start, pieces, wanted = goal, [terms.number(scale)], [sg.sign_of(scale)]
     for base, power in parts:
-        direction = side(where, base) or 1
-        if goal.signs == sg.NULL:
-            own = sg.NULL if power > 0 and seen(where, base) == sg.NULL else sg.ANY
-        elif goal.signs == sg.NONZERO:
-            own = sg.NONZERO
-        else:
-            own = (sg.POSITIVE if direction > 0 else sg.NEGATIVE) | goal.signs & sg.NULL
-            own = (
-                own
-                if power.q == 1 and power.p % 2
-                else sg.ANY
-                if goal.signs & sg.NULL
-                else own
-                if side(where, base)
-                else sg.NONZERO
-            )
+        own = _needed_of(start, base, power)
         if power != 1:
             # Once the base's sign is a hypothesis, that of its power is evident.
-            goal = goal if where.shows(base, own) else plan.have(goal, base, own)
+            goal = goal if start.context.shows(base, own) else plan.have(goal, base, own)
             own = sg.of_power(own & goal.context.signs(base), power) or own
         pieces.append(base**power)
         wanted.append(own)
     plan.apply(goal, "product", factors=pieces, signs=wanted)
 
 
+def _needed_of(goal: Goal, base: Term, power: fmpq) -> Signs:
+    """The signs to ask of the base of one factor."""
+    if goal.signs == sg.NULL:
+        return sg.NULL if power > 0 and seen(goal.context, base) == sg.NULL else sg.ANY
+    if goal.signs == sg.NONZERO:
+        return sg.NONZERO
+    direction = side(goal.context, base)
+    strict = sg.NEGATIVE if direction < 0 else sg.POSITIVE
+    if power.q == 1 and power.p % 2:
+        return strict | goal.signs & sg.NULL
+    return sg.ANY if goal.signs & sg.NULL else strict if direction else sg.NONZERO
+
+
 def _through_functions(goal: Goal, main: Term, multiplier: Term) -> Iterator[Move]:
+    """Logarithms of two products, a power that removes a root, or the exponential of a sum of logarithms."""
     where = goal.context
-    atoms = [atom for atom in terms.atoms(main) if atom.free]
     if (sides := two_sides(where, main)) and all(side(where, own) > 0 for own in sides):
-        nested = any(atom.op == "exp" and is_transcendental(atom.args[0]) for atom in atoms)
+        nested = any(atom.op == "exp" and is_transcendental(atom.args[0]) for atom in terms.atoms(main))
         if nested or goal.signs == sg.NULL or len(main.free) > 1:
             yield Move(partial(brought_into, goal=goal, form=Form(ZERO, multiplier, sides)), 0 if nested else 1)
     roots = {(base, int(power.q)) for own in monomials(main) for base, power in terms.factors(own)[1] if power.q > 1}
-    for root, order in sorted(
-        (pair for pair in roots if pair[0].free and pair[0].op != "exp"), key=lambda pair: (-pair[0].size, pair[0].key)
-    )[:2]:
-        groups = grouped(main, lambda base, root=root: base is root)  # type: ignore[misc]
-        inside = terms.added(
-            key * value for key, value in groups.items() if any(p.q > 1 for _, p in terms.factors(key)[1])
-        )
+    moving = [(root, order) for root, order in roots if root.free and root.op != "exp"]
+    for root, order in sorted(moving, key=lambda pair: (-pair[0].size, pair[0].key))[:2]:
         if order <= 4 and root.op != "real":
-            cheap = not is_transcendental(main) or is_transcendental(root)
-            yield Move(
-                partial(_compare, goal, multiplier, inside, inside - main, "power", order),
-                0 if cheap and len(roots) < 3 else 2,
-            )
-    logarithms = grouped(main, lambda base: base.op == "log")
-    if all(value.op == "number" and value.data[0].height_bits() < 5 for value in logarithms.values()) and all(
-        key.op == "log" for key in logarithms
-    ):
-        above = terms.added(key * value for key, value in logarithms.items() if value.data[0] > 0)
+            inside = terms.added(own for own in monomials(main) if dict(terms.factors(own)[1]).get(root, fmpq(1)).q > 1)
+            cheap = (not is_transcendental(main) or is_transcendental(root)) and len(roots) < 3
+            yield Move(partial(_compare, goal, multiplier, inside, inside - main, "power", order), 0 if cheap else 2)
+    logarithms = grouped(main, lambda base: base.op == "log").items()
+    if all(key.op == "log" and value.op == "number" and value.data[0].height_bits() < 5 for key, value in logarithms):
+        above = terms.added(key * value for key, value in logarithms if value.data[0] > 0)
         yield Move(partial(_compare, goal, multiplier, above, above - main, "exp", 1))
 
 
@@ -106,11 +95,8 @@ def _compare(goal: Goal, multiplier: Term, left: Term, right: Term, through: str
     require(direction, "a factor changes sign")
     left, right = (left, right)[::direction]
     if left - right is not goal.term:
-        parts, strictly = (
-            [multiplier * direction, left - right],
-            sg.NONNEGATIVE if goal.signs & sg.NULL else sg.POSITIVE,
-        )
-        _, goal = plan.apply(goal, "product", factors=parts, signs=[strictly, goal.signs])
+        signs = [sg.POSITIVE | goal.signs & sg.NULL, goal.signs]
+        _, goal = plan.apply(goal, "product", factors=[multiplier * direction, left - right], signs=signs)
     if through == "power":
         if side(where, left) < 0 or (side(where, right) < 0 and not side(where, left)):
             left, right = -right, -left

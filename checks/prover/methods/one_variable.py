@@ -32,14 +32,16 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     (x,) = term.free
     (low, *_), (high, *_) = ends(where, x)
     points = grid(x, low.end, high.end)
-    # The grid knows only of the bounds on x.
-    whole = sum(map(len, linear_bounds(where, x))) == len(where.facts) and sum(map(len, ends(where, x))) == 2
+    # What the grid shows is final only if the bounds on x are all the hypotheses.
+    exhaustive = sum(map(len, linear_bounds(where, x))) == len(where.facts) and sum(map(len, ends(where, x))) == 2
     if sg.NEGATIVE in points.signs(term):
-        yield from [HOPELESS] * whole
+        if exhaustive:
+            yield HOPELESS
         return
     yield Move(partial(_by_sturm, goal, x, low.end, high.end), final=True)
     if (contact := touches(where, term, x, points)) is not None:
-        yield from [HOPELESS] * (whole and goal.signs == sg.POSITIVE)
+        if exhaustive and goal.signs == sg.POSITIVE:
+            yield HOPELESS
         yield one_step(goal, "split", final=True, on=x - contact, signs=sg.NONNEGATIVE)
     tight = [end for end in (0, -1) if not _has_room(goal, x, end)]
     if not tight:
@@ -81,26 +83,14 @@ def _by_sturm(goal: Goal, x: Term, low: Term, high: Term, plan: Plan) -> None:
 
 
 def _has_room(goal: Goal, x: Term, end: int) -> bool:
-    """Whether enclosures settle the goal close to an end."""
+    """Whether enclosures settle the goal close to the first end, or to the last."""
     whole = enclosures.whole_cell(goal)[x]
+    edge, other, inwards = (whole.low, whole.high, 1) if end == 0 else (whole.high, whole.low, -1)
     with enclosures.working_at(BITS, 4):
-        edge = (whole.low, whole.high)[end]
-        width = (whole.high - whole.low).min(arb(1)) if whole.bounded else arb(1)
-        inwards = 1 if end == 0 else -1
-        inner = (
-            edge + inwards * width * 2.0**-60
-            if edge.is_finite()
-            else -inwards
-            * (
-                2**20
-                + 2
-                * min(
-                    abs(whole.low),
-                    abs(whole.high),
-                    arb(1e300) if whole.low.is_finite() or whole.high.is_finite() else arb(0),
-                )
-            )
-        )
+        if edge.is_finite():
+            inner = edge + inwards * 2.0**-60 * (abs(other - edge).min(arb(1)) if whole.bounded else 1)
+        else:
+            inner = -inwards * (2**20 + 2 * (abs(other) if other.is_finite() else arb(0)))
         return enclosures.settles(goal, {x: Interval(*sorted([edge, inner.mid()]))}, 4)
 
 
@@ -112,7 +102,7 @@ def _steady_run(form: Form, where: Context, x: Term, points: Points, end: int) -
         signs = points.signs(term)[:: 1 if end == 0 else -1]
         first = next((sign for sign in signs if sign & sg.NONZERO), sg.POSITIVE)
         run = min(run, next((k for k, sign in enumerate(signs) if sign == sg.opposite(first)), run))
-    if form.sides and len({sign for own in form.sides for sign in [points.signs(own)[2 if end == 0 else -3]]}) > 1:
+    if form.sides and len({points.signs(own)[2 if end == 0 else -3] for own in form.sides}) > 1:
         return 0
     return run
 
