@@ -9,8 +9,7 @@ from lemmata.theorems.claim import Claim
 def as_claim(holds: Any, for_: Any = (), given: Any = (), let: str | Sequence[str] = ()) -> Claim:
     # The LaTeX reader is slow to load, and has nothing to do without one of its marks.
     if isinstance(holds, str) and not set(holds).isdisjoint("\\${"):
-        from lemmata.theorems.manuscripts.relation import claim_from_latex, is_latex
+        from lemmata.theorems.manuscripts.relation import claim_from_latex
 
-        if is_latex(holds):
-            return claim_from_latex(holds, for_, given=given, let=let)
+        return claim_from_latex(holds, for_, given=given, let=let)
     return Claim(holds, for_, given=given, let=let)

@@ -32,6 +32,7 @@ MINUS_INFINITY = Operation((INFINITY,), "neg")
 # The ends that a range such as "x > 0" leaves out. Unlike inf, no declaration can hide them.
 NO_HIGH_END = Name(UNBOUNDED)
 NO_LOW_END = Operation((NO_HIGH_END,), "neg")
+INFINITE_ENDS = (INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END)
 
 
 def parse_formula(text: str) -> Node:

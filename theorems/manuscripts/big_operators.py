@@ -8,7 +8,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Definition, Interval, Recurrence
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
+from lemmata.numerics.formulas.parse import INFINITE_ENDS, INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Operation, Solve, number, substitute
 from lemmata.theorems.manuscripts import commands
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from lemmata.theorems.manuscripts.expressions import Parser
 
 _NAMES = {"\\sup": "max", "\\inf": "min", "\\bigwedge": "all", "\\bigvee": "any"}
-_NO_END = (INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END)
 
 
 @dataclass
@@ -247,7 +246,9 @@ def _over_reals(name: str, variable: str, where: Interval, body: Node) -> Node:
     low, high = ({NO_LOW_END: MINUS_INFINITY, NO_HIGH_END: INFINITY}.get(end, end) for end in (where.low, where.high))
     inside = Solve((low, high, body), variable, "supremum" if name == "max" else "infimum")
     ends = [
-        end for end, closed in ((low, where.low_closed), (high, where.high_closed)) if closed and end not in _NO_END
+        end
+        for end, closed in ((low, where.low_closed), (high, where.high_closed))
+        if closed and end not in INFINITE_ENDS
     ]
     return Call((inside, *[substitute(body, {variable: end}) for end in ends]), name) if ends else inside
 
@@ -285,7 +286,7 @@ def _closed(where: Interval | None) -> tuple[Node | None, Node | None]:
         return None, None
     low = where.low if where.low_closed else Operation((where.low, number(1)), "+")
     high = where.high if where.high_closed else Operation((where.high, number(1)), "-")
-    return None if where.low in _NO_END else low, None if where.high in _NO_END else high
+    return None if where.low in INFINITE_ENDS else low, None if where.high in INFINITE_ENDS else high
 
 
 def _extents(parser: Parser, index: str, nodes: Sequence[Node]) -> set[Node]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmata.numerics.formulas.declarations import Definition, Interval, Simplex, Variable
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
+from lemmata.numerics.formulas.parse import INFINITE_ENDS
 from lemmata.numerics.formulas.tree import Call, Name, Node, Relation
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.expressions import Parser, Reading, is_condition
@@ -168,7 +168,7 @@ def _with_range(setting: Setting, variable: Variable, redeclare: bool, items: li
     elif where.integer and not _is_integer(setting, name):
         setting = setting.with_given(Relation((Call((x,), "floor"), x), ("==",)))
     for end, sign in ((where.low, ">=" if where.low_closed else ">"), (where.high, "<=" if where.high_closed else "<")):
-        if end not in (INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END):
+        if end not in INFINITE_ENDS:
             condition: Node = Relation((x, end), (sign,))
             setting = setting.with_given(Call((condition,), "all") if setting.ranks.of(x, {}) else condition)
     return setting

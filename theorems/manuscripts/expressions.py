@@ -94,8 +94,8 @@ class Parser:
         built_in = library and (name in the_library() or name in builtins.FUNCTIONS or name in builtins.CONSTANTS)
         return name in self.bound or self.setting.declares(name) or built_in
 
-    def subscripts(self, name: str) -> bool:
-        """Whether the symbol just taken, a parameter of unknown rank, has a subscript."""
+    def subscripts(self) -> bool:
+        """Whether the symbol just taken ends in a subscript."""
         return self.items[self.place - 1].text == "_"
 
     def rank(self, node: Node) -> Rank:

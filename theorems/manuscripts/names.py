@@ -164,7 +164,7 @@ def _is_label(parser: Parser, subscript: Sequence[Item]) -> bool:
 def _places(parser: Parser, name: str) -> int | None:
     """How many subscripts or arguments a name takes."""
     if name in parser.bound:
-        return 1 if parser.bound[name] is None and parser.subscripts(name) else 0
+        return 1 if parser.bound[name] is None and parser.subscripts() else 0
     return parser.setting.parameters(name) or parser.rank(Name(name))
 
 

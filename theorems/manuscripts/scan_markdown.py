@@ -6,6 +6,7 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.comments import as_comment
@@ -22,7 +23,8 @@ _START = re.compile(
     rf"|(?P<definer>{_DEFINER})|(?P<qed>{_QED})",
     re.MULTILINE,
 )
-_PARAGRAPH_END = r"\n[ \t>]*\n|<!--"
+_BLANK_LINE = r"\n[ \t>]*\n"
+_PARAGRAPH_END = f"{_BLANK_LINE}|<!--"
 _MATH_FENCE = re.compile(r"\s*\{?math\}?\s*")
 
 
@@ -37,7 +39,7 @@ def markdown_events(path: str, text: str, macros: Macros) -> Iterator[Event]:
         elif found["definer"]:
             place = _define(found[0], Source(text, place), macros)
         elif found["code"]:
-            end = re.compile(rf"(?<!`){found[0]}(?!`)|({_PARAGRAPH_END[:-5]})").search(text, place)
+            end = re.compile(rf"(?<!`){found[0]}(?!`)|({_BLANK_LINE})").search(text, place)
             place = end.end() if end and not end[1] else place
         elif found["comment"]:
             end_of_comment = text.find("-->", place)
@@ -91,9 +93,7 @@ def _formula(formula: Formula, macros: Macros) -> Iterator[Event]:
         latex = latex[: found.start()] + "\n" * latex.count("\n", found.start(), end) + latex[end:]
     ends_proof = re.search(_QED, latex)
     if re.sub(_QED, "", latex).strip():
-        yield Formula(
-            latex, formula.path, formula.line, formula.start, formula.end, formula.is_display, formula.is_closed
-        )
+        yield replace(formula, latex=latex)
     if ends_proof:
         yield Boundary("qed", formula.line)
 

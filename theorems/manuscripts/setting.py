@@ -11,7 +11,7 @@ from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.formulas import builtins
 from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Recurrence, Variable
 from lemmata.numerics.formulas.domain import with_implied_sizes
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
+from lemmata.numerics.formulas.parse import INFINITE_ENDS
 from lemmata.numerics.formulas.printing import let_text, range_text
 from lemmata.numerics.formulas.ranks import Ranks
 from lemmata.numerics.formulas.scope import mentioned_by
@@ -21,8 +21,6 @@ from lemmata.theorems.library import library
 
 if TYPE_CHECKING:
     from lemmata.theorems.manuscripts.terms import Term
-
-_NO_ENDS = (INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END)
 
 
 @dataclass(frozen=True)
@@ -143,7 +141,7 @@ class Setting:
 
     def _may_be_empty(self, variable: Variable) -> bool:
         domain = variable.domain
-        if not isinstance(domain, Interval) or domain.low in _NO_ENDS or domain.high in _NO_ENDS:
+        if not isinstance(domain, Interval) or domain.low in INFINITE_ENDS or domain.high in INFINITE_ENDS:
             return False
         sizes = [size for found in self.ranges.values() for size in found.variable.shape]
         is_subscript = domain.low_closed and domain.high_closed and domain.low == number(1) and domain.high in sizes

@@ -193,11 +193,12 @@ def _entry(node: Node, setting: Setting, index: str, bound: frozenset[str], size
             return None
         sizes.add(setting.variables[array.name].shape[-1])
         return Index((array, *places, Name(index)))
-    is_entrywise = isinstance(node, Call) and node.name in (*builtins.ENTRYWISE, "xlogy", "cases", "ln", "log2")
-    if not (
-        isinstance(node, Operation | Relation)
-        or (is_entrywise and not any(map(setting.declares, [getattr(node, "name", "")])))
-    ):
+    is_entrywise = isinstance(node, Operation | Relation) or (
+        isinstance(node, Call)
+        and node.name in (*builtins.ENTRYWISE, "xlogy", "cases", "ln", "log2")
+        and not setting.declares(node.name)
+    )
+    if not is_entrywise:
         return None
     entries = {child: _entry(child, setting, index, bound, sizes) for child in node.children}
     return node.rebuilt(lambda child: entries[child] or child) if all(entries.values()) else None

@@ -78,7 +78,7 @@ def display(node: Node, printer: Printer, marks: Mapping[int, str], stop: str) -
     if steps < 2 and not marks and whole.width <= LINE:
         return f"\\[ {whole.text} \\]"
     if not isinstance(node, Relation):
-        return _aligned(["& " + row for row in _indented(lines(whole, LINE, _INDENT))])
+        return _aligned(_rows(whole))
     sides = [printer.quantity(side) for side in node.args]
     return _steps(sides[0], [sign(operator) + side for operator, side in zip(node.operators, sides[1:])], marks, stop)
 
@@ -86,17 +86,19 @@ def display(node: Node, printer: Printer, marks: Mapping[int, str], stop: str) -
 def _steps(left: Box, links: list[Box], marks: Mapping[int, str], stop: str) -> str:
     links[-1] += box(stop, 0.3)
     is_beside = left.width <= _WIDEST_LEFT or left.width + max(link.width for link in links) <= LINE
-    rows = [] if is_beside else ["& " + row for row in _indented(lines(left, LINE, _INDENT))]
+    rows = [] if is_beside else _rows(left)
     for place, link in enumerate(links):
-        own = ["& " + row for row in _indented(lines(link, LINE - left.width * is_beside, _INDENT))]
+        own = _rows(link, LINE - left.width * is_beside)
         own[0] = f"{left.text} {own[0]}" if is_beside and not place else own[0]
         own[-1] += f" \\tag*{{({marks[place]})}}" if place in marks else ""
         rows += own
     return _aligned(rows)
 
 
-def _indented(rows: list[str]) -> list[str]:
-    return [rows[0], *[f"\\qquad {row}" for row in rows[1:]]]
+def _rows(formula: Box, room: float = LINE) -> list[str]:
+    """Broken into rows of an alignment, those after the first indented."""
+    first, *rest = lines(formula, room, _INDENT)
+    return [f"& {first}", *[f"& \\qquad {row}" for row in rest]]
 
 
 def _aligned(rows: Sequence[str]) -> str:
@@ -124,7 +126,7 @@ def _series(parts: Sequence[str]) -> str:
 def in_text(small: Box, large: Box) -> str:
     if all(piece.width <= _WIDEST_INLINE for piece in small.pieces):
         return inline(small)
-    return _aligned(["& " + row for row in _indented(lines(large, LINE, _INDENT))])
+    return _aligned(_rows(large))
 
 
 def range_boxes(variables: Sequence[Variable], printer: Printer) -> list[Box]:
@@ -178,7 +180,7 @@ def definitions(opening: str, lets: Sequence[Definition | Clause], printer: Prin
     rows = []
     for place, let in enumerate(lets, start=1):
         whole = definition_box(let, printer) + box("." if place == len(lets) else ",", 0.3)
-        rows += ["& " + row for row in _indented(lines(whole, LINE, _INDENT))]
+        rows += _rows(whole)
     return [opening, _aligned(rows)]
 
 
