@@ -105,7 +105,9 @@ class Interpreter:
                 return entrywise(selected, value(a), self._constant(1), value(b))
             case tree.Operation((a,), "not"):
                 return entrywise(lambda x: 1 - x, value(a))
-            case tree.Operation((a, b), "-") if _ONE in (a, b) and (power := _exponent(a) or _exponent(b)):
+            case tree.Operation((a, b), "-") if _ONE in (a, b) and (
+                power := _argument_of_exp(a) or _argument_of_exp(b)
+            ):
                 return entrywise(lambda x: self.xp.expm1(x) if b == _ONE else 0.0 - self.xp.expm1(x), value(power))
             case tree.Operation(args, symbol):
                 return self._operation(symbol, *map(value, args))
@@ -279,7 +281,7 @@ def _lookup(name: str, frame: _Frame | None) -> Term | None:
     return frame.names[name] if frame else None
 
 
-def _exponent(node: tree.Node) -> tree.Node | None:
+def _argument_of_exp(node: tree.Node) -> tree.Node | None:
     return node.args[0] if isinstance(node, tree.Call) and node.name == "exp" else None
 
 

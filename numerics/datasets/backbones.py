@@ -18,7 +18,7 @@ from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.files import write_bytes
 from lemmata.numerics.placement import full_precision, placed, require, working_bytes
 
-# Raised whenever a change here changes the features.
+# Part of the cache's path: increase it whenever a change here changes the features.
 VERSION = 1
 SIDE = 224
 _BYTES_PER_IMAGE = 2**26

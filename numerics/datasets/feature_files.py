@@ -39,7 +39,9 @@ def _arrays(path: Path) -> dict[str, np.ndarray]:
             file.seek(0)
             with np.load(file, allow_pickle=False) as archive:
                 if "version" in archive and (found := _array(archive, "version").tolist()) != VERSION:
-                    raise InputError(f"version {shorten(str(found), 20)} is not known to this release, which reads 1")
+                    raise InputError(
+                        f"version {shorten(str(found), 20)} is not known to this release, which reads {VERSION}"
+                    )
                 return {key: _array(archive, _spelling(key, archive.files)) for key in KEYS}
     except InputError:
         raise

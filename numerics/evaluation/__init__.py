@@ -1,1 +1,1 @@
-"""One interpreter for formulas, with a certified and a floating-point arithmetic."""
+"""One interpreter for formulas, and its arithmetics: exact numbers, balls, balls with derivatives, and floats."""

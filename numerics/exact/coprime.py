@@ -41,7 +41,7 @@ class CoprimeBase:
             METER.spend(len(self.bases) * (1 + number.bit_length() // 300))
             shared = next((base for base in self.bases if base.gcd(number) != 1), None)
             if shared is None:
-                self.bases.append(_primitive_root(number))
+                self.bases.append(_least_base(number))
             else:
                 common = shared.gcd(number)
                 self.bases.remove(shared)
@@ -49,7 +49,7 @@ class CoprimeBase:
                 pending += [shared // common, number // common, common]
 
 
-def _primitive_root(number: fmpz) -> fmpz:
+def _least_base(number: fmpz) -> fmpz:
     """The least integer of which `number` is a power. A long number is left as it is, since the test is slow."""
     degree = 2
     while number.bit_length() <= 2_000 and number.is_perfect_power():

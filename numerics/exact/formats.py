@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from flint import fmpq
+from lemmata.numerics.exact.simple import of_float
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,4 @@ FORMATS = {
     )
 }
 
-
-def exactly(x: float) -> fmpq:
-    return fmpq(*x.as_integer_ratio())
+exactly = of_float

@@ -12,7 +12,7 @@ from flint import arb, fmpq, fmpz
 from lemmata.numerics import limits
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
-from lemmata.numerics.exact.balls import ball
+from lemmata.numerics.exact.balls import ball, exact_rational
 from lemmata.numerics.exact.normal_form import simplified
 from lemmata.numerics.exact.signs import FIRST_PRECISION, as_integer, compare, precision_limit, sign
 from lemmata.numerics.exact.terms import (
@@ -230,11 +230,10 @@ def _floor(x: Real) -> Real:
         if precision >= precision_limit(x):
             return Term("floor", (x,))
         precision *= 4
-    with_room = ball(x, precision).mid()
-    if not abs(with_room) < 2**terms.RATIONAL_BITS:
+    centre = ball(x, precision).mid()
+    if not abs(centre) < 2**terms.RATIONAL_BITS:
         return Term("floor", (x,))
-    mantissa, exponent = with_room.man_exp()
-    nearest = fmpq(0 if abs(with_room) < 0.25 else (mantissa * fmpq(2) ** int(exponent) + HALF).floor())
+    nearest = fmpq(0 if abs(centre) < 0.25 else (exact_rational(centre) + HALF).floor())
     order = compare(x, nearest)  # x is within 3/4 of `nearest`.
     return Term("floor", (x,)) if order is None else nearest - (order < 0)
 

@@ -1,4 +1,4 @@
-"""The simplest rational in an interval."""
+"""The simplest rational in an interval, and the rational that a float is."""
 
 from flint import fmpq
 

@@ -1,1 +1,1 @@
-"""Learners on batches of count matrices, and random samples for them, in numpy or torch."""
+"""Learners in numpy or torch: posteriors on count matrices, linear classifiers, networks, and random samples."""

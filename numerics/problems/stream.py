@@ -171,7 +171,7 @@ class _Chunk:
         for term in summand.order:
             if term.op != "variable":
                 found[term] = float_balls.combine(term, [operand(arg) for arg in term.args])
-            elif (source := _source(term))[0] == "count":
+            elif (source := _source(term.detail))[0] == "count":
                 found[term] = FloatBalls.exactly(self.counts[rows, source[1]])
             else:
                 found[term] = self.posteriors.floats(source[1], rows)
@@ -200,7 +200,7 @@ class _Chunk:
                 found[term] = args[0] * args[1]
             elif term.op != "variable":
                 found[term] = np.frompyfunc(partial(_decided, term), len(args), 1)(*args)
-            elif (source := _source(term))[0] == "count":
+            elif (source := _source(term.detail))[0] == "count":
                 found[term] = np.frompyfunc(arb, 1, 1)(self._on_host[rows, source[1]].astype(object))
             else:
                 found[term] = self.posteriors.balls(source[1], rows)
@@ -220,12 +220,12 @@ class _Chunk:
             return value
         values, posterior = {}, None
         for name in value.free:
-            _, kind, place = name.split("#")
+            kind, place = _source(name)
             if kind == "count":
-                values[name] = fmpq(int(self._on_host[row, int(place)]))
+                values[name] = fmpq(int(self._on_host[row, place]))
             else:
                 posterior = posterior or self.posteriors.exact(row)
-                values[name] = posterior[int(place)]
+                values[name] = posterior[place]
         return substitute(value, values, extended=True)
 
     def _weights(self, summand: Summand, rows: np.ndarray) -> np.ndarray:
@@ -243,8 +243,8 @@ class _Chunk:
         return FloatBalls(mid, mid * self.law.relative_error + UNDERFLOW)
 
 
-def _source(variable: Term) -> tuple[str, int]:
-    _, kind, place = variable.detail.split("#")
+def _source(name: str) -> tuple[str, int]:
+    _, kind, place = name.split("#")
     return kind, int(place)
 
 
