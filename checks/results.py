@@ -12,6 +12,16 @@ if TYPE_CHECKING:
     from lemmata.theorems.claim import Claim
 
 VERSION = 1
+# The characters of a witness that a line of output shows.
+LONGEST_WITNESS = 400
+# What is said of the conclusion of a chain in which a step fails, by its own verdict.
+CONCLUSIONS = {
+    "proved": "is proved all the same",
+    "checked": "survives the search",
+    "refuted": "fails too",
+    "error": "is undefined",
+    "undecided": "is undecided",
+}
 
 
 @dataclass(frozen=True, kw_only=True)

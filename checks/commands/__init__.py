@@ -1,8 +1,11 @@
-"""One module for each command, with a `register(app)`. Each imports what is heavy only once it runs."""
+"""A module for each command or pair of them, with a `register(app)`. Each imports what is heavy only once it runs."""
 
+import re
 from typing import Annotated
 
 import typer
+
+from lemmata.numerics.errors import InputError
 
 INTERRUPTED = 130
 # Unknown options are let through where a formula may start with a minus sign.
@@ -15,3 +18,9 @@ Givens = Annotated[list[str] | None, typer.Option("--given", metavar="CONDITION"
 Lets = Annotated[list[str] | None, typer.Option("--let", metavar="DEFINITION", help="Once for each definition.")]
 Timeout = Annotated[float, typer.Option(help="Seconds for each claim.")]
 Certificates = Annotated[str | None, typer.Option(metavar="DIR", help="Write DIR/ID.json for each proof.")]
+
+
+def refuse_option(formula: str, command: str) -> None:
+    """With FORMULA_ARGUMENTS, a misspelt option arrives as the formula."""
+    if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", formula):
+        raise InputError(f"no such option: {formula}; see 'lemmata {command} --help'")

@@ -1,12 +1,10 @@
 """lemmata best"""
 
-import re
 from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Givens, Json, Lets, Ranges
-from lemmata.numerics.errors import InputError
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Givens, Json, Lets, Ranges, refuse_option
 
 
 def register(app: typer.Typer) -> None:
@@ -32,8 +30,7 @@ def best(
     from lemmata.checks.proofs import CertificateFolder
     from lemmata.checks.results import exit_status
 
-    if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", claim):
-        raise InputError(f"no such option: {claim}; see 'lemmata best --help'")
+    refuse_option(claim, "best")
     folder = CertificateFolder(certificates) if certificates else None
     result = asking.best(
         claim,

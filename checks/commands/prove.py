@@ -1,12 +1,10 @@
 """lemmata prove and lemmata verify"""
 
-import re
 from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Givens, Json, Lets, Ranges, Timeout
-from lemmata.numerics.errors import InputError
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Givens, Json, Lets, Ranges, Timeout, refuse_option
 
 Explain = Annotated[bool, typer.Option("--explain", help="Print the argument, or what resisted.")]
 
@@ -32,8 +30,7 @@ def prove(
     from lemmata.checks.results import exit_status
     from lemmata.checks.runner.requests import Typed
 
-    if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", claim):
-        raise InputError(f"no such option: {claim}; see 'lemmata prove --help'")
+    refuse_option(claim, "prove")
     folder = CertificateFolder(certificates) if certificates else None
     result = prove_typed(Typed(claim, ranges or [], given or [], let or []), timeout)
     if folder:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -20,7 +20,7 @@ from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.results import Result
 from lemmata.checks.runner import reasons
 from lemmata.checks.runner.proofs import quick_proof
-from lemmata.checks.runner.verdict import check_claim
+from lemmata.checks.runner.verdict import check_claim, share_of_time
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.exact.digits import certain_digits
 from lemmata.numerics.exact.terms import rational
@@ -41,7 +41,7 @@ def best_constant(family: Family, digits: int) -> Best:
     failure: Failure | None = edge.failure
     for _ in range(_ATTEMPTS):
         assert failure
-        with suppress(OutOfTime), _share_of_time(0.5):
+        with suppress(OutOfTime), share_of_time(0.5):
             edge.narrow(failure)
         if edge.is_unbounded:
             return _unbounded(edge)
@@ -52,11 +52,6 @@ def best_constant(family: Family, digits: int) -> Best:
     assert failure
     reason = f"no value of {family.name} was found to survive: each search broke the one that the last had suggested"
     return _undecided(family, reason, fails_at=str(failure.value), witness=failure.outcome.point.witness(False))
-
-
-def _share_of_time(share: float) -> AbstractContextManager[None]:
-    now = time.monotonic()
-    return METER.until(now + share * (METER.deadline - now))
 
 
 def _number(text: str) -> fmpq:

@@ -1,4 +1,4 @@
-"""Floats against certified enclosures. The comparison itself is exact."""
+"""Floats against certified enclosures, in ulps. The comparison itself is exact."""
 
 import math
 from collections.abc import Iterable

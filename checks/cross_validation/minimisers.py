@@ -1,4 +1,4 @@
-"""The linear learners against certified minimisers, and their mean risks against exact enumeration."""
+"""Cross-checks by distance: the linear learners against certified minimisers, posteriors and mean risks."""
 
 from __future__ import annotations
 

@@ -4,9 +4,7 @@ from dataclasses import replace
 
 from lemmata.checks.constants.answer import Best
 from lemmata.checks.output.terminal import Terminal
-from lemmata.checks.results import point_text
-
-_LONGEST_WITNESS = 400
+from lemmata.checks.results import LONGEST_WITNESS, point_text
 
 
 def show_best(terminal: Terminal, best: Best, explain: bool) -> None:
@@ -39,7 +37,7 @@ def _constant(best: Best) -> list[str]:
 
 
 def _failure(best: Best) -> str:
-    point = point_text(best.witness or {}, _LONGEST_WITNESS)
+    point = point_text(best.witness or {}, LONGEST_WITNESS)
     return f"With {best.constant} = {best.fails_at} it fails{f' at {point}' * bool(point)}."
 
 

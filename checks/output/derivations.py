@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lemmata.checks.output.terminal import Terminal
-from lemmata.checks.results import Result, point_text
+from lemmata.checks.results import LONGEST_WITNESS, Result, point_text
 
 _INDENT = " " * 11
 
@@ -20,7 +20,11 @@ def show_derivation(terminal: Terminal, result: Result) -> None:
         assert part
         terminal.line((f"{_INDENT}{part.location}  {name}, ", "dim"), (f"{part.verdict}: ", "bold"), part.statement)
         if part.verdict in ("refuted", "error", "undecided") and part.reason not in result.reason:
-            point = f"at {point_text(part.witness, 400)}: " if part.verdict == "refuted" and part.witness else ""
+            point = (
+                f"at {point_text(part.witness, LONGEST_WITNESS)}: "
+                if part.verdict == "refuted" and part.witness
+                else ""
+            )
             terminal.line(f"{_INDENT}  {point}{part.reason}")
         if part.proved_on:
             terminal.line(f"{_INDENT}  It is proved for {part.proved_on}.")

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lemmata.checks.results import Result, exit_status, point_text
+from lemmata.checks.results import LONGEST_WITNESS, Result, exit_status, point_text
 
 _PLACE = re.compile(r"(.+?):([0-9]+)")
-_LONGEST_WITNESS = 400
 
 
 def failure_lines(result: Result, strict: bool = False) -> Iterator[str]:
@@ -42,7 +41,7 @@ def _located(result: Result) -> tuple[str | None, int, str]:
     # An error of reading names a line of its own, which is nearer the fault.
     if file and (nearer := re.match(rf"{re.escape(file)}(?::([0-9]+))?: ", reason)):
         line, reason = int(nearer[1] or line), reason[nearer.end() :]
-    point = point_text(result.witness or {}, _LONGEST_WITNESS) if result.verdict == "refuted" else ""
+    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == "refuted" else ""
     verdict = "checked, not proved" if result.verdict == "checked" else result.verdict
     words = reason if result.verdict == "error" else f"{verdict}{f' at {point}' * bool(point)}: {reason}"
     return file, line, words + f"; expected {result.expect}" * bool(result.expect and not result.as_expected)

@@ -5,7 +5,7 @@ from typing import Any
 
 from lemmata.checks.cross_validation.suite import CrossCheck
 from lemmata.checks.output.terminal import Terminal
-from lemmata.checks.results import point_text
+from lemmata.checks.results import LONGEST_WITNESS, point_text
 from lemmata.numerics.formulas.declarations import Definition
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.theorems.catalogue import catalogue
@@ -40,7 +40,8 @@ def _rows(claim: Claim) -> Iterator[tuple[str, str | None]]:
     for name, definition in claim._scope.library.items():
         if "." in name and name[0] != "_" and any(claim._scope.calls(node, name) for node in formulas):
             yield "where", definition_text(definition)
-    yield from (("expect", claim.expect), ("finding", claim.finding), ("witness", point_text(claim.witness or {}, 400)))
+    yield from (("expect", claim.expect), ("finding", claim.finding))
+    yield "witness", point_text(claim.witness or {}, LONGEST_WITNESS)
     yield "note", claim.note
     known = {other.name: other for other in catalogue()} if claim.proof else {}
     for name in claim.proof:

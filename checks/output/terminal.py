@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from lemmata.checks.results import Result, point_text
+from lemmata.checks.results import LONGEST_WITNESS, Result, point_text
 from lemmata.numerics.errors import shorten
 
 _STYLES = {
@@ -29,7 +29,6 @@ _FINDINGS = {
     "convention": "a matter of convention",
 }
 _WIDEST_ID = 44
-_LONGEST_WITNESS = 400
 
 
 def plain(text: str) -> str:
@@ -54,7 +53,7 @@ class Terminal:
 
     def result(self, result: Result) -> None:
         words = result.reason
-        if result.verdict == "refuted" and (point := point_text(result.witness or {}, _LONGEST_WITNESS)):
+        if result.verdict == "refuted" and (point := point_text(result.witness or {}, LONGEST_WITNESS)):
             words = f"at {point}: {words}"
         if result.verdict in ("error", "refuted", "undecided") and result.location and not result.as_expected:
             known = words.startswith(result.location.rpartition(":")[0] or result.location)
@@ -78,13 +77,13 @@ class Terminal:
         problem = (result.witness or {}).get("problem")
         if isinstance(problem, dict):
             text = json.dumps({key: value for key, value in problem.items() if key != "version"})
-            cut = " (--json has all of it)" * (len(text) > _LONGEST_WITNESS)
-            self.line((f"{'':<11}on the problem {shorten(text, _LONGEST_WITNESS)}{cut}", "dim"))
+            cut = " (--json has all of it)" * (len(text) > LONGEST_WITNESS)
+            self.line((f"{'':<11}on the problem {shorten(text, LONGEST_WITNESS)}{cut}", "dim"))
 
     def alone(self, result: Result, explain: bool, source: str = "") -> None:
         """One claim, written out."""
         self.line((f"{result.verdict}  ", _STYLES.get(result.verdict, "")), (result.statement, "bold"))
-        point = point_text(result.witness or {}, _LONGEST_WITNESS) if result.verdict == "refuted" else ""
+        point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == "refuted" else ""
         self.line(f"  {source}{f'at {point}: ' * bool(point)}{result.reason}")
         if result.proved_on:
             self.line(f"  It is proved for {result.proved_on}.")

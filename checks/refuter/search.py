@@ -73,8 +73,6 @@ class Search:
             self.domain_is_empty, point = is_empty(self.goal)
             with searching(), METER.trying(FIRST_INSTANCE_WORK):
                 evidence.examine([point] if point else [])
-        # Bisection to the edge of a side condition is costly, and gets a third of the sampling.
-        self._edge_credit = 0.0
         self.finished = True
 
     def sample(self) -> None:

@@ -6,20 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from lemmata.checks.results import Result
+from lemmata.checks.results import CONCLUSIONS, Result
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.derivation import MIXED, Chain, Derivation, Step, step_claim
 
 Check = Callable[[Claim], Result]
 _FAILURES = ("error", "refuted", "undecided")
-_CONCLUSIONS = {
-    "proved": "is proved all the same",
-    "checked": "survives the search",
-    "refuted": "fails too",
-    "error": "is undefined",
-    "undecided": "is undecided",
-}
 
 
 def check_derivation(derivation: Derivation, check: Check) -> Result:
@@ -66,7 +59,7 @@ def _combined(derivation: Derivation, pairs: Sequence[tuple[Chain, Step]], steps
     witnessed = next((place for place in places if steps[place].witness is not None), places[0])
     conclusion = _conclusion(pairs[witnessed][0], derivation, check)
     if conclusion:
-        parts.append(f"the conclusion {_CONCLUSIONS[conclusion.verdict]}")
+        parts.append(f"the conclusion {CONCLUSIONS[conclusion.verdict]}")
     verdict = "error" if mixed else worst
     return replace(
         result, verdict=verdict, reason="; ".join(parts), witness=steps[witnessed].witness, conclusion=conclusion

@@ -12,7 +12,7 @@ class Verification(NamedTuple):
 
 
 class Errand(NamedTuple):
-    """A function of this package that takes an argument and a time limit. Only the worker imports it."""
+    """A function of `lemmata.checks` that takes an argument and a time limit. Only the worker imports it."""
 
     module: str
     function: str

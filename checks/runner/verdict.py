@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from lemmata.checks.prover.proving import about
-from lemmata.checks.results import Result, result_for
+from lemmata.checks.results import CONCLUSIONS, Result, result_for
 from lemmata.checks.runner.proofs import Proofs
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.formulas.printing import to_text
@@ -23,13 +23,6 @@ _STATED = {
     "assumption": "an assumption",
     "informal": "an informal statement",
     "experiment": "an experiment that was not run",
-}
-_CONCLUSIONS = {
-    "proved": "is proved all the same",
-    "checked": "survives the search",
-    "refuted": "fails too",
-    "error": "is undefined",
-    "undecided": "is undecided",
 }
 # The share of the time limit after which a search stops by itself, before its worker is killed.
 _PATIENCE = 0.9
@@ -86,7 +79,7 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
         operator = direction if direction in chain.operators else direction + "="
         ends = Relation((chain.args[0], chain.args[-1]), (operator,))
         conclusion = part(ends, "conclusion", 1, proofs and Proofs(about(claim, ends, "conclusion")), 0)
-        reason += f"; the conclusion {_CONCLUSIONS[conclusion.verdict]}"
+        reason += f"; the conclusion {CONCLUSIONS[conclusion.verdict]}"
     return result_for(claim, worst.verdict, reason, witness=worst.witness, steps=steps, conclusion=conclusion)
 
 
@@ -104,7 +97,7 @@ def _checked_steps(steps: list[Result], instances: int) -> str:
 def _of_relation(claim: Claim, node: Node, effort: float, proofs: Proofs | None, place: int) -> Result:
     """Most true claims are proved at once, and most false ones refuted at once. The long search for a proof is last."""
     if proofs and not claim.witness:
-        with _share_of_time(0.6 if claim.expect == "proved" else 0.25):
+        with share_of_time(0.6 if claim.expect == "proved" else 0.25):
             if proved := proofs.first_try(place):
                 return proved
     # Loaded only now, since a quick proof needs none of it.
@@ -112,11 +105,12 @@ def _of_relation(claim: Claim, node: Node, effort: float, proofs: Proofs | None,
 
     result, search = searched(claim, node, effort)
     if proofs and result.verdict in ("checked", "undecided"):
-        with _share_of_time(0.8):
+        with share_of_time(0.8):
             result = proofs.second_try(place, result)
     return with_twin(result, search) if search and result.verdict == "checked" else result
 
 
-def _share_of_time(share: float) -> AbstractContextManager[None]:
+def share_of_time(share: float) -> AbstractContextManager[None]:
+    """A deadline at that share of the time that is left."""
     now = time.monotonic()
     return METER.until(now + share * (METER.deadline - now))

@@ -1,4 +1,4 @@
-"""A worker process: it reads pickled jobs from its parent, and answers each with a Result."""
+"""A worker process: it reads pickled jobs from its parent, and answers each with a Result or why there is none."""
 
 import gc
 import os
