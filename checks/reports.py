@@ -16,7 +16,7 @@ from lemmata.checks.output.report.experiments import experiments_in
 from lemmata.checks.output.report.illustration import Illustrated
 from lemmata.checks.output.report.page import GENERATOR, page
 from lemmata.checks.results import Result
-from lemmata.checks.runner.pool import Pool
+from lemmata.checks.runner.pool import Pool, usable_cores
 from lemmata.checks.runner.requests import Errand
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Target, jobs_for
@@ -104,7 +104,7 @@ def _illustrate(
     for card, _ in wanted[limits.PLOTTED_CLAIMS :]:
         card.no_plot = f"a report plots at most {limits.PLOTTED_CLAIMS:,} claims"
     wanted = wanted[: limits.PLOTTED_CLAIMS]
-    pool, threads = Pool(), ThreadPoolExecutor(jobs or os.cpu_count())
+    pool, threads = Pool(), ThreadPoolExecutor(jobs or usable_cores())
     try:
         errands = [Errand("output.report.illustration", "illustrated", request) for _, request in wanted]
         answers = threads.map(lambda errand: pool.run(errand, timeout + _START_SECONDS, "cpu"), errands)

@@ -17,6 +17,10 @@ from lemmata.numerics.errors import InputError
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def require_timeout(seconds: float) -> None:
     if not seconds > 0:
         raise InputError(f"the timeout must be a positive number of seconds, not {seconds}")

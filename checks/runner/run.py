@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +9,7 @@ from dataclasses import replace
 
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.derivations import check_derivation
-from lemmata.checks.runner.pool import Pool, require_timeout
+from lemmata.checks.runner.pool import Pool, require_timeout, usable_cores
 from lemmata.checks.runner.proof_steps import with_proof_steps
 from lemmata.checks.runner.salvage import with_range
 from lemmata.checks.runner.targets import Job, Target, jobs_for
@@ -46,7 +45,7 @@ def results(
     if scheduler is None:
         if device != "auto":
             resolve_device(device)
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        cores = usable_cores()
         pool = Pool()
     else:
         from lemmata.checks.runner.cluster import ClusterPool
