@@ -61,13 +61,12 @@ def verify(*certificates: Mapping[str, Any] | str | PathLike[str], timeout: floa
 
 
 def _loaded(path: Path) -> Any:
+    text = read_text(path)
     try:
-        return json.loads(read_text(path))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-    except (RecursionError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
+    except (RecursionError, ValueError):
         raise InputError(f"{path}: not a certificate: it is nested too deeply, or holds too long a number") from None
 
 

@@ -19,7 +19,7 @@ from lemmata.checks.oracle.derivatives import Derivatives
 from lemmata.checks.oracle.reference import Nudge, Probe, Reference
 from lemmata.checks.oracle.space import Point, Space
 from lemmata.numerics.effort import METER
-from lemmata.numerics.exact.formats import exactly
+from lemmata.numerics.exact.simple import of_float
 from lemmata.numerics.exact.terms import Failure, Infinity, Undefined
 
 # For each entry of a true value: None if it is not known, and not finite beside a pole.
@@ -102,7 +102,7 @@ def _roundings(space: Space, point: Point) -> list[Nudge]:
         if space.variables[place].name in space.spec.orders and size.is_integer() and size <= _LARGEST_WHOLE_ORDER:
             continue
         # A subnormal number is rounded as coarsely as the smallest normal one.
-        by = exactly(max(size, kind.smallest_normal)) * fmpq(1, 2**kind.bits)
+        by = of_float(max(size, kind.smallest_normal)) * fmpq(1, 2**kind.bits)
         low, high = space.limits(place, point) or (0, 0)
         # At its last float an entry moves inwards only, unless the end is one that a later test will check.
         x, is_free = (

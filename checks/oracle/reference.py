@@ -18,8 +18,8 @@ from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Value
 from lemmata.numerics.exact.balls import ball
-from lemmata.numerics.exact.formats import exactly
 from lemmata.numerics.exact.signs import compare
+from lemmata.numerics.exact.simple import of_float
 from lemmata.numerics.exact.terms import Failure, Infinity, Real, Undefined, Unknown
 from lemmata.numerics.formulas.declarations import Simplex, Variable
 from lemmata.numerics.formulas.scope import Scope, library_of
@@ -112,7 +112,7 @@ class Reference:
         """The sign of x minus the true value, where balls cannot tell them apart."""
         with METER.trying(_WORK_AT_A_POINT), METER.deciding(bits=4_096, algebra=500):
             true = self._terms(self.spec.node, Probe(point))[entry]
-            return None if isinstance(true, Failure) else compare(exactly(x), true)
+            return None if isinstance(true, Failure) else compare(of_float(x), true)
         return None
 
     def estimates(self, points: Sequence[Point]) -> list[list[complex]]:
@@ -174,7 +174,7 @@ class Reference:
         return Interpreter(self.scope, arithmetic, values)(node)
 
     def _terms(self, node: Node, probe: Probe) -> list[Real]:
-        return rows_of(self.evaluate(node, [probe], Certified(self.spec.extended), exactly), 1)[0]
+        return rows_of(self.evaluate(node, [probe], Certified(self.spec.extended), of_float), 1)[0]
 
     def _enclosed(self, x: Real, guard: int) -> arb | Infinity | None:
         if isinstance(x, Infinity):

@@ -17,8 +17,9 @@ from lemmata.numerics.evaluation.evaluate import as_formula
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import CONTEXT, Value
 from lemmata.numerics.exact.balls import ball
-from lemmata.numerics.exact.formats import FORMATS, exactly
+from lemmata.numerics.exact.formats import FORMATS
 from lemmata.numerics.exact.signs import as_integer, compare
+from lemmata.numerics.exact.simple import of_float
 from lemmata.numerics.exact.terms import Failure, Infinity, Real
 from lemmata.numerics.formulas.declarations import Interval, Simplex
 from lemmata.numerics.formulas.printing import to_text
@@ -182,7 +183,7 @@ class Space:
         shapes = self.shapes(point) if len(point) > self.sizes else [()] * len(point)
         values = {
             variable.name: Value(
-                np.array([exactly(x) for x in entries], object).reshape((1,) * CONTEXT + shape), law=law
+                np.array([of_float(x) for x in entries], object).reshape((1,) * CONTEXT + shape), law=law
             )
             for variable, entries, shape, law in zip(self.variables, point, shapes, self.is_law)
         }
@@ -242,7 +243,7 @@ class Space:
         kind, is_integer = self.format, self.is_integer[place]
         known = self.place.get(node.name) if isinstance(node, Name) else None
         is_plain = known is not None and not self.variables[known].shape
-        end = exactly(point[known][0]) if known is not None and is_plain else self.exact(node, point[:place])
+        end = of_float(point[known][0]) if known is not None and is_plain else self.exact(node, point[:place])
         if isinstance(end, Failure):
             if not self._needs[place]:
                 raise InputError(f"the range of {self.variables[place].name} is undefined: {end}")
@@ -255,7 +256,7 @@ class Space:
         else:
             x = kind.round(min(max(near, -kind.largest), kind.largest))
         # In doubt, a step inwards is the safe one.
-        side = compare(fmpq(x) if is_integer else exactly(x), end)
+        side = compare(fmpq(x) if is_integer else of_float(x), end)
         if side == inwards or (side == 0 and closed):
             return x
         return x + inwards if is_integer else kind.step(x, inwards)

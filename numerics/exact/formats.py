@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from lemmata.numerics.exact.simple import of_float
-
 
 @dataclass(frozen=True)
 class Format:
@@ -74,5 +72,3 @@ FORMATS = {
         Format("bfloat16", 8, -125, 128),
     )
 }
-
-exactly = of_float

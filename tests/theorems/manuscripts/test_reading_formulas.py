@@ -10,7 +10,8 @@ import pytest
 from lemmata import InputError, evaluate
 from lemmata.numerics.formulas.parse import parse_formula, split_outside_brackets
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.theorems.manuscripts.relation import claim_from_latex, is_latex
+from lemmata.theorems.manuscripts.comments import is_latex
+from lemmata.theorems.manuscripts.relation import claim_from_latex
 
 CASES = json.loads((Path(__file__).parents[2] / "cases" / "latex.json").read_text())
 RANGES = [
