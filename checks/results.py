@@ -62,17 +62,18 @@ class Result:
         return replace(self, certificate=None, steps=steps)
 
     def _repr_latex_(self) -> str | None:
-        """For Jupyter."""
-        from lemmata.checks.output.latex.notebook import notebook_result
+        """For Jupyter. The typesetter is slow to load, and most runs do without it."""
+        from lemmata.theorems.typesetting.notebook import notebook_verdict
 
-        return notebook_result(self)
+        steps = [step.verdict for step in self.steps or ()]
+        return notebook_verdict(self.statement, self.verdict, self.witness or {}, steps)
 
     def to_dict(self) -> dict[str, Any]:
         """All but the certificate, which is a document of its own."""
-        found = {own.name: getattr(self, own.name) for own in fields(self) if own.name != "certificate"}
-        found["steps"] = self.steps and [step.to_dict() for step in self.steps]
-        found["conclusion"] = self.conclusion and self.conclusion.to_dict()
-        return {key: value for key, value in found.items() if value is not None}
+        entry = {key.name: getattr(self, key.name) for key in fields(self) if key.name != "certificate"}
+        entry["steps"] = self.steps and [step.to_dict() for step in self.steps]
+        entry["conclusion"] = self.conclusion and self.conclusion.to_dict()
+        return {key: value for key, value in entry.items() if value is not None}
 
 
 def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Result:

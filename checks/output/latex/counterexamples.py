@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from lemmata.checks.output.latex.numbers import value_box
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.hint import proposed_point
 from lemmata.numerics.effort import METER, deep_recursion
@@ -19,6 +18,7 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.typesetting.boxes import box, inline
 from lemmata.theorems.typesetting.formulas import Printer
+from lemmata.theorems.typesetting.numbers import value_box
 from lemmata.theorems.typesetting.presentation import presented
 
 _DIGITS = (4, 8, 16, 32)

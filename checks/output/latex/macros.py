@@ -10,7 +10,6 @@ from contextlib import closing
 from lemmata.checks.constants.answer import Best, Question
 from lemmata.checks.constants.asking import answers, question_for
 from lemmata.checks.constants.family import Family
-from lemmata.checks.output.latex.numbers import value_box
 from lemmata.checks.output.latex.tables import require_digits, rounded
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Target, jobs_for
@@ -19,6 +18,7 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Derivation
 from lemmata.theorems.derived_constants import DERIVED_CONSTANTS
+from lemmata.theorems.typesetting.numbers import value_box
 
 _NUMERALS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 _SUFFIXES = ("", "Decimal", "Guess", "DecimalGuess")

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lemmata.checks.output.latex.numbers import value_box
 from lemmata.checks.values import evaluate
 from lemmata.numerics import limits
 from lemmata.numerics.effort import deep_recursion
@@ -17,6 +16,7 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.theorems.manuscripts.sets import REALS
 from lemmata.theorems.typesetting.boxes import Box, box, inline
 from lemmata.theorems.typesetting.formulas import Printer
+from lemmata.theorems.typesetting.numbers import value_box
 from lemmata.theorems.typesetting.presentation import presentation
 from lemmata.theorems.typesetting.statements import LINE, definitions
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from lemmata.checks.output.latex.numbers import value_box
 from lemmata.checks.output.report.elements import math_element
 from lemmata.numerics.formulas.tree import Node, Relation
 from lemmata.theorems.claim import Claim, conjuncts
 from lemmata.theorems.typesetting.boxes import Box, box, lines
 from lemmata.theorems.typesetting.formulas import Printer, sign
+from lemmata.theorems.typesetting.numbers import value_box
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import definition_box, range_boxes
 

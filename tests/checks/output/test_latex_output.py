@@ -178,3 +178,6 @@ def test_claims_and_results_render_in_a_notebook():
     assert formula in claim._repr_latex_() and formula in refuted and "script" not in refuted
     assert r"\textbf{refuted}\text{ at } x = 3/4" in refuted
     assert "not proved" in result_for(claim, "checked", "")._repr_latex_()
+    steps = [result_for(claim, verdict, "") for verdict in ("proved", "refuted", "refuted")]
+    assert r"\textbf{refuted}\text{ in step 2}" in result_for(claim, "refuted", "", steps=steps)._repr_latex_()
+    assert result_for(claim, "error", "")._repr_latex_() is None

@@ -1,35 +1,37 @@
-"""A result as one formula, for Jupyter."""
+"""A statement with its verdict as one formula, for Jupyter."""
 
-from lemmata.checks.output.latex.numbers import value_box
-from lemmata.checks.results import Result
+from typing import Any
+
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.parse import split_outside_brackets
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.typesetting.formulas import Printer
+from lemmata.theorems.typesetting.numbers import value_box
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import notebook_formula
 
 
-def notebook_result(result: Result) -> str | None:
+def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step_verdicts: list[str]) -> str | None:
     """None, which leaves the plain text, for a statement that is no formula or a reason that has to be read."""
     try:
-        claim = _claim_of(result.statement)
+        claim = _claim_of(statement)
     except InputError:
         return None
-    if result.verdict == "error":
+    if verdict == "error":
         return None
     printer = Printer(presented(claim).setting, compact=True)
     values = [
         "\\text{a learning problem}"
         if isinstance(value, dict)
         else f"{printer.name(name).text} = {value_box(value).text}"
-        for name, value in (result.witness or {}).items()
+        for name, value in witness.items()
     ]
-    failing = [
-        number for number, step in enumerate(result.steps or (), start=1) if step.verdict == result.verdict == "refuted"
-    ]
-    words = ", not proved" * (result.verdict == "checked") + "".join(f" in step {number}" for number in failing[:1])
-    head = f"\\textbf{{{result.verdict}}}\\text{{{words}{' at ' * bool(values)}}} " + ",\\; ".join(values)
+    words = ", not proved" if verdict == "checked" else ""
+    if verdict == "refuted" and verdict in step_verdicts:
+        words += f" in step {step_verdicts.index(verdict) + 1}"
+    if values:
+        words += " at "
+    head = f"\\textbf{{{verdict}}}\\text{{{words}}} " + ",\\; ".join(values)
     return f"$\\displaystyle \\begin{{aligned}} & {head} \\\\ & {notebook_formula(claim)} \\end{{aligned}}$"
 
 
