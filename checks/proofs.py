@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-import time
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,30 +34,32 @@ def prove(
     if isinstance(claim, Claim) and (for_ or given or let):
         raise InputError("a Claim has its own ranges, conditions and definitions")
     claim = claim if isinstance(claim, Claim) else as_claim(claim, for_, given, let)
-    (result,) = _answers([(claim, claim.name, claim.statement)], timeout)
-    return result
+    return verdict_from_worker(claim, claim.name, claim.statement, timeout)
 
 
-def prove_typed(typed: Typed, timeout: float) -> Result:
-    (result,) = _answers([(typed, typed.holds, typed.holds)], timeout)
-    return result
+def verdict_from_worker(claim: Claim | Typed, name: str, statement: str, timeout: float) -> Result:
+    require_timeout(timeout)
+    with closing(Pool()) as pool:
+        result = pool.result(claim, timeout, "cpu", Result(id=name, verdict="", statement=statement, reason=""))
+        return with_range(result, claim, pool, timeout)
 
 
 def verify(*certificates: Mapping[str, Any] | str | PathLike[str], timeout: float = 60) -> list[Result]:
     """`proved` or `error` for each certificate or file of one, from the kernel alone in a fresh process."""
-    results: list[Result | None] = []
-    requests = []
-    for own in certificates:
-        name = str(own.get("id", "certificate")) if isinstance(own, Mapping) else str(own)
-        try:
-            requests.append(
-                (Verification(name, dict(own) if isinstance(own, Mapping) else _loaded(Path(own))), name, "")
-            )
-            results.append(None)
-        except InputError as error:
-            results.append(Result(id=name, verdict="error", statement="", reason=str(error)))
-    with closing(_answers(requests, timeout, failure="error")) as answers:
-        return [result or next(answers) for result in results]
+    require_timeout(timeout)
+    with closing(Pool()) as pool:
+        return [_verified(certificate, pool, timeout) for certificate in certificates]
+
+
+def _verified(source: Mapping[str, Any] | str | PathLike[str], pool: Pool, timeout: float) -> Result:
+    name = str(source.get("id", "certificate")) if isinstance(source, Mapping) else str(source)
+    failure = Result(id=name, verdict="error", statement="", reason="")
+    try:
+        certificate = dict(source) if isinstance(source, Mapping) else _loaded(Path(source))
+    except InputError as error:
+        return replace(failure, reason=str(error))
+    result = pool.result(Verification(name, certificate), timeout, "cpu", failure)
+    return result if result.verdict == "proved" else replace(result, verdict="error")
 
 
 def _loaded(path: Path) -> Any:
@@ -68,22 +70,6 @@ def _loaded(path: Path) -> Any:
         raise InputError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}: not a certificate: it is nested too deeply, or holds too long a number") from None
-
-
-def _answers(
-    requests: Iterable[tuple[object, str, str]], timeout: float, failure: str | None = None
-) -> Generator[Result, None, None]:
-    require_timeout(timeout)
-    with closing(Pool()) as pool:
-        for request, name, statement in requests:
-            start = time.monotonic()
-            answer = pool.run(request, timeout, "cpu")
-            if isinstance(answer, tuple):
-                seconds = round(time.monotonic() - start, 3)
-                answer = Result(
-                    id=name, verdict=failure or answer[0], statement=statement, reason=answer[1], seconds=seconds
-                )
-            yield with_range(answer, request, pool, timeout)
 
 
 class CertificateFolder:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from os import PathLike
 from pathlib import Path
@@ -104,8 +103,8 @@ def _illustrate(
     for card, _ in wanted[limits.PLOTTED_CLAIMS :]:
         card.no_plot = f"a report plots at most {limits.PLOTTED_CLAIMS:,} claims"
     wanted = wanted[: limits.PLOTTED_CLAIMS]
-    pool, threads = Pool(), ThreadPoolExecutor(jobs or usable_cores())
-    try:
+    pool = Pool()
+    with pool.threads(jobs or usable_cores()) as threads:
         errands = [Errand("output.report.illustration", "illustrated", request) for _, request in wanted]
         answers = threads.map(lambda errand: pool.run(errand, timeout + _START_SECONDS, "cpu"), errands)
         for done, ((card, _), answer) in enumerate(zip(wanted, answers), start=len(cards) - len(wanted) + 1):
@@ -114,8 +113,3 @@ def _illustrate(
             elif isinstance(answer, tuple):
                 card.no_plot = answer[1]
             tell(done)
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        pool.close()
-        threads.shutdown()
-        pool.close()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lemmata.numerics.errors import InputError
+from lemmata.numerics.errors import InputError, shorten
 
 INTERRUPTED = 130
 # Unknown options are let through where a formula may start with a minus sign.
@@ -16,6 +16,7 @@ Targets = Annotated[list[str] | None, typer.Argument(help="Catalogue ids or pref
 Ranges = Annotated[list[str] | None, typer.Option("--for", metavar="RANGE", help="Once for each range.")]
 Givens = Annotated[list[str] | None, typer.Option("--given", metavar="CONDITION", help="Once for each condition.")]
 Lets = Annotated[list[str] | None, typer.Option("--let", metavar="DEFINITION", help="Once for each definition.")]
+Jobs = Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")]
 Timeout = Annotated[float, typer.Option(help="Seconds for each claim.")]
 Certificates = Annotated[str | None, typer.Option(metavar="DIR", help="Write DIR/ID.json for each proof.")]
 
@@ -24,3 +25,14 @@ def refuse_option(formula: str, command: str) -> None:
     """With FORMULA_ARGUMENTS, a misspelt option arrives as the formula."""
     if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", formula):
         raise InputError(f"no such option: {formula}; see 'lemmata {command} --help'")
+
+
+def assignments(texts: list[str] | None, form: str = "NAME=VALUE") -> dict[str, str]:
+    """What the options --at give to each name."""
+    values: dict[str, str] = {}
+    for text in texts or ():
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not equals or not name or name in values:
+            raise InputError(f"--at takes {form}, once for each name, not '{shorten(text)}'")
+        values[name] = value
+    return values

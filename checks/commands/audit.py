@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from lemmata.checks.commands import Givens, Json, Lets, Ranges
-from lemmata.numerics.errors import InputError, shorten
+from lemmata.checks.commands import Givens, Json, Lets, Ranges, assignments
 
 
 class _Command(TyperCommand):
@@ -17,7 +16,9 @@ class _Command(TyperCommand):
         """--batch-axis may stand alone, which Typer has no way to say."""
         whole = []
         for word, following in zip(args, [*args[1:], ""]):
-            whole += [word, *["0"] * (word == "--batch-axis" and not re.fullmatch(r"-?\d+", following))]
+            whole.append(word)
+            if word == "--batch-axis" and not re.fullmatch(r"-?\d+", following):
+                whole.append("0")
         return super().parse_args(ctx, whole)
 
 
@@ -56,7 +57,6 @@ def audit(
     from lemmata.checks.oracle.audit import audit as run
     from lemmata.checks.results import exit_status
 
-    values = None if not at else _assignments(at)
     with redirect_stdout(sys.stderr):  # The function may print.
         result = run(
             function,
@@ -76,7 +76,7 @@ def audit(
             reading=reading,
             side=side,
             gradient=gradient,
-            at=values,
+            at=assignments(at) or None,
             plot=plot,
             effort=effort,
             seed=seed,
@@ -94,13 +94,3 @@ def audit(
         for line in result.lines():
             terminal.line(line)
     return exit_status([result])
-
-
-def _assignments(texts: list[str]) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for text in texts:
-        name, equals, value = (part.strip() for part in text.partition("="))
-        if not equals or not name or name in values:
-            raise InputError(f"--at takes NAME=VALUE, once for each variable, not '{shorten(text)}'")
-        values[name] = value
-    return values

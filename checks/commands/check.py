@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Certificates, Json, Targets, Timeout
+from lemmata.checks.commands import INTERRUPTED, Certificates, Jobs, Json, Targets, Timeout
 
 
 def register(app: typer.Typer) -> None:
@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 def check(
     targets: Targets = None,
     timeout: Timeout = 10,
-    jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
+    jobs: Jobs = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if a claim is only checked.")] = False,
     certificates: Certificates = None,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda, for the torch cross-checks.")] = "auto",

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import sys
 import time
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Json
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Json, assignments, refuse_option
 from lemmata.numerics.errors import InputError, UndecidedError, shorten
 
 if TYPE_CHECKING:
@@ -35,9 +33,8 @@ def evaluate_all(
     from lemmata.numerics.problems.problem import Problem
 
     for formula in formulas:
-        if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", formula):
-            raise InputError(f"no such option: {formula}; eval takes --at, --problem, --digits, --device and --json")
-    values = _assignments(at or [])
+        refuse_option(formula, "eval")
+    values = assignments(at)
     problem = None if problem_file is None else Problem.load(problem_file)
     entries = []
     for formula in formulas:
@@ -46,16 +43,13 @@ def evaluate_all(
         if as_json:
             continue
         if "value" not in entry:
-            which = f"{shorten(formula)}: " * (len(formulas) > 1)
+            which = f"{shorten(formula)}: " if len(formulas) > 1 else ""
             print(plain(f"{entry['verdict']}: {which}{entry['reason']}"), file=sys.stderr)
             continue
         value, closed = (str(entry.get(key, "")).replace("'", "") for key in ("value", "exact"))
-        exactly = (
-            f" = {closed}"
-            if closed and len(closed) <= 80 and closed.replace(" ", "") not in (value, formula.replace(" ", ""))
-            else ""
-        )
-        print(plain(f"{formula}{exactly} = {value}"), flush=True)
+        if closed and len(closed) <= 80 and closed.replace(" ", "") not in (value, formula.replace(" ", "")):
+            value = f"{closed} = {value}"
+        print(plain(f"{formula} = {value}"), flush=True)
     if as_json:
         print_document(entries)
     verdicts = {entry["verdict"] for entry in entries}
@@ -72,22 +66,10 @@ def _evaluated(
     entry: dict[str, Any] = {"id": formula, "statement": formula, "verdict": None}
     try:
         with progress_bar("count matrices") as report:
-            found = evaluate(formula, at=values, problem=problem, digits=digits, progress=report, device=device)
-        entry |= {key: value for key, value in vars(found).items() if value is not None}
+            result = evaluate(formula, at=values, problem=problem, digits=digits, progress=report, device=device)
+        entry |= {key: value for key, value in vars(result).items() if value is not None}
     except InputError as error:
         entry |= {"verdict": "error", "reason": str(error)}
     except UndecidedError as error:
         entry |= {"verdict": "undecided", "reason": str(error)}
     return entry | {"seconds": round(time.monotonic() - start, 3)}
-
-
-def _assignments(texts: Sequence[str]) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for text in texts:
-        name, equals, value = (part.strip() for part in text.partition("="))
-        if not equals or not name:
-            raise InputError(f"--at takes NAME=VALUE, not '{shorten(text)}'")
-        if name in values:
-            raise InputError(f"--at gives {name} twice")
-        values[name] = value
-    return values

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import Json, Targets
-from lemmata.numerics.errors import InputError, shorten
+from lemmata.checks.commands import Jobs, Json, Targets, assignments
+from lemmata.numerics.errors import InputError
 
 
 def register(app: typer.Typer) -> None:
@@ -31,7 +31,7 @@ def latex(
     digits: Annotated[int, typer.Option(help="Significant digits of a table or a constant.")] = 4,
     rounding: Annotated[str, typer.Option("--round", help="up for an upper bound, down for a lower one.")] = "up",
     timeout: Annotated[float | None, typer.Option(help="Seconds for each claim (10), or each constant (60).")] = None,
-    jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> int:
     """Typeset claims with their verdicts, or derived constants, or a table of certified values."""
@@ -47,6 +47,7 @@ def latex(
     from lemmata.checks.output.terminal import plain, progress_bar
     from lemmata.checks.results import Result, exit_status
     from lemmata.numerics.files import write_text
+    from lemmata.numerics.formulas.parse import split_outside_brackets
 
     targets, results = targets or [], list[Result]()
     if output and any(Path(target).resolve() == Path(output).resolve() for target in targets):
@@ -65,7 +66,9 @@ def latex(
     elif table is None or targets:
         raise InputError("a table takes --table FORMULA with --at NAME=VALUE,..., and no target")
     else:
-        text = latex_table(table, _grid(at or []), digits=digits, rounding=rounding, standalone=standalone)
+        lists = assignments(at, "NAME=VALUE,VALUE,...")
+        grid = {name: split_outside_brackets(values, ",")[::2] for name, values in lists.items()}
+        text = latex_table(table, grid, digits=digits, rounding=rounding, standalone=standalone)
     if output:
         write_text(Path(output), text)
     # A paper cannot do without one of its constants, whereas a claim may well be set as false.
@@ -78,15 +81,3 @@ def latex(
         for result in errors:
             print(plain(f"{result.verdict}: {result.id}: {result.reason}"), file=sys.stderr)
     return exit_status(errors, strict=True)
-
-
-def _grid(texts: list[str]) -> dict[str, list[str]]:
-    from lemmata.numerics.formulas.parse import split_outside_brackets
-
-    grid: dict[str, list[str]] = {}
-    for text in texts:
-        name, equals, values = (part.strip() for part in text.partition("="))
-        if not equals or not name or name in grid:
-            raise InputError(f"--at takes NAME=VALUE,VALUE,... once for each name, not '{shorten(text)}'")
-        grid[name] = split_outside_brackets(values, ",")[::2]
-    return grid

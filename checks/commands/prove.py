@@ -26,13 +26,13 @@ def prove(
 ) -> int:
     """Prove a claim or refute it. Exit with 3 if it is neither."""
     from lemmata.checks.output.as_json import print_document
-    from lemmata.checks.proofs import CertificateFolder, prove_typed
+    from lemmata.checks.proofs import CertificateFolder, verdict_from_worker
     from lemmata.checks.results import exit_status
     from lemmata.checks.runner.requests import Typed
 
     refuse_option(claim, "prove")
     folder = CertificateFolder(certificates) if certificates else None
-    result = prove_typed(Typed(claim, ranges or [], given or [], let or []), timeout)
+    result = verdict_from_worker(Typed(claim, ranges or [], given or [], let or []), claim, claim, timeout)
     if folder:
         folder.save(result)
     if as_json:
@@ -59,6 +59,7 @@ def verify(
     results = proofs.verify(*certificates, timeout=timeout)
     if as_json:
         print_document(result.to_dict() for result in results)
-    for result in () if as_json else results:
-        Terminal().alone(result, explain, f"{result.id}: " * (not result.reason.startswith(result.id)))
+    else:
+        for result in results:
+            Terminal().alone(result, explain, "" if result.reason.startswith(result.id) else f"{result.id}: ")
     return exit_status(results)

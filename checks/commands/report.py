@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Json, Targets, Timeout
+from lemmata.checks.commands import INTERRUPTED, Jobs, Json, Targets, Timeout
 
 
 def register(app: typer.Typer) -> None:
@@ -23,7 +23,7 @@ def report(
     ] = None,
     problem: Annotated[str | None, typer.Option(metavar="FILE", help="The learning problem to plot bounds on.")] = None,
     timeout: Timeout = 10,
-    jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")] = None,
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> int:
     """Check claims, and write one HTML page with their verdicts, proofs and plots."""

@@ -6,6 +6,7 @@ import io
 import json
 import textwrap
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ from lemmata.checks.experiments.setting import Outcome
 from lemmata.numerics.files import write_bytes, write_text
 
 VERSION = 1
+
+
+def output_folder(name: str, scale: str, output: str | PathLike[str] | None) -> Path:
+    return Path("results", f"{name}-{scale}") if output is None else Path(output)
 
 
 def write_folder(folder: Path, outcome: Outcome, facts: Mapping[str, Any]) -> None:

@@ -6,7 +6,6 @@ import io
 import math
 import textwrap
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +40,6 @@ _STYLES = {
 def require_drawable(path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
         raise InputError(f"{path}: a plot is written as {', '.join(_SUFFIXES)}")
-    if find_spec("matplotlib") is None:
-        raise InputError("a plot needs matplotlib; install it with pip install matplotlib")
 
 
 def draw(trials: Trials, witnesses: Sequence[Judgement], result: Audit, path: Path) -> None:

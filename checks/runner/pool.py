@@ -7,7 +7,11 @@ import pickle
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from lemmata.checks.results import Result
 from lemmata.numerics import limits
@@ -65,6 +69,26 @@ class Pool:
         if expired.is_set():
             return "undecided", f"stopped at the time limit of {seconds:g} s; try a larger --timeout"
         return "undecided", f"its worker died, most likely at the memory cap of {limits.WORKER_BYTES / 2**30:g} GiB"
+
+    def result(self, job: object, seconds: float, device: str, blank: Result) -> Result:
+        """The worker's result, or else `blank` with the verdict and the reason of its failure."""
+        start = time.monotonic()
+        answer = self.run(job, seconds, device)
+        if isinstance(answer, Result):
+            return answer
+        return replace(blank, verdict=answer[0], reason=answer[1], seconds=round(time.monotonic() - start, 3))
+
+    @contextmanager
+    def threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
+        """To call the pool from. Leaving drops what has not started, and closes the pool."""
+        threads = ThreadPoolExecutor(count)
+        try:
+            yield threads
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+            self.close()
+            threads.shutdown()
+            self.close()
 
     def close(self) -> None:
         with self._lock:

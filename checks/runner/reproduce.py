@@ -16,13 +16,14 @@ from pathlib import Path
 from typing import Any
 
 from lemmata.checks import experiments
-from lemmata.checks.experiments.folder import write_folder
+from lemmata.checks.experiments.folder import output_folder, write_folder
 from lemmata.checks.experiments.setting import Cell, Outcome, Progress, Setting
 from lemmata.checks.experiments.tables import plain_number
 from lemmata.checks.results import Result
 from lemmata.checks.runner.cells import locally
 from lemmata.numerics.batched.devices import resolve_device
 from lemmata.numerics.errors import InputError, shorten, suggestion
+from lemmata.numerics.files import require_writable
 from lemmata.numerics.learners.arguments import whole
 
 Folder = str | os.PathLike[str]
@@ -65,7 +66,8 @@ def reproduce(
         if key not in experiment.OPTIONS:
             raise InputError(f"{name} takes no {_flag(key)}")
     seed, jobs = whole(seed, "the seed", 0), None if jobs is None else whole(jobs, "the number of jobs")
-    folder = _writable(Path("results", f"{name}-{scale}") if output is None else Path(output))
+    folder = output_folder(name, scale, output)
+    require_writable(folder / "result.json")
     with ExitStack() as stack:
         device, runner = _machines(device, jobs, scheduler, stack)
 
@@ -99,16 +101,6 @@ def _experiment(name: str, scale: str) -> Any:
     if scale not in ("quick", "paper"):
         raise InputError(f"the scale is quick or paper, not '{shorten(str(scale))}'")
     return import_module(f"{experiments.__name__}.{name.replace('-', '_')}")
-
-
-def _writable(folder: Path) -> Path:
-    """Found out now, and not after hours of work."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(
-            f"{folder}: cannot be written, since {nearest} is {'read-only' if nearest.is_dir() else 'a file'}"
-        )
-    return folder
 
 
 def _machines(device: str, jobs: int | None, scheduler: str | None, stack: ExitStack) -> tuple[str, Any]:

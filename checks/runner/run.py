@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.derivations import check_derivation
@@ -52,16 +49,10 @@ def results(
 
         pool = ClusterPool(scheduler, device)
         cores = pool.capacity
-    threads = ThreadPoolExecutor(workers or cores)
-    try:
+    with pool.threads(workers or cores) as threads:
         yield from with_proof_steps(
             todo, lambda jobs: threads.map(lambda job: _result(job, pool, timeout, device), jobs)
         )
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        pool.close()
-        threads.shutdown()
-        pool.close()
 
 
 def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
@@ -70,14 +61,7 @@ def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
         return Result(id=job.name, verdict="error", **facts)  # type: ignore[arg-type]
     if isinstance(job, Derivation):
         return check_derivation(job, lambda step: _result(step, pool, timeout, device))
-    start = time.monotonic()
     if isinstance(job, Claim):
-        answer = pool.run(job, timeout, device)
-    else:
-        answer = pool.run(job.id, timeout + _TORCH_IMPORT_SECONDS * job.uses_torch, device)
-    if isinstance(answer, Result):
-        return with_range(answer, job, pool, timeout) if isinstance(job, Claim) else answer
-    seconds = round(time.monotonic() - start, 3)
-    if isinstance(job, Claim):
-        return replace(result_for(job, *answer), seconds=seconds)
-    return Result(id=job.id, statement=job.statement, verdict=answer[0], reason=answer[1], seconds=seconds)
+        return with_range(pool.result(job, timeout, device, result_for(job, "", "")), job, pool, timeout)
+    seconds = timeout + _TORCH_IMPORT_SECONDS if job.uses_torch else timeout
+    return pool.result(job.id, seconds, device, Result(id=job.id, verdict="", statement=job.statement, reason=""))

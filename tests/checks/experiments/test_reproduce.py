@@ -144,7 +144,7 @@ def test_tables_in_latex():
         ("wilks", {"scale": "full"}, "quick or paper"),
         ("wilks", {"backbones": ["a"]}, "wilks takes no --backbone"),
         ("wilks", {"seed": -1}, "the seed must be"),
-        ("wilks", {"output": "t10k-labels-idx1-ubyte.gz/out"}, "is a file"),
+        ("wilks", {"output": "t10k-labels-idx1-ubyte.gz/out"}, "t10k-labels-idx1-ubyte.gz is not a folder"),
         ("gaussian-mixture", {"sampling": "both"}, "nested or fresh"),
         ("linear-evaluation", {"scale": "paper", "data": "."}, "CIFAR-10 was not found"),
         ("linear-evaluation", {"features": "f.npz", "backbones": "a"}, "--backbone cannot go with it"),
