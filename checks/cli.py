@@ -10,6 +10,7 @@ import typer
 
 from lemmata.checks import commands
 from lemmata.numerics.errors import InputError
+from lemmata.numerics.files import INPUTS
 
 app = typer.Typer(
     add_completion=False,
@@ -22,6 +23,7 @@ for _module in iter_modules(commands.__path__):
 
 
 def run(arguments: list[str]) -> int:
+    INPUTS.clear()
     try:
         return app(arguments or ["--help"], prog_name="lemmata", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lemmata.checks.overwriting import CERTIFICATE, require_replaceable
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool, require_timeout
 from lemmata.checks.runner.requests import Typed, Verification
@@ -75,8 +76,14 @@ def _loaded(path: Path) -> Any:
 class CertificateFolder:
     """Writes ID.json for each proof. An id is made safe as a file name, and no two proofs share a file."""
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
-        self.folder, self._taken = Path(folder), set[str]()
+    def __init__(self, folder: str, force: bool, ids: Iterable[str] = ()) -> None:
+        """A file in the way of one of the `ids`, or of their steps, is refused now, and any other when it is met."""
+        self.folder, self.force, self._taken = Path(folder), force, set[str]()
+        planned = {self._new_name(claim_id) for claim_id in ids}
+        self._taken.clear()
+        for path in sorted(self.folder.glob("*.json")):
+            if path.stem in planned or re.sub(r"\.(step-\d+|conclusion)$", "", path.stem) in planned:
+                require_replaceable(path, CERTIFICATE, force)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -88,22 +95,24 @@ class CertificateFolder:
             for part in (*(result.steps or ()), *filter(None, [result.conclusion])):
                 self.save(part)
             return
-        stem = name = (
-            re.sub(r"[^\w.:+=-]+", "_", result.id).lstrip(".").encode()[:_LONGEST_FILE_NAME].decode(errors="ignore")
-            or "_"
-        )
+        path = self.folder / f"{self._new_name(result.id)}.json"
+        require_replaceable(path, CERTIFICATE, self.force)
+        document = result.certificate | {"id": result.id}
+        rows = [f"{json.dumps(key)}: {_listed(value)}" for key, value in document.items()]
+        write_text(path, "{" + ",\n".join(rows) + "}\n")
+
+    def _new_name(self, claim_id: str) -> str:
+        safe = re.sub(r"[^\w.:+=-]+", "_", claim_id).lstrip(".")
+        stem = name = safe.encode()[:_LONGEST_FILE_NAME].decode(errors="ignore") or "_"
         copies = 1
         while name.lower() in self._taken:
             name = f"{stem}-{(copies := copies + 1)}"
         self._taken.add(name.lower())
-        rows = [
-            f"{json.dumps(key)}: {_listed(value)}" for key, value in (result.certificate | {"id": result.id}).items()
-        ]
-        write_text(self.folder / f"{name}.json", "{" + ",\n".join(rows) + "}\n")
+        return name
 
 
 def _listed(value: Any) -> str:
     """One line for each term and each step."""
-    return (
-        "[\n  " + ",\n  ".join(map(json.dumps, value)) + "]" if isinstance(value, list) and value else json.dumps(value)
-    )
+    if isinstance(value, list) and value:
+        return "[\n  " + ",\n  ".join(map(json.dumps, value)) + "]"
+    return json.dumps(value)

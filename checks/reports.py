@@ -13,7 +13,8 @@ from lemmata.checks.output.report.cards import Card, card_of, problem_text
 from lemmata.checks.output.report.examples import EXAMPLE, require_any_size
 from lemmata.checks.output.report.experiments import experiments_in
 from lemmata.checks.output.report.illustration import Illustrated
-from lemmata.checks.output.report.page import GENERATOR, page
+from lemmata.checks.output.report.page import page
+from lemmata.checks.overwriting import REPORT
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool, usable_cores
 from lemmata.checks.runner.requests import Errand
@@ -49,15 +50,31 @@ def report(
     learning problem are plotted on `problem`. After Ctrl-C, what was finished is in `output`/interrupted.html.
     """
     path = Path(output) / PAGE
-    _require_ours(path)
+    _require_report(path)
+    return write_report(targets, path, experiments, problem, timeout, jobs, progress, _require_report)
+
+
+def write_report(
+    targets: Sequence[Target],
+    path: Path,
+    experiments: Folder | Iterable[Folder] | None,
+    problem: Problem | Mapping[str, Any] | Folder | None,
+    timeout: float,
+    jobs: int | None,
+    progress: Callable[[int, int], None] | None,
+    require_free: Callable[[Path], None],
+) -> list[Result]:
+    """`require_free` raises if a page may not be written there. It is called once the inputs are read."""
+    unfinished = path.with_name(UNFINISHED_PAGE)
     example = EXAMPLE if problem is None else as_problem(problem)
     require_any_size(example)
     runs = experiments_in([experiments] if isinstance(experiments, str | PathLike) else experiments)
     todo = jobs_for(targets)
+    require_free(path)
     if all(isinstance(job, Unreadable) and not job.statement for job in todo):
         raise InputError(next((job.reason for job in todo if isinstance(job, Unreadable)), "there is no claim"))
     facts = {"title": _title(targets), "skipped": skipped_displays(todo)}
-    options = ["--timeout", f"{timeout:g}"] * (timeout != _USUAL_TIMEOUT)
+    options = [] if timeout == _USUAL_TIMEOUT else ["--timeout", f"{timeout:g}"]
     cards: list[Card] = []
     tell = progress or (lambda done, total: None)
     try:
@@ -67,24 +84,23 @@ def report(
                 tell(len(cards), 2 * len(todo))
         _illustrate(cards, example, timeout, jobs, lambda done: tell(len(todo) + done, 2 * len(todo)))
     except KeyboardInterrupt:
-        _require_ours(path.with_name(UNFINISHED_PAGE))
-        text = page(cards, runs, **facts, example=None, unfinished=f"{len(cards)} of {len(todo)}")
-        write_text(path.with_name(UNFINISHED_PAGE), text)
+        require_free(unfinished)
+        write_text(unfinished, page(cards, runs, **facts, example=None, unfinished=f"{len(cards)} of {len(todo)}"))
         raise
     uses_example = any(card.plots and card.whole.claim and card.whole.claim.over for card in cards)
     shown = problem_text(example.to_dict()) if uses_example else None
     write_text(path, page(cards, runs, **facts, example=shown, unfinished=None))
-    with suppress(InputError, OSError):
-        _require_ours(path.with_name(UNFINISHED_PAGE))
-        path.with_name(UNFINISHED_PAGE).unlink()
+    if REPORT.includes(unfinished):
+        with suppress(InputError, OSError):
+            require_free(unfinished)
+            unfinished.unlink()
     return [card.result for card in cards]
 
 
-def _require_ours(path: Path) -> None:
+def _require_report(path: Path) -> None:
     require_writable(path)
-    with suppress(OSError), path.open("rb") as file:
-        if GENERATOR.encode() not in file.read(500):
-            raise InputError(f"{path} is not a report, and is left as it is; choose another folder")
+    if path.is_file() and not REPORT.includes(path):
+        raise InputError(f"{path} is not a report, and is left as it is; choose another folder")
 
 
 def _title(targets: Sequence[Target]) -> str:

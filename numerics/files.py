@@ -10,9 +10,26 @@ from pathlib import Path
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, suggestion
 
+# The identities of the files that were read, or named to be. A command replaces none of them.
+INPUTS: set[tuple[int, int] | None] = set()
+
+
+def identity(path: str | Path) -> tuple[int, int] | None:
+    """It is the same through every link and spelling. None if there is no such file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def note_input(path: str | Path) -> None:
+    INPUTS.add(identity(path))
+
 
 def read_text(path: Path, fallback: str | None = None) -> str:
     """`fallback` is the encoding of a file that is not UTF-8, where such a file is allowed."""
+    note_input(path)
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
@@ -35,10 +52,10 @@ def read_text(path: Path, fallback: str | None = None) -> str:
 
 def unfenced(text: str) -> str:
     """Without the code fence that a copy from a README brings along. Every line keeps its number."""
-    found = re.match(r"\s*```\w*", text)
-    if not found or not (rest := text[found.end() :].rstrip()).endswith("\n```"):
+    fence = re.match(r"\s*```\w*", text)
+    if not fence or not (rest := text[fence.end() :].rstrip()).endswith("\n```"):
         return text
-    return "\n" * found[0].count("\n") + rest.removesuffix("```")
+    return "\n" * fence[0].count("\n") + rest.removesuffix("```")
 
 
 def _encoding(data: bytes) -> str:
@@ -63,31 +80,39 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode("utf-8", errors="replace"))
 
 
+def is_device(path: Path) -> bool:
+    """A device is added to and not replaced, and so is a file that /dev/stdout leads to."""
+    return (os.path.exists(path) and not os.path.isfile(path)) or path.parent == Path("/dev")
+
+
 def require_writable(path: Path) -> None:
     """To say so before a long run, and not after it."""
-    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
-    if os.path.isdir(path):
+    target = path.absolute() if is_device(path) else Path(os.path.realpath(path))
+    if os.path.isdir(target):
         raise InputError(f"{path}: cannot be written: it is a folder")
+    if os.path.islink(target) and not os.path.exists(target):
+        raise InputError(f"{path}: cannot be written: its links go round in a circle")
+    folder = next(parent for parent in target.parents if os.path.exists(parent))
     if not folder.is_dir():
         raise InputError(f"{path}: cannot be written: {folder.name} is not a folder")
-    if not os.access(path if os.path.exists(path) else folder, os.W_OK):
+    if not os.access(target if os.path.exists(target) else folder, os.W_OK):
         raise InputError(f"{path}: cannot be written: Permission denied")
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    """Make the folder if need be. An interruption leaves the earlier file as it was."""
-    draft = path.parent / f".{os.urandom(8).hex()}.part"
+    """Make the folder if need be, and keep a symbolic link. An interruption leaves the earlier file as it was."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{os.urandom(8).hex()}.part"
     try:
-        # A device must not be replaced, nor what /dev/stdout leads to.
-        if (path.exists() and not path.is_file()) or path.parent == Path("/dev"):
+        if is_device(path):
             with path.open("ab") as device:
                 device.write(data)
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(data)
         with suppress(OSError):
-            shutil.copymode(path, draft)
-        draft.replace(path)
+            shutil.copymode(target, draft)
+        draft.replace(target)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     finally:

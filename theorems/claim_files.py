@@ -15,7 +15,7 @@ from typing import Any
 import tomli_w
 
 from lemmata.numerics.errors import InputError, shorten, suggestion
-from lemmata.numerics.files import read_text, write_text
+from lemmata.numerics.files import note_input, read_text, write_text
 from lemmata.numerics.formulas.parse import parse_formula, split_outside_brackets
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
@@ -86,6 +86,7 @@ def _inline(value: Any) -> str:
 
 
 def read_file(path: Path) -> Sequence[Claim | Derivation | Unreadable]:
+    note_input(path)
     suffix = path.suffix.lower()
     try:
         if suffix in (*LATEX_SUFFIXES, *MARKDOWN_SUFFIXES):
@@ -113,13 +114,14 @@ def _read_table(written: Table, path: Path) -> Claim | Derivation | Unreadable:
     if not isinstance(table, dict):
         return Unreadable(location, location, f"{location}: each claim is a table that starts with [[claim]]")
     arguments = {"for_" if key == "for" else key: value for key, value in table.items()}
+    if isinstance(table.get("problem"), str):
+        arguments["problem"] = path.parent / table["problem"]
+        note_input(arguments["problem"])  # A slip in the claim may keep it from being read.
     try:
         for key in table:
             if key not in KEYS:
                 hint = suggestion(_OTHER_WORDS.get(key.lower(), key.lower()), KEYS)
                 raise InputError(f"{shorten(key)}: unknown key{hint or '; the keys are ' + ', '.join(KEYS)}")
-        if isinstance(table.get("problem"), str):
-            arguments["problem"] = path.parent / table["problem"]
         if isinstance(table.get("effort"), str) and re.fullmatch(r"[0-9]*\.?[0-9]+(e-?[0-9])?", table["effort"]):
             arguments["effort"] = float(table["effort"])
         claim = Claim(**arguments)

@@ -3,12 +3,15 @@
 import re
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from lemmata.checks.commands import Givens, Json, Lets, Ranges, assignments
+from lemmata.checks.commands import Force, Givens, Json, Lets, Ranges, assignments
+from lemmata.checks.overwriting import PLOT, require_replaceable
+from lemmata.numerics.files import note_input
 
 
 class _Command(TyperCommand):
@@ -51,13 +54,23 @@ def audit(
     effort: Annotated[float, typer.Option(help="Multiplies the search's budget.")] = 1,
     seed: Annotated[int, typer.Option(help="Of the search.")] = 0,
     timeout: Annotated[float, typer.Option(help="Seconds.")] = 60,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Hunt for inputs at which a numpy or torch function strays from a formula."""
     from lemmata.checks.oracle.audit import audit as run
+    from lemmata.checks.oracle.loading import load_function
     from lemmata.checks.results import exit_status
 
     with redirect_stdout(sys.stderr):  # The function may print.
+        if plot:
+            plot = str(Path(plot).absolute())  # The module may change the working folder.
+            module = function.strip().rpartition(":")[0]
+            if module.endswith(".py"):
+                note_input(module)
+            else:
+                load_function(function)  # Only importing it shows where it lies.
+            require_replaceable(plot, PLOT, force)
         result = run(
             function,
             against,

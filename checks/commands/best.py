@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Givens, Json, Lets, Ranges, refuse_option
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Force, Givens, Json, Lets, Ranges, refuse_option
 
 
 def register(app: typer.Typer) -> None:
@@ -22,6 +22,7 @@ def best(
     explain: Annotated[bool, typer.Option("--explain", help="Print the argument.")] = False,
     timeout: Annotated[float, typer.Option(help="Seconds in all.")] = 60,
     certificates: Certificates = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Derive the best constant of an inequality, or solve an optimisation. Exit with 3 if it is not proved."""
@@ -31,7 +32,7 @@ def best(
     from lemmata.checks.results import exit_status
 
     refuse_option(claim, "best")
-    folder = CertificateFolder(certificates) if certificates else None
+    folder = CertificateFolder(certificates, force, [claim]) if certificates else None
     result = asking.best(
         claim,
         ranges or (),

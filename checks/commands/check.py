@@ -3,12 +3,12 @@
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Certificates, Jobs, Json, Targets, Timeout
+from lemmata.checks.commands import INTERRUPTED, Certificates, Force, Jobs, Json, Targets, Timeout
+from lemmata.checks.overwriting import JUNIT, require_replaceable
 
 
 def register(app: typer.Typer) -> None:
@@ -25,6 +25,7 @@ def check(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     junit: Annotated[str | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
     brief: Annotated[bool, typer.Option("--brief", help="Print only what fails, as file:line: message.")] = False,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Give a verdict on each claim. With no target, on the whole catalogue."""
@@ -37,16 +38,15 @@ def check(
     from lemmata.checks.results import Result, exit_status
     from lemmata.checks.runner.run import results
     from lemmata.checks.runner.targets import quiet_jobs_for
-    from lemmata.numerics.files import require_writable
     from lemmata.theorems.claim import Claim
     from lemmata.theorems.claim_files import Unreadable
     from lemmata.theorems.derivation import Derivation, skipped_displays
 
-    if junit:
-        require_writable(Path(junit))
     start, todo = time.monotonic(), quiet_jobs_for(targets or [])
-    folder = CertificateFolder(certificates) if certificates else None
-    terminal = Terminal([job.name if isinstance(job, Claim | Derivation | Unreadable) else job.id for job in todo])
+    ids = [job.name if isinstance(job, Claim | Derivation | Unreadable) else job.id for job in todo]
+    require_replaceable(junit, JUNIT, force)
+    folder = CertificateFolder(certificates, force, ids) if certificates else None
+    terminal = Terminal(ids)
     done: list[Result] = []
     try:
         with (

@@ -1,13 +1,15 @@
 """lemmata latex"""
 
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import Jobs, Json, Targets, assignments
+from lemmata.checks.commands import Force, Jobs, Json, Targets, assignments
+from lemmata.checks.overwriting import LATEX, require_replaceable
 from lemmata.numerics.errors import InputError
 
 
@@ -32,6 +34,7 @@ def latex(
     rounding: Annotated[str, typer.Option("--round", help="up for an upper bound, down for a lower one.")] = "up",
     timeout: Annotated[float | None, typer.Option(help="Seconds for each claim (10), or each constant (60).")] = None,
     jobs: Jobs = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Typeset claims with their verdicts, or derived constants, or a table of certified values."""
@@ -40,32 +43,39 @@ def latex(
         arguments,
         catalogue_tables,
         checked_entries,
-        constants_file,
         document,
         latex_table,
     )
     from lemmata.checks.output.terminal import plain, progress_bar
     from lemmata.checks.results import Result, exit_status
+    from lemmata.checks.runner.targets import quiet_jobs_for
     from lemmata.numerics.files import write_text
     from lemmata.numerics.formulas.parse import split_outside_brackets
 
-    targets, results = targets or [], list[Result]()
-    if output and any(Path(target).resolve() == Path(output).resolve() for target in targets):
-        raise InputError(f"{output} is also a target; write to another file")
+    targets = targets or []
+    results: Sequence[Result] = []
     timeout = timeout if timeout is not None else 10 if constant is None else 60
     if constant is not None:
         if table is not None or at or standalone or not check:
             raise InputError("--constant writes a file of commands, and takes no --table, --standalone or --no-check")
+        from lemmata.checks.output.latex.macros import constant_macros, constant_questions
+
         with redirect_stdout(sys.stderr):
-            text, results = constants_file(targets, constant, digits, timeout)
+            questions = constant_questions(targets, constant)
+        require_replaceable(output, LATEX, force)
+        macros, results = constant_macros(questions, digits, timeout)
+        text = document([], False, [macros])
     elif table is None and not at:
-        with progress_bar("claims") as report, redirect_stdout(sys.stderr):
-            entries = checked_entries(targets, check, timeout, jobs, report)
+        todo = quiet_jobs_for(targets)
+        require_replaceable(output, LATEX, force)
+        with progress_bar("claims") as report:
+            entries = checked_entries(todo, check, timeout, jobs, report)
         text = document(entries, standalone, catalogue_tables(targets), arguments(entries, timeout) if proofs else {})
         results = [result for _, result in entries if result]
     elif table is None or targets:
         raise InputError("a table takes --table FORMULA with --at NAME=VALUE,..., and no target")
     else:
+        require_replaceable(output, LATEX, force)
         lists = assignments(at, "NAME=VALUE,VALUE,...")
         grid = {name: split_outside_brackets(values, ",")[::2] for name, values in lists.items()}
         text = latex_table(table, grid, digits=digits, rounding=rounding, standalone=standalone)

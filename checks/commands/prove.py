@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Givens, Json, Lets, Ranges, Timeout, refuse_option
+from lemmata.checks.commands import (
+    FORMULA_ARGUMENTS,
+    Certificates,
+    Force,
+    Givens,
+    Json,
+    Lets,
+    Ranges,
+    Timeout,
+    refuse_option,
+)
 
 Explain = Annotated[bool, typer.Option("--explain", help="Print the argument, or what resisted.")]
 
@@ -22,6 +32,7 @@ def prove(
     explain: Explain = False,
     timeout: Timeout = 10,
     certificates: Certificates = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Prove a claim or refute it. Exit with 3 if it is neither."""
@@ -31,7 +42,7 @@ def prove(
     from lemmata.checks.runner.requests import Typed
 
     refuse_option(claim, "prove")
-    folder = CertificateFolder(certificates) if certificates else None
+    folder = CertificateFolder(certificates, force) if certificates else None
     result = verdict_from_worker(Typed(claim, ranges or [], given or [], let or []), claim, claim, timeout)
     if folder:
         folder.save(result)

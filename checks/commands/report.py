@@ -3,12 +3,14 @@
 import sys
 import time
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Jobs, Json, Targets, Timeout
+from lemmata.checks.commands import INTERRUPTED, Force, Jobs, Json, Targets, Timeout
+from lemmata.checks.overwriting import REPORT, require_replaceable
 
 
 def register(app: typer.Typer) -> None:
@@ -24,6 +26,7 @@ def report(
     problem: Annotated[str | None, typer.Option(metavar="FILE", help="The learning problem to plot bounds on.")] = None,
     timeout: Timeout = 10,
     jobs: Jobs = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Check claims, and write one HTML page with their verdicts, proofs and plots."""
@@ -33,20 +36,16 @@ def report(
     from lemmata.checks.results import exit_status
 
     start, page = time.monotonic(), Path(output) / reports.PAGE
+    require_free = partial(require_replaceable, kind=REPORT, force=force)
     try:
         with progress_bar("verdicts and plots") as progress, redirect_stdout(sys.stderr):
-            results = reports.report(
-                *targets or (),
-                output=output,
-                experiments=experiments or None,
-                problem=problem,
-                timeout=timeout,
-                jobs=jobs,
-                progress=progress,
+            results = reports.write_report(
+                targets or (), page, experiments or None, problem, timeout, jobs, progress, require_free
             )
     except KeyboardInterrupt:
         kept = page.with_name(reports.UNFINISHED_PAGE)
-        print("interrupted" + f"; what was finished is in {kept}" * kept.exists(), file=sys.stderr)
+        where = f"; what was finished is in {kept}" if REPORT.includes(kept) else ""
+        print(f"interrupted{where}", file=sys.stderr)
         if as_json:
             print_document([])
         return INTERRUPTED

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Json
+from lemmata.checks.commands import INTERRUPTED, Force, Json
 from lemmata.checks.experiments import NAMES
+from lemmata.checks.overwriting import CELL, EXPERIMENT, require_replaceable
+from lemmata.numerics.files import note_input
 
 Text = str | None
 
@@ -35,14 +37,23 @@ def reproduce(
     device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
     jobs: Annotated[int | None, typer.Option(help="Worker processes; one per core, or one for a GPU.")] = None,
     scheduler: Annotated[Text, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Run one of the papers' experiments, and give a verdict on each claim that is drawn from it."""
+    from lemmata.checks.experiments.folder import file_names, output_folder
     from lemmata.checks.output.as_json import print_document
     from lemmata.checks.output.experiments import print_experiment, stages
     from lemmata.checks.results import exit_status
     from lemmata.checks.runner.reproduce import reproduce as run
 
+    if features:
+        note_input(features)
+    folder = output_folder(experiment, scale, output)
+    for name in file_names(experiment):
+        require_replaceable(folder / name, EXPERIMENT, force)
+    for cell in folder.glob(f"cells/{'[0-9a-f]' * 20}.json"):
+        require_replaceable(cell, CELL, force)
     try:
         with stages() as progress, warnings.catch_warnings():
             # These are in each result's note, and are printed below the table.

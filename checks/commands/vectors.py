@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Givens, Json, Lets, Ranges
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Force, Givens, Json, Lets, Ranges
+from lemmata.checks.overwriting import VECTORS, require_replaceable
 
 
 def register(app: typer.Typer) -> None:
@@ -20,6 +21,7 @@ def vectors(
     dtype: Annotated[str, typer.Option(help="float64, float32, float16 or bfloat16.")] = "float64",
     count: Annotated[int, typer.Option(help="How many vectors.")] = 200,
     seed: Annotated[int, typer.Option(help="Of the inputs.")] = 0,
+    force: Force = False,
     as_json: Json = False,
 ) -> int:
     """Write hard inputs with their certified outputs, for tests in any language."""
@@ -27,15 +29,16 @@ def vectors(
     from lemmata.checks.output.as_json import print_document
     from lemmata.numerics.errors import UndecidedError
 
+    require_replaceable(output, VECTORS, force)
     entry = {"id": formula, "statement": formula}
     try:
-        found = export_vectors(
+        written = export_vectors(
             formula, ranges or (), output, given=given or (), let=let or (), dtype=dtype, count=count, seed=seed
         )
     except UndecidedError as error:
         entry |= {"verdict": "undecided", "reason": str(error)}
     else:
-        entry |= {"reason": f"wrote {len(found['vectors']):,} certified vectors to {output}", "file": output}
+        entry |= {"reason": f"wrote {len(written['vectors']):,} certified vectors to {output}", "file": output}
     if as_json:
         print_document([{"verdict": None, **entry}])
     else:

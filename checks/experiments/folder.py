@@ -20,6 +20,12 @@ def output_folder(name: str, scale: str, output: str | PathLike[str] | None) -> 
     return Path("results", f"{name}-{scale}") if output is None else Path(output)
 
 
+def file_names(name: str) -> list[str]:
+    """What `write_folder` will write for that experiment."""
+    curves = ["curves.csv", "curves.tex"] if name == "linear-evaluation" else []
+    return ["table.csv", "table.tex", *curves, "figure.png", "figure.pdf", "result.json"]
+
+
 def write_folder(folder: Path, outcome: Outcome, facts: Mapping[str, Any]) -> None:
     title = f"{facts['experiment']}, {facts['scale']} scale, on {outcome.data}"
     pictures, tables = _pictures(outcome, title), []

@@ -67,7 +67,8 @@ def draw(trials: Trials, witnesses: Sequence[Judgement], result: Audit, path: Pa
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=min(len(handles), 7) or 1, frameon=False)
     figure.suptitle(textwrap.fill(f"{result.verdict}: {result.headline}", 130, max_lines=3), parse_math=False)
     data = io.BytesIO()
-    figure.savefig(data, format=path.suffix[1:].lower(), dpi=110)
+    # A later run knows the plot by its size, which a user's matplotlibrc must not crop.
+    figure.savefig(data, format=path.suffix[1:].lower(), dpi=110, bbox_inches=figure.bbox_inches)
     write_bytes(path, data.getvalue())
 
 

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from lemmata.checks.cross_validation.suite import CROSS_CHECKS, CrossCheck
 from lemmata.numerics.errors import InputError, shorten, suggestion
+from lemmata.numerics.files import note_input
 from lemmata.theorems.catalogue import catalogue, matching
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import LATEX_SUFFIXES, MARKDOWN_SUFFIXES, Unreadable, read_file
@@ -60,6 +61,7 @@ def _from_catalogue(prefix: str) -> Sequence[Job]:
         return [job for name, job in known.items() if name in wanted]
     hint = suggestion(prefix, {*known, *[name.partition(".")[0] for name in known]}) or "; 'lemmata list' shows the ids"
     if os.path.lexists(prefix):
+        note_input(prefix)
         hint = "; name the files in that folder" if os.path.isdir(prefix) else f"; to read it as TOML, write ./{prefix}"
     reason = f"'{shorten(prefix)}' is neither a .toml, .py, .tex or .md file nor in the catalogue{hint}"
     return [Unreadable(prefix, None, reason)]

@@ -15,7 +15,7 @@ from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool
 from lemmata.checks.runner.requests import Errand
 from lemmata.checks.runner.run import results
-from lemmata.checks.runner.targets import Target, jobs_for
+from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
@@ -47,20 +47,16 @@ def latex(
 
     With `check=False` nothing is run, and every claim is set as not checked.
     """
-    entries = checked_entries(targets, check, timeout, jobs)
+    entries = checked_entries(jobs_for(targets), check, timeout, jobs)
     return document(entries, standalone, catalogue_tables(targets), arguments(entries, timeout) if proofs else {})
 
 
 def latex_constants(*targets: Target, constant: str = "c", digits: int = 4, timeout: float = 60) -> str:
     """A command for the best `constant` of each claim that declares it. With no target, the catalogue's constants."""
-    return constants_file(targets, constant, digits, timeout)[0]
+    from lemmata.checks.output.latex.macros import constant_macros, constant_questions
 
-
-def constants_file(targets: Sequence[Target], constant: str, digits: int, timeout: float) -> tuple[str, list[Result]]:
-    from lemmata.checks.output.latex.macros import constant_macros
-
-    text, found = constant_macros(targets, constant, digits, timeout)
-    return f"{_HEAD}\n\n{text}\n", [*found]
+    macros, _ = constant_macros(constant_questions(targets, constant), digits, timeout)
+    return document([], False, [macros])
 
 
 def latex_table(
@@ -74,39 +70,39 @@ def latex_table(
 
 
 def checked_entries(
-    targets: Sequence[Target],
+    jobs: Sequence[Job],
     check: bool,
     timeout: float,
     workers: int | None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Entry]:
     """Cross-checks test code, and are no statements."""
-    todo = [job for job in jobs_for(targets) if not isinstance(job, CrossCheck)]
+    todo = [job for job in jobs if not isinstance(job, CrossCheck)]
     if all(isinstance(job, Unreadable) for job in todo):
         raise InputError(
             next((job.reason for job in todo if isinstance(job, Unreadable)), "there is no claim to typeset")
         )
     wanted = [job for job in todo if check or isinstance(job, Unreadable) or (isinstance(job, Claim) and job.stated)]
-    found: dict[int, Result] = {}
+    finished: dict[int, Result] = {}
     with closing(results(wanted, timeout, workers, "auto")) as stream:
         for job, result in zip(wanted, stream):
-            found[id(job)] = result
-            progress(len(found), len(wanted))
+            finished[id(job)] = result
+            progress(len(finished), len(wanted))
     for job in todo:
         if isinstance(job, Derivation) and not check:
             job.claims()  # With no result to say so, a step that cannot be read must not be left out silently.
-    return [(job, found.get(id(job))) for job in todo]
+    return [(job, finished.get(id(job))) for job in todo]
 
 
 def arguments(entries: Sequence[Entry], timeout: float) -> dict[str, list[str]]:
     """The paragraphs of each proof, by its statement. One that cannot be written in time is left out."""
-    found = {}
+    paragraphs = {}
     with closing(Pool()) as pool:
-        for proved in (own for _, result in entries if result for own in certified(result)):
+        for proved in (part for _, result in entries if result for part in certified(result)):
             answer = pool.run(Errand("output.latex.arguments", "typeset_argument", proved.certificate), timeout, "cpu")
             if isinstance(answer, Result) and answer.explanation:
-                found[proved.statement] = answer.explanation
-    return found
+                paragraphs[proved.statement] = answer.explanation
+    return paragraphs
 
 
 def catalogue_tables(targets: Sequence[Target]) -> list[str]:
@@ -122,7 +118,8 @@ def document(
     for job, result in entries:
         stem = "lemmata:" + re.sub(r"[^A-Za-z0-9.:-]+", "-", job.name).strip("-")[:80]
         used[stem] += 1
-        parts.append(environment(job, result, stem + f"+{used[stem]}" * (used[stem] > 1), proofs or {}))
+        label = stem if used[stem] == 1 else f"{stem}+{used[stem]}"
+        parts.append(environment(job, result, label, proofs or {}))
     declarations = [
         f"\\ifcsname lemmata{name}\\endcsname\\else\\newtheorem{{lemmata{name}}}{{{heading}}}\\fi"
         for name, heading in HEADINGS.items()

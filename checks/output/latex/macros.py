@@ -24,16 +24,16 @@ _NUMERALS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eig
 _SUFFIXES = ("", "Decimal", "Guess", "DecimalGuess")
 
 
-def constant_macros(targets: Sequence[Target], constant: str, digits: int, timeout: float) -> tuple[str, list[Best]]:
-    """With no target, the catalogue's constants."""
+def constant_macros(questions: Sequence[Question], digits: int, timeout: float) -> tuple[str, list[Best]]:
     require_digits(digits)
-    questions = _questions(targets, constant)
     commands = _commands(questions)
-    found = answers(questions, timeout)
-    return "\n\n".join(map(_block, commands, questions, found, [digits] * len(found), [timeout] * len(found))), found
+    constants = answers(questions, timeout)
+    blocks = [_block(*parts, digits, timeout) for parts in zip(commands, questions, constants)]
+    return "\n\n".join(blocks), constants
 
 
-def _questions(targets: Sequence[Target], constant: str) -> list[Question]:
+def constant_questions(targets: Sequence[Target], constant: str) -> list[Question]:
+    """With no target, the catalogue's constants."""
     questions = []
     for target in targets or list(DERIVED_CONSTANTS):
         if isinstance(target, str) and target in DERIVED_CONSTANTS:
@@ -59,7 +59,7 @@ def _commands(questions: Sequence[Question]) -> list[str]:
     commands, taken = [], dict[str, str]()
     for question in questions:
         name = unicodedata.normalize("NFKD", question.name or "")
-        words = [_NUMERALS[int(own)] if own.isdigit() else own for own in re.findall(r"[A-Za-z]+|[0-9]", name)]
+        words = [_NUMERALS[int(part)] if part.isdigit() else part for part in re.findall(r"[A-Za-z]+|[0-9]", name)]
         commands.append("best" + "".join(word[0].upper() + word[1:] for word in words))
         for command in (commands[-1] + suffix for suffix in _SUFFIXES):
             if command in taken:
@@ -83,9 +83,9 @@ def _block(command: str, question: Question, best: Best, digits: int, timeout: f
     lines.append(
         _comment(f"The claim is {best.verdict} with {value}, and {verdict} with {decimal}, rounded {rounding}.")
     )
-    for suffix, text, own in (("", value, best.verdict), ("Decimal", decimal, verdict)):
-        if own not in ("refuted", "error"):
-            name = command + suffix + "Guess" * (own != "proved")
+    for suffix, text, outcome in (("", value, best.verdict), ("Decimal", decimal, verdict)):
+        if outcome not in ("refuted", "error"):
+            name = command + suffix if outcome == "proved" else f"{command}{suffix}Guess"
             lines.append(f"\\newcommand{{\\{name}}}{{\\ensuremath{{{value_box(text).text}}}}}")
     return "\n".join(lines)
 

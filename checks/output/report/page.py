@@ -19,7 +19,6 @@ from lemmata.checks.results import point_text
 from lemmata.numerics.errors import shorten
 
 VERSION = 1
-GENERATOR = '<meta name="generator" content="lemmata'
 # In the order of the page.
 _MEANINGS = {
     "refuted": "False at an exact point, confirmed in exact or ball arithmetic.",
