@@ -12,20 +12,14 @@ from lemmata.checks import commands
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.files import INPUTS
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    help="Prove, refute and evaluate bounds in learning theory, with exact arithmetic.",
-)
 for _module in iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{_module.name}").register(app)
+    import_module(f"{commands.__name__}.{_module.name}")
 
 
 def run(arguments: list[str]) -> int:
     INPUTS.clear()
     try:
-        return app(arguments or ["--help"], prog_name="lemmata", standalone_mode=False) or 0
+        return commands.app(arguments or ["--help"], prog_name="lemmata", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
         return commands.INTERRUPTED
     except InputError as error:

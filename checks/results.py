@@ -99,6 +99,12 @@ def point_text(witness: dict[str, Any], longest: int) -> str:
     return shorten(", ".join(parts), longest)
 
 
+def grounds(result: Result) -> str:
+    """The reason, after the point of a counterexample."""
+    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == "refuted" else ""
+    return f"at {point}: {result.reason}" if point else result.reason
+
+
 def exit_status(results: Iterable[Result], strict: bool = False) -> int:
     statuses = {_status(result, strict) for result in results}
     return next((status for status in (2, 1, 3) if status in statuses), 0)

@@ -1,4 +1,4 @@
-"""A module for each command or pair of them, with a `register(app)`. Each imports what is heavy only once it runs."""
+"""A module for each command or pair of them, which adds it to `app`. Each imports what is heavy only once it runs."""
 
 import re
 from typing import Annotated
@@ -6,6 +6,13 @@ from typing import Annotated
 import typer
 
 from lemmata.numerics.errors import InputError, shorten
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    help="Prove, refute and evaluate bounds in learning theory, with exact arithmetic.",
+)
 
 INTERRUPTED = 130
 # Unknown options are let through where a formula may start with a minus sign.

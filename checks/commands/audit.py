@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from lemmata.checks.commands import Force, Givens, Json, Lets, Ranges, assignments
+from lemmata.checks.commands import Force, Givens, Json, Lets, Ranges, app, assignments
 from lemmata.checks.overwriting import PLOT, require_replaceable
 from lemmata.numerics.files import note_input
 
@@ -25,10 +25,7 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, whole)
 
 
-def register(app: typer.Typer) -> None:
-    app.command(cls=_Command)(audit)
-
-
+@app.command(cls=_Command)
 def audit(
     function: Annotated[str, typer.Argument(metavar="MODULE:FUNCTION", help="The module may be in this folder.")],
     against: Annotated[str, typer.Option(metavar="FORMULA", help="Or a function or a claim of the catalogue.")],

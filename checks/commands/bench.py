@@ -7,17 +7,14 @@ from typing import Annotated
 import typer
 
 from lemmata.checks import benchmarks
-from lemmata.checks.commands import Json
+from lemmata.checks.commands import Json, app
 from lemmata.numerics.errors import InputError, suggestion
 
 # Each has run(), which gives its figures, and lines(figures).
 _NAMES = [module.name for module in iter_modules(benchmarks.__path__) if not module.name.startswith("_")]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(bench)
-
-
+@app.command()
 def bench(
     names: Annotated[list[str] | None, typer.Argument(help=", ".join(_NAMES))] = None, as_json: Json = False
 ) -> int:

@@ -4,13 +4,20 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Certificates, Force, Givens, Json, Lets, Ranges, refuse_option
+from lemmata.checks.commands import (
+    FORMULA_ARGUMENTS,
+    Certificates,
+    Force,
+    Givens,
+    Json,
+    Lets,
+    Ranges,
+    app,
+    refuse_option,
+)
 
 
-def register(app: typer.Typer) -> None:
-    app.command(context_settings=FORMULA_ARGUMENTS)(best)
-
-
+@app.command(context_settings=FORMULA_ARGUMENTS)
 def best(
     claim: Annotated[str, typer.Argument(help="An inequality such as 'log(1 + x) >= x - c*x^2', or a quantity.")],
     constant: Annotated[str | None, typer.Option(metavar="NAME", help="What to derive, or to tune.")] = None,

@@ -5,15 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from lemmata.checks.commands import Json, Targets
+from lemmata.checks.commands import Json, Targets, app
+from lemmata.checks.output.as_json import print_document
 from lemmata.numerics.errors import InputError
 
 
-def register(app: typer.Typer) -> None:
-    app.command("list")(list_claims)
-    app.command()(show)
-
-
+@app.command("list")
 def list_claims(
     targets: Targets = None,
     functions: Annotated[bool, typer.Option("--functions", help="List the defined functions instead.")] = False,
@@ -21,7 +18,6 @@ def list_claims(
 ) -> int:
     """List claims with the verdict that each expects."""
     from lemmata.checks.output import statements
-    from lemmata.checks.output.as_json import print_document
     from lemmata.checks.output.terminal import Terminal
     from lemmata.theorems.library import library
 
@@ -44,6 +40,7 @@ def list_claims(
     return 0
 
 
+@app.command()
 def show(
     name: Annotated[str, typer.Argument(metavar="ID", help="A catalogue id or prefix, or a function's name.")],
     as_toml_file: Annotated[bool, typer.Option("--toml", help="Print a claim file of all under that prefix.")] = False,
@@ -51,7 +48,6 @@ def show(
 ) -> int:
     """Show a claim with its hypotheses, source and proof steps, or a function's definition."""
     from lemmata.checks.output import statements
-    from lemmata.checks.output.as_json import print_document
     from lemmata.checks.output.terminal import Terminal
     from lemmata.theorems.claim import Claim
     from lemmata.theorems.claim_files import as_toml

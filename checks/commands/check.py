@@ -7,14 +7,11 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Certificates, Force, Jobs, Json, Targets, Timeout
+from lemmata.checks.commands import INTERRUPTED, Certificates, Force, Jobs, Json, Targets, Timeout, app
 from lemmata.checks.overwriting import JUNIT, require_replaceable
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(check)
-
-
+@app.command()
 def check(
     targets: Targets = None,
     timeout: Timeout = 10,

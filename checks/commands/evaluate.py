@@ -8,17 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Json, assignments, refuse_option
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Json, app, assignments, refuse_option
 from lemmata.numerics.errors import InputError, UndecidedError, shorten
 
 if TYPE_CHECKING:
     from lemmata.numerics.problems.problem import Problem
 
 
-def register(app: typer.Typer) -> None:
-    app.command("eval", context_settings=FORMULA_ARGUMENTS)(evaluate_all)
-
-
+@app.command("eval", context_settings=FORMULA_ARGUMENTS)
 def evaluate_all(
     formulas: Annotated[list[str], typer.Argument(help="Formulas of the claim language.")],
     at: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Once for each variable.")] = None,

@@ -8,15 +8,12 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import Force, Jobs, Json, Targets, assignments
+from lemmata.checks.commands import Force, Jobs, Json, Targets, app, assignments
 from lemmata.checks.overwriting import LATEX, require_replaceable
 from lemmata.numerics.errors import InputError
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(latex)
-
-
+@app.command()
 def latex(
     targets: Targets = None,
     standalone: Annotated[bool, typer.Option("--standalone", help="A whole document, not a part to input.")] = False,

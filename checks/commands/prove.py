@@ -13,17 +13,16 @@ from lemmata.checks.commands import (
     Lets,
     Ranges,
     Timeout,
+    app,
     refuse_option,
 )
+from lemmata.checks.output.as_json import print_document
+from lemmata.checks.results import exit_status
 
 Explain = Annotated[bool, typer.Option("--explain", help="Print the argument, or what resisted.")]
 
 
-def register(app: typer.Typer) -> None:
-    app.command(context_settings=FORMULA_ARGUMENTS)(prove)
-    app.command()(verify)
-
-
+@app.command(context_settings=FORMULA_ARGUMENTS)
 def prove(
     claim: Annotated[str, typer.Argument(help="A relation, such as 'log(1 + x) <= x'.")],
     ranges: Ranges = None,
@@ -36,9 +35,7 @@ def prove(
     as_json: Json = False,
 ) -> int:
     """Prove a claim or refute it. Exit with 3 if it is neither."""
-    from lemmata.checks.output.as_json import print_document
     from lemmata.checks.proofs import CertificateFolder, verdict_from_worker
-    from lemmata.checks.results import exit_status
     from lemmata.checks.runner.requests import Typed
 
     refuse_option(claim, "prove")
@@ -55,6 +52,7 @@ def prove(
     return exit_status([result], strict=True)
 
 
+@app.command()
 def verify(
     certificates: Annotated[list[str], typer.Argument(help="Files that --certificates wrote.")],
     explain: Explain = False,
@@ -63,9 +61,7 @@ def verify(
 ) -> int:
     """Check certificates with the kernel alone."""
     from lemmata.checks import proofs
-    from lemmata.checks.output.as_json import print_document
     from lemmata.checks.output.terminal import Terminal
-    from lemmata.checks.results import exit_status
 
     results = proofs.verify(*certificates, timeout=timeout)
     if as_json:

@@ -9,14 +9,11 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Force, Jobs, Json, Targets, Timeout
+from lemmata.checks.commands import INTERRUPTED, Force, Jobs, Json, Targets, Timeout, app
 from lemmata.checks.overwriting import REPORT, require_replaceable
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(report)
-
-
+@app.command()
 def report(
     output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="The page is DIR/index.html.")],
     targets: Targets = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import INTERRUPTED, Force, Json
+from lemmata.checks.commands import INTERRUPTED, Force, Json, app
 from lemmata.checks.experiments import NAMES
 from lemmata.checks.overwriting import CELL, EXPERIMENT, require_replaceable
 from lemmata.numerics.files import note_input
@@ -14,10 +14,7 @@ from lemmata.numerics.files import note_input
 Text = str | None
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(reproduce)
-
-
+@app.command()
 def reproduce(
     experiment: Annotated[str, typer.Argument(help=", ".join(NAMES))],
     scale: Annotated[str, typer.Option(help="quick takes minutes; paper is the full protocol.")] = "quick",

@@ -4,14 +4,11 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Force, Givens, Json, Lets, Ranges
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Force, Givens, Json, Lets, Ranges, app
 from lemmata.checks.overwriting import VECTORS, require_replaceable
 
 
-def register(app: typer.Typer) -> None:
-    app.command(context_settings=FORMULA_ARGUMENTS)(vectors)
-
-
+@app.command(context_settings=FORMULA_ARGUMENTS)
 def vectors(
     formula: Annotated[str, typer.Argument(help="A formula, or a function or a claim of the catalogue.")],
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The JSON file to write.")],

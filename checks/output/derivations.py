@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lemmata.checks.output.terminal import Terminal
-from lemmata.checks.results import LONGEST_WITNESS, Result, point_text
+from lemmata.checks.results import Result, grounds
 
 _INDENT = " " * 11
 
@@ -16,16 +16,12 @@ def show_derivation(terminal: Terminal, result: Result) -> None:
             terminal.line((f"{_INDENT}{result.location}  ", "dim"), result.statement)
         return
     parts = [(f"step {number}", step) for number, step in enumerate(result.steps, start=1)]
-    for name, part in [*parts, *[("conclusion", result.conclusion)] * bool(result.conclusion)]:
-        assert part
+    if result.conclusion:
+        parts.append(("conclusion", result.conclusion))
+    for name, part in parts:
         terminal.line((f"{_INDENT}{part.location}  {name}, ", "dim"), (f"{part.verdict}: ", "bold"), part.statement)
         if part.verdict in ("refuted", "error", "undecided") and part.reason not in result.reason:
-            point = (
-                f"at {point_text(part.witness, LONGEST_WITNESS)}: "
-                if part.verdict == "refuted" and part.witness
-                else ""
-            )
-            terminal.line(f"{_INDENT}  {point}{part.reason}")
+            terminal.line(f"{_INDENT}  {grounds(part)}")
         if part.proved_on:
             terminal.line(f"{_INDENT}  It is proved for {part.proved_on}.")
 

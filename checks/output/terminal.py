@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from lemmata.checks.results import LONGEST_WITNESS, Result, point_text
+from lemmata.checks.results import LONGEST_WITNESS, Result, grounds
 from lemmata.numerics.errors import shorten
 
 _STYLES = {
@@ -52,9 +52,7 @@ class Terminal:
         self.line((f"{verdict:<10} ", _STYLES.get(verdict, "")), (f"{name:<{self.width}}  ", "bold"), words, crop=crop)
 
     def result(self, result: Result) -> None:
-        words = result.reason
-        if result.verdict == "refuted" and (point := point_text(result.witness or {}, LONGEST_WITNESS)):
-            words = f"at {point}: {words}"
+        words = grounds(result)
         if result.verdict in ("error", "refuted", "undecided") and result.location and not result.as_expected:
             known = words.startswith(result.location.rpartition(":")[0] or result.location)
             words = words if known else f"{result.location}: {words}"
@@ -66,7 +64,7 @@ class Terminal:
             proved = [
                 name.removeprefix(f"{result.id}-") for name, verdict in result.proof.items() if verdict == "proved"
             ]
-            named = f" ({', '.join(proved)})" * bool(proved)
+            named = f" ({', '.join(proved)})" if proved else ""
             words = f"{len(proved)} of {len(result.proof)} steps proved{named}; {words}"
         if result.no_proof and result.expect == "proved":
             words += f"; no proof: {result.no_proof}"
@@ -77,14 +75,13 @@ class Terminal:
         problem = (result.witness or {}).get("problem")
         if isinstance(problem, dict):
             text = json.dumps({key: value for key, value in problem.items() if key != "version"})
-            cut = " (--json has all of it)" * (len(text) > LONGEST_WITNESS)
+            cut = " (--json has all of it)" if len(text) > LONGEST_WITNESS else ""
             self.line((f"{'':<11}on the problem {shorten(text, LONGEST_WITNESS)}{cut}", "dim"))
 
     def alone(self, result: Result, explain: bool, source: str = "") -> None:
         """One claim, written out."""
         self.line((f"{result.verdict}  ", _STYLES.get(result.verdict, "")), (result.statement, "bold"))
-        point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == "refuted" else ""
-        self.line(f"  {source}{f'at {point}: ' * bool(point)}{result.reason}")
+        self.line(f"  {source}{grounds(result)}")
         if result.proved_on:
             self.line(f"  It is proved for {result.proved_on}.")
         if result.note:
@@ -99,12 +96,12 @@ class Terminal:
     def summary(self, results: Sequence[Result], seconds: float, status: int) -> None:
         counts = Counter(result.verdict for result in results)
         expected = Counter(result.verdict for result in results if result.as_expected)
-        parts = [
-            f"{counts[verdict]} {verdict}"
-            + f" ({expected[verdict]} expected)" * (verdict in ("refuted", "error") and expected[verdict] > 0)
-            for verdict in _STYLES
-            if counts[verdict]
-        ]
+        parts = []
+        for verdict in _STYLES:
+            if verdict in ("refuted", "error") and expected[verdict]:
+                parts.append(f"{counts[verdict]} {verdict} ({expected[verdict]} expected)")
+            elif counts[verdict]:
+                parts.append(f"{counts[verdict]} {verdict}")
         self.line("")
         self.line((f"{len(results)} claim{'s' * (len(results) != 1)} in {seconds:.1f} s: {', '.join(parts)}.", "bold"))
         if counts["checked"]:

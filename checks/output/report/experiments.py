@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lemmata.checks.experiments.folder import VERSION
+from lemmata.checks.overwriting import EXPERIMENT
 from lemmata.checks.results import Result
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
@@ -34,9 +35,9 @@ class Experiment:
 
 
 def experiments_in(folders: Iterable[str | PathLike[str]] | None) -> list[Experiment]:
-    """Each folder is an experiment's, or holds some. With None, whatever the usual one holds."""
+    """Each folder is an experiment's, or holds some. With None, whatever of ours the usual one holds."""
     if folders is None:
-        return [_read(path) for path in _records(_USUAL_FOLDER) if _is_ours(path)]
+        return [_read(path) for path in _records(_USUAL_FOLDER) if EXPERIMENT.includes(path)]
     paths: list[Path] = []
     for folder in map(Path, folders):
         if not _records(folder):
@@ -47,14 +48,6 @@ def experiments_in(folders: Iterable[str | PathLike[str]] | None) -> list[Experi
 
 def _records(folder: Path) -> list[Path]:
     return [*folder.glob("result.json")] or sorted(folder.glob("*/result.json"))
-
-
-def _is_ours(path: Path) -> bool:
-    """A user's own project may keep files of that name there."""
-    try:
-        return '"lemmata":' in read_text(path)
-    except InputError:
-        return False
 
 
 def _read(path: Path) -> Experiment:
@@ -73,8 +66,8 @@ def _read(path: Path) -> Experiment:
 
 def _experiment(record: dict[str, Any], folder: Path) -> Experiment:
     results = [
-        Result(id=str(own["id"]), verdict=own["verdict"], statement=str(own["statement"]), reason=str(own["reason"]))
-        for own in record["results"]
+        Result(id=str(row["id"]), verdict=row["verdict"], statement=str(row["statement"]), reason=str(row["reason"]))
+        for row in record["results"]
     ]
     if any(result.verdict not in ("reproduced", "not-reproduced") for result in results):
         raise ValueError("samples can only reproduce a claim, or fail to")
