@@ -1,24 +1,19 @@
 r"""\sum, \prod, \max and their like: the indices, their ranges, and how far the body reaches."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Definition, Interval, Recurrence
 from lemmata.numerics.formulas.parse import INFINITE_ENDS, INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Operation, Solve, number, substitute
 from lemmata.theorems.manuscripts import commands
-from lemmata.theorems.manuscripts.items import GROUP, ROW, Item, descendants, split, texts, written
-from lemmata.theorems.manuscripts.names import lone_name, spellings
+from lemmata.theorems.manuscripts.cursor import Cursor
+from lemmata.theorems.manuscripts.items import GROUP, ROW, Item, descendants, spellings, split, texts, written
+from lemmata.theorems.manuscripts.names import lone_name
 from lemmata.theorems.manuscripts.sets import read_range
 from lemmata.theorems.manuscripts.symbols import usual_name
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
 
 _NAMES = {"\\sup": "max", "\\inf": "min", "\\bigwedge": "all", "\\bigvee": "any"}
 
@@ -31,7 +26,7 @@ class _Indices:
     tests: list[Node] = field(default_factory=list)
 
 
-def read_big_operator(parser: Parser) -> Node:
+def read_big_operator(parser: Cursor) -> Node:
     start, command = parser.place, parser.take().text
     if command == "\\arg":
         if not parser.at("\\max", "\\min"):
@@ -54,7 +49,7 @@ def read_big_operator(parser: Parser) -> Node:
         parser.loose_indices |= indices.ranges.keys() - outer.keys()
 
 
-def read_sequence(parser: Parser) -> Node | None:
+def read_sequence(parser: Cursor) -> Node | None:
     """(x_i^2)_{i=1}^K is an array."""
     bracket, below, above = parser.items[parser.place], parser.peek(1), parser.peek(2)
     if not (below and below.text == "_" and {"=", "\\substack"} & set(texts(below.inner))):
@@ -69,7 +64,7 @@ def read_sequence(parser: Parser) -> Node | None:
         parser.bound = outer
 
 
-def _unnamed_index(parser: Parser) -> list[Item] | None:
+def _unnamed_index(parser: Cursor) -> list[Item] | None:
     r"""In \sum p_i, the one subscript that has no meaning yet."""
     end = next((k for k in range(parser.place, len(parser.items)) if parser.items[k].text in ("+", "-")), None)
     scripts = [item.inner for item in descendants(parser.items[parser.place : end]) if item.text == "_"]
@@ -83,7 +78,7 @@ def _unnamed_index(parser: Parser) -> list[Item] | None:
     return free if len(free) == 1 and not named and not bound else None
 
 
-def _of_array(parser: Parser, name: str, shown: str) -> Node:
+def _of_array(parser: Cursor, name: str, shown: str) -> Node:
     item = parser.peek()
     while item and item.text == GROUP and len(item.inner) == 1:
         item = item.inner[0]
@@ -102,7 +97,7 @@ def _of_array(parser: Parser, name: str, shown: str) -> Node:
     return Call(tuple(args), name)
 
 
-def _read_indices(parser: Parser, below: list[Item], above: list[Item] | None, shown: str) -> _Indices:
+def _read_indices(parser: Cursor, below: list[Item], above: list[Item] | None, shown: str) -> _Indices:
     """Also brings the indices into force."""
     if texts(below) == ["\\substack"]:
         below = [Item(",", item.line) if item.text == ROW else item for item in below[0].inner]
@@ -137,7 +132,7 @@ def _pieces(items: list[Item]) -> list[list[Item]]:
     return pieces
 
 
-def _index_name(parser: Parser, items: Sequence[Item], shown: str) -> str:
+def _index_name(parser: Cursor, items: Sequence[Item], shown: str) -> str:
     """An index is a new name, whatever its letter is outside."""
     if len(items) == 1 and items[0].is_letter and (names := spellings(items[0])):
         return next(filter(parser.knows, names), usual_name(names))
@@ -148,7 +143,7 @@ def _index_name(parser: Parser, items: Sequence[Item], shown: str) -> str:
 
 
 def _declare(
-    parser: Parser, piece: list[Item], above: list[Item] | None, pending: list[str], found: _Indices, shown: str
+    parser: Cursor, piece: list[Item], above: list[Item] | None, pending: list[str], found: _Indices, shown: str
 ) -> bool:
     """Take `piece` as the range of an index, unless it is a test on those that have one."""
     sides = split(piece, lambda item: item.text in commands.ALL_RELATIONS)
@@ -191,7 +186,7 @@ def _declare(
     return True
 
 
-def _body(parser: Parser, name: str, indices: set[str], start: int) -> Node:
+def _body(parser: Cursor, name: str, indices: set[str], start: int) -> Node:
     """The product that follows. Only a sum is the same whether or not it takes in a factor that has no index."""
     factors: list[Node] = []
     body = parser.term(factors)
@@ -208,7 +203,7 @@ def _body(parser: Parser, name: str, indices: set[str], start: int) -> Node:
     return body if name in ("all", "any", "root") else parser.quantity(body)
 
 
-def _reduced(parser: Parser, name: str, indices: _Indices, body: Node, shown: str) -> Node:
+def _reduced(parser: Cursor, name: str, indices: _Indices, body: Node, shown: str) -> Node:
     tests = [reduce(lambda a, b: Operation((a, b), "and"), indices.tests)] if indices.tests else []
     inner: tuple[Node, ...] = (body, *tests)
     for place, (index, where) in enumerate(reversed(indices.ranges.items())):
@@ -232,7 +227,7 @@ def _reduced(parser: Parser, name: str, indices: _Indices, body: Node, shown: st
     return Call(inner, name)
 
 
-def _may_count(parser: Parser, index: str, where: Interval) -> bool:
+def _may_count(parser: Cursor, index: str, where: Interval) -> bool:
     """Whether a range looks like one of integers, by its letter or by an end that is a declared integer."""
     ends = [parser.setting.variables.get(name) for end in (where.low, where.high) for name in end.free]
     whole = any(end and isinstance(end.domain, Interval) and end.domain.integer for end in ends)
@@ -254,7 +249,7 @@ def _over_reals(name: str, variable: str, where: Interval, body: Node) -> Node:
 
 
 def _ends(
-    parser: Parser, index: str, where: Interval | None, known: Interval | None, extents: set[Node], shown: str
+    parser: Cursor, index: str, where: Interval | None, known: Interval | None, extents: set[Node], shown: str
 ) -> tuple[Node, Node]:
     low, high = _closed(where)
     if where and (
@@ -289,13 +284,13 @@ def _closed(where: Interval | None) -> tuple[Node | None, Node | None]:
     return None if where.low in INFINITE_ENDS else low, None if where.high in INFINITE_ENDS else high
 
 
-def _extents(parser: Parser, index: str, nodes: Sequence[Node]) -> set[Node]:
+def _extents(parser: Cursor, index: str, nodes: Sequence[Node]) -> set[Node]:
     """The lengths of the axes that `index` subscripts: declared sizes, or else one that is measured."""
     found = [length for node in nodes for length in _lengths(parser, index, node, frozenset())]
     return {length for length in found if not isinstance(length, Call)} or set(found[:1])
 
 
-def _lengths(parser: Parser, index: str, node: Node, visiting: frozenset[tuple[str, int]]) -> Iterator[Node]:
+def _lengths(parser: Cursor, index: str, node: Node, visiting: frozenset[tuple[str, int]]) -> Iterator[Node]:
     if index not in node.free:
         return
     for child in node.args[:2] if isinstance(node, Binder) and node.variable == index else node.children:

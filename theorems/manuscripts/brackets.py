@@ -1,20 +1,14 @@
 """Brackets, bars, norms and cases."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from lemmata.numerics.formulas.tree import Array, Call, Node, Operation, number
+from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import PROSE, ROW, Item, split, texts, without_layout, written
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
 
 _PAIRS = {"(": ")", "[": "]"}
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
 
 
-def read_bracket(parser: Parser) -> Node:
+def read_bracket(parser: Cursor) -> Node:
     bracket = parser.take()
     if bracket.extra != _PAIRS.get(bracket.text, bracket.extra):
         raise parser.unclear(f"the brackets of '{written([bracket])}' do not match")
@@ -36,13 +30,13 @@ def read_bracket(parser: Parser) -> Node:
     return nodes[0]
 
 
-def _follows_a_factor(parser: Parser) -> bool:
+def _follows_a_factor(parser: Cursor) -> bool:
     return parser.place > 1 and (
         parser.items[parser.place - 2].is_letter or parser.items[parser.place - 2].text in "_^'"
     )
 
 
-def read_bars(parser: Parser) -> Node:
+def read_bars(parser: Cursor) -> Node:
     """After a quantity, a plain bar closes the one that is open; anywhere else it opens one."""
     start, bar = parser.place, parser.take()
     is_norm = bar.text in ("\\|", "\\lVert")
@@ -68,7 +62,7 @@ def read_bars(parser: Parser) -> Node:
     return Call((inside,), "abs")
 
 
-def _norm(parser: Parser, vector: Node, shown: str) -> Node:
+def _norm(parser: Cursor, vector: Node, shown: str) -> Node:
     if not parser.at("_") or (parser.rank(vector) or 0) > 1:
         raise parser.unclear(
             f"'{shown}' may be the Euclidean norm or another; on a vector write _1, _2 or _\\infty, "
@@ -87,7 +81,7 @@ def _norm(parser: Parser, vector: Node, shown: str) -> Node:
     return Operation((Call((Operation((sizes, order), "^"),), "sum"), Operation((number(1), order), "/")), "^")
 
 
-def read_cases(parser: Parser, cases: Item) -> Node:
+def read_cases(parser: Cursor, cases: Item) -> Node:
     """The first row that applies gives the value. Where none does, the formula is undefined."""
     rows = [row for row in split(cases.inner, lambda item: item.text == ROW) if without_layout(row)]
     result: Node = Operation((number(0), number(0)), "/")

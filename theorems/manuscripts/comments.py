@@ -13,7 +13,8 @@ from lemmata.numerics.formulas.parse import parse_definition, parse_formula, par
 from lemmata.numerics.formulas.tree import Call, Name, Node, Number, number, walk
 from lemmata.theorems.claim import ALL_PROBLEMS, MOST_EFFORT, VERDICTS
 from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
-from lemmata.theorems.manuscripts.expressions import Parser, Reading
+from lemmata.theorems.manuscripts.cursor import Reading
+from lemmata.theorems.manuscripts.expressions import Parser
 from lemmata.theorems.manuscripts.items import Item, nest, split
 from lemmata.theorems.manuscripts.macros import DEFINERS, Macros, Source, expand, read_definition
 from lemmata.theorems.manuscripts.names import lone_name

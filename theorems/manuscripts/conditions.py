@@ -9,7 +9,8 @@ from lemmata.numerics.formulas.declarations import Definition, Interval, Simplex
 from lemmata.numerics.formulas.parse import INFINITE_ENDS
 from lemmata.numerics.formulas.tree import Call, Name, Node, Relation
 from lemmata.theorems.manuscripts import commands
-from lemmata.theorems.manuscripts.expressions import Parser, Reading, is_condition
+from lemmata.theorems.manuscripts.cursor import Reading
+from lemmata.theorems.manuscripts.expressions import Parser, is_condition
 from lemmata.theorems.manuscripts.items import GAP, PROSE, Item, split, texts, without_layout, written
 from lemmata.theorems.manuscripts.names import lone_name
 from lemmata.theorems.manuscripts.sets import REALS, read_range

@@ -14,7 +14,8 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.derivation import Chain, Step
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
-from lemmata.theorems.manuscripts.expressions import Parser, Reading, is_condition
+from lemmata.theorems.manuscripts.cursor import Reading
+from lemmata.theorems.manuscripts.expressions import Parser, is_condition
 from lemmata.theorems.manuscripts.items import PROSE, Item, nest, split, texts, written
 from lemmata.theorems.manuscripts.layout import Statement, statements_of
 from lemmata.theorems.manuscripts.setting import Setting

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 
 from lemmata.numerics.formulas import builtins
@@ -16,11 +15,22 @@ from lemmata.theorems.library import library as the_library
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.big_operators import read_big_operator, read_sequence
 from lemmata.theorems.manuscripts.brackets import read_bars, read_bracket, read_cases
+from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.functions import bare_function, read_function, read_notation
-from lemmata.theorems.manuscripts.items import CASES, GROUP, PROSE, THIN, WORD, Item, texts, without_layout, written
-from lemmata.theorems.manuscripts.names import read_symbol, spellings
+from lemmata.theorems.manuscripts.items import (
+    CASES,
+    GROUP,
+    PROSE,
+    THIN,
+    WORD,
+    Item,
+    spellings,
+    texts,
+    without_layout,
+    written,
+)
+from lemmata.theorems.manuscripts.names import read_symbol, read_term
 from lemmata.theorems.manuscripts.setting import Setting
-from lemmata.theorems.manuscripts.terms import Term, read_term
 from lemmata.theorems.manuscripts.tokens import Unclear
 
 _ENDS_A_TERM = frozenset({*commands.ALL_RELATIONS, *commands.OPERATORS, ",", ";", ":", PROSE})
@@ -39,16 +49,6 @@ _REFUSALS = {
     **dict.fromkeys(commands.LABELLED, "is read only over a relation"),
 }
 _OPAQUE = ("\\Pr", "\\int", "\\iint", "\\oint", "\\lim", "\\limsup", "\\liminf", "\\partial", "\\det")
-
-
-@dataclass
-class Reading:
-    """What reading one display has met: names with no range, the symbol behind each name, and conventions used."""
-
-    missing: dict[str, str] = field(default_factory=dict)
-    glyphs: dict[str, str] = field(default_factory=dict)
-    remarks: dict[str, None] = field(default_factory=dict)
-    terms: dict[Term, None] = field(default_factory=dict)
 
 
 class Parser:
@@ -93,10 +93,6 @@ class Parser:
     def knows(self, name: str, library: bool = False) -> bool:
         built_in = library and (name in the_library() or name in builtins.FUNCTIONS or name in builtins.CONSTANTS)
         return name in self.bound or self.setting.declares(name) or built_in
-
-    def subscripts(self) -> bool:
-        """Whether the symbol just taken ends in a subscript."""
-        return self.items[self.place - 1].text == "_"
 
     def rank(self, node: Node) -> Rank:
         return self.setting.ranks.of(node, self.bound)

@@ -1,18 +1,11 @@
 """Named functions, and how far their arguments reach."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from lemmata.numerics.formulas import builtins
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number
 from lemmata.theorems.manuscripts import commands
-from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, split, texts, written
-from lemmata.theorems.manuscripts.names import spellings
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
+from lemmata.theorems.manuscripts.cursor import Cursor
+from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, spellings, split, texts, written
 
 NATURAL_LOG = "\\log is read as the natural logarithm"
 _BRACKETS = ("(", "[", "\\{")
@@ -24,7 +17,7 @@ _DIVERGENCES = {"KL": "kl", "kl": "kl", "D_KL": "kl", "\\chi^2": "chi2", "TV": "
 _IN_NATS = ("kl", "js", "entropy", "renyi")
 
 
-def bare_function(parser: Parser) -> None:
+def bare_function(parser: Cursor) -> None:
     """Turn ln, typed without its backslash, into the command."""
     run = parser.letters_ahead()
     word = next((word for word in _BARE if run.startswith(word)), None)
@@ -36,7 +29,7 @@ def bare_function(parser: Parser) -> None:
         ]
 
 
-def read_function(parser: Parser) -> Node:
+def read_function(parser: Cursor) -> Node:
     start, command = parser.place, parser.take().text
     name = commands.FUNCTIONS[command]
     base = parser.number(parser.take().inner) if command == "\\log" and parser.at("_") else None
@@ -63,7 +56,7 @@ def _call(name: str, argument: Node) -> Node:
     return Operation((Call((argument,), top) if top else number(1), Call((argument,), bottom)), "/")
 
 
-def _logarithm(parser: Parser, argument: Node, base: Node | None) -> Node:
+def _logarithm(parser: Cursor, argument: Node, base: Node | None) -> Node:
     natural = Call((argument,), "log")
     if base is None:
         base = parser.setting.log_base
@@ -74,7 +67,7 @@ def _logarithm(parser: Parser, argument: Node, base: Node | None) -> Node:
     return Call((argument,), name) if name in ("log2", "log10") else Operation((natural, Call((base,), "log")), "/")
 
 
-def _argument(parser: Parser, start: int, name: str) -> Node:
+def _argument(parser: Cursor, start: int, name: str) -> Node:
     item = parser.peek()
     if item is None or not (parser.at_factor() or parser.at("|", "\\|")):
         raise parser.unclear(f"'{written(parser.items[start:])}' has no argument, or one that needs brackets")
@@ -105,7 +98,7 @@ def _argument(parser: Parser, start: int, name: str) -> Node:
     return argument
 
 
-def read_notation(parser: Parser) -> Node | None:
+def read_notation(parser: Cursor) -> Node | None:
     """What starts like a symbol but is built in: an indicator, a divergence, or an upright name of a function."""
     item = parser.items[parser.place]
     if len(item.text) == 1 and item.text not in "Dd":
@@ -143,7 +136,7 @@ def read_notation(parser: Parser) -> Node | None:
     return Operation(args, "^") if name == "pow" and len(args) == 2 else Call(args, name)
 
 
-def _indicator(parser: Parser) -> Node | None:
+def _indicator(parser: Cursor) -> Node | None:
     event = parser.peek(1)
     if event is None or not (event.text == "_" or (event.is_bracket and event.text in _BRACKETS)):
         return None
@@ -151,7 +144,7 @@ def _indicator(parser: Parser) -> Node | None:
     return Call((parser.formula(event.inner),), "indicator")
 
 
-def _divergence(parser: Parser, name: str, head: list[Item], bracket: Item) -> Node:
+def _divergence(parser: Cursor, name: str, head: list[Item], bracket: Item) -> Node:
     shown = written([*head, bracket])
     if name in _IN_NATS and parser.setting.log_base not in (None, Name("E")):
         raise parser.unclear(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from lemmata.numerics import limits
 from lemmata.numerics.errors import shorten
 from lemmata.theorems.manuscripts import commands
-from lemmata.theorems.manuscripts.symbols import ACCENTS, FONTS, LETTERS
+from lemmata.theorems.manuscripts.symbols import ACCENTS, FONTS, LETTERS, decorated
 from lemmata.theorems.manuscripts.tokens import Token, Unclear, source, take_argument, take_optional, take_star
 
 # An upright name; words of a sentence; a wide space; a narrow one between digits.
@@ -46,6 +46,16 @@ class Item:
     @property
     def is_digit(self) -> bool:
         return len(self.text) == 1 and "0" <= self.text <= "9"
+
+
+def spellings(item: Item) -> tuple[str, ...]:
+    """The names that a letter, with its accent or font, may have."""
+    if item.text == WORD:
+        return (item.extra.replace("-", "_"),)
+    if item.parts:
+        inner = item.inner
+        return decorated(spellings(inner[0]), item.text) if len(inner) == 1 and inner[0].is_letter else ()
+    return LETTERS.get(item.text) or (item.text,)
 
 
 def written(items: Sequence[Item], longest: int = 60) -> str:

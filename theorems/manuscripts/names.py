@@ -1,33 +1,18 @@
 r"""Symbols with their subscripts: variables such as \eta_t, entries such as \ell_t(i), and the author's functions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import islice, product
-from typing import TYPE_CHECKING
 
 from lemmata.numerics.formulas.declarations import Interval
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Index, Name, Node
-from lemmata.theorems.manuscripts.items import WORD, Item, descendants, split, texts, written
-from lemmata.theorems.manuscripts.symbols import LETTERS, decorated, usual_name
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, substitute
+from lemmata.theorems.manuscripts.cursor import Cursor
+from lemmata.theorems.manuscripts.items import Item, descendants, spellings, split, texts, written
+from lemmata.theorems.manuscripts.symbols import usual_name
 
 _MARKS = {",": ("_", ""), "+": ("_plus_",), "-": ("_minus_",), "*": ("_star", "star"), "'": ("'",), "\\infty": ("inf",)}
 _MOST_SPELLINGS = 200
 _GROWTH = ("O", "o", "Theta", "Omega", "omega")
-
-
-def spellings(item: Item) -> tuple[str, ...]:
-    """The names that a letter, with its accent or font, may have."""
-    if item.text == WORD:
-        return (item.extra.replace("-", "_"),)
-    if item.parts:
-        inner = item.inner
-        return decorated(spellings(inner[0]), item.text) if len(inner) == 1 and inner[0].is_letter else ()
-    return LETTERS.get(item.text) or (item.text,)
 
 
 def _subscript_spellings(items: Sequence[Item]) -> list[str]:
@@ -45,7 +30,7 @@ def _subscript_spellings(items: Sequence[Item]) -> list[str]:
 class Symbol:
     """A letter, or a run of them that is one declared word, with its star, primes and subscript."""
 
-    def __init__(self, parser: Parser) -> None:
+    def __init__(self, parser: Cursor) -> None:
         start = parser.place
         self.letters = _word(parser) or spellings(parser.take())
         self.glyph = written(parser.items[start : parser.place]).replace(" ", "")
@@ -80,7 +65,7 @@ class Symbol:
         ]
 
 
-def _word(parser: Parser) -> tuple[str, ...]:
+def _word(parser: Cursor) -> tuple[str, ...]:
     """A declared name that is typed as bare letters, such as UCB."""
     run = parser.letters_ahead()
     for length in range(len(run), 1, -1):
@@ -92,7 +77,7 @@ def _word(parser: Parser) -> tuple[str, ...]:
     return ()
 
 
-def lone_name(parser: Parser) -> str | None:
+def lone_name(parser: Cursor) -> str | None:
     """The name of the symbol that is all that the parser holds, declared or not."""
     if not parser.items or not parser.items[0].is_letter:
         return None
@@ -107,7 +92,30 @@ def lone_name(parser: Parser) -> str | None:
     return known or (None if is_entry else usual_name(tuple(names)))
 
 
-def read_symbol(parser: Parser) -> Node:
+def read_term(parser: Cursor) -> Node | None:
+    """The meaning of the longest term that starts here."""
+    for term in parser.setting.terms:
+        captures = term.match(parser.items, parser.place)
+        if captures is None:
+            continue
+        end = parser.place + len(term.pattern)
+        for item in descendants(term.pattern):
+            for name in set(spellings(item) if item.is_letter and not term.hole(item) else ()) & parser.bound.keys():
+                raise parser.unclear(
+                    f"'{written(parser.items[parser.place : end])}' changes with the index {name}, but is named as "
+                    f"one number; name it as an array, as in 'term m[{name}] = …'"
+                )
+        parser.place = end
+        meaning = substitute(term.meaning, {hole: parser.number(items) for hole, items in captures.items()})
+        parser.reading.missing.update(
+            (name, name) for name in term.meaning.free - set(term.holes) if not parser.knows(name, library=True)
+        )
+        parser.reading.terms[term] = None
+        return meaning
+    return None
+
+
+def read_symbol(parser: Cursor) -> Node:
     symbol = Symbol(parser)
     subscript, shown = symbol.subscript, written(symbol.items)
     readings = _readings(parser, symbol)
@@ -134,7 +142,7 @@ def read_symbol(parser: Parser) -> Node:
     return Name(name)
 
 
-def _refuse_two_symbols(parser: Parser, name: str, symbol: Symbol) -> None:
+def _refuse_two_symbols(parser: Cursor, name: str, symbol: Symbol) -> None:
     """A word is the same upright or not, and a vector in bold has its entries in the plain letter."""
     first = symbol.items[0]
     is_vector = first.text in ("\\mathbf", "\\vec") and parser.rank(Name(name))
@@ -144,7 +152,7 @@ def _refuse_two_symbols(parser: Parser, name: str, symbol: Symbol) -> None:
         raise parser.unclear(f"{other} and {glyph} would both be {name}; declare a name for each")
 
 
-def _readings(parser: Parser, symbol: Symbol) -> list[tuple[str, list[list[Item]]]]:
+def _readings(parser: Cursor, symbol: Symbol) -> list[tuple[str, list[list[Item]]]]:
     """Each declared name that the symbol may be, with the parts of the subscript that are left to index it."""
     whole = next(filter(parser.knows, symbol.names(symbol.subscript)), None)
     found: list[tuple[str, list[list[Item]]]] = [(whole, [])] if whole else []
@@ -157,18 +165,19 @@ def _readings(parser: Parser, symbol: Symbol) -> list[tuple[str, list[list[Item]
     return found
 
 
-def _is_label(parser: Parser, subscript: Sequence[Item]) -> bool:
+def _is_label(parser: Cursor, subscript: Sequence[Item]) -> bool:
     return any(item.is_letter and not any(map(parser.knows, spellings(item))) for item in subscript)
 
 
-def _places(parser: Parser, name: str) -> int | None:
+def _places(parser: Cursor, name: str) -> int | None:
     """How many subscripts or arguments a name takes."""
     if name in parser.bound:
-        return 1 if parser.bound[name] is None and parser.subscripts() else 0
+        ends_in_subscript = parser.items[parser.place - 1].text == "_"
+        return 1 if parser.bound[name] is None and ends_in_subscript else 0
     return parser.setting.parameters(name) or parser.rank(Name(name))
 
 
-def _applied(parser: Parser, name: str, wanted: int, places: list[list[Item]], shown: str) -> Node:
+def _applied(parser: Cursor, name: str, wanted: int, places: list[list[Item]], shown: str) -> Node:
     """Subscripts are taken in this order: a bracketed superscript, the subscript, and a bracket that follows."""
     is_function = name not in parser.bound and bool(parser.setting.parameters(name))
     wanted = max(wanted, len(places)) if name in parser.bound else wanted
@@ -208,13 +217,13 @@ def _applied(parser: Parser, name: str, wanted: int, places: list[list[Item]], s
     return parser.power(node, exponent)
 
 
-def _is_about_the_array(parser: Parser) -> bool:
+def _is_about_the_array(parser: Cursor) -> bool:
     """Whether the superscript that follows is a transpose, or a power that says it goes by entry."""
     script = parser.items[parser.place]
     return parser.is_transpose(script) or texts(script.inner[:1]) == ["\\odot"]
 
 
-def _may_be_index(parser: Parser, node: Node) -> bool:
+def _may_be_index(parser: Cursor, node: Node) -> bool:
     """False for a formula in real variables, unless it is rounded or picks an entry."""
     if isinstance(node, Name):
         variable = None if node.name in parser.bound else parser.setting.variables.get(node.name)
@@ -222,7 +231,7 @@ def _may_be_index(parser: Parser, node: Node) -> bool:
     return isinstance(node, Call | Index) or all(_may_be_index(parser, child) for child in node.children)
 
 
-def _refuse_hidden_argument(parser: Parser, name: str, shown: str) -> None:
+def _refuse_hidden_argument(parser: Cursor, name: str, shown: str) -> None:
     """Nobody brackets one letter to multiply by it, or to raise to its power."""
     following = parser.peek()
     if following and following.text == "^" and texts(following.inner) == ["("] and following.inner[0].is_bracket:
@@ -243,7 +252,7 @@ def _refuse_hidden_argument(parser: Parser, name: str, shown: str) -> None:
     )
 
 
-def _undeclared(parser: Parser, symbol: Symbol) -> Node:
+def _undeclared(parser: Cursor, symbol: Symbol) -> Node:
     shown, following = written(symbol.items), parser.peek()
     if len(symbol.items) == 1 and symbol.glyph in ("e", "\\pi"):
         return parser.constant("E" if symbol.glyph == "e" else "pi")

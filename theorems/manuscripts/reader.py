@@ -15,9 +15,9 @@ from lemmata.theorems.derivation import Derivation, Manuscript, unreadable_chain
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.comments import OF_DISPLAY, Clauses, Comment, as_comment, clauses_of, declare
 from lemmata.theorems.manuscripts.contexts import Contexts
+from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.displays import Display, with_assumptions
 from lemmata.theorems.manuscripts.events import Boundary, Event, Formula, Remark, Trouble
-from lemmata.theorems.manuscripts.expressions import Reading
 from lemmata.theorems.manuscripts.macros import Macros, expand
 from lemmata.theorems.manuscripts.scan_latex import LatexScan, Stop, manuscript_text
 from lemmata.theorems.manuscripts.scan_markdown import markdown_events

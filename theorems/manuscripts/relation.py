@@ -12,8 +12,8 @@ from lemmata.numerics.formulas.tree import Operation
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.derivation import Derivation
 from lemmata.theorems.manuscripts.comments import Clauses, declare
+from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.displays import Display
-from lemmata.theorems.manuscripts.expressions import Reading
 from lemmata.theorems.manuscripts.macros import DEFINERS, Macros, Source, expand, read_definition
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import tokenise

@@ -1,25 +1,20 @@
 r"""Ranges as LaTeX writes them: x \in (0, 1], 0 < x \le 1, i \in [K], i = 1, \dots, K."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from lemmata.numerics.formulas.declarations import Interval
 from lemmata.numerics.formulas.parse import NO_HIGH_END, NO_LOW_END
 from lemmata.numerics.formulas.tree import Node, Number, number
 from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import Item, split, texts, without_layout, written
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
 
 REALS = Interval(NO_LOW_END, NO_HIGH_END, False, False)
 _SIGNS = {">0": False, "++": False, "\\ge0": True}
 
 
-def read_range(parser: Parser, items: Sequence[Item], place: int) -> tuple[Interval | None, tuple[Node, ...]]:
+def read_range(parser: Cursor, items: Sequence[Item], place: int) -> tuple[Interval | None, tuple[Node, ...]]:
     """The interval and shape that a relation gives to its side number `place`; None if it gives no interval."""
     sides = split(items, lambda item: item.text in commands.ALL_RELATIONS)
     signs = [text for text in texts(items) if text in commands.ALL_RELATIONS]
@@ -41,7 +36,7 @@ def read_range(parser: Parser, items: Sequence[Item], place: int) -> tuple[Inter
     return where, ()
 
 
-def _set(parser: Parser, items: list[Item]) -> tuple[Interval | None, tuple[Node, ...]]:
+def _set(parser: Cursor, items: list[Item]) -> tuple[Interval | None, tuple[Node, ...]]:
     if not items or not set(texts(items[1:])) <= {"_", "^"}:
         return None, ()
     first, scripts = items[0], {item.text: item.inner for item in items[1:]}
@@ -73,7 +68,7 @@ def _set(parser: Parser, items: list[Item]) -> tuple[Interval | None, tuple[Node
     return where, tuple(parser.number(size) for size in sizes)
 
 
-def _counted(parser: Parser, items: Sequence[Item]) -> Interval | None:
+def _counted(parser: Cursor, items: Sequence[Item]) -> Interval | None:
     """1, 2, …, K; or every one of some consecutive integers."""
     before, *after = split(items, lambda item: item.text == "\\dots")
     firsts = [parser.number(piece) for piece in split(before) if piece]

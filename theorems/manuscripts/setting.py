@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.formulas import builtins
@@ -18,9 +17,7 @@ from lemmata.numerics.formulas.scope import mentioned_by
 from lemmata.numerics.formulas.tree import Node, number
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.library import library
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.terms import Term
+from lemmata.theorems.manuscripts.terms import Term
 
 
 @dataclass(frozen=True)

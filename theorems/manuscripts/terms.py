@@ -1,19 +1,12 @@
 """The pieces of notation that a comment names, such as an expectation, and finding them in a formula."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from lemmata.numerics.formulas.tree import Name, Node, substitute
+from lemmata.numerics.formulas.tree import Name, Node
 from lemmata.theorems.manuscripts import commands
-from lemmata.theorems.manuscripts.items import SCRIPTS, Item, descendants, texts, without_layout, written
-from lemmata.theorems.manuscripts.names import spellings
+from lemmata.theorems.manuscripts.items import SCRIPTS, Item, descendants, spellings, texts, without_layout, written
 from lemmata.theorems.manuscripts.tokens import Unclear
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
 
 Captures = dict[str, list[Item]]
 _LONGEST_CAPTURE = 30
@@ -35,6 +28,19 @@ class Term:
     def hole(self, item: Item) -> str | None:
         return next((name for name in spellings(item) if name in self.holes), None) if item.is_letter else None
 
+    def match(self, items: Sequence[Item], start: int) -> Captures | None:
+        """What fills each hole, if the term stands at `start` and what follows it is no part of it."""
+        end, captures = start + len(self.pattern), Captures()
+        if end > len(items) or not all(_same(self, *pair, captures) for pair in zip(self.pattern, items[start:end])):
+            return None
+        following = items[end].text if end < len(items) else None
+        if following in ("_", "'"):
+            return None
+        if self.is_open_ended and following not in (None, "+", "-", ",", *commands.RELATIONS):
+            return None
+        is_one_base = self.pattern[-1].is_bracket or set(texts(self.pattern[1:])) <= set(SCRIPTS)
+        return None if following in ("^", "!") and not is_one_base else captures
+
 
 def make_term(pattern: list[Item], meaning: Node) -> Term:
     pattern = without_layout(pattern)
@@ -47,37 +53,6 @@ def make_term(pattern: list[Item], meaning: Node) -> Term:
     if not pattern or loose.intersection(texts(pattern)):
         raise Unclear(f"a term is one factor, such as \\mathbb{{E}}[X], and '{written(pattern)}' is not")
     return term
-
-
-def read_term(parser: Parser) -> Node | None:
-    """The meaning of the longest term that starts here."""
-    for term in parser.setting.terms:
-        end, captures = parser.place + len(term.pattern), Captures()
-        found = parser.items[parser.place : end]
-        if len(found) < len(term.pattern) or not all(_same(term, *pair, captures) for pair in zip(term.pattern, found)):
-            continue
-        following = parser.items[end].text if end < len(parser.items) else None
-        if following in ("_", "'") or (
-            term.is_open_ended and following not in (None, "+", "-", ",", *commands.RELATIONS)
-        ):
-            continue
-        is_one_base = term.pattern[-1].is_bracket or set(texts(term.pattern[1:])) <= set(SCRIPTS)
-        if following in ("^", "!") and not is_one_base:
-            continue
-        for item in descendants(term.pattern):
-            for name in set(spellings(item) if item.is_letter and not term.hole(item) else ()) & parser.bound.keys():
-                raise parser.unclear(
-                    f"'{written(found)}' changes with the index {name}, but is named as one number; "
-                    f"name it as an array, as in 'term m[{name}] = …'"
-                )
-        parser.place = end
-        meaning = substitute(term.meaning, {hole: parser.number(items) for hole, items in captures.items()})
-        parser.reading.missing.update(
-            (name, name) for name in term.meaning.free - set(term.holes) if not parser.knows(name, library=True)
-        )
-        parser.reading.terms[term] = None
-        return meaning
-    return None
 
 
 def _same(term: Term, wanted: Item, item: Item, captures: Captures) -> bool:
