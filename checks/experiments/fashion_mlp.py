@@ -15,8 +15,8 @@ from lemmata.checks.experiments.tables import Column, Table
 from lemmata.numerics.datasets.images import load_images
 from lemmata.numerics.datasets.splits import DataSet
 from lemmata.numerics.placement import require
-from lemmata.theorems.pacman.entries import PAPER
 from lemmata.theorems.pacman.experiments import TABLE_A1, WIDTHS
+from lemmata.theorems.pacman.paper import PAPER
 
 # Runs share a cell for as long as their weights number at most this.
 _STACKED_WEIGHTS = 2**24

@@ -21,7 +21,7 @@ from lemmata.numerics.learners.linear import LinearFits, Samples
 from lemmata.numerics.learners.logistic import fit_logistic
 from lemmata.numerics.learners.naive_bayes import fit_gaussian
 from lemmata.numerics.placement import library, placed, working_bytes
-from lemmata.theorems.dis_vs_gen.entries import POSTER
+from lemmata.theorems.dis_vs_gen.poster import POSTER
 
 TARGET_ERROR = 0.01
 _NESTED_SIZES, _FRESH_SIZES = 64, 8

@@ -16,7 +16,7 @@ from lemmata.numerics.datasets.images import load_images
 from lemmata.numerics.datasets.splits import DataSet
 from lemmata.numerics.learners.networks import require_resnet_size
 from lemmata.numerics.placement import require
-from lemmata.theorems.pacman.entries import PAPER
+from lemmata.theorems.pacman.paper import PAPER
 
 # The paper says "very small" and "not appreciable". We read both as: below this share of the test error.
 SMALL = 0.1

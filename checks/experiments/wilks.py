@@ -18,7 +18,7 @@ from lemmata.numerics.batched.chernoff import g
 from lemmata.numerics.batched.namespaces import to_numpy
 from lemmata.numerics.learners.likelihood_ratio import conditionals, gap, wilks_statistic
 from lemmata.numerics.placement import library, placed, working_bytes
-from lemmata.theorems.pacman.entries import PAPER
+from lemmata.theorems.pacman.paper import PAPER
 
 # The hypotheses are all tables h(y|x), so there are nu = inputs × (labels − 1) parameters.
 LAWS = {1: [[0.5, 0.5]], 4: [[0.3, 0.2, 0.1], [0.05, 0.15, 0.2]]}

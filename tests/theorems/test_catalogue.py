@@ -1,8 +1,11 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
-from lemmata import catalogue, check, load_claims, save_claims
+from lemmata import array_function, catalogue, check, load_claims, save_claims
+from lemmata.theorems.library import library
 
 CLAIMS = catalogue()
 PARTS = 6
@@ -14,6 +17,30 @@ def test_ids_are_unique_and_steps_exist():
     assert all(re.fullmatch(r"[\w.-]+", name) for name in names)
     assert all(claim.source and claim.expect for claim in CLAIMS)
     assert {step for claim in CLAIMS for step in claim.proof} <= set(names)
+
+
+def test_the_library_loads_no_claim_and_no_array_code():
+    heavy = {"lemmata.theorems.claim", "numpy", "sympy"}
+    code = (
+        f"import sys; from lemmata.theorems.library import library; dict(library()); print({heavy} & {{*sys.modules}})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_library_has_the_function_of_every_section_under_its_keywords():
+    topics = [module for name, module in sys.modules.items() if name.startswith("lemmata.theorems.")]
+    functions = [function for topic in topics if hasattr(topic, "section") for function in topic.section.functions]
+    assert sorted(function.name for function in functions) == sorted(
+        name for name in library() if "." in name or name.startswith("_disgen")
+    )
+    for function in functions:
+        parameters = library()[function.name].parameters
+        assert set(function.keywords.values()) <= set(parameters) and len(set(parameters)) == len(parameters)
+
+
+def test_a_bound_in_the_papers_symbols_takes_its_keywords():
+    bound = array_function("pacman.renyi_bound")
+    assert bound(sample_divergence=6, posterior_divergence=5, a=2, b=2, n=4, delta=1) == pytest.approx(2.25993019)
 
 
 def test_a_prefix_matches_whole_parts_first():

@@ -5,4 +5,4 @@ from lemmata.theorems.classic import concentration, divergences, pac_bayes
 
 
 def claims() -> list[Claim]:
-    return [*divergences.CLAIMS, *concentration.CLAIMS, *pac_bayes.CLAIMS]
+    return [Claim(**keys) for topic in (divergences, concentration, pac_bayes) for keys in topic.section.statements]

@@ -1,7 +1,10 @@
 """Bounds on the loss of any learner, from how far its posterior moves: PAC-Bayes, and mutual information."""
 
-from lemmata.theorems.claim import ALL_PROBLEMS
-from lemmata.theorems.classic.entries import learning_bound, recalled, step
+from lemmata.theorems.classic.concentration import SAMPLE
+from lemmata.theorems.classic.sources import cite
+from lemmata.theorems.sections import PROBLEMS, Section
+
+section = Section(cite)
 
 _LOSSES = "loss in [0, 1]^(size, inputs, labels)"
 _ANY_PRIOR = ("delta in (0, 1]", "prior in simplex(size)", _LOSSES)
@@ -9,122 +12,139 @@ _MEANS = ("train = posterior_mean(train_mean(loss[drawn]))", "test = posterior_m
 _DIVERGENCE = "divergence = kl(posterior, prior)"
 _CHANGE_OF_MEASURE = "classic.seeger-maurer-step-change-of-measure"
 
-CLAIMS = (
-    learning_bound(
-        name="classic.mcallester",
-        source=recalled("McAllester (1999), with the constant of Maurer (2004)"),
-        says="With probability 1 - delta, the posterior's expected loss exceeds its training loss by at most "
-        "sqrt((KL + log(2 sqrt(n)/delta))/(2n)).",
-        for_=_ANY_PRIOR,
-        let=(*_MEANS, _DIVERGENCE),
-        holds="prob(test - train > classic.mcallester(divergence, n, delta)) <= delta",
-        proof=["classic.seeger-maurer", "classic.pinsker-step-binary"],
-    ),
-    learning_bound(
-        name="classic.seeger-maurer",
-        source=recalled("Seeger (2002) and Maurer (2004)"),
-        says="With probability 1 - delta, the binary divergence of the posterior's training loss from its expected "
-        "loss is at most (KL + log(2 sqrt(n)/delta))/n.",
-        for_=_ANY_PRIOR,
-        let=(*_MEANS, _DIVERGENCE),
-        holds="prob(kl(bernoulli(train), bernoulli(test)) > classic.seeger_maurer(divergence, n, delta)) <= delta",
-        note="Maurer assumes n >= 8, which only the bound on the moment uses. That bound holds from n = 1, where it is "
-        "an equality, so every n is claimed.",
-        proof=[
-            "classic.seeger-maurer-step-convex",
-            _CHANGE_OF_MEASURE,
-            "classic.seeger-maurer-step-coin",
-            "classic.seeger-maurer-step-moment",
-        ],
-    ),
-    step(
-        name="classic.seeger-maurer-step-convex",
-        says="The binary divergence is jointly convex, so the posterior's mean can be taken outside it.",
-        for_=("a, p, r in [0, 1]", "q, s in (0, 1)"),
-        let="d(x, y) = xlogy(x, x/y) + xlogy(1 - x, (1 - x)/(1 - y))",
-        holds="d(a*p + (1 - a)*r, a*q + (1 - a)*s) <= a*d(p, q) + (1 - a)*d(r, s)",
-    ),
-    step(
-        name=_CHANGE_OF_MEASURE,
-        expect="proved",
-        source=recalled("Donsker and Varadhan (1975)"),
-        says="A mean under the posterior is at most the divergence plus a log-moment under the prior.",
-        for_=("q, prior in simplex(K)", "f in (-inf, inf)^K"),
-        holds="sum(q*f) <= kl(q, prior) + log(sum(prior*exp(f)))",
-    ),
-    step(
-        name="classic.seeger-maurer-step-coin",
-        says="For any loss in [0, 1], the moment is at most that of a coin, which does not depend on its bias.",
-        over=ALL_PROBLEMS,
-        for_="loss in [0, 1]^(inputs, labels)",
-        holds="mean(exp(n*kl(bernoulli(train_mean(loss)), bernoulli(test_mean(loss)))))"
-        " <= sum(binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k) for k in 0..n)",
-    ),
-    step(
-        name="classic.seeger-maurer-step-moment",
-        says="The moment of a coin is at most 2 sqrt(n).",
-        for_="n in 1..100",
-        let="k = [j for j in 0..100]",
-        holds="sum(cases(k <= n, binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k), 0)) <= 2*sqrt(n)",
-        note="Checked for n <= 100. For large n the moment is about sqrt(pi n/2).",
-    ),
-    learning_bound(
-        name="classic.catoni",
-        source=recalled("Catoni (2007)"),
-        says="For c > 0 fixed in advance, with probability 1 - delta, the posterior's expected loss is at most "
-        "(1 - exp(-c train - (KL + log(1/delta))/n))/(1 - exp(-c)).",
-        for_=(*_ANY_PRIOR, "c > 0"),
-        let=(*_MEANS, _DIVERGENCE),
-        holds="prob(test > classic.catoni(train, divergence, n, delta, c)) <= delta",
-        proof=[
-            "classic.hoeffding-step-chord",
-            "classic.catoni-step-moment",
-            _CHANGE_OF_MEASURE,
-            "classic.catoni-step-invert",
-        ],
-    ),
-    step(
-        name="classic.catoni-step-moment",
-        says="For one hypothesis, the exponential moment of the training loss is at most that of a coin.",
-        over=ALL_PROBLEMS,
-        for_=("loss in [0, 1]^(inputs, labels)", "c > 0"),
-        holds="mean(exp(-c*n*train_mean(loss))) <= (1 - (1 - exp(-c))*test_mean(loss))^n",
-    ),
-    step(
-        name="classic.catoni-step-invert",
-        says="The bound is the expected loss at which Markov's inequality on that moment is an equality.",
-        for_=("train in [0, 1]", "divergence >= 0", "n >= 1", "delta in (0, 1]", "c > 0"),
-        holds="1 - (1 - exp(-c))*classic.catoni(train, divergence, n, delta, c)"
-        " == exp(-c*train - divergence/n)*delta^(1/n)",
-        expect="proved",
-    ),
-    learning_bound(
-        name="classic.xu-raginsky",
-        source=recalled("Xu and Raginsky (2017)"),
-        says="On average, the expected and training losses differ by at most sqrt(I(S; h)/(2n)).",
-        for_=_LOSSES,
-        holds="abs(mean(test_mean(loss[drawn]) - train_mean(loss[drawn]))) <= classic.xu_raginsky(info, n)",
-        note="A loss in [0, 1] is sub-Gaussian with variance 1/4.",
-        proof=[
-            "classic.hoeffding-step-lemma",
-            "classic.xu-raginsky-step-decoupled",
-            _CHANGE_OF_MEASURE,
-            "classic.xu-raginsky-step-optimise",
-        ],
-    ),
-    step(
-        name="classic.xu-raginsky-step-decoupled",
-        says="On a sample that is independent of the hypothesis, the difference is sub-Gaussian with variance 1/(4n).",
-        over=ALL_PROBLEMS,
-        for_=(_LOSSES, "lam in reals"),
-        holds="log(mean(fresh_mean(exp(lam*(test_mean(loss[drawn]) - train_mean(loss[drawn])))))) <= lam^2/(8*n)",
-    ),
-    step(
-        name="classic.xu-raginsky-step-optimise",
-        says="The change of measure gives I/lam + lam/(8n) for each lam > 0, and the bound is this at the best lam.",
-        for_=("information > 0", "n >= 1"),
-        let="lam = sqrt(8*n*information)",
-        holds="information/lam + lam/(8*n) == classic.xu_raginsky(information, n)",
-        expect="proved",
-    ),
+section.define(
+    "classic.mcallester(KL, n, delta) = sqrt(classic.seeger_maurer(KL, n, delta)/2)",
+    keywords={"KL": "divergence"},
+)
+section.theorem(
+    "classic.mcallester",
+    at="McAllester (1999), with the constant of Maurer (2004)",
+    says="With probability 1 - delta, the posterior's expected loss exceeds its training loss by at most "
+    "sqrt((KL + log(2 sqrt(n)/delta))/(2n)).",
+    over=PROBLEMS,
+    for_=_ANY_PRIOR,
+    let=(*_MEANS, _DIVERGENCE),
+    holds="prob(test - train > classic.mcallester(divergence, n, delta)) <= delta",
+    proof=["classic.seeger-maurer", "classic.pinsker-step-binary"],
+)
+
+section.define(
+    "classic.seeger_maurer(KL, n, delta) = (KL + log(2*sqrt(n)/delta))/n",
+    given=f"KL >= 0, {SAMPLE}",
+    keywords={"KL": "divergence"},
+)
+section.theorem(
+    "classic.seeger-maurer",
+    at="Seeger (2002) and Maurer (2004)",
+    says="With probability 1 - delta, the binary divergence of the posterior's training loss from its expected "
+    "loss is at most (KL + log(2 sqrt(n)/delta))/n.",
+    over=PROBLEMS,
+    for_=_ANY_PRIOR,
+    let=(*_MEANS, _DIVERGENCE),
+    holds="prob(kl(bernoulli(train), bernoulli(test)) > classic.seeger_maurer(divergence, n, delta)) <= delta",
+    proof=[
+        "classic.seeger-maurer-step-convex",
+        _CHANGE_OF_MEASURE,
+        "classic.seeger-maurer-step-coin",
+        "classic.seeger-maurer-step-moment",
+    ],
+    note="Maurer assumes n >= 8, which only the bound on the moment uses. That bound holds from n = 1, where it is "
+    "an equality, so every n is claimed.",
+)
+section.fact(
+    "classic.seeger-maurer-step-convex",
+    says="The binary divergence is jointly convex, so the posterior's mean can be taken outside it.",
+    for_=("a, p, r in [0, 1]", "q, s in (0, 1)"),
+    let="d(x, y) = xlogy(x, x/y) + xlogy(1 - x, (1 - x)/(1 - y))",
+    holds="d(a*p + (1 - a)*r, a*q + (1 - a)*s) <= a*d(p, q) + (1 - a)*d(r, s)",
+)
+section.proved(
+    _CHANGE_OF_MEASURE,
+    at="Donsker and Varadhan (1975)",
+    says="A mean under the posterior is at most the divergence plus a log-moment under the prior.",
+    for_=("q, prior in simplex(K)", "f in (-inf, inf)^K"),
+    holds="sum(q*f) <= kl(q, prior) + log(sum(prior*exp(f)))",
+)
+section.fact(
+    "classic.seeger-maurer-step-coin",
+    says="For any loss in [0, 1], the moment is at most that of a coin, which does not depend on its bias.",
+    over=PROBLEMS,
+    for_="loss in [0, 1]^(inputs, labels)",
+    holds="mean(exp(n*kl(bernoulli(train_mean(loss)), bernoulli(test_mean(loss)))))"
+    " <= sum(binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k) for k in 0..n)",
+)
+section.fact(
+    "classic.seeger-maurer-step-moment",
+    says="The moment of a coin is at most 2 sqrt(n).",
+    for_="n in 1..100",
+    let="k = [j for j in 0..100]",
+    holds="sum(cases(k <= n, binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k), 0)) <= 2*sqrt(n)",
+    note="Checked for n <= 100. For large n the moment is about sqrt(pi n/2).",
+)
+
+section.define(
+    "classic.catoni(train, KL, n, delta, c) = (1 - exp(-c*train - (KL + log(1/delta))/n))/(1 - exp(-c))",
+    given=f"0 <= train <= 1, KL >= 0, {SAMPLE}, c > 0",
+    keywords={"KL": "divergence"},
+)
+section.theorem(
+    "classic.catoni",
+    at="Catoni (2007)",
+    says="For c > 0 fixed in advance, with probability 1 - delta, the posterior's expected loss is at most "
+    "(1 - exp(-c train - (KL + log(1/delta))/n))/(1 - exp(-c)).",
+    over=PROBLEMS,
+    for_=(*_ANY_PRIOR, "c > 0"),
+    let=(*_MEANS, _DIVERGENCE),
+    holds="prob(test > classic.catoni(train, divergence, n, delta, c)) <= delta",
+    proof=[
+        "classic.hoeffding-step-chord",
+        "classic.catoni-step-moment",
+        _CHANGE_OF_MEASURE,
+        "classic.catoni-step-invert",
+    ],
+)
+section.fact(
+    "classic.catoni-step-moment",
+    says="For one hypothesis, the exponential moment of the training loss is at most that of a coin.",
+    over=PROBLEMS,
+    for_=("loss in [0, 1]^(inputs, labels)", "c > 0"),
+    holds="mean(exp(-c*n*train_mean(loss))) <= (1 - (1 - exp(-c))*test_mean(loss))^n",
+)
+section.proved(
+    "classic.catoni-step-invert",
+    says="The bound is the expected loss at which Markov's inequality on that moment is an equality.",
+    for_=("train in [0, 1]", "divergence >= 0", "n >= 1", "delta in (0, 1]", "c > 0"),
+    holds="1 - (1 - exp(-c))*classic.catoni(train, divergence, n, delta, c)"
+    " == exp(-c*train - divergence/n)*delta^(1/n)",
+)
+
+section.define("classic.xu_raginsky(I, n) = sqrt(I/(2*n))", given="I >= 0, n >= 1", keywords={"I": "information"})
+section.theorem(
+    "classic.xu-raginsky",
+    at="Xu and Raginsky (2017)",
+    says="On average, the expected and training losses differ by at most sqrt(I(S; h)/(2n)).",
+    over=PROBLEMS,
+    for_=_LOSSES,
+    holds="abs(mean(test_mean(loss[drawn]) - train_mean(loss[drawn]))) <= classic.xu_raginsky(info, n)",
+    proof=[
+        "classic.hoeffding-step-lemma",
+        "classic.xu-raginsky-step-decoupled",
+        _CHANGE_OF_MEASURE,
+        "classic.xu-raginsky-step-optimise",
+    ],
+    note="A loss in [0, 1] is sub-Gaussian with variance 1/4.",
+)
+section.fact(
+    "classic.xu-raginsky-step-decoupled",
+    says="On a sample that is independent of the hypothesis, the difference is sub-Gaussian with variance 1/(4n).",
+    over=PROBLEMS,
+    for_=(_LOSSES, "lam in reals"),
+    holds="log(mean(fresh_mean(exp(lam*(test_mean(loss[drawn]) - train_mean(loss[drawn])))))) <= lam^2/(8*n)",
+)
+section.proved(
+    "classic.xu-raginsky-step-optimise",
+    says="The change of measure gives I/lam + lam/(8n) for each lam > 0, and the bound is this at the best lam.",
+    for_=("information > 0", "n >= 1"),
+    let="lam = sqrt(8*n*information)",
+    holds="information/lam + lam/(8*n) == classic.xu_raginsky(information, n)",
 )

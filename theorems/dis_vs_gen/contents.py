@@ -2,13 +2,14 @@
 
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.dis_vs_gen import (
+    comp_sum,
     experiments,
     framework,
     logistic_regression,
     logistic_transform,
+    margin_losses,
     naive_bayes,
     risks,
-    surrogates,
     theorem_3,
     theorem_3_repaired,
 )
@@ -21,10 +22,11 @@ _TOPICS = (
     theorem_3_repaired,
     logistic_regression,
     naive_bayes,
-    surrogates,
+    margin_losses,
+    comp_sum,
     experiments,
 )
 
 
 def claims() -> list[Claim]:
-    return [claim for topic in _TOPICS for claim in topic.CLAIMS]
+    return [Claim(**keys) for topic in _TOPICS for keys in topic.section.statements]

@@ -1,79 +1,81 @@
 """Definition 1 and Theorems 1 and 2: a transform gives an H-consistency bound, and the bound is tight."""
 
-from lemmata.theorems.dis_vs_gen.entries import CLASSES, EXCESSES, MANY_INPUTS, POSTER, stated, step, theorem
+from lemmata.theorems.dis_vs_gen.poster import CLASSES, EXCESSES, MANY_INPUTS, cite
+from lemmata.theorems.sections import Section
 
-CLAIMS = (
-    stated(
-        name="disgen.def-1",
-        source=f"{POSTER}, Definition 1",
-        stated="definition",
-        says="The transform T(t) of a loss, for t in [0, 1], is the infimum of its conditional excess over all inputs, "
-        "laws p and hypotheses whose predicted label has probability max p - t.",
-        note="For the logistic loss it is disgen.J with unbounded scores and disgen.T_box with bounded ones.",
+section = Section(cite)
+
+section.stated(
+    "disgen.def-1",
+    at="Definition 1",
+    stated="definition",
+    says="The transform T(t) of a loss, for t in [0, 1], is the infimum of its conditional excess over all inputs, "
+    "laws p and hypotheses whose predicted label has probability max p - t.",
+    note="For the logistic loss it is disgen.J with unbounded scores and disgen.T_box with bounded ones.",
+)
+
+section.theorem(
+    "disgen.thm-1",
+    at="Theorem 1",
+    says="If every label can be predicted at every input, and g is convex with g(0) = 0 and g <= T, then "
+    "g(X_01) <= X for the surrogate loss.",
+    for_=MANY_INPUTS,
+    let=EXCESSES,
+    holds="disgen.T_box(X_01, K, e2B) <= X_log",
+    proof=["disgen.defs-excess", "disgen.j-box", "disgen.j-box-convex", "disgen.thm-1-step-jensen"],
+    note="The theorem ranges over losses and functions. This is the logistic loss on bounded scores, with g = T; "
+    "the step of Jensen covers any loss and any convex g with finitely many linear pieces.",
+    effort=0.3,
+)
+section.fact(
+    "disgen.thm-1-step-jensen",
+    says="A bound by a convex g that holds at each input holds for the means.",
+    for_=("mass in simplex(M)", "t in [0, 1]^M", "slack in [0, inf)^M", "slope, offset in (-inf, inf)^N"),
+    let=("g(u) = max(slope*u + offset) - max(offset)", "excess = [g(t[i]) + slack[i] for i in 1..M]"),
+    holds="g(sum(mass*t)) <= sum(mass*excess)",
+)
+section.fact(
+    "disgen.thm-1-unbounded",
+    at="Theorem 1",
+    says="Theorem 1 for the logistic loss on H_all, with g = J.",
+    for_=(CLASSES, "mass in simplex(M)", "p in simplex(K)^M", "q in open simplex(K)^M"),
+    let="X_01 = sum(mass[i]*disgen.zero_one_excess(p[i], q[i]) for i in 1..M)",
+    holds="disgen.J(X_01) <= sum(mass[i]*kl(p[i], q[i]) for i in 1..M)",
+    proof=["disgen.j-all-step-pointwise", "disgen.j-all-step-convex", "disgen.thm-1-step-jensen"],
+)
+section.proved(
+    "disgen.thm-1-hinge",
+    at="Theorem 1",
+    says="Theorem 1 for the hinge loss on two classes and scores in [-b, b], with g(t) = min(b, 1) t.",
+    for_=("b > 0", "mass in simplex(M)", "eta in [0, 1]^M", "v in [-b, b]^M"),
+    let=(
+        "t = abs(2*eta - 1)",
+        "risk = eta*max(0, 1 - v) + (1 - eta)*max(0, 1 + v)",
+        "wrong = (v > 0) != (eta > 1/2)",
     ),
-    theorem(
-        name="disgen.thm-1",
-        source=f"{POSTER}, Theorem 1",
-        says="If every label can be predicted at every input, and g is convex with g(0) = 0 and g <= T, then "
-        "g(X_01) <= X for the surrogate loss.",
-        for_=MANY_INPUTS,
-        let=EXCESSES,
-        holds="disgen.T_box(X_01, K, e2B) <= X_log",
-        note="The theorem ranges over losses and functions. This is the logistic loss on bounded scores, with g = T; "
-        "the step of Jensen covers any loss and any convex g with finitely many linear pieces.",
-        proof=["disgen.defs-excess", "disgen.j-box", "disgen.j-box-convex", "disgen.thm-1-step-jensen"],
+    holds="min(b, 1)*sum(mass*t*wrong) <= sum(mass*(risk - (1 - min(b, 1)*t)))",
+    proof=["disgen.binary-hinge", "disgen.thm-1-step-jensen"],
+)
+
+section.theorem(
+    "disgen.thm-2",
+    at="Theorem 2",
+    says="If T is convex with T(0) = 0, then for each t and d > 0 some distribution and hypothesis have X_01 = t "
+    "and a surrogate excess between T(t) and T(t) + d.",
+    for_=(CLASSES, "t in [0, 1]", "d > 0"),
+    let=(
+        "p = [cases(y == 1, (1 + t)/2, cases(y == 2, (1 - t)/2, 0)) for y in 1..K]",
+        "w = [cases(y == 1, 1, cases(y == 2, 1 + d, d/K)) for y in 1..K]",
     ),
-    step(
-        name="disgen.thm-1-step-jensen",
-        says="A bound by a convex g that holds at each input holds for the means.",
-        for_=("mass in simplex(M)", "t in [0, 1]^M", "slack in [0, inf)^M", "slope, offset in (-inf, inf)^N"),
-        let=("g(u) = max(slope*u + offset) - max(offset)", "excess = [g(t[i]) + slack[i] for i in 1..M]"),
-        holds="g(sum(mass*t)) <= sum(mass*excess)",
-    ),
-    step(
-        name="disgen.thm-1-unbounded",
-        source=f"{POSTER}, Theorem 1",
-        says="Theorem 1 for the logistic loss on H_all, with g = J.",
-        for_=(CLASSES, "mass in simplex(M)", "p in simplex(K)^M", "q in open simplex(K)^M"),
-        let="X_01 = sum(mass[i]*disgen.zero_one_excess(p[i], q[i]) for i in 1..M)",
-        holds="disgen.J(X_01) <= sum(mass[i]*kl(p[i], q[i]) for i in 1..M)",
-        proof=["disgen.j-all-step-pointwise", "disgen.j-all-step-convex", "disgen.thm-1-step-jensen"],
-    ),
-    step(
-        name="disgen.thm-1-hinge",
-        source=f"{POSTER}, Theorem 1",
-        says="Theorem 1 for the hinge loss on two classes and scores in [-b, b], with g(t) = min(b, 1) t.",
-        for_=("b > 0", "mass in simplex(M)", "eta in [0, 1]^M", "v in [-b, b]^M"),
-        let=(
-            "t = abs(2*eta - 1)",
-            "risk = eta*max(0, 1 - v) + (1 - eta)*max(0, 1 + v)",
-            "wrong = (v > 0) != (eta > 1/2)",
-        ),
-        holds="min(b, 1)*sum(mass*t*wrong) <= sum(mass*(risk - (1 - min(b, 1)*t)))",
-        proof=["disgen.binary-hinge", "disgen.thm-1-step-jensen"],
-        expect="proved",
-    ),
-    theorem(
-        name="disgen.thm-2",
-        source=f"{POSTER}, Theorem 2",
-        says="If T is convex with T(0) = 0, then for each t and d > 0 some distribution and hypothesis have X_01 = t "
-        "and a surrogate excess between T(t) and T(t) + d.",
-        for_=(CLASSES, "t in [0, 1]", "d > 0"),
-        let=(
-            "p = [cases(y == 1, (1 + t)/2, cases(y == 2, (1 - t)/2, 0)) for y in 1..K]",
-            "w = [cases(y == 1, 1, cases(y == 2, 1 + d, d/K)) for y in 1..K]",
-        ),
-        holds="disgen.zero_one_excess(p, w) == t and disgen.J(t) <= kl(p, w/sum(w)) <= disgen.J(t) + d",
-        note="The theorem is existential. This is its construction for the logistic loss on H_all: one input, at which "
-        "class 2 barely wins. disgen.j-box-attained does the same for bounded scores, with d = 0.",
-        proof=["disgen.j-all-step-pointwise", "disgen.thm-2-step-cost"],
-        effort=0.1,
-    ),
-    step(
-        name="disgen.thm-2-step-cost",
-        says="Letting class 2 win, and giving the other classes a little weight, costs at most d.",
-        for_=("t in [0, 1]", "d > 0", "rest in [0, d]"),
-        holds="log(2 + d + rest) - (1 - t)/2*log(1 + d) <= log(2) + d",
-        expect="proved",
-    ),
+    holds="disgen.zero_one_excess(p, w) == t and disgen.J(t) <= kl(p, w/sum(w)) <= disgen.J(t) + d",
+    proof=["disgen.j-all-step-pointwise", "disgen.thm-2-step-cost"],
+    note="The theorem is existential. This is its construction for the logistic loss on H_all: one input, at which "
+    "class 2 barely wins. disgen.j-box-attained does the same for bounded scores, with d = 0.",
+    effort=0.1,
+)
+section.proved(
+    "disgen.thm-2-step-cost",
+    says="Letting class 2 win, and giving the other classes a little weight, costs at most d.",
+    for_=("t in [0, 1]", "d > 0", "rest in [0, d]"),
+    holds="log(2 + d + rest) - (1 - t)/2*log(1 + d) <= log(2) + d",
 )

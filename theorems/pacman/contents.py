@@ -26,4 +26,4 @@ _TOPICS = (
 
 
 def claims() -> list[Claim]:
-    return [claim for topic in _TOPICS for claim in topic.claims()]
+    return [Claim(**keys) for topic in _TOPICS for keys in topic.section.statements]

@@ -1,7 +1,9 @@
 """The two experiments, and the published table checked against itself."""
 
-from lemmata.theorems.claim import Claim
-from lemmata.theorems.pacman.entries import fact, stated
+from lemmata.theorems.pacman.paper import cite
+from lemmata.theorems.sections import Section
+
+section = Section(cite)
 
 WIDTHS = tuple(2**power for power in range(2, 13))
 # The means of Table A.1 as printed, one for each width.
@@ -13,44 +15,38 @@ TABLE_A1 = {
 }
 _TRAIN_CE, _ERROR, _RISK, _GAP = (f"{name} = [{means}]" for name, means in TABLE_A1.items())
 
+section.stated(
+    "pacman.table-A.1",
+    stated="experiment",
+    says="Training loss, both risks and the gap on FashionMNIST, for two hidden ReLU layers of width 4 to 4096, "
+    "as means of 20 runs.",
+    note="'lemmata reproduce fashion-mlp' runs it. The paper gives no optimiser, step size, epochs, batch size "
+    "or split.",
+)
+section.proved(
+    "pacman.table-A.1-hard-below-soft",
+    says="In every row the hard risk is below the soft one.",
+    let=(_ERROR, _RISK),
+    holds="error < risk",
+)
+section.proved(
+    "pacman.table-A.1-sign",
+    says="The gap is negative up to width 16 and positive from width 32.",
+    let=_GAP,
+    holds="max(gap[i] for i in 1..3) < 0 < min(gap[i] for i in 4..11)",
+)
+section.proved(
+    "pacman.table-A.1-consistent",
+    says="The gap column agrees with the gap of the other columns to 0.00061, and at width 4 to 0.006.",
+    let=(_TRAIN_CE, _RISK, _GAP, "mismatch = abs(-log(1 - risk) - train_ce - gap)"),
+    holds="max(mismatch[i] for i in 2..11) <= 0.00061 and mismatch[1] <= 0.006",
+    note="At width 4 the risk has a standard deviation of 0.07. Averaging the convex -log(1 - risk) "
+    "over such runs accounts for about 0.0047.",
+)
 
-def claims() -> list[Claim]:
-    return [
-        stated(
-            "pacman.table-A.1",
-            "experiment",
-            "Training loss, both risks and the gap on FashionMNIST, for two hidden ReLU layers of width 4 to 4096, "
-            "as means of 20 runs.",
-            note="'lemmata reproduce fashion-mlp' runs it. The paper gives no optimiser, step size, epochs, batch size "
-            "or split.",
-        ),
-        fact(
-            "pacman.table-A.1-hard-below-soft",
-            "In every row the hard risk is below the soft one.",
-            "error < risk",
-            let=[_ERROR, _RISK],
-            expect="proved",
-        ),
-        fact(
-            "pacman.table-A.1-sign",
-            "The gap is negative up to width 16 and positive from width 32.",
-            "max(gap[i] for i in 1..3) < 0 < min(gap[i] for i in 4..11)",
-            let=_GAP,
-            expect="proved",
-        ),
-        fact(
-            "pacman.table-A.1-consistent",
-            "The gap column agrees with the gap of the other columns to 0.00061, and at width 4 to 0.006.",
-            "max(mismatch[i] for i in 2..11) <= 0.00061 and mismatch[1] <= 0.006",
-            let=[_TRAIN_CE, _RISK, _GAP, "mismatch = abs(-log(1 - risk) - train_ce - gap)"],
-            note="At width 4 the risk has a standard deviation of 0.07. Averaging the convex -log(1 - risk) "
-            "over such runs accounts for about 0.0047.",
-            expect="proved",
-        ),
-        stated(
-            "pacman.fig-1",
-            "experiment",
-            "1 - exp(-train_ce) beside the training and test errors, for ResNet18 of growing width on CIFAR-100.",
-            note="'lemmata reproduce resnet-width' runs it. The paper gives the curves and no numbers.",
-        ),
-    ]
+section.stated(
+    "pacman.fig-1",
+    stated="experiment",
+    says="1 - exp(-train_ce) beside the training and test errors, for ResNet18 of growing width on CIFAR-100.",
+    note="'lemmata reproduce resnet-width' runs it. The paper gives the curves and no numbers.",
+)
