@@ -10,7 +10,7 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Operation, Solve, number, substitute
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
-from lemmata.theorems.manuscripts.items import GROUP, ROW, Item, descendants, spellings, split, texts, written
+from lemmata.theorems.manuscripts.items import GROUP, ROW, Item, descendants, signs_of, split, texts, written
 from lemmata.theorems.manuscripts.names import lone_name
 from lemmata.theorems.manuscripts.sets import read_range
 from lemmata.theorems.manuscripts.symbols import usual_name
@@ -71,9 +71,8 @@ def _unnamed_index(parser: Cursor) -> list[Item] | None:
     scripts = [script for script in scripts if "=" not in texts(script)]
     letters = {item.text: item for script in scripts for item in script if len(item.text) == 1 and item.is_letter}
     free = [item for text, item in letters.items() if not parser.knows(text) and text in "ijklmnstu"]
-    named = any(
-        name.endswith(f"_{item.text}") for item in free for name in (*parser.setting.variables, *parser.setting.lets)
-    )
+    declared = (*parser.setting.variables, *parser.setting.lets)
+    named = any(name.endswith(f"_{item.text}") for item in free for name in declared)
     bound = any(item.text in commands.BIG_OPERATORS for item in descendants(parser.items[parser.place : end]))
     return free if len(free) == 1 and not named and not bound else None
 
@@ -102,29 +101,30 @@ def _read_indices(parser: Cursor, below: list[Item], above: list[Item] | None, s
     if texts(below) == ["\\substack"]:
         below = [Item(",", item.line) if item.text == ROW else item for item in below[0].inner]
     below = below[0].inner if texts(below) == ["\\{"] and below[0].is_bracket else below
-    head, *tests = split(below, lambda item: item.text in (":", ";", "\\mid") or item.extra.strip(".") == "s.t")
-    found, pending = _Indices(), []
+    below = [Item(":", item.line) if item.extra.strip(".") == "s.t" else item for item in below]
+    head, *tests = split(below, (":", ";", "\\mid"))
+    indices, pending = _Indices(), []
     for piece in filter(None, _pieces(head)):
-        if not set(texts(piece)) & commands.ALL_RELATIONS:
+        if not signs_of(piece):
             pending.append(_index_name(parser, piece, shown))
-        elif not _declare(parser, piece, above, pending, found, shown):
+        elif not _declare(parser, piece, above, pending, indices, shown):
             tests.append(piece)
         else:
             pending, above = [], None
-        parser.bound = {**parser.bound, **dict.fromkeys([*found.ranges, *pending], 0)}
+        parser.bound = {**parser.bound, **dict.fromkeys([*indices.ranges, *pending], 0)}
     high = NO_HIGH_END if above is None else parser.number(above)
-    found.ranges |= dict.fromkeys(pending, Interval(NO_LOW_END, high, False, True, True) if above else None)
-    if not found.ranges:
+    indices.ranges |= dict.fromkeys(pending, Interval(NO_LOW_END, high, False, True, True) if above else None)
+    if not indices.ranges:
         raise parser.unclear(f"'{shown}' names no index")
-    found.tests += [node for test in tests for node in parser.listed(test[texts(test[:1]) == [","] :])]
-    return found
+    indices.tests += [node for test in tests for node in parser.listed(test[texts(test[:1]) == [","] :])]
+    return indices
 
 
 def _pieces(items: list[Item]) -> list[list[Item]]:
     """Between commas, but i = 1, …, K stays whole."""
     pieces: list[list[Item]] = []
     for piece in split(items):
-        counts = bool(pieces) and "=" in texts(pieces[-1]) and not set(texts(piece)) & commands.ALL_RELATIONS
+        counts = bool(pieces) and "=" in texts(pieces[-1]) and not signs_of(piece)
         if counts and "\\dots" in texts(items):
             pieces[-1] += [Item(",", items[0].line), *piece]
         else:
@@ -134,7 +134,7 @@ def _pieces(items: list[Item]) -> list[list[Item]]:
 
 def _index_name(parser: Cursor, items: Sequence[Item], shown: str) -> str:
     """An index is a new name, whatever its letter is outside."""
-    if len(items) == 1 and items[0].is_letter and (names := spellings(items[0])):
+    if len(items) == 1 and items[0].is_letter and (names := items[0].spellings):
         return next(filter(parser.knows, names), usual_name(names))
     name = lone_name(parser.inside(items))
     if name is None:
@@ -143,38 +143,35 @@ def _index_name(parser: Cursor, items: Sequence[Item], shown: str) -> str:
 
 
 def _declare(
-    parser: Cursor, piece: list[Item], above: list[Item] | None, pending: list[str], found: _Indices, shown: str
+    parser: Cursor, piece: list[Item], above: list[Item] | None, pending: list[str], indices: _Indices, shown: str
 ) -> bool:
     """Take `piece` as the range of an index, unless it is a test on those that have one."""
-    sides = split(piece, lambda item: item.text in commands.ALL_RELATIONS)
-    signs = [text for text in texts(piece) if text in commands.ALL_RELATIONS]
+    sides, signs = split(piece, commands.ALL_RELATIONS), signs_of(piece)
     lone = [lone_name(parser.inside(side)) for side in sides]
-    subject = lone[len(sides) // 3]
+    place = len(sides) // 3
+    subject = lone[place]
     is_one_sided = len(sides) == 2 and signs[0] not in ("=", "\\in")
-    if subject in (*found.ranges, *pending):
+    if subject in (*indices.ranges, *pending):
         return False
-    if (found.ranges or pending) and (subject is None or (is_one_sided and parser.knows(subject))):
+    if (indices.ranges or pending) and (subject is None or (is_one_sided and parser.knows(subject))):
         return False
     if len(sides) == 4:  # 1 \le i < j \le K
         inner = [_index_name(parser, side, shown) for side in sides[1:3]]
         ends = [*sides[0], Item(signs[0], 0), *sides[1], Item(signs[2], 0), *sides[3]]
-        found.ranges |= dict.fromkeys(inner, read_range(parser, ends, 1)[0])
+        indices.ranges |= dict.fromkeys(inner, read_range(parser, ends, 1)[0])
         parser.bound = {**parser.bound, **dict.fromkeys(inner, 0)}
-        found.tests.append(parser.formula([*sides[1], Item(signs[1], 0), *sides[2]]))
+        indices.tests.append(parser.formula([*sides[1], Item(signs[1], 0), *sides[2]]))
         return True
-    place = len(sides) // 3
     index = _index_name(parser, sides[place], shown)
+    new_index = lone[1] if lone[1] and not parser.knows(lone[1]) else None
     if signs == ["="] and "\\dots" not in texts(piece):
         if above is None:
             raise parser.unclear(f"'{shown}' has no upper end")
         where: Interval | None = Interval(parser.number(sides[1]), parser.number(above), True, True, True)
-    elif len(sides) == 2 and (
-        signs == ["\\ne"] or (lone[1] and not parser.knows(lone[1]) and lone[1] not in ("e", "pi"))
-    ):
-        both = [index, *[lone[1]] * bool(lone[1] and not parser.knows(lone[1]))]
-        found.ranges |= dict.fromkeys(filter(None, [*pending, *both]))
-        parser.bound = {**parser.bound, **dict.fromkeys(found.ranges, 0)}
-        found.tests.append(parser.formula(piece))
+    elif len(sides) == 2 and (signs == ["\\ne"] or new_index not in (None, "e", "pi")):
+        indices.ranges |= dict.fromkeys(filter(None, [*pending, index, new_index]))
+        parser.bound = {**parser.bound, **dict.fromkeys(indices.ranges, 0)}
+        indices.tests.append(parser.formula(piece))
         return True
     else:
         where, shape = read_range(parser, piece, place)
@@ -182,7 +179,7 @@ def _declare(
             raise parser.opaque(f"{shown} …")
         if above is not None and where.high == NO_HIGH_END:
             where = Interval(where.low, parser.number(above), where.low_closed, True, True)
-    found.ranges |= dict.fromkeys([*pending, index], where)
+    indices.ranges |= dict.fromkeys([*pending, index], where)
     return True
 
 
@@ -190,12 +187,8 @@ def _body(parser: Cursor, name: str, indices: set[str], start: int) -> Node:
     """The product that follows. Only a sum is the same whether or not it takes in a factor that has no index."""
     factors: list[Node] = []
     body = parser.term(factors)
-    if (
-        name != "sum"
-        and len(factors) > 1
-        and indices.isdisjoint(factors[-1].free)
-        and not indices.isdisjoint(body.free)
-    ):
+    last_has_no_index = len(factors) > 1 and indices.isdisjoint(factors[-1].free)
+    if name != "sum" and last_has_no_index and not indices.isdisjoint(body.free):
         raise parser.unclear(
             f"in '{written(parser.items[start : parser.place])}', {to_text(factors[-1])} may be inside or outside "
             f"the {name}; add brackets"
@@ -231,20 +224,16 @@ def _may_count(parser: Cursor, index: str, where: Interval) -> bool:
     """Whether a range looks like one of integers, by its letter or by an end that is a declared integer."""
     ends = [parser.setting.variables.get(name) for end in (where.low, where.high) for name in end.free]
     whole = any(end and isinstance(end.domain, Interval) and end.domain.integer for end in ends)
-    return index in ("i", "j", "k", "m", "n") or (
-        whole and where.low_closed and where.high_closed and where.low == number(1)
-    )
+    starts_at_one = where.low_closed and where.high_closed and where.low == number(1)
+    return index in ("i", "j", "k", "m", "n") or (whole and starts_at_one)
 
 
 def _over_reals(name: str, variable: str, where: Interval, body: Node) -> Node:
     """The language's extrema are over an open interval, so a closed end is a candidate of its own."""
     low, high = ({NO_LOW_END: MINUS_INFINITY, NO_HIGH_END: INFINITY}.get(end, end) for end in (where.low, where.high))
     inside = Solve((low, high, body), variable, "supremum" if name == "max" else "infimum")
-    ends = [
-        end
-        for end, closed in ((low, where.low_closed), (high, where.high_closed))
-        if closed and end not in INFINITE_ENDS
-    ]
+    candidates = (low, where.low_closed), (high, where.high_closed)
+    ends = [end for end, closed in candidates if closed and end not in INFINITE_ENDS]
     return Call((inside, *[substitute(body, {variable: end}) for end in ends]), name) if ends else inside
 
 
@@ -252,9 +241,8 @@ def _ends(
     parser: Cursor, index: str, where: Interval | None, known: Interval | None, extents: set[Node], shown: str
 ) -> tuple[Node, Node]:
     low, high = _closed(where)
-    if where and (
-        where.high == INFINITY or where.low == MINUS_INFINITY or (high is None and not extents and not known)
-    ):
+    has_no_end = high is None and not extents and not known
+    if where and (where.high == INFINITY or where.low == MINUS_INFINITY or has_no_end):
         raise parser.unclear(
             f"'{shown}' has infinitely many terms, which cannot be evaluated; name it with a term, or assume the step"
         )
@@ -265,13 +253,11 @@ def _ends(
         options.add(_closed(known))  # type: ignore[arg-type]
     choices = {(low or first, high or last) for first, last in options}
     if len(choices) != 1:
-        readings = " or ".join(sorted(f"{to_text(first)}..{to_text(last)}" for first, last in choices))
-        unknown = ", ".join(parser.reading.missing.values())
-        cause = (
-            f"may run over {readings}"
-            if choices
-            else f"subscripts no declared array{f' ({unknown} has no range)' * bool(unknown)}"
-        )
+        cause = "subscripts no declared array"
+        if choices:
+            cause = "may run over " + " or ".join(sorted(f"{to_text(a)}..{to_text(b)}" for a, b in choices))
+        elif parser.reading.missing:
+            cause += f" ({', '.join(parser.reading.missing.values())} has no range)"
         raise parser.unclear(f"{index} in '{shown}' {cause}; give both its ends, or declare '{index} in 1..K'")
     return choices.pop()
 
@@ -286,8 +272,8 @@ def _closed(where: Interval | None) -> tuple[Node | None, Node | None]:
 
 def _extents(parser: Cursor, index: str, nodes: Sequence[Node]) -> set[Node]:
     """The lengths of the axes that `index` subscripts: declared sizes, or else one that is measured."""
-    found = [length for node in nodes for length in _lengths(parser, index, node, frozenset())]
-    return {length for length in found if not isinstance(length, Call)} or set(found[:1])
+    lengths = [length for node in nodes for length in _lengths(parser, index, node, frozenset())]
+    return {length for length in lengths if not isinstance(length, Call)} or set(lengths[:1])
 
 
 def _lengths(parser: Cursor, index: str, node: Node, visiting: frozenset[tuple[str, int]]) -> Iterator[Node]:
@@ -311,6 +297,7 @@ def _lengths(parser: Cursor, index: str, node: Node, visiting: frozenset[tuple[s
                     yield from _lengths(parser, clause.subscripts[axis].index or "", clause.body, deeper)
         elif isinstance(definition, Definition) and definition.parameters:
             for length in _lengths(parser, definition.parameters[axis], definition.body, deeper):
-                yield from [length] * length.free.isdisjoint(definition.parameters)
+                if length.free.isdisjoint(definition.parameters):
+                    yield length
         elif isinstance(node, Index):
             yield Call((Index((Name(name), *[number(1)] * axis)) if axis else Name(name),), "len")

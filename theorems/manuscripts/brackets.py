@@ -2,7 +2,7 @@
 
 from lemmata.numerics.formulas.tree import Array, Call, Node, Operation, number
 from lemmata.theorems.manuscripts.cursor import Cursor
-from lemmata.theorems.manuscripts.items import PROSE, ROW, Item, split, texts, without_layout, written
+from lemmata.theorems.manuscripts.items import PROSE, ROW, SCRIPTS, WORD, Item, split, texts, without_layout, written
 
 _PAIRS = {"(": ")", "[": "]"}
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
@@ -31,9 +31,8 @@ def read_bracket(parser: Cursor) -> Node:
 
 
 def _follows_a_factor(parser: Cursor) -> bool:
-    return parser.place > 1 and (
-        parser.items[parser.place - 2].is_letter or parser.items[parser.place - 2].text in "_^'"
-    )
+    before = parser.items[parser.place - 2] if parser.place > 1 else None
+    return before is not None and (before.is_letter or before.text in SCRIPTS)
 
 
 def read_bars(parser: Cursor) -> Node:
@@ -83,12 +82,12 @@ def _norm(parser: Cursor, vector: Node, shown: str) -> Node:
 
 def read_cases(parser: Cursor, cases: Item) -> Node:
     """The first row that applies gives the value. Where none does, the formula is undefined."""
-    rows = [row for row in split(cases.inner, lambda item: item.text == ROW) if without_layout(row)]
+    rows = [row for row in split(cases.inner, [ROW]) if without_layout(row)]
     result: Node = Operation((number(0), number(0)), "/")
     for row in reversed(rows):
-        value, *cells = (_bare(cell) for cell in split(row, lambda item: item.text == "&"))
+        value, *cells = (_bare(cell) for cell in split(row, ["&"]))
         test = [item for cell in cells for item in cell]
-        words = test[0].extra.lower().strip(".,") if test and test[0].text in (PROSE, "#word") else ""
+        words = test[0].extra.lower().strip(".,") if test and test[0].text in (PROSE, WORD) else ""
         if words in _OTHERWISE and len(test) == 1 and row is rows[-1]:
             result = parser.number(value)
         elif test:

@@ -83,32 +83,17 @@ DROPPED = {
 # Only the last argument counts; the number is of those before it.
 TRANSPARENT = {
     **dict.fromkeys(_named("underbrace overbrace boxed smash ensuremath lefteqn shoveleft shoveright Aboxed"), 0),
-    **dict.fromkeys(
-        _named("mathop mathrel mathbin mathord mathopen mathclose mathinner mathclap mathllap mathrlap"), 0
-    ),
-    "\\textcolor": 1,
-    "\\mathcolor": 1,
+    **dict.fromkeys(_named("mathop mathrel mathbin mathord mathopen mathclose mathinner"), 0),
+    **dict.fromkeys(_named("mathclap mathllap mathrlap"), 0),
+    **dict.fromkeys(_named("textcolor mathcolor"), 1),
 }
 LABELLED = frozenset(_named("stackrel overset underset"))
 UPRIGHT = frozenset(_named("mathrm operatorname mathsf mathit mathtt"))
 TEXT = frozenset(_named("text textrm textup textnormal textit textbf textsf textsc texttt emph mbox hbox"))
 SWITCHES = {"\\rm": "\\mathrm", "\\sf": "\\mathsf", "\\it": "\\mathit", "\\bf": "\\mathbf", "\\cal": "\\mathcal"}
 
-DISPLAYS = frozenset(
-    [
-        "equation",
-        "align",
-        "gather",
-        "multline",
-        "flalign",
-        "alignat",
-        "eqnarray",
-        "displaymath",
-        "dmath",
-        "IEEEeqnarray",
-        "empheq",
-    ]
-)
+_DISPLAYS = "equation align gather multline flalign alignat eqnarray displaymath dmath IEEEeqnarray empheq"
+DISPLAYS = frozenset(_DISPLAYS.split())
 LAYOUTS = DISPLAYS | {"split", "aligned", "gathered", "alignedat", "multlined", "array", "subequations", "math"}
 LAYOUTS_WITH_COLUMNS = ("alignat", "alignedat", "array", "IEEEeqnarray", "empheq")
 
@@ -132,29 +117,8 @@ ARROWS = ("\\implies", "\\iff")
 PRODUCTS = ("\\cdot", "\\times", "*", "\\odot")
 OPERATORS = frozenset(("+", "-", "/", "\\div", "\\pm", "\\mp", "\\wedge", "\\vee", *PRODUCTS))
 
-FUNCTIONS = {
-    **{
-        f"\\{name}": name
-        for name in [
-            "exp",
-            "log",
-            "sin",
-            "cos",
-            "tan",
-            "sinh",
-            "cosh",
-            "tanh",
-            "erf",
-            "erfc",
-            "cot",
-            "coth",
-            "sec",
-            "csc",
-        ]
-    },
-    "\\ln": "log",
-    "\\arctan": "atan",
-}
+FUNCTIONS = {command: command[1:] for command in _named("exp log sin cos tan sinh cosh tanh erf erfc cot coth sec csc")}
+FUNCTIONS |= {"\\ln": "log", "\\arctan": "atan"}
 BIG_OPERATORS = frozenset(_named("sum prod max min sup inf arg argmax argmin bigwedge bigvee root"))
 
 CONDITION_WORDS = (

@@ -1,7 +1,5 @@
 """The clauses of a lemmata comment."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -27,6 +25,7 @@ LISTS = ("for", "given", "let", "term")
 OF_DISPLAY = ("expect", "assume", "name", "note", "effort", "inline")
 KEYWORDS = (*LISTS, "log", "over", *OF_DISPLAY)
 _KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|where)(?![\w(\[])\s*[:=]?\s*(.*)", re.DOTALL | re.IGNORECASE)
+_CLAUSE_END = rf";|\n(?=\s*(?:{'|'.join(KEYWORDS)})\s)"
 _GREEK_WORD = re.compile(rf"(?<![\\a-zA-Z{{])(?:{'|'.join(command[1:] for command in LETTERS)})(?![a-zA-Z])")
 _HEAD = re.compile(
     r"lemmata(?:\s*(?P<kind>[a-z ]{0,20}?)\s*:|\s*$|\s+(?P<bare>context\s+)?(?=(?:for|given|let)\s.*(?:[<>=]| in )))",
@@ -61,7 +60,7 @@ class Clauses:
     entries: list[tuple[str, str, int]] = field(default_factory=list)
 
     def of(self, keyword: str) -> list[tuple[str, int]]:
-        return [(text, line) for own, text, line in self.entries if own == keyword]
+        return [(text, line) for key, text, line in self.entries if key == keyword]
 
     def one(self, keyword: str) -> str | None:
         found = self.of(keyword)
@@ -73,10 +72,8 @@ class Clauses:
     def expect(self) -> str | None:
         verdict = self.one("expect")
         if verdict is not None and (verdict := verdict.strip("\"'").lower()) not in VERDICTS:
-            raise Unclear(
-                f"expect takes a verdict, not '{shorten(verdict)}'{suggestion(verdict, VERDICTS)}",
-                self.of("expect")[0][1],
-            )
+            hint = suggestion(verdict, VERDICTS)
+            raise Unclear(f"expect takes a verdict, not '{shorten(verdict)}'{hint}", self.of("expect")[0][1])
         return verdict
 
     @property
@@ -95,9 +92,7 @@ def clauses_of(comments: Sequence[Comment], macros: Macros) -> Clauses:
             raise Unclear(
                 f"the comment is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters", comment.line
             )
-        for text in filter(
-            None, map(str.strip, split_outside_brackets(comment.text, rf";|\n(?=\s*(?:{'|'.join(KEYWORDS)})\s)")[::2])
-        ):
+        for text in filter(None, map(str.strip, split_outside_brackets(comment.text, _CLAUSE_END)[::2])):
             definer, found = re.match(r"\\[a-zA-Z]+", text), _KEYWORD.match(text)
             last = clauses.entries[-1][0] if clauses.entries else None
             if definer and definer[0] in DEFINERS:
@@ -117,10 +112,9 @@ def declare(setting: Setting, clauses: Clauses, macros: Macros, reading: Reading
     """Clauses in LaTeX come last, as reading them needs the names that the others declare."""
     entries = [entry for entry in clauses.entries if entry[0] not in OF_DISPLAY]
     order = {"log": 0, "over": 0, "term": 2, "for": 3, "let": 4, "given": 5}
+    entries.sort(key=lambda entry: order[entry[0]] if is_latex(entry[1]) or entry[0] in ("log", "over") else 1)
     seen: set[object] = set()
-    for keyword, text, line in sorted(
-        entries, key=lambda e: order[e[0]] if is_latex(e[1]) or e[0] in ("log", "over") else 1
-    ):
+    for keyword, text, line in entries:
         try:
             with located(keyword):
                 setting = _with_clause(setting, keyword, text, _Latex(macros, reading, line), seen)
@@ -159,9 +153,8 @@ def _with_clause(setting: Setting, keyword: str, text: str, latex: _Latex, seen:
         meaning, equals, pattern = text.partition("=")
         if not equals or is_latex(meaning):
             raise InputError("a term reads like 'term N = \\mathbb{E}[N_i(T)]', with a plain name on the left")
-        term = make_term(
-            nest(expand(tokenise(pattern.replace("$", " "), latex.line), latex.macros)), parse_formula(meaning)
-        )
+        items = nest(expand(tokenise(pattern.replace("$", " "), latex.line), latex.macros))
+        term = make_term(items, parse_formula(meaning))
         return replace(setting, terms=tuple(sorted([term, *setting.terms], key=lambda term: -len(term.pattern))))
     if keyword == "let":
         let = _latex_definition(setting, text, latex) if is_latex(text) else parse_definition(text)
@@ -187,9 +180,8 @@ def _with_ranges(setting: Setting, text: str, latex: _Latex, seen: set[object]) 
             names, found, rest = pending.partition(" in ")
             if not found or is_latex(rest):
                 return with_conditions(setting, latex.items(pending), latex.reading, redeclare=True)
-            pending = (
-                f"{', '.join(latex.name(name, setting) for name in split_outside_brackets(names, ',')[::2])} in {rest}"
-            )
+            plain_names = [latex.name(name, setting) for name in split_outside_brackets(names, ",")[::2]]
+            pending = f"{', '.join(plain_names)} in {rest}"
         if text.strip().endswith(part.strip()) or _is_range(pending, text):
             variables = parse_range(pending)
             for variable in variables:
@@ -225,19 +217,17 @@ def _latex_definition(setting: Setting, text: str, latex: _Latex) -> Definition 
     if is_latex(left):
         name, bracket, parameters = left.strip().partition("(")
         names = [latex.name(part, setting) for part in parameters.removesuffix(")").split(",")] if bracket else []
-        left = latex.name(name, setting) + f"({', '.join(names)})" * bool(names)
+        left = latex.name(name, setting) + (f"({', '.join(names)})" if names else "")
     target = parse_definition(f"{left} = 0")
     if not is_latex(rest[1]) and ("*" in rest[1] or "[" in rest[1] or not is_latex(text[: -len(rest[1])])):
         return parse_definition(f"{left} = {rest[1]}")
-    bound = (
-        dict.fromkeys(target.parameters or ()) if isinstance(target, Definition) else dict.fromkeys(target.indices, 0)
-    )
-    own = replace(latex.reading, missing={})
+    bound = dict.fromkeys(target.indices, 0) if isinstance(target, Clause) else dict.fromkeys(target.parameters or ())
+    reading = replace(latex.reading, missing={})
     items = latex.items(rest[1])
     if len(split(items)) > 1:
         raise InputError("each definition needs a 'let' of its own")
-    body = Parser([], setting.with_let(target), own, bound).formula(items)
-    require_declared(own, latex.line)
+    body = Parser([], setting.with_let(target), reading, bound).formula(items)
+    require_declared(reading, latex.line)
     return replace(target, body=body)
 
 

@@ -1,7 +1,5 @@
 """Side conditions in LaTeX. One on a name that has no range yet gives it its range."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +9,7 @@ from lemmata.numerics.formulas.tree import Call, Name, Node, Relation
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.expressions import Parser, is_condition
-from lemmata.theorems.manuscripts.items import GAP, PROSE, Item, split, texts, without_layout, written
+from lemmata.theorems.manuscripts.items import GAP, PROSE, Item, signs_of, split, texts, without_layout, written
 from lemmata.theorems.manuscripts.names import lone_name
 from lemmata.theorems.manuscripts.sets import REALS, read_range
 from lemmata.theorems.manuscripts.setting import Setting
@@ -27,8 +25,8 @@ def with_conditions(setting: Setting, items: Sequence[Item], reading: Reading, r
     for piece in _pieces(items):
         if piece[0].text == PROSE:
             integer = True
-            continue
-        pending.append((piece, integer))
+        else:
+            pending.append((piece, integer))
     # A condition may use a name that a later one declares.
     while pending:
         failures = []
@@ -56,11 +54,11 @@ def _pieces(items: Sequence[Item]) -> list[list[Item]]:
                     f"the condition '{written(items)}' is in words; put it in the comment, or assume the step",
                     item.line,
                 )
-            pieces += [*_between_commas(current), *[[item]] * counted]
+            pieces += _between_commas(current)
+            if counted:
+                pieces.append([item])
             current = []
-        elif item.text in (GAP, "&", ";", ":", "\\forall") and not (
-            current and current[-1].text in commands.ALL_RELATIONS
-        ):
+        elif item.text in (GAP, "&", ";", ":", "\\forall") and not signs_of(current[-1:]):
             pieces += _between_commas(current)
             current = []
         else:
@@ -72,18 +70,14 @@ def _between_commas(items: list[Item]) -> list[list[Item]]:
     items = without_layout(items)
     while items and items[-1].text in ".,":
         items = items[:-1]
-    if len(items) == 1 and items[0].text == "(" and items[0].is_bracket:
+    if len(items) == 1 and items[0].is_bracket_of("("):
         return _pieces(items[0].inner)
     pieces: list[list[Item]] = []
     for piece in filter(None, split(items)):
-        signs = [text for text in texts(piece) if text in commands.ALL_RELATIONS]
-        before = [text for text in texts(pieces[-1]) if text in commands.ALL_RELATIONS] if pieces else []
-        both_bounded = (
-            len(before) == len(signs) == 1
-            and {*before, *signs} <= {"<", "\\le"}
-            and piece[0].is_letter
-            and not pieces[-1][0].is_letter
-        )
+        signs = signs_of(piece)
+        before = signs_of(pieces[-1]) if pieces else []
+        both_ascend = len(before) == len(signs) == 1 and {*before, *signs} <= {"<", "\\le"}
+        both_bounded = both_ascend and piece[0].is_letter and not pieces[-1][0].is_letter
         if pieces and (not before or not signs or both_bounded):
             pieces[-1] += [Item(",", piece[0].line), *piece]
         else:
@@ -91,39 +85,35 @@ def _between_commas(items: list[Item]) -> list[list[Item]]:
     return pieces
 
 
-def subject(parser: Parser, items: Sequence[Item]) -> tuple[int, list[str]] | None:
+def _subject(parser: Parser, items: Sequence[Item]) -> tuple[int, list[str]] | None:
     """The side of a relation that is only a list of symbols, and their names. An undeclared one is preferred."""
-    sides = split(items, lambda item: item.text in commands.ALL_RELATIONS)
-    found = []
+    sides = split(items, commands.ALL_RELATIONS)
+    options = []
     for place in {2: (0, 1), 3: (1,)}.get(len(sides), ()):
         names = [lone_name(parser.inside(symbol)) for symbol in split(sides[place])]
         if all(names) and not (place and len(sides) == 2 and names[0] in ("e", "pi") and not parser.knows(names[0])):
-            found.append((place, list(filter(None, names))))
-    return min(found, key=lambda option: all(map(parser.knows, option[1])), default=None)
+            options.append((place, list(filter(None, names))))
+    return min(options, key=lambda option: all(map(parser.knows, option[1])), default=None)
 
 
 def _with_condition(setting: Setting, items: list[Item], reading: Reading, redeclare: bool, integer: bool) -> Setting:
-    own = replace(reading, missing={})
-    parser = Parser(items, setting, own)
-    if not set(texts(items)) & commands.ALL_RELATIONS:
+    reading = replace(reading, missing={})
+    parser = Parser(items, setting, reading)
+    if not signs_of(items):
         listed = [lone_name(parser.inside(symbol)) for symbol in split(items)]
         if all(name and parser.knows(name) for name in listed):
             return setting
-    place, names = subject(parser, items) or (0, [])
-    if (
-        "\\mathbb{N}" in written(items)
-        and names
-        and all(_is_integer(setting, name) for name in names)
-        and not redeclare
-    ):
+    place, names = _subject(parser, items) or (0, [])
+    are_integers = names and all(_is_integer(setting, name) for name in names)
+    if "\\mathbb{N}" in written(items) and are_integers and not redeclare:
         return setting
     domain: Interval | Simplex | None = None
     if names:
         domain, shape = _simplex(parser, items) or read_range(parser, items, place)
     if domain:
         domain = replace(domain, integer=True) if integer and isinstance(domain, Interval) else domain
-        own.missing = {name: shown for name, shown in own.missing.items() if Name(name) not in shape}
-        require_declared(own, items[0].line)
+        reading.missing = {name: shown for name, shown in reading.missing.items() if Name(name) not in shape}
+        require_declared(reading, items[0].line)
         for name in names:
             setting = _with_range(setting, Variable(name, domain, shape), redeclare, items)
         return setting
@@ -131,11 +121,11 @@ def _with_condition(setting: Setting, items: list[Item], reading: Reading, redec
     if not is_condition(condition):
         raise Unclear(f"'{written(items)}' is neither a range nor a condition", items[0].line)
     match condition:
-        case Relation((Name(name), value), ("==",)) if list(own.missing) == [name] and name not in value.free:
+        case Relation((Name(name), value), ("==",)) if list(reading.missing) == [name] and name not in value.free:
             return setting.with_let(Definition(name, None, value))
-    if len(own.missing) == 1:
-        setting = setting.with_ranges([Variable(own.missing.popitem()[0], REALS)])
-    require_declared(own, items[0].line)
+    if len(reading.missing) == 1:
+        setting = setting.with_ranges([Variable(reading.missing.popitem()[0], REALS)])
+    require_declared(reading, items[0].line)
     return setting.with_given(condition)
 
 

@@ -1,7 +1,5 @@
 """How long each context comment lasts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from lemmata.theorems.manuscripts.events import Boundary
@@ -35,10 +33,8 @@ class Contexts:
 
     def add(self, setting: Setting, flaw: str | None = None) -> None:
         context = _Context(setting, flaw or self.flaw, self._proofs, self._heading)
-        if len(self._open) > self._lasting and (self._open[-1].proofs, self._open[-1].heading) == (
-            self._proofs,
-            self._heading,
-        ):
+        last = self._open[-1] if len(self._open) > self._lasting else None
+        if last and (last.proofs, last.heading) == (self._proofs, self._heading):
             self._open.pop()
         self._open.append(context)
 

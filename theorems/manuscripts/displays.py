@@ -1,7 +1,5 @@
 """One display, with what its comments say, as chains of steps."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +14,7 @@ from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.expressions import Parser, is_condition
-from lemmata.theorems.manuscripts.items import PROSE, Item, nest, split, texts, written
+from lemmata.theorems.manuscripts.items import PROSE, WORD, Item, nest, split, texts, written
 from lemmata.theorems.manuscripts.layout import Statement, statements_of
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import Token, Unclear
@@ -92,7 +90,7 @@ class Display:
         places = [place for place, item in enumerate(items) if item.text in commands.ALL_RELATIONS]
         if not places or any(item.text == PROSE and item.extra in ("or", "not") for item in items):
             return [self._condition(statement, setting, trouble)], setting
-        sides = split(items, lambda item: item.text in commands.ALL_RELATIONS)
+        sides = split(items, commands.ALL_RELATIONS)
         parsed = []
         for side, start, end in zip(sides, [-1, *places], [*places, len(items)]):
             flaw = next((flaw for place, flaw in statement.flaws.items() if start <= place < end), None)
@@ -101,14 +99,8 @@ class Display:
         for number, place in enumerate(places):
             (left, left_problem), (right, right_problem), sign = parsed[number], parsed[number + 1], items[place]
             vague = self._vagueness(sign)
-            text = written(
-                [
-                    *sides[number],
-                    replace(sign, spaced=True),
-                    *[replace(item, spaced=item.spaced or not k) for k, item in enumerate(sides[number + 1])],
-                ],
-                200,
-            )
+            set_off = [replace(item, spaced=True) for item in (sign, *sides[number + 1][:1])]
+            text = written([*sides[number], *set_off, *sides[number + 1][1:]], 200)
             operator = None if vague else commands.RELATIONS[sign.text]
             problem = vague or trouble or left_problem or right_problem
             steps.append(Step(left, operator, right, text, self.location(sign.line), problem, label=_label(sign)))
@@ -127,10 +119,10 @@ class Display:
             return None, self.problem(error, items[0].line if items else sign.line)
 
     def _parsed(self, items: list[Item], setting: Setting, as_number: bool) -> Node:
-        own = replace(self.reading, missing={})
-        parser = Parser(items, setting, own)
+        reading = replace(self.reading, missing={})
+        parser = Parser(items, setting, reading)
         node = parser.quantity(parser.whole()) if as_number else parser.whole()
-        require_declared(own, items[0].line)
+        require_declared(reading, items[0].line)
         return node
 
     def _condition(self, statement: Statement, setting: Setting, trouble: str | None) -> Step:
@@ -138,10 +130,7 @@ class Display:
         try:
             for flaw in statement.flaws.values():
                 raise flaw
-            if not {PROSE, "(", "#word", "\\bigwedge", "\\bigvee", "\\neg"} & {
-                items[0].text,
-                *[PROSE] * (PROSE in texts(items)),
-            }:
+            if items[0].text not in ("(", WORD, "\\bigwedge", "\\bigvee", "\\neg") and PROSE not in texts(items):
                 raise _no_relation(items)
             node = self._parsed(items, setting, as_number=False)
             if not is_condition(node) and items[0].text == "(":
@@ -154,9 +143,8 @@ class Display:
         reason = commands.VAGUE_RELATIONS.get(sign.text)
         if _MEANINGFUL_LABELS.fullmatch(_plain(sign.extra)):
             reason = f"marked {sign.extra} may be a step's label, or hold only in law or up to a constant"
-        return reason and self.problem(
-            Unclear(f"{sign.text} {reason}; write an exact relation, or assume the step"), sign.line
-        )
+        advice = "write an exact relation, or assume the step"
+        return reason and self.problem(Unclear(f"{sign.text} {reason}; {advice}"), sign.line)
 
 
 def _is_premise(statements: Sequence[Statement], place: int, steps: int) -> bool:
@@ -188,10 +176,10 @@ def with_assumptions(chains: list[Chain], assumptions: Sequence[tuple[str, int]]
         words = re.sub(r"\bsteps?\b|\band\b|,", " ", re.sub(r"\s*(\.\.|-|–)\s*", "-", text)).split()
         if not words and line in inside:
             lines = [int(step.location.rpartition(":")[2]) for step in steps]
-            latest = max([own for own in lines if own <= line], default=None)
+            latest = max([step_line for step_line in lines if step_line <= line], default=None)
             if latest is None:
                 raise Unclear("'assume' comes before every step; put it at the end of the step's line", line)
-            chosen |= {place for place, own in enumerate(lines) if own == latest}
+            chosen |= {place for place, step_line in enumerate(lines) if step_line == latest}
             continue
         for word in words or ["all"]:
             chosen |= _named_steps(word, steps, line)
@@ -204,13 +192,15 @@ def _named_steps(word: str, steps: Sequence[Step], line: int) -> set[int]:
         return set(range(len(steps)))
     if numbers := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", word):
         first, last = int(numbers[1]), int(numbers[2] or numbers[1])
-        found = set(range(first - 1, last)) if first >= 1 and last <= len(steps) else set()
+        places = set(range(first - 1, last)) if first >= 1 and last <= len(steps) else set()
     else:
-        found = {place for place, step in enumerate(steps) if step.label and step.label.strip("()") == word.strip("()")}
-    if not found:
+        places = {
+            place for place, step in enumerate(steps) if step.label and step.label.strip("()") == word.strip("()")
+        }
+    if not places:
         raise Unclear(
             f"assume: there is no step '{shorten(word, 30)}' among the {len(steps)} of this display; "
             "it takes numbers or labels, as in 'assume 2, (b)', and a hypothesis belongs in 'given'",
             line,
         )
-    return found
+    return places

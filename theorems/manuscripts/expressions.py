@@ -17,18 +17,7 @@ from lemmata.theorems.manuscripts.big_operators import read_big_operator, read_s
 from lemmata.theorems.manuscripts.brackets import read_bars, read_bracket, read_cases
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.functions import bare_function, read_function, read_notation
-from lemmata.theorems.manuscripts.items import (
-    CASES,
-    GROUP,
-    PROSE,
-    THIN,
-    WORD,
-    Item,
-    spellings,
-    texts,
-    without_layout,
-    written,
-)
+from lemmata.theorems.manuscripts.items import CASES, GROUP, PROSE, THIN, WORD, Item, texts, without_layout, written
 from lemmata.theorems.manuscripts.names import read_symbol, read_term
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import Unclear
@@ -105,9 +94,8 @@ class Parser:
         raise self.unclear(f"the constant {name} is hidden by a variable of that name")
 
     def unclear(self, message: str) -> Unclear:
-        return Unclear(
-            message, self.items[min(self.place, len(self.items)) - (self.place > 0)].line if self.items else 0
-        )
+        last_taken = max(0, min(self.place, len(self.items)) - 1)
+        return Unclear(message, self.items[last_taken].line if self.items else 0)
 
     def opaque(self, shown: str) -> Unclear:
         return self.unclear(
@@ -120,7 +108,9 @@ class Parser:
 
     def formula(self, items: Sequence[Item], entrywise: bool = False) -> Node:
         if not without_layout(items):
-            raise self.unclear("a formula is missing" + f" in '{written(self.items)}'" * bool(self.items))
+            raise self.unclear(
+                f"a formula is missing in '{written(self.items)}'" if self.items else "a formula is missing"
+            )
         return self.inside(items, entrywise).whole()
 
     def whole(self) -> Node:
@@ -177,10 +167,9 @@ class Parser:
             loose, sign, start = set(self.loose_indices), self.take().text, self.place
             missing = dict(self.reading.missing)
             term = self.quantity(self.term())
+            undeclared = self.reading.missing.keys() - missing
             for index in sorted(loose):
-                if index in term.free or any(
-                    name.endswith(f"_{index}") for name in self.reading.missing.keys() - missing
-                ):
+                if index in term.free or any(name.endswith(f"_{index}") for name in undeclared):
                     raise self.unclear(
                         f"'{written(self.items[start : self.place])}' has the index {index}, so it may be inside or "
                         "outside the sum, product or extremum before it; add brackets"
@@ -272,7 +261,7 @@ class Parser:
 
     def is_transpose(self, script: Item) -> bool:
         mark = script.inner[0] if len(script.inner) == 1 else script
-        return mark.text == "\\top" or (mark.is_letter and spellings(mark) == ("T",) and not self.entrywise)
+        return mark.text == "\\top" or (mark.is_letter and mark.spellings == ("T",) and not self.entrywise)
 
     def _inner_product(self, vector: Node, shown: str) -> Node:
         other = self.factor() if self.at_factor() else None
@@ -334,11 +323,9 @@ class Parser:
             return Operation(parts, "/") if text == "\\frac" else Call(parts, "binomial")
         if text == "\\sqrt":
             radicand, *degree = (self.number(part) for part in item.parts)
-            return (
-                Operation((radicand, Operation((number(1), *degree), "/")), "^")
-                if degree
-                else Call((radicand,), "sqrt")
-            )
+            if degree:
+                return Operation((radicand, Operation((number(1), *degree), "/")), "^")
+            return Call((radicand,), "sqrt")
         if text == "\\infty":
             return self.constant("inf")
         raise self._unexpected(item)
@@ -350,11 +337,9 @@ class Parser:
             if kinds.count(infix) == 1:
                 cut = kinds.index(infix)
                 return self.number([Item(command, group.line, parts=(group.inner[:cut], group.inner[cut + 1 :]))])
-        before = self.items[self.place - 2].text if self.place > 1 else "+"
-        alone = before in ("+", ",", *commands.RELATIONS) and (
-            not self.peek() or self.at("+", "-", ",", *commands.RELATIONS)
-        )
-        if {"+", "-"} & set(kinds[1:]) and not alone:
+        starts_a_term = self.place <= 1 or self.items[self.place - 2].text in ("+", ",", *commands.RELATIONS)
+        ends_a_term = not self.peek() or self.at("+", "-", ",", *commands.RELATIONS)
+        if {"+", "-"} & set(kinds[1:]) and not (starts_a_term and ends_a_term):
             inside = written(group.inner)
             raise self.unclear(f"the braces round '{inside}' do not show, so it may be one factor or not; add brackets")
         return self.formula(group.inner)

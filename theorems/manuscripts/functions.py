@@ -5,7 +5,7 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
-from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, spellings, split, texts, written
+from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, split, texts, written
 
 NATURAL_LOG = "\\log is read as the natural logarithm"
 _BRACKETS = ("(", "[", "\\{")
@@ -24,9 +24,8 @@ def bare_function(parser: Cursor) -> None:
     if word and not any(parser.knows(run[:length]) for length in range(len(word), len(run) + 1)):
         if all(map(parser.knows, word)):
             raise parser.unclear(f"'{word}' may be the function \\{word} or the product {'*'.join(word)}")
-        parser.items[parser.place : parser.place + len(word)] = [
-            Item(f"\\{word}", parser.items[parser.place].line, True)
-        ]
+        command = Item(f"\\{word}", parser.items[parser.place].line, True)
+        parser.items[parser.place : parser.place + len(word)] = [command]
 
 
 def read_function(parser: Cursor) -> Node:
@@ -34,9 +33,7 @@ def read_function(parser: Cursor) -> Node:
     name = commands.FUNCTIONS[command]
     base = parser.number(parser.take().inner) if command == "\\log" and parser.at("_") else None
     above = parser.take().inner if parser.at("^") else None
-    if above is not None and not all(
-        item.is_digit or item.text in "./" or item.is_letter or item.text == "\\frac" for item in above
-    ):
+    if above and not all(item.is_digit or item.is_letter or item.text in (".", "/", "\\frac") for item in above):
         raise parser.unclear(
             f"{command}^{{{written(above)}}} may be a power, an inverse or an iterate; bracket the value"
         )
@@ -71,16 +68,11 @@ def _argument(parser: Cursor, start: int, name: str) -> Node:
     item = parser.peek()
     if item is None or not (parser.at_factor() or parser.at("|", "\\|")):
         raise parser.unclear(f"'{written(parser.items[start:])}' has no argument, or one that needs brackets")
-    if item.text == GROUP or (item.is_bracket and item.text in _BRACKETS):
+    if item.text == GROUP or item.is_bracket_of(*_BRACKETS):
         parser.take()
         argument = parser.number(item.inner if item.text == GROUP else [item])
-        inner = (
-            item.inner[0].inner
-            if item.text == GROUP and len(item.inner) == 1 and item.inner[0].is_bracket
-            else item.inner
-        )
         # Brackets round one symbol can only be the function's own.
-        is_needless = item.text != GROUP and set(texts(inner[1:])) <= {"_"}
+        is_needless = item.text != GROUP and set(texts(item.inner[1:])) <= {"_"}
         if parser.at("^", "!") and not is_needless and (name == "log" or item.text == GROUP):
             shown, inside = written(parser.items[start : parser.place + 1]), to_text(argument)
             mark = "!" if parser.at("!") else f"^({written(parser.items[parser.place].inner)})"
@@ -111,7 +103,7 @@ def read_notation(parser: Cursor) -> Node | None:
         return node
     length = 2 if (script := parser.peek(1)) and script.text in ("_", "^") else 1
     head, bracket = parser.items[parser.place : parser.place + length], parser.peek(length)
-    if not (bracket and bracket.is_bracket and bracket.text in _BRACKETS) or any(map(parser.knows, spellings(item))):
+    if not (bracket and bracket.is_bracket_of(*_BRACKETS)) or any(map(parser.knows, item.spellings)):
         return None
     key = written(head).replace("\\mathrm", "").translate(dict.fromkeys(map(ord, "{} ")))
     if parser.knows(key):
@@ -138,7 +130,7 @@ def read_notation(parser: Cursor) -> Node | None:
 
 def _indicator(parser: Cursor) -> Node | None:
     event = parser.peek(1)
-    if event is None or not (event.text == "_" or (event.is_bracket and event.text in _BRACKETS)):
+    if event is None or not (event.text == "_" or event.is_bracket_of(*_BRACKETS)):
         return None
     parser.place += 2
     return Call((parser.formula(event.inner),), "indicator")
@@ -151,7 +143,7 @@ def _divergence(parser: Cursor, name: str, head: list[Item], bracket: Item) -> N
             f"'{shown}' may be in nats or in the base of \\log; define it with let, and name it with a term"
         )
     separators = (",", "\\|") if {",", "\\|"} & set(texts(bracket.inner)) else ("|", "\\mid")
-    parts = [bracket.inner] if name == "entropy" else split(bracket.inner, lambda item: item.text in separators)
+    parts = [bracket.inner] if name == "entropy" else split(bracket.inner, separators)
     laws = [parser.number(part, entrywise=True) for part in parts if part]
     if all(parser.rank(law) == 0 for law in laws) and not parser.reading.missing:
         laws = [Call((law,), "bernoulli") for law in laws]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lemmata.numerics import limits
@@ -16,6 +16,7 @@ from lemmata.theorems.manuscripts.tokens import Token, Unclear, source, take_arg
 WORD, PROSE, GAP, THIN = "#word", "#prose", "\\quad", "\\,"
 GROUP, ROW, CASES = "{", "\\\\", "\\begin{cases}"
 SCRIPTS = ("_", "^", "'")
+_LETTER_COMMANDS = frozenset((*LETTERS, *ACCENTS, *FONTS, WORD))
 
 
 @dataclass(slots=True)
@@ -36,35 +37,39 @@ class Item:
     def is_bracket(self) -> bool:
         return bool(self.parts) and self.text in commands.CLOSERS
 
+    def is_bracket_of(self, *openers: str) -> bool:
+        return self.is_bracket and self.text in openers
+
     @property
     def is_letter(self) -> bool:
-        text = self.text
-        return (
-            (len(text) == 1 and text.isalpha()) or text in LETTERS or text in ACCENTS or text in FONTS or text == WORD
-        )
+        return self.text.isalpha() if len(self.text) == 1 else self.text in _LETTER_COMMANDS
 
     @property
     def is_digit(self) -> bool:
         return len(self.text) == 1 and "0" <= self.text <= "9"
 
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """The names that a letter, with its accent or font, may have."""
+        if self.text == WORD:
+            return (self.extra.replace("-", "_"),)
+        if self.parts:
+            inner = self.inner
+            return decorated(inner[0].spellings, self.text) if len(inner) == 1 and inner[0].is_letter else ()
+        return LETTERS.get(self.text) or (self.text,)
 
-def spellings(item: Item) -> tuple[str, ...]:
-    """The names that a letter, with its accent or font, may have."""
-    if item.text == WORD:
-        return (item.extra.replace("-", "_"),)
-    if item.parts:
-        inner = item.inner
-        return decorated(spellings(inner[0]), item.text) if len(inner) == 1 and inner[0].is_letter else ()
-    return LETTERS.get(item.text) or (item.text,)
+
+def names_in(items: Iterable[Item]) -> set[str]:
+    return {name for item in descendants(items) if item.is_letter for name in item.spellings}
 
 
 def written(items: Sequence[Item], longest: int = 60) -> str:
     """LaTeX for a message."""
     if len(items) == 1 and not items[0].parts and not items[0].extra:
         return items[0].text
-    return shorten(
-        re.sub(r"(?<=\\[a-zA-Z])([a-zA-Z]*)\0(?=[a-zA-Z])", r"\1 ", _written(items)).replace("\0", "").strip(), longest
-    )
+    # \0 ends a command's name, which needs a space only before a letter.
+    spaced = re.sub(r"(?<=\\[a-zA-Z])([a-zA-Z]*)\0(?=[a-zA-Z])", r"\1 ", _written(items))
+    return shorten(spaced.replace("\0", "").strip(), longest)
 
 
 def _written(items: Iterable[Item]) -> str:
@@ -94,16 +99,18 @@ def descendants(items: Iterable[Item]) -> Iterator[Item]:
             yield from descendants(part)
 
 
-def split(
-    items: Sequence[Item], is_separator: Callable[[Item], bool] = lambda item: item.text == ","
-) -> list[list[Item]]:
+def split(items: Sequence[Item], separators: Collection[str] = (",",)) -> list[list[Item]]:
     pieces: list[list[Item]] = [[]]
     for item in items:
-        if is_separator(item):
+        if item.text in separators:
             pieces.append([])
         else:
             pieces[-1].append(item)
     return pieces
+
+
+def signs_of(items: Iterable[Item]) -> list[str]:
+    return [item.text for item in items if item.text in commands.ALL_RELATIONS]
 
 
 def without_layout(items: Iterable[Item]) -> list[Item]:
@@ -184,9 +191,7 @@ def _take(token: Token, stack: list[Token], items: list[Item], depth: int) -> No
             stack.clear()
     elif text == "=" and items and items[-1].text in (":", "<", ">", "=", "\\not") and not items[-1].extra:
         items[-1].text = {"<": "\\le", ">": "\\ge", "\\not": "\\ne"}.get(items[-1].text, "=")
-    elif text == ":" and items and items[-1].text == "=":
-        pass
-    else:
+    elif not (text == ":" and items and items[-1].text == "="):  # =: is one sign.
         items.append(item)
 
 
@@ -195,18 +200,12 @@ def _argument(stack: list[Token], command: Token, depth: int) -> list[Item]:
         return nest(take_argument(stack, command), depth + 1)
     if depth > limits.DISPLAY_NESTING:
         raise _too_deep(command.line)
-    found: list[Item] = []
-    _take(stack.pop(), stack, found, depth + 1)
-    if (
-        command.text in SCRIPTS
-        and found
-        and found[0].is_digit
-        and stack
-        and stack[-1].text.isdigit()
-        and not stack[-1].spaced
-    ):
-        found.append(Item("#digits", command.line, extra=found[0].text + stack[-1].text))
-    return found
+    taken: list[Item] = []
+    _take(stack.pop(), stack, taken, depth + 1)
+    digit_follows = stack and stack[-1].text.isdigit() and not stack[-1].spaced
+    if command.text in SCRIPTS and taken and taken[0].is_digit and digit_follows:
+        taken.append(Item("#digits", command.line, extra=taken[0].text + stack[-1].text))
+    return taken
 
 
 def _add_command(item: Item, items: list[Item]) -> None:
@@ -219,11 +218,7 @@ def _add_command(item: Item, items: list[Item]) -> None:
         items.insert(-1, item)  # One order of scripts, as they look the same in either.
     elif (text in ACCENTS or text in FONTS) and len(item.inner) > 1 and item.inner[1].text in SCRIPTS:
         items += [Item(text, item.line, item.spaced, (item.inner[:1],)), *item.inner[1:]]
-    elif (
-        text == "\\mathbf"
-        and len(item.inner) > 1
-        and all(len(part.text) == 1 and part.is_letter for part in item.inner)
-    ):
+    elif text == "\\mathbf" and len(item.inner) > 1 and all(part.text.isalpha() for part in item.inner):
         items.append(Item(WORD, item.line, item.spaced, extra="".join(texts(item.inner))))
     else:
         items.append(item)
@@ -243,9 +238,8 @@ def _add_group(group: Item, tokens: list[Token], stack: list[Token], items: list
         items.append(Item("{}", group.line))  # A script that hangs on nothing has no certain owner.
         return
     is_argument = bool(items) and items[-1].text in commands.FUNCTIONS
-    is_symbol = (
-        bool(inner) and inner[0].is_letter and set(kinds[1:]) <= {"_", "'"} and not (stack and stack[-1].text == "_")
-    )
+    subscript_follows = stack and stack[-1].text == "_"
+    is_symbol = bool(inner) and inner[0].is_letter and set(kinds[1:]) <= {"_", "'"} and not subscript_follows
     is_statement = any(kind in commands.ALL_RELATIONS or kind in (PROSE, ROW) for kind in kinds)
     is_operator = bool(inner) and kinds[0] in commands.BIG_OPERATORS and set(kinds[1:]) <= {"_", "^"}
     if not inner or is_statement or is_operator or (not is_argument and (len(inner) == 1 or is_symbol)):

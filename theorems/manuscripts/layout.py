@@ -1,7 +1,5 @@
 """The rows of a display, sorted into statements, side conditions, and reasons in the margin."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +13,7 @@ from lemmata.theorems.manuscripts.items import (
     WORD,
     Item,
     descendants,
+    signs_of,
     split,
     texts,
     without_layout,
@@ -66,7 +65,8 @@ class Statement:
 
     def add(self, items: Sequence[Item], row: int) -> None:
         self.items += without_layout(items)
-        self.rows |= {row} if _has_relation(items) else set()
+        if _has_relation(items):
+            self.rows.add(row)
 
     def flaw(self, message: str, line: int) -> None:
         self.flaws.setdefault(len(self.items) - 1, Unclear(message, line))
@@ -77,13 +77,11 @@ def statements_of(items: Sequence[Item], is_one_formula: bool = False) -> list[S
     breaks = (*commands.ALL_RELATIONS, *commands.ARROWS, *_STOPS, "&", ROW, GAP, PROSE)
     if sum(item.text in breaks for item in items) > limits.DISPLAY_PARTS:
         raise Unclear(f"the display has more than the limit of {limits.DISPLAY_PARTS:,} relations and separators")
-    found: list[Statement] = []
-    for number, row in enumerate(
-        split([item for item in items if item.text not in _DELIMITERS], lambda item: item.text == ROW)
-    ):
+    statements: list[Statement] = []
+    for number, row in enumerate(split([item for item in items if item.text not in _DELIMITERS], [ROW])):
         if without_layout(row):
-            _read_row(row, number, found, is_one_formula)
-    return [statement for statement in found if statement.items]
+            _read_row(row, number, statements, is_one_formula)
+    return [statement for statement in statements if statement.items]
 
 
 def _has_relation(items: Sequence[Item]) -> bool:
@@ -98,22 +96,23 @@ def _is_connective(item: Item) -> bool:
     return item.text == PROSE and item.extra in ("or", "not")
 
 
-def _read_row(row: list[Item], number: int, found: list[Statement], is_one_formula: bool) -> None:
+def _opens_a_condition(item: Item) -> bool:
+    return item.text == "\\forall" or (item.text == PROSE and bool(_CONDITION.match(item.extra)))
+
+
+def _read_row(row: list[Item], number: int, statements: list[Statement], is_one_formula: bool) -> None:
     start = next(place for place, item in enumerate(row) if item.text not in ("&", GAP))
     lead, rest = texts(row[:start]), row[start:]
-    if (
-        _LABEL.fullmatch(_compact(rest[:1]))
-        and texts(rest[1:2]) in ([GAP], [":"])
-        and not any(map(_joins, without_layout(rest[2:])[:1]))
-    ):
+    is_labelled = _LABEL.fullmatch(_compact(rest[:1])) and texts(rest[1:2]) in ([GAP], [":"])
+    if is_labelled and not any(map(_joins, without_layout(rest[2:])[:1])):
         rest = rest[2:]
-    last = found[-1] if found else None
+    last = statements[-1] if statements else None
     if last and (rest[0].text in commands.ARROWS or (not last.dangles and _is_note(rest))):
-        _read_margin(row, number, found)
+        _read_margin(row, number, statements)
         return
     if last is None and (rest[0].text in (*commands.ARROWS, "\\therefore", "\\forall") or _is_note(rest)):
-        found.append(Statement(row=number))
-        _read_preface(rest, number, found)
+        statements.append(Statement(row=number))
+        _read_preface(rest, number, statements)
         return
     formula, margin = _cut(rest)
     goes_on = last is not None and _goes_on(last, formula, lead, is_one_formula)
@@ -124,10 +123,10 @@ def _read_row(row: list[Item], number: int, found: list[Statement], is_one_formu
             formula[0].line,
         )
     if not (last and goes_on) and not (goes_on is None and not _has_relation(formula)):
-        found.append(Statement(row=number))
-    found[-1].add(formula, number)
-    found[-1].finished = False
-    _read_margin(margin, number, found)
+        statements.append(Statement(row=number))
+    statements[-1].add(formula, number)
+    statements[-1].finished = False
+    _read_margin(margin, number, statements)
 
 
 def _goes_on(last: Statement, formula: list[Item], lead: list[str], is_one_formula: bool) -> bool | None:
@@ -149,19 +148,14 @@ def _is_note(items: Sequence[Item]) -> bool:
     first = items[0]
     if first.text == PROSE and _has_relation(without_layout(items[1:])[:1]) and not _STATEMENT.match(first.extra):
         return False  # The words are one side of a relation.
-    if first.text in ("(", "[") and first.is_bracket:
+    if first.is_bracket_of("(", "["):
         rest = [item for item in without_layout(items[1:]) if item.text not in _STOPS]
         has_words = any(
             item.text in (PROSE, "\\because", *_MARKS) and not _is_connective(item) and item.extra != "and"
             for item in first.inner
         )
         return not rest and (has_words or texts(first.inner) == [WORD])
-    return (first.text == PROSE and not _is_connective(first)) or first.text in (
-        "\\because",
-        "\\forall",
-        "\\therefore",
-        *_MARKS,
-    )
+    return first.text in (PROSE, "\\because", "\\forall", "\\therefore", *_MARKS) and not _is_connective(first)
 
 
 def _compact(items: Sequence[Item]) -> str:
@@ -200,35 +194,35 @@ def _starts_anew(before: list[Item], after: list[Item]) -> bool:
     return _has_relation(before) and _has_relation(after[:ends])
 
 
-def _read_preface(items: list[Item], number: int, found: list[Statement]) -> None:
+def _read_preface(items: list[Item], number: int, statements: list[Statement]) -> None:
     r"""What comes before the first formula: \forall x > 0, or a word."""
     first, rest = items[0], items[1:]
-    if first.text == "\\forall" or (first.text == PROSE and _CONDITION.match(first.extra)):
+    if _opens_a_condition(first):
         cuts = [k for k, item in enumerate(items) if item.text in (GAP, ":", ",", "&") and _has_relation(items[k:])]
         wide = [k for k in cuts if items[k].text in (GAP, ":")]
         cut = (wide or cuts[-1:] or [len(items)])[0]
-        found[-1].conditions.append(items[:cut])
+        statements[-1].conditions.append(items[:cut])
         rest = items[cut + 1 :]
     elif first.text == PROSE and _NOT_ALWAYS.search(first.extra.lower()):
-        found[-1].conditions.append([first])
+        statements[-1].conditions.append([first])
     if without_layout(rest):
-        _read_row(rest, number, found, False)
+        _read_row(rest, number, statements, False)
 
 
-def _read_margin(items: list[Item], number: int, found: list[Statement]) -> None:
+def _read_margin(items: list[Item], number: int, statements: list[Statement]) -> None:
     start = next((k for k, item in enumerate(items) if item.text not in ("&", GAP, *_STOPS)), len(items))
-    lead, rest, last = texts(items[:start]), items[start:], found[-1]
+    lead, rest, last = texts(items[:start]), items[start:], statements[-1]
     last.finished |= any(stop in lead for stop in _STOPS)
     if not rest:
         return
     first = rest[0]
-    inside = first.inner if first.text in ("(", "[") and first.is_bracket and _is_alone(rest) else None
+    inside = first.inner if first.is_bracket_of("(", "[") and _is_alone(rest) else None
     opener = (inside or rest)[0]
     words = opener.extra if opener.text in (PROSE, WORD) else ""
     if first.text in (*commands.ARROWS, "\\therefore") or (_STATEMENT.fullmatch(words.rstrip(", ")) and not inside):
-        found.append(Statement(row=number, arrow=first.text if first.text in commands.ARROWS else None))
+        statements.append(Statement(row=number, arrow=first.text if first.text in commands.ARROWS else None))
         if without_layout(rest[1:]):
-            _read_row(rest[1:], number, found, False)
+            _read_row(rest[1:], number, statements, False)
     elif opener.text == "\\forall" or _NOT_ALWAYS.search(words.lower()) or _CONDITION.match(words):
         _add_condition(last, inside or rest)
     elif first.text == PROSE and not (lead or words.startswith(("(", "[")) or _REASON.match(words)):
@@ -240,12 +234,12 @@ def _read_margin(items: list[Item], number: int, found: list[Statement]) -> None
     elif inside and _has_relation(inside):
         last.asides.append(inside)
     elif not (inside and _LABEL.fullmatch(_compact(rest[:1]))):
-        _read_formula_in_margin(rest, lead, number, found)
+        _read_formula_in_margin(rest, lead, number, statements)
 
 
-def _read_formula_in_margin(items: list[Item], lead: list[str], number: int, found: list[Statement]) -> None:
+def _read_formula_in_margin(items: list[Item], lead: list[str], number: int, statements: list[Statement]) -> None:
     """With no word before it, it is a range, a reason in a column of its own, or another statement."""
-    last, line = found[-1], items[0].line
+    last, line = statements[-1], items[0].line
     if not _has_relation(items):
         shown = written(without_layout(items))
         last.flaw(f"'{shown}' may be a factor or a note in the margin; write \\cdot or \\text", line)
@@ -254,13 +248,13 @@ def _read_formula_in_margin(items: list[Item], lead: list[str], number: int, fou
     elif lead.count("&") > 1 and "&" not in texts(items):
         last.asides.append(items)
     else:
-        found.append(Statement(row=number))
+        statements.append(Statement(row=number))
         formula, margin = _cut(items)
-        found[-1].add(formula, number)
+        statements[-1].add(formula, number)
         if _is_bound_on_a_symbol(formula) and "&" not in texts(formula):
             advice = "write \\text{for} or \\text{and}"
-            found[-1].flaw(f"'{written(formula)}' may be a side condition or a second claim; {advice}", line)
-        _read_margin(margin, number, found)
+            statements[-1].flaw(f"'{written(formula)}' may be a side condition or a second claim; {advice}", line)
+        _read_margin(margin, number, statements)
 
 
 def _starts_with_a_name(items: Sequence[Item]) -> bool:
@@ -276,12 +270,10 @@ def _add_condition(statement: Statement, items: list[Item]) -> None:
     """Up to a reason or an equation's number."""
     for place, item in enumerate(items):
         is_set_off = place and items[place - 1].text in (GAP, "&")
-        is_reason = item.text == "\\because" or (
-            item.text == PROSE and _REASON.match(item.extra) and not _CONDITION.match(item.extra)
-        )
+        words = item.extra if item.text == PROSE and not _opens_a_condition(item) else ""
+        is_reason = item.text == "\\because" or _REASON.match(words)
         is_note = item.text in _MARKS or _LABEL.fullmatch(_compact([item])) or (item.is_bracket and _is_note([item]))
-        is_bracketed = item.text == PROSE and item.extra.startswith("(") and not _CONDITION.match(item.extra)
-        if place and (is_reason or (is_set_off and (is_note or is_bracketed))):
+        if place and (is_reason or (is_set_off and (is_note or words.startswith("(")))):
             items = items[:place]
             break
     statement.conditions.append(items)
@@ -290,9 +282,7 @@ def _add_condition(statement: Statement, items: list[Item]) -> None:
 def _keep_trailing_condition(statement: Statement, reason: list[Item]) -> None:
     r"""After a reason that is bracketed or set off, \forall x > 0 is about the statement again."""
     for place, item in enumerate(reason[1:], start=1):
-        if reason[place - 1].text == GAP and (
-            item.text == "\\forall" or (item.text == PROSE and _CONDITION.match(item.extra))
-        ):
+        if reason[place - 1].text == GAP and _opens_a_condition(item):
             if not _has_relation(reason[:place]):
                 _add_condition(statement, reason[place:])
             return
@@ -312,9 +302,7 @@ def _first_relation(items: Sequence[Item]) -> tuple[list[list[Item]], list[str]]
     first = next(place for place, kind in enumerate(kinds) if kind in commands.ALL_RELATIONS)
     end = next((k for k in range(first + 2, len(kinds)) if kinds[k] in (",", ";", GAP, PROSE)), len(kinds))
     part = without_layout(items[:end])
-    return split(part, lambda item: item.text in commands.ALL_RELATIONS), [
-        k for k in texts(part) if k in commands.ALL_RELATIONS
-    ]
+    return split(part, commands.ALL_RELATIONS), signs_of(part)
 
 
 def _is_range(items: Sequence[Item]) -> bool:
@@ -330,10 +318,9 @@ def _is_range(items: Sequence[Item]) -> bool:
     if len(varying) != 1:
         return False
     side = varying[0]
-    inner = (
-        side[0].inner if texts(side) == ["\\lvert"] else side[1:-1] if side[0].text == side[-1].text == "|" else side
-    )
-    return _is_symbols(inner)
+    if texts(side) == ["\\lvert"]:
+        return _is_symbols(side[0].inner)
+    return _is_symbols(side[1:-1] if side[0].text == side[-1].text == "|" else side)
 
 
 def _is_bound_on_a_symbol(items: Sequence[Item]) -> bool:

@@ -1,7 +1,5 @@
 """The author's own macros: reading their definitions, and expanding them as TeX does, before any parsing."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -7,7 +7,7 @@ from lemmata.numerics.formulas.declarations import Interval
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, substitute
 from lemmata.theorems.manuscripts.cursor import Cursor
-from lemmata.theorems.manuscripts.items import Item, descendants, spellings, split, texts, written
+from lemmata.theorems.manuscripts.items import Item, descendants, names_in, split, texts, written
 from lemmata.theorems.manuscripts.symbols import usual_name
 
 _MARKS = {",": ("_", ""), "+": ("_plus_",), "-": ("_minus_",), "*": ("_star", "star"), "'": ("'",), "\\infty": ("inf",)}
@@ -21,9 +21,10 @@ def _subscript_spellings(items: Sequence[Item]) -> list[str]:
         if item.text in ("_", "^"):
             choices.append([f"_{name.lstrip('_')}" for name in _subscript_spellings(item.inner)])
         elif item.is_letter or item.is_digit:
-            choices.append(spellings(item))
+            choices.append(item.spellings)
         else:
-            choices.append(_MARKS.get(item.text) or [item.text[1:]] * (item.text[1:].isalpha() and not item.parts))
+            is_named = item.text[1:].isalpha() and not item.parts
+            choices.append(_MARKS.get(item.text, [item.text[1:]] if is_named else []))
     return ["".join(parts) for parts in islice(product(*choices), _MOST_SPELLINGS)]
 
 
@@ -32,7 +33,7 @@ class Symbol:
 
     def __init__(self, parser: Cursor) -> None:
         start = parser.place
-        self.letters = _word(parser) or spellings(parser.take())
+        self.letters = _word(parser) or parser.take().spellings
         self.glyph = written(parser.items[start : parser.place]).replace(" ", "")
         self.subscript: list[Item] | None = None
         self.star, self.primes = False, ""
@@ -52,17 +53,12 @@ class Symbol:
         stars = ("_star", "star") if self.star else ("",)
         if subscript is None:
             return [letter + star + self.primes for letter in self.letters for star in stars]
-        return [
-            name + self.primes
-            for below in _subscript_spellings(subscript)
-            for letter in self.letters
-            for star in stars
-            for name in (
-                f"{letter}{star}_{below}",
-                f"{letter}_{below}{star}",
-                *[f"{letter}{below}{star}"] * below.isdigit(),
-            )
-        ]
+        names = []
+        for below, letter, star in product(_subscript_spellings(subscript), self.letters, stars):
+            names += [f"{letter}{star}_{below}", f"{letter}_{below}{star}"]
+            if below.isdigit():
+                names.append(f"{letter}{below}{star}")
+        return [name + self.primes for name in names]
 
 
 def _word(parser: Cursor) -> tuple[str, ...]:
@@ -99,12 +95,12 @@ def read_term(parser: Cursor) -> Node | None:
         if captures is None:
             continue
         end = parser.place + len(term.pattern)
-        for item in descendants(term.pattern):
-            for name in set(spellings(item) if item.is_letter and not term.hole(item) else ()) & parser.bound.keys():
-                raise parser.unclear(
-                    f"'{written(parser.items[parser.place : end])}' changes with the index {name}, but is named as "
-                    f"one number; name it as an array, as in 'term m[{name}] = …'"
-                )
+        fixed = [item for item in descendants(term.pattern) if item.is_letter and not term.hole(item)]
+        for name in [name for item in fixed for name in item.spellings if name in parser.bound]:
+            raise parser.unclear(
+                f"'{written(parser.items[parser.place : end])}' changes with the index {name}, but is named as one "
+                f"number; name it as an array, as in 'term m[{name}] = …'"
+            )
         parser.place = end
         meaning = substitute(term.meaning, {hole: parser.number(items) for hole, items in captures.items()})
         parser.reading.missing.update(
@@ -128,9 +124,7 @@ def read_symbol(parser: Cursor) -> Node:
     if name not in parser.bound:
         _refuse_two_symbols(parser, name, symbol)
     if subscript and not places:
-        for index in {
-            name for item in descendants(subscript) if item.is_letter for name in spellings(item)
-        } & parser.bound.keys():
+        for index in names_in(subscript) & parser.bound.keys():
             raise parser.unclear(
                 f"'{shown}' changes with the index {index}, but {name} is declared with no such index; "
                 f"declare an array, as in '{usual_name(symbol.letters)} in [0, 1]^K'"
@@ -155,18 +149,19 @@ def _refuse_two_symbols(parser: Cursor, name: str, symbol: Symbol) -> None:
 def _readings(parser: Cursor, symbol: Symbol) -> list[tuple[str, list[list[Item]]]]:
     """Each declared name that the symbol may be, with the parts of the subscript that are left to index it."""
     whole = next(filter(parser.knows, symbol.names(symbol.subscript)), None)
-    found: list[tuple[str, list[list[Item]]]] = [(whole, [])] if whole else []
+    readings: list[tuple[str, list[list[Item]]]] = [(whole, [])] if whole else []
     if symbol.subscript is not None:
         places = split(symbol.subscript)
-        for named, rest in [(None, places), *[(places[0], places[1:])] * (len(places) > 1)]:
+        first_in_name = [(places[0], places[1:])] if len(places) > 1 else []
+        for named, rest in [(None, places), *first_in_name]:
             name = next(filter(parser.knows, symbol.names(named)), None)
             if name and _places(parser, name) and not (whole and _is_label(parser, symbol.subscript)):
-                return [*found, (name, rest)]
-    return found
+                return [*readings, (name, rest)]
+    return readings
 
 
 def _is_label(parser: Cursor, subscript: Sequence[Item]) -> bool:
-    return any(item.is_letter and not any(map(parser.knows, spellings(item))) for item in subscript)
+    return any(item.is_letter and not any(map(parser.knows, item.spellings)) for item in subscript)
 
 
 def _places(parser: Cursor, name: str) -> int | None:
@@ -182,11 +177,12 @@ def _applied(parser: Cursor, name: str, wanted: int, places: list[list[Item]], s
     is_function = name not in parser.bound and bool(parser.setting.parameters(name))
     wanted = max(wanted, len(places)) if name in parser.bound else wanted
     above = parser.take().inner if parser.at("^") and len(places) < wanted and not _is_about_the_array(parser) else None
-    if above and len(above) == 1 and above[0].text == "(" and above[0].is_bracket:
+    if above and len(above) == 1 and above[0].is_bracket_of("("):
         places, above = [*split(above[0].inner), *places], None
     bracket = parser.peek()
-    if len(places) < wanted and bracket and bracket.is_bracket and bracket.text in ("(", "[", *["\\{"] * is_function):
-        inside = split(bracket.inner, lambda item: item.text in (",", ";", *["\\|", "\\mid"] * is_function))
+    openers = ("(", "[", "\\{") if is_function else ("(", "[")
+    if len(places) < wanted and bracket and bracket.is_bracket_of(*openers):
+        inside = split(bracket.inner, (",", ";", "\\|", "\\mid") if is_function else (",", ";"))
         if is_function or not (parser.entrywise and any(parser.rank(parser.number(part)) for part in inside)):
             places = [*places, *inside]
             parser.take()
@@ -194,7 +190,9 @@ def _applied(parser: Cursor, name: str, wanted: int, places: list[list[Item]], s
         places = [[item] for item in places[0]]
     if len(places) > wanted or (is_function and len(places) < wanted):
         kind = "argument" if is_function else "subscript"
-        raise parser.unclear(f"{name} takes {wanted} {kind}{'s' * (wanted > 1)}, and '{shown}' has {len(places)}")
+        raise parser.unclear(
+            f"{name} takes {wanted} {kind}{'s' if wanted > 1 else ''}, and '{shown}' has {len(places)}"
+        )
     args = tuple(parser.number(place) for place in places)
     node: Node = Call(args, name) if is_function else Index((Name(name), *args)) if args else Name(name)
     for arg in () if is_function else args:
@@ -235,17 +233,12 @@ def _refuse_hidden_argument(parser: Cursor, name: str, shown: str) -> None:
     """Nobody brackets one letter to multiply by it, or to raise to its power."""
     following = parser.peek()
     if following and following.text == "^" and texts(following.inner) == ["("] and following.inner[0].is_bracket:
-        whole, other = shown + written([following]), "a power or an index"
-    elif (
-        following
-        and following.text == "("
-        and following.is_bracket
-        and len(following.inner) == 1
-        and following.inner[0].is_letter
-    ):
-        whole, other = shown + written([following]), "a product or the value of a function"
+        other = "a power or an index"
+    elif following and following.is_bracket_of("(") and len(following.inner) == 1 and following.inner[0].is_letter:
+        other = "a product or the value of a function"
     else:
         return
+    whole = shown + written([following])
     raise parser.unclear(
         f"'{whole}' may be {other}, and {name} is declared as one number; declare an array or a function, "
         f"or name it, as in 'term {name} = {whole}'"
@@ -261,7 +254,7 @@ def _undeclared(parser: Cursor, symbol: Symbol) -> Node:
     core = next(item for item in descendants(symbol.items) if not item.parts)
     if following and following.text == "^" and (after := parser.peek(1)) and after.is_bracket and core.text in "EP":
         following = after
-    if following and following.is_bracket and following.text in ("(", "[", "\\{"):
+    if following and following.is_bracket_of("(", "[", "\\{"):
         whole = written([*symbol.items, following])
         if (core.extra or core.text.lstrip("\\")) in _GROWTH and following.text == "(":
             raise parser.unclear(

@@ -1,7 +1,5 @@
 """A manuscript's derivations: each comment is matched with the display that it marks."""
 
-from __future__ import annotations
-
 import gc
 import re
 from collections.abc import Iterator, Sequence
@@ -27,17 +25,17 @@ from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
 _LONGEST_PARAGRAPH = 10_000
 _INNER_COMMENT = re.compile(r"(?<!\\)(?:\\\\)*%+([^\n]*)")
+_INLINE_CLAUSE = re.compile(r"(?:^|;)\s*inline\s*([0-9]{1,4})?\s*(?:;|$)")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 
 
 def read_manuscript(path: Path, is_markdown: bool) -> list[Derivation]:
     """What cannot be read is a derivation of one unreadable step. Raises InputError if no display is marked."""
     text, reader = manuscript_text(path), _Reader(Manuscript(str(path)))
-    scan = (
-        markdown_events(str(path), text, reader.macros)
-        if is_markdown
-        else LatexScan(path.parent, reader.macros).events(path, text)
-    )
+    if is_markdown:
+        scan, example = markdown_events(str(path), text, reader.macros), "<!-- lemmata: for x > 0 -->"
+    else:
+        scan, example = LatexScan(path.parent, reader.macros).events(path, text), "% lemmata: for x > 0"
     with deep_recursion(), _without_collection():
         try:
             for event in scan:
@@ -45,16 +43,11 @@ def read_manuscript(path: Path, is_markdown: bool) -> list[Derivation]:
         except Stop as error:
             raise InputError(str(error)) from None
         reader.finish()
-    if not reader.found:
-        count, comment = (
-            reader.manuscript.skipped,
-            "<!-- lemmata: for x > 0 -->" if is_markdown else "% lemmata: for x > 0",
-        )
-        raise InputError(
-            f"{path}: the file holds no claim: {count} display{'s' * (count != 1)} skipped; "
-            f"mark one with a comment such as '{comment}'"
-        )
-    return reader.found
+    if not reader.derivations:
+        skipped = "1 display" if reader.manuscript.skipped == 1 else f"{reader.manuscript.skipped} displays"
+        advice = f"mark one with a comment such as '{example}'"
+        raise InputError(f"{path}: the file holds no claim: {skipped} skipped; {advice}")
+    return reader.derivations
 
 
 @contextmanager
@@ -86,10 +79,8 @@ class _Mark:
     @property
     def wanted_inline(self) -> int | None:
         """The number in an `inline` clause."""
-        found = [
-            re.search(r"(?:^|;)\s*inline\s*([0-9]{1,4})?\s*(?:;|$)", remark.comment.text) for remark in self.remarks
-        ]
-        return next((int(clause[1] or 1) for clause in found if clause), None)
+        clauses = [_INLINE_CLAUSE.search(remark.comment.text) for remark in self.remarks]
+        return next((int(clause[1] or 1) for clause in clauses if clause), None)
 
     @property
     def opens_with_a_claim(self) -> bool:
@@ -105,14 +96,13 @@ class _Reader:
     def __init__(self, manuscript: Manuscript) -> None:
         self.manuscript, self.contexts = manuscript, Contexts()
         self.macros: Macros = {}
-        self.found: list[Derivation] = []
+        self.derivations: list[Derivation] = []
         self.mark: _Mark | None = None
         self.context: list[Remark] = []
 
     def take(self, event: Event) -> None:
-        if self.context and not (
-            isinstance(event, Remark) and event.comment.kind == "context" and _adjacent(self.context[-1], event)
-        ):
+        is_context = isinstance(event, Remark) and event.comment.kind == "context"
+        if self.context and not (is_context and _adjacent(self.context[-1], event)):
             self._open_context()
         match event:
             case Formula() if event.is_display:
@@ -129,16 +119,13 @@ class _Reader:
                 self._fail(event.path, event.line, event.reason)
 
     def finish(self) -> None:
-        if self.context:
-            self._open_context()
+        self._open_context()
         self._settle()
 
     def _remark(self, remark: Remark) -> None:
         kind, text = remark.comment.kind, remark.comment.text
         if kind == "context" and text.lower() == "end":
-            if self.context:
-                self._open_context()
-            self._settle()
+            self.finish()
             self.contexts.end()
         elif kind == "context":
             self.context.append(remark)
@@ -153,13 +140,15 @@ class _Reader:
 
     def _open_context(self) -> None:
         remarks, self.context = self.context, []
+        if not remarks:
+            return
         try:
             clauses = clauses_of([remark.comment for remark in remarks], self.macros)
             for keyword, _, line in clauses.entries:
                 if keyword in OF_DISPLAY:
                     raise Unclear(f"'{keyword}' is about one display, and has no place in a context", line)
             setting = declare(self.contexts.setting, clauses, self.macros, Reading())
-            self.contexts.add(replace(setting, own=frozenset()))
+            self.contexts.add(replace(setting, local=frozenset()))
         except InputError as error:
             path, line = remarks[0].path, getattr(error, "line", 0) or remarks[0].comment.line
             self._fail(path, line, str(error))
@@ -167,14 +156,13 @@ class _Reader:
 
     def _display(self, display: Formula) -> None:
         inner = _comments_in(display)
-        if self.mark and (
-            self.mark.wanted_inline or (self.mark.opens_with_a_claim and not self.mark.is_beside(display))
-        ):
+        mark = self.mark
+        if mark and (mark.wanted_inline or (mark.opens_with_a_claim and not mark.is_beside(display))):
             self._settle()
         mark, self.mark = self.mark, None
         if mark or inner:
             comments = [*[remark.comment for remark in (mark.remarks if mark else ())], *inner]
-            self.found.append(self._derivation(display, comments, self.macros, self.contexts.setting))
+            self.derivations.append(self._derivation(display, comments, self.macros, self.contexts.setting))
         else:
             self.manuscript.skipped += 1
 
@@ -186,16 +174,13 @@ class _Reader:
         first, wanted, count = mark.remarks[0], mark.wanted_inline, len(mark.inline)
         if 1 <= (wanted or (count == 1)) <= count:
             formula, macros, setting = mark.inline[(wanted or 1) - 1]
-            self.found.append(self._derivation(formula, [remark.comment for remark in mark.remarks], macros, setting))
+            self.derivations.append(
+                self._derivation(formula, [remark.comment for remark in mark.remarks], macros, setting)
+            )
         elif count:
-            choices = ", ".join(
-                f"'inline {k}' for {shorten(entry[0].latex, 30)}" for k, entry in enumerate(mark.inline[:5], 1)
-            )
-            self._fail(
-                first.path,
-                first.comment.line,
-                f"no display follows this comment; say which formula it marks: {choices}",
-            )
+            choices = [f"'inline {k}' for {shorten(entry[0].latex, 30)}" for k, entry in enumerate(mark.inline[:5], 1)]
+            reason = f"no display follows this comment; say which formula it marks: {', '.join(choices)}"
+            self._fail(first.path, first.comment.line, reason)
         else:
             self._fail(first.path, first.comment.line, "this comment marks nothing: no display follows it")
 
@@ -220,9 +205,8 @@ class _Reader:
                     raise Unclear("a context comment must stand outside a display", comment.line)
             if self.contexts.flaw or not formula.is_closed:
                 raise Unclear(self.contexts.flaw or "the display is never closed")
-            display = replace(
-                display, setting=declare(setting, clauses, macros, display.reading), effort=clauses.effort
-            )
+            setting = declare(setting, clauses, macros, display.reading)
+            display = replace(display, setting=setting, effort=clauses.effort)
             chains = display.chains(expand(tokenise(formula.latex, formula.line), macros))
             if assumptions := clauses.of("assume"):
                 inside = {comment.line for comment in _comments_in(formula)}
@@ -235,20 +219,22 @@ class _Reader:
     def _fail(self, path: str, line: int, reason: str) -> None:
         location = f"{path}:{line}"
         chain = unreadable_chain("", location, f"{location}: {reason}")
-        self.found.append(Derivation(location, location, [chain], manuscript=self.manuscript))
+        self.derivations.append(Derivation(location, location, [chain], manuscript=self.manuscript))
 
 
-def _adjacent(first: Remark, second: Remark) -> bool:
-    """Whether only white space and other comments lie between them."""
-    between = first.text[first.end : second.start] if first.text is second.text else "text"
+def _adjacent(first: Remark, second: Event) -> bool:
+    """Whether the second is a remark too, and only white space and other comments lie between them."""
+    if not isinstance(second, Remark) or first.text is not second.text:
+        return False
+    between = first.text[first.end : second.start]
     return len(between) < 2_000 and not re.sub(r"%[^\n]*|<!--.*?-->|[\s>]", "", between)
 
 
 def _comments_in(display: Formula) -> list[Comment]:
     if "emmata" not in display.latex.lower():
         return []
-    found = [
+    comments = [
         as_comment(inner[1], display.line + display.latex.count("\n", 0, inner.start()))
         for inner in _INNER_COMMENT.finditer(display.latex)
     ]
-    return [comment for comment in found if comment]
+    return [comment for comment in comments if comment]

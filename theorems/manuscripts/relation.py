@@ -1,7 +1,5 @@
 """One relation in LaTeX, outside any manuscript, as a Claim."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import reduce

@@ -1,7 +1,5 @@
 """A pass over LaTeX files that finds comments, formulas, macros and inputs, and looks no closer at anything else."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -89,16 +87,18 @@ class LatexScan:
             self._close_scope()
 
     def _boundary(self, word: str, environment: str, line: int, is_input: bool) -> Iterator[Boundary]:
-        is_proof = "proof" in environment.lower() or environment == "pf"
+        opens = word[1] == "b"
         if environment == "document":
-            self.ended = word[1] == "e"
-            yield from [Boundary("document", line)] * (not is_input)
-        elif word[1] == "b":
+            self.ended = not opens
+            if not is_input:
+                yield Boundary("document", line)
+            return
+        if opens:
             self.saved.append({})
-            yield from [Boundary("proof", line)] * is_proof
         else:
             self._close_scope()
-            yield from [Boundary("end proof", line)] * is_proof
+        if "proof" in environment.lower() or environment == "pf":
+            yield Boundary("proof" if opens else "end proof", line)
 
     def _close_scope(self) -> None:
         for name, macro in (self.saved.pop() if self.saved else {}).items():
@@ -152,24 +152,21 @@ class LatexScan:
             depth += (word == "{") - (word == "}")
             if word[0] == "\n":
                 blank = blank or found.start()
-            if blank and (
-                closer in ("$", "$$", "\\)")
-                or (word in _CLOSERS and word not in _INLINE)
-                or found.start() > blank + 5_000
-            ):
+            opens_a_display = word in _CLOSERS and word not in _INLINE
+            if blank and (closer in ("$", "$$", "\\)") or opens_a_display or found.start() > blank + 5_000):
                 break
         return blank or len(text), False
 
     def _define(self, definer: str, source: Source, location: str) -> int:
         start = source.position
         try:
-            found = read_definition(definer, source, self.macros)
+            defined = read_definition(definer, source, self.macros)
         except Unclear as error:
             self.broken_definitions += 1
             if self.broken_definitions > _MOST_BROKEN_DEFINITIONS:
                 raise Stop(f"{location}: {definer}: {error}, as in many definitions before it") from None
             return start  # A use of it will be an unknown macro.
-        for name, macro in found.items():
+        for name, macro in defined.items():
             if self.conditionals and self.macros.get(name, macro) != macro:
                 macro = replace(macro, flaw="has two definitions, and a conditional chooses between them")
             if self.saved and definer not in ("\\gdef", "\\xdef"):

@@ -1,7 +1,5 @@
 """A pass over a Markdown file that finds comments, formulas and macros, and leaves code alone."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator

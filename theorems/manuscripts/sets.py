@@ -2,22 +2,26 @@ r"""Ranges as LaTeX writes them: x \in (0, 1], 0 < x \le 1, i \in [K], i = 1, \d
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from lemmata.numerics.formulas.declarations import Interval
 from lemmata.numerics.formulas.parse import NO_HIGH_END, NO_LOW_END
 from lemmata.numerics.formulas.tree import Node, Number, number
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
-from lemmata.theorems.manuscripts.items import Item, split, texts, without_layout, written
+from lemmata.theorems.manuscripts.items import Item, signs_of, split, texts, without_layout, written
 
 REALS = Interval(NO_LOW_END, NO_HIGH_END, False, False)
 _SIGNS = {">0": False, "++": False, "\\ge0": True}
+_SYNONYMS = {
+    "\\mathbb{Z}": {"0": "\\ge0", "\\ge1": ">0"},
+    "\\mathbb{N}": {"0": "\\ge0", "\\ge1": ">0", "+": ">0", "*": ">0"},
+}
 
 
 def read_range(parser: Cursor, items: Sequence[Item], place: int) -> tuple[Interval | None, tuple[Node, ...]]:
     """The interval and shape that a relation gives to its side number `place`; None if it gives no interval."""
-    sides = split(items, lambda item: item.text in commands.ALL_RELATIONS)
-    signs = [text for text in texts(items) if text in commands.ALL_RELATIONS]
+    sides, signs = split(items, commands.ALL_RELATIONS), signs_of(items)
     if signs == ["\\in"]:
         return _set(parser, without_layout(sides[1]))
     if signs == ["="]:
@@ -45,13 +49,7 @@ def _set(parser: Cursor, items: list[Item]) -> tuple[Interval | None, tuple[Node
         sign += scripts.pop("^")[0].text
     name, where = written([first]), None
     if name in ("\\mathbb{R}", "\\mathbb{Z}", "\\mathbb{N}"):
-        if name == "\\mathbb{N}" or name == "\\mathbb{Z}":
-            sign = {
-                "0": "\\ge0",
-                "\\ge1": ">0",
-                "+": ">0" if "N" in name else "+",
-                "*": ">0" if "N" in name else "*",
-            }.get(sign, sign)
+        sign = _SYNONYMS.get(name, {}).get(sign, sign)
         if sign not in _SIGNS and (sign or name == "\\mathbb{N}"):
             raise parser.unclear(f"{written(items)} may hold 0 or not; give the range in the comment")
         where = replace(REALS, low=number(0), low_closed=_SIGNS[sign]) if sign else REALS
@@ -64,19 +62,17 @@ def _set(parser: Cursor, items: list[Item]) -> tuple[Interval | None, tuple[Node
             where = Interval(parser.number(ends[0]), parser.number(ends[1]), first.text == "[", first.extra == "]")
         elif len(ends) == 1 and first.text + first.extra == "[]":
             where = Interval(number(1), parser.number(ends[0]), True, True, integer=True)
-    sizes = split(scripts["^"], lambda item: item.text == "\\times") if scripts else []
+    sizes = split(scripts["^"], ["\\times"]) if scripts else []
     return where, tuple(parser.number(size) for size in sizes)
 
 
 def _counted(parser: Cursor, items: Sequence[Item]) -> Interval | None:
     """1, 2, …, K; or every one of some consecutive integers."""
-    before, *after = split(items, lambda item: item.text == "\\dots")
+    before, *after = split(items, ["\\dots"])
     firsts = [parser.number(piece) for piece in split(before) if piece]
     lasts = [parser.number(piece) for rest in after for piece in split(rest) if piece]
     values = [node.value for node in firsts if isinstance(node, Number) and node.value.denominator == 1]
-    consecutive = (
-        len(values) == len(firsts) and values == [values[0] + k for k in range(len(values))] if values else False
-    )
+    consecutive = len(values) == len(firsts) and all(b == a + 1 for a, b in pairwise(values))
     if not firsts or len(after) > 1 or len(lasts) > 1 or not (consecutive or (after and len(firsts) == 1)):
         return None
     if after and not lasts:

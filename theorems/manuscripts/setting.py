@@ -31,13 +31,13 @@ class Range:
 
 @dataclass(frozen=True)
 class Setting:
-    """`own` holds the names and conditions of the display itself. The rest is context, used only where it matters."""
+    """`local` holds the names and conditions of the display itself. The rest is context, used where it matters."""
 
     ranges: dict[str, Range] = field(default_factory=dict)
     lets: dict[str, tuple[Definition | Clause, ...]] = field(default_factory=dict)
     givens: tuple[Node, ...] = ()
     terms: tuple[Term, ...] = ()
-    own: frozenset[str | Node] = frozenset()
+    local: frozenset[str | Node] = frozenset()
     log_base: Node | None = None
     over_problems: bool = False
 
@@ -45,7 +45,7 @@ class Setting:
         names = tuple(variable.name for variable in variables)
         ranges = self.ranges | {variable.name: Range(variable, text, names) for variable in variables}
         lets = {name: let for name, let in self.lets.items() if name not in names}
-        return replace(self, ranges=ranges, lets=lets, own=self.own.union(names))
+        return replace(self, ranges=ranges, lets=lets, local=self.local.union(names))
 
     def with_let(self, let: Definition | Clause) -> Setting:
         """It replaces an earlier meaning of its name, but not the other lines of an indexed definition."""
@@ -55,16 +55,16 @@ class Setting:
             if isinstance(line, Clause) and isinstance(let, Clause)
             if len(line.fixed) == len(let.fixed) and line.fixed != let.fixed
         ]
-        ranges = {name: found for name, found in self.ranges.items() if name != let.name}
+        ranges = {name: range_ for name, range_ in self.ranges.items() if name != let.name}
         return replace(self, ranges=ranges, lets=self.lets | {let.name: (*kept, let)})
 
     def with_given(self, condition: Node) -> Setting:
-        return replace(self, givens=tuple(dict.fromkeys([*self.givens, condition])), own=self.own | {condition})
+        return replace(self, givens=tuple(dict.fromkeys([*self.givens, condition])), local=self.local | {condition})
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        declared = with_implied_sizes([found.variable for found in self.ranges.values()], self.lets, self.over_problems)
-        return {variable.name: variable for variable in declared}
+        declared = [range_.variable for range_ in self.ranges.values()]
+        return {variable.name: variable for variable in with_implied_sizes(declared, self.lets, self.over_problems)}
 
     @cached_property
     def definitions(self) -> dict[str, Definition | Recurrence]:
@@ -89,16 +89,11 @@ class Setting:
         return len(definition.parameters or ()) if isinstance(definition, Definition) else 0
 
     def claim(self, formula: Node, hypotheses: Sequence[Node] = (), effort: float = 1) -> Claim:
-        pinned = [*hypotheses, *[given for given in self.givens if given in self.own]]
-        names = self._reach(
-            [
-                *formula.free,
-                *[name for node in pinned for name in node.free],
-                *[name for name in self.ranges if name in self.own],
-            ]
-        )
-        names = self._with_constraints(names)
-        givens = [given for given in self.givens if given in self.own or self._constrains(given.free, names)]
+        pinned = [*hypotheses, *[given for given in self.givens if given in self.local]]
+        mentioned = formula.free.union(*[node.free for node in pinned])
+        mentioned |= {name for name in self.ranges if name in self.local}
+        names = self._with_constraints(self._reach(mentioned))
+        givens = [given for given in self.givens if given in self.local or self._constrains(given.free, names)]
         with deep_recursion():
             return Claim(
                 formula,
@@ -131,7 +126,7 @@ class Setting:
     def _with_constraints(self, names: set[str]) -> set[str]:
         """Add what limits these names: a condition on one, or a range such as q in (p, 1), which needs p < 1."""
         links = [given.free for given in self.givens]
-        links += [frozenset({name}) for name, found in self.ranges.items() if self._may_be_empty(found.variable)]
+        links += [frozenset({name}) for name, range_ in self.ranges.items() if self._may_be_empty(range_.variable)]
         while touching := [link for link in links if not link <= names and self._constrains(link, names)]:
             names = names | self._reach(name for link in touching for name in link)
         return names
@@ -140,20 +135,20 @@ class Setting:
         domain = variable.domain
         if not isinstance(domain, Interval) or domain.low in INFINITE_ENDS or domain.high in INFINITE_ENDS:
             return False
-        sizes = [size for found in self.ranges.values() for size in found.variable.shape]
+        sizes = [size for range_ in self.ranges.values() for size in range_.variable.shape]
         is_subscript = domain.low_closed and domain.high_closed and domain.low == number(1) and domain.high in sizes
         return bool(domain.low.free or domain.high.free) and not is_subscript
 
     def _range_texts(self, names: set[str]) -> list[str]:
         # A size whose array is not needed is still a positive integer.
-        sizes = {name for own in names & self.ranges.keys() for size in self.variables[own].shape for name in size.free}
+        sizes = {name for key in names & self.ranges.keys() for size in self.variables[key].shape for name in size.free}
         implied = (names & self.variables.keys()) - self.ranges.keys() - sizes
         texts = [range_text(self.variables[name]) for name in sorted(implied)]
-        for name, found in self.ranges.items():
+        for name, range_ in self.ranges.items():
             intact = all(
-                other in names and other in self.ranges and self.ranges[other].text == found.text
-                for other in found.together
+                other in names and other in self.ranges and self.ranges[other].text == range_.text
+                for other in range_.together
             )
             if name in names:
-                texts.append(found.text if found.text and intact else range_text(found.variable))
+                texts.append(range_.text if range_.text and intact else range_text(range_.variable))
         return list(dict.fromkeys(texts))

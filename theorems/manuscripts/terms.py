@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lemmata.numerics.formulas.tree import Name, Node
 from lemmata.theorems.manuscripts import commands
-from lemmata.theorems.manuscripts.items import SCRIPTS, Item, descendants, spellings, texts, without_layout, written
+from lemmata.theorems.manuscripts.items import SCRIPTS, Item, names_in, texts, without_layout, written
 from lemmata.theorems.manuscripts.tokens import Unclear
 
 Captures = dict[str, list[Item]]
@@ -26,7 +26,7 @@ class Term:
         return any(item.text in commands.BIG_OPERATORS or item.text in commands.FUNCTIONS for item in self.pattern)
 
     def hole(self, item: Item) -> str | None:
-        return next((name for name in spellings(item) if name in self.holes), None) if item.is_letter else None
+        return next((name for name in item.spellings if name in self.holes), None) if item.is_letter else None
 
     def match(self, items: Sequence[Item], start: int) -> Captures | None:
         """What fills each hole, if the term stands at `start` and what follows it is no part of it."""
@@ -44,11 +44,10 @@ class Term:
 
 def make_term(pattern: list[Item], meaning: Node) -> Term:
     pattern = without_layout(pattern)
-    mentioned = {name for item in descendants(pattern) if item.is_letter for name in spellings(item)}
+    mentioned = names_in(pattern)
     places = meaning.children[int(not hasattr(meaning, "name")) :]
-    term = Term(
-        pattern, meaning, tuple(node.name for node in places if isinstance(node, Name) and node.name in mentioned)
-    )
+    holes = tuple(node.name for node in places if isinstance(node, Name) and node.name in mentioned)
+    term = Term(pattern, meaning, holes)
     loose = {"+", "-", *commands.ALL_RELATIONS, *(() if term.is_open_ended else ("/",))}
     if not pattern or loose.intersection(texts(pattern)):
         raise Unclear(f"a term is one factor, such as \\mathbb{{E}}[X], and '{written(pattern)}' is not")

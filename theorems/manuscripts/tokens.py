@@ -1,7 +1,5 @@
 """TeX's tokens, each with its line."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -12,35 +10,13 @@ from lemmata.numerics.errors import InputError
 from lemmata.theorems.manuscripts.symbols import GREEK_OF_CHARACTER
 
 _TOKEN = re.compile(r"(\s*)(\\(?:begin|end)\s*\{[^{}\n]*\}|\\[a-zA-Z]+|\\.|%[^\n]*|\#[1-9]|\S)", re.DOTALL)
-_UNICODE = {
-    **dict(
-        zip(
-            "≤⩽≦≥⩾≧≠×·⋅∞∈",
-            [r"\le", r"\le", r"\le", r"\ge", r"\ge", r"\ge", r"\ne", r"\times", r"\cdot", r"\cdot", r"\infty", r"\in"],
-        )
-    ),
-    **dict(
-        zip(
-            "∑∏∀⟨⟩‖…≈≲⇒⟹",
-            [
-                r"\sum",
-                r"\prod",
-                r"\forall",
-                r"\langle",
-                r"\rangle",
-                r"\|",
-                r"\dots",
-                r"\approx",
-                r"\lesssim",
-                r"\implies",
-                r"\implies",
-            ],
-        )
-    ),
-    **dict(zip("⌊⌋⌈⌉ℓ", [r"\lfloor", r"\rfloor", r"\lceil", r"\rceil", r"\ell"])),
-    **dict(zip("−–′’，", "--'',")),
-    **{character: f"\\{name}" for character, name in GREEK_OF_CHARACTER.items()},
-}
+_SIGNS = r"""
+≤\le ⩽\le ≦\le ≥\ge ⩾\ge ≧\ge ≠\ne ≈\approx ≲\lesssim ∈\in ⇒\implies ⟹\implies ∀\forall ∑\sum ∏\prod ×\times ·\cdot
+⋅\cdot ∞\infty …\dots ℓ\ell ⟨\langle ⟩\rangle ⌊\lfloor ⌋\rfloor ⌈\lceil ⌉\rceil ‖\| −- –- ′' ’' ，,
+"""
+# Each character with what TeX would have in its place.
+_UNICODE = {pair[0]: pair[1:] for pair in _SIGNS.split()}
+_UNICODE |= {character: f"\\{name}" for character, name in GREEK_OF_CHARACTER.items()}
 _SUPERSCRIPTS = re.compile("⁻?[⁰¹²³⁴-⁹]+")
 
 
