@@ -1,9 +1,8 @@
 """Formulas as functions of numpy arrays and torch tensors, with the papers' functions at hand."""
 
-from lemmata.numerics.batched.chernoff import g
-from lemmata.numerics.batched.transform import J
 from lemmata.numerics.batched.translate import ArrayFunction
 from lemmata.numerics.errors import InputError, shorten
+from lemmata.theorems.array_forms import ARRAY_FORMS
 from lemmata.theorems.library import library
 
 
@@ -20,4 +19,4 @@ def array_function(formula: str, *parameters: str) -> ArrayFunction:
     """
     if not isinstance(formula, str):
         raise InputError(f"the formula must be text, not {shorten(repr(formula))}")
-    return ArrayFunction(formula, parameters, library(), {"pacman.g": g, "disgen.J": J})
+    return ArrayFunction(formula, parameters, library(), ARRAY_FORMS)
