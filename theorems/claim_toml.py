@@ -1,7 +1,5 @@
 """The tables of a TOML claim file with their lines. A slip in one table leaves the others readable."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 import unicodedata
@@ -32,8 +30,8 @@ class Table(NamedTuple):
     lines: list[str]
 
     def line_of(self, key: str) -> int:
-        found = (place for place, line in enumerate(self.lines) if re.match(rf"\s*{re.escape(key)}\s*=", line))
-        return self.start + next(found, 0)
+        places = (place for place, line in enumerate(self.lines) if re.match(rf"\s*{re.escape(key)}\s*=", line))
+        return self.start + next(places, 0)
 
 
 def tables_of(path: Path, keys: Collection[str]) -> Iterator[Table]:
@@ -99,11 +97,10 @@ def _loaded(text: str, path: Path, start: int) -> dict[str, Any]:
         raise InputError(f"{path}:{start}: nested too deeply to be a claim") from None
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).rpartition(" (at ")
-        found = re.match(r"line (\d+), column (\d+)", place)
-        number, column = (int(found[1]), int(found[2])) if found else (1, 1)
-        hint = (
-            _hint(cause, (text + "\n").split("\n")[number - 1], column - 1) if found else "; something is never closed"
-        )
+        number, hint = 1, "; something is never closed"
+        if position := re.match(r"line (\d+), column (\d+)", place):
+            number = int(position[1])
+            hint = _hint(cause, (text + "\n").split("\n")[number - 1], int(position[2]) - 1)
         raise InputError(f"{path}:{start + number - 1}: not valid TOML: {cause}{hint}") from None
     except ValueError:
         raise InputError(f"{path}:{start}: a number is too long for TOML; put it in quotes") from None
@@ -120,9 +117,9 @@ def _hint(cause: str, line: str, place: int) -> str:
         return "; write key = value"
     if re.match(r"""\s*\w+\s*=\s*\[?[^"'“”‘’]*$""", line):
         return "; text and formulas go in quotes"
-    if not (found := line[place : place + 1]).isascii():
-        return f"; column {place + 1} has U+{ord(found):04X} {unicodedata.name(found, '')}"
-    return f", at column {place + 1}" + "; a comma or ] is missing" * ("array" in cause.lower())
+    if not (character := line[place : place + 1]).isascii():
+        return f"; column {place + 1} has U+{ord(character):04X} {unicodedata.name(character, '')}"
+    return f", at column {place + 1}" + ("; a comma or ] is missing" if "array" in cause.lower() else "")
 
 
 def _as_typed_plainly(line: str) -> str:

@@ -18,9 +18,8 @@ Peer = Callable[[Claim], str]
 
 def within(seconds: float, peer: Peer, claim: Claim) -> tuple[str, float]:
     """A verdict and its time. Both tools can hang, so each claim has a process."""
-    processes: Any = multiprocessing.get_context(
-        "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
-    )
+    method = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
+    processes: Any = multiprocessing.get_context(method)
     ours, theirs = processes.Pipe()
     process = processes.Process(target=_answer, args=(peer, claim, theirs), daemon=True)
     process.start()
@@ -42,22 +41,10 @@ def by_sympy(claim: Claim) -> str:
     """Assumptions and `simplify`; then, in one variable, `solveset` and `minimum`."""
     relation, hypotheses = claim.to_sympy(), claim.sympy_hypotheses()
     domains = {
-        x: sympy.Intersection(sympy.S.Reals, *[own.doit().as_set() for own in hypotheses if own.free_symbols == {x}])
+        x: sympy.Intersection(sympy.S.Reals, *[fact.doit().as_set() for fact in hypotheses if fact.free_symbols == {x}])
         for x in relation.free_symbols
     }
-    symbols = {
-        x: sympy.Symbol(
-            x.name,
-            **{
-                "positive"
-                if 0 not in domain and domain.inf >= 0
-                else "nonnegative"
-                if domain.inf >= 0
-                else "real": True
-            },
-        )
-        for x, domain in domains.items()
-    }
+    symbols = {x: _with_its_sign(x.name, domain) for x, domain in domains.items()}
     equation = isinstance(relation, sympy.Eq)
     margin = (relation.lhs - relation.rhs if equation else relation.gts - relation.lts).doit()
     strict = isinstance(relation, sympy.StrictLessThan | sympy.StrictGreaterThan)
@@ -74,6 +61,12 @@ def by_sympy(claim: Claim) -> str:
             return "proved" if failing.is_empty else "refuted"
     least = sympy.minimum(margin, x, domain)
     return "refuted" if least < 0 else "undecided" if strict and least == 0 else "proved"
+
+
+def _with_its_sign(name: str, domain: Any) -> Any:
+    if domain.inf >= 0:
+        return sympy.Symbol(name, nonnegative=True) if 0 in domain else sympy.Symbol(name, positive=True)
+    return sympy.Symbol(name, real=True)
 
 
 def by_z3(claim: Claim) -> str:
@@ -95,7 +88,7 @@ def by_z3(claim: Claim) -> str:
             solver.add([root >= 0, root**x.exp.q == encoded(x.base)] if x.exp.q > 1 else [])
             return root**x.exp.p if x.exp > 0 else 1 / root**-x.exp.p
         if isinstance(x, sympy.Abs | sympy.Max | sympy.Min):
-            parts = [encoded(own) for own in (x.args if len(x.args) > 1 else (x.args[0], -x.args[0]))]
+            parts = [encoded(arg) for arg in (x.args if len(x.args) > 1 else (x.args[0], -x.args[0]))]
             return reduce(lambda a, b: z3.If(a <= b if isinstance(x, sympy.Min) else a >= b, a, b), parts)
         return unknowns.setdefault(x, z3.Real(str(x)))
 

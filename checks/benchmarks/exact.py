@@ -29,7 +29,7 @@ def plain_loop(n: int) -> Fraction:
                 counts = (a, b, c, n - a - b - c)
                 likelihoods = [math.prod(entry**count for entry, count in zip(table, counts)) for table in tables]
                 best = max(likelihoods)
-                events = [best > threshold for own, threshold in zip(likelihoods, thresholds) if own == best]
+                events = [best > threshold for value, threshold in zip(likelihoods, thresholds) if value == best]
                 if any(events):
                     sequences = math.comb(n, a) * math.comb(n - a, b) * math.comb(n - a - b, c)
                     chance = sequences * math.prod(mass**count for mass, count in zip(masses, counts))

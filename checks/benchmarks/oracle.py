@@ -30,8 +30,9 @@ def run(groups: dict[str, Sequence[Case]] | None = None, effort: float = 1) -> d
     rows = [_measured(group, case, effort) for group, cases in chosen.items() for case in cases if case.is_available]
     figures: dict[str, Any] = {"id": "oracle"}
     for group in chosen:
-        own = [row for row in rows if row["group"] == group]
-        figures[group] = {"functions": len(own)} | {key: sum(row[key] for row in own) for key in ("oracle", "allclose")}
+        members = [row for row in rows if row["group"] == group]
+        flagged = {key: sum(row[key] for row in members) for key in ("oracle", "allclose")}
+        figures[group] = {"functions": len(members), **flagged}
     scalar = [row for row in rows if row["scalar"]] or rows
     return figures | {
         "skipped": [f"{x.name} (needs {x.needs})" for cases in chosen.values() for x in cases if not x.is_available],
@@ -45,29 +46,27 @@ def run(groups: dict[str, Sequence[Case]] | None = None, effort: float = 1) -> d
 
 def lines(figures: dict[str, Any]) -> list[str]:
     def word(row: dict[str, Any], key: str) -> str:
-        return (
-            ("FALSE ALARM" if row[key] else "passed") if row["group"] == "sound" else "found" if row[key] else "missed"
-        )
+        if row["group"] == "sound":
+            return "FALSE ALARM" if row[key] else "passed"
+        return "found" if row[key] else "missed"
 
-    found = [f"{'':<42}{'oracle':<13}{'allclose':<13}{'inputs':>7}{'seconds':>9}"]
-    found += [
+    table = [f"{'':<42}{'oracle':<13}{'allclose':<13}{'inputs':>7}{'seconds':>9}"]
+    table += [
         f"{row['name']:<42}{word(row, 'oracle'):<13}{word(row, 'allclose'):<13}"
         f"{row['inputs']:>7,}{row['seconds']:>9.2f}"
         for row in figures["functions"]
     ]
     titles = {"published": "faults found in known code", "planted": "planted faults found", "sound": "false alarms"}
-    found += [
+    table += [
         "{}: oracle {oracle} of {functions}, allclose {allclose} of {functions}".format(title, **figures[group])
         for group, title in titles.items()
         if group in figures
     ]
-    found.append(
+    summary = (
         "an audit of a function of one number takes {scalar_median_seconds} s at the median, and at most "
-        "{scalar_most_seconds} s; mpmath agrees with the true value of every witness: {agrees_with_peer}".format(
-            **figures
-        )
+        "{scalar_most_seconds} s; mpmath agrees with the true value of every witness: {agrees_with_peer}"
     )
-    return found + [f"skipped: {name}" for name in figures["skipped"]]
+    return [*table, summary.format(**figures), *[f"skipped: {name}" for name in figures["skipped"]]]
 
 
 def _measured(group: str, case: Case, effort: float) -> dict[str, Any]:
@@ -133,14 +132,14 @@ def _agrees(case: Case, space: Space, result: Audit) -> bool:
     with mpmath.workprec(4_000):
         for fault in result.faults:
             if "true" in fault:
-                true, reported = _exact(case, space, fault["input"]), fault["true"]
-                size = (
-                    0
-                    if "±" in reported or "^(-" in reported
-                    else mpmath.inf
-                    if "^" in reported
-                    else mpmath.mpf(reported)
-                )
-                if true != size and not abs(true - size) <= abs(true) * 1e-9 + space.format.smallest:
+                true, reported = _exact(case, space, fault["input"]), _as_number(fault["true"])
+                if true != reported and not abs(true - reported) <= abs(true) * 1e-9 + space.format.smallest:
                     return False
     return True
+
+
+def _as_number(reported: str) -> Any:
+    """A value too small or too large to print in digits counts as 0 or as infinite."""
+    if "±" in reported or "^(-" in reported:
+        return 0
+    return mpmath.inf if "^" in reported else mpmath.mpf(reported)

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,19 +18,17 @@ CLAIMS = Path(__file__).with_name("inequalities.toml")
 def run(claims: Sequence[Claim] | None = None, timeout: float = 10) -> dict[str, Any]:
     """Nobody is given the witnesses. Each tool has one process, and `timeout` seconds a claim."""
     claims = [
-        Claim(own.holds, own.for_, given=own.given, name=own.name, expect=own.expect)
-        for own in claims or load_claims(CLAIMS)
+        Claim(claim.holds, claim.for_, given=claim.given, name=claim.name, expect=claim.expect)
+        for claim in claims or load_claims(CLAIMS)
     ]
     start = time.perf_counter()
     answers = {"lemmata": [(result.verdict, result.seconds) for result in check(claims, jobs=1, timeout=timeout)]}
     wall = time.perf_counter() - start
     answers |= {name: [within(timeout, peer, claim) for claim in claims] for name, peer in PEERS.items()}
+    expects = Counter(claim.expect for claim in claims)
     figures: dict[str, Any] = {"id": "prover", "timeout": timeout}
-    figures |= {
-        kind: sum(claim.expect == verdict for claim in claims)
-        for kind, verdict in (("true", "proved"), ("false", "refuted"))
-    }
-    figures |= {name: _tally(claims, own) for name, own in answers.items()}
+    figures |= {"true": expects["proved"], "false": expects["refuted"]}
+    figures |= {name: _tally(claims, verdicts) for name, verdicts in answers.items()}
     figures["lemmata"]["seconds"] = round(wall, 2)
     return figures | {
         "ratio": round(figures["sympy"]["seconds"] / wall, 1),
@@ -43,11 +42,11 @@ def _tally(claims: Sequence[Claim], answers: Sequence[tuple[str, float]]) -> dic
         for claim, (verdict, seconds) in zip(claims, answers)
         if verdict in ("proved", "refuted")
     ]
+    right = Counter(verdict for verdict, expected, _ in decided if verdict == expected)
     return {
-        **{
-            kind: sum(verdict == expected == kind for verdict, expected, _ in decided) for kind in ("proved", "refuted")
-        },
-        "wrong": sum(verdict != expected for verdict, expected, _ in decided),
+        "proved": right["proved"],
+        "refuted": right["refuted"],
+        "wrong": len(decided) - right.total(),
         "median_seconds": round(statistics.median(seconds for _, seconds in answers), 3),
         "seconds": round(sum(seconds for _, seconds in answers), 2),
         "seconds_on_decided": round(sum(seconds for *_, seconds in decided), 2),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmata.checks.cross_validation.subjects import Backend
+from lemmata.checks.cross_validation.subjects import Backend, MakeResult
 from lemmata.checks.results import Result
 
 DTYPES = ("float64", "float32")
@@ -57,7 +57,7 @@ def exact_text(values: Any) -> Any:
     return str(Fraction(top, bottom)) if bottom <= 2**16 else f"{top}/2^{bottom.bit_length() - 1}"
 
 
-def judged(id: str, statement: str, backend: Backend, instances: Iterable[Instance]) -> Result:
+def judged(result: MakeResult, backend: Backend, instances: Iterable[Instance]) -> Result:
     """`refuted` at the first instance that is out of tolerance, so the simplest should come first."""
     seen = []
     for instance in instances:
@@ -66,9 +66,9 @@ def judged(id: str, statement: str, backend: Backend, instances: Iterable[Instan
                 f"{instance.formula} is {instance.computed!r} in {instance.dtype} with {backend}, but its certified "
                 f"value is {instance.low}; the tolerance is {instance.allowed_ulps} ulps"
             )
-            return Result(id=id, verdict="refuted", statement=statement, reason=reason, witness=instance.witness)
+            return result(verdict="refuted", reason=reason, witness=instance.witness)
         seen.append(instance)
     worst = [max((x for x in seen if x.dtype == dtype), key=lambda x: x.ulps) for dtype in DTYPES]
     errors = ", ".join(f"{float(x.ulps):.2g} ulps in {x.dtype} ({x.formula}; {x.allowed_ulps} allowed)" for x in worst)
     reason = f"{len(seen):,} values from {backend}; worst errors {errors}"
-    return Result(id=id, verdict="checked", statement=statement, reason=reason, instances=len(seen))
+    return result(verdict="checked", reason=reason, instances=len(seen))

@@ -1,7 +1,5 @@
 """Small discrete distributions, and the linear learners trained on counts from them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -34,6 +32,9 @@ class Law:
     def exact_joint(self) -> list[list[str]]:
         return [[str(Fraction(entry, int(np.sum(self.odds)))) for entry in row] for row in self.odds]
 
+    def witness(self, counts: np.ndarray) -> dict[str, Any]:
+        return {"c": counts.astype(str).tolist(), "x": [list(row) for row in self.inputs]}
+
     def every_sample(self, m: int) -> np.ndarray:
         return all_counts(m, self.joint.size).reshape(-1, *self.joint.shape)
 
@@ -56,8 +57,8 @@ class Law:
         return fits.scores(backend.array(self.x, "float64"))[0]
 
     def risks(self, fits: LinearFits, backend: Backend, implementation: Implementation) -> Risks:
-        found = implementation.risks(self.scores(fits, backend), backend.array(self.joint.T, "float64"))
-        return Risks(*map(to_numpy, found))
+        risks = implementation.risks(self.scores(fits, backend), backend.array(self.joint.T, "float64"))
+        return Risks(*map(to_numpy, risks))
 
 
 ORIGIN = Law((("0",),), ((13, 11, 1),))

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from lemmata.checks.cross_validation.problems import PROBLEMS, posterior
-from lemmata.checks.cross_validation.subjects import Backend, Implementation
+from lemmata.checks.cross_validation.subjects import Backend, Implementation, MakeResult
 from lemmata.checks.experiments.intervals import frequency
 from lemmata.checks.results import Result
 from lemmata.checks.values import evaluate
@@ -25,14 +25,13 @@ GAP_LEVELS = ("-1/10", "1/20", "1/4")
 Event = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def compare_frequencies(id: str, statement: str, backend: Backend, implementation: Implementation) -> Result:
+def compare_frequencies(result: MakeResult, backend: Backend, implementation: Implementation) -> Result:
     comparisons = sum(len(_events(problem)) for problem in PROBLEMS)
     rate = FALSE_ALARM_RATE / (_BACKENDS * comparisons)
     test = (
         f"{DRAWS:,} draws a problem with {backend}, seed {SEED}; Clopper–Pearson intervals with a false-alarm rate of "
         f"{FALSE_ALARM_RATE:g} for the whole run, shared by {_BACKENDS * comparisons} comparisons"
     )
-    result = partial(Result, id=id, statement=statement)
     worst = 0.0
     for problem, event, hits, low, high in _observations(backend, implementation):
         _, least, most = frequency(hits, DRAWS, rate)

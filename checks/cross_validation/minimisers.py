@@ -1,7 +1,5 @@
 """Cross-checks by distance: the linear learners against certified minimisers, posteriors and mean risks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +10,7 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from lemmata.checks.cross_validation.discrete import ONE_BIT, ONE_POINT, ORIGIN, TWO_BITS, Law, as_texts
-from lemmata.checks.cross_validation.subjects import Backend, Implementation
+from lemmata.checks.cross_validation.subjects import Backend, Implementation, MakeResult
 from lemmata.checks.results import Result
 from lemmata.checks.values import evaluate
 from lemmata.numerics.batched.namespaces import to_numpy
@@ -39,8 +37,8 @@ class Comparison:
         return float(np.nan_to_num(np.abs(self.computed - np.array(self.certified, float)).max(), nan=math.inf))
 
 
-def agreement(id: str, statement: str, backend: Backend, comparisons: Iterable[Comparison]) -> Result:
-    result, seen = partial(Result, id=id, statement=statement), []
+def agreement(result: MakeResult, backend: Backend, comparisons: Iterable[Comparison]) -> Result:
+    seen = []
     for one in comparisons:
         if one.distance > one.tolerance or not one.converged:
             reason = (
@@ -77,15 +75,9 @@ def logistic_minimisers(backend: Backend, implementation: Implementation) -> Ite
     gap = "sum(slope*a) + sum(tilt*b) + W*sum(sqrt(sum(slope[k]^2)) for k in 1..3) + B*sum(abs(tilt))"
     outside = "max(0, max(sqrt(sum(a[k]^2)) for k in 1..3) - W, max(abs(b)) - B)"
     gradient = "sum((slope + a/(2*sum(c)))^2) + sum(tilt^2)"
-    for what, fit, formula in (
-        ("duality gap of the constrained fit", constrained, f"abs({gap}) + {outside}"),
-        (
-            "squared gradient of the fit with C = 2",
-            partial(implementation.fit_logistic, C=2, tolerance=TIGHT),
-            gradient,
-        ),
-    ):
-        yield from _optimality(what, fit, formula, backend)
+    yield from _optimality("duality gap of the constrained fit", constrained, f"abs({gap}) + {outside}", backend)
+    penalised = partial(implementation.fit_logistic, C=2, tolerance=TIGHT)
+    yield from _optimality("squared gradient of the fit with C = 2", penalised, gradient, backend)
 
 
 def naive_bayes_posteriors(backend: Backend, implementation: Implementation) -> Iterator[Comparison]:
@@ -156,12 +148,12 @@ def mean_risks(backend: Backend, implementation: Implementation) -> Iterator[Com
         counts = law.every_sample(m)
         chances = np.exp(gammaln(m + 1) + (xlogy(counts, law.joint) - gammaln(counts + 1)).sum(axis=(1, 2)))
         fits = fit(law.samples(counts, backend))
-        found, uniform = law.risks(fits, backend, implementation), [[f"1/{len(row)}"] * len(row) for row in law.odds]
+        risks, uniform = law.risks(fits, backend, implementation), [[f"1/{len(row)}"] * len(row) for row in law.odds]
         problem = {"joint": law.exact_joint, "hypotheses": [uniform], "learner": {"kind": "erm"}, "n": m}
         certified = _certified([f"mean({formula})" for formula in formulas.values()], lets, problem)
         for risk, value in zip(formulas, certified):
             what = f"mean {risk.replace('_', '-')} of {name} over {len(counts)} samples"
-            mean = chances @ getattr(found, risk)
+            mean = chances @ getattr(risks, risk)
             yield Comparison(what, {"problem": problem}, mean, value, tolerance, bool(fits.converged.all()))
 
 
@@ -178,28 +170,22 @@ def _probabilities(
     """The fitted h[x][y] beside a formula in the counts c and the inputs x."""
     fits = fit(law.samples(counts, backend))
     for c, h, converged in zip(counts, to_numpy(softmax(law.scores(fits, backend))[0]), to_numpy(fits.converged)[0]):
-        witness = {"c": c.astype(str).tolist(), "x": [list(row) for row in law.inputs]}
+        witness = law.witness(c)
         yield Comparison(what, witness, h.T, _certified(formula, witness | (lets or {})), tolerance, converged)
 
 
 def _optimality(what: str, fit: Fit, formula: str, backend: Backend) -> Iterator[Comparison]:
     """A formula in the gradient of the mean loss at the fitted weights a and intercepts b, which should be 0."""
     counts = np.array([TWO_BITS.odds, [[5, 0, 0], [0, 4, 0], [0, 0, 3], [0, 1, 1]]])
-    weights, intercepts, converged = (
-        to_numpy(part)[0] for part in vars(fit(TWO_BITS.samples(counts, backend))).values()
-    )
+    fits = fit(TWO_BITS.samples(counts, backend))
+    weights, intercepts, converged = (to_numpy(part)[0] for part in (fits.weights, fits.intercepts, fits.converged))
     lets = {
         "residual": "[sum(c[i])*softmax([sum(a[k]*x[i]) for k in 1..3] + b) - c[i] for i in 1..4]/sum(c)",
         "slope": "[sum(residual[i, k]*x[i] for i in 1..4) for k in 1..3]",
         "tilt": "sum(residual[i] for i in 1..4)",
     }
     for c, a, b, done in zip(counts, weights, intercepts, converged):
-        witness = {
-            "c": c.astype(str).tolist(),
-            "x": list(map(list, TWO_BITS.inputs)),
-            "a": as_texts(a),
-            "b": as_texts(b),
-        }
+        witness = TWO_BITS.witness(c) | {"a": as_texts(a), "b": as_texts(b)}
         finite = np.isfinite(a).all() and np.isfinite(b).all()
         # Rounded up inside the formula, which spares the evaluator a hopeless hunt for a closed form.
         value = float(_certified(f"ceil(1e16*({formula}))/1e16", witness | lets)) if finite else math.nan

@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from lemmata.checks.results import Result
 from lemmata.numerics.batched import chernoff, divergences
 from lemmata.numerics.batched.namespaces import Array
 from lemmata.numerics.learners import constrained, linear, logistic, naive_bayes, posteriors, risks, sampling
+
+# Result, with the id and the statement of a cross-check filled in.
+MakeResult = Callable[..., Result]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lemmata.checks.results import Result
@@ -56,6 +57,7 @@ class CrossCheck:
         )
 
         backend, implementation = subjects.Backend(torch_device), implementation or subjects.Implementation()
+        result = partial(Result, id=self.id, statement=self.statement)
         in_ulps = {
             "divergences": functions.divergence_values,
             "g": functions.g_values,
@@ -68,16 +70,15 @@ class CrossCheck:
             "risks": minimisers.mean_risks,
         }
         if self.subject in in_ulps:
-            return comparison.judged(self.id, self.statement, backend, in_ulps[self.subject](backend, implementation))
+            return comparison.judged(result, backend, in_ulps[self.subject](backend, implementation))
         if self.subject in in_distance:
-            found = in_distance[self.subject](backend, implementation)
-            return minimisers.agreement(self.id, self.statement, backend, found)
+            return minimisers.agreement(result, backend, in_distance[self.subject](backend, implementation))
         return {
             "frequencies": frequencies.compare_frequencies,
             "sqrt-bound": trained_bounds.square_root_bound,
             "sample-complexity": trained_bounds.sample_complexity,
             "thm-A.1": trained_bounds.hard_and_soft_risk,
-        }[self.subject](self.id, self.statement, backend, implementation)
+        }[self.subject](result, backend, implementation)
 
 
 CROSS_CHECKS: tuple[CrossCheck, ...] = tuple(

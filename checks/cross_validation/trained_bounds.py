@@ -1,7 +1,5 @@
 """The papers' bounds at trained hypotheses, with their slack."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +11,7 @@ import numpy as np
 from lemmata.checks.array_functions import array_function
 from lemmata.checks.cross_validation.discrete import ONE_BIT, TWO_BITS, Law, as_texts
 from lemmata.checks.cross_validation.frequencies import FALSE_ALARM_RATE
-from lemmata.checks.cross_validation.subjects import Backend, Implementation
+from lemmata.checks.cross_validation.subjects import Backend, Implementation, MakeResult
 from lemmata.checks.experiments.intervals import frequency
 from lemmata.checks.results import Result
 from lemmata.checks.values import evaluate
@@ -40,19 +38,18 @@ class _Trained:
         return {"P": self.law.exact_joint, "c": self.counts[row].astype(str).tolist(), "scores": as_texts(scores)}
 
 
-def square_root_bound(id: str, statement: str, backend: Backend, implementation: Implementation) -> Result:
+def square_root_bound(result: MakeResult, backend: Backend, implementation: Implementation) -> Result:
     """Floats find the closest call among all the fits, and the catalogue's own functions then certify it."""
     bound, calls, total = array_function(implementation.square_root_bound, "X_log"), [], 0
-    result = partial(Result, id=id, statement=statement)
     for trained in _trained(backend, implementation, only_constrained=True):
         weights, intercepts = (to_numpy(part)[0] for part in (trained.fits.weights, trained.fits.intercepts))
         excess = np.maximum(np.linalg.norm(weights, axis=-1) - W, abs(intercepts) - B).max(axis=-1)
         if not (excess <= _ROUNDING).all():
             reason = f"a fit with {backend} lies outside H_lin with W = {W} and B = {B}, by {excess.max():.3g}"
             return result(verdict="refuted", reason=reason, witness=trained.witness(int(excess.argmax()), backend))
-        joint, found = trained.law.joint, trained.law.risks(trained.fits, backend, implementation)
+        joint, risks = trained.law.joint, trained.law.risks(trained.fits, backend, implementation)
         entropy = -(joint * np.log(joint / joint.sum(axis=1, keepdims=True))).sum()
-        ratios = (found.error - 1 + joint.max(axis=1).sum()) / bound((found.cross_entropy - entropy).clip(min=1e-12))
+        ratios = (risks.error - 1 + joint.max(axis=1).sum()) / bound((risks.cross_entropy - entropy).clip(min=1e-12))
         calls.append((float(ratios.max()), trained.witness(int(ratios.argmax()), backend)))
         total += len(ratios)
     ratio, witness = max(calls, key=lambda call: call[0])
@@ -72,14 +69,14 @@ def square_root_bound(id: str, statement: str, backend: Backend, implementation:
     return result(verdict="checked", reason=reason, instances=total)
 
 
-def hard_and_soft_risk(id: str, statement: str, backend: Backend, implementation: Implementation) -> Result:
-    result, least, total = partial(Result, id=id, statement=statement), np.full(2, math.inf), 0
+def hard_and_soft_risk(result: MakeResult, backend: Backend, implementation: Implementation) -> Result:
+    least, total = np.full(2, math.inf), 0
     for trained in _trained(backend, implementation, only_constrained=False):
-        found = trained.law.risks(trained.fits, backend, implementation)
-        slacks = np.stack([found.risk - found.error / 2, 1 - found.confidence + found.error - found.risk])
+        risks = trained.law.risks(trained.fits, backend, implementation)
+        slacks = np.stack([risks.risk - risks.error / 2, 1 - risks.confidence + risks.error - risks.risk])
         if not (slacks >= -_ROUNDING).all():
             row = int(slacks.min(axis=0).argmin())
-            values = f"R* = {found.error[row]:.6g}, R = {found.risk[row]:.6g} and c = {found.confidence[row]:.6g}"
+            values = f"R* = {risks.error[row]:.6g}, R = {risks.risk[row]:.6g} and c = {risks.confidence[row]:.6g}"
             reason = f"{trained.learner} with {backend} has {values}"
             return result(verdict="refuted", reason=reason, witness=trained.witness(row, backend))
         least, total = np.minimum(least, slacks.min(axis=1).clip(min=0)), total + slacks.shape[1]
@@ -90,10 +87,9 @@ def hard_and_soft_risk(id: str, statement: str, backend: Backend, implementation
     return result(verdict="checked", reason=reason, instances=total)
 
 
-def sample_complexity(id: str, statement: str, backend: Backend, implementation: Implementation) -> Result:
+def sample_complexity(result: MakeResult, backend: Backend, implementation: Implementation) -> Result:
     """Each bound may fail with probability delta, so it is contradicted only by more failures than that explains."""
-    result, slacks = partial(Result, id=id, statement=statement), []
-    bounds = list(_explicit_bounds(backend, implementation))
+    bounds, slacks = list(_explicit_bounds(backend, implementation)), []
     test = (
         f"{DRAWS:,} samples each with {backend}, delta = {DELTA}; Clopper–Pearson intervals with a false-alarm rate of "
         f"{FALSE_ALARM_RATE:g}"
@@ -123,9 +119,9 @@ def _explicit_bounds(backend: Backend, implementation: Implementation) -> Iterat
 
     constrained = partial(implementation.fit_constrained, W=W, B=B)
     # The limit is the fit to the law itself. It comes from our own code, which logistic_minimisers certifies.
-    own = Implementation()
-    limit = own.fit_constrained(law.samples(np.array([law.odds]), backend), W, B)
-    best = float(law.risks(limit, backend, own).cross_entropy[0])
+    trusted = Implementation()
+    limit = trusted.fit_constrained(law.samples(np.array([law.odds]), backend), W, B)
+    best = float(law.risks(limit, backend, trusted).cross_entropy[0])
     for m in (1_000, 100_000_000):
         excesses = risks(constrained, m).cross_entropy - best
         yield "disgen.prop-1-explicit", m, excesses, value("disgen.logistic_bound(m, delta, K, A)", m=m)

@@ -1,7 +1,5 @@
 """Table A.1: the training loss, both risks and the gap of a fully connected network, by width."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
@@ -92,7 +90,7 @@ def conclude(widths: tuple[int, ...], measures: dict[str, np.ndarray], data: str
         findings=[_hard_below_soft(widths, measures), _sign_change(widths, measures["gap"])],
         tables=[Table("table", caption, columns, rows)],
         draw=lambda figure: _draw(figure, widths, means),
-        warnings=[f"{diverged} runs diverged"] * bool(diverged),
+        warnings=[f"{diverged} runs diverged"] if diverged else [],
     )
 
 

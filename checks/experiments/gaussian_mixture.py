@@ -1,7 +1,5 @@
 """Samples needed against dimension, for logistic regression and naive Bayes on a mixture of Gaussians."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -141,7 +139,7 @@ def conclude(protocol: Protocol, values: list[dict[str, Any]]) -> Outcome:
         tables=[Table("table", caption, columns, rows)],
         draw=lambda figure: _draw(figure, protocol, needed),
         settings={"sampling": protocol.sampling},
-        warnings=[f"{unconverged} fits of logistic regression did not converge"] * bool(unconverged),
+        warnings=[f"{unconverged} fits of logistic regression did not converge"] if unconverged else [],
     )
 
 

@@ -1,7 +1,5 @@
 """Logistic regression and naive Bayes on frozen features: which nears its limit first, and which wins where."""
 
-from __future__ import annotations
-
 import base64
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,9 +75,9 @@ def run(protocol: Protocol, setting: Setting) -> Outcome:
         "datasets": list(dict.fromkeys(one.dataset for one in curves)),
         "backbones": list(dict.fromkeys(one.backbone for one in curves if one.backbone)),
     }
-    return replace(
-        outcome, settings=used | ({"train_images": None, "test_images": None} if "features" in options else {})
-    )
+    if "features" in options:
+        used |= {"train_images": None, "test_images": None}
+    return replace(outcome, settings=used)
 
 
 def _sources(protocol: Protocol, setting: Setting) -> list[tuple[DataSet, str]]:
@@ -87,9 +85,8 @@ def _sources(protocol: Protocol, setting: Setting) -> list[tuple[DataSet, str]]:
     options = setting.options
     if "features" in options:
         if others := sorted(set(options) - {"features", "C"}):
-            raise InputError(
-                f"--features takes the place of images, so --{others[0].removesuffix('s')} cannot go with it"
-            )
+            option = others[0].removesuffix("s")
+            raise InputError(f"--features takes the place of images, so --{option} cannot go with it")
         return [(read_features(Path(options["features"])), "")]
     names = [options["dataset"]] if "dataset" in options else protocol.datasets
     sets = [load_images(name, options.get("data"), download="download" in options) for name in names]
@@ -145,12 +142,8 @@ class _Summary:
     def __init__(self, curves: Curves) -> None:
         random, tests, last = np.random.default_rng(0), curves.mistakes.shape[-1], len(curves.sizes) - 1
         runs, by_example = curves.mistakes.mean(axis=-1), curves.mistakes.mean(axis=2)
-        resampled = np.array(
-            [
-                by_example @ np.bincount(random.integers(tests, size=tests), minlength=tests) / tests
-                for _ in range(REDRAWS)
-            ]
-        )
+        multiplicities = (np.bincount(random.integers(tests, size=tests), minlength=tests) for _ in range(REDRAWS))
+        resampled = np.array([by_example @ counts / tests for counts in multiplicities])
         means, draws = runs.mean(axis=-1), resampled + errors_of_means(runs, random)
         self.errors = [
             [from_draws(means[learner, size], draws[:, learner, size].clip(0, 1)) for size in range(last + 1)]
@@ -164,9 +157,8 @@ class _Summary:
         best = max(range(last), key=lambda size: early[size].low)
         self.early, self.early_size, self.late = early[best], curves.sizes[best], from_draws(lead[-1], leads[:, -1])
         self.is_faster = _answer(self.faster.low > 0, self.faster.high < 0)
-        self.has_two_regimes = _answer(
-            self.early.low > 0 > self.late.high, all(one.high < 0 for one in early) or self.late.low > 0
-        )
+        contradicted = all(one.high < 0 for one in early) or self.late.low > 0
+        self.has_two_regimes = _answer(self.early.low > 0 > self.late.high, contradicted)
 
 
 def _answer(yes: bool, no: bool) -> str:
@@ -205,7 +197,7 @@ def conclude(curves: list[Curves], data: str, unconverged: int = 0) -> Outcome:
             ),
         ],
         draw=lambda figure: _draw(figure, curves, summaries),
-        warnings=[f"{unconverged} fits of logistic regression did not converge"] * bool(unconverged),
+        warnings=[f"{unconverged} fits of logistic regression did not converge"] if unconverged else [],
     )
 
 
@@ -237,6 +229,7 @@ def _draw(figure: Any, curves: list[Curves], summaries: list[_Summary]) -> None:
         plots.band(panel, one.sizes, summary.errors[0], plots.BLUE, "logistic regression")
         plots.band(panel, one.sizes, summary.errors[1], plots.ORANGE, "naive Bayes", marker="s")
         plots.log_axis(panel, "training examples m", one.sizes)
-        panel.set_title(f"{one.backbone or one.dataset}{f', {one.dataset}' * several}"[-48:], parse_math=False)
+        title = f"{one.backbone or one.dataset}, {one.dataset}" if several else one.backbone or one.dataset
+        panel.set_title(title[-48:], parse_math=False)
         panel.set_ylabel("test error")
         panel.legend()

@@ -1,7 +1,5 @@
 """Figure 1: the bias term 1 − exp(−CE_S) beside the training and test errors of ResNet-18, by width."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -117,7 +115,7 @@ def conclude(widths: tuple[int, ...], measures: dict[str, np.ndarray], data: str
         findings=findings,
         tables=[Table("table", caption, columns, list(zip(widths, *means.values())))],
         draw=lambda figure: _draw(figure, widths, means),
-        warnings=[f"{diverged} runs diverged"] * bool(diverged),
+        warnings=[f"{diverged} runs diverged"] if diverged else [],
     )
 
 

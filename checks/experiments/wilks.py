@@ -74,21 +74,7 @@ def wilks_draws(nu: int, joint: list[list[float]], n: int, draws: int, seed: int
 
 
 def conclude(protocol: Protocol, values: dict[int, list[dict[str, Any]]]) -> Outcome:
-    # The inequality of Dvoretzky, Kiefer and Wolfowitz.
-    reach = math.sqrt(math.log(2 / RATE) / (2 * protocol.draws))
-    rows = {
-        nu: [
-            _Row(
-                n,
-                Estimate(*value["mean"]),
-                Estimate(value["distance"], max(0.0, value["distance"] - reach), min(1.0, value["distance"] + reach)),
-                value["excess"],
-                [frequency(hits, protocol.draws, RATE / len(DELTAS)) for hits in value["covered"]],
-            )
-            for n, value in zip(protocol.sizes, values[nu])
-        ]
-        for nu in values
-    }
+    rows = {nu: [_row(n, value, protocol.draws) for n, value in zip(protocol.sizes, values[nu])] for nu in values}
     columns = [
         Column("nu", r"$\nu$"),
         Column("n", "$n$"),
@@ -119,6 +105,14 @@ class _Row:
     distance: Estimate
     excess: float
     coverage: list[Estimate]
+
+
+def _row(n: int, value: dict[str, Any], draws: int) -> _Row:
+    # The inequality of Dvoretzky, Kiefer and Wolfowitz.
+    reach, seen = math.sqrt(math.log(2 / RATE) / (2 * draws)), value["distance"]
+    distance = Estimate(seen, max(0.0, seen - reach), min(1.0, seen + reach))
+    coverage = [frequency(hits, draws, RATE / len(DELTAS)) for hits in value["covered"]]
+    return _Row(n, Estimate(*value["mean"]), distance, value["excess"], coverage)
 
 
 def _inequality(values: list[dict[str, Any]], draws: int) -> Finding:
