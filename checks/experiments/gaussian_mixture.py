@@ -1,7 +1,5 @@
 """Samples needed against dimension, for logistic regression and naive Bayes on a mixture of Gaussians."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,7 +19,7 @@ from lemmata.numerics.learners.linear import LinearFits, Samples
 from lemmata.numerics.learners.logistic import fit_logistic
 from lemmata.numerics.learners.naive_bayes import fit_gaussian
 from lemmata.numerics.placement import library, placed, working_bytes
-from lemmata.theorems.dis_vs_gen.entries import POSTER
+from lemmata.theorems.dis_vs_gen.poster import POSTER
 
 TARGET_ERROR = 0.01
 _NESTED_SIZES, _FRESH_SIZES = 64, 8
@@ -141,7 +139,7 @@ def conclude(protocol: Protocol, values: list[dict[str, Any]]) -> Outcome:
         tables=[Table("table", caption, columns, rows)],
         draw=lambda figure: _draw(figure, protocol, needed),
         settings={"sampling": protocol.sampling},
-        warnings=[f"{unconverged} fits of logistic regression did not converge"] * bool(unconverged),
+        warnings=[f"{unconverged} fits of logistic regression did not converge"] if unconverged else [],
     )
 
 

@@ -1,18 +1,11 @@
 """Named functions, and how far their arguments reach."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from lemmata.numerics.formulas import builtins
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number
 from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, split, texts, written
-from lemmata.theorems.manuscripts.names import spellings
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
 
 NATURAL_LOG = "\\log is read as the natural logarithm"
 _BRACKETS = ("(", "[", "\\{")
@@ -24,26 +17,23 @@ _DIVERGENCES = {"KL": "kl", "kl": "kl", "D_KL": "kl", "\\chi^2": "chi2", "TV": "
 _IN_NATS = ("kl", "js", "entropy", "renyi")
 
 
-def bare_function(parser: Parser) -> None:
+def bare_function(parser: Cursor) -> None:
     """Turn ln, typed without its backslash, into the command."""
     run = parser.letters_ahead()
     word = next((word for word in _BARE if run.startswith(word)), None)
     if word and not any(parser.knows(run[:length]) for length in range(len(word), len(run) + 1)):
         if all(map(parser.knows, word)):
             raise parser.unclear(f"'{word}' may be the function \\{word} or the product {'*'.join(word)}")
-        parser.items[parser.place : parser.place + len(word)] = [
-            Item(f"\\{word}", parser.items[parser.place].line, True)
-        ]
+        command = Item(f"\\{word}", parser.items[parser.place].line, True)
+        parser.items[parser.place : parser.place + len(word)] = [command]
 
 
-def read_function(parser: Parser) -> Node:
+def read_function(parser: Cursor) -> Node:
     start, command = parser.place, parser.take().text
     name = commands.FUNCTIONS[command]
     base = parser.number(parser.take().inner) if command == "\\log" and parser.at("_") else None
     above = parser.take().inner if parser.at("^") else None
-    if above is not None and not all(
-        item.is_digit or item.text in "./" or item.is_letter or item.text == "\\frac" for item in above
-    ):
+    if above and not all(item.is_digit or item.is_letter or item.text in (".", "/", "\\frac") for item in above):
         raise parser.unclear(
             f"{command}^{{{written(above)}}} may be a power, an inverse or an iterate; bracket the value"
         )
@@ -63,7 +53,7 @@ def _call(name: str, argument: Node) -> Node:
     return Operation((Call((argument,), top) if top else number(1), Call((argument,), bottom)), "/")
 
 
-def _logarithm(parser: Parser, argument: Node, base: Node | None) -> Node:
+def _logarithm(parser: Cursor, argument: Node, base: Node | None) -> Node:
     natural = Call((argument,), "log")
     if base is None:
         base = parser.setting.log_base
@@ -74,20 +64,15 @@ def _logarithm(parser: Parser, argument: Node, base: Node | None) -> Node:
     return Call((argument,), name) if name in ("log2", "log10") else Operation((natural, Call((base,), "log")), "/")
 
 
-def _argument(parser: Parser, start: int, name: str) -> Node:
+def _argument(parser: Cursor, start: int, name: str) -> Node:
     item = parser.peek()
     if item is None or not (parser.at_factor() or parser.at("|", "\\|")):
         raise parser.unclear(f"'{written(parser.items[start:])}' has no argument, or one that needs brackets")
-    if item.text == GROUP or (item.is_bracket and item.text in _BRACKETS):
+    if item.text == GROUP or item.is_bracket_of(*_BRACKETS):
         parser.take()
         argument = parser.number(item.inner if item.text == GROUP else [item])
-        inner = (
-            item.inner[0].inner
-            if item.text == GROUP and len(item.inner) == 1 and item.inner[0].is_bracket
-            else item.inner
-        )
         # Brackets round one symbol can only be the function's own.
-        is_needless = item.text != GROUP and set(texts(inner[1:])) <= {"_"}
+        is_needless = item.text != GROUP and set(texts(item.inner[1:])) <= {"_"}
         if parser.at("^", "!") and not is_needless and (name == "log" or item.text == GROUP):
             shown, inside = written(parser.items[start : parser.place + 1]), to_text(argument)
             mark = "!" if parser.at("!") else f"^({written(parser.items[parser.place].inner)})"
@@ -105,7 +90,7 @@ def _argument(parser: Parser, start: int, name: str) -> Node:
     return argument
 
 
-def read_notation(parser: Parser) -> Node | None:
+def read_notation(parser: Cursor) -> Node | None:
     """What starts like a symbol but is built in: an indicator, a divergence, or an upright name of a function."""
     item = parser.items[parser.place]
     if len(item.text) == 1 and item.text not in "Dd":
@@ -118,7 +103,7 @@ def read_notation(parser: Parser) -> Node | None:
         return node
     length = 2 if (script := parser.peek(1)) and script.text in ("_", "^") else 1
     head, bracket = parser.items[parser.place : parser.place + length], parser.peek(length)
-    if not (bracket and bracket.is_bracket and bracket.text in _BRACKETS) or any(map(parser.knows, spellings(item))):
+    if not (bracket and bracket.is_bracket_of(*_BRACKETS)) or any(map(parser.knows, item.spellings)):
         return None
     key = written(head).replace("\\mathrm", "").translate(dict.fromkeys(map(ord, "{} ")))
     if parser.knows(key):
@@ -143,22 +128,22 @@ def read_notation(parser: Parser) -> Node | None:
     return Operation(args, "^") if name == "pow" and len(args) == 2 else Call(args, name)
 
 
-def _indicator(parser: Parser) -> Node | None:
+def _indicator(parser: Cursor) -> Node | None:
     event = parser.peek(1)
-    if event is None or not (event.text == "_" or (event.is_bracket and event.text in _BRACKETS)):
+    if event is None or not (event.text == "_" or event.is_bracket_of(*_BRACKETS)):
         return None
     parser.place += 2
     return Call((parser.formula(event.inner),), "indicator")
 
 
-def _divergence(parser: Parser, name: str, head: list[Item], bracket: Item) -> Node:
+def _divergence(parser: Cursor, name: str, head: list[Item], bracket: Item) -> Node:
     shown = written([*head, bracket])
     if name in _IN_NATS and parser.setting.log_base not in (None, Name("E")):
         raise parser.unclear(
             f"'{shown}' may be in nats or in the base of \\log; define it with let, and name it with a term"
         )
     separators = (",", "\\|") if {",", "\\|"} & set(texts(bracket.inner)) else ("|", "\\mid")
-    parts = [bracket.inner] if name == "entropy" else split(bracket.inner, lambda item: item.text in separators)
+    parts = [bracket.inner] if name == "entropy" else split(bracket.inner, separators)
     laws = [parser.number(part, entrywise=True) for part in parts if part]
     if all(parser.rank(law) == 0 for law in laws) and not parser.reading.missing:
         laws = [Call((law,), "bernoulli") for law in laws]

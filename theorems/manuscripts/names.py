@@ -1,33 +1,18 @@
 r"""Symbols with their subscripts: variables such as \eta_t, entries such as \ell_t(i), and the author's functions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import islice, product
-from typing import TYPE_CHECKING
 
 from lemmata.numerics.formulas.declarations import Interval
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Index, Name, Node
-from lemmata.theorems.manuscripts.items import WORD, Item, descendants, split, texts, written
-from lemmata.theorems.manuscripts.symbols import LETTERS, decorated, usual_name
-
-if TYPE_CHECKING:
-    from lemmata.theorems.manuscripts.expressions import Parser
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, substitute
+from lemmata.theorems.manuscripts.cursor import Cursor
+from lemmata.theorems.manuscripts.items import Item, descendants, names_in, split, texts, written
+from lemmata.theorems.manuscripts.symbols import usual_name
 
 _MARKS = {",": ("_", ""), "+": ("_plus_",), "-": ("_minus_",), "*": ("_star", "star"), "'": ("'",), "\\infty": ("inf",)}
 _MOST_SPELLINGS = 200
 _GROWTH = ("O", "o", "Theta", "Omega", "omega")
-
-
-def spellings(item: Item) -> tuple[str, ...]:
-    """The names that a letter, with its accent or font, may have."""
-    if item.text == WORD:
-        return (item.extra.replace("-", "_"),)
-    if item.parts:
-        inner = item.inner
-        return decorated(spellings(inner[0]), item.text) if len(inner) == 1 and inner[0].is_letter else ()
-    return LETTERS.get(item.text) or (item.text,)
 
 
 def _subscript_spellings(items: Sequence[Item]) -> list[str]:
@@ -36,18 +21,19 @@ def _subscript_spellings(items: Sequence[Item]) -> list[str]:
         if item.text in ("_", "^"):
             choices.append([f"_{name.lstrip('_')}" for name in _subscript_spellings(item.inner)])
         elif item.is_letter or item.is_digit:
-            choices.append(spellings(item))
+            choices.append(item.spellings)
         else:
-            choices.append(_MARKS.get(item.text) or [item.text[1:]] * (item.text[1:].isalpha() and not item.parts))
+            is_named = item.text[1:].isalpha() and not item.parts
+            choices.append(_MARKS.get(item.text, [item.text[1:]] if is_named else []))
     return ["".join(parts) for parts in islice(product(*choices), _MOST_SPELLINGS)]
 
 
 class Symbol:
     """A letter, or a run of them that is one declared word, with its star, primes and subscript."""
 
-    def __init__(self, parser: Parser) -> None:
+    def __init__(self, parser: Cursor) -> None:
         start = parser.place
-        self.letters = _word(parser) or spellings(parser.take())
+        self.letters = _word(parser) or parser.take().spellings
         self.glyph = written(parser.items[start : parser.place]).replace(" ", "")
         self.subscript: list[Item] | None = None
         self.star, self.primes = False, ""
@@ -67,20 +53,15 @@ class Symbol:
         stars = ("_star", "star") if self.star else ("",)
         if subscript is None:
             return [letter + star + self.primes for letter in self.letters for star in stars]
-        return [
-            name + self.primes
-            for below in _subscript_spellings(subscript)
-            for letter in self.letters
-            for star in stars
-            for name in (
-                f"{letter}{star}_{below}",
-                f"{letter}_{below}{star}",
-                *[f"{letter}{below}{star}"] * below.isdigit(),
-            )
-        ]
+        names = []
+        for below, letter, star in product(_subscript_spellings(subscript), self.letters, stars):
+            names += [f"{letter}{star}_{below}", f"{letter}_{below}{star}"]
+            if below.isdigit():
+                names.append(f"{letter}{below}{star}")
+        return [name + self.primes for name in names]
 
 
-def _word(parser: Parser) -> tuple[str, ...]:
+def _word(parser: Cursor) -> tuple[str, ...]:
     """A declared name that is typed as bare letters, such as UCB."""
     run = parser.letters_ahead()
     for length in range(len(run), 1, -1):
@@ -92,7 +73,7 @@ def _word(parser: Parser) -> tuple[str, ...]:
     return ()
 
 
-def lone_name(parser: Parser) -> str | None:
+def lone_name(parser: Cursor) -> str | None:
     """The name of the symbol that is all that the parser holds, declared or not."""
     if not parser.items or not parser.items[0].is_letter:
         return None
@@ -107,7 +88,30 @@ def lone_name(parser: Parser) -> str | None:
     return known or (None if is_entry else usual_name(tuple(names)))
 
 
-def read_symbol(parser: Parser) -> Node:
+def read_term(parser: Cursor) -> Node | None:
+    """The meaning of the longest term that starts here."""
+    for term in parser.setting.terms:
+        captures = term.match(parser.items, parser.place)
+        if captures is None:
+            continue
+        end = parser.place + len(term.pattern)
+        fixed = [item for item in descendants(term.pattern) if item.is_letter and not term.hole(item)]
+        for name in [name for item in fixed for name in item.spellings if name in parser.bound]:
+            raise parser.unclear(
+                f"'{written(parser.items[parser.place : end])}' changes with the index {name}, but is named as one "
+                f"number; name it as an array, as in 'term m[{name}] = …'"
+            )
+        parser.place = end
+        meaning = substitute(term.meaning, {hole: parser.number(items) for hole, items in captures.items()})
+        parser.reading.missing.update(
+            (name, name) for name in term.meaning.free - set(term.holes) if not parser.knows(name, library=True)
+        )
+        parser.reading.terms[term] = None
+        return meaning
+    return None
+
+
+def read_symbol(parser: Cursor) -> Node:
     symbol = Symbol(parser)
     subscript, shown = symbol.subscript, written(symbol.items)
     readings = _readings(parser, symbol)
@@ -120,9 +124,7 @@ def read_symbol(parser: Parser) -> Node:
     if name not in parser.bound:
         _refuse_two_symbols(parser, name, symbol)
     if subscript and not places:
-        for index in {
-            name for item in descendants(subscript) if item.is_letter for name in spellings(item)
-        } & parser.bound.keys():
+        for index in names_in(subscript) & parser.bound.keys():
             raise parser.unclear(
                 f"'{shown}' changes with the index {index}, but {name} is declared with no such index; "
                 f"declare an array, as in '{usual_name(symbol.letters)} in [0, 1]^K'"
@@ -134,7 +136,7 @@ def read_symbol(parser: Parser) -> Node:
     return Name(name)
 
 
-def _refuse_two_symbols(parser: Parser, name: str, symbol: Symbol) -> None:
+def _refuse_two_symbols(parser: Cursor, name: str, symbol: Symbol) -> None:
     """A word is the same upright or not, and a vector in bold has its entries in the plain letter."""
     first = symbol.items[0]
     is_vector = first.text in ("\\mathbf", "\\vec") and parser.rank(Name(name))
@@ -144,40 +146,43 @@ def _refuse_two_symbols(parser: Parser, name: str, symbol: Symbol) -> None:
         raise parser.unclear(f"{other} and {glyph} would both be {name}; declare a name for each")
 
 
-def _readings(parser: Parser, symbol: Symbol) -> list[tuple[str, list[list[Item]]]]:
+def _readings(parser: Cursor, symbol: Symbol) -> list[tuple[str, list[list[Item]]]]:
     """Each declared name that the symbol may be, with the parts of the subscript that are left to index it."""
     whole = next(filter(parser.knows, symbol.names(symbol.subscript)), None)
-    found: list[tuple[str, list[list[Item]]]] = [(whole, [])] if whole else []
+    readings: list[tuple[str, list[list[Item]]]] = [(whole, [])] if whole else []
     if symbol.subscript is not None:
         places = split(symbol.subscript)
-        for named, rest in [(None, places), *[(places[0], places[1:])] * (len(places) > 1)]:
+        first_in_name = [(places[0], places[1:])] if len(places) > 1 else []
+        for named, rest in [(None, places), *first_in_name]:
             name = next(filter(parser.knows, symbol.names(named)), None)
             if name and _places(parser, name) and not (whole and _is_label(parser, symbol.subscript)):
-                return [*found, (name, rest)]
-    return found
+                return [*readings, (name, rest)]
+    return readings
 
 
-def _is_label(parser: Parser, subscript: Sequence[Item]) -> bool:
-    return any(item.is_letter and not any(map(parser.knows, spellings(item))) for item in subscript)
+def _is_label(parser: Cursor, subscript: Sequence[Item]) -> bool:
+    return any(item.is_letter and not any(map(parser.knows, item.spellings)) for item in subscript)
 
 
-def _places(parser: Parser, name: str) -> int | None:
+def _places(parser: Cursor, name: str) -> int | None:
     """How many subscripts or arguments a name takes."""
     if name in parser.bound:
-        return 1 if parser.bound[name] is None and parser.subscripts() else 0
+        ends_in_subscript = parser.items[parser.place - 1].text == "_"
+        return 1 if parser.bound[name] is None and ends_in_subscript else 0
     return parser.setting.parameters(name) or parser.rank(Name(name))
 
 
-def _applied(parser: Parser, name: str, wanted: int, places: list[list[Item]], shown: str) -> Node:
+def _applied(parser: Cursor, name: str, wanted: int, places: list[list[Item]], shown: str) -> Node:
     """Subscripts are taken in this order: a bracketed superscript, the subscript, and a bracket that follows."""
     is_function = name not in parser.bound and bool(parser.setting.parameters(name))
     wanted = max(wanted, len(places)) if name in parser.bound else wanted
     above = parser.take().inner if parser.at("^") and len(places) < wanted and not _is_about_the_array(parser) else None
-    if above and len(above) == 1 and above[0].text == "(" and above[0].is_bracket:
+    if above and len(above) == 1 and above[0].is_bracket_of("("):
         places, above = [*split(above[0].inner), *places], None
     bracket = parser.peek()
-    if len(places) < wanted and bracket and bracket.is_bracket and bracket.text in ("(", "[", *["\\{"] * is_function):
-        inside = split(bracket.inner, lambda item: item.text in (",", ";", *["\\|", "\\mid"] * is_function))
+    openers = ("(", "[", "\\{") if is_function else ("(", "[")
+    if len(places) < wanted and bracket and bracket.is_bracket_of(*openers):
+        inside = split(bracket.inner, (",", ";", "\\|", "\\mid") if is_function else (",", ";"))
         if is_function or not (parser.entrywise and any(parser.rank(parser.number(part)) for part in inside)):
             places = [*places, *inside]
             parser.take()
@@ -185,7 +190,9 @@ def _applied(parser: Parser, name: str, wanted: int, places: list[list[Item]], s
         places = [[item] for item in places[0]]
     if len(places) > wanted or (is_function and len(places) < wanted):
         kind = "argument" if is_function else "subscript"
-        raise parser.unclear(f"{name} takes {wanted} {kind}{'s' * (wanted > 1)}, and '{shown}' has {len(places)}")
+        raise parser.unclear(
+            f"{name} takes {wanted} {kind}{'s' if wanted > 1 else ''}, and '{shown}' has {len(places)}"
+        )
     args = tuple(parser.number(place) for place in places)
     node: Node = Call(args, name) if is_function else Index((Name(name), *args)) if args else Name(name)
     for arg in () if is_function else args:
@@ -208,13 +215,13 @@ def _applied(parser: Parser, name: str, wanted: int, places: list[list[Item]], s
     return parser.power(node, exponent)
 
 
-def _is_about_the_array(parser: Parser) -> bool:
+def _is_about_the_array(parser: Cursor) -> bool:
     """Whether the superscript that follows is a transpose, or a power that says it goes by entry."""
     script = parser.items[parser.place]
     return parser.is_transpose(script) or texts(script.inner[:1]) == ["\\odot"]
 
 
-def _may_be_index(parser: Parser, node: Node) -> bool:
+def _may_be_index(parser: Cursor, node: Node) -> bool:
     """False for a formula in real variables, unless it is rounded or picks an entry."""
     if isinstance(node, Name):
         variable = None if node.name in parser.bound else parser.setting.variables.get(node.name)
@@ -222,28 +229,23 @@ def _may_be_index(parser: Parser, node: Node) -> bool:
     return isinstance(node, Call | Index) or all(_may_be_index(parser, child) for child in node.children)
 
 
-def _refuse_hidden_argument(parser: Parser, name: str, shown: str) -> None:
+def _refuse_hidden_argument(parser: Cursor, name: str, shown: str) -> None:
     """Nobody brackets one letter to multiply by it, or to raise to its power."""
     following = parser.peek()
     if following and following.text == "^" and texts(following.inner) == ["("] and following.inner[0].is_bracket:
-        whole, other = shown + written([following]), "a power or an index"
-    elif (
-        following
-        and following.text == "("
-        and following.is_bracket
-        and len(following.inner) == 1
-        and following.inner[0].is_letter
-    ):
-        whole, other = shown + written([following]), "a product or the value of a function"
+        other = "a power or an index"
+    elif following and following.is_bracket_of("(") and len(following.inner) == 1 and following.inner[0].is_letter:
+        other = "a product or the value of a function"
     else:
         return
+    whole = shown + written([following])
     raise parser.unclear(
         f"'{whole}' may be {other}, and {name} is declared as one number; declare an array or a function, "
         f"or name it, as in 'term {name} = {whole}'"
     )
 
 
-def _undeclared(parser: Parser, symbol: Symbol) -> Node:
+def _undeclared(parser: Cursor, symbol: Symbol) -> Node:
     shown, following = written(symbol.items), parser.peek()
     if len(symbol.items) == 1 and symbol.glyph in ("e", "\\pi"):
         return parser.constant("E" if symbol.glyph == "e" else "pi")
@@ -252,7 +254,7 @@ def _undeclared(parser: Parser, symbol: Symbol) -> Node:
     core = next(item for item in descendants(symbol.items) if not item.parts)
     if following and following.text == "^" and (after := parser.peek(1)) and after.is_bracket and core.text in "EP":
         following = after
-    if following and following.is_bracket and following.text in ("(", "[", "\\{"):
+    if following and following.is_bracket_of("(", "[", "\\{"):
         whole = written([*symbol.items, following])
         if (core.extra or core.text.lstrip("\\")) in _GROWTH and following.text == "(":
             raise parser.unclear(
