@@ -42,6 +42,7 @@ class Result:
     steps: list[Result] | None = None
     conclusion: Result | None = None
     certificate: dict[str, Any] | None = field(default=None, repr=False)
+    extended: bool | None = None
     uses_z3: bool | None = None
     explanation: list[str] | None = None
     no_proof: str | None = None
@@ -82,6 +83,7 @@ def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Resul
         "expect": claim.expect,
         "source": claim.source,
         "note": claim.note,
+        "extended": (verdict != "stated" and claim.meaning.extended) or None,
     }
     finding = claim.finding if verdict == "refuted" else None
     return Result(

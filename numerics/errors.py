@@ -14,11 +14,13 @@ class UndecidedError(ArithmeticError):
 
 
 @contextmanager
-def located(place: str) -> Iterator[None]:
-    """Put `place` in front of the message of any InputError raised inside."""
+def located(place: str, once: bool = False) -> Iterator[None]:
+    """Put `place` in front of the message of any InputError raised inside; with `once`, unless it is in a `let`."""
     try:
         yield
     except InputError as error:
+        if once and str(error).startswith("let "):
+            raise
         raise InputError(f"{place}: {error}") from None
 
 

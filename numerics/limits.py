@@ -3,6 +3,8 @@
 FILE_BYTES = 20_000_000
 FORMULA_CHARACTERS = 100_000
 NESTING = 1_000
+# The parts of a statement with its definitions written out.
+WRITTEN_OUT = 1_000_000
 LITERAL_DIGITS = 100_000
 DIGITS = 100_000
 # log2 of the largest argument of exp, which allows exp(1e600).

@@ -4,30 +4,19 @@ from __future__ import annotations
 
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from lemmata.numerics.core.builtins import CONSTANTS
+from lemmata.numerics.core.statement import Statement, Wording, elaborated, elaborator
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.evaluate import as_formula, is_sympy, require_whole
-from lemmata.numerics.formulas.builtins import CONSTANTS
-from lemmata.numerics.formulas.declarations import SHARED_SIZE, Interval, Simplex, Variable
-from lemmata.numerics.formulas.domain import Domain, with_implied_sizes
-from lemmata.numerics.formulas.inline import inlined
-from lemmata.numerics.formulas.lists import separate_conditions, separate_definitions, separate_ranges
-from lemmata.numerics.formulas.parse import (
-    INFINITY,
-    MINUS_INFINITY,
-    NO_HIGH_END,
-    NO_LOW_END,
-    parse_definition,
-    parse_formula,
-    parse_range,
-)
+from lemmata.numerics.formulas.parse import parse_formula, parse_range
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.scope import Scope
-from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation
+from lemmata.numerics.formulas.tree import Node
 from lemmata.numerics.problems.problem import Problem, as_problem
 from lemmata.theorems.library import library
 
@@ -36,7 +25,6 @@ VERDICTS = ("proved", "refuted", "checked", "undecided", "error", "reproduced", 
 STATED = ("definition", "assumption", "informal", "experiment")
 FINDINGS = ("error", "assumption", "asymptotic", "convention")
 MOST_EFFORT = 1_000
-_TREES = ("_declared", "_scope", "_given", "_holds", "_domain", "_extended")
 
 
 class Claim:
@@ -69,7 +57,7 @@ class Claim:
         self.expect, self.stated = _choice("expect", expect, VERDICTS), _choice("stated", stated, STATED)
         self.over, self.finding = _choice("over", over, (ALL_PROBLEMS,)), _choice("finding", finding, FINDINGS)
         self.note, self.source, self.says = _text("note", note), _text("source", source), _text("says", says)
-        self.let, self.proof = _separated("let", _texts("let", let), separate_definitions), _texts("proof", proof)
+        self.proof = _texts("proof", proof)
         if isinstance(effort, bool) or not isinstance(effort, int | float) or not 0 < effort <= MOST_EFFORT:
             raise InputError(f"effort must be a positive number, at most {MOST_EFFORT}")
         self.effort = effort
@@ -83,11 +71,11 @@ class Claim:
                 require_whole(self.problem)
         with deep_recursion():
             self.holds = "" if holds is None else _formula_text("holds", holds)
-            conditions = [_formula_text("given", condition) for condition in _listed(given)]
-            self.given = _separated("given", conditions, separate_conditions)
-            self.for_ = _separated("for", _range_texts(for_, [holds, *_listed(given)]), separate_ranges)
+            conditions = tuple(_formula_text("given", condition) for condition in _listed(given))
+            typed = Wording(self.holds, _range_texts(for_, [holds, *_listed(given)]), conditions, _texts("let", let))
+            _, self.for_, self.given, self.let = typed.separated()
             texts = zip((self.holds, *conditions), (holds, *_listed(given)))
-            self._read({text: tree for text, tree in texts if isinstance(tree, Node)})
+            self.meaning = self._elaborated({text: tree for text, tree in texts if isinstance(tree, Node)})
             self.witness = None if witness is None else self._read_witness(witness)
         self.name = _text("name", name) or self.statement
         self.location: str | None = None
@@ -97,14 +85,15 @@ class Claim:
     @property
     def statement(self) -> str:
         """The whole claim on one line."""
-        ranges = [*self.for_, *["all learning problems"] * bool(self.over)]
+        ranges = [*self.for_, "all learning problems"] if self.over else [*self.for_]
         if self.problem:
             ranges.append(f"the problem {self.problem.name or 'given'}")
-        parts = {"for": ranges, "given": self.given, "where": self.let}
-        text = (self.holds or self.says or "") + "".join(
-            f" {key} {'; '.join(part)}" for key, part in parts.items() if part
-        )
-        return " ".join(text.split())
+        return Wording(self.holds or self.says or "", tuple(ranges), self.given, self.let).line
+
+    @cached_property
+    def meaning(self) -> Statement:
+        """The resolved statement, which is all that a check reads. Deleting it frees most of a claim's memory."""
+        return self._elaborated({})
 
     def to_dict(self) -> dict[str, Any]:
         """The claim's table in a claim file."""
@@ -122,16 +111,22 @@ class Claim:
         }
         return {key: value for key, value in table.items() if value}
 
-    def to_sympy(self) -> Any:
-        """The relation as an unevaluated SymPy expression, with `let` definitions written out."""
-        if self._holds is None:
+    def to_sympy(self, *, expand: bool = False) -> Any:
+        """The relation as an unevaluated SymPy expression, with `let` definitions written out.
+
+        With `expand`, so are the library's functions, and sums over arrays get indices.
+        """
+        from lemmata.numerics.core.in_sympy import conclusion
+
+        if not self.holds:
             raise InputError(f"{self.name} is only stated in words")
-        return self._in_sympy(self._holds)
+        return conclusion(self.meaning, expand)
 
     def sympy_hypotheses(self) -> list[Any]:
         """The ranges and side conditions as SymPy relations. A range of an array is about each of its entries."""
-        ranges = [condition for variable in self._declared for condition in _conditions_of(variable)]
-        return [self._in_sympy(node) for node in (*ranges, *self._given)]
+        from lemmata.numerics.core.in_sympy import hypotheses
+
+        return hypotheses(self.meaning)
 
     def __repr__(self) -> str:
         return f"<Claim {shorten(self.statement, 120)}>"
@@ -140,73 +135,19 @@ class Claim:
         """For Jupyter."""
         from lemmata.theorems.typesetting.statements import notebook_formula
 
-        return None if self._holds is None else f"$\\displaystyle {notebook_formula(self)}$"
+        return f"$\\displaystyle {notebook_formula(self)}$" if self.holds else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.to_dict(), self.location)
 
-    def _drop_trees(self) -> None:
-        """They are most of a claim's memory, and a long file's claims only wait to be sent to a worker as text."""
-        for name in _TREES:
-            self.__dict__.pop(name, None)
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any:
-            if name not in _TREES:
-                raise AttributeError(f"a Claim has no attribute '{name}'")
-            with deep_recursion():
-                self._read({})
-            return self.__dict__[name]
-
-    def _in_sympy(self, node: Node) -> Any:
-        import sympy
-
-        from lemmata.numerics.formulas.to_sympy import to_sympy
-
-        with deep_recursion():
-            return to_sympy(inlined(node, self._scope), {name: sympy.Symbol(name) for name in self._scope.variables})
-
-    def _read(self, trees: Mapping[str, Node]) -> None:
-        """`trees` are the formulas that a reader of this package has parsed already."""
-        declared, lets = [], []
-        for text in self.for_:
-            with located("for"):
-                declared += parse_range(text)
-        for text in self.let:
-            with located("let"):
-                lets.append(parse_definition(text))
-        has_problem = bool(self.over or self.problem)
-        self._declared = with_implied_sizes(declared, [let.name for let in lets], has_problem)
-        self._scope = scope = Scope([variable.name for variable in self._declared], lets, library(), has_problem)
-        for variable in self._declared:
-            with located(f"the range of {variable.name}"):
-                for node in variable.formulas:
-                    scope.validate(node)
-        self._given = [self._condition("given", text, trees) for text in self.given]
-        self._holds = self._condition("holds", self.holds, trees) if self.holds else None
-        if isinstance(self._holds, Relation) and len(self._holds.operators) > 1:
-            directions = {operator[0] for operator in self._holds.operators}
-            if {"<", ">"} <= directions or "!" in directions:
-                raise InputError(
-                    "holds: a chain that mixes directions, or has !=, concludes nothing; join it with 'and'"
-                )
-        formulas = [*self._given, *filter(None, [self._holds])]
-        self._domain = Domain(self._declared, scope, formulas)
-        about_laws = any(isinstance(variable.domain, Simplex) for variable in self._declared)
-        self._extended = has_problem or about_laws or any(scope.calls(node, "is_distribution") for node in formulas)
-
-    def _condition(self, key: str, text: str, trees: Mapping[str, Node]) -> Node:
-        with located(key):
-            node = trees.get(text) or parse_formula(text)
-            self._scope.validate(node)
-            self._scope.require_condition(node)
-        return node
+    def _elaborated(self, trees: Mapping[str, Node]) -> Statement:
+        wording = Wording(self.holds, self.for_, self.given, self.let)
+        return elaborated(wording, library(), bool(self.over or self.problem), trees=trees)
 
     def _read_witness(self, witness: Any) -> dict[str, Any]:
         if not isinstance(witness, Mapping):
             raise InputError('witness must be a table such as { x = "1/2" }')
-        known = [*self._domain.names, *["problem"] * bool(self.over)]
+        known = [*self.meaning.names, *(["problem"] if self.over else [])]
         read: dict[str, Any] = {}
         for key, value in witness.items():
             if str(key) not in known:
@@ -229,33 +170,10 @@ def _witness_texts(value: Any) -> Any:
     if isinstance(value, list | tuple) and value:
         return [_witness_texts(entry) for entry in value]
     node = as_formula(value)
-    Scope((), (), library(), False).validate(node)
+    elaborator(library())(node)
     text = value if isinstance(value, str) else to_text(node)
     parse_formula(text)  # A worker reads this text, so it too must be within the limits.
     return text
-
-
-def _conditions_of(variable: Variable) -> Iterable[Node]:
-    x, domain = Name(variable.name), variable.domain
-    if isinstance(domain, Interval):
-        if domain.low not in (MINUS_INFINITY, NO_LOW_END) and variable.name != SHARED_SIZE:
-            yield Relation((x, domain.low), (">=" if domain.low_closed else ">",))
-        if domain.high not in (INFINITY, NO_HIGH_END):
-            yield Relation((x, domain.high), ("<=" if domain.high_closed else "<",))
-        if domain.integer and variable.name != SHARED_SIZE:
-            yield Relation((Call((x,), "floor"), x), ("==",))
-    else:
-        yield Relation((x, parse_formula("0")), (">" if domain.positive else ">=",))
-        yield Relation(
-            (Call((x,), "sum" if domain.axes == len(variable.shape) else "row_sums"), parse_formula("1")), ("==",)
-        )
-
-
-def conjuncts(node: Node) -> list[Node]:
-    """The links of a chain and the parts of an `and`."""
-    if isinstance(node, Operation) and node.operator == "and":
-        return [part for arg in node.args for part in conjuncts(arg)]
-    return list(node.links()) if isinstance(node, Relation) else [node]
 
 
 def _listed(value: Any) -> list[Any]:
@@ -271,11 +189,6 @@ def _text(key: str, value: Any) -> str | None:
 
 def _texts(key: str, value: Any) -> tuple[str, ...]:
     return tuple(_text(key, item) or "" for item in _listed(value))
-
-
-def _separated(key: str, texts: Iterable[str], separate: Callable[[str], list[str]]) -> tuple[str, ...]:
-    with located(key):
-        return tuple(part for text in texts for part in separate(text))
 
 
 def _choice(key: str, value: Any, options: Sequence[str]) -> str | None:

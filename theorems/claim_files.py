@@ -133,7 +133,7 @@ def _read_table(written: Table, path: Path) -> Claim | Derivation | Unreadable:
             return Derivation(name or location, location, [chain], expect and expect.strip().lower(), table.get("note"))
         return Unreadable(name or location, location, f"{line}: {error}", expect, holds or "")
     claim.location = location
-    claim._drop_trees()
+    del claim.meaning  # The claims of a long file only wait to be sent to a worker, as text.
     return claim
 
 

@@ -1,11 +1,12 @@
 """Every definition that a formula may use without a `let`: the standard ones, and the papers' under a prefix."""
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import cache
 
+from lemmata.numerics.core.standard import Library, standard_library
 from lemmata.numerics.formulas.declarations import Definition
 from lemmata.numerics.formulas.parse import parse_definition
-from lemmata.numerics.formulas.scope import Library, standard_library
 from lemmata.numerics.formulas.tree import Name, substitute
 from lemmata.theorems.classic import concentration, divergences, pac_bayes
 from lemmata.theorems.dis_vs_gen import (
@@ -34,6 +35,15 @@ _TOPICS = (
     *(parametric_classes, risks, logistic_transform, theorem_3, theorem_3_repaired, logistic_regression),
     *(naive_bayes, comp_sum, divergences, concentration, pac_bayes),
 )
+
+# Bounds on the values of library functions that their formulas do not show at a glance.
+IMAGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("entropy", "kl", "renyi", "conditional_entropy", "mutual_information"), (0, math.inf)),
+    **dict.fromkeys(("sibson_information", "augustin_information", "disgen.logistic_excess"), (0, math.inf)),
+    **dict.fromkeys(("tv", "bernoulli"), (0, 1)),
+    **dict.fromkeys(("js", "disgen.J"), (0, math.nextafter(math.log(2), 1))),
+    "hellinger2": (0, 2),
+}
 
 
 @cache

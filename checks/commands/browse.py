@@ -1,5 +1,6 @@
 """lemmata list and lemmata show"""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -19,13 +20,10 @@ def list_claims(
     """List claims with the verdict that each expects."""
     from lemmata.checks.output import statements
     from lemmata.checks.output.terminal import Terminal
-    from lemmata.theorems.library import library
 
     targets = targets or []
     if functions:
-        entries = [
-            _definition_entry(name) for name in library() if name[0] != "_" and name.startswith(tuple(targets) or "")
-        ]
+        entries = [_function_entry(name) for name in _function_names() if name.startswith(tuple(targets) or "")]
     else:
         entries = [statements.entry(job) for job in _readable(targets)]
     if as_json:
@@ -34,7 +32,7 @@ def list_claims(
     terminal = Terminal([entry["id"] for entry in entries])
     for entry in entries:
         if functions:
-            terminal.line(entry["statement"].partition(" = ")[0])
+            terminal.line(re.split(" = | given ", entry["statement"])[0])
         else:
             terminal.row(entry.get("expect", ""), entry["id"], entry.get("says") or entry["statement"], crop=True)
     return 0
@@ -51,10 +49,9 @@ def show(
     from lemmata.checks.output.terminal import Terminal
     from lemmata.theorems.claim import Claim
     from lemmata.theorems.claim_files import as_toml
-    from lemmata.theorems.library import library
 
-    if name in library() and not as_toml_file:
-        entry = _definition_entry(name)
+    if name in _function_names() and not as_toml_file:
+        entry = _function_entry(name)
         print_document([entry]) if as_json else print(entry["statement"])
         return 0
     jobs = _readable([name])
@@ -70,11 +67,21 @@ def show(
     return 0
 
 
-def _definition_entry(name: str) -> dict[str, Any]:
-    from lemmata.checks.output import statements
+def _function_names() -> list[str]:
+    from lemmata.numerics.primitives.functions import PRIMITIVES
     from lemmata.theorems.library import library
 
-    return {"id": name, "statement": statements.definition_text(library()[name])}
+    return [name for name in (*PRIMITIVES, *library()) if not name.startswith("_")]
+
+
+def _function_entry(name: str) -> dict[str, Any]:
+    from lemmata.numerics.formulas.printing import let_text
+    from lemmata.numerics.primitives.functions import PRIMITIVES
+    from lemmata.theorems.library import library
+
+    if record := PRIMITIVES.get(name):
+        return {"id": name, "statement": record.signature + (f" given {record.domain}" if record.domain else "")}
+    return {"id": name, "statement": let_text(library()[name])}
 
 
 def _readable(targets: Sequence[str]) -> list[Any]:

@@ -27,6 +27,7 @@ class Best(Result):
 
     constant: str | None = None
     direction: str | None = None
+    edge: bool | None = None
     value: str | None = None
     low: str | None = None
     high: str | None = None
@@ -37,6 +38,11 @@ class Best(Result):
     proved_at: str | None = None
     fails_at: str | None = None
     optimiser: str | None = None
+
+    @property
+    def is_upper(self) -> bool:
+        """Whether it is the values just above it that fail."""
+        return self.direction in ("largest", "upper edge")
 
     @classmethod
     def of(cls, result: Result, **facts: Any) -> Best:

@@ -22,6 +22,7 @@ from lemmata.checks.runner import reasons
 from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.verdict import check_claim, share_of_time
 from lemmata.numerics.effort import METER, OutOfTime
+from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact.digits import certain_digits
 from lemmata.numerics.exact.terms import rational
 
@@ -70,6 +71,7 @@ class _Enclosure:
         self.proved: Guess | None = None
         self.result: Result | None = None
         self.is_attained = True
+        self.survivor: fmpq | None = None
 
     def settle(self) -> Failure | None:
         """Find the safe end, or else a failure that moves the edge."""
@@ -104,9 +106,16 @@ class _Enclosure:
         low, high = ends[:: self.side]
         is_settled = self.guess is not None and self.proved is self.guess and self._is_tight()
         is_located = self.edge.is_narrow or self.edge.limit is not None or self.guess is not None
+        witness = self.failure.outcome.point.witness(False)
+        is_edge = not self._fails_beyond(witness)
+        self.survivor = self._survivor() if is_edge else None
+        # A constant is asked for with a sign in mind, so values of the other sign do not change its name.
+        is_elsewhere_too = self.survivor is not None and self.survivor * self.failure.value > 0
+        direction, edge = ("largest", "upper edge") if self.side > 0 else ("smallest", "lower edge")
         facts: dict[str, Any] = {
             "constant": name,
-            "direction": "largest" if self.side > 0 else "smallest",
+            "direction": edge if is_elsewhere_too else direction,
+            "edge": is_edge or None,
             "value": self._value(low, high, self.guess if is_settled else None),
             "low": low,
             "high": high,
@@ -116,10 +125,26 @@ class _Enclosure:
             "guess": self.guess and not is_settled,
             "proved_at": self.proved and self.proved.text,
             "fails_at": ends[1],
-            "witness": self.failure.outcome.point.witness(False),
+            "witness": witness,
             "note": "; ".join(filter(None, [self.result.note, *self._remarks()])) or None,
         }
         return Best.of(self.result, **facts)
+
+    def _fails_beyond(self, witness: dict[str, Any]) -> bool:
+        """Whether the one witness is proved to do for every value further out."""
+        with suppress(InputError, OutOfTime):
+            claim = self.family.fails_beyond(self.side, str(self.failure.value), self.failure.link, witness)
+            return bool(quick_proof(claim, _PROOF_WORK))
+        return False
+
+    def _survivor(self) -> fmpq | None:
+        """A value further out at which a search finds the claim to hold again."""
+        start, probes = fmpq(self.failure.value.floor()), self.edge.probes
+        with suppress(OutOfTime), share_of_time(0.5):
+            for value in [start + self.side * (abs(start) + 1) * step for step in (1, 2, 5, 30, 1_000)]:
+                if self.family.allows(value) and not probes.at(value) and value in probes.survived:
+                    return value
+        return None
 
     def _guess(self) -> Guess | None:
         edge = self.edge
@@ -222,6 +247,8 @@ class _Enclosure:
             yield f"the claim fails at {name} = {self.guess.text} itself, so that value is only approached"
         if not self.failure.is_violation:
             yield f"at {name} = {self._text(self.failure.value)} the claim is undefined"
+        if self.survivor is not None:
+            yield f"it also survives a search at {name} = {self.survivor}; give {name} a range to find another edge"
         if edge.grows_with_size:
             yield "the worst case seems to grow with a size, and only finite sizes were tried"
         others = [own for own in edge.probes.failed.values() if own.is_violation]

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from flint import fmpq
 
 from lemmata.checks.constants.answer import Question
-from lemmata.checks.refuter.goal import Goal, range_conditions
-from lemmata.checks.refuter.instances import Point, to_float
-from lemmata.checks.refuter.outcomes import in_domain
+from lemmata.checks.refuter.instances import to_float
+from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.writing import Writer, hidden_constants
 from lemmata.numerics.errors import InputError, located, shorten
+from lemmata.numerics.evaluation.certified import Certified, single
+from lemmata.numerics.evaluation.evaluate import as_formula
+from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.evaluation.values import Value
 from lemmata.numerics.exact.simple import of_float, simplest_between
 from lemmata.numerics.formulas.declarations import Interval
-from lemmata.numerics.formulas.parse import parse_definition, parse_range
-from lemmata.numerics.formulas.printing import range_text
-from lemmata.numerics.formulas.tree import Node, Relation
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.parse import parse_formula, parse_range
+from lemmata.numerics.formulas.printing import range_text, to_text
+from lemmata.numerics.formulas.tree import Node, Relation, conjuncts, substitute
+from lemmata.theorems.claim import Claim
 from lemmata.theorems.typed import as_claim
 
 
@@ -32,34 +38,37 @@ class Family:
         declared = any(name in _declared_by(text) for text in question.for_)
         ranges = [*[f"{name} in reals"] * (not declared), *question.for_]
         self.open = claim = as_claim(question.formula, ranges, question.given, lets)
-        assert claim._holds
-        variable = next((own for own in claim._declared if own.name == name), None)
-        links = conjuncts(claim._holds)
-        hypotheses = [*claim._given, *[c for own in claim._declared if own is not variable for c in own.formulas]]
-        in_hypotheses = any(map(self.occurs_in, hypotheses))
-        self.links = [link for link in links if in_hypotheses or self.occurs_in(link)]
+        meaning = claim.meaning
+        assert meaning.formula
+        variable = next((own for own in meaning.declared if own.name == name), None)
+        links = conjuncts(meaning.formula)
+        ends = [end for other in meaning.declared if other is not variable for end in other.formulas]
+        in_hypotheses = any(map(self.occurs_in, (*meaning.hypotheses, *ends)))
+        self.links = [link for link, step in zip(links, meaning.steps) if in_hypotheses or self.occurs_in(step)]
         if variable is None or not self.links:
             raise InputError(f"the constant {name} does not occur in the claim")
         if variable.shape or not isinstance(variable.domain, Interval):
             raise InputError(f"the constant {name} must be one number, not an array")
-        if any(claim._scope.variables_in(end) for end in variable.formulas):
+        if any(end.variables for end in variable.formulas):
             raise InputError(f"the range of the constant {name} depends on a variable")
         if any(isinstance(link, Relation) and link.operators[0] in ("==", "!=") for link in self.links):
             raise InputError(f"{name} is in an equation, and only an inequality has a best constant")
         self.is_integer = variable.domain.integer
-        self._range = Goal(Claim("0 <= 1", range_text(variable), let=_constants(claim)), range_conditions(variable)[0])
+        self.variable = variable
         self._ranges = [text for own in claim.for_ for text in ranges_without(own, name)]
 
-    def occurs_in(self, node: Node) -> bool:
-        return self.name in self.open._scope.variables_in(node)
+    def occurs_in(self, expr: Expr) -> bool:
+        return self.name in expr.variables
 
     def allows(self, value: fmpq) -> bool:
-        return in_domain(self._range, Point({}).with_value(self.name, value))
+        at = Interpreter(Certified(extended=False), {self.name: Value(single(value))})
+        truths = [at(condition).data.item() for condition in self.open.meaning.in_range(self.variable)]
+        return (value.q == 1 or not self.is_integer) and all(type(truth) is fmpq and truth for truth in truths)
 
     def landmarks(self) -> list[fmpq]:
         """Values in the constant's own range, at its finite ends and between them."""
-        value = self._range.exactly([Point({}).with_value(self.name, fmpq(0))])
-        ends = [to_float(value(end).data.item()) for end in self._range.variables[0].formulas]
+        value = Interpreter(Certified(extended=False), {})
+        ends = [to_float(value(end).data.item()) for end in self.variable.formulas]
         finite = [of_float(end) for end in ends if math.isfinite(end)]
         values = [end + step for end in finite for step in (0, 1, -1, fmpq(1, 1000), fmpq(-1, 1000))]
         if len(finite) == 2:
@@ -75,9 +84,26 @@ class Family:
 
     def spelled(self, formula: str) -> str | None:
         """The same number in names that the claim does not hide, if it can be."""
-        for hidden, otherwise in (("E", "exp(1)"), ("pi", "(4*atan(1))")):
-            formula = re.sub(rf"\b{hidden}\b", otherwise, formula) if self.open._scope.declares(hidden) else formula
-        return None if any(map(self.open._scope.declares, re.findall(r"\b[A-Za-z]\w*", formula))) else formula
+        scope, node = self.open.meaning.scope, parse_formula(formula)
+        if any(map(scope.declares, node.free)):
+            node = substitute(node, hidden_constants(scope))
+            return None if any(map(scope.declares, node.free)) else to_text(node)
+        return formula
+
+    def fails_beyond(self, side: int, value: str, link: Node, witness: Mapping[str, Any]) -> Claim:
+        """That the witness is in the domain and breaks the link, for that value of the constant and all past it."""
+        meaning, assigned = self.open.meaning, [f"{name} = {to_text(as_formula(x))}" for name, x in witness.items()]
+        others = [variable for variable in meaning.declared if variable.name != self.name]
+        moving = [x for variable in others for x in meaning.in_range(variable) if self.occurs_in(x)]
+        hypotheses = [
+            to_text(Writer(meaning.scope, guarded=True)(x))
+            for x in (*moving, *filter(self.occurs_in, meaning.hypotheses))
+        ]
+        holds = " and ".join([*[f"all({text})" for text in hypotheses], f"not all({to_text(link)})"])
+        beyond = f"{self.name} {'>=' if side > 0 else '<='} {value}"
+        return Claim(
+            holds, range_text(meaning.scope.variables[self.name]), given=beyond, let=[*assigned, *self.open.let]
+        )
 
 
 def checked_name(name: str) -> str:
@@ -92,12 +118,6 @@ def ranges_without(text: str, name: str) -> list[str]:
         variables = parse_range(text)
     others = [variable for variable in variables if variable.name != name]
     return [text] if len(others) == len(variables) else [range_text(variable) for variable in others]
-
-
-def _constants(claim: Claim) -> list[str]:
-    """The definitions that need no variable."""
-    plain = {text: parse_definition(text) for text in claim.let}
-    return [text for text, let in plain.items() if not claim._scope.variables_in(let.body)]
 
 
 def _declared_by(text: str) -> list[str]:

@@ -20,115 +20,121 @@ from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.searches import searched
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.checks.values import evaluate
+from lemmata.numerics.core.expressions import Bind, Expr, Use
+from lemmata.numerics.core.statement import Statement, Wording, elaborated
+from lemmata.numerics.core.writing import Writer, hidden_constants
 from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError, UndecidedError
-from lemmata.numerics.formulas.declarations import Definition, Interval, Variable
-from lemmata.numerics.formulas.inline import inlined
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END, parse_formula
+from lemmata.numerics.formulas.declarations import Interval, Variable
+from lemmata.numerics.formulas.parse import (
+    INFINITE_ENDS,
+    parse_definition,
+)
 from lemmata.numerics.formulas.printing import range_text, to_text
 from lemmata.numerics.formulas.to_sympy import to_sympy
-from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation, Solve, number, substitute
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation, Solve, conjuncts, number, substitute
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.library import library
 
 _SCREENING_EFFORT = 0.08
 _PROOF_WORK = 3_000_000
-_PLAIN_ENDS = {NO_LOW_END: MINUS_INFINITY, NO_HIGH_END: INFINITY}
 
 
 class _Task(NamedTuple):
-    """`parameters` is a claim that only holds their ranges. `whole` is the optimum, as the language writes it."""
+    """`parameters` has the ranges of all but `variable`. `whole` is the optimum, as the language writes it."""
 
-    parameters: Claim
+    parameters: Wording
+    statement: Statement
+    # With the conditions of the definitions that it uses; and without them or the library's functions, for SymPy.
     objective: Node
+    bare: Node
     variable: str
-    interval: Interval
+    interval: Interval[Node]
     maximise: bool
     whole: Node
+    # What must hold besides, for the optimum to be defined.
+    conditions: tuple[Node, ...] = ()
 
 
 def optimum(question: Question) -> Best:
     task = _task(question)
-    verdicts = ((_verdict(task, place, value), place, value) for place, value in _candidates(task))
-    found = next((own for own in verdicts if own[0]), None)
     direction = "maximum" if task.maximise else "minimum"
-    if not found:
+    for guess, value in _candidates(task):
+        if answer := _verdict(task, guess, value):
+            result, place = answer
+            break
+    else:
+        (result,) = _screened(_about(task, Relation((task.whole, task.whole), ("<=",))))
+        if result.verdict == "error":
+            return Best.of(result, statement=to_text(task.whole), constant=task.variable)
         reason = (
             f"no formula for the {direction} was found that holds on the whole domain; it may have none, be infinite, "
             "or need narrower ranges"
         )
         return Best(id="", verdict="undecided", statement=to_text(task.whole), reason=reason, constant=task.variable)
-    result, place, value = found
-    assert result
     facts: dict[str, Any] = {"exact": to_text(value), "guess": result.verdict != "proved"}
-    if not task.parameters._scope.variables_in(value) and result.verdict == "proved":
+    if not (meaning := task.statement.read(value)).variables and result.verdict == "proved":
         with suppress(InputError, UndecidedError):
-            digits = evaluate(value, digits=question.digits)
+            digits = evaluate(Writer(task.statement.scope)(meaning), digits=question.digits)
             facts |= {"value": digits.value, "low": digits.low, "high": digits.high}
     return Best.of(result, constant=task.variable, direction=direction, optimiser=place and to_text(place), **facts)
 
 
 def _task(question: Question) -> _Task:
-    quantity = parse_formula(question.formula)
+    wording = Wording(question.formula, question.for_, question.given, question.let).separated()
     if question.constant is None:
-        parameters = Claim(
-            Relation((quantity, quantity), ("<=",)), question.for_, given=question.given, let=question.let
-        )
-        return _written_as_infimum(quantity, parameters, question.maximise)
+        return _written_as_infimum(elaborated(wording, library(), is_quantity=True), question.maximise)
     name = checked_name(question.constant)
-    ranges = [own for text in question.for_ for own in ranges_without(text, name)]
-    if ranges == list(question.for_):
+    ranges = tuple(own for text in wording.for_ for own in ranges_without(text, name))
+    if ranges == wording.for_:
         raise InputError(f"give the range over which {name} is tuned, as in --for '{name} > 0'")
-    claim = Claim(Relation((quantity, quantity), ("<=",)), question.for_, given=question.given, let=question.let)
-    variable = next(own for own in claim._declared if own.name == name)
-    if variable.shape or not isinstance(variable.domain, Interval) or variable.domain.integer:
+    statement = elaborated(wording, library(), is_quantity=True)
+    (quantity,), scope = statement.steps, statement.scope
+    variable = next(own for own in statement.declared if own.name == name).mapped(Writer(scope, guarded=True))
+    if variable.shape or not isinstance(interval := variable.domain, Interval) or interval.integer:
         raise InputError(f"{name} must be one real number to be tuned")
-    if name not in claim._scope.variables_in(quantity):
+    if name not in quantity.variables:
         raise InputError(f"{name} does not occur in the quantity")
-    others = [*claim._given, *[node for own in claim._declared for node in own.formulas]]
-    if any(name in claim._scope.variables_in(node) for node in others):
+    others = [*statement.hypotheses, *[part for own in statement.declared for part in own.formulas]]
+    if any(name in other.variables for other in others):
         raise InputError(f"a condition or another range mentions {name}; put that limit in the range of {name}")
-    lets = [
-        text for text in question.let if name not in claim._scope.variables_in(parse_formula(text.partition("=")[2]))
-    ]
-    objective, interval = inlined(quantity, claim._scope), variable.domain
-    ends = [_PLAIN_ENDS.get(end, end) for end in (interval.low, interval.high)]
-    whole = Solve((*ends, objective), name, "supremum" if question.maximise else "infimum")
-    parameters = Claim("0 <= 1", ranges, given=question.given, let=lets)
-    return _Task(parameters, objective, name, interval, question.maximise, whole)
+    lets = tuple(text for text in wording.let if name not in scope.variables_in([parse_definition(text).name]))
+    objective, bare = Writer(scope, guarded=True)(quantity), Writer(scope, expand=True)(quantity)
+    whole = Solve((interval.low, interval.high, objective), name, "supremum" if question.maximise else "infimum")
+    parameters = wording._replace(for_=ranges, let=lets)
+    return _Task(parameters, statement, objective, bare, name, interval, question.maximise, whole)
 
 
-def _written_as_infimum(quantity: Node, parameters: Claim, maximise: bool) -> _Task:
-    node = _expanded(inlined(quantity, parameters._scope), parameters)
-    if not isinstance(node, Solve) or node.kind == "root" or maximise:
+def _written_as_infimum(statement: Statement, maximise: bool) -> _Task:
+    (quantity,), scope, needs = statement.steps, statement.scope, list[Expr]()
+    while isinstance(quantity, Use):
+        needs += quantity.requirements
+        quantity = quantity.body
+    write = Writer(scope, guarded=True)
+    if not isinstance(quantity, Bind) or quantity.kind not in ("infimum", "supremum") or maximise:
         raise InputError("this is no inequality, infimum or supremum; to tune a variable, name it with --constant")
-    low, high, body = node.args
-    name = node.variable
-    while parameters._scope.declares(name):
-        name += "_"
-    objective = substitute(body, {node.variable: Name(name)})
-    return _Task(parameters, objective, name, Interval(low, high, False, False), node.kind == "supremum", quantity)
-
-
-def _expanded(node: Node, claim: Claim) -> Node:
-    """With the library's functions written out."""
-    node = node.rebuilt(lambda child: _expanded(child, claim))
-    known = claim._scope.library.get(node.name) if isinstance(node, Call) else None
-    if not isinstance(known, Definition) or not known.parameters:
-        return node
-    return _expanded(substitute(known.body, dict(zip(known.parameters, node.children))), claim)
+    node, bare = write(quantity), Writer(scope, expand=True)(quantity)
+    assert isinstance(node, Solve) and statement.formula
+    low, high, objective = node.args
+    facts = node.variable, Interval(low, high, False, False), node.kind == "supremum", statement.formula
+    return _Task(statement.wording, statement, objective, bare.children[2], *facts, tuple(map(write, needs)))
 
 
 def _candidates(task: _Task) -> Iterator[tuple[Node | None, Node]]:
     """The place is None for an end that the range leaves out."""
     symbols: dict[str, Any] = {}
-    for variable in (*task.parameters._domain.sizes, *task.parameters._domain.variables):
-        symbols[variable.name] = sympy.Symbol(variable.name, **_assumptions(variable.domain, symbols))
+    scope = task.statement.scope
+    for variable in task.statement.declared:
+        symbols[variable.name] = sympy.Symbol(
+            variable.name, **_assumptions(variable.mapped(Writer(scope)).domain, symbols)
+        )
     # With no sign assumed for it, solve keeps the roots whose sign it cannot tell.
     t = symbols[task.variable] = sympy.Symbol(task.variable, real=True)
     low, high = (_in_sympy(end, symbols) for end in (task.interval.low, task.interval.high))
     # What does not depend on the variable stays as the author wrote it.
     parts: dict[str, Node] = {}
-    objective = _in_sympy(_abstracted(_expanded(task.objective, task.parameters), task, symbols, parts), symbols)
+    objective = _in_sympy(_abstracted(task.bare, task, symbols, parts), symbols)
+    parts |= {name: spelling for name, spelling in hidden_constants(scope).items() if name in scope.definitions}
     left_out = [
         end for end, closed in ((low, task.interval.low_closed), (high, task.interval.high_closed)) if not closed
     ]
@@ -151,7 +157,7 @@ def _abstracted(node: Node, task: _Task, symbols: dict[str, Any], parts: dict[st
 
 
 def _in_sympy(node: Node, symbols: dict[str, Any]) -> Any:
-    return to_sympy(_PLAIN_ENDS.get(node, node), symbols).doit()
+    return to_sympy(node, symbols).doit()
 
 
 def _assumptions(domain: Any, symbols: dict[str, Any]) -> dict[str, bool]:
@@ -166,36 +172,50 @@ def _about(task: _Task, holds: Node, *ranges: str) -> Claim:
 
 
 def _survives(claim: Claim) -> bool:
-    assert claim._holds
-    return all(searched(claim, link, _SCREENING_EFFORT)[0].verdict == "checked" for link in conjuncts(claim._holds))
+    return all(result.verdict == "checked" for result in _screened(claim))
 
 
-def _verdict(task: _Task, place: Node | None, value: Node) -> Result | None:
-    """None if it is not the optimum. Where it is attained, no infimum need be mentioned."""
-    equation = _about(task, Relation((task.whole, value), ("==",)))
+def _screened(claim: Claim) -> Iterator[Result]:
+    assert claim.meaning.formula
+    return (searched(claim, link, _SCREENING_EFFORT)[0] for link in conjuncts(claim.meaning.formula))
+
+
+def _verdict(task: _Task, place: Node | None, value: Node) -> tuple[Result, Node | None] | None:
+    """None if it is not the optimum. The place comes along if it is attained there, which needs no infimum."""
+    interval, tuned = task.interval, range_text(Variable(task.variable, task.interval))
+    equation = Relation((task.whole, value), ("==",))
     bound = Relation((task.objective, value), ("<=" if task.maximise else ">=",))
-    parts: list[Node] = [bound]
-    if place:
-        low, high = task.interval.low, task.interval.high
-        if low not in (MINUS_INFINITY, NO_LOW_END) and low != place:
-            parts.append(Relation((low, place), ("<=" if task.interval.low_closed else "<",)))
-        if high not in (INFINITY, NO_HIGH_END) and high != place:
-            parts.append(Relation((place, high), ("<=" if task.interval.high_closed else "<",)))
-        parts.append(Relation((substitute(task.objective, {task.variable: place}), value), ("==",)))
-    joined = reduce(lambda a, b: Operation((a, b), "and"), parts)
-    tuned = range_text(Variable(task.variable, task.interval))
-    elementary = _about(task, joined, tuned)
     if not _survives(_about(task, bound, tuned)):
         return None
-    if place and _survives(elementary):
-        return quick_proof(elementary, _PROOF_WORK) or _with_infimum(equation, task) or _checked(elementary)
-    # A place that leaves the range for some parameters may still give the right value there.
-    result = _checked(equation) if _survives(equation) else None
-    return result and (replace(result, note="for some parameters it is only approached") if place else result)
+    if place:
+        ends = ((interval.low, place), interval.low_closed), ((place, interval.high), interval.high_closed)
+        inside = [
+            Relation(pair, ("<=" if closed else "<",))
+            for pair, closed in ends
+            if not (closed and pair[0] == pair[1]) and pair[0] not in INFINITE_ENDS and pair[1] not in INFINITE_ENDS
+        ]
+        attained = Relation((substitute(task.objective, {task.variable: place}), value), ("==",))
+        elementary = _about(task, _all_of(*task.conditions, bound, *inside, attained), tuned)
+        if _survives(elementary):
+            result = quick_proof(elementary, _PROOF_WORK) or _with_infimum(_about(task, equation), task)
+            result = result or _checked(elementary)
+            return (result, place) if result else None
+    # An infimum is over an open interval, so an end that is included needs the bound too.
+    is_open = not (interval.low_closed or interval.high_closed)
+    claim = _about(task, equation) if is_open else _about(task, _all_of(equation, bound), tuned)
+    result = _checked(claim) if _survives(claim) else None
+    if result and place and place not in (interval.low, interval.high):
+        result = replace(
+            result, note=f"it is reached at {to_text(place)} where that lies in the range of {task.variable}"
+        )
+    return (result, None) if result else None
+
+
+def _all_of(*conditions: Node) -> Node:
+    return reduce(lambda a, b: Operation((a, b), "and"), conditions)
 
 
 def _with_infimum(equation: Claim, task: _Task) -> Result | None:
-    """An infimum is over an open interval, so it says nothing about an end that is included."""
     return None if task.interval.low_closed or task.interval.high_closed else quick_proof(equation, _PROOF_WORK)
 
 

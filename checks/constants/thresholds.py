@@ -8,13 +8,13 @@ from functools import reduce
 from flint import arb, ctx, fmpq
 
 from lemmata.checks.constants.charts import Chart
-from lemmata.checks.refuter.goal import range_conditions
 from lemmata.checks.refuter.instances import Point
+from lemmata.numerics.core.expressions import Compare, Expr
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
-from lemmata.numerics.exact.balls import NO_INFORMATION, combine, exact_rational, operand_ball
+from lemmata.numerics.exact.balls import combine, exact_rational, operand_ball
 from lemmata.numerics.exact.terms import Infinity, Real, Term, is_free
-from lemmata.numerics.formulas.tree import Node, Relation
+from lemmata.numerics.primitives.balls import NO_INFORMATION
 
 _PRECISIONS = (320, 1_024, 4_096)
 # An infimum is known to fewer digits than a formula.
@@ -40,7 +40,7 @@ class Thresholds:
         moving = [
             condition
             for variable in (*goal.sizes, *chart.variables)
-            for condition in range_conditions(variable)
+            for condition in goal.statement.in_range(variable)
             if family.occurs_in(condition) or getattr(variable.domain, "integer", False)
         ]
         self._hypotheses = [*moving, *[given for given in goal.givens if not self._is_kept(given)]]
@@ -65,15 +65,15 @@ class Thresholds:
                         break
         return None
 
-    def _is_kept(self, given: Node) -> bool:
+    def _is_kept(self, given: Expr) -> bool:
         """The chart itself meets equations."""
-        return isinstance(given, Relation) and given.operators == ("==",)
+        return isinstance(given, Compare) and given.operators == ("==",)
 
     def _margins(self, point: Point) -> _Margins:
         goal = self.chart.goal
         value = goal.exactly([point.with_value(self.chart.family.name, terms.variable(_CONSTANT))])
 
-        def differences(low: Node, high: Node) -> list[Real]:
+        def differences(low: Expr, high: Expr) -> list[Real]:
             lows, highs = value(low).data, value(high).data
             rank = max(lows.ndim, highs.ndim)
             lows, highs = (data.reshape(data.shape + (1,) * (rank - data.ndim)) for data in (lows, highs))
@@ -81,7 +81,7 @@ class Thresholds:
 
         found = [differences(*(goal.left, goal.right)[:: 1 if goal.operator[0] == "<" else -1])]
         for hypothesis in self._hypotheses:
-            if isinstance(hypothesis, Relation) and hypothesis.operators[0][0] in "<>":
+            if isinstance(hypothesis, Compare) and hypothesis.operators[0][0] in "<>":
                 found += [[x] for x in differences(*hypothesis.args[:: -1 if hypothesis.operators[0][0] == "<" else 1])]
             else:
                 found += [[terms.subtract(terms.HALF, x)] for x in value(hypothesis).data.flat]

@@ -11,24 +11,27 @@ from flint import fmpq
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
+from lemmata.checks.kernel.functions import applied
+from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.statement import Statement
 from lemmata.checks.kernel.support import Rejected, remembered, require
 from lemmata.checks.kernel.terms import Term
+from lemmata.numerics.core.standard import Library
+from lemmata.numerics.core.statement import Wording, elaborated
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, shorten
-from lemmata.theorems.claim import Claim
+from lemmata.numerics.formulas.printing import let_text
 
 VERSION = 1
-_CLAIM_KEYS = ("holds", "for", "given", "let")
+_LISTS = ("for", "given", "let")
 _CONSTANTS = {term.op: term for term in (terms.PI, terms.UNDEFINED, terms.LOWEST, terms.HIGHEST)}
 
 
 class Proof(NamedTuple):
     """`point` is in the claim's domain. Each step may rest on those before it."""
 
-    statement: Statement
+    obligations: Obligations
     point: Mapping[Term, Term]
     steps: Sequence[Step]
 
@@ -37,14 +40,10 @@ class Proof(NamedTuple):
         return any(step.rule == "z3" for step in self.steps)
 
 
-def verified(certificate: Any) -> Proof:
-    """The proof in a certificate, if it proves the certificate's statement. Otherwise raises Rejected."""
-    with deep_recursion():
-        return _checked(certificate)
-
-
-def _checked(certificate: Any) -> Proof:
-    proof = _read(certificate)
+@deep_recursion()
+def verified(certificate: Any, library: Library) -> Proof:
+    """The proof in a certificate, if it proves its statement as `library` defines that. Otherwise raises Rejected."""
+    proof = _read(certificate, library)
     shown: set[Goal] = set()
 
     def require_shown(goals: Iterable[Goal], otherwise: str) -> None:
@@ -56,25 +55,27 @@ def _checked(certificate: Any) -> Proof:
         except Rejected as error:
             raise Rejected(f"step {place} ({step.rule}): {error}") from None
         shown.add(step.goal)
-    require_shown(proof.statement.all_goals(), "the steps do not prove the statement")
-    require_shown(proof.statement.inhabited(proof.point), "the point is not shown to be in the domain")
+    require_shown(proof.obligations.all_goals(), "the steps do not prove the statement")
+    require_shown(proof.obligations.inhabited(proof.point), "the point is not shown to be in the domain")
     require(certificate.get("uses_z3") is proof.uses_z3, "uses_z3 misreports whether a step trusts Z3")
     return proof
 
 
-def written(proof: Proof) -> dict[str, Any]:
-    claim, writer = proof.statement.claim, _Writer()
+def written(proof: Proof, name: str) -> dict[str, Any]:
+    statement, writer = proof.obligations.statement, _Writer()
+    holds, *lists = statement.wording
     steps = [
         {"goal": writer.value(step.goal, Goal), "rule": step.rule}
-        | {name: writer.value(step.arguments[name], kind) for name, kind in _parameters(step.rule).items()}
+        | {key: writer.value(step.arguments[key], kind) for key, kind in _parameters(step.rule).items()}
         for step in proof.steps
     ]
     return {
         "version": VERSION,
-        "id": claim.name,
-        "statement": claim.statement,
-        "claim": {key: value for key, value in claim.to_dict().items() if key in _CLAIM_KEYS},
-        "any_size": proof.statement.any_size,
+        "id": name,
+        "statement": statement.wording.line,
+        "claim": {key: list(texts) for key, texts in zip(_LISTS, lists) if texts} | {"holds": holds},
+        "definitions": {definition.name: let_text(definition) for definition in statement.definitions},
+        "any_size": proof.obligations.any_size,
         "uses_z3": proof.uses_z3,
         "point": writer.value(proof.point, Mapping[Term, Term]),
         "terms": writer.table,
@@ -118,16 +119,17 @@ class _Writer:
         return self._places[term]
 
 
-def _read(certificate: Any) -> Proof:
+def _read(certificate: Any, library: Library) -> Proof:
     require(isinstance(certificate, dict) and "version" in certificate, "this is not a certificate: it has no version")
     version = certificate["version"]
     require(type(version) is int and version == VERSION, f"version {shorten(repr(version), 20)} is not known here")
     place = "its claim"
     try:
         table = _typed(certificate["claim"], dict)
-        require(table.keys() <= {*_CLAIM_KEYS}, "its claim has an unknown key")
-        claim = Claim(table["holds"], table.get("for", ()), given=table.get("given", ()), let=table.get("let", ()))
-        require(certificate["statement"] == claim.statement, "its statement is not the claim that it proves")
+        require(table.keys() <= {"holds", *_LISTS}, "its claim has an unknown key")
+        lists = [tuple(_typed(text, str) for text in _typed(table.get(key, []), list)) for key in _LISTS]
+        statement = elaborated(Wording(_typed(table["holds"], str), *lists), library)
+        require(certificate["statement"] == statement.wording.line, "its statement is not the claim that it proves")
         reader = _Reader()
         for number, row in enumerate(_typed(certificate["terms"], list)):
             place = f"term {number}"
@@ -148,7 +150,7 @@ def _read(certificate: Any) -> Proof:
         raise Rejected(f"{place}: {error}") from None
     except (TypeError, ValueError, IndexError, ZeroDivisionError):
         raise Rejected(f"{place} is malformed") from None
-    return Proof(Statement(claim, any_size), point, steps)
+    return Proof(Obligations(statement, any_size), point, steps)
 
 
 def _typed(value: Any, kind: type) -> Any:
@@ -193,4 +195,4 @@ class _Reader:
             return terms.cases(args[0], self.value(data[0], Signs), *args[1:])
         if op in terms.BINDERS:
             return terms.binder(op, *args)
-        return _CONSTANTS[op] if op in _CONSTANTS else terms.function(op, *args)
+        return _CONSTANTS[op] if op in _CONSTANTS else applied(op, *args)

@@ -10,14 +10,14 @@ from flint import ctx as precision
 
 from lemmata.checks.kernel import ranges, terms
 from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.functions import Fact
 from lemmata.checks.kernel.ranges import Box
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.numerics.effort import METER
-from lemmata.numerics.ranges.intervals import Interval
+from lemmata.numerics.primitives.interval import Interval
 
-Fact = tuple[Term, Signs]
 _BITS = 128
 _LINEAR_DEPTH = 3
 

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 
+from lemmata.checks.kernel import functions, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Fact, Goal, absurdity, goal
 from lemmata.checks.kernel.support import remembered
-from lemmata.checks.kernel.terms import ONE, Term
+from lemmata.checks.kernel.terms import Term
+
+_NEEDING_NOTHING = {"number", "pi", "real", "integer", "entry", "integer entry", "+", "cases", "total", "all"}
+_NEEDING_NOTHING |= {"undefined", "lowest", "highest"}  # Which `defined_at` refuses.
 
 
+@remembered
 def own_conditions(term: Term) -> list[Fact]:
     """What the outermost operation needs of its operands."""
+    if term.op in _NEEDING_NOTHING:
+        return []
     match term.op:
         case "*":
             return [
@@ -18,16 +24,12 @@ def own_conditions(term: Term) -> list[Fact]:
                 for base, power in zip(term.args, term.data)
                 if power.q != 1 or power < 0
             ]
-        case "log" | "lgamma":
-            return [(term.args[0], sg.POSITIVE)]
-        case "lambertw0" | "lambertw-1":
-            below_zero = [(term.args[0], sg.NEGATIVE)] * (term.op == "lambertw-1")
-            return [(term.args[0] + terms.exp(-ONE), sg.NONNEGATIVE), *below_zero]
         case "argmax":
             return [(term.args[1] - term.args[0], sg.NONNEGATIVE)]
-        case "bounded" | "infimum" if term.args[0] is not terms.LOWEST and term.args[1] is not terms.HIGHEST:
-            return [(term.args[1] - term.args[0], sg.POSITIVE)]
-    return []
+        case "bounded" | "infimum":
+            is_unbounded = term.args[0] is terms.LOWEST or term.args[1] is terms.HIGHEST
+            return [] if is_unbounded else [(term.args[1] - term.args[0], sg.POSITIVE)]
+    return functions.facts(functions.FUNCTIONS[term.op].domain, functions.names_in(term))
 
 
 @remembered

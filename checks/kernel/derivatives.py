@@ -1,11 +1,11 @@
 """Derivatives, and the conditions under which they are derivatives."""
 
+from lemmata.checks.kernel import functions, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Fact
 from lemmata.checks.kernel.definedness import own_conditions
-from lemmata.checks.kernel.support import Rejected, remembered
-from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
+from lemmata.checks.kernel.support import remembered, require
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
 
 
 @remembered
@@ -25,26 +25,15 @@ def derivative(term: Term, x: Term) -> Term:
                 for k, (base, power) in enumerate(pairs)
                 if x in base.free
             )
-    return _outer_derivative(term) * derivative(term.args[0], x)
+    require(is_differentiable(term, x), f"{term.op} has no derivative here")
+    outer = functions.calculate(functions.FUNCTIONS[term.op].derivative, functions.names_in(term))
+    return outer * derivative(term.args[-1], x)
 
 
-def _outer_derivative(term: Term) -> Term:
-    match term.op, term.args:
-        case "exp", _:
-            return term
-        case "log", (u,):
-            return ONE / u
-        case "sin", (u,):
-            return terms.function("cos", u)
-        case "cos", (u,):
-            return -terms.function("sin", u)
-        case "atan", (u,):
-            return ONE / (u**2 + 1)
-        case "erfc", (u,):
-            return terms.exp(-(u**2)) / PI**HALF * -2
-        case "lambertw0" | "lambertw-1", _:
-            return terms.exp(-term) / (term + 1)
-    raise Rejected(f"{term.op} has no derivative here")
+def is_differentiable(term: Term, x: Term) -> bool:
+    """Whether it is a function with a derivative, of whose arguments only the last moves with x."""
+    entry = functions.FUNCTIONS.get(term.op)
+    return bool(entry and entry.derivative) and not any(x in arg.free for arg in term.args[:-1])
 
 
 def smoothness(term: Term, x: Term) -> list[Fact]:

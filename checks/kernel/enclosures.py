@@ -11,11 +11,13 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.derivatives import derivative
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.ranges import Box
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.numerics.effort import METER
-from lemmata.numerics.ranges.intervals import Interval, NotEnclosed
+from lemmata.numerics.primitives import series as power_series
+from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 
 Cell = Mapping[Term, Interval]
 
@@ -92,10 +94,6 @@ def series(term: Term, x: Term, at: arb, length: int) -> list[arb]:
 
 
 def _series_of(term: Term, args: list[arb_series], length: int) -> arb_series:
-    for operand, signs in own_conditions(term) if term.op in ("*", "log", "lgamma") else ():
-        value = args[term.args.index(operand)][0]
-        if not (value > 0 or (value < 0 and signs & sg.NEGATIVE)):
-            raise NotEnclosed
     match term.op:
         case "number" | "pi":
             return arb_series([arb.pi() if term.op == "pi" else arb(term.data[0])], prec=length)
@@ -105,18 +103,18 @@ def _series_of(term: Term, args: list[arb_series], length: int) -> arb_series:
         case "*":
             result = arb_series([1], prec=length)
             for base, power in zip(args, term.data):
-                if power.q != 1:
-                    result *= (base.log() * arb(power)).exp()
-                    continue
-                base, remaining = base if power > 0 else base.inv(), abs(int(power.p))
-                while remaining:  # Arb's own power is nan around zero.
-                    result, remaining = result * base if remaining % 2 else result, remaining // 2
-                    base = base * base if remaining else base
+                if power.q == 1:
+                    result *= power_series.integer_power(base, int(power.p))
+                else:
+                    result *= (power_series.function("log", base) * arb(power)).exp()
             return result
-        case "exp" | "log" | "sin" | "cos" | "atan" | "erfc" | "lgamma":
-            return getattr(args[0], term.op)()
-        case "lambertw0" | "lambertw-1" if args[0][0] > -arb(-1).exp() and (term.op == "lambertw0" or args[0][0] < 0):
-            return args[0].lambertw(int(term.op.removeprefix("lambertw")))
+        case name if name in FUNCTIONS:
+            entry = FUNCTIONS[name]
+            return (
+                power_series.calculate(entry.primitive, {"x": args[0]})
+                if entry.primitive
+                else power_series.function(name, *args)
+            )
     raise NotEnclosed
 
 

@@ -17,7 +17,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.definedness import own_conditions
-from lemmata.checks.kernel.derivatives import derivative
+from lemmata.checks.kernel.derivatives import derivative, is_differentiable
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected, remembered, require
@@ -243,15 +243,15 @@ class _Expansions:
                 own = self.power(self.of(base), exponent) if self.x in base.free else _constant(base**exponent)
                 result = self.times(result, own)
             return result
-        require(term.op in terms.FUNCTIONS and term.op != "floor", f"no limit of {term.op} is known")
-        a = self.of(term.args[0])
+        require(is_differentiable(term, self.x), f"no limit of {term.op} is known")
+        a = self.of(term.args[-1])
         if term.op in ("exp", "log"):
             return self.exp(a) if term.op == "exp" else self.log(a)
         if direction := self.grows(a):
             return self.at_infinity(term.op, a, direction)
         _, centre, small = self.pieces(a)
-        function = terms.function(term.op, _Y)
-        for operand, signs in own_conditions(function):
+        function = terms.function(term.op, *term.args[:-1], _Y)
+        for operand, signs in [fact for fact in own_conditions(function) if _Y in fact[0].free]:
             inside = self.sign(normal(self.where, terms.substitute(operand, {_Y: centre})))
             require(sg.sign_of(inside) & signs, "a limit lies outside a domain")
         if term.op == "lgamma":

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from flint import arb, fmpq
 
 from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.terms import Term
 from lemmata.numerics.effort import METER
-from lemmata.numerics.ranges import intervals
-from lemmata.numerics.ranges.intervals import ABOVE_ALL, BELOW_ALL, Interval, NotEnclosed
+from lemmata.numerics.primitives import ranges
+from lemmata.numerics.primitives.interval import ABOVE_ALL, BELOW_ALL, EVERYTHING, NOT_NEGATIVE, Interval, NotEnclosed
 
 _ZERO, _ONE = arb(0), arb(1)
-EVERYTHING, NOT_NEGATIVE = Interval(BELOW_ALL, ABOVE_ALL), Interval(_ZERO, ABOVE_ALL)
 
 
 def point(value: fmpq) -> Interval:
@@ -74,8 +74,11 @@ class Box:
                 return _lambertw(term.op, self[term.args[0]])
             case "sin" | "cos":
                 return _wave(term.op, self[term.args[0]])
-            case "exp" | "atan" | "erfc" | "lgamma" | "floor":
-                return intervals.function(term.op, self[term.args[0]])
+            case name if name in FUNCTIONS:
+                try:
+                    return ranges.function(name, *[self[arg] for arg in term.args])
+                except NotEnclosed:
+                    return ranges.image(name)
         return EVERYTHING
 
 
@@ -103,7 +106,7 @@ def _power(x: Interval, exponent: fmpq) -> Interval:
 
 def _lambertw(name: str, x: Interval) -> Interval:
     try:
-        return intervals.function(name, x)
+        return ranges.calculate(FUNCTIONS[name].primitive, {"x": x})
     except NotEnclosed:
         return Interval(-_ONE, ABOVE_ALL) if name == "lambertw0" else Interval(BELOW_ALL, -_ONE)
 

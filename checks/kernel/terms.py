@@ -20,7 +20,6 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, remembered, require
 from lemmata.numerics.effort import METER
 
-FUNCTIONS = ("exp", "log", "sin", "cos", "atan", "erfc", "lambertw0", "lambertw-1", "lgamma", "floor")
 # Over the integers from low to high: a sum; 1 if the body is always positive, else 0; the first place of a maximum.
 OVER_INDICES = ("total", "all", "argmax")
 # Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
@@ -264,9 +263,12 @@ def log(term: Term) -> Term:
     return term.args[0] if term.op == "exp" else _make("log", (term,))
 
 
-def function(name: str, x: Term) -> Term:
-    require(name in FUNCTIONS, f"there is no function {name}")
-    if name in ("exp", "log") or x is UNDEFINED:
+def function(name: str, *args: Term) -> Term:
+    """One of those in functions.py, with as many arguments as it takes."""
+    x = args[-1]
+    if UNDEFINED in args:
+        return UNDEFINED
+    if name in ("exp", "log"):
         return log(x) if name == "log" else exp(x)
     if name in ("sin", "cos"):
         return _wave(name, x)
@@ -276,7 +278,7 @@ def function(name: str, x: Term) -> Term:
         return number(x.data[0].floor()) if x.op == "number" else x
     if name == "lgamma" and x.op == "number" and x.data[0].q == 1 and 0 < x.data[0] <= 1000:
         return log(number(fmpz.fac_ui(int(x.data[0].p) - 1)))
-    return _special_values().get((name, x)) or _make(name, (x,))
+    return _special_values().get((name, x)) or _make(name, args)
 
 
 @remembered
@@ -419,7 +421,7 @@ def rebuilt(term: Term, args: list[Term]) -> Term:
             return entry(term.data[0], args, term.op != "entry")
     if term.op in BINDERS:
         raise Rejected("a binder must be opened")
-    return function(term.op, args[0]) if args else term
+    return function(term.op, *args) if args else term
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:

@@ -10,12 +10,10 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import NamedTuple
 
-from flint import fmpq
-
+from lemmata.checks.kernel import functions, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, PI, ZERO, Term
 
 
@@ -184,25 +182,21 @@ def binomial(n: Value, k: Value) -> Value:
     return Value(terms.exp(top - first - second)).after(n, k).needing(*[test(x, sg.POSITIVE) for x in shifted])
 
 
-def function(name: str, a: Value) -> Value:
-    """The functions of one argument that have no pole at zero."""
+def lambertw(x: Value, branch: Value) -> Value:
+    require(branch in (Value(ZERO), Value(-ONE)), "the branch of lambertw must be 0 or -1")
+    return function("lambertw0" if branch.finite is ZERO else "lambertw-1", x)
+
+
+def function(name: str, *args: Value) -> Value:
+    """abs, and the functions of the kernel's table."""
+    a = args[0]
     if name == "abs":
         return Value(terms.cases(a.finite, sg.NONNEGATIVE, a.finite, -a.finite), a.needs, a.infinite)
     if name == "exp":
         return Value(select(a.infinite, ZERO, terms.exp(a.finite)), a.needs, a.plus)
-    a = a.real()
-    x = a.finite
-    match name:
-        case "sinh" | "cosh":
-            return Value((terms.exp(x) + terms.exp(-x) * (1 if name == "cosh" else -1)) * fmpq(1, 2), a.needs)
-        case "tanh":
-            return Value(ONE - (terms.exp(x * 2) + 1) ** -1 * 2, a.needs)
-        case "tan":
-            return over(function("sin", a), function("cos", a), extended=False)
-        case "erf":
-            return Value(ONE - terms.function("erfc", x), a.needs)
-        case "ceil":
-            return Value(-terms.function("floor", -x), a.needs)
-    general = terms.function(name, y := terms.variable("#y"))
-    needs = [test(terms.substitute(operand, {y: x}), signs) for operand, signs in own_conditions(general)]
-    return Value(terms.function(name, x), a.needs).needing(*needs)
+    if not (entry := functions.FUNCTIONS.get(name) or functions.ABBREVIATIONS.get(name)):
+        raise Rejected(f"no rule covers {name}")
+    names = entry.named([arg.finite for arg in args])
+    finite = functions.calculate(entry.formula, names) if entry.formula else terms.function(name, *names.values())
+    needs = [test(*fact) for fact in functions.facts(entry.domain, names)]
+    return Value(finite).after(*map(Value.real, args)).needing(*needs)

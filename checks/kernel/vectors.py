@@ -12,6 +12,8 @@ from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import Value, both, negation, select, test
 
+REDUCTIONS = ("sum", "prod", "max", "min", "argmax", "argmin", "all", "any")
+
 
 class Vector:
     """`at` gives the entry at an integer from 1 to `size`."""
@@ -74,7 +76,7 @@ def subscripted(array: Tensor, subscript: Value) -> Tensor:
 
 
 def reduced(name: str, low: Term, high: Term, at: Callable[[Term], Tensor], indices: Iterator[Term]) -> Tensor:
-    """sum, prod, max, min, argmax, argmin, all or any over a range. `indices` gives variables that occur nowhere."""
+    """One of REDUCTIONS over a range. `indices` gives variables that occur nowhere."""
     require(terms.is_integral(low) and terms.is_integral(high), "the ends of a range are not evidently integers")
     span = high - low
     if span.op == "number" and 0 <= span.data[0] < terms.LONGEST_UNROLLED and not name.startswith("arg"):

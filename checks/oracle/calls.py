@@ -31,7 +31,7 @@ class Call:
             return
         with located(f"the call {shorten(repr(text))}"):
             self._read(text)
-            if missing := sorted(spec.scope.variables_in(spec.node) - spec.array_sizes - set(self.passed)):
+            if missing := sorted(spec.value.variables - spec.array_sizes - set(self.passed)):
                 raise InputError(f"it does not pass {missing[0]}, which the formula depends on")
             if obstacle := self._obstacle(len(self.positional), list(self.keywords)):
                 raise InputError(obstacle)
@@ -47,7 +47,7 @@ class Call:
         declared = [variable.name for variable in spec.declared]
         choices = [[name for name in declared if name not in spec.array_sizes], declared]
         if spec.ranges_are_borrowed:
-            choices.insert(0, [name for name in choices[0] if name in spec.scope.variables_in(spec.node)])
+            choices.insert(0, [name for name in choices[0] if name in spec.value.variables])
         for names in choices:
             if not self._obstacle(len(names), []):
                 return names
@@ -71,7 +71,7 @@ class Call:
     def _read(self, text: str) -> None:
         if not isinstance(text, str) or len(text) > _LONGEST_CALL:
             raise InputError(f"it must be text, of at most {_LONGEST_CALL:,} characters")
-        for name in filter(keyword.iskeyword, self.spec.scope.variables):
+        for name in filter(keyword.iskeyword, self.spec.meaning.scope.variables):
             text = re.sub(rf"(?<![\w'\"]){name}(?![\w'\"])", f"{name}__", text)
         try:
             node = ast.parse(text.strip(), mode="eval").body

@@ -107,7 +107,7 @@ def _roundings(space: Space, point: Point) -> list[Nudge]:
         # At its last float an entry moves inwards only, unless the end is one that a later test will check.
         x, is_free = (
             point[place][k],
-            space.is_law[place] or any(space.variables[place].name in n.free for n in space.links),
+            space.is_law[place] or any(space.variables[place].name in link.variables for link in space.links),
         )
         nudges += [Nudge(place, k, sign * by) for sign, room in ((1, x < high), (-1, x > low)) if room or is_free]
     return nudges

@@ -12,9 +12,9 @@ from flint import arb, ctx, fmpq
 
 from lemmata.checks.oracle.reference import GUARD_BITS, PRECISIONS, Nudge, Probe, Reference, Truth, rows_of
 from lemmata.checks.oracle.space import Point, Space
-from lemmata.numerics.evaluation.enclosures import FALSE, TRUE
 from lemmata.numerics.evaluation.jets import Jet, Jets
 from lemmata.numerics.exact.terms import Failure
+from lemmata.numerics.primitives.balls import FALSE, TRUE
 
 # The steps of difference quotients lie this many bits below the spacing of the input.
 _FINENESS = (40, 1_200)
@@ -54,7 +54,7 @@ class Derivatives:
                 ways = [directions(self.space, probe.point) for probe in chosen]
                 with ctx.workprec(precision):
                     value = self.reference.evaluate(
-                        self.space.spec.node, chosen, Jets(len(ways[0])), arb, partial(_seed, ways)
+                        self.reference.value, chosen, Jets(len(ways[0])), arb, partial(_seed, ways)
                     )
                 unsettled = []
                 for k, jets in zip(pending, rows_of(value, len(pending))):

@@ -96,7 +96,7 @@ class Judge:
             raise InputError(f"the reading is {', '.join(READINGS)}, not '{shorten(str(reading), 40)}'{hint}")
         spec = space.spec
         self.space, self.format, self.tolerance, self.gradient = space, space.format, tolerance, gradient
-        readings = [reading] if reading else READINGS[: 1 + spec.has_laws * (1 + spec.scope.calls(spec.node, "kl"))]
+        readings = [reading] if reading else READINGS[: 1 + spec.has_laws * (1 + ("kl" in spec.value.uses))]
         self.references = [Reference(space, name) for name in readings]
         self.reference, self.bounds = self.references[0], possible_values(spec)
 
@@ -246,7 +246,7 @@ class Judge:
 
     def _is_impossible(self, x: Judgement, source: Reference | Derivatives, allowed: float, side: int) -> bool:
         """A bound of 0 is strict; any other may be passed by rounding. So may one on the safe side, by any amount."""
-        for bound, outwards in ((self.bounds.low, -1), (self.bounds.high, 1)):
+        for bound, outwards in zip(self.bounds, (-1, 1)):
             if (x.returned > bound if outwards > 0 else x.returned < bound) and outwards != side:
                 if math.isinf(x.returned) or not -self.format.largest <= bound <= self.format.largest:
                     return False

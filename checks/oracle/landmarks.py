@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from lemmata.checks.oracle.space import Space
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact.balls import ball
 from lemmata.numerics.exact.formats import Format
 from lemmata.numerics.exact.terms import Failure, Infinity
-from lemmata.numerics.formulas import builtins, tree
 
 _MOST_CONSTANTS = 48
 _MOST_OBJECTS = 2_000
@@ -37,11 +38,11 @@ def format_landmarks(kind: Format) -> list[float]:
 def formula_constants(space: Space) -> list[float]:
     """The parts of the formula that are numbers, and the branch points of its functions."""
     found = []
-    for node in (node for body in (*space.spec.bodies(), *space.spec.conditions) for node in tree.walk(body)):
-        if isinstance(node, tree.Call) and node.name in ("lambertw", "sin", "cos", "tan"):
-            found += [math.exp(-1)] if node.name == "lambertw" else [math.pi / 2, math.pi]
-        elif node.depth < 6 and node.free <= {"pi", "E", *builtins.ENTRYWISE} - space.spec.scope.variables:
-            found += _value_of(node, space)
+    for part in ex.walk(space.spec.value, *space.spec.conditions):
+        if isinstance(part, ex.Apply) and part.op in ("lambertw", "sin", "cos", "tan"):
+            found += [math.exp(-1)] if part.op == "lambertw" else [math.pi / 2, math.pi]
+        elif isinstance(part, ex.Constant | ex.Apply) and not (part.variables or part.bound or part.uses):
+            found += _value_of(part, space)
     return _distinct(found)
 
 
@@ -103,7 +104,7 @@ def _names(code: types.CodeType) -> list[str]:
     return [*code.co_names, *inner]
 
 
-def _value_of(node: tree.Node, space: Space) -> list[float]:
+def _value_of(node: Expr, space: Space) -> list[float]:
     with METER.trying(2_000):
         try:
             value = space.exact(node, ())

@@ -1,153 +1,102 @@
 """Bounds that the form of a formula proves, such as that a divergence is not negative."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Mapping
-from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
+
+from flint import arb, ctx
 
 from lemmata.checks.oracle.specification import Specification
-from lemmata.numerics.formulas.declarations import Definition, Simplex
-from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.formulas.declarations import Simplex
+from lemmata.numerics.primitives import ranges
+from lemmata.numerics.primitives.binders import REDUCTIONS
+from lemmata.numerics.primitives.functions import FUNCTIONS, PRIMITIVES
+from lemmata.numerics.primitives.interval import ABOVE_ALL, EVERYTHING, NOT_NEGATIVE, Interval, NotEnclosed
+from lemmata.theorems.library import IMAGES
 
-# Exact, but for the two infinities.
-End = Fraction | float
-_DEEPEST_DEFINITION = 6
-
-
-class Bounds(NamedTuple):
-    low: End = -math.inf
-    high: End = math.inf
-
-
-_NONNEGATIVE, _UNIT, _SIGNED_UNIT = Bounds(0), Bounds(0, 1), Bounds(-1, 1)
-_KNOWN = {
-    **dict.fromkeys(("entropy", "kl", "renyi", "chi2", "conditional_entropy", "mutual_information"), _NONNEGATIVE),
-    **dict.fromkeys(("sibson_information", "augustin_information", "disgen.logistic_excess", "len"), _NONNEGATIVE),
-    **dict.fromkeys(("tv", "softmax", "bernoulli", "all", "any"), _UNIT),
-    **dict.fromkeys(("js", "disgen.J"), Bounds(0, Fraction("0.69314718055994531"))),
-    **dict.fromkeys(("hellinger2", "erfc"), Bounds(0, 2)),
-    **dict.fromkeys(("sin", "cos", "tanh", "erf"), _SIGNED_UNIT),
-    **dict.fromkeys(("cosh", "argmax", "argmin"), Bounds(1)),
-    "pi": Bounds(3, 4),
-    "E": Bounds(2, 3),
-}
+_ZERO, _ONE = arb(0), arb(1)
+_UNIT, _FROM_ONE = Interval(_ZERO, _ONE), Interval(_ONE, ABOVE_ALL)
 
 
-def possible_values(spec: Specification) -> Bounds:
+def possible_values(spec: Specification) -> tuple[float, float]:
     """For every entry of the value, on the whole domain."""
-    analysis = _Analysis(spec)
-    for variable in (*spec.domain.sizes, *spec.domain.variables):
-        domain, own = variable.domain, analysis.variables
-        own[variable.name] = (
-            _UNIT
-            if isinstance(domain, Simplex)
-            else Bounds(analysis.of(domain.low, own, 0).low, analysis.of(domain.high, own, 0).high)
-        )
-    return analysis.of(spec.node, analysis.variables, 0)
+    analysis = _Analysis()
+    with ctx.workprec(53):  # So that each end is a float.
+        for variable in spec.meaning.declared:
+            domain = variable.domain
+            is_law = isinstance(domain, Simplex)
+            analysis.variables[variable.name] = _UNIT if is_law else analysis.between(*variable.formulas[:2])
+        bounds = analysis.of(spec.value)
+    return float(bounds.low), float(bounds.high)
 
 
 class _Analysis:
-    def __init__(self, spec: Specification) -> None:
-        self.scope = spec.scope
-        self.variables: dict[str, Bounds] = {}
+    """Each interval holds the values of an expression wherever it is defined."""
 
-    def of(self, node: Node, names: Mapping[str, Bounds], depth: int, in_library: bool = False) -> Bounds:
-        def inner(child: Node, bound: Mapping[str, Bounds] = names) -> Bounds:
-            return self.of(child, bound, depth, in_library)
+    def __init__(self) -> None:
+        self.variables: dict[str, Interval] = {}
+        self._known: dict[Expr, Interval] = {}
 
-        match node:
-            case Number(value):
-                return Bounds(value, value)
-            case Name(name) if name in names:
-                return names[name]
-            case Relation() | Operation(_, "and" | "or" | "not"):
-                return _UNIT
-            case Operation(args, operator):
-                return _arithmetic(operator, *map(inner, args))
-            case Array(items):
-                return reduce(_hull, map(inner, items))
-            case Index(args):
-                return inner(args[0])
-            case Loop(args, variable) | Solve(args, variable):
-                between = Bounds(inner(args[0]).low, inner(args[1]).high)
-                is_root = isinstance(node, Solve) and node.kind == "root"
-                return between if is_root else inner(args[2], {**names, variable: between})
-            case Name(name) | Call(_, name):
-                operands = [inner(child) for child in node.children]
-                is_own = not in_library and name in self.scope.definitions
-                definition = self.scope.definitions[name] if is_own else self.scope.library.get(name)
-                if name in _KNOWN and not is_own:
-                    return _KNOWN[name]
-                if isinstance(definition, Definition) and depth < _DEEPEST_DEFINITION:
-                    bound = {**(self.variables if is_own else {}), **dict(zip(definition.parameters or (), operands))}
-                    return self.of(definition.body, bound, depth + 1, not is_own)
-                return Bounds() if definition or not operands else _function(name, operands)
-        return Bounds()
+    def of(self, expr: Expr) -> Interval:
+        if expr not in self._known:
+            self._known[expr] = _UNIT if expr.sort.is_condition or expr.sort.is_law else self._enclosed(expr)
+        return self._known[expr]
 
+    def between(self, low: Expr, high: Expr) -> Interval:
+        return Interval(self.of(low).low, self.of(high).high)
 
-def _hull(a: Bounds, b: Bounds) -> Bounds:
-    return Bounds(min(a.low, b.low), max(a.high, b.high))
-
-
-def _is_infinite(x: End) -> bool:
-    return isinstance(x, float)
+    def _enclosed(self, expr: Expr) -> Interval:
+        match expr:
+            case ex.Constant(value) if value != "inf":
+                return ranges.constant(value)
+            case ex.Free(name):
+                return self.variables.get(name, EVERYTHING)
+            case ex.Apply(args, "max" | "min" as op):
+                return reduce(lambda a, b: ranges.apply(op, a, b), map(self.of, args))
+            case ex.Apply(args, op):
+                return _applied(op, *map(self.of, args))
+            case ex.Cases((_, *items)) | ex.Stack(items) | ex.Entry((*items, _)):
+                return reduce(Interval.hull, map(self.of, items))
+            case ex.Use(definition=definition, body=body, in_library=in_library):
+                record = FUNCTIONS.get(definition.name)
+                image = (record.image if record else IMAGES.get(definition.name)) if in_library else None
+                return self.of(body).meet(Interval(*map(arb, image or (-math.inf, math.inf))))
+            case ex.Length():
+                return _FROM_ONE
+            case ex.Fold((array,), name):
+                return _FROM_ONE if REDUCTIONS[name].gives_index else _reduced(name, self.of(array))
+            case ex.Bind((low, high, body, *_), kind, variable):
+                self._known[variable] = self.between(low, high)
+                gives_index = kind == "root" or (kind in REDUCTIONS and REDUCTIONS[kind].gives_index)
+                return self._known[variable] if gives_index else _reduced(kind, self.of(body))
+        return EVERYTHING
 
 
-def _plus(a: End, b: End) -> End:
-    return a if _is_infinite(a) else b if _is_infinite(b) else a + b
+def _reduced(name: str, term: Interval) -> Interval:
+    if name == "sum":
+        return term * NOT_NEGATIVE
+    if name == "prod":
+        return EVERYTHING if not term.low >= 0 else _UNIT if term.high <= 1 else NOT_NEGATIVE
+    return term
 
 
-def _times(a: End, b: End) -> End:
-    if a and b and (_is_infinite(a) or _is_infinite(b)):
-        return math.inf if (a > 0) == (b > 0) else -math.inf
-    return a * b if a and b else 0
+def _applied(op: str, *args: Interval) -> Interval:
+    a, b = args[0], args[-1]
+    if op == "xlogy":
+        return a * _applied("log", b)
+    if op == "log":
+        return _coarse(a.meet(NOT_NEGATIVE).increasing(arb.log))
+    if op == "/" and b.low.is_zero():
+        return a * Interval.between(1 / b.high if b.high.is_finite() else _ZERO, ABOVE_ALL)
+    try:
+        exact = ranges.apply(op, *args)
+    except NotEnclosed:
+        return ranges.image(op) if op in PRIMITIVES else NOT_NEGATIVE if op == "^" and a.low >= 0 else EVERYTHING
+    return _coarse(exact) if (op in PRIMITIVES and op != "abs") or op == "^" else exact
 
 
-def _inverse(x: End) -> End:
-    return 0 if _is_infinite(x) else 1 / Fraction(x) if x else math.inf
-
-
-def _arithmetic(operator: str, a: Bounds, b: Bounds = _UNIT) -> Bounds:
-    match operator:
-        case "neg":
-            return Bounds(-a.high, -a.low)
-        case "+":
-            return Bounds(_plus(a.low, b.low), _plus(a.high, b.high))
-        case "-":
-            return _arithmetic("+", a, _arithmetic("neg", b))
-        case "*":
-            corners = [_times(x, y) for x in a for y in b]
-            return Bounds(min(corners), max(corners))
-        case "/" if b.low >= 0 and b.high > 0:
-            return _arithmetic("*", a, Bounds(_inverse(b.high), _inverse(b.low)))
-        case "^" if a.low >= 0 or (b.low == b.high and b.low % 2 == 0):
-            return _UNIT if a.low >= -1 and a.high <= 1 and b.low >= 0 else _NONNEGATIVE
-    return Bounds()
-
-
-def _function(name: str, operands: list[Bounds]) -> Bounds:
-    x = operands[0]
-    match name:
-        case "exp":
-            return Bounds(int(x.low >= 0), 1 if x.high <= 0 else math.inf)
-        case "log":
-            return Bounds(0 if x.low >= 1 else -math.inf, 0 if x.high <= 1 else math.inf)
-        case "sqrt":
-            return Bounds(int(x.low >= 1), max(x.high, 1))
-        case "abs":
-            return Bounds(0, max(-x.low, x.high))
-        case "sum" | "sinh" | "atan":
-            return Bounds(0 if x.low >= 0 else -math.inf, 0 if x.high <= 0 else math.inf)
-        case "prod" if x.low >= 0:
-            return _UNIT if x.high <= 1 else _NONNEGATIVE
-        case "xlogy":
-            return _arithmetic("*", x, _function("log", operands[1:]))
-        case "max" | "min":
-            pick = max if name == "max" else min
-            return Bounds(pick(each.low for each in operands), pick(each.high for each in operands))
-        case "cases":
-            return _hull(*operands[1:])
-    return Bounds()
+def _coarse(x: Interval) -> Interval:
+    """Only the bounds that a programmer would rely on. Passing a sharper one is a matter of accuracy."""
+    marks = [arb(mark) for mark in (-math.inf, -1, 0, 1, 2, math.inf)]
+    return Interval(max(mark for mark in marks if mark <= x.low), min(mark for mark in marks if mark >= x.high))

@@ -11,6 +11,9 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from lemmata.checks.oracle.space import Point, Shape, Space
+from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.standard import library_of
+from lemmata.numerics.core.statement import elaborated
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.certified import Certified
 from lemmata.numerics.evaluation.enclosures import Enclosures
@@ -21,9 +24,6 @@ from lemmata.numerics.exact.balls import ball
 from lemmata.numerics.exact.signs import compare
 from lemmata.numerics.exact.simple import of_float
 from lemmata.numerics.exact.terms import Failure, Infinity, Real, Undefined, Unknown
-from lemmata.numerics.formulas.declarations import Simplex, Variable
-from lemmata.numerics.formulas.scope import Scope, library_of
-from lemmata.numerics.formulas.tree import Node
 
 # How a vector that misses the sum 1 by a rounding is understood.
 READINGS = ("normalised", "raw", "generalised")
@@ -56,25 +56,25 @@ class Reference:
 
     def __init__(self, space: Space, reading: str = READINGS[0]) -> None:
         self.space, self.spec, self.reading = space, space.spec, reading
-        self.scope = self.spec.scope
+        self.value, meaning = self.spec.value, self.spec.meaning
         if reading == "generalised":
-            library = {**self.scope.library, **library_of([_GENERALISED_KL])}
-            self.scope = Scope(self.scope.variables, self.spec.lets, library, has_problem=False)
+            library = {**meaning.scope.library, **library_of([_GENERALISED_KL])}
+            (self.value,) = elaborated(meaning.wording, library, is_quantity=True).steps
         self._shapes: dict[Point, Shape] = {}
 
     def truths(self, probes: Sequence[Probe], guard: int = GUARD_BITS) -> list[Truth]:
-        return self.values(self.spec.node, probes, guard)
+        return self.values(self.value, probes, guard)
 
     def shape(self, point: Point) -> Shape:
         layout = point[: self.space.sizes]
         if layout not in self._shapes:
-            self._shapes[layout] = self.evaluate(self.spec.node, [Probe(point)], Enclosures(), arb).shape
+            self._shapes[layout] = self.evaluate(self.value, [Probe(point)], Enclosures(), arb).shape
         return self._shapes[layout]
 
-    def values(self, node: Node, probes: Sequence[Probe], guard: int = GUARD_BITS) -> list[Truth]:
+    def values(self, node: Expr, probes: Sequence[Probe], guard: int = GUARD_BITS) -> list[Truth]:
         found: list[Any] = [None] * len(probes)
         for pending in self.by_layout(probes):
-            for precision in () if self.spec.is_costly and node is self.spec.node else PRECISIONS:
+            for precision in () if self.spec.is_costly and node is self.value else PRECISIONS:
                 with ctx.workprec(precision + guard):
                     value = self.evaluate(node, [probes[k] for k in pending], Enclosures(), arb)
                 for k, row in zip(pending, rows_of(value, len(pending))):
@@ -85,7 +85,7 @@ class Reference:
                 found[k] = self.certified(probes[k], node, guard)
         return found
 
-    def admitted(self, probes: Sequence[Probe], conditions: Sequence[Node]) -> list[bool]:
+    def admitted(self, probes: Sequence[Probe], conditions: Sequence[Expr]) -> list[bool]:
         """Whether all the conditions certainly hold, at every entry."""
         kept = list(range(len(probes)))
         for condition in conditions:
@@ -94,10 +94,10 @@ class Reference:
         chosen = set(kept)
         return [k in chosen for k in range(len(probes))]
 
-    def certified(self, probe: Probe, node: Node | None = None, guard: int = GUARD_BITS) -> Truth:
+    def certified(self, probe: Probe, node: Expr | None = None, guard: int = GUARD_BITS) -> Truth:
         """By the arithmetic that every other verdict rests on."""
         with METER.trying(_WORK_AT_A_POINT), METER.deciding(bits=8_192, algebra=500):
-            entries = self._terms(node or self.spec.node, probe)
+            entries = self._terms(node or self.value, probe)
             failures = sorted(
                 (x for x in entries if isinstance(x, Failure)), key=lambda x: not isinstance(x, Undefined)
             )
@@ -111,7 +111,7 @@ class Reference:
     def order(self, point: Point, entry: int, x: float) -> int | None:
         """The sign of x minus the true value, where balls cannot tell them apart."""
         with METER.trying(_WORK_AT_A_POINT), METER.deciding(bits=4_096, algebra=500):
-            true = self._terms(self.spec.node, Probe(point))[entry]
+            true = self._terms(self.value, Probe(point))[entry]
             return None if isinstance(true, Failure) else compare(of_float(x), true)
         return None
 
@@ -120,7 +120,7 @@ class Reference:
         found: list[list[complex]] = [[]] * len(points)
         probes = [Probe(point) for point in points]
         for group in self.by_layout(probes):
-            value = self.evaluate(self.spec.node, [probes[k] for k in group], Floats(self.spec.extended), complex)
+            value = self.evaluate(self.value, [probes[k] for k in group], Floats(self.spec.meaning.extended), complex)
             for k, row in zip(group, rows_of(value, len(group))):
                 found[k] = row
         return found
@@ -140,7 +140,7 @@ class Reference:
 
     def evaluate(
         self,
-        node: Node,
+        node: Expr,
         probes: Sequence[Probe],
         arithmetic: Arithmetic,
         lift: Callable[[Any], Any],
@@ -170,11 +170,11 @@ class Reference:
             if place in totals:
                 column = arithmetic.apply("/", column.reshape(*totals[place].shape[:-1], -1), totals[place])
             data = column.reshape((len(column),) + (1,) * (CONTEXT - 1) + shape)
-            values[variable.name] = Value(data, law=_is_one_law(variable))
-        return Interpreter(self.scope, arithmetic, values)(node)
+            values[variable.name] = Value(data)
+        return Interpreter(arithmetic, values)(node)
 
-    def _terms(self, node: Node, probe: Probe) -> list[Real]:
-        return rows_of(self.evaluate(node, [probe], Certified(self.spec.extended), of_float), 1)[0]
+    def _terms(self, node: Expr, probe: Probe) -> list[Real]:
+        return rows_of(self.evaluate(node, [probe], Certified(self.spec.meaning.extended), of_float), 1)[0]
 
     def _enclosed(self, x: Real, guard: int) -> arb | Infinity | None:
         if isinstance(x, Infinity):
@@ -188,8 +188,3 @@ class Reference:
 def rows_of(value: Value, count: int) -> list[list[Any]]:
     rows = value.data.reshape(len(value.data), -1).tolist()
     return rows * count if len(rows) < count else rows
-
-
-def _is_one_law(variable: Variable) -> bool:
-    """A channel is several, and does not sum to 1 as a whole."""
-    return isinstance(variable.domain, Simplex) and len(variable.shape) == variable.domain.axes

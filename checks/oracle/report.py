@@ -125,7 +125,7 @@ def summary_of(trials: Trials, x: Judgement, facts: Mapping[str, Any]) -> str:
         "nan": "not a real number, though the true value is one",
         "infinite": "finite in place of infinite" if math.isfinite(x.returned) else "infinite in place of finite",
         "unsafe": f"{'below' if judge.tolerance.side == 'upper' else 'above'} the true value, which it must bound",
-        "impossible": "the formula is never " + (f"below {low}" if x.returned < judge.bounds.low else f"above {high}"),
+        "impossible": "the formula is never " + (f"below {low}" if x.returned < judge.bounds[0] else f"above {high}"),
         "unstable": "the error is far more than rounding the inputs explains",
         "inaccurate": f"the error is more than the {judge.allowed_ulps(x.point):g} ulps allowed",
     }[x.kind]

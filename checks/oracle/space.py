@@ -11,9 +11,10 @@ from flint import fmpq
 
 from lemmata.checks.oracle.specification import Specification
 from lemmata.numerics import limits
+from lemmata.numerics.core.expressions import Expr, Free
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.certified import Certified
-from lemmata.numerics.evaluation.evaluate import as_formula
+from lemmata.numerics.evaluation.evaluate import constant_value
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import CONTEXT, Value
 from lemmata.numerics.exact.balls import ball
@@ -22,9 +23,6 @@ from lemmata.numerics.exact.signs import as_integer, compare
 from lemmata.numerics.exact.simple import of_float
 from lemmata.numerics.exact.terms import Failure, Infinity, Real
 from lemmata.numerics.formulas.declarations import Interval, Simplex
-from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.scope import Scope
-from lemmata.numerics.formulas.tree import Name, Node, Relation
 
 # The flat entries of one variable; and those of every variable, in the order of `Space.variables`.
 Entries = tuple[float, ...]
@@ -40,26 +38,25 @@ class Space:
         if name not in FORMATS:
             raise InputError(f"the dtype is {', '.join(FORMATS)}, not '{shorten(name)}'{suggestion(name, FORMATS)}")
         self.spec, self.format = spec, FORMATS[name]
-        self.variables, self.sizes = [*spec.domain.sizes, *spec.domain.variables], len(spec.domain.sizes)
+        self.variables, self.sizes = spec.meaning.declared, len(spec.meaning.sizes)
         self.place = {variable.name: place for place, variable in enumerate(self.variables)}
         self.is_law = [isinstance(variable.domain, Simplex) for variable in self.variables]
         self.is_integer = [isinstance(x.domain, Interval) and x.domain.integer for x in self.variables]
         self.reals = [self.place[x.name] for x in spec.declared if not self.is_integer[self.place[x.name]]]
         self._needs = [
-            sorted({self.place[name] for node in variable.formulas for name in spec.scope.variables_in(node)})
+            sorted({self.place[name] for node in variable.formulas for name in node.variables})
             for variable in self.variables
         ]
         self._shapes: dict[Point, list[Shape]] = {}
         self._limits: dict[tuple[int, Point], tuple[float, float] | None] = {}
         # The ends of ranges that move when a real variable does.
-        self.links: list[Node] = []
+        self.links: list[Expr] = []
         for place, variable in enumerate(self.variables):
             if any(needed >= self.sizes for needed in self._needs[place]) and place < self.sizes:
                 raise InputError(f"the range of the size {variable.name} may only depend on other sizes")
-            if isinstance(ends := variable.domain, Interval):
-                for end, operator, closed in ((ends.low, ">", ends.low_closed), (ends.high, "<", ends.high_closed)):
-                    if any(self.place[name] in self.reals for name in spec.scope.variables_in(end)):
-                        self.links.append(Relation((Name(variable.name), end), (operator + "=" * closed,)))
+            for end, link in zip(variable.formulas, spec.meaning.in_range(variable)):
+                if any(self.place[name] in self.reals for name in end.variables):
+                    self.links.append(link)
 
     def shapes(self, point: Sequence[Entries]) -> list[Shape]:
         layout = tuple(point[: self.sizes])
@@ -163,12 +160,12 @@ class Space:
         arrays = dict(values)
         for variable in self.variables[self.sizes :]:
             for size, length in zip(variable.shape, np.shape(arrays.get(variable.name, ()))):
-                if isinstance(size, Name) and size.name in self.place:
+                if isinstance(size, Free) and size.name in self.place:
                     arrays.setdefault(size.name, np.array(float(length)))
         point: list[Entries] = []
         for place, variable in enumerate(self.variables):
             if variable.name not in arrays:
-                sized = [x.name for x in self.variables if Name(variable.name) in x.shape]
+                sized = [x.name for x in self.variables if any(variable.name in size.variables for size in x.shape)]
                 raise InputError(f"{sized[0]} must be an array" if sized else f"{variable.name} has no value")
             point.append(self._checked(place, arrays[variable.name], point, any_sum))
         self.require_small(point)
@@ -178,18 +175,16 @@ class Space:
         if (count := self.entries(layout)) > limits.AUDITED_ENTRIES:
             raise InputError(f"an input has {count:,} entries, past the limit of {limits.AUDITED_ENTRIES:,}")
 
-    def exact(self, node: Node, point: Sequence[Entries]) -> Real:
+    def exact(self, node: Expr, point: Sequence[Entries]) -> Real:
         """The value of a formula that uses only the variables which `point` has so far."""
         shapes = self.shapes(point) if len(point) > self.sizes else [()] * len(point)
         values = {
-            variable.name: Value(
-                np.array([of_float(x) for x in entries], object).reshape((1,) * CONTEXT + shape), law=law
-            )
-            for variable, entries, shape, law in zip(self.variables, point, shapes, self.is_law)
+            variable.name: Value(np.array([of_float(x) for x in entries], object).reshape((1,) * CONTEXT + shape))
+            for variable, entries, shape in zip(self.variables, point, shapes)
         }
-        found = Interpreter(self.spec.scope, Certified(extended=True), values)(node)
+        found = Interpreter(Certified(extended=True), values)(node)
         if found.shape:
-            raise InputError(f"{shorten(to_text(node))} must be a number, not {found.describe()}")
+            raise InputError(f"{shorten(node.text)} must be a number, not {found.describe()}")
         return found.data.item()
 
     def _checked(self, place: int, array: np.ndarray, before: list[Entries], any_sum: bool) -> Entries:
@@ -211,18 +206,16 @@ class Space:
         return tuple(entries)
 
     def _numbers(self, value: Any) -> np.ndarray:
-        scope, node = Scope((), (), self.spec.scope.library, has_problem=False), as_formula(value)
-        scope.validate(node)
-        found = Interpreter(scope, Certified(extended=False), {})(node)
+        found = constant_value(value, self.spec.meaning.scope.library)
         for x in found.data.flat:
             if isinstance(x, Failure | Infinity):
                 raise InputError(str(x) if isinstance(x, Failure) else "it must be finite")
         return np.reshape([float(ball(x, 256)) for x in found.data.flat], found.shape)
 
-    def _length(self, size: Node, layout: Point) -> int:
+    def _length(self, size: Expr, layout: Point) -> int:
         length = as_integer(self.exact(size, layout))
         if length is None or length < 1:
-            raise InputError(f"the size {to_text(size)} must be a positive integer")
+            raise InputError(f"the size {size.text} must be a positive integer")
         return length
 
     def _find_limits(self, place: int, point: Sequence[Entries]) -> tuple[float, float] | None:
@@ -238,10 +231,10 @@ class Space:
             high = max(low, 0) + reach if high == math.inf else high
         return (low, high) if low <= high else None
 
-    def _end(self, node: Node, closed: bool, inwards: int, place: int, point: Sequence[Entries]) -> float:
+    def _end(self, node: Expr, closed: bool, inwards: int, place: int, point: Sequence[Entries]) -> float:
         """The number of the format, or the integer, that is nearest to an end on its inner side."""
         kind, is_integer = self.format, self.is_integer[place]
-        known = self.place.get(node.name) if isinstance(node, Name) else None
+        known = self.place.get(node.name) if isinstance(node, Free) else None
         is_plain = known is not None and not self.variables[known].shape
         end = of_float(point[known][0]) if known is not None and is_plain else self.exact(node, point[:place])
         if isinstance(end, Failure):

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.statement import Wording, elaborated
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.evaluate import as_formula
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Definition, Interval, Simplex, Variable
-from lemmata.numerics.formulas.domain import Domain, with_implied_sizes
 from lemmata.numerics.formulas.parse import parse_definition, parse_formula, parse_range
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.scope import Scope, mentioned_by
-from lemmata.numerics.formulas.tree import Call, Name, Node, Relation
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.tree import Call, Name, Node, Relation, conjuncts
+from lemmata.numerics.primitives.binders import SOLVERS
+from lemmata.numerics.primitives.functions import PRIMITIVES
+from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
 
 Texts = str | Sequence[str]
-_OF_AN_ORDER = ("renyi", "pacman.renyi", "sibson_information", "augustin_information")
 
 
 class Specification:
@@ -31,53 +32,27 @@ class Specification:
         self.ranges_are_borrowed = False
         self._required: list[Node] = []
         self.formula = self._resolved(against)
-        with located("for"):
-            self.declared = [variable for text in self.ranges for variable in parse_range(text)]
-        with located("let"):
-            self.lets = [parse_definition(text) for text in self.let]
-        variables = with_implied_sizes(self.declared, [let.name for let in self.lets], has_problem=False)
-        self.scope = Scope([variable.name for variable in variables], self.lets, library(), has_problem=False)
-        for variable in variables:
-            with located(f"the range of {variable.name}"):
-                for node in variable.formulas:
-                    self.scope.validate(node)
-        with located("the formula"):
-            self.node = parse_formula(self.formula)
-            self.scope.validate(self.node)
+        conditions = (*self.given, *map(to_text, self._required))
+        self.meaning = elaborated(Wording(self.formula, self.ranges, conditions, self.let), library(), is_quantity=True)
+        self.declared = [variable for text in self.ranges for variable in parse_range(text)]
         if not self.declared:
             raise InputError("no range is given; declare each argument, as in 'x in (0, 1]' or 'p, q in simplex'")
-        self.conditions = [self._condition("given", text) for text in self.given] + self._required
-        self.waivers = [self._condition("waive", text) for text in self.waive]
-        formulas = [self.node, *self.conditions]
-        self.domain = Domain(variables, self.scope, formulas)
-        self.has_laws = any(isinstance(variable.domain, Simplex) for variable in variables)
-        self.extended = self.has_laws or any(self.scope.calls(node, "is_distribution") for node in formulas)
-        self.array_sizes = {name for x in variables for size in x.shape for name in self.scope.variables_in(size)}
+        (self.value,), self.conditions = self.meaning.steps, self.meaning.hypotheses
+        with located("waive"):
+            self.waivers = [self.meaning.read.condition(parse_formula(text)) for text in self.waive]
+        self.has_laws = any(isinstance(variable.domain, Simplex) for variable in self.declared)
+        self.array_sizes = {name for x in self.meaning.declared for size in x.shape for name in size.variables}
         self.indices = {variable.name for variable in self.declared if self._is_index(variable)}
-        calls = [node for node in tree.walk(self.node) if isinstance(node, Call) and node.name in _OF_AN_ORDER]
-        self.orders = {node.args[0].name for node in calls if isinstance(node.args[0], Name)}
-        self.is_costly = self.scope.calls(self.node, "_augustin") or any(
-            isinstance(node, tree.Solve) for body in self.bodies() for node in tree.walk(body)
-        )
+        # The first argument of a function of distributions, if it is a number, is the order of a divergence.
+        uses = [part for part in ex.walk(self.value) if isinstance(part, ex.Use) and part.source and part.args[1:]]
+        firsts = [use.args[0] for use in uses if use.in_library and use.args[1].sort.is_law]
+        self.orders = {first.name for first in firsts if isinstance(first, ex.Free) and not first.shape}
+        self.is_costly = not self.value.uses.isdisjoint({"_augustin", *SOLVERS})
 
     @property
     def statement(self) -> str:
-        parts = {"for": self.ranges, "given": self.given, "where": self.let, "unless": self.waive}
-        text = self.formula + "".join(f" {key} {'; '.join(part)}" for key, part in parts.items() if part)
-        return " ".join(text.split())
-
-    def bodies(self) -> list[Node]:
-        """The formula, and every definition that it leads to."""
-        bodies, pending, seen = [self.node], sorted(self.node.free), set(self.scope.variables)
-        while pending:
-            name = pending.pop()
-            definition = self.scope.definitions.get(name) or self.scope.library.get(name)
-            if definition and name not in seen:
-                seen.add(name)
-                clauses = [definition] if isinstance(definition, Definition) else definition.clauses
-                bodies += [clause.body for clause in clauses]
-                pending += sorted(mentioned_by(definition))
-        return bodies
+        line = Wording(self.formula, self.ranges, self.given, self.let).line
+        return " ".join(f"{line} unless {'; '.join(self.waive)}".split()) if self.waive else line
 
     def _resolved(self, against: Any) -> str:
         if isinstance(against, Claim):
@@ -88,9 +63,11 @@ class Specification:
         name = against.strip()
         with located("for"):
             declared = [variable.name for text in self.ranges for variable in parse_range(text)]
-        if name in library() and library()[name].parameters and name not in declared and not name.startswith("_"):
-            return self._call_of(library()[name])
-        if name.partition(".")[0] in ("pacman", "disgen", "classic") and "(" not in name:
+        record = PRIMITIVES.get(name)
+        definition = parse_definition(record.defined_as(record.signature)) if record else library().get(name)
+        if isinstance(definition, Definition) and definition.parameters and name not in declared and name[0] != "_":
+            return self._call_of(definition)
+        if "(" not in name and any(known.startswith(name.partition(".")[0] + ".") for known in library()):
             from lemmata.theorems.catalogue import catalogue
 
             claims = {claim.name: claim for claim in catalogue()}
@@ -118,11 +95,9 @@ class Specification:
         return to_text(Call(tuple(renamed.values()), definition.name))
 
     def _right_side(self, claim: Claim) -> str:
-        last = conjuncts(claim._holds)[-1] if claim._holds else None
+        last = conjuncts(claim.meaning.formula)[-1] if claim.meaning.formula else None
         if claim.over or claim.problem or not isinstance(last, Relation):
-            used = [
-                name for name in library() if "." in name and claim._holds and claim._scope.calls(claim._holds, name)
-            ]
+            used = [definition.name for definition in claim.meaning.definitions if "." in definition.name]
             hint = f"; audit against a function that it uses: {', '.join(used)}" if used else ""
             raise InputError(f"{shorten(claim.name)} has no right side that is a function of numbers{hint}")
         self.let = (*claim.let, *self.let)
@@ -130,26 +105,16 @@ class Specification:
             self.ranges, self.given, self.ranges_are_borrowed = claim.for_, (*claim.given, *self.given), True
         return to_text(last.args[-1])
 
-    def _condition(self, key: str, text: str) -> Node:
-        with located(key):
-            node = parse_formula(text)
-            self.scope.validate(node)
-            self.scope.require_condition(node)
-        return node
-
     def _is_index(self, variable: Variable) -> bool:
         """An integer from 1 that runs up to the size of an array, or that the formula uses as a subscript."""
         domain = variable.domain
         if not (isinstance(domain, Interval) and domain.integer and domain.low == tree.number(1)):
             return False
-        own = [self.node, *(let.body for let in self.lets)]
-        subscripts = [x for body in own for n in tree.walk(body) if isinstance(n, tree.Index) for x in n.args[1:]]
-        return variable.name not in self.array_sizes and (
-            any(domain.high in other.shape for other in self.declared)
-            or any(
-                Name(variable.name) in (node, *node.children[:1] * isinstance(node, tree.Index)) for node in subscripts
-            )
-        )
+        subscripts = [part.args[1] for part in ex.walk(self.value) if isinstance(part, ex.Entry)]
+        arrays = [subscript.args[0] if isinstance(subscript, ex.Entry) else subscript for subscript in subscripts]
+        is_subscript = any(isinstance(x, ex.Free) and x.name == variable.name for x in arrays)
+        runs_to_a_size = any(domain.high in other.shape for other in self.declared)
+        return variable.name not in self.array_sizes and (runs_to_a_size or is_subscript)
 
 
 def _default_ranges(definition: Definition) -> tuple[str, ...]:

@@ -11,10 +11,10 @@ from flint import arb, ctx
 from lemmata.checks.oracle.reference import Probe, Reference, rows_of
 from lemmata.checks.oracle.sampling import Sampler
 from lemmata.checks.oracle.space import Point
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.evaluation.enclosures import Enclosures
-from lemmata.numerics.formulas import tree
-from lemmata.numerics.formulas.inline import inlined
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _MOST_SEAMS, _CROSSINGS = 6, 4
@@ -97,25 +97,21 @@ def on_seams(reference: Reference, sampler: Sampler, points: Sequence[Point]) ->
                 yield space.fitted([*point[: space.sizes], *(sampler.near(x, False) for x in point[space.sizes :])])
 
 
-def _seams(reference: Reference) -> list[tree.Node]:
+def _seams(reference: Reference) -> list[Expr]:
     spec = reference.spec
-    formula = inlined(spec.node, spec.scope)
-    seams = [formula]
-    for node in (node for root in (formula, *spec.conditions, *spec.waivers) for node in tree.walk(root)):
-        if isinstance(node, tree.Relation):
-            seams += [tree.Operation(link.args, "-") for link in node.links()]
-        elif isinstance(node, tree.Call) and node.name in ("max", "min") and len(node.args) > 1:
-            seams.append(tree.Operation(node.args[:2], "-"))
-        elif isinstance(node, tree.Call) and node.name == "abs":
-            seams.append(node.args[0])
-        elif isinstance(node, tree.Operation) and node.operator == "/":
-            seams.append(node.args[1])
-    indices = {node.variable for node in tree.walk(formula) if isinstance(node, tree.Binder)}
-    usable = [seam for seam in dict.fromkeys(seams) if spec.scope.variables_in(seam) and not seam.free & indices]
-    return usable[:_MOST_SEAMS]
+    seams = [spec.value]
+    for part in ex.walk(spec.value, *spec.conditions, *spec.waivers):
+        match part if part.source else None:
+            case ex.Compare(args):
+                seams += [ex.Apply(pair, "-") for pair in pairwise(args)]
+            case ex.Apply(args, "max" | "min"):
+                seams.append(ex.Apply(args[:2], "-"))
+            case ex.Apply(args, "abs" | "/"):
+                seams.append(args[-1])
+    return [seam for seam in dict.fromkeys(seams) if seam.variables and not seam.bound][:_MOST_SEAMS]
 
 
-def _signs(reference: Reference, node: tree.Node, points: Sequence[Point]) -> list[int]:
+def _signs(reference: Reference, node: Expr, points: Sequence[Point]) -> list[int]:
     if not points:
         return []
     with ctx.workprec(192):

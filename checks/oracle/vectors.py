@@ -123,8 +123,8 @@ def _entry(judge: Judge, point: Point, true: arb | Infinity, change: arb | None)
         return None
     room = judge.allowed_ulps(point) * (change + kind.ulp(float(true)))
     ends = [_inwards(kind, true + sign * room, -sign) if room.is_finite() else sign * math.inf for sign in (-1, 1)]
-    least = min(max(ends[0], 0.0) if judge.bounds.low >= 0 else ends[0], nearest)
-    most = max(min(ends[1], 0.0) if judge.bounds.high <= 0 else ends[1], nearest)
+    least = min(max(ends[0], 0.0) if judge.bounds[0] >= 0 else ends[0], nearest)
+    most = max(min(ends[1], 0.0) if judge.bounds[1] <= 0 else ends[1], nearest)
     # Far outside the format, the digits would say nothing that a test could use.
     is_beyond = not true.rel_accuracy_bits() > 84 or not arb(10) ** -999 < abs(true) < arb(10) ** 999
     text = repr(nearest) if is_beyond else true.str(_DIGITS, radius=False)

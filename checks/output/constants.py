@@ -17,15 +17,21 @@ def show_best(terminal: Terminal, best: Best, explain: bool) -> None:
         terminal.line(f"  {_failure(best)}")
 
 
+def heading(best: Best) -> str:
+    """A constant is the largest only if all beyond it is shown to fail."""
+    if best.edge:
+        return f"{'An upper' if best.is_upper else 'A lower'} edge of {best.constant}"
+    return f"The {best.direction} {best.constant}"
+
+
 def _constant(best: Best) -> list[str]:
     if best.exact:
-        shown = best.exact + f" ≈ {best.estimate}" * (not best.exact.lstrip("-").isdigit() and bool(best.value))
-        shown += " (a guess)" * bool(best.guess)
+        shown = _closed_form(best, best.estimate)
     elif best.value and not best.uncertain:
         shown = best.value
     else:
         shown = f"about {best.estimate}" if best.estimate else "not pinned down"
-    lines = [f"The {best.direction} {best.constant} is {shown}", f"It lies in [{best.low or '?'}, {best.high or '?'}]."]
+    lines = [f"{heading(best)} is {shown}", f"It lies in [{best.low or '?'}, {best.high or '?'}]."]
     if best.uncertain:
         end = "lower" if best.uncertain == "low" else "upper"
         known = getattr(best, best.uncertain)
@@ -33,15 +39,24 @@ def _constant(best: Best) -> list[str]:
         lines.append(f"The {end} end {why}.")
     else:
         lines.append(f"With {best.constant} = {best.proved_at} the claim is proved.")
-    return [*lines, _failure(best)]
+    lines.append(_failure(best))
+    return [*lines, "It was not shown to fail for every value beyond that."] if best.edge else lines
 
 
 def _failure(best: Best) -> str:
     point = point_text(best.witness or {}, LONGEST_WITNESS)
-    return f"With {best.constant} = {best.fails_at} it fails{f' at {point}' * bool(point)}."
+    return f"With {best.constant} = {best.fails_at} it fails" + (f" at {point}." if point else ".")
 
 
 def _optimum(best: Best) -> list[str]:
-    head = f"The {best.direction} is {best.exact}" + f" ≈ {best.value}" * bool(best.value)
-    where = f"It is reached at {best.constant} = {best.optimiser}." if best.optimiser else "It is only approached."
-    return [head + " (a guess)" * bool(best.guess), where]
+    if best.optimiser:
+        name, where = best.direction, f"It is reached at {best.constant} = {best.optimiser}."
+    else:
+        name, where = "infimum" if best.direction == "minimum" else "supremum", "It is only approached."
+    return [f"The {name} is {_closed_form(best, best.value)}", where]
+
+
+def _closed_form(best: Best, digits: str | None) -> str:
+    is_integer = str(best.exact).lstrip("-").isdigit()
+    text = f"{best.exact} ≈ {digits}" if best.value and not is_integer else str(best.exact)
+    return f"{text} (a guess)" if best.guess else text

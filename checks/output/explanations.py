@@ -15,8 +15,7 @@ from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.output.notation import formula, relation
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Node, Relation
-from lemmata.theorems.claim import conjuncts
+from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 
 Words = list[str | Node]
 _MOST_LINES = 16
@@ -49,11 +48,12 @@ class _Point:
 
 def argument(proof: Proof) -> list[Line]:
     teller = _Teller(proof)
-    assert proof.statement.claim._holds is not None
-    links = conjuncts(proof.statement.claim._holds)
+    statement = proof.obligations.statement
+    assert statement.formula
+    links = conjuncts(statement.formula)
     points = []
-    for link in links:
-        own = teller.reasons(proof.statement.goals(link)[-1]) or [_Point(["It follows from the signs of its parts."])]
+    for link, step in zip(links, statement.steps):
+        own = teller.reasons(proof.obligations.goals(step)[-1]) or [_Point(["It follows from the signs of its parts."])]
         points += [_Point(["Step ", link, ":"], own)] if len(links) > 1 else own
     deepest = 0
     while sum(1 for _ in _lines(points, 0, deepest + 1)) <= _MOST_LINES and deepest < 12:

@@ -11,6 +11,7 @@ from flint import fmpq
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
@@ -79,7 +80,7 @@ def _reading_order(term: Term) -> tuple[bool, int, str]:
     """Algebraic parts before functions, and low degrees first."""
     parts = terms.factors(term)[1]
     return (
-        any(base.op in terms.FUNCTIONS and base.free for base, _ in parts),
+        any(base.op in FUNCTIONS and base.free for base, _ in parts),
         int(sum((abs(power) for _, power in parts), fmpq(0)).ceil()),
         term_text(term),
     )
@@ -104,7 +105,7 @@ def _product(scale: fmpq, term: Term) -> Node:
         parts,
         key=lambda part: (
             bool(part[0].free),
-            part[0].op in terms.FUNCTIONS,
+            part[0].op in FUNCTIONS,
             part[0].size,
             term_text(part[0]) if part[0].size < 3 and part[0].op != "exp" else "",
         ),

@@ -6,8 +6,7 @@ from typing import Any
 from lemmata.checks.cross_validation.suite import CrossCheck
 from lemmata.checks.output.terminal import Terminal
 from lemmata.checks.results import LONGEST_WITNESS, point_text
-from lemmata.numerics.formulas.declarations import Definition
-from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.printing import let_text
 from lemmata.theorems.catalogue import catalogue
 from lemmata.theorems.claim import Claim
 
@@ -17,12 +16,6 @@ def entry(job: Claim | CrossCheck) -> dict[str, Any]:
         return {"id": job.id, "statement": job.statement}
     table = job.to_dict()
     return {"id": table.pop("name"), "statement": job.statement, **table}
-
-
-def definition_text(definition: Definition) -> str:
-    parameters = "" if definition.parameters is None else f"({', '.join(definition.parameters)})"
-    needs = f" given {', '.join(map(to_text, definition.requirements))}" * bool(definition.requirements)
-    return f"{definition.name}{parameters} = {to_text(definition.body)}{needs}"
 
 
 def show(terminal: Terminal, job: Claim | CrossCheck) -> None:
@@ -36,10 +29,7 @@ def _rows(claim: Claim) -> Iterator[tuple[str, str | None]]:
     yield from (("source", claim.source), ("says", claim.says), ("stated", claim.stated), ("over", claim.over))
     for label, texts in (("let", claim.let), ("for", claim.for_), ("given", claim.given), ("holds", [claim.holds])):
         yield from ((label, text) for text in texts)
-    formulas = [*claim._given, *filter(None, [claim._holds])]
-    for name, definition in claim._scope.library.items():
-        if "." in name and name[0] != "_" and any(claim._scope.calls(node, name) for node in formulas):
-            yield "where", definition_text(definition)
+    yield from (("where", let_text(definition)) for definition in claim.meaning.definitions if "." in definition.name)
     yield from (("expect", claim.expect), ("finding", claim.finding))
     yield "witness", point_text(claim.witness or {}, LONGEST_WITNESS)
     yield "note", claim.note

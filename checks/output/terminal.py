@@ -84,6 +84,8 @@ class Terminal:
         self.line(f"  {source}{grounds(result)}")
         if result.proved_on:
             self.line(f"  It is proved for {result.proved_on}.")
+        if result.extended:
+            self.line("  Read in the extended reals, where log(0) is -inf, x/0 is infinite, and 0*inf is 0.")
         if result.note:
             self.line(f"  Note: {result.note}")
         if result.no_proof:

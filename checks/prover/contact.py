@@ -14,7 +14,7 @@ from lemmata.checks.kernel.support import Rejected, remembered
 from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
 from lemmata.checks.prover.sampling import BITS, Points
 from lemmata.numerics.exact.simple import simplest_between
-from lemmata.numerics.ranges.intervals import NotEnclosed
+from lemmata.numerics.primitives.interval import NotEnclosed
 
 _NEAR = [2.0**-k for k in (40, 28, 20, 14, 10, 8, 7, 6)]
 _SHARES = [*_NEAR, *[k / 32 + 0.0013 for k in range(1, 32)], *[1 - share for share in reversed(_NEAR)]]

@@ -18,7 +18,7 @@ from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress
 from lemmata.checks.prover.sampling import is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.numerics.effort import METER
-from lemmata.numerics.ranges.intervals import NotEnclosed
+from lemmata.numerics.primitives.interval import NotEnclosed
 
 _DEEPEST_ALLOWANCE = 9
 _LONGEST_PATH = 90

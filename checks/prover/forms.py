@@ -10,6 +10,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.derivatives import derivative
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected, remembered, require
@@ -55,7 +56,7 @@ def difficulty(where: Context, term: Term) -> tuple[int, int]:
     hardest, size = 0, 0
     for base, _ in terms.factors(core(where, term))[1]:
         kinds = grouped(base, is_transcendental)
-        atoms = {atom for atom in terms.subterms(base) if atom.free and atom.op in terms.FUNCTIONS}
+        atoms = {atom for atom in terms.subterms(base) if atom.free and atom.op in FUNCTIONS}
         hardest, size = max(hardest, len(kinds) - 1 + len(atoms)), size + base.size
     return hardest, size
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any
@@ -12,33 +12,35 @@ from flint import arb
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, context
+from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.reading import Reader
-from lemmata.checks.kernel.statement import Statement
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.kernel.vectors import Tensor, Vector, scalar
 from lemmata.checks.prover.contact import simple_between
 from lemmata.checks.prover.sampling import batches, is_sampled
 from lemmata.checks.prover.solving import solutions
+from lemmata.numerics.core.statement import elaborator
 from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.scope import Scope
 
 _MOST_SHAPES, _MOST_POINTS = 12, 4
 
 
-def candidate_points(statement: Statement, known: Mapping[str, Any] | None) -> Iterator[dict[Term, Term]]:
-    for table in filter(None, (known, statement.claim.witness)):
+def candidate_points(
+    obligations: Obligations, witnesses: Iterable[Mapping[str, Any] | None]
+) -> Iterator[dict[Term, Term]]:
+    for table in filter(None, witnesses):
         with suppress(Rejected):
-            yield _read(statement, table)
-    sizes = [scalar(statement.variables[size.name]).finite for size in statement.claim._domain.sizes]
-    starts = [statement.domain.box[size].low.max(arb(1)).ceil().unique_fmpz() or 1 for size in sizes]
+            yield _read(obligations, table)
+    sizes = [scalar(obligations.variables[size.name]).finite for size in obligations.statement.sizes]
+    starts = [obligations.domain.box[size].low.max(arb(1)).ceil().unique_fmpz() or 1 for size in sizes]
     for steps in islice(sorted(product(range(3), repeat=min(len(sizes), 6)), key=sum), _MOST_SHAPES):
         with suppress(Rejected):
             shape = {
                 size: terms.number(start + step)
                 for size, start, step in zip(sizes, starts, (*steps, *[0] * len(sizes)))
             }
-            facts = [terms.substitute(truth, shape | statement.fixed_sizes) for truth in statement.hypotheses]
+            facts = [terms.substitute(truth, shape | obligations.fixed_sizes) for truth in obligations.hypotheses]
             entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
             names = {
                 entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)
@@ -75,8 +77,9 @@ def _points_in(where: Context) -> Iterator[dict[Term, Term]]:
             }
 
 
-def _read(statement: Statement, table: Mapping[str, Any]) -> dict[Term, Term]:
-    read, point = Reader(Scope((), (), statement.claim._scope.library, False), {}, False), {}
+def _read(obligations: Obligations, table: Mapping[str, Any]) -> dict[Term, Term]:
+    read, point = Reader({}, False), {}
+    meaning = elaborator(obligations.statement.scope.library)
 
     def visit(x: Tensor, value: Any) -> None:
         if isinstance(x, Vector) and isinstance(value, list):
@@ -84,8 +87,8 @@ def _read(statement: Statement, table: Mapping[str, Any]) -> dict[Term, Term]:
             for place, own in enumerate(value, start=1):
                 visit(x.at(terms.number(place)), own)
         elif isinstance(value, str):
-            point[scalar(x).finite] = scalar(read(parse_formula(value))).finite
+            point[scalar(x).finite] = scalar(read(meaning(parse_formula(value)))).finite
 
     for name, value in table.items():
-        visit(statement.variables[name], value)
+        visit(obligations.variables[name], value)
     return point

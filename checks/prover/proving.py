@@ -11,46 +11,43 @@ from flint import ctx as precision
 from lemmata.checks.kernel import certificate
 from lemmata.checks.kernel.certificate import Proof
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import left_to_show
-from lemmata.checks.kernel.statement import Statement
 from lemmata.checks.kernel.support import Rejected, forget, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.engine import Search
 from lemmata.checks.prover.inhabiting import candidate_points
 from lemmata.checks.prover.sampling import BITS
+from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.effort import METER, OutOfTime
-from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Node
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.tree import conjuncts
 
 _READING = 1_000_000
-
-
-def about(claim: Claim, relation: Node, name: str) -> Claim:
-    """Another relation on the same domain."""
-    keys: dict[str, Any] = {"given": claim.given, "let": claim.let, "effort": claim.effort}
-    return Claim(to_text(relation), claim.for_, name=f"{claim.name}.{name}", **keys)
 
 
 class Prover:
     """Works on the links of one claim, and keeps what it finds from one attempt to the next."""
 
-    def __init__(self, claim: Claim, reading_work: float = _READING, any_size: bool = False) -> None:
+    def __init__(
+        self,
+        statement: Statement,
+        reading_work: float = _READING,
+        any_size: bool = False,
+        witness: Mapping[str, Any] | None = None,
+    ) -> None:
         forget()
-        assert claim._holds is not None
-        self.claim, self.any_size, self.search = claim, any_size, Search()
-        self.links = conjuncts(claim._holds)
+        self.statement, self.any_size, self.witness, self.search = statement, any_size, witness, Search()
         # Why there is nothing to search for, for each link that the kernel cannot read.
         self.obstacles: dict[int, str] = {}
         self._goals: dict[int, list[Goal]] = {}
         self._point: Mapping[Term, Term] | None = None
-        self.statement: Statement | None = None
-        for place, link in enumerate(self.links):
+        self.obligations: Obligations | None = None
+        for place, link in enumerate(statement.steps):
             self.obstacles[place] = "the kernel ran out of work or time in reading the formula"
-            with self._working(reading_work if self.statement or not place else 0):
+            with self._working(reading_work if self.obligations or not place else 0):
                 try:
-                    self.statement = self.statement or Statement(claim, any_size)
-                    self._goals[place] = self.statement.goals(link)
+                    self.obligations = self.obligations or Obligations(statement, any_size)
+                    self._goals[place] = self.obligations.goals(link)
                     del self.obstacles[place]
                 except Rejected as error:
                     self.obstacles[place] = str(error)
@@ -73,23 +70,27 @@ class Prover:
                         return self.search.resisting(left)
         return None
 
-    def certificate(self, places: list[int]) -> tuple[dict[str, Any], Proof]:
+    def certificate(self, places: list[int], name: str) -> tuple[dict[str, Any], Proof]:
         """For all links, or for one as a claim of its own. It has been through the kernel, as JSON."""
         assert self._point is not None
-        whole = len(places) == len(self.links)
-        claim = self.claim if whole else about(self.claim, self.links[places[0]], f"step-{places[0] + 1}")
+        statement = self.statement
+        if len(places) < len(statement.steps) and statement.formula:
+            statement, name = (
+                statement.concluding(conjuncts(statement.formula)[places[0]]),
+                f"{name}.step-{places[0] + 1}",
+            )
         with METER.apart(), precision.workprec(BITS):
-            statement = Statement(claim, self.any_size)
-            goals = [*statement.all_goals(), *statement.inhabited(self._point)]
+            obligations = Obligations(statement, self.any_size)
+            goals = [*obligations.all_goals(), *obligations.inhabited(self._point)]
             require(all(map(self.search.prove, goals)), "a link has no proof of its own")
-            written = certificate.written(Proof(statement, self._point, self.search.steps_for(goals)))
-            return written, certificate.verified(written)
+            written = certificate.written(Proof(obligations, self._point, self.search.steps_for(goals)), name)
+            return written, certificate.verified(written, statement.scope.library)
 
     def _inhabitant(self, known: Mapping[str, Any] | None) -> Mapping[Term, Term] | None:
-        assert self.statement
-        for point in candidate_points(self.statement, known):
+        assert self.obligations
+        for point in candidate_points(self.obligations, [known, self.witness]):
             with suppress(Rejected):
-                if all(self.search.solve(goal, 1) for goal in self.statement.inhabited(point)):
+                if all(self.search.solve(goal, 1) for goal in self.obligations.inhabited(point)):
                     return point
         return None
 

@@ -3,27 +3,35 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import add, mul
 
+import numpy as np
 from flint import arb
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.small_cases import is_scalar, written_out
 from lemmata.checks.prover.solving import Bound, linear_bounds
 from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.floats import Floats
+from lemmata.numerics.evaluation.packed import measured
+from lemmata.numerics.primitives.balls import OPERATIONS
+from lemmata.numerics.primitives.functions import PRIMITIVES
 
 BITS = 256
 _BATCHES = (20, 100)
 _MOST_REDRAWS = 5
 _NAN = arb("nan")
-_FUNCTIONS = {
-    **{name: getattr(arb, name) for name in ("exp", "log", "sin", "cos", "atan", "erfc", "lgamma", "floor")},
+_FUNCTIONS: dict[str, Callable[..., arb]] = {
+    **{name: OPERATIONS[name] for name in FUNCTIONS if name in OPERATIONS},
+    # For those used most, Arb's own are much quicker, and a value outside a domain does no harm here.
+    **{name: getattr(arb, name) for name in ("exp", "log", "sin", "cos", "atan", "erfc", "lgamma")},
     "lambertw0": arb.lambertw,
     "lambertw-1": lambda x: x.lambertw(-1),
 }
@@ -68,11 +76,25 @@ class Points:
                 signs = map(sign_at, self[term.args[0]])
                 pairs = zip(signs, self[term.args[1]], self[term.args[2]])
                 return [yes if sign & term.data[0] else no if sign else yes.union(no) for sign, yes, no in pairs]
-        return list(map(_FUNCTIONS[term.op], self[term.args[0]])) if term.op in _FUNCTIONS else [_NAN] * self.count
+            case name if name in PRIMITIVES and PRIMITIVES[name].is_costly:
+                return _in_floats(name, [self[arg] for arg in term.args])
+            case name if name in _FUNCTIONS:
+                return list(map(_FUNCTIONS[name], *[self[arg] for arg in term.args]))
+        return [_NAN] * self.count
 
     def signs(self, term: Term) -> list[Signs]:
         METER.spend(0.3 * self.count)
         return list(map(sign_at, self[term]))
+
+
+def _in_floats(name: str, columns: list[list[arb]]) -> list[arb]:
+    """With a generous guess at the error."""
+    args = [
+        measured(np.array([float(x) for x in own])) + 1j * np.array([float(x.rad()) for x in own]) for own in columns
+    ]
+    with np.errstate(all="ignore"):
+        packed = Floats(extended=False).apply(name, *args)
+    return [arb(x.real, 100 * x.imag) if np.isfinite(100 * x) else _NAN for x in packed]
 
 
 @remembered

@@ -12,7 +12,7 @@ from lemmata.checks.kernel.enclosures import Cell
 from lemmata.checks.kernel.support import Rejected, remembered, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.plans import Plan
-from lemmata.numerics.ranges.intervals import Interval
+from lemmata.numerics.primitives.interval import Interval
 
 BITS = 256
 _DEEPEST = 130

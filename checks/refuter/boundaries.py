@@ -1,69 +1,73 @@
 """Thin sets that sampling misses: where a side condition is just met, and where a denominator vanishes."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Batch
 from lemmata.checks.refuter.sampling import Sampler
-from lemmata.numerics.effort import METER
-from lemmata.numerics.formulas.inline import inlined
-from lemmata.numerics.formulas.tree import Binder, Call, Node, Number, Operation, Relation
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.statement import is_extended
+from lemmata.numerics.evaluation.arrays import ShapeVaries
 
 
-def differences(goal: Goal, only_equations: bool = False) -> list[Node]:
-    """left − right, for each side condition that is a relation."""
-    relations = [given for given in goal.givens if isinstance(given, Relation)]
-    return [Operation(given.args, "-") for given in relations if given.operators == ("==",) or not only_equations]
+def differences(goal: Goal, only_equations: bool = False) -> list[Expr]:
+    return [gap for gap, operator in goal.gaps if operator == "==" or not only_equations]
 
 
-def critical_operands(goal: Goal) -> list[tuple[Node, bool]]:
-    """Formulas at whose zeros, or below them, a side is undefined; and whether a zero itself is certainly fatal."""
-    found: dict[Node, bool] = {}
-    with METER.trying(20_000):
-        pending = [inlined(side, goal.scope) for side in (goal.left, goal.right)]
-        while pending:
-            node = pending.pop()
-            match node:
-                case Binder() | Call(_, "cases") | Operation(_, "and" | "or"):
-                    continue
-                case Operation((_, operand), "/") | Call((operand,), "log" | "ln" | "log2" | "log10"):
-                    found |= dict.fromkeys(_factors(operand), not goal.claim._extended)
-                case Call((operand,), "tan") if not goal.scope.declares("cos"):
-                    found[Call((operand,), "cos")] = True
-                case Call((operand,), "sqrt"):
-                    found.setdefault(operand, False)
-                case Operation((operand, exponent), "^") if not (
-                    isinstance(exponent, Number) and exponent.value.denominator == 1
-                ):
-                    found.setdefault(operand, False)
-            pending += node.children
-    return [(node, fatal) for node, fatal in found.items() if goal.scope.variables_in(node)]
+def critical_operands(goal: Goal) -> list[tuple[Expr, bool]]:
+    """Expressions at whose zeros, or below them, a side is undefined; and whether a zero itself is certainly fatal."""
+    operands: dict[Expr, bool] = {}
+    seen, pending = set(), [goal.left, goal.right]
+    while pending:
+        if (expr := pending.pop()) in seen:
+            continue
+        seen.add(expr)
+        match expr:
+            case ex.Apply((_, operand), "/") | ex.Apply((operand,), "log"):
+                operands |= dict.fromkeys(_factors(operand), not goal.statement.extended)
+            case ex.Apply((operand,), "tan"):
+                operands[ex.Apply((operand,), "cos")] = True
+            case ex.Apply((_, ex.Constant(Fraction(denominator=1))), "^"):
+                pass
+            case ex.Apply((operand, *_), "sqrt" | "^"):
+                operands.setdefault(operand, False)
+        # Only through what is undefined wherever a part is.
+        if isinstance(expr, ex.Use) and not (expr.in_library and is_extended(expr)):
+            pending.append(expr.body)
+        elif isinstance(expr, ex.Compare | ex.Fold) or (isinstance(expr, ex.Apply) and expr.op not in ("and", "or")):
+            pending += expr.parts
+    return [(operand, fatal) for operand, fatal in operands.items() if operand.variables]
 
 
-def _factors(node: Node) -> Iterator[Node]:
-    match node:
-        case Operation(args, "*" | "neg") | Call(args, "abs" | "sqrt"):
+def _factors(expr: Expr) -> Iterator[Expr]:
+    match expr:
+        case ex.Apply(args, "*" | "neg" | "abs" | "sqrt"):
             yield from (factor for arg in args for factor in _factors(arg))
-        case Operation((first, _), "/"):
+        case ex.Apply((first, _), "/") | ex.Use(body=first):
             yield from _factors(first)
-        case Operation((first, Number(value)), "^") if value:
+        case ex.Apply((first, ex.Constant(Fraction() as power)), "^") if power > 0:
             yield from _factors(first)
         case _:
-            yield node
+            yield expr
 
 
-def heights(goal: Goal, node: Node, batch: Batch) -> np.ndarray:
+def heights(goal: Goal, node: Expr, batch: Batch) -> np.ndarray:
     """A formula's first entry at each instance, packed with its error."""
-    data = goal.in_floats(batch)(node).data
+    try:
+        data = goal.in_floats(batch)(node).data
+    except ShapeVaries:
+        return np.full(batch.count, complex(np.nan))
     return np.broadcast_to(data.reshape(len(data), -1)[:, 0], batch.count)
 
 
-def crossings(sampler: Sampler, node: Node, batch: Batch) -> tuple[str, Batch] | None:
+def crossings(sampler: Sampler, node: Expr, batch: Batch) -> tuple[str, Batch] | None:
     """A variable, and instances at which `node` is about to change sign as that variable moves."""
     goal, rng = sampler.goal, sampler.rng
-    movable = [variable for variable in goal.variables if variable.name in goal.scope.variables_in(node)]
+    movable = [variable for variable in goal.variables if variable.name in node.variables]
     if not movable:
         return None
     scalars = [variable for variable in movable if variable in goal.real_scalars]
@@ -98,7 +102,7 @@ def _between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.where(np.sign(a) * np.sign(b) < 0, 0, np.where(large > 4 * small, scale, a / 2 + b / 2))
 
 
-def with_boundary(sampler: Sampler, edge: Node, batch: Batch) -> Batch:
+def with_boundary(sampler: Sampler, edge: Expr, batch: Batch) -> Batch:
     """The batch, and some of its instances moved to where a side condition is just met."""
     equation = edge in differences(sampler.goal, only_equations=True)
     some = batch if equation else batch.take(np.arange(max(1, batch.count // 4)))
@@ -106,7 +110,7 @@ def with_boundary(sampler: Sampler, edge: Node, batch: Batch) -> Batch:
     return Batch.joined([batch, on_edge]) if on_edge else batch
 
 
-def _on_boundary(sampler: Sampler, node: Node, batch: Batch, exactly: bool) -> Batch | None:
+def _on_boundary(sampler: Sampler, node: Expr, batch: Batch, exactly: bool) -> Batch | None:
     """Instances moved onto the zeros of `node`, or to within a small random step of them."""
     found = crossings(sampler, node, batch)
     if found is None:

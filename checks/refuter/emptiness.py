@@ -13,14 +13,16 @@ import numpy as np
 import z3
 from flint import arb, ctx, fmpq
 
-from lemmata.checks.refuter.goal import Goal, range_conditions
+from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point
+from lemmata.numerics.core.expressions import Bind, Recur, walk
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.balls import exact_rational
 from lemmata.numerics.exact.terms import Real, Term
 from lemmata.numerics.formulas.declarations import Interval
-from lemmata.numerics.formulas.tree import Loop, Solve, walk
+from lemmata.numerics.primitives.interval import EVERYTHING
+from lemmata.numerics.primitives.interval import Interval as Bounds
 from lemmata.numerics.ranges import intervals
 
 _RESOURCES = 400_000
@@ -31,32 +33,28 @@ def is_empty(goal: Goal) -> tuple[bool, Point | None]:
     declared = [variable for variable in (*goal.sizes, *goal.variables) if isinstance(variable.domain, Interval)]
     scalars = {variable.name for variable in declared if not variable.shape}
     # An array stands for one of its entries in its own range, and nowhere else.
-    ranges = [(node, scalars | {variable.name}) for variable in declared for node in range_conditions(variable)]
+    ranges = [(node, scalars | {variable.name}) for variable in declared for node in goal.statement.in_range(variable)]
     value = goal.exactly([Point({}, {v.name: np.asarray(terms.variable(v.name), dtype=object) for v in declared})])
     conditions = []
     for node, allowed in (*ranges, *[(given, scalars) for given in goal.givens]):
-        simple = not goal.scope.uses_problem(node) and not any(isinstance(part, Loop | Solve) for part in walk(node))
-        if simple and goal.scope.variables_in(node) <= allowed:
+        simple = not node.uses_problem and not any(isinstance(part, Bind | Recur) for part in walk(node))
+        if simple and node.variables <= allowed:
             with suppress(InputError):
                 conditions += list(value(node).data.flat)
     if any(map(terms.is_zero, conditions)):
         return True, None
     conditions = [condition for condition in conditions if terms.is_free(condition)]
     with ctx.workprec(128):
-        box: dict[str, intervals.Interval] = {}
+        box: dict[str, Bounds] = {}
         for variable in declared:
             ends = [
-                value(end).data.flat[0]
-                if goal.scope.variables_in(end) <= box.keys() & scalars and not goal.scope.uses_problem(end)
-                else None
+                value(end).data.flat[0] if end.variables <= box.keys() & scalars and not end.uses_problem else None
                 for end in variable.formulas[:2]
             ]
             known = intervals.Ranges(terms.in_order(ends), box)
             low, high = (known[end] for end in ends)
-            box[variable.name] = intervals.Interval(
-                low.low if low else intervals.BELOW_ALL, high.high if high else intervals.ABOVE_ALL
-            )
-        relaxation = _Relaxation(intervals.Ranges(terms.in_order(conditions), box), goal.claim._extended)
+            box[variable.name] = Bounds(low.low if low else EVERYTHING.low, high.high if high else EVERYTHING.high)
+        relaxation = _Relaxation(intervals.Ranges(terms.in_order(conditions), box), goal.statement.extended)
         for variable in declared:
             integer = isinstance(variable.domain, Interval) and variable.domain.integer
             relaxation.unknowns[variable.name] = z3.ToReal(z3.FreshInt()) if integer else z3.FreshReal()

@@ -12,6 +12,7 @@ from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point, complexity, to_floats
 from lemmata.checks.refuter.outcomes import Outcome, outcomes
 from lemmata.checks.refuter.rounding import TOLERANCES, Rounder, tidy, tidy_laws
+from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.balls import ball, exact_rational
 from lemmata.numerics.exact.formula import formula_text
@@ -20,7 +21,6 @@ from lemmata.numerics.exact.operations import apply
 from lemmata.numerics.exact.signs import sign
 from lemmata.numerics.exact.terms import ONE, ZERO, Real, Term
 from lemmata.numerics.formulas.declarations import Interval, Simplex
-from lemmata.numerics.formulas.tree import Node
 
 _TEN = fmpq(10)
 _DIGITS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 26, 32, 40, 60, 110)
@@ -36,7 +36,7 @@ def meeting_equations(goal: Goal, point: Point) -> Point:
         entries = [
             (variable.name, place)
             for variable in reversed(goal.variables)
-            if isinstance(variable.domain, Interval) and variable.name in goal.scope.variables_in(equation)
+            if isinstance(variable.domain, Interval) and variable.name in equation.variables
             for place in range(min(point.values[variable.name].size, 3))
         ]
         for entry in entries:
@@ -47,12 +47,12 @@ def meeting_equations(goal: Goal, point: Point) -> Point:
     return point
 
 
-def _finite(goal: Goal, node: Node, point: Point) -> Real:
+def _finite(goal: Goal, node: Expr, point: Point) -> Real:
     x = goal.exactly([point])(node).data.flat[0]
     return x if type(x) in (fmpq, Term) else None
 
 
-def _solved(goal: Goal, equation: Node, point: Point, name: str, place: int) -> Point | None:
+def _solved(goal: Goal, equation: Expr, point: Point, name: str, place: int) -> Point | None:
     start = point.values[name].flat[place]
     other = terms.multiply(start, fmpq(3, 4)) if sign(start) else terms.HALF
     heights = [_finite(goal, equation, point.with_entry(name, place, x)) for x in (start, other)]

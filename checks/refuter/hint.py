@@ -1,24 +1,23 @@
-"""The witness that a claim itself proposes."""
+"""A witness in words, such as the one that a claim itself proposes, as an exact point."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point
+from lemmata.numerics.core.expressions import Free
 from lemmata.numerics.errors import InputError, located
-from lemmata.numerics.evaluation.certified import Certified
-from lemmata.numerics.evaluation.evaluate import as_formula, require_whole
-from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.evaluation.evaluate import constant_value, require_whole
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.signs import as_integer
 from lemmata.numerics.exact.terms import Term, named
-from lemmata.numerics.formulas.scope import Scope
-from lemmata.numerics.formulas.tree import Name
 from lemmata.numerics.problems.problem import Problem
 
 
-def proposed_point(goal: Goal) -> Point | None:
-    witness = goal.claim.witness
+def proposed_point(goal: Goal, witness: Mapping[str, Any] | None) -> Point | None:
     if witness is None:
         return None
     with located("witness"):
@@ -28,7 +27,7 @@ def proposed_point(goal: Goal) -> Point | None:
         problem = Problem.from_dict(witness["problem"]) if goal.claim.over else goal.claim.problem
         if problem:
             require_whole(problem)
-        values = {name: _numbers(goal, name, witness[name]) for name in goal.claim._domain.names if name in witness}
+        values = {name: _numbers(goal, name, witness[name]) for name in goal.statement.names if name in witness}
         point = Point(
             _sizes(goal, values), {variable.name: values[variable.name] for variable in goal.variables}, problem
         )
@@ -41,8 +40,7 @@ def proposed_point(goal: Goal) -> Point | None:
 
 
 def _numbers(goal: Goal, name: str, texts: object) -> np.ndarray:
-    plain = Interpreter(Scope((), (), goal.scope.library, False), Certified(extended=False), {})
-    array = plain(as_formula(texts)).data[0, 0, 0, ...]
+    array = constant_value(texts, goal.statement.scope.library).data[0, 0, 0, ...]
     if not all(type(x) in (fmpq, Term) for x in array.flat):
         raise InputError(f"{name} must be made of finite numbers")
     written = np.array(texts, dtype=object)
@@ -61,7 +59,7 @@ def _sizes(goal: Goal, values: dict[str, np.ndarray]) -> dict[str, int]:
         size.name: length
         for variable in goal.variables
         for size, length in zip(variable.shape, values[variable.name].shape)
-        if isinstance(size, Name)
+        if isinstance(size, Free)
     }
     sizes = {}
     for variable in goal.sizes:

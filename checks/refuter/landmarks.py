@@ -7,14 +7,13 @@ from flint import fmpq
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point, complexity, to_float
+from lemmata.numerics.core.expressions import Apply, Constant, Use, walk
 from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.normal_form import simplified
 from lemmata.numerics.exact.terms import Real, Term
-from lemmata.numerics.formulas.declarations import Definition
-from lemmata.numerics.formulas.tree import Binder, Call, Name, Node, Number, Operation
 
 _MOST_MENTIONED = 24
 
@@ -44,19 +43,13 @@ def _simple() -> list[tuple[Real, float]]:
 
 
 def _mentioned(goal: Goal) -> list[Real]:
-    lets = [let for let in goal.scope.definitions.values() if isinstance(let, Definition)]
-    pending: list[tuple[Node, frozenset[str]]] = [(let.body, frozenset(let.parameters or ())) for let in lets]
-    pending += [(node, frozenset()) for node in (goal.left, goal.right, *goal.domain_conditions)]
     value = goal.exactly([Point({})])
-    found: dict[float, Real] = {}
-    while pending and len(found) < _MOST_MENTIONED:
-        node, bound = pending.pop()
-        inner = bound | {node.variable} if isinstance(node, Binder) else bound
-        pending += [(child, inner) for child in node.children]
-        closed = node.free.isdisjoint(bound) and not goal.scope.variables_in(node) and not goal.scope.uses_problem(node)
-        if closed and isinstance(node, Number | Name | Operation | Call):
+    numbers: dict[float, Real] = {}
+    for expr in walk(*reversed([goal.left, goal.right, *goal.domain_conditions])):
+        is_closed = not (expr.variables or expr.bound or expr.uses_problem)
+        if is_closed and expr.source and isinstance(expr, Constant | Apply | Use) and len(numbers) < _MOST_MENTIONED:
             with suppress(InputError), METER.trying(2_000):
-                x = value(node).data.flat[0]
+                x = value(expr).data.flat[0]
                 if type(x) in (fmpq, Term) and 1e-300 < abs(to_float(x)) < 1e300 and formula_text(x, 30):
-                    found[to_float(x)] = x
-    return list(found.values())
+                    numbers[to_float(x)] = x
+    return list(numbers.values())

@@ -10,11 +10,11 @@ from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Batch
 from lemmata.checks.refuter.margins import Margins, margins
 from lemmata.checks.refuter.sampling import Sampler, inside
+from lemmata.numerics.core.expressions import Free
 from lemmata.numerics.evaluation.float_solvers import stretch
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import CONTEXT
 from lemmata.numerics.formulas.declarations import Variable
-from lemmata.numerics.formulas.tree import Name
 
 
 def at_jumps(sampler: Sampler, batch: Batch, rounds: int) -> tuple[Batch, Margins]:
@@ -52,7 +52,7 @@ def at_jumps(sampler: Sampler, batch: Batch, rounds: int) -> tuple[Batch, Margin
 
 
 def _level_variable(goal: Goal) -> Variable | None:
-    in_level = goal.scope.variables_in(goal.probability_sides[1]) if goal.probability_sides else ()
+    in_level = goal.probability_sides[1].variables if goal.probability_sides else ()
     return next((variable for variable in goal.real_scalars if variable.name in in_level), None)
 
 
@@ -62,7 +62,7 @@ def _solved(
     """Where the level, taken to be monotone, equals the target."""
     assert goal.probability_sides
     level = goal.probability_sides[1]
-    if level == Name(variable.name):
+    if isinstance(level, Free):
         return target
 
     def height(u: np.ndarray) -> np.ndarray:

@@ -8,11 +8,15 @@ import numpy as np
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Batch
+from lemmata.numerics.core.expressions import Compare
 from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.arrays import ShapeVaries
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.packed import EPSILON
 from lemmata.numerics.evaluation.values import CONTEXT, with_rank
-from lemmata.numerics.formulas.tree import Call, Relation
+
+# Of a batch whose instances have arrays of different lengths.
+_MOST_ALONE = 40
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,19 @@ class Margins:
 
 
 def margins(goal: Goal, batch: Batch, interpreter: Interpreter | None = None) -> Margins:
-    value = interpreter or goal.in_floats(batch)
+    try:
+        return _margins(goal, batch, interpreter or goal.in_floats(batch))
+    except ShapeVaries:
+        # Floats may not agree even on one instance's lengths, which the exact evaluation then has to settle.
+        unsure = np.ones(batch.count, dtype=bool)
+        lost = Margins(unsure, ~unsure, unsure, unsure, ~unsure, np.full((batch.count, 3), np.inf))
+        if batch.count == 1:
+            return lost
+        first = [margins(goal, batch.take([row])) for row in range(min(batch.count, _MOST_ALONE))]
+        return Margins.joined([*first, lost.take(np.arange(len(first), batch.count))])
+
+
+def _margins(goal: Goal, batch: Batch, value: Interpreter) -> Margins:
     allowed = np.ones((batch.count, 1, 1), dtype=bool)
     for array in batch.values.values():
         allowed &= np.isfinite(array).reshape(batch.count, 1, 1, -1).all(axis=-1)
@@ -99,7 +115,7 @@ def _telling(goal: Goal, value: Interpreter, rank: int) -> np.ndarray | bool:
     chance, level, above = goal.probability_sides
     height = with_rank(value(level).data.real, rank)
     telling = height < 1 if above else height > 0
-    if isinstance(chance, Call) and isinstance(event := chance.args[0], Relation):
+    if isinstance(event := chance.parts[0], Compare):
         for side in event.args:
             finite = np.isfinite(value(side).data.real)
             telling = telling & with_rank(finite.reshape(len(finite), 1, 1, -1).any(axis=-1), rank)

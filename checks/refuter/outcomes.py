@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -13,6 +14,7 @@ from flint import arb, fmpq
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point
 from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.arrays import ShapeError
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import CONTEXT, with_rank
 from lemmata.numerics.exact import terms
@@ -46,7 +48,16 @@ class Outcome:
 
 def outcomes(goal: Goal, points: Sequence[Point]) -> list[Outcome]:
     groups = groupby(points, key=lambda point: (point.sizes, id(point.problem)))
-    return [outcome for _, group in groups for outcome in _of_one_shape(goal, list(group))]
+    return [outcome for _, group in groups for outcome in _confirmed(goal, list(group))]
+
+
+def _confirmed(goal: Goal, points: list[Point]) -> list[Outcome]:
+    """A point that breaks the goal is evaluated again, alone, so that no other has a say in the verdict."""
+    if len(points) > 1:
+        with suppress(ShapeError):
+            together = _of_one_shape(goal, points)
+            return [_of_one_shape(goal, [outcome.point])[0] if outcome.breaks else outcome for outcome in together]
+    return [_of_one_shape(goal, [point])[0] for point in points]
 
 
 def in_domain(goal: Goal, point: Point) -> bool:

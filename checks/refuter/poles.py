@@ -12,18 +12,21 @@ from lemmata.checks.refuter.margins import margins
 from lemmata.checks.refuter.moves import moved
 from lemmata.checks.refuter.outcomes import Outcome, in_domain
 from lemmata.checks.refuter.rounding import tidy
+from lemmata.numerics.core.expressions import Expr, Free
+from lemmata.numerics.core.writing import Writer
+from lemmata.numerics.evaluation.evaluate import constant_value
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.simple import of_float
 from lemmata.numerics.exact.terms import ZERO, Failure, Undefined
 from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Name, Node, Solve, number, substitute
+from lemmata.numerics.formulas.tree import Solve, number, substitute
 
 
 def hunt_poles(evidence: Evidence, batch: Batch) -> None:
     """`batch` holds instances inside the domain. Changes of sign come first, since they are the cheaper to find."""
-    operands = [pair for pair in boundaries.critical_operands(evidence.goal) if not isinstance(pair[0], Name)]
+    operands = [pair for pair in boundaries.critical_operands(evidence.goal) if not isinstance(pair[0], Free)]
     for node, fatal in operands:
         _at_crossings(evidence, node, fatal, batch)
     for node, fatal in operands:
@@ -35,7 +38,7 @@ def hunt_poles(evidence: Evidence, batch: Batch) -> None:
             evidence.examine([evidence.rounder.identified(lowest.take([row]), own) for own in (1e-4, 1e-6, 1e-13)])
 
 
-def _at_crossings(evidence: Evidence, node: Node, fatal: bool, batch: Batch) -> None:
+def _at_crossings(evidence: Evidence, node: Expr, fatal: bool, batch: Batch) -> None:
     if evidence.undefined or not (crossing := boundaries.crossings(evidence.sampler, node, batch)):
         return
     name, near = crossing
@@ -46,7 +49,7 @@ def _at_crossings(evidence: Evidence, node: Node, fatal: bool, batch: Batch) -> 
             _at_root(evidence, node, name, near.take([row]))
 
 
-def _lowest(evidence: Evidence, node: Node, batch: Batch) -> Batch:
+def _lowest(evidence: Evidence, node: Expr, batch: Batch) -> Batch:
     """A few instances at which `node` is nearest to zero, as a multiple of its own rounding error, or past it."""
     goal, sampler = evidence.goal, evidence.sampler
     usual = 1 if np.sign(np.nan_to_num(boundaries.heights(goal, node, batch).real)).mean() >= 0 else -1
@@ -74,18 +77,25 @@ def _away_from_ends(evidence: Evidence, batch: Batch) -> np.ndarray:
     return away
 
 
-def _at_root(evidence: Evidence, node: Node, name: str, instance: Batch) -> None:
+def _at_root(evidence: Evidence, node: Expr, name: str, instance: Batch) -> None:
     """A zero with no closed form is named as the root of its equation, once that is shown to lie in the domain."""
     goal = evidence.goal
-    if goal.sizes or len(goal.real_scalars) < len(goal.variables):
+    if (
+        goal.sizes
+        or len(goal.real_scalars) < len(goal.variables)
+        or node.shape
+        or node.uses_problem
+        or "recurrence" in node.uses
+    ):
         return
     point = next(evidence.rounder.candidates(instance, (1e-9,)))
     others = {other: parse_formula(formula_text(x.item()) or "") for other, x in point.values.items() if other != name}
     x = of_float(instance.values[name][0])
     low, high = sorted(tidy(x * fmpq(100 + side, 100), ZERO, 5e-3) for side in (-1, 1))
-    root = Solve((number(terms.fraction(low)), number(terms.fraction(high)), substitute(node, others)), name, "root")
-    found = goal.exactly([point])(root).data.item()
+    operand = Writer(goal.statement.scope, guarded=True)(node)
+    root = Solve((number(terms.fraction(low)), number(terms.fraction(high)), substitute(operand, others)), name, "root")
+    found = constant_value(root, goal.statement.scope.library).data.item()
     if not isinstance(found, Failure):
         point = point.with_value(name, terms.named(found, to_text(root)))
         if in_domain(goal, point):
-            evidence.record(Outcome(point, "undefined", failure=Undefined("it is zero there", to_text(node))))
+            evidence.record(Outcome(point, "undefined", failure=Undefined("it is zero there", to_text(operand))))

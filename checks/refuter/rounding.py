@@ -136,13 +136,13 @@ class Rounder:
 
     def ends(self, variable: Variable, point: Point) -> list[Real]:
         """The exact ends of a range, given the variables before it; None for an end that is an array."""
-        domain, scope = variable.domain, self.goal.scope
+        domain = variable.domain
         assert isinstance(domain, Interval)
         if variable.name in self._constant_ends:
             return self._constant_ends[variable.name]
         value = self.goal.exactly([point])
         ends = [data.item() if (data := value(end).data).size == 1 else None for end in (domain.low, domain.high)]
-        if not any(scope.variables_in(end) or scope.uses_problem(end) for end in (domain.low, domain.high)):
+        if not any(end.variables or end.uses_problem for end in (domain.low, domain.high)):
             self._constant_ends[variable.name] = ends
         return ends
 

@@ -69,7 +69,7 @@ class Sampler:
 
     def ends(self, variable: Variable, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """Shaped to broadcast against the variable's values."""
-        domain, scope = variable.domain, self.goal.scope
+        domain = variable.domain
         if isinstance(domain, Simplex):
             return np.zeros(1), np.full(1, np.inf)
         if variable.name in self._constant_ends:
@@ -79,7 +79,7 @@ class Sampler:
         if any(end.shape[1:CONTEXT] != (1, 1) or end.ndim - CONTEXT not in (0, len(variable.shape)) for end in ends):
             raise InputError(f"an end of the range of {variable.name} is random, or an array of another shape")
         low, high = (end.reshape(len(end), *(end.shape[CONTEXT:] or [1] * len(variable.shape))) for end in ends)
-        if not any(scope.variables_in(end) or scope.uses_problem(end) for end in (domain.low, domain.high)):
+        if not any(end.variables or end.uses_problem for end in (domain.low, domain.high)):
             self._constant_ends[variable.name] = low, high
         return low, high
 

@@ -11,10 +11,10 @@ import numpy as np
 from lemmata.checks.refuter import problems
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point, to_float
+from lemmata.numerics.core.builtins import PROBLEM_NAMES, PROBLEM_SIZES
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import Space
-from lemmata.numerics.formulas.builtins import PROBLEM_CONSTANTS, PROBLEM_FUNCTIONS, PROBLEM_SIZES
 from lemmata.numerics.formulas.declarations import Interval, Variable
 
 _EVERY_STEP = (*range(12), 15, 19, 23, 31, 47, 63, 100, 127, 255, 511, 1023, 4095, 16383)
@@ -57,13 +57,9 @@ def layouts(goal: Goal, effort: float) -> list[Layout]:
 
 def _allowed_shapes(goal: Goal) -> list[problems.Shape]:
     """Each shape, with n raised as far as side conditions such as n >= 8 demand."""
-    scope, others = goal.scope, {*PROBLEM_CONSTANTS, *PROBLEM_FUNCTIONS} - {*PROBLEM_SIZES}
-    conditions = [
-        given
-        for given in goal.givens
-        if not scope.variables_in(given) and not any(scope.calls(given, name) for name in others)
-    ]
-    used = [name for name in PROBLEM_SIZES if any(scope.calls(given, name) for given in conditions)]
+    others = PROBLEM_NAMES - {*PROBLEM_SIZES}
+    conditions = [given for given in goal.givens if not given.variables and given.uses.isdisjoint(others)]
+    used = [name for name in PROBLEM_SIZES if any(name in given.uses for given in conditions)]
     known: dict[tuple[int, ...], bool] = {}
 
     def meets(shape: problems.Shape) -> bool:
@@ -71,7 +67,7 @@ def _allowed_shapes(goal: Goal) -> list[problems.Shape]:
         if key not in known:
             tables = np.empty((0, 0, 0, shape.size, shape.inputs, shape.labels))
             space = cast(Space, SimpleNamespace(n=shape.n, hypotheses=tables))
-            value = Interpreter(scope, Floats(extended=True), {}, space)
+            value = Interpreter(Floats(extended=True), {}, space)
             known[key] = all((value(given).data != 0).all() for given in conditions)
         return known[key]
 
@@ -109,9 +105,7 @@ def _range(goal: Goal, variable: Variable, sizes: dict[str, int]) -> tuple[float
     assert isinstance(domain, Interval)
     value = goal.exactly([Point(sizes)])
     low, high = (
-        to_float(value.arrays.scalar(value(end), "an end").item())
-        if goal.scope.variables_in(end) <= sizes.keys() and not goal.scope.uses_problem(end)
-        else math.nan
+        to_float(value(end).data.flat[0]) if end.variables <= sizes.keys() and not end.uses_problem else math.nan
         for end in (domain.low, domain.high)
     )
     high = math.inf if not math.isfinite(high) else math.floor(high) if domain.high_closed else math.ceil(high) - 1

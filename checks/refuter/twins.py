@@ -7,6 +7,7 @@ from fractions import Fraction
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.outcomes import Outcome
 from lemmata.checks.refuter.search import Search, searching
+from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.formulas.tree import Call, Node, Number, Operation, Relation, number
 
 TIGHTENINGS = (Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(9, 10))
@@ -39,12 +40,19 @@ def _tightened(goal: Goal, amount: Fraction) -> Node:
     """The right side moves by that fraction of its size. In a bound on a probability, the event's threshold moves."""
     if goal.probability_sides:
         chance, level, above = goal.probability_sides
-        event = chance.children[0]
+        event = chance.parts[0].source
         if isinstance(event, Relation) and len(event.operators) == 1 and event.operators[0][0] in "<>":
             threshold = _moved(event.args[1], amount, down=above == (event.operators[0][0] == ">"))
             twin = Call((Relation((event.args[0], threshold), event.operators),), "prob")
-            return Relation((twin, level), (("<" if above else ">") + "=" * (not goal.strict),))
-    return Relation((goal.left, _moved(goal.right, amount, down=goal.operator[0] == "<")), (goal.operator,))
+            return Relation((twin, _written(level)), (("<" if above else ">") + "=" * (not goal.strict),))
+    return Relation(
+        (_written(goal.left), _moved(_written(goal.right), amount, down=goal.operator[0] == "<")), (goal.operator,)
+    )
+
+
+def _written(side: Expr) -> Node:
+    assert side.source
+    return side.source
 
 
 def _moved(side: Node, amount: Fraction, down: bool) -> Node:

@@ -14,7 +14,7 @@ from lemmata.checks.prover.proving import Prover
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.verification import as_proved
 from lemmata.numerics.effort import METER, OutOfTime
-from lemmata.numerics.formulas.tree import Number
+from lemmata.numerics.formulas.tree import Node, Number
 from lemmata.theorems.claim import Claim
 
 # Units of work at effort 1: before the refuter's search, and after it.
@@ -22,17 +22,25 @@ _FIRST_TRY, _SECOND_TRY = 500_000, 4_500_000
 
 
 class Proofs:
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, conclusion: Node | None = None) -> None:
+        """`conclusion` stands in for the claim's own."""
         self.claim, self.deadline = claim, METER.deadline
+        self.statement = claim.meaning.concluding(conclusion) if conclusion else claim.meaning
+        self.name = f"{claim.name}.conclusion" if conclusion else claim.name
         # A low effort shortens the search for a proof only where none was asked for.
         self.effort = max(claim.effort, 1 if claim.expect == "proved" else 0)
 
     @cached_property
     def provers(self) -> list[Prover]:
         """A claim about a few entries is often easier for any number of them, so that is tried first."""
-        sizes = [size for variable in self.claim._declared for size in variable.shape]
-        readings = (True, False) if any(isinstance(size, Number) and size.value > 2 for size in sizes) else (False,)
-        return [Prover(self.claim, 2 * _FIRST_TRY * max(self.effort, 0.2), any_size) for any_size in readings]
+        sizes = [size for variable in self.statement.declared for size in variable.shape]
+        readings = (
+            (True, False)
+            if any(isinstance(size.source, Number) and size.source.value > 2 for size in sizes)
+            else (False,)
+        )
+        work = 2 * _FIRST_TRY * max(self.effort, 0.2)
+        return [Prover(self.statement, work, any_size, self.claim.witness) for any_size in readings]
 
     def first_try(self, place: int) -> Result | None:
         work = _SECOND_TRY * self.effort / 2 if self.claim.expect == "proved" else _FIRST_TRY * min(self.effort, 1)
@@ -47,14 +55,14 @@ class Proofs:
 
     def whole(self, work: float = _SECOND_TRY / 2) -> Result | None:
         """`work` is for each link."""
-        return self._attempt(list(range(len(self.provers[0].links))), work)
+        return self._attempt(list(range(len(self.statement.steps))), work)
 
     def _attempt(self, places: list[int], work: float, point: Mapping[str, Any] | None = None) -> Result | None:
         for prover in self.provers:
             if all(prover.attempt(place, work, point) for place in places):
                 # Checking is not search, so only the claim's own time limit ends it.
                 with suppress(OutOfTime, Rejected), METER.until(self.deadline):
-                    certificate, proof = prover.certificate(places)
+                    certificate, proof = prover.certificate(places, self.name)
                     return as_proved(result_for(self.claim, "undecided", "", certificate=certificate), proof)
         return None
 

@@ -27,7 +27,7 @@ def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Search | 
     try:
         with suppress(OutOfTime):
             search = Search(Goal(claim, node), effort)
-            search.run(proposed_point(search.goal))
+            search.run(proposed_point(search.goal, claim.witness))
     except InputError as error:
         return result_for(claim, "error", str(error)), None
     if search is None or not (search.finished or search.evidence.broken):
@@ -66,7 +66,7 @@ def _verdict(search: Search) -> Result | None:
 
 def _twin(search: Search) -> dict[str, Any] | None:
     goal = search.goal
-    if not goal.is_relation or goal.operator == "!=" or any(map(goal.scope.declares, ("min", "max"))):
+    if not goal.is_relation or goal.operator == "!=" or any(map(goal.statement.scope.declares, ("min", "max"))):
         return None
     try:
         found = refuted_twin(search)

@@ -22,14 +22,13 @@ from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.requests import Typed
 from lemmata.numerics.effort import METER, OutOfTime, deep_recursion
+from lemmata.numerics.evaluation.evaluate import constant_value
 from lemmata.numerics.exact.digits import certain_digits
 from lemmata.numerics.exact.simple import of_float, simplest_between
 from lemmata.numerics.exact.terms import rational
-from lemmata.numerics.formulas.builtins import UNBOUNDED
-from lemmata.numerics.formulas.declarations import Interval
-from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.printing import to_text
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.declarations import UNBOUNDED, Interval
+from lemmata.numerics.formulas.tree import conjuncts
+from lemmata.theorems.claim import Claim
 from lemmata.theorems.typed import as_claim
 
 _PATIENCE = 0.8
@@ -51,7 +50,7 @@ def proved_range(refutation: tuple[Claim | Typed, str], seconds: float = math.in
     deadline, found = time.monotonic() + _PATIENCE * seconds, None
     with suppress(OutOfTime), deep_recursion(), METER.apart(), METER.until(deadline), np.errstate(all="ignore"):
         ranges: list[str] = []
-        if len(claim._declared) == 1 and not claim._declared[0].shape and not claim.problem:
+        if len(declared := claim.meaning.declared) == 1 and not declared[0].shape and not claim.problem:
             with searching(), METER.trying(_SCAN_WORK):
                 ranges = list(dict.fromkeys(_Scan(claim, witness).ranges()))
         narrowed = (Claim(claim.holds, text, given=claim.given, let=claim.let) for text in ranges)
@@ -61,21 +60,21 @@ def proved_range(refutation: tuple[Claim | Typed, str], seconds: float = math.in
 
 class _Scan:
     def __init__(self, claim: Claim, witness: str) -> None:
-        (self.variable,) = claim._declared
-        assert claim._holds and isinstance(self.variable.domain, Interval)
-        self.goals = [Goal(claim, link) for link in conjuncts(claim._holds)]
+        (self.variable,) = claim.meaning.declared
+        assert claim.meaning.formula and isinstance(self.variable.domain, Interval)
+        self.goals = [Goal(claim, link) for link in conjuncts(claim.meaning.formula)]
         domain, value = self.variable.domain, self.goals[0].exactly([Point({})])
-        self.is_integer, self.is_size = domain.integer, bool(claim._domain.sizes)
+        self.is_integer, self.is_size = domain.integer, bool(claim.meaning.sizes)
         self.low, self.high = (
             _End(
                 x := to_float(value(end).data.item()),
-                to_text(end).replace(UNBOUNDED, "inf"),
+                end.text.replace(UNBOUNDED, "inf"),
                 closed and abs(x) < math.inf,
             )
             for end, closed in ((domain.low, domain.low_closed), (domain.high, domain.high_closed))
         )
         # A claim may fail at one point alone, which no grid would meet.
-        self.witness = _End(to_float(value(parse_formula(witness)).data.item()), witness, False)
+        self.witness = _End(to_float(constant_value(witness, claim.meaning.scope.library).data.item()), witness, False)
 
     def ranges(self) -> Iterator[str]:
         """The widest stretch with its simplest ends, then with ends rounded inwards, and then its middle."""

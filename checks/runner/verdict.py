@@ -9,13 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmata.checks.prover.proving import about
 from lemmata.checks.results import CONCLUSIONS, Result, result_for
 from lemmata.checks.runner.proofs import Proofs
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Node, Relation
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
+from lemmata.theorems.claim import Claim
 
 _WORST_FIRST = ("error", "refuted", "undecided", "checked", "proved")
 _STATED = {
@@ -30,10 +29,10 @@ _PATIENCE = 0.9
 
 def check_claim(claim: Claim, seconds: float = math.inf) -> Result:
     start = time.monotonic()
-    if claim.stated or claim._holds is None:
+    if claim.stated or (formula := claim.meaning.formula) is None:
         return result_for(claim, "stated", _STATED[claim.stated or "informal"])
     with deep_recursion(), METER.apart(), METER.until(start + _PATIENCE * seconds), np.errstate(all="ignore"):
-        links = conjuncts(claim._holds)
+        links = conjuncts(formula)
         proofs = None if claim.over or claim.problem else Proofs(claim)
         result = (
             _of_steps(claim, links, proofs)
@@ -74,11 +73,11 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
             claim, "checked", _checked_steps(steps, instances), instances=instances, steps=steps, no_proof=no_proof
         )
     reason, conclusion = f"step {place + 1}, {to_text(links[place])}: {worst.reason}", None
-    if isinstance(chain := claim._holds, Relation):
+    if isinstance(chain := claim.meaning.formula, Relation):
         direction = next((operator[0] for operator in chain.operators if operator != "=="), "=")
         operator = direction if direction in chain.operators else direction + "="
         ends = Relation((chain.args[0], chain.args[-1]), (operator,))
-        conclusion = part(ends, "conclusion", 1, proofs and Proofs(about(claim, ends, "conclusion")), 0)
+        conclusion = part(ends, "conclusion", 1, proofs and Proofs(claim, ends), 0)
         reason += f"; the conclusion {CONCLUSIONS[conclusion.verdict]}"
     return result_for(claim, worst.verdict, reason, witness=worst.witness, steps=steps, conclusion=conclusion)
 

@@ -10,17 +10,32 @@ from lemmata.checks.kernel.support import Rejected, forget
 from lemmata.checks.output.explanations import explained
 from lemmata.checks.results import Result
 from lemmata.numerics.effort import METER, deep_recursion
+from lemmata.numerics.errors import shorten
+from lemmata.numerics.formulas.printing import let_text
+from lemmata.theorems.library import library
 
 
 def verdict_on(certificate: Any, name: str) -> Result:
     forget()
     claimed = certificate.get("statement") if isinstance(certificate, dict) else None
     result = Result(id=name, verdict="error", statement=claimed if isinstance(claimed, str) else "", reason="")
+    changed = ", ".join(_redefined(certificate))
     try:
         with deep_recursion(), METER.apart():
-            return as_proved(result, verified(certificate))
+            result = as_proved(result, verified(certificate, library()))
+        remark = f"; its definition of {changed} differs from the library's, and this is a proof for the library's"
     except Rejected as error:
-        return replace(result, reason=str(error))
+        result = replace(result, reason=str(error))
+        remark = f"; it was made with a definition of {changed} that differs from the library's"
+    return replace(result, reason=result.reason + remark) if changed else result
+
+
+def _redefined(certificate: Any) -> list[str]:
+    carried = certificate.get("definitions") if isinstance(certificate, dict) else None
+    pairs = carried.items() if isinstance(carried, dict) else ()
+    return [
+        shorten(str(name), 40) for name, text in pairs if name not in library() or let_text(library()[name]) != text
+    ]
 
 
 def as_proved(result: Result, proof: Proof) -> Result:
@@ -28,4 +43,11 @@ def as_proved(result: Result, proof: Proof) -> Result:
     count = len(proof.steps)
     steps = f"{count:,} step{'s' * (count != 1)}" if count else "it from the signs of its parts"
     reason = f"the kernel checked {steps}" + ", trusting Z3" * proof.uses_z3
-    return replace(result, verdict="proved", reason=reason, uses_z3=proof.uses_z3, explanation=explained(proof))
+    return replace(
+        result,
+        verdict="proved",
+        reason=reason,
+        uses_z3=proof.uses_z3,
+        explanation=explained(proof),
+        extended=proof.obligations.statement.extended or None,
+    )

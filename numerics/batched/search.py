@@ -33,8 +33,8 @@ def infimum(function: Function, low: Array, high: Array) -> Array:
         best, least = xp.where(height < least, place, best), xp.where(height < least, height, least)
 
     side = _points_at_once(low) // 2
-    for start in range(0, len(_GRID), 2 * side):
-        improve(_column(_GRID[start : start + 2 * side], low))
+    for places in np.array_split(_GRID, len(_GRID) // (2 * side)):
+        improve(_column(places, low))
     offsets, radius = _column(np.array([k for k in range(-side, side + 1) if k]), low), _STEP
     while radius > _RESOLUTION:
         radius /= side + 1
@@ -47,9 +47,7 @@ def root(function: Function, low: Array, high: Array) -> Array:
     """Bisection of the one change of sign on a grid; nan if the grid shows none, or several."""
     xp, ends = namespace(low), (detached(low), detached(high))
     left, right, last_place, last_sign, changes = (xp.zeros_like(ends[0]) for _ in range(5))
-    count = _points_at_once(low)
-    for start in range(0, len(_GRID), count):
-        places = _GRID[start : start + count]
+    for places in np.array_split(_GRID, len(_GRID) // _points_at_once(low)):
         values, noises = _measure(function, _stretch(_column(places, low), *ends))
         signs = xp.where((xp.abs(values) > noises) | xp.isinf(values), xp.sign(values), 0.0)
         for place, sign in zip(places.tolist(), signs):
@@ -99,4 +97,4 @@ def _column(values: np.ndarray, batch: Array) -> Array:
 
 
 def _points_at_once(batch: Array) -> int:
-    return min(max(_CHEAP_POINTS // max(math.prod(batch.shape), 1), 2), 60)
+    return min(max(_CHEAP_POINTS // max(math.prod(batch.shape), 1), 2), 58)

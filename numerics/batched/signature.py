@@ -1,112 +1,81 @@
-"""Whether a formula can run on arrays, and how many axes of each argument are its own rather than the batch's.
+"""Which parameters of an array function are vectors or matrices, guessed from how its formula uses them."""
 
-The language does not say which parameters are vectors, so that is read from their use: whatever is subscripted,
-measured or reduced is an array, unless the formula also uses it as a number.
-"""
+from collections.abc import Collection, Sequence
 
-from collections.abc import Mapping, Sequence
-
-from lemmata.numerics.errors import InputError, located
-from lemmata.numerics.formulas import builtins, tree
-from lemmata.numerics.formulas.declarations import Definition
-from lemmata.numerics.formulas.scope import Library
-
-# These have batched implementations of their own; each entry is the number of arguments that come before the laws.
-DIVERGENCES = {"entropy": 0, "kl": 0, "renyi": 1, "chi2": 0, "js": 0, "tv": 0, "hellinger2": 0}
-_OF_ARRAYS = ("len", "is_distribution")
-_TRANSLATED = frozenset(builtins.FUNCTIONS) - {"_augustin"}
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.primitives.binders import SOLVERS
 
 # The parameters whose axes a value may have, each with the number of subscripts applied to it.
-Uses = frozenset[tuple[str, int]]
-_NONE: Uses = frozenset()
+Axes = frozenset[tuple[str, int]]
+_NONE: Axes = frozenset()
 # Marks an array that the formula builds, or a part of one: it may have axes whatever the parameters are.
 _BUILT = ("", 0)
 
 
-def ranks_of(node: tree.Node, parameters: Sequence[str], library: Library) -> list[int]:
-    """0 for a number, 1 for a vector, 2 for a matrix. Raises InputError at a construct that has no translation."""
-    reader = _Reader(library)
-    reader.numbers |= reader.uses(node, {name: frozenset({(name, 0)}) for name in parameters})
+def guessed_ranks(expr: Expr, parameters: Sequence[str], of_vectors: dict[str, int]) -> list[int]:
+    """`expr` takes them all for numbers. `of_vectors` has functions whose arguments from some place on are vectors."""
+    reader = _Reader(of_vectors)
+    reader.numbers |= reader.axes(expr)
     ranks = dict.fromkeys(("", *parameters), 0)
 
-    def make_arrays(uses: Uses) -> None:
-        for name, depth in uses:
+    def make_arrays(axes: Axes) -> None:
+        for name, depth in axes:
             ranks[name] = max(ranks[name], depth + 1)
 
-    for uses in reader.reduced:
+    for axes in reader.reduced:
         # In p*p[i], the entry is a number.
-        reader.numbers |= {(name, depth) for name, depth in uses if (name, depth - 1) in uses}
-    make_arrays(frozenset({_BUILT}).union(*(uses for uses in reader.reduced if len(uses) == 1)))
-    for uses in reader.reduced:
-        make_arrays(uses - reader.numbers)
-    for uses in reader.reduced:
-        if not any(ranks[name] > depth for name, depth in uses):
-            make_arrays(uses)
+        reader.numbers |= {(name, depth) for name, depth in axes if (name, depth - 1) in axes}
+    make_arrays(frozenset({_BUILT}).union(*(axes for axes in reader.reduced if len(axes) == 1)))
+    for axes in reader.reduced:
+        make_arrays(axes - reader.numbers)
+    for axes in reader.reduced:
+        if not any(ranks[name] > depth for name, depth in axes):
+            make_arrays(axes)
     return [ranks[name] for name in parameters]
 
 
 class _Reader:
-    def __init__(self, library: Library) -> None:
-        self.library = library
+    def __init__(self, of_vectors: dict[str, int]) -> None:
+        self.of_vectors = of_vectors
         # What has to be an array, and what stands where a number would do.
-        self.reduced: list[Uses] = []
+        self.reduced: list[Axes] = []
         self.numbers: set[tuple[str, int]] = set()
+        self._known: dict[Expr, Axes] = {}
 
-    def uses(self, node: tree.Node, names: Mapping[str, Uses]) -> Uses:
-        match node:
-            case tree.Name(name):
-                return names[name] if name in names else self._call(name, [])
-            case tree.Loop():
-                self.numbers |= (body := self._term(node, names))
-                return body | {_BUILT}
-            case tree.Solve((low, high, body), variable):
-                self._as_numbers([low, high], names)
-                self._as_numbers([body], {**names, variable: _NONE})
-                return _NONE
-            case tree.Array(items):
-                self._as_numbers(items, names)
+    def axes(self, expr: Expr) -> Axes:
+        if expr not in self._known:
+            self._known[expr] = self._axes(expr)
+        return self._known[expr]
+
+    def _axes(self, expr: Expr) -> Axes:
+        match expr:
+            case ex.Free(name):
+                return frozenset({(name, 0)})
+            case ex.Stack(items):
+                self._as_numbers(items)
                 return frozenset({_BUILT})
-            case tree.Index((base, *subscripts)):
-                self._as_numbers(subscripts, names)
-                uses = self.uses(base, names)
-                for _ in subscripts:
-                    self.reduced.append(uses)
-                    arrays = uses - (self.numbers - {_BUILT}) or uses
-                    uses = frozenset((name, depth + 1) if name else _BUILT for name, depth in arrays)
-                return uses
-            case tree.Call((tree.Loop() as loop,), name) if name in builtins.REDUCTIONS:
-                return self._term(loop, names)
-            case tree.Call(args, name):
-                return self._call(name, [self.uses(arg, names) for arg in args])
-        return _NONE.union(*(self.uses(child, names) for child in node.children))
+            case ex.Bind((low, high, body, *condition), kind):
+                self._as_numbers([low, high, *condition, *([body] if kind == "array" or kind in SOLVERS else ())])
+                return _NONE if kind in SOLVERS else self.axes(body) | ({_BUILT} if kind == "array" else _NONE)
+            case ex.Entry((array, subscript)):
+                self._as_numbers([subscript])
+                self.reduced.append(axes := self.axes(array))
+                arrays = axes - (self.numbers - {_BUILT}) or axes
+                return frozenset((name, depth + 1) if name else _BUILT for name, depth in arrays)
+            case ex.Use(args, definition) if definition.name in self.of_vectors:
+                self._as_numbers(args[: self.of_vectors[definition.name]])
+                self.reduced += map(self.axes, args[self.of_vectors[definition.name] :])
+                return _NONE
+            case ex.Use(body=body, requirements=requirements):
+                self._as_numbers(requirements)
+                return self.axes(body)
+            case ex.Fold((array,)) | ex.Length((array,)) | ex.IsDistribution((array,)):
+                self.reduced.append(self.axes(array))
+                return _NONE
+            case ex.Law((array,)) if len(self.axes(array)) == 1:
+                self.reduced.append(self.axes(array))
+        return _NONE.union(*map(self.axes, expr.parts))
 
-    def _as_numbers(self, nodes: Sequence[tree.Node], names: Mapping[str, Uses]) -> None:
-        for node in nodes:
-            self.numbers |= self.uses(node, names)
-
-    def _term(self, loop: tree.Loop, names: Mapping[str, Uses]) -> Uses:
-        low, high, body, *conditions = loop.args
-        inner = {**names, loop.variable: _NONE}
-        self._as_numbers([low, high], names)
-        self._as_numbers(conditions, inner)
-        return self._term(body, inner) if loop.continued and isinstance(body, tree.Loop) else self.uses(body, inner)
-
-    def _call(self, name: str, args: list[Uses]) -> Uses:
-        if name in DIVERGENCES or name in _OF_ARRAYS or (name in builtins.REDUCTIONS and len(args) == 1):
-            first = DIVERGENCES.get(name, 0)
-            self.numbers.update(*args[:first])
-            self.reduced += args[first:]
-            return _NONE
-        if name == "_law" and len(args[0]) == 1:
-            self.reduced += args
-        if name in self.library:
-            return self._defined(self.library[name], args)
-        if name not in _TRANSLATED and name not in builtins.CONSTANTS:
-            raise InputError(f"{name.lstrip('_')} cannot be computed on arrays")
-        return _NONE.union(*args)
-
-    def _defined(self, definition: Definition, args: list[Uses]) -> Uses:
-        names = dict(zip(definition.parameters or (), args))
-        with located(definition.name):
-            self._as_numbers(definition.requirements, names)
-            return self.uses(definition.body, names)
+    def _as_numbers(self, parts: Collection[Expr]) -> None:
+        self.numbers.update(*map(self.axes, parts))

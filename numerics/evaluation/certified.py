@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.numerics.effort import METER
-from lemmata.numerics.evaluation.values import CONTEXT, Data
+from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data
 from lemmata.numerics.exact import operations, terms
 from lemmata.numerics.exact.signs import as_integer, compare, sign
 from lemmata.numerics.exact.terms import ONE, ZERO, Failure, Real, Term, Undefined, Unknown, is_free
@@ -19,7 +19,6 @@ from lemmata.numerics.ranges.infimum import infimum
 from lemmata.numerics.ranges.pieces import Curve
 from lemmata.numerics.ranges.root import root
 
-_NAMED: dict[str, Callable[[], Real]] = {"pi": terms.pi, "E": terms.euler, "inf": lambda: terms.INFINITY}
 _SERIAL = count()
 
 
@@ -49,15 +48,12 @@ def entrywise(function: Callable[..., Real], *args: Data) -> Data:
     return np.frompyfunc(once, len(args), 1)(*args)
 
 
-class Certified:
-    approximate = False
-
+class Certified(Arithmetic):
     def __init__(self, extended: bool) -> None:
         self.extended = extended
-        self.place: Callable[[], str] = str
 
     def constant(self, value: Fraction | str) -> Data:
-        return single(_NAMED[value]() if isinstance(value, str) else terms.rational(value))
+        return single(terms.constant(value))
 
     def integers(self, values: np.ndarray) -> Data:
         return entrywise(fmpq, values.astype(object))

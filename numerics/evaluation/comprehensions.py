@@ -8,14 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lemmata.numerics import limits
+from lemmata.numerics.core.expressions import Bind
 from lemmata.numerics.effort import METER
-from lemmata.numerics.evaluation.arrays import FOLDS, Arrays, ShapeError, past_limit
+from lemmata.numerics.evaluation.arrays import LONGEST_VARYING, Arrays, ShapeError, ShapeVaries, past_limit
 from lemmata.numerics.evaluation.values import CONTEXT, Data, Evaluator, Value, with_rank
-from lemmata.numerics.formulas.tree import Loop
-
-# In a batch whose instances disagree on a range, longer ranges are not evaluated.
-_LONGEST_VARYING_RANGE = 200
-_NEUTRAL: dict[str, int | str] = {"sum": 0, "any": 0, "prod": 1, "all": 1}
+from lemmata.numerics.primitives.binders import REDUCTIONS
 
 
 @dataclass(frozen=True)
@@ -34,39 +31,39 @@ class Comprehensions:
         """An index may run along a spare axis of the context, so that its body is evaluated only once."""
         self.arrays, self.arithmetic, self.spare_axes = arrays, arrays.arithmetic, spare_axes
 
-    def array(self, loop: Loop, here: Evaluator) -> Value:
+    def array(self, loop: Bind, here: Evaluator) -> Value:
         terms = self._terms(loop, here)
         if terms.values is None or terms.kept or terms.trouble:
-            raise ShapeError("an array needs at least one entry, and a length that is the same everywhere")
+            raise ShapeVaries("an array needs at least one entry, and a length that is the same everywhere")
         return terms.values
 
-    def reduce(self, name: str, loop: Loop, here: Evaluator) -> Value:
+    def reduce(self, loop: Bind, here: Evaluator) -> Value:
         terms = self._terms(loop, here)
-        result = self._fold(name, terms)
+        result = self.arrays.spread(self._fold(loop.kind, terms), loop.shape, here)
         return self.arrays.apply("select", terms.trouble[0], result, terms.trouble[1]) if terms.trouble else result
 
     def _fold(self, name: str, terms: Terms) -> Value:
-        arrays, arithmetic, kept = self.arrays, self.arithmetic, terms.kept
+        arrays, arithmetic, kept, record = self.arrays, self.arithmetic, terms.kept, REDUCTIONS[name]
         none = Value(arithmetic.undefined(f"{name} of no terms"))
-        neutral = arrays.number(_NEUTRAL.get(name, "inf"))
+        neutral = (
+            arrays.apply("neg", arrays.number("inf")) if record.neutral == "-inf" else arrays.number(record.neutral)
+        )
         if terms.values is None:
-            return neutral if name in _NEUTRAL else none
+            return none if record.needs_terms else neutral
         data, rank = terms.values.data, len(terms.values.shape)
         if kept:
-            neutral = arrays.apply("neg", neutral) if name in ("max", "argmax") else neutral
             data = arithmetic.apply("select", with_rank(kept.data, rank), data, with_rank(neutral.data, rank))
-        if name in FOLDS:
-            result = Value(arithmetic.reduce(FOLDS[name], np.moveaxis(data, CONTEXT, -1)), terms.values.sequences)
-        else:
+        if record.gives_index:
             place = arrays.fold(name, Value(data))
             if kept:  # A term that does not count can only win a tie at infinity.
                 place = arrays.apply("select", arrays.entry(kept, place), place, arrays.fold("argmax", kept))
             result = arrays.entry(Value(arithmetic.integers(np.array(terms.indices)[None, None, None])), place)
-        return (
-            arrays.apply("select", arrays.fold("any", kept), result, none) if kept and name not in _NEUTRAL else result
-        )
+        else:
+            reduced = arithmetic.reduce(record.operation, arrays.xp.moveaxis(data, CONTEXT, -1))
+            result = Value(reduced, terms.values.sequences)
+        return arrays.apply("select", arrays.fold("any", kept), result, none) if kept and record.needs_terms else result
 
-    def _terms(self, loop: Loop, here: Evaluator) -> Terms:
+    def _terms(self, loop: Bind, here: Evaluator) -> Terms:
         low, high = (here.value(end) for end in loop.args[:2])
         first, last, trouble = self._range(low, high)
         if not first.size:
@@ -74,7 +71,7 @@ class Comprehensions:
         indices, shared = range(int(first.min()), int(last.max()) + 1), range(int(first.max()), int(last.min()) + 1)
         if len(indices) > limits.LOOP_LENGTH:
             raise past_limit(f"the range is longer than the limit of {limits.LOOP_LENGTH:,} terms")
-        if self.spare_axes and len(indices) > 2 and not here.recurs(loop):
+        if self.spare_axes and len(indices) > 2 and "recurrence" not in loop.uses:
             with suppress(ShapeError):  # A shape may depend on the index.
                 along = self._along_axis(loop, here, indices, (low, high) if shared != indices else None)
                 return Terms(along.indices, along.values, along.kept, trouble)
@@ -87,7 +84,7 @@ class Comprehensions:
                 parts.append(Terms([index] * len(part.indices), part.values, part.kept))
         return self._joined(parts, trouble)
 
-    def _along_axis(self, loop: Loop, here: Evaluator, indices: range, ends: tuple[Value, Value] | None) -> Terms:
+    def _along_axis(self, loop: Bind, here: Evaluator, indices: range, ends: tuple[Value, Value] | None) -> Terms:
         spare = self.spare_axes
         axis, self.spare_axes = spare[0], spare[1:]
         try:
@@ -109,23 +106,25 @@ class Comprehensions:
             repeated, Value(unrolled(part.values.data)), Value(unrolled(part.kept.data)) if part.kept else None
         )
 
-    def _at(self, loop: Loop, here: Evaluator, position: Value, ends: tuple[Value, Value] | None) -> Terms:
+    def _at(self, loop: Bind, here: Evaluator, position: Value, ends: tuple[Value, Value] | None) -> Terms:
         """The terms for one value of the index: just one, unless a second index follows."""
         arrays, inner, body = self.arrays, here.binding({loop.variable: position}), loop.args[2]
         tests = [arrays.compare("<=", ends[0], position), arrays.compare("<=", position, ends[1])] if ends else []
-        tests += [Value(arrays.scalar(inner.value(condition), "a condition")) for condition in loop.args[3:]]
+        tests += [inner.value(condition) for condition in loop.args[3:]]
         kept = None
         for test in tests:
             kept = arrays.both(kept, test) if kept else test
-        truth = self.arithmetic.decided(kept.data) if kept else True
+        truth = arrays.decided(kept) if kept else True
         if truth is False:
             return Terms([])
-        if loop.continued and isinstance(body, Loop):
+        if loop.continued and isinstance(body, Bind):
             part = self._terms(body, inner)
             if part.trouble:
                 usable, failure = part.trouble
                 shape = part.values.shape[1:] if part.values else ()
-                failures = np.broadcast_to(with_rank(failure.data, len(shape) + 1), (*failure.data.shape, 1, *shape))
+                failures = arrays.xp.broadcast_to(
+                    with_rank(failure.data, len(shape) + 1), (*failure.data.shape, 1, *shape)
+                )
                 unusable = arrays.stack([arrays.compare("==", usable, arrays.false)])
                 part = self._joined([*[part] * bool(part.values), Terms([0], Value(failures), unusable)], None)
         else:
@@ -143,36 +142,23 @@ class Comprehensions:
         if not values:
             return Terms([], trouble=trouble)
         sequences = self.arrays.common([Value(value.data[:, :, :, 0], value.sequences) for value in values]).sequences
-        kept = (
-            Value(_concatenated([self._kept(part).data for part in parts]))
-            if any(part.kept for part in parts)
-            else None
-        )
+        kept = None
+        if any(part.kept for part in parts):
+            kept = Value(self.arrays.concatenated([self._kept(part).data for part in parts]))
         indices = [index for part in parts for index in part.indices]
-        return Terms(indices, Value(_concatenated([value.data for value in values]), sequences), kept, trouble)
+        return Terms(
+            indices, Value(self.arrays.concatenated([value.data for value in values]), sequences), kept, trouble
+        )
 
     def _range(self, low: Value, high: Value) -> tuple[np.ndarray, np.ndarray, tuple[Value, Value] | None]:
         """The first and the last index of each instance whose range can be used."""
-        arrays, arithmetic = self.arrays, self.arithmetic
-        (first, low_whole), (last, high_whole) = (
-            arithmetic.as_integers(arrays.scalar(x, "an end")) for x in (low, high)
-        )
+        if isinstance(low.known, int) and isinstance(high.known, int):
+            return np.array([low.known]), np.array([high.known]), None
+        (first, low_whole), (last, high_whole) = (self.arithmetic.as_integers(end.data) for end in (low, high))
         first, last, usable = np.broadcast_arrays(first, last, low_whole & high_whole)
-        if len(usable) > 1 and (np.ptp(first) or np.ptp(last)):
-            usable = usable & (np.maximum(np.abs(first), np.abs(last)) <= _LONGEST_VARYING_RANGE)
-        trouble = None
-        if not usable.all():
-            whole = arrays.both(*[arrays.compare("==", arrays.apply("floor", end), end) for end in (low, high)])
-            unknown = Value(arithmetic.unknown("the range is too long, or varies too much"))
-            undefined = Value(arithmetic.undefined("the ends of a range must be integers"))
-            trouble = Value(arithmetic.integers(usable.astype(int))), arrays.apply("select", whole, unknown, undefined)
-        return first[usable], last[usable], trouble
-
-
-def _concatenated(items: list[Data]) -> Data:
-    contexts = {item.shape[:CONTEXT] for item in items}
-    if len(contexts) > 1:
-        context = np.broadcast_shapes(*contexts)
-        items = [np.broadcast_to(item, context + item.shape[CONTEXT:]) for item in items]
-    METER.spend(4 * len(items) + 0.005 * len(items) * items[0].size)
-    return np.concatenate(items, axis=CONTEXT)
+        if len(usable) > 1 and (np.ptp(first) or np.ptp(last)) and self.arithmetic.on_host:
+            usable = usable & (np.maximum(np.abs(first), np.abs(last)) <= LONGEST_VARYING)
+        if usable.all():
+            return first, last, None
+        failure = self.arrays.unusable("the ends of a range", low, high)
+        return first[usable], last[usable], (Value(self.arithmetic.integers(usable.astype(int))), failure)

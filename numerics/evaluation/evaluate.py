@@ -12,6 +12,9 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.numerics import limits
+from lemmata.numerics.core.scope import Scope
+from lemmata.numerics.core.standard import Library
+from lemmata.numerics.core.statement import elaborator, is_extended
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import InputError, UndecidedError, located
 from lemmata.numerics.evaluation.certified import Certified, NeedsWholeProblem
@@ -24,7 +27,6 @@ from lemmata.numerics.exact.normal_form import simplified
 from lemmata.numerics.exact.terms import Failure, PastLimit, Real, Term, Undefined, is_free
 from lemmata.numerics.formulas.declarations import Clause, Definition
 from lemmata.numerics.formulas.parse import parse_definition, parse_formula
-from lemmata.numerics.formulas.scope import Library, Scope
 from lemmata.numerics.formulas.tree import Array, Name, Node, number
 from lemmata.numerics.problems.problem import Problem
 from lemmata.numerics.problems.stream import Progress
@@ -79,6 +81,11 @@ def as_formula(value: Any) -> Node:
     raise InputError(f"{value!r} is neither a number nor a formula")
 
 
+def constant_value(value: Any, library: Library) -> Value:
+    """Of a formula in the library's names alone, or of a list of them."""
+    return Interpreter(Certified(extended=False), {})(elaborator(library)(as_formula(value)))
+
+
 def evaluate_formula(
     formula: Any,
     at: Mapping[str, Any],
@@ -91,14 +98,13 @@ def evaluate_formula(
         raise InputError(f"the number of digits must be from 1 to the limit of {limits.DIGITS:,}, not {digits}")
     with deep_recursion():
         node = as_formula(formula)
-        scope = Scope((), [_assigned(name, value) for name, value in at.items()], library, problem is not None)
-        scope.validate(node)
-        extended = scope.calls(node, "is_distribution") or scope.uses_problem(node)
+        read = elaborator(library, (), [_assigned(name, value) for name, value in at.items()], problem is not None)
+        expr = read(node)
 
         def within(space: Space | None) -> Evaluation:
-            return _evaluation(Interpreter(scope, Certified(extended), {}, space)(node), digits, scope)
+            return _evaluation(Interpreter(Certified(is_extended(expr)), {}, space)(expr), digits, read.scope)
 
-        if problem is None or not scope.uses_problem(node):
+        if problem is None or not expr.uses_problem:
             return within(None)
         pairs = problem.count_matrices * len(problem._hypotheses)
         if pairs > _SMALL_PAIRS:

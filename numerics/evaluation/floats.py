@@ -12,57 +12,21 @@ from functools import reduce
 
 import numpy as np
 
+from lemmata.numerics.batched.functions import ON_NUMPY
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation import float_solvers
 from lemmata.numerics.evaluation.packed import EPSILON, TINY, measured, pack
-from lemmata.numerics.evaluation.values import CONTEXT, Data
+from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data
+from lemmata.numerics.primitives.functions import PRIMITIVES
 
 _NAMED = {"pi": math.pi, "E": math.e, "inf": math.inf}
 
 
-def _special(name: str) -> Callable[..., np.ndarray]:
-    def call(*args: np.ndarray | int) -> np.ndarray:
-        import scipy.special
-
-        return getattr(scipy.special, name)(*args)
-
-    return call
-
-
-def _lambertw(branch: int) -> Callable[[np.ndarray], np.ndarray]:
-    def call(x: np.ndarray) -> np.ndarray:
-        w = _special("lambertw")(x, branch)
-        return np.where(w.imag == 0, w.real, np.nan)
-
-    return call
-
-
-# Each function, and the size of its slope from the argument x and the value y.
-_FUNCTIONS: dict[str, tuple[Callable[..., np.ndarray], Callable[[np.ndarray, np.ndarray], np.ndarray | float]]] = {
-    "exp": (np.exp, lambda x, y: y),
-    "log": (np.log, lambda x, y: 1 / x),
-    "sqrt": (np.sqrt, lambda x, y: 0.5 / (y + math.sqrt(TINY))),
-    "sin": (np.sin, lambda x, y: 1.0),
-    "cos": (np.cos, lambda x, y: 1.0),
-    "tan": (np.tan, lambda x, y: 1 + y * y),
-    "atan": (np.arctan, lambda x, y: 1 / (1 + x * x)),
-    "sinh": (np.sinh, lambda x, y: 1 + np.abs(y)),
-    "cosh": (np.cosh, lambda x, y: y),
-    "tanh": (np.tanh, lambda x, y: 1 - y * y),
-    "erf": (_special("erf"), lambda x, y: 1.2 * np.exp(-x * x)),
-    "erfc": (_special("erfc"), lambda x, y: 1.2 * np.exp(-x * x)),
-    "lgamma": (lambda x: np.where(x > 0, _special("gammaln")(x), np.nan), lambda x, y: np.abs(np.log(x)) + 1 / x),
-    "lambertw0": (_lambertw(0), lambda x, y: np.abs(np.exp(-y) / (1 + y))),
-    "lambertw-1": (_lambertw(-1), lambda x, y: np.abs(y / x / (1 + y))),
-}
-
-
-class Floats:
+class Floats(Arithmetic):
     approximate = True
 
     def __init__(self, extended: bool) -> None:
         self.extended = extended
-        self.place: Callable[[], str] = str
 
     def constant(self, value: Fraction | str) -> Data:
         if not isinstance(value, str) and value and not 1e-300 < abs(value) < 1e300:
@@ -74,7 +38,8 @@ class Floats:
 
     def apply(self, op: str, *args: Data) -> Data:
         # Paid first, so that a search gives up before it asks for the memory.
-        METER.spend(20 + np.broadcast(*args).size * (0.012 if op in ("neg", "abs", "select") else 0.03))
+        each = 0.03 * PRIMITIVES[op].cost ** 0.5 if op in PRIMITIVES else 0.012 if op in ("neg", "select") else 0.03
+        METER.spend(20 + np.broadcast(*args).size * each)
         return self._apply(op, *args)
 
     def reduce(self, op: str, data: Data) -> Data:
@@ -108,8 +73,6 @@ class Floats:
 
     def undefined(self, reason: str) -> Data:
         return np.full((1,) * CONTEXT, complex(math.nan, 0))
-
-    unknown = undefined
 
     def require(self, condition: Data, value: Data, reason: str) -> Data:
         return np.where((condition == 0) | np.isnan(condition.real), complex(math.nan, 0), value)
@@ -159,17 +122,27 @@ class Floats:
                 step = np.floor if op == "floor" else np.ceil
                 return pack(step(x), np.nan_to_num(step(x + dx) - step(x - dx)))
             case "binomial":
-                value = _special("binom")(x, y)
+                value = ON_NUMPY.special("binom", x, y)
                 return pack(value, np.abs(value) * (1e-13 + (dx + dy) * (1 + np.log1p(np.abs(x)))))
-        function, slope = _FUNCTIONS[op]
-        value = function(x)
-        error = np.where(dx == 0, 0, slope(x, value) * dx)
+        return self._primitive(op, args)
+
+    def _primitive(self, op: str, args: tuple[Data, ...]) -> Data:
+        a, values = args[0], [arg.real for arg in args]
+        value = ON_NUMPY.apply(op, *values)
+        error = 0.0 * a.imag
+        for place, arg in enumerate(args):
+            if arg.imag.any():
+                slope = ON_NUMPY.slope(op, place, value, values, guess=1 + np.abs(value))
+                error = error + np.where(arg.imag == 0, 0, np.abs(slope) * arg.imag)
         if op == "exp":
-            error = np.where(dx > 0.1, np.exp(x + dx), error)
+            error = np.where(a.imag > 0.1, np.exp(a.real + a.imag), error)
         elif op == "log":
-            error = np.where(dx > x / 2, np.inf, error)
-        inexact = (a != 0) & ((a != 1) | (op not in ("log", "sqrt")))
-        error = error + inexact * (EPSILON * np.abs(value) + TINY)
+            error = np.where(a.imag > a.real / 2, np.inf, error)
+        elif op == "sqrt":
+            error = np.where(a.imag > a.real, np.sqrt(a.imag), error)
+        inexact = (a != 0) & ((a != 1) | (op not in ("log", "sqrt"))) | (len(args) > 1)
+        # The special functions of scipy lose a few more digits.
+        error = error + inexact * (EPSILON * PRIMITIVES[op].cost * np.abs(value) + TINY)
         return self._finished(value, error, args, pole=a if op == "log" else None)
 
     def _power(self, a: Data, b: Data) -> Data:

@@ -1,244 +1,168 @@
-"""The meaning of a formula. Searches and verdicts share it, and differ only in the arithmetic."""
+"""The value of an expression. Searches, verdicts and array functions share it, and differ only in the arithmetic."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial, reduce
 
 import numpy as np
 
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.effort import METER
-from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.errors import shorten
 from lemmata.numerics.evaluation import learning
 from lemmata.numerics.evaluation.arrays import Arrays, ShapeError
 from lemmata.numerics.evaluation.comprehensions import Comprehensions
 from lemmata.numerics.evaluation.recurrences import Recurrences
 from lemmata.numerics.evaluation.values import Arithmetic, Data, Evaluator, Space, Value
-from lemmata.numerics.formulas import builtins
-from lemmata.numerics.formulas.declarations import Definition, Recurrence
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.scope import Scope
-from lemmata.numerics.formulas.tree import (
-    Array,
-    Call,
-    Index,
-    Loop,
-    Name,
-    Node,
-    Number,
-    Operation,
-    Relation,
-    Solve,
-)
+from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
 
 
 @dataclass(slots=True)
-class _Frame:
-    """Names in scope, and the values of the nodes that need these names and no later ones."""
+class Frame:
+    """Bound variables, and the values of the expressions that need these and no later ones."""
 
-    names: Mapping[str, Value]
-    parent: _Frame | None
-    in_library: bool
-    known: dict[Node, Value] = field(default_factory=dict)
-
-    def inner(self, names: Mapping[str, Value]) -> _Frame:
-        return _Frame(names, self, self.in_library)
+    bound: Mapping[ex.Bound, Value]
+    parent: Frame | None = None
+    known: dict[Expr, Value] = field(default_factory=dict)
 
 
 class Interpreter:
-    """Evaluates formulas that `scope` has validated, at one batch of values for its variables."""
+    """Evaluates at one batch of values for the declared variables."""
 
-    def __init__(
-        self, scope: Scope, arithmetic: Arithmetic, values: Mapping[str, Value], space: Space | None = None
-    ) -> None:
-        self.scope, self.arithmetic, self.space = scope, arithmetic, space
+    def __init__(self, arithmetic: Arithmetic, values: Mapping[str, Value], space: Space | None = None) -> None:
+        self.arithmetic, self.values, self.space = arithmetic, values, space
         self.arrays = Arrays(arithmetic, space)
         # Without a problem, the axes of S and h are free. Exact arithmetic keeps to the plain loop.
         self.comprehensions = Comprehensions(self.arrays, (1, 2) if arithmetic.approximate and not space else ())
-        self.user, self.library = _Frame(dict(values), None, False), _Frame({}, None, True)
-        self.recurrences = Recurrences(scope, self._within(self.user), self.arrays)
-        self.at: Node | None = None
+        self.top = Frame({})
+        self.recurrences = Recurrences(self._within(self.top), self.arrays)
+        # The innermost part that the user wrote, of those being evaluated.
+        self.at: Expr | None = None
 
     def with_values(self, values: Mapping[str, Value]) -> Interpreter:
         """A copy with some variables changed, which keeps all that does not depend on them."""
         other = copy(self)
-        known = {node: x for node, x in self.user.known.items() if self.scope.variables_in(node).isdisjoint(values)}
-        other.user = _Frame({**self.user.names, **values}, None, False, known)
-        other.recurrences = Recurrences(self.scope, other._within(other.user), self.arrays)
+        other.values = {**self.values, **values}
+        other.top = Frame(
+            {}, None, {expr: x for expr, x in self.top.known.items() if expr.variables.isdisjoint(values)}
+        )
+        other.recurrences = Recurrences(other._within(other.top), self.arrays)
         return other
 
-    def __call__(self, node: Node) -> Value:
+    def __call__(self, expr: Expr) -> Value:
         self.arithmetic.place = self._place
         try:
             with np.errstate(all="ignore"):
-                return self._value(node, self.user)
+                return self.value(expr, self.top)
         except ShapeError as error:
-            raise InputError(f"{self._place()}: {error}") from None
+            source = self.at and self.at.source
+            column = f"column {source.column}: " if source and source.column else ""
+            raise type(error)(f"{column}{self._place()}: {error}") from None
 
     def _place(self) -> str:
-        return shorten(to_text(self.at), 60) if self.at else ""
+        return shorten(self.at.text, 60) if self.at else ""
 
-    def _value(self, node: Node, frame: _Frame) -> Value:
-        while frame.parent and node.free.isdisjoint(frame.names):
+    def value(self, expr: Expr, frame: Frame) -> Value:
+        while frame.parent and expr.bound.isdisjoint(frame.bound):
             frame = frame.parent
-        value = frame.known.get(node)
+        value = frame.known.get(expr)
         if value is None:
             METER.spend(25)
             outer = self.at
-            self.at = outer if frame.in_library else node
-            value = frame.known[node] = self._compute(node, frame)
+            self.at = expr if expr.source else outer
+            value = frame.known[expr] = self.compute(expr, frame)
             self.at = outer
         return value
 
-    def _compute(self, node: Node, frame: _Frame) -> Value:
+    def compute(self, expr: Expr, frame: Frame) -> Value:
+        """The kinds that do not simply need the values of all their parts."""
+        match expr:
+            case ex.Constant(constant):
+                return self.arrays.number(constant)
+            case ex.Free(name):
+                return self.values[name]
+            case ex.Bound():
+                return frame.bound[expr]
+            case ex.Apply((a, b), "and"):
+                return self._cases(expr, (a, b, ex.ZERO), frame)
+            case ex.Apply((a, b), "or"):
+                return self._cases(expr, (a, ex.ONE, b), frame)
+            case ex.Cases(args):
+                return self._cases(expr, args, frame)
+            case ex.Use():
+                return self._use(expr, frame)
+            case ex.Bind(kind="array"):
+                return self.comprehensions.array(expr, self._within(frame))
+            case ex.Bind(kind=kind) if kind in REDUCTIONS:
+                return self.comprehensions.reduce(expr, self._within(frame))
+            case ex.Bind(kind=kind) if kind in SOLVERS:
+                return self._solve(expr, frame)
+            case ex.Recur():
+                return self.recurrences.at(expr, self._within(frame))
+        return self._combined(expr, [self.value(part, frame) for part in expr.parts])
+
+    def _combined(self, expr: Expr, args: list[Value]) -> Value:
         arrays = self.arrays
-        match node:
-            case Number(value):
-                return arrays.number(value)
-            case Name(name):
-                return self._named(name, frame)
-            case Operation((a, b), "and"):
-                return self._cases(self._value(a, frame), b, arrays.false, frame)
-            case Operation((a, b), "or"):
-                return self._cases(self._value(a, frame), arrays.true, b, frame)
-            case Operation((a,), "not"):
-                return arrays.apply("select", self._value(a, frame), arrays.false, arrays.true)
-            case Operation(args, operator):
-                return arrays.apply(operator, *[self._value(arg, frame) for arg in args])
-            case Relation(args, operators):
-                sides = [self._value(arg, frame) for arg in args]
-                links = [arrays.compare(*link) for link in zip(operators, sides, sides[1:])]
-                while len(links) > 1:
-                    links.append(arrays.apply("min", links.pop(), links.pop()))
-                return links[0]
-            case Array(items):
-                return arrays.stack([self._value(item, frame) for item in items])
-            case Index():
-                return self._index(node, frame)
-            case Loop():
-                return self.comprehensions.array(node, self._within(frame))
-            case Solve():
-                return self._solve(node, frame)
-            case Call():
-                return self._call(node, frame)
-        raise TypeError(node)
+        match expr:
+            case ex.Apply(_, "not"):
+                return arrays.apply("select", args[0], arrays.false, arrays.true)
+            case ex.Apply(_, "max" | "min" as op):
+                return reduce(partial(arrays.apply, op), args)
+            case ex.Apply(_, op):
+                return arrays.apply(op, *args)
+            case ex.Compare(_, operators):
+                return reduce(partial(arrays.apply, "min"), map(arrays.compare, operators, args, args[1:]))
+            case ex.Stack():
+                return arrays.stack(args)
+            case ex.Entry():
+                return arrays.entry(*args)
+            case ex.Length():
+                return arrays.length(args[0])
+            case ex.Law():
+                return args[0]
+            case ex.IsDistribution((array,)):
+                return arrays.is_distribution(args[0], array.sort.is_law)
+            case ex.Fold(_, name):
+                return arrays.fold(name, args[0])
+            case ex.Quantity(_, name):
+                return learning.quantity(name, args, self.space, arrays)
+        raise TypeError(expr)
 
-    def _definition(self, name: str, frame: _Frame) -> tuple[Definition | Recurrence | None, _Frame]:
-        if not frame.in_library and name in self.scope.definitions:
-            return self.scope.definitions[name], self.user
-        return self.scope.library.get(name), self.library
-
-    def _named(self, name: str, frame: _Frame) -> Value:
-        if name in frame.names:
-            return frame.names[name]
-        definition, home = self._definition(name, frame)
-        if isinstance(definition, Recurrence):
-            return self.recurrences.part(definition, ())
-        if definition:
-            return self._defined(definition, home)
-        if name in builtins.CONSTANTS:
-            return self.arrays.number(name.lstrip("#"))
-        assert self.space
-        return learning.problem_constant(name, self.space, self.arrays)
-
-    def _defined(self, definition: Definition, frame: _Frame) -> Value:
-        conditions = [self._value(requirement, frame) for requirement in definition.requirements]
-        value = self._value(definition.body, frame)
-        for requirement, condition in reversed(list(zip(definition.requirements, conditions))):
-            if not self.arithmetic.decided(condition.data):
-                needed = f"{definition.name} needs {to_text(requirement)}"
-                if "is_distribution" in requirement.free:
-                    needed = f"{definition.name} needs distributions: probabilities that are not negative and sum to 1"
-                value = self.arrays.require(condition, value, needed)
+    def _use(self, use: ex.Use, frame: Frame) -> Value:
+        value = self.value(use.body, frame)
+        for written, requirement in reversed(list(zip(use.definition.requirements, use.requirements))):
+            if use.in_library and isinstance(requirement, ex.IsDistribution) and requirement.args[0].sort.is_law:
+                continue  # Where that law is undefined, so is the body.
+            condition = self.value(requirement, frame)
+            if not self.arrays.decided(condition):
+                needed = to_text(written)
+                if "is_distribution" in written.free:
+                    needed = "distributions: probabilities that are not negative and sum to 1"
+                value = self.arrays.require(condition, value, f"{use.definition.name} needs {needed}")
         return value
 
-    def _call(self, node: Call, frame: _Frame) -> Value:
-        arrays, name, first = self.arrays, node.name, node.args[0]
-        definition, home = self._definition(name, frame)
-        if not definition and name == "cases":
-            return self._cases(self._value(first, frame), node.args[1], node.args[2], frame)
-        if not definition and name in builtins.REDUCTIONS and isinstance(first, Loop) and len(node.args) == 1:
-            return self.comprehensions.reduce(name, first, self._within(frame))
-        args = [self._value(arg, frame) for arg in node.args]
-        if isinstance(definition, Definition):
-            return self._defined(definition, home.inner(dict(zip(definition.parameters or (), args))))
-        if name in builtins.PROBLEM_FUNCTIONS and self.space:
-            return learning.problem_function(name, args[0], self.space, arrays)
-        if name in builtins.REDUCTIONS:
-            while len(args) > 2:
-                args.append(arrays.apply(name, args.pop(), args.pop()))
-            return arrays.fold(name, args[0]) if len(args) == 1 else arrays.apply(name, *args)
-        match name:
-            case "len":
-                if not args[0].shape or args[0].sequences:
-                    raise ShapeError(f"{args[0].describe()} has no length")
-                return arrays.number(args[0].shape[0])
-            case "is_distribution":
-                return arrays.is_distribution(args[0])
-            case "_law":
-                return replace(args[0], law=True)
-            case "_augustin":
-                return learning.augustin(args[0], args[1], args[2], self.space, arrays)
-            case "lambertw":
-                branch = arrays.fixed_integer(args[1]) if len(args) > 1 else 0
-                if branch not in (0, -1):
-                    raise ShapeError("the real branches of lambertw are 0 and -1")
-                return arrays.apply(f"lambertw{branch}", args[0])
-        return arrays.apply(name, *args)
-
-    def _cases(self, condition: Value, yes: Node | Value, no: Node | Value, frame: _Frame) -> Value:
+    def _cases(self, whole: Expr, args: tuple[Expr, ...], frame: Frame) -> Value:
         """A branch that no entry takes is not evaluated, so a recurrence can stop."""
-        truth = None if condition.shape else self.arithmetic.decided(condition.data)
-        branches = (yes, no) if truth is None else (yes if truth else no,)
-        values = [branch if isinstance(branch, Value) else self._value(branch, frame) for branch in branches]
-        return self.arrays.apply("select", condition, *values) if truth is None else values[0]
+        condition = self.value(args[0], frame)
+        truth = None if condition.shape else self.arrays.decided(condition)
+        taken = args[1 if truth else 2]
+        if truth is not None and (len(taken.shape) == len(whole.shape) or ex.is_mixed(whole)):
+            return self.value(taken, frame)
+        return self.arrays.apply("select", condition, self.value(args[1], frame), self.value(args[2], frame))
 
-    def _solve(self, node: Solve, frame: _Frame) -> Value:
-        low, high, body = node.args
-        if node.kind == "root" and isinstance(body, Relation):
-            body = Operation(body.args, "-")
+    def _solve(self, bind: ex.Bind, frame: Frame) -> Value:
+        low, high, body = bind.args
 
         def function(t: Data) -> Data:
-            value = self._value(body, frame.inner({node.variable: Value(t)}))
-            return self.arrays.scalar(value, f"the body of {node.kind}")
+            return self.value(body, Frame({bind.variable: Value(t)}, frame)).data
 
-        ends = [self.arrays.scalar(self._value(end, frame), "an end") for end in (low, high)]
-        return Value(self.arithmetic.solve(node.kind, node.variable, function, *ends))
+        ends = self.value(low, frame).data, self.value(high, frame).data
+        return Value(self.arithmetic.solve(bind.kind, bind.variable.name, function, *ends))
 
-    def _within(self, frame: _Frame) -> Evaluator:
-        return Evaluator(
-            lambda node: self._value(node, frame),
-            lambda names: self._within(frame.inner(names)),
-            lambda node: not frame.in_library and self.scope.recurs(node),
-        )
-
-    def _index(self, node: Index, frame: _Frame) -> Value:
-        base, *subscripts = node.args
-        while isinstance(base, Index):
-            base, *subscripts = *base.args, *subscripts
-        values = [self._value(subscript, frame) for subscript in subscripts]
-        recurrence = self._recurrence(base, frame)
-        if recurrence:
-            fixed: list[int] = []
-            while (
-                values and len(fixed) < recurrence.rank and (place := self.arrays.fixed_integer(values[0])) is not None
-            ):
-                fixed.append(place)
-                values.pop(0)
-            result = self.recurrences.part(recurrence, tuple(fixed))
-        else:
-            result = self._value(base, frame)
-        for value in values:
-            result = self.arrays.entry(result, value)
-        return result
-
-    def _recurrence(self, node: Node, frame: _Frame) -> Recurrence | None:
-        if not isinstance(node, Name) or frame.in_library:
-            return None
-        while frame.parent:
-            if node.name in frame.names:
-                return None
-            frame = frame.parent
-        definition = self.scope.definitions.get(node.name)
-        return definition if isinstance(definition, Recurrence) else None
+    def _within(self, frame: Frame) -> Evaluator:
+        return Evaluator(lambda expr: self.value(expr, frame), lambda bound: self._within(Frame(bound, frame)))

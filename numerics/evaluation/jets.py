@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from flint import arb
 
-from lemmata.numerics.evaluation.enclosures import FALSE, OPERATIONS, TRUE, Enclosures, difference
+from lemmata.numerics.evaluation.enclosures import Enclosures
 from lemmata.numerics.evaluation.values import Data
-from lemmata.numerics.exact.balls import NO_INFORMATION
+from lemmata.numerics.primitives.balls import FALSE, NO_INFORMATION, OPERATIONS, TRUE, calculate, difference, holds
+from lemmata.numerics.primitives.functions import PRIMITIVES
+from lemmata.numerics.primitives.record import Function
 
 _NOWHERE: frozenset[int] = frozenset()
 
@@ -26,18 +28,10 @@ class Jet:
 
 
 class _Rule(NamedTuple):
-    """Each takes the operands and then the result."""
+    """Each takes the operands and then the result. A partial is None if small moves of its operand change nothing."""
 
-    partials: tuple[Callable[..., arb], ...]
+    partials: tuple[Callable[..., arb] | None, ...]
     is_rough: Callable[..., bool] = lambda *_: False
-
-
-def _bell(x: arb) -> arb:
-    return 2 * (-x * x).exp() / arb.pi().sqrt()
-
-
-def _lambert_slope(x: arb, w: arb) -> arb:
-    return (-w).exp() / (1 + w)
 
 
 def _power_slope(base: arb, exponent: arb, _: arb) -> arb:
@@ -56,6 +50,14 @@ def _minus_one(*_: arb) -> arb:
     return -TRUE
 
 
+def _rule_of(record: Function) -> _Rule:
+    def partial_by(formula: str | None) -> Callable[..., arb]:
+        return lambda *args: calculate(formula, record.named(args) | {"value": args[-1]}) if formula else NO_INFORMATION
+
+    partials = tuple(None if formula == "0" else partial_by(formula) for formula in record.derivative)
+    return _Rule(partials, lambda *args: not holds(record.smooth, record, args))
+
+
 _RULES = {
     "+": _Rule((_one, _one)),
     "-": _Rule((_one, _minus_one)),
@@ -63,31 +65,7 @@ _RULES = {
     "*": _Rule((lambda a, b, y: b, lambda a, b, y: a)),
     "/": _Rule((lambda a, b, y: 1 / b, lambda a, b, y: -y / b)),
     "^": _Rule((_power_slope, lambda a, b, y: y * a.log()), lambda a, b, y: a.is_zero() and not b.is_integer()),
-    "exp": _Rule((lambda x, y: y,)),
-    "log": _Rule((lambda x, y: 1 / x,)),
-    "sqrt": _Rule((lambda x, y: 1 / (2 * y),), lambda x, y: x.is_zero()),
-    "abs": _Rule((lambda x, y: x.sgn(),), lambda x, y: not (x < 0 or x > 0)),
-    "sin": _Rule((lambda x, y: x.cos(),)),
-    "cos": _Rule((lambda x, y: -x.sin(),)),
-    "tan": _Rule((lambda x, y: 1 + y * y,)),
-    "atan": _Rule((lambda x, y: 1 / (1 + x * x),)),
-    "sinh": _Rule((lambda x, y: x.cosh(),)),
-    "cosh": _Rule((lambda x, y: x.sinh(),)),
-    "tanh": _Rule((lambda x, y: x.sech() * x.sech(),)),
-    "erf": _Rule((lambda x, y: _bell(x),)),
-    "erfc": _Rule((lambda x, y: -_bell(x),)),
-    "lgamma": _Rule((lambda x, y: x.digamma(),)),
-    "lambertw0": _Rule((_lambert_slope,)),
-    "lambertw-1": _Rule((_lambert_slope,)),
-    "xlogy": _Rule((lambda a, b, y: b.log(), lambda a, b, y: a / b), lambda a, b, y: b.is_zero()),
-    "binomial": _Rule(
-        (
-            lambda n, k, y: y * ((n + 1).digamma() - (n - k + 1).digamma()),
-            lambda n, k, y: y * ((n - k + 1).digamma() - (k + 1).digamma()),
-        ),
-        lambda n, k, y: not (n > -1 and k > -1 and n - k > -1),
-    ),
-    **dict.fromkeys(("floor", "ceil"), _Rule((), lambda x, y: x.contains_integer())),
+    **{name: _rule_of(record) for name, record in PRIMITIVES.items()},
     **dict.fromkeys(("<", "<=", "=="), _Rule((), _tied)),
     "max": _Rule((lambda a, b, y: OPERATIONS["<"](b, a), lambda a, b, y: OPERATIONS["<"](a, b)), _tied),
     "min": _Rule((lambda a, b, y: OPERATIONS["<"](a, b), lambda a, b, y: OPERATIONS["<"](b, a)), _tied),
@@ -104,7 +82,7 @@ def _chained(op: str, *args: Jet) -> Jet:
         return Jet(result, {}, rough.union(*[arg.slopes for arg in args]))
     slopes: dict[int, arb] = {}
     for arg, rate in zip(args, rule.partials):
-        if arg.slopes:
+        if arg.slopes and rate:
             factor = rate(*values, result)
             for direction, slope in arg.slopes.items():
                 slopes[direction] = slopes.get(direction, FALSE) + factor * slope
@@ -120,7 +98,6 @@ def _select(condition: Jet, yes: Jet, no: Jet) -> Jet:
 
 class Jets(Enclosures):
     def __init__(self, directions: int) -> None:
-        super().__init__()
         self.operations = {op: partial(_chained, op) for op in _RULES} | {"select": _select}
         self.weight = 5 + directions / 4
 

@@ -1,20 +1,20 @@
 """What the interpreter computes with.
 
-Data is a numpy array whose first three axes run over a batch of instances, the samples S of a learning problem, and
+Data is an array whose first three axes run over a batch of instances, the samples S of a learning problem, and
 its hypotheses h. An axis that nothing depends on has length 1. The axes after those are the value's own shape.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from lemmata.numerics.effort import METER
-from lemmata.numerics.formulas.tree import Node
+from lemmata.numerics.core.expressions import Bound, Expr
 
 Data: TypeAlias = np.ndarray
 CONTEXT = 3
@@ -25,12 +25,17 @@ class Value:
     data: Data
     # The last axis runs over count matrices, and each entry stands for all the sequences with those counts.
     sequences: bool = False
-    # Known to be a distribution, so that no divergence need check.
-    law: bool = False
+    # The number, if it is a short rational that the formula alone gives. A range or a subscript then costs nothing.
+    known: Fraction | int | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.data.shape[CONTEXT:]
+        return tuple(self.data.shape[CONTEXT:])
+
+    @property
+    def flat(self) -> Data:
+        """All its entries along one last axis."""
+        return self.data.reshape(*self.data.shape[:CONTEXT], math.prod(self.shape))
 
     def describe(self) -> str:
         if self.sequences:
@@ -40,32 +45,28 @@ class Value:
 
 @dataclass(frozen=True, slots=True)
 class Evaluator:
-    """The interpreter at one place in a formula: the value of a node there, and the same with more names bound."""
+    """The interpreter at one place in a formula: the value of an expression there, and the same further in."""
 
-    value: Callable[[Node], Value]
-    binding: Callable[[Mapping[str, Value]], Evaluator]
-    # Whether a node uses an indexed definition.
-    recurs: Callable[[Node], bool]
+    value: Callable[[Expr], Value]
+    binding: Callable[[Mapping[Bound, Value]], Evaluator]
 
 
 def with_rank(data: Data, rank: int) -> Data:
     """Pad with axes of length 1 at the end, so that a number meets every entry of an array."""
     missing = CONTEXT + rank - data.ndim
-    return data.reshape(data.shape + (1,) * missing) if missing else data
-
-
-def stacked(items: Sequence[Data], axis: int) -> Data:
-    METER.spend(3 * len(items))
-    return np.stack(np.broadcast_arrays(*items) if len({item.shape for item in items}) > 1 else items, axis=axis)
+    return data.reshape(*data.shape, *(1,) * missing) if missing else data
 
 
 class Arithmetic(Protocol):
     """Entrywise operations. What is undefined is marked in its entry and never raised; a condition is 1 or 0."""
 
     # The part of the user's formula that is being evaluated, for messages.
-    place: Callable[[], str]
+    place: Callable[[], str] = str
     # Whether it only guides a search, which allows shortcuts that lose the reason for a failure.
-    approximate: bool
+    approximate: bool = False
+    # The namespace of its arrays, and whether their entries can be read without waiting for a device.
+    xp: Any = np
+    on_host: bool = True
 
     def constant(self, value: Fraction | str) -> Data:
         """A rational, "pi", "E" or "inf"."""
@@ -85,7 +86,8 @@ class Arithmetic(Protocol):
 
     def undefined(self, reason: str) -> Data: ...
 
-    def unknown(self, reason: str) -> Data: ...
+    def unknown(self, reason: str) -> Data:
+        return self.undefined(reason)
 
     def require(self, condition: Data, value: Data, reason: str) -> Data:
         """`value`, or undefined where the condition fails."""

@@ -1,22 +1,12 @@
 """Arb balls that contain a term. A ball that is not finite carries no information."""
 
-from collections.abc import Callable
-
 from flint import arb, ctx, fmpq
 
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact.terms import Real, Term
+from lemmata.numerics.primitives.balls import NO_INFORMATION, OPERATIONS, integer_power, truth
 
-NO_INFORMATION = arb("nan")
 _EITHER = arb(0).union(arb(1))
-
-FUNCTIONS: dict[str, Callable[[arb], arb]] = {
-    **{name: getattr(arb, name) for name in ("exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")},
-    **{name: getattr(arb, name) for name in ("erf", "erfc", "lgamma", "floor", "ceil")},
-    "abs": abs,
-    "lambertw0": lambda x: x.lambertw(0),
-    "lambertw-1": lambda x: x.lambertw(-1),
-}
 
 
 def ball(x: Real, precision: int) -> arb:
@@ -39,23 +29,6 @@ def exact_rational(x: arb) -> fmpq:
     """The value of a ball of radius zero."""
     mantissa, exponent = x.man_exp()
     return mantissa * fmpq(2) ** int(exponent)
-
-
-def integer_power(x: arb, exponent: int) -> arb:
-    """Arb's own power has no answer for a ball centred on zero."""
-    result = x**exponent
-    if result.is_finite() or exponent < 0:
-        return result
-    return arb(0, (x.abs_upper() ** exponent).upper())
-
-
-def truth(relation: str, x: arb) -> bool | None:
-    """Whether `x relation 0` holds on the whole ball, on none of it, or neither."""
-    if relation == "==":
-        return True if x.is_zero() else False if x > 0 or x < 0 else None
-    if relation == "<":
-        return True if x < 0 else False if x >= 0 else None
-    return True if x <= 0 else False if x > 0 else None
 
 
 def combine(term: Term, args: list[arb]) -> arb:
@@ -82,9 +55,7 @@ def combine(term: Term, args: list[arb]) -> arb:
         return _power(args[0], term.args[1], args[1])
     if op in ("max", "min"):
         return args[0].max(args[1]) if op == "max" else args[0].min(args[1])
-    if op == "binomial" or (op == "lgamma" and not args[0] > 0):  # binomial is exact or made of lgamma at a point.
-        return NO_INFORMATION
-    return FUNCTIONS[op](args[0])
+    return OPERATIONS[op](*args)
 
 
 def _power(base: arb, exponent: Real, exponent_ball: arb) -> arb:

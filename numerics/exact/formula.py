@@ -54,8 +54,8 @@ def _tree(x: Real) -> Node:
     if x.op == "pi" or (x.op == "exp" and type(first) is fmpq and first == 1):
         return Name("pi" if x.op == "pi" else "E")
     args = tuple([_tree(arg) for arg in x.args])
-    if x.op.startswith("lambertw"):
-        return Call((*args, number(int(x.op.removeprefix("lambertw")))), "lambertw")
+    if x.op == "zeta" and args[1] == number(1):
+        args = args[:1]
     return Operation(args, x.op) if x.op in "*/^" else Call(args, x.op)
 
 

@@ -30,10 +30,11 @@ from lemmata.numerics.exact.terms import (
     Unknown,
     is_free,
 )
+from lemmata.numerics.primitives.functions import PRIMITIVES
+from lemmata.numerics.primitives.record import Calculator, Function
 
 _ORDER_ONLY = frozenset({"<", "<=", "==", "max", "min", "neg"})
 _LARGEST_EXPONENT = arb(2**limits.EXPONENT_BITS)
-_LARGEST_FACTORIAL = 20_000
 _TOO_LARGE = PastLimit(f"the number is past the limit of exp(2^{limits.EXPONENT_BITS})")
 
 
@@ -65,7 +66,11 @@ def apply(op: str, args: Sequence[Real], extended: bool) -> Real:
     except _SignUnknown:
         return Unknown("precision ran out on whether an operand is inside the domain")
     if type(result) is Infinity and not infinite and not extended:
-        return Undefined("the logarithm of zero" if op in ("log", "xlogy") else "division by zero")
+        reasons = {
+            **dict.fromkeys(("log", "xlogy"), "the logarithm of zero"),
+            **dict.fromkeys("/^", "division by zero"),
+        }
+        return Undefined(reasons.get(op, f"{op} is infinite there"))
     return result
 
 
@@ -238,34 +243,37 @@ def _floor(x: Real) -> Real:
     return Term("floor", (x,)) if order is None else nearest - (order < 0)
 
 
-_AT_INFINITY: dict[str, tuple[Real, Real]] = {
-    "exp": (ZERO, INFINITY),
-    "sinh": (MINUS_INFINITY, INFINITY),
-    "cosh": (INFINITY, INFINITY),
-    "tanh": (-ONE, ONE),
-    "erf": (-ONE, ONE),
-    "erfc": (fmpq(2), ZERO),
-}
-
-
-def _entire(name: str, x: Real) -> Real:
-    if type(x) is Infinity and name == "atan":
-        return terms.multiply(x.sign * HALF, terms.pi())
-    if type(x) is Infinity:
-        return _AT_INFINITY[name][x.sign > 0] if name in _AT_INFINITY else Undefined(f"{name} of infinity")
-    if name in ("exp", "sinh", "cosh") and _too_large(x):
+def _primitive(record: Function, *args: Real) -> Real:
+    """Its domain, its edges and its exact values are those of its record."""
+    name, names, is_infinite = record.name, record.named(args), any(type(x) is Infinity for x in args)
+    if record.domain and not _decided(record.domain, names):
+        return Undefined(f"{name} needs {record.domain}")
+    for condition, formula in record.edges.items() if record.domain or is_infinite else ():
+        if _decided(condition, names):
+            return _calculate(formula, names)
+    if is_infinite:
+        return Undefined(f"{name} of infinity")
+    if name in ("exp", "sinh", "cosh") and _too_large(args[0]):
         return _TOO_LARGE
-    if name == "tan" and not _sign(terms.function("cos", x)):
-        return Undefined("a pole of tan")
-    return terms.function(name, x)
+    match record.exact(*args) if all(type(x) is fmpq for x in args) else None:
+        case None:
+            return Term(name, args)
+        case str(formula):
+            return _calculate(formula, names)
+        case (str(formula), r):
+            return _calculate(formula, {**names, "r": r})
+        case value:
+            return fmpq(value)
 
 
-def _lgamma(x: Real) -> Real:
-    if _sign(x) <= 0:
-        return Undefined("lgamma of a number that is not positive")
-    if terms.is_integer(x) and x <= _LARGEST_FACTORIAL:
-        return terms.function("log", fmpq(fmpz.fac_ui(int(x.p) - 1)))
-    return x if type(x) is Infinity else Term("lgamma", (x,))
+def _decided(condition: str, names: Mapping[str, Real]) -> bool:
+    truth = _calculate(condition, names)
+    if type(truth) is not fmpq and not isinstance(truth, Undefined):
+        raise _SignUnknown
+    return type(truth) is fmpq and bool(truth)
+
+
+_calculate: Calculator[Real] = Calculator(lambda op, *args: apply(op, args, extended=True), terms.constant)
 
 
 def _binomial(top: Real, bottom: Real) -> Real:
@@ -290,24 +298,13 @@ def _binomial(top: Real, bottom: Real) -> Real:
         if type(bottom) is Term and ball(bottom, precision_limit(bottom)).contains_integer():
             raise _SignUnknown
         return Undefined("binomial(n, k) needs a natural number k, or n, k and n − k above −1")
-    first, second, third = [_lgamma(x) for x in shifted]
-    return _entire("exp", terms.subtract(first, terms.add(second, third)))
-
-
-def _lambertw(name: str, x: Real) -> Real:
-    past_branch_point = _sign(_add(x, terms.function("exp", -ONE)))
-    if past_branch_point < 0 or (name == "lambertw-1" and _sign(x) >= 0):
-        return Undefined("lambertw needs x >= −1/E, and x < 0 on the branch −1")
-    if past_branch_point == 0:
-        return -ONE
-    return x if type(x) is Infinity else terms.function(name, x)
+    return _calculate("exp(lgamma(a) - (lgamma(b) + lgamma(c)))", dict(zip("abc", shifted)))
 
 
 _OPERATIONS: dict[str, Callable[..., Real]] = {
-    **{name: partial(_entire, name) for name in (*_AT_INFINITY, "sin", "cos", "tan", "atan")},
+    **{name: partial(_primitive, record) for name, record in PRIMITIVES.items()},
     **{name: partial(_test, name) for name in ("<", "<=", "==")},
     **{name: partial(_extreme, name) for name in ("max", "min")},
-    **{name: partial(_lambertw, name) for name in ("lambertw0", "lambertw-1")},
     "+": _add,
     "-": _subtract,
     "*": _multiply,
@@ -320,6 +317,5 @@ _OPERATIONS: dict[str, Callable[..., Real]] = {
     "abs": _abs,
     "floor": _floor,
     "ceil": lambda x: terms.negate(_floor(terms.negate(x))),
-    "lgamma": _lgamma,
     "binomial": _binomial,
 }

@@ -12,10 +12,13 @@ from typing import Any, Protocol, TypeAlias
 
 from flint import arb, fmpq
 
+from lemmata.numerics.primitives.functions import PRIMITIVES
+
 # Past this size a rational is left as a term, which balls evaluate quickly.
 RATIONAL_BITS = 400_000
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _NO_VARIABLES: frozenset[str] = frozenset()
+_COSTLY = frozenset({"leaf", *[name for name, record in PRIMITIVES.items() if record.is_costly]})
 
 
 class Enclosable(Protocol):
@@ -32,7 +35,7 @@ class Term:
     def __init__(self, op: str, args: tuple[Real, ...] = (), detail: Any = None) -> None:
         self.op, self.args, self.detail = op, args, detail
         self.free = frozenset({detail}) if op == "variable" else _NO_VARIABLES
-        self.costly = op == "leaf"
+        self.costly = op in _COSTLY
         for arg in args:
             if type(arg) is Term:
                 if arg.free:
@@ -89,6 +92,11 @@ def euler() -> Term:
 
 def rational(value: Fraction | int) -> fmpq:
     return fmpq(value.numerator, value.denominator)
+
+
+def constant(value: Fraction | str) -> Real:
+    """A rational, "pi", "E" or "inf"."""
+    return {"pi": pi, "E": euler, "inf": lambda: INFINITY}[value]() if isinstance(value, str) else rational(value)
 
 
 def fraction(value: fmpq) -> Fraction:
@@ -189,17 +197,11 @@ def _exact_root(x: fmpq, degree: int) -> fmpq | None:
     return root if root**degree == x else None
 
 
-_AT_ZERO = dict.fromkeys(("exp", "cos", "cosh", "erfc"), ONE) | dict.fromkeys(
-    ("sin", "tan", "atan", "sinh", "tanh", "erf", "lambertw0"), ZERO
-)
-
-
 def function(name: str, x: Real) -> Real:
+    """A primitive of one argument."""
     if type(x) is fmpq:
-        if not x and name in _AT_ZERO:
-            return _AT_ZERO[name]
-        if x == 1 and name == "log":
-            return ZERO
+        if isinstance(value := PRIMITIVES[name].exact(x), int):
+            return fmpq(value)
     elif name == "log" and x.op == "exp":
         return x.args[0]
     return Term(name, (x,))

@@ -1,17 +1,27 @@
 """What `for` and `let` declare."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from lemmata.numerics.formulas.tree import Node
 
 # The one size that every bare `simplex` of a claim shares. No user can type this name.
 SHARED_SIZE = "#size"
+# The end that a range such as "x > 0" leaves out. Unlike inf, no declaration can hide it.
+UNBOUNDED = "#inf"
+# A syntax tree, or what it resolves to.
+Formula = TypeVar("Formula")
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True)
-class Interval:
-    low: Node
-    high: Node
+class Interval(Generic[Formula]):
+    low: Formula
+    high: Formula
     low_closed: bool
     high_closed: bool
     integer: bool = False
@@ -26,16 +36,23 @@ class Simplex:
 
 
 @dataclass(frozen=True)
-class Variable:
+class Variable(Generic[Formula]):
     name: str
-    domain: Interval | Simplex
-    shape: tuple[Node, ...] = ()
+    domain: Interval[Formula] | Simplex
+    shape: tuple[Formula, ...] = ()
 
     @property
-    def formulas(self) -> tuple[Node, ...]:
+    def formulas(self) -> tuple[Formula, ...]:
         """Everything that must be known before this variable can be given a value."""
         ends = (self.domain.low, self.domain.high) if isinstance(self.domain, Interval) else ()
         return (*ends, *self.shape)
+
+    def mapped(self, change: Callable[[Formula], Other]) -> Variable[Other]:
+        domain, shape = self.domain, tuple(map(change, self.shape))
+        if isinstance(domain, Simplex):
+            return Variable(self.name, domain, shape)
+        ends = change(domain.low), change(domain.high)
+        return Variable(self.name, Interval(*ends, domain.low_closed, domain.high_closed, domain.integer), shape)
 
 
 @dataclass(frozen=True)
@@ -46,6 +63,10 @@ class Definition:
     parameters: tuple[str, ...] | None
     body: Node
     requirements: tuple[Node, ...] = ()
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        return self.body.free.union(*(node.free for node in self.requirements)) - set(self.parameters or ())
 
 
 @dataclass(frozen=True)
@@ -82,3 +103,7 @@ class Recurrence:
     @property
     def rank(self) -> int:
         return len(self.clauses[0].subscripts)
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        return frozenset().union(*(clause.body.free - clause.indices for clause in self.clauses))

@@ -2,29 +2,32 @@
 
 import re
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
 
 from lemmata.numerics.errors import InputError, shorten
-from lemmata.numerics.formulas import builtins
-from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, SOLVERS, parse_formula
+from lemmata.numerics.formulas.parse import INFINITY, MINUS_INFINITY, parse_formula
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
+from lemmata.numerics.formulas.to_sympy import Cases
+from lemmata.numerics.formulas.tree import (
+    Array,
+    Call,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Relation,
+    Solve,
+    number,
+    substitute,
+)
+from lemmata.numerics.primitives.binders import SOLVERS
+from lemmata.numerics.primitives.functions import FUNCTIONS
 
-FUNCTIONS = {
-    **{name: getattr(sympy, name) for name in ("exp", "log", "floor", "sin", "cos", "tan", "atan", "sinh", "cosh")},
-    **{name: getattr(sympy, name) for name in ("tanh", "erf", "erfc", "binomial", "factorial")},
-    "abs": sympy.Abs,
-    "ceil": sympy.ceiling,
-    "lgamma": sympy.loggamma,
-    "lambertw": sympy.LambertW,
-    "max": sympy.Max,
-    "min": sympy.Min,
-}
-_NAMES = {function: name for name, function in FUNCTIONS.items()}
 _CONSTANTS = {sympy.pi: Name("pi"), sympy.E: Name("E"), sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}
 _CONNECTIVES = {sympy.And: "and", sympy.Or: "or"}
 
@@ -39,7 +42,7 @@ def from_sympy(expression: Any) -> Node:
     for symbol in expression.free_symbols:
         if isinstance(symbol, sympy.Symbol) and names.count(symbol.name) > 1:
             raise InputError(f"two different symbols are both called {symbol.name}")
-        if symbol.is_Symbol and symbol.name in builtins.CONSTANTS and expression.has(*_CONSTANTS):
+        if symbol.is_Symbol and symbol.name in ("pi", "E", "inf") and expression.has(*_CONSTANTS):
             raise InputError(f"the symbol {symbol.name} would be confused with the constant; rename it")
     return _tree(expression)
 
@@ -113,16 +116,39 @@ def _tree(x: Any) -> Node:
 
 
 def _call(x: Any) -> Node:
-    if not isinstance(x, AppliedUndef) and x.func not in _NAMES:
-        raise InputError(f"{shorten(str(x))} has no counterpart in the claim language")
-    name, args = _NAMES.get(x.func) or _name(x), tuple(map(_tree, x.args))
-    if name == "log" and len(args) == 2:
-        return Operation((Call(args[:1], "log"), Call(args[1:], "log")), "/")
+    if isinstance(x, Cases):
+        return Call(tuple(map(_tree, x.args)), "cases")
+    if not isinstance(x, AppliedUndef):
+        return _counterpart(x)
+    name, args = _name(x), tuple(map(_tree, x.args))
     if name in (*SOLVERS, "array") and len(args) >= 4 and isinstance(args[1], Name):
         if name == "array":
             return Loop((*args[2:4], args[0], *args[4:]), args[1].name)
         return Solve((args[2], args[3], args[0]), args[1].name, name)
-    return Call(args, name)
+    return Array(args) if name == "vector" else Call(args, name)
+
+
+def _counterpart(x: Any) -> Node:
+    name = type(x).__name__
+    if name in ("Max", "Min"):
+        return Call(tuple(map(_tree, x.args)), name.lower())
+    for pattern, formula in _counterparts().get(name, ()):
+        args = dict(zip(pattern, map(_tree, x.args)))
+        if len(pattern) == len(x.args) and all(isinstance(part, Name) or part == arg for part, arg in args.items()):
+            return substitute(formula, {part.name: arg for part, arg in args.items() if isinstance(part, Name)})
+    raise InputError(f"{shorten(str(x))} has no counterpart in the claim language")
+
+
+@cache
+def _counterparts() -> dict[str, list[tuple[tuple[Node, ...], Node]]]:
+    """For each of SymPy's functions, patterns of arguments with their formulas."""
+    pairs = [(record.sympy, record.signature) for record in FUNCTIONS.values() if record.sympy]
+    pairs += [pair for record in FUNCTIONS.values() for pair in record.from_sympy.items()]
+    table: dict[str, list[tuple[tuple[Node, ...], Node]]] = {}
+    for theirs, ours in pairs:
+        if isinstance(call := parse_formula(theirs), Call):
+            table.setdefault(call.name, []).append((call.args, parse_formula(ours)))
+    return table
 
 
 def _plus(total: Node, summand: Node) -> Node:

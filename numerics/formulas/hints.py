@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
-
-from lemmata.numerics.errors import suggestion
+from collections.abc import Collection, Mapping
+from difflib import SequenceMatcher, get_close_matches
 
 # A pattern counts if a match of it covers the place where reading stopped.
 _SYNTAX = (
@@ -35,16 +34,37 @@ _EXAMPLES = {
     "declaration": "; a range reads like 'x in (0, 1]', 'x > 0', 'p, q in simplex' or 'l in [0, 1]^K'",
     "definition": "; a definition reads like 'c = 2', 'h(u) = u^2' or 'w[t+1] = 2*w[t]'",
 }
+# What other languages call a name of ours, apart from the aliases in the functions' records.
 _ELSEWHERE = {
     **dict.fromkeys(("oo", "infty", "infinity"), "inf"),
-    **dict.fromkeys(("gammaln", "loggamma"), "lgamma"),
-    **dict.fromkeys(("comb", "choose", "ncr"), "binomial"),
-    "arctan": "atan",
-    "ceiling": "ceil",
-    "piecewise": "cases",
-    "where": "cases",
+    **dict.fromkeys(("piecewise", "where", "if"), "cases"),
+    **dict.fromkeys(("avg", "average"), "mean"),
+    **dict.fromkeys(("length", "size", "dim"), "len"),
+    **dict.fromkeys(("lse", "logaddexp"), "logsumexp"),
+    "product": "prod",
+    "maximum": "max",
+    "minimum": "min",
     "sup": "supremum",
     "pr": "prob",
+}
+# Functions that the language does without.
+_WRITTEN_AS = {
+    "relu": "max(x, 0)",
+    "logit": "log(p/(1 - p))",
+    "pow": "x^y",
+    "square": "x^2",
+    "cbrt": "x^(1/3)",
+    "exp2": "2^x",
+    "round": "floor(x + 1/2)",
+    "norm": "sqrt(sum(x^2))",
+    "dot": "sum(x*y)",
+    "cot": "cos(x)/sin(x)",
+    "coth": "1/tanh(x)",
+    "sec": "1/cos(x)",
+    "sech": "1/cosh(x)",
+    "sinc": "sin(x)/x",
+    "erfcinv": "-ndtri(y/2)/sqrt(2)",
+    "erfcx": "exp(x^2)*erfc(x)",
 }
 
 
@@ -61,24 +81,39 @@ def for_syntax(text: str, position: int, start: str) -> str:
     return _EXAMPLES[start]
 
 
-def for_name(name: str, declared: Collection[str], built_in: Collection[str]) -> str:
-    """For a name that is neither."""
-    known = [*sorted(declared), *sorted(built_in)]
+def for_name(name: str, declared: Collection[str], known: Mapping[str, str], is_call: bool) -> str:
+    """For a name that means nothing. `known` maps each word that could stand there to our name for it."""
     if unicodedata.decomposition(name[0]).startswith("<fraction>"):
         return f"; write {name[0]} as ({unicodedata.normalize('NFKC', name[0]).replace('⁄', '/')})"
     if any(unicodedata.decomposition(letter).startswith("<super>") for letter in name):
         return "; write a power with ^"
     last = _folded(name.rpartition(".")[2])
-    for wanted in (_folded(name), _ELSEWHERE.get(last, last)):
+    for wanted in (_folded(name), _folded(name).replace(".", ""), _ELSEWHERE.get(last, last)):
         if alike := next((word for word in known if _folded(word) == wanted), None):
-            return f"; did you mean '{alike}'?"
+            return f"; did you mean '{known[alike]}'?"
+    if is_call and last in _WRITTEN_AS:
+        return f"; write it as {_WRITTEN_AS[last]}"
     for cut in range(1, min(len(name), 20)):
-        if name[:cut] in (*declared, "pi", "π") and name[cut:] in known:
+        if name[:cut] in (*declared, "pi", "π") and known.get(name[cut:]) == name[cut:]:
             return f"; if a product is meant, write {name[:cut]}*{name[cut:]}"
     array, _, index = name.partition("_")
     if index and array in declared:
         return f"; an entry of an array is written {array}[{index}]"
-    return suggestion(name, known)
+    # A word without its prefix, such as g for pacman.g, or one slip of the keys away.
+    close = [word for word in known if word.partition(".")[2] == name] or [w for w in known if _is_slip(name, w)]
+    return f"; did you mean '{known[get_close_matches(name, close, cutoff=0)[0]]}'?" if close else ""
+
+
+def _is_slip(typed: str, word: str) -> bool:
+    """Two letters swapped, or one in five added, dropped or changed."""
+    if min(len(typed), len(word)) < 2 or abs(len(typed) - len(word)) > 2 + len(word) // 3:
+        return False
+    if sorted(typed) == sorted(word) and sum(a != b for a, b in zip(typed, word)) == 2:
+        return True
+    edits = sum(
+        max(b - a, d - c) for tag, a, b, c, d in SequenceMatcher(None, typed, word).get_opcodes() if tag != "equal"
+    )
+    return edits <= (max(len(typed), len(word)) + 2) // 5
 
 
 def _folded(name: str) -> str:

@@ -13,9 +13,9 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.formulas import hints
-from lemmata.numerics.formulas.builtins import UNBOUNDED
 from lemmata.numerics.formulas.declarations import (
     SHARED_SIZE,
+    UNBOUNDED,
     Clause,
     Definition,
     Interval,
@@ -24,12 +24,23 @@ from lemmata.numerics.formulas.declarations import (
     Variable,
 )
 from lemmata.numerics.formulas.respelling import Spelling, loosely, with_plain_signs
-from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
+from lemmata.numerics.formulas.tree import (
+    Array,
+    Call,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Relation,
+    Solve,
+    call,
+)
+from lemmata.numerics.primitives.binders import SOLVERS
 
-SOLVERS = ("infimum", "supremum", "root")
 INFINITY = Name("inf")
 MINUS_INFINITY = Operation((INFINITY,), "neg")
-# The ends that a range such as "x > 0" leaves out. Unlike inf, no declaration can hide them.
 NO_HIGH_END = Name(UNBOUNDED)
 NO_LOW_END = Operation((NO_HIGH_END,), "neg")
 INFINITE_ENDS = (INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END)
@@ -166,11 +177,15 @@ class _Builder(Transformer):
 
     def call(self, name: Token, *args: Node) -> Node:
         if name not in SOLVERS:
-            return Call(args, str(name), column=_column(name))
+            return call(str(name), args, _column(name))
         if len(args) != 4 or not isinstance(args[1], Name):
-            body = "equation" if name == "root" else "f"
-            raise InputError(f"column {_column(name)}: write {name}({body}, t, low, high), where t is a name")
+            raise InputError(
+                f"column {_column(name)}: write {name}({SOLVERS[name].body}, t, low, high), where t is a name"
+            )
         return Solve((args[2], args[3], args[0]), args[1].name, str(name), column=_column(name))
+
+    def call_over(self, name: Token, loop: Node) -> Node:
+        return self.call(name, loop) if name in SOLVERS else Call((loop,), str(name), column=_column(name))
 
     def loop(self, *parts: Any) -> tuple[Any, ...]:
         return parts

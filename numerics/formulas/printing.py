@@ -1,7 +1,6 @@
 """Trees to text that parses back to the same tree."""
 
-from lemmata.numerics.formulas.builtins import UNBOUNDED
-from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Simplex, Variable
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, UNBOUNDED, Clause, Definition, Simplex, Variable
 from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
 
 _BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7, "^": 8}
@@ -24,7 +23,7 @@ def to_text(node: Node) -> str:
         case Relation(sides, operators):
             rest = [f" {operator} {_within(side, _SUM)}" for operator, side in zip(operators, sides[1:])]
             return _within(sides[0], _SUM) + "".join(rest)
-        case Call((Loop() as loop,), name):
+        case Call((Loop(bracketed=False) as loop,), name):
             return f"{name}({_comprehension(loop)})"
         case Call(args, name):
             return f"{name}({_listed(args)})"
@@ -64,13 +63,12 @@ def let_text(let: Definition | Clause) -> str:
         ]
         return f"{let.name}[{', '.join(places)}] = {to_text(let.body)}"
     parameters = "" if let.parameters is None else f"({', '.join(let.parameters)})"
-    return f"{let.name}{parameters} = {to_text(let.body)}" + f" given {_listed(let.requirements)}" * bool(
-        let.requirements
-    )
+    given = f" given {_listed(let.requirements)}" if let.requirements else ""
+    return f"{let.name}{parameters} = {to_text(let.body)}{given}"
 
 
 def _shape(sizes: tuple[Node, ...]) -> str:
-    return f"^({_listed(sizes)})" * bool(sizes)
+    return f"^({_listed(sizes)})" if sizes else ""
 
 
 def _within(node: Node, level: int) -> str:

@@ -44,6 +44,8 @@ _RANGES = (
     (r"\[(?=\s*(?:\^.*|integer\s*)?$)", ")"),
     (r"\bintegers\s*$", "integer"),
 )
+# Nothing may follow the set, or its last number would take that in.
+_COUNTING = r"\{\s*([0-9]{1,9})\s*,(?:\s*([0-9]{1,9})\s*,)?\s*\.\.\.\s*,([^{},]+)\}\s*((?:\^|\*\*).*)?$"
 _KEYWORDS = frozenset({"in", "for", "if", "and", "or", "not", "given", "integer", "open", "simplex", "reals"})
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
@@ -82,29 +84,44 @@ class Spelling(NamedTuple):
 
 
 def with_plain_signs(typed: str) -> Spelling:
-    return Spelling(typed, typed, range(len(typed))).replaced(
-        _SIGN, lambda sign: _SIGNS.get(sign[0]) or f"^({sign[0].translate(_SUPERSCRIPTS)})"
-    )
+    spelling = Spelling(typed, typed, range(len(typed)))
+    if tower := re.search(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]\s*(?:\^|\*\*)", typed):
+        raise spelling.error(tower.end() - 1, "a power after a superscript has two readings; add brackets")
+    return spelling.replaced(_SIGN, lambda sign: _SIGNS.get(sign[0]) or f"^({sign[0].translate(_SUPERSCRIPTS)})")
 
 
 def loosely(spelling: Spelling, is_range: bool) -> Spelling:
     """Only for text that the grammar has refused, so that nothing here can change the meaning of any other."""
     spelling = spelling.replaced(r"\w[\u0300-\u036f]+", lambda letter: unicodedata.normalize("NFC", letter[0]))
+    _require_paired_floors(spelling)
     spelling = spelling.replaced(r"[^\x00-\x7f]", lambda sign: _LOOK_ALIKES.get(sign[0], sign[0]))
     spelling = spelling.replaced(r"(?:[,;]|(?<!\.)\.)\s*$", "").replaced("&&", " and ")
     if is_range:
         for pattern, new in _RANGES:
             spelling = spelling.replaced(pattern, new)
-        spelling = spelling.replaced(
-            r"\{\s*([0-9]{1,9})\s*,(?:\s*([0-9]{1,9})\s*,)?\s*\.\.\.\s*,([^{},]+)\}", _counting
-        )
+        spelling = spelling.replaced(_COUNTING, _counting)
     spelling = spelling.replaced(r"(?<=\^)\{[^{}]*\}", lambda exponent: f"({exponent[0][1:-1]})")
     return _with_products(_with_bars(_with_roots(spelling)))
 
 
-def _counting(found: re.Match[str]) -> str:
-    """{1, 2, ..., K}, but not {1, 3, ..., K}."""
-    return found[0] if found[2] and int(found[2]) != int(found[1]) + 1 else f" {found[1]}..{found[3]} "
+def _counting(written: re.Match[str]) -> str:
+    """{1, 2, ..., K}, but not {1, 3, ..., K}. A power of it is the arrays with such entries."""
+    first, second, last, power = written.groups()
+    if second and int(second) != int(first) + 1:
+        return written[0]
+    return f" [{first}, {last}]{power} integer" if power else f" {first}..{last} "
+
+
+def _require_paired_floors(spelling: Spelling) -> None:
+    opened: list[re.Match[str]] = []
+    for bracket in re.finditer(r"[(⌊⌈)⌋⌉]", spelling.text) if re.search("[⌊⌈⌋⌉]", spelling.text) else ():
+        if bracket[0] in "(⌊⌈":
+            opened.append(bracket)
+        elif (pair := opened.pop()[0] + bracket[0] if opened else bracket[0]) not in ("()", "⌊⌋", "⌈⌉", ")"):
+            advice = "; for the nearest integer, write floor(x + 1/2)" if pair in ("⌊⌉", "⌈⌋") else ""
+            raise spelling.error(bracket.start(), f"the brackets {' '.join(pair)} are no pair{advice}")
+    if opened and opened[-1][0] != "(":
+        raise spelling.error(opened[-1].start(), f"the bracket {opened[-1][0]} is never closed")
 
 
 def _is_operand(token: re.Match[str]) -> bool:

@@ -13,6 +13,7 @@ from flint import fmpz
 
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError
+from lemmata.numerics.primitives.binders import REDUCTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,10 @@ class Relation(Compound):
     operators: tuple[str, ...]
 
     def links(self) -> list[Relation]:
-        return [Relation(self.args[i : i + 2], (operator,)) for i, operator in enumerate(self.operators)]
+        return [
+            Relation(self.args[i : i + 2], (operator,), column=self.args[i].column)
+            for i, operator in enumerate(self.operators)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +112,16 @@ class Call(Compound):
 
     def _free(self) -> frozenset[str]:
         return super()._free() | {self.name}
+
+    @property
+    def comprehension(self) -> Loop | None:
+        """What it runs over, as in sum(x[i] for i in 1..K)."""
+        first = self.args[0]
+        return first if len(self.args) == 1 and isinstance(first, Loop) and not first.bracketed else None
+
+    def rebuilt(self, change: Callable[[Node], Node]) -> Node:
+        args = tuple([change(arg) for arg in self.args])
+        return replace(self, args=args) if self.comprehension else call(self.name, args, self.column)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,10 +149,12 @@ class Binder(Compound):
 class Loop(Binder):
     """`body for variable in low..high if condition`; args are low, high, body and, if given, the condition.
 
-    With `continued`, the body is the Loop of a second index of the same comprehension.
+    With `continued`, the body is the Loop of a second index of the same comprehension. A Loop is an array, unless it is
+    all that a reduction takes; there, `bracketed` tells that it is an array all the same.
     """
 
     continued: bool = False
+    bracketed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +162,20 @@ class Solve(Binder):
     """infimum, supremum or root; args are low, high and the body."""
 
     kind: str
+
+
+def call(name: str, args: tuple[Node, ...], column: int = 0) -> Call:
+    """Of values. An array among them stays an array."""
+    if len(args) == 1 and isinstance(args[0], Loop) and (name in REDUCTIONS or name == "mean"):
+        args = (replace(args[0], bracketed=True),)
+    return Call(args, name, column=column)
+
+
+def conjuncts(node: Node) -> list[Node]:
+    """The links of a chain and the parts of an `and`."""
+    if isinstance(node, Operation) and node.operator == "and":
+        return [part for arg in node.args for part in conjuncts(arg)]
+    return list(node.links()) if isinstance(node, Relation) else [node]
 
 
 def number(value: Fraction | int) -> Node:

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from flint import arb, arb_mat, ctx
 
 from lemmata.numerics.effort import METER
-from lemmata.numerics.exact.balls import NO_INFORMATION, operand_ball
+from lemmata.numerics.exact.balls import operand_ball
 from lemmata.numerics.exact.terms import Real, is_zero
+from lemmata.numerics.primitives.balls import NO_INFORMATION
 
 
 class Augustin:

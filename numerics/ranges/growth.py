@@ -12,8 +12,9 @@ from flint import arb, fmpq
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.signs import sign
 from lemmata.numerics.exact.terms import ONE, Real
-from lemmata.numerics.ranges import intervals
-from lemmata.numerics.ranges.intervals import ABOVE_ALL, Interval, NotEnclosed
+from lemmata.numerics.primitives import ranges
+from lemmata.numerics.primitives.interval import ABOVE_ALL, Interval, NotEnclosed
+from lemmata.numerics.ranges.intervals import interval_of
 
 Scale = tuple[Fraction | int, ...]
 Growth = tuple[tuple[Scale, Real], ...]
@@ -72,12 +73,12 @@ def as_scale(a: Growth) -> Scale:
 
 def range_on_tail(a: Growth, start: arb) -> Interval:
     if not a:
-        return Interval.of(ONE)
+        return interval_of(ONE)
     leading = a[0][0]
-    factor = Interval.of(a[0][1])
+    factor = interval_of(a[0][1])
     for scale, coefficient in a[1:]:
-        factor += Interval.of(coefficient) * _scale_range(tuple(p - q for p, q in zip(scale, leading)), start)
-    return intervals.exp(factor * _scale_range(leading, start))
+        factor += interval_of(coefficient) * _scale_range(tuple(p - q for p, q in zip(scale, leading)), start)
+    return ranges.function("exp", factor * _scale_range(leading, start))
 
 
 def _scale_range(scale: Scale, start: arb) -> Interval:
@@ -87,7 +88,7 @@ def _scale_range(scale: Scale, start: arb) -> Interval:
     at_start = Interval.around(sum((power * value for power, value in zip(powers, logs)), arb(0)).exp())
     # The derivative has the sign of a + (b + c/log log x)/log x, from which leading zeros can be dropped.
     first = next(place for place, power in enumerate(powers) if power)
-    slope = Interval.of(powers[2])
+    slope = interval_of(powers[2])
     for place in range(1, first - 1, -1):
-        slope = Interval.of(powers[place]) + slope * Interval.between(arb(0), 1 / logs[place])
+        slope = interval_of(powers[place]) + slope * Interval.between(arb(0), 1 / logs[place])
     return Interval(at_start.low if slope.sign > 0 else arb(0), at_start.high if slope.sign < 0 else ABOVE_ALL)

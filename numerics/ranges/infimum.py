@@ -10,13 +10,14 @@ from itertools import count
 from flint import arb, ctx, fmpq
 
 from lemmata.numerics.exact import terms
-from lemmata.numerics.exact.balls import NO_INFORMATION, ball, exact_rational, operand_ball
+from lemmata.numerics.exact.balls import ball, exact_rational, operand_ball
 from lemmata.numerics.exact.operations import apply
 from lemmata.numerics.exact.signs import FIRST_PRECISION
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.exact.terms import MINUS_INFINITY, Failure, Infinity, Real, Unknown
+from lemmata.numerics.primitives.balls import NO_INFORMATION
+from lemmata.numerics.primitives.interval import ABOVE_ALL, BELOW_ALL, Interval, NotEnclosed
 from lemmata.numerics.ranges import tails
-from lemmata.numerics.ranges.intervals import ABOVE_ALL, BELOW_ALL, Interval, NotEnclosed
 from lemmata.numerics.ranges.pieces import (
     Box,
     Curve,
@@ -70,7 +71,7 @@ class _Search:
             with ctx.workprec(self.precision + 40):
                 return self._narrow()
         except Stopped as stop:
-            return stop.value
+            return (self.curve.undefined_somewhere() or stop.value) if stop.value == MINUS_INFINITY else stop.value
 
     def _narrow(self) -> Real | arb:
         for piece in self.curve.cover():

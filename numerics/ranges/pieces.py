@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from flint import arb, ctx, fmpq
@@ -14,9 +16,12 @@ from lemmata.numerics.exact.operations import substitute
 from lemmata.numerics.exact.signs import sign
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.exact.terms import Failure, Infinity, Real, Term, is_free
-from lemmata.numerics.ranges.intervals import Interval, NotEnclosed, Ranges, spanning
+from lemmata.numerics.primitives.interval import Interval, NotEnclosed
+from lemmata.numerics.ranges.intervals import Ranges, spanning
 from lemmata.numerics.ranges.tails import Expansion, Tail
 from lemmata.numerics.ranges.taylor import Smooth
+
+_MOST_PIECES = 2_000
 
 
 class Stopped(Exception):
@@ -166,6 +171,29 @@ class Curve:
             raise NotEnclosed
         tail = Tail(start.lower())
         return tail.expand(self.order, end.value, end.inwards), tail
+
+    def undefined_somewhere(self) -> Failure | None:
+        """None only if it is shown to have a value, perhaps infinite, at every point."""
+        pending = deque(self.cover())
+        for _ in range(_MOST_PIECES):
+            if not pending:
+                return None
+            piece = pending.popleft()
+            if too_fine(piece, 64):
+                break
+            with ctx.workprec(working_precision(piece, 64)):
+                if not self._is_defined_on(piece):
+                    try:
+                        self.exactly_at(piece.point)
+                    except Stopped as stop:
+                        return stop.value
+                    pending += piece.split()
+        return terms.Unknown(f"it is unbounded, but may also be undefined near {self.near(piece)}")
+
+    def _is_defined_on(self, piece: Piece) -> bool:
+        with suppress(NotEnclosed):
+            return bool(self.on_box(piece) if isinstance(piece, Box) else self.on_tail(piece))
+        return False
 
     def where(self, point: Real) -> str:
         return f"{self.name.partition('#')[0]} = {brief(point)}"

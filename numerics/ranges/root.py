@@ -10,7 +10,8 @@ from lemmata.numerics.exact.balls import exact_rational
 from lemmata.numerics.exact.signs import FIRST_PRECISION, sign
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.exact.terms import Real, Undefined, Unknown
-from lemmata.numerics.ranges.intervals import NotEnclosed, spanning
+from lemmata.numerics.primitives.interval import NotEnclosed
+from lemmata.numerics.ranges.intervals import spanning
 from lemmata.numerics.ranges.pieces import Box, Curve, Piece, Stopped, taylor_degree, too_fine, working_precision
 
 

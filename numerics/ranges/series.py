@@ -7,7 +7,7 @@ from flint import arb, arb_series, ctx, fmpq
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.balls import operand_ball
 from lemmata.numerics.exact.terms import HALF, ONE, ZERO, Real
-from lemmata.numerics.ranges.intervals import Interval, NotEnclosed
+from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 
 
 def exact_coefficients(name: str, centre: Real, exponent: Real, count: int) -> list[Real]:

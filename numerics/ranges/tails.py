@@ -17,9 +17,11 @@ from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.signs import sign
 from lemmata.numerics.exact.terms import HALF, ONE, ZERO, Infinity, Real, Term, is_free, is_integer
+from lemmata.numerics.primitives import ranges
+from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 from lemmata.numerics.ranges import growth, intervals
 from lemmata.numerics.ranges.growth import CONSTANT, Growth
-from lemmata.numerics.ranges.intervals import Interval, NotEnclosed
+from lemmata.numerics.ranges.intervals import interval_of
 from lemmata.numerics.ranges.series import coefficient_range, exact_coefficients
 
 _KEPT_TERMS = 5
@@ -68,7 +70,7 @@ class Tail:
 
     def range(self, u: Expansion) -> Interval:
         if not u.parts and not u.rests:
-            return Interval.of(ZERO)
+            return interval_of(ZERO)
         leading = (u.parts or u.rests)[0][0]
         factored = growth.range_on_tail(leading, self.start) * self._relative(u, leading)
         return factored.meet(self._relative(u, CONSTANT)) if leading else factored
@@ -93,10 +95,10 @@ class Tail:
         return self.add(u, self._scaled(v, -ONE))
 
     def _relative(self, u: Expansion, unit: Growth) -> Interval:
-        return self._sum_over([(order, Interval.of(value)) for order, value in u.parts] + list(u.rests), unit)
+        return self._sum_over([(order, interval_of(value)) for order, value in u.parts] + list(u.rests), unit)
 
     def _sum_over(self, rests: Iterable[Rest], unit: Growth) -> Interval:
-        result = Interval.of(ZERO)
+        result = interval_of(ZERO)
         for order, interval in rests:
             METER.spend(60)
             result += interval * growth.range_on_tail(growth.over(order, unit), self.start)
@@ -118,27 +120,27 @@ class Tail:
             if direction and len(kept) < _KEPT_TERMS:
                 kept.append((order, value))
             elif direction != 0:
-                rests.append((order, Interval.of(value)))
+                rests.append((order, interval_of(value)))
         if not rests:
             return Expansion(tuple(kept))
         top = min(rests, key=_largest_first)[0]
         while kept and growth.compare(kept[-1][0], top) <= 0:
             order, value = kept.pop()
-            rests.append((order, Interval.of(value)))
+            rests.append((order, interval_of(value)))
         return Expansion(tuple(kept), ((top, self._sum_over(rests, top)),))
 
     def _scaled(self, u: Expansion, factor: Real, order: Growth = CONSTANT) -> Expansion:
         """`factor` is not zero."""
         return Expansion(
             tuple((growth.times(own, order), terms.multiply(factor, value)) for own, value in u.parts),
-            tuple((growth.times(own, order), Interval.of(factor) * interval) for own, interval in u.rests),
+            tuple((growth.times(own, order), interval_of(factor) * interval) for own, interval in u.rests),
         )
 
     def _multiply(self, u: Expansion, v: Expansion) -> Expansion:
         parts = [(growth.times(a, b), terms.multiply(x, y)) for a, x in u.parts for b, y in v.parts]
         rests = [(growth.times(a, b), x * y) for a, x in u.rests for b, y in v.rests]
         for exact, rough in ((u, v), (v, u)):
-            rests += [(growth.times(a, b), Interval.of(x) * y) for b, y in rough.rests for a, x in exact.parts]
+            rests += [(growth.times(a, b), interval_of(x) * y) for b, y in rough.rests for a, x in exact.parts]
         return self._tidy(parts, rests)
 
     def _node(self, term: Term, args: list[Expansion | None]) -> Expansion:
@@ -258,12 +260,10 @@ class Tail:
             return self.add(constant(exact_coefficients(name, centre, exponent, 1)[0]))
         reach = self.range(step)
         if growth.trend((step.parts or step.rests)[0][0]) >= 0 or not abs(reach).high < 0.5:
-            whole = Interval.of(centre) + reach
-            return _inside(
-                intervals.power(whole, Interval.of(exponent)) if name == "^" else intervals.function(name, whole)
-            )
+            whole = interval_of(centre) + reach
+            return _inside(ranges.power(whole, interval_of(exponent)) if name == "^" else ranges.function(name, whole))
         count = _KEPT_TERMS if step.parts else 1
-        between = (Interval.of(centre) + reach.hull(Interval.of(ZERO))).ball()
+        between = (interval_of(centre) + reach.hull(interval_of(ZERO))).ball()
         result = _inside(coefficient_range(name, between, exponent, count))
         for coefficient in reversed(exact_coefficients(name, centre, exponent, count)):
             result = self.add(constant(coefficient), self._multiply(step, result))

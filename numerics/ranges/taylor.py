@@ -6,8 +6,10 @@ from flint import arb, arb_poly, arb_series, ctx, fmpq
 
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact.balls import operand_ball
-from lemmata.numerics.exact.terms import Real, Term, is_free, is_integer
-from lemmata.numerics.ranges.intervals import Interval, NotEnclosed, Ranges, spanning
+from lemmata.numerics.exact.terms import Real, Term, is_free
+from lemmata.numerics.primitives import series
+from lemmata.numerics.primitives.interval import Interval, NotEnclosed
+from lemmata.numerics.ranges.intervals import Ranges, spanning
 
 
 class Smooth:
@@ -49,10 +51,10 @@ class Smooth:
 
     def _series(self, term: Term, found: dict[Term, arb_series | None], at: arb, count: int) -> arb_series:
         def operand(x: Real) -> arb_series:
-            series = found[x] if is_free(x) else arb_series([operand_ball(x)], prec=count)
-            if series is None:
+            known = found[x] if is_free(x) else arb_series([operand_ball(x)], prec=count)
+            if known is None:
                 raise NotEnclosed
-            return series
+            return known
 
         own = self.ranges[term]
         if own is None:
@@ -61,10 +63,12 @@ class Smooth:
             return arb_series([own.low], prec=count)
         if term.op == "variable":
             return arb_series([at, 1], prec=count)
+        if term.op == "test":  # It is not constant, so it jumps.
+            raise NotEnclosed
         if term.op in ("abs", "max", "min", "select"):
             place, sign = self._branch(term)
             return sign * operand(term.args[place])
-        result = _combine(term, [operand(arg) for arg in term.args])
+        result = series.apply(term.op, *[operand(arg) for arg in term.args])
         if result.prec < count or not sum(result.coeffs(), arb(0)).is_finite():
             raise NotEnclosed
         return result
@@ -79,45 +83,3 @@ class Smooth:
         if first and last and term.op in ("max", "min") and (first.low >= last.high or first.high <= last.low):
             return int((first.low >= last.high) != (term.op == "max")), 1
         raise NotEnclosed
-
-
-def _combine(term: Term, args: list[arb_series]) -> arb_series:
-    x = args[0]
-    if term.op in ("log", "lgamma") and not x[0] > 0:
-        raise NotEnclosed
-    match term.op:
-        case "+":
-            return sum(args[1:], x)
-        case "*":
-            return x * args[1]
-        case "/":
-            return x * _inverse(args[1])
-        case "^" if is_integer(term.args[1]):
-            return _integer_power(x, int(term.args[1].p))
-        case "^" if x[0] > 0:
-            return (args[1] * x.log()).exp()
-        case "sinh" | "cosh":
-            return (x.exp() + (-x).exp() * (1 if term.op == "cosh" else -1)) * arb(0.5)
-        case "tanh":
-            side = -1 if x[0] < 0 else 1
-            return side * (2 * _inverse(1 + (-2 * side * x).exp()) - 1)
-        case "lambertw0" | "lambertw-1":
-            return x.lambertw(int(term.op.removeprefix("lambertw")))
-        case "exp" | "log" | "sin" | "cos" | "tan" | "atan" | "erf" | "erfc" | "lgamma":
-            return getattr(x, term.op)()
-    raise NotEnclosed
-
-
-def _inverse(x: arb_series) -> arb_series:
-    if not (x[0] > 0 or x[0] < 0):
-        raise NotEnclosed
-    return x.inv()
-
-
-def _integer_power(x: arb_series, exponent: int) -> arb_series:
-    if exponent < 0:
-        return _integer_power(_inverse(x), -exponent)
-    result = arb_series([1], prec=x.prec)
-    for bit in bin(exponent)[2:]:
-        result = result * result * x if bit == "1" else result * result
-    return result

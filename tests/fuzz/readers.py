@@ -20,6 +20,7 @@ with atheris.instrument_imports(include=["lemmata"]):
     from lemmata.numerics.formulas.parse import parse_formula
     from lemmata.numerics.formulas.printing import to_text
     from lemmata.theorems.claim_files import read_file
+    from lemmata.theorems.library import library
 
 ROOT = Path(__file__).parents[2]
 SIGNS = "x y p l K i 2 0.5 1e3 ( ) [ ] { } , ; + - * / ^ ** <= < > == != = | √ ² ⁻¹ ≤ ∈ ∞ ⌊ ⌋ π ½ … .. ' ! \\"
@@ -83,7 +84,7 @@ def certificate(data):
         holder[key] = source.PickValueInList([*odd, *[json.loads(json.dumps(other[other_key]))] * 8])
     forget()
     with suppress(Rejected), deep_recursion(), METER.apart(), METER.trying(2_000_000):
-        verified(changed)
+        verified(changed, library())
 
 
 def _places(value):

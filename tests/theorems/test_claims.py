@@ -49,7 +49,7 @@ def test_sums_go_to_sympy_and_back():
         ({"holds": "1 <= 2", "expect": "prooved"}, "did you mean 'proved'"),
         ({"holds": "x <= 1", "for_": "x > 0", "witness": {"z": 1}}, "z is not a variable"),
         ({"holds": x == y}, "just False"),
-        ({"holds": sympy.zeta(x) > 1, "for_": "x > 1"}, "no counterpart"),
+        ({"holds": sympy.Ei(x) > 1, "for_": "x > 1"}, "no counterpart"),
         ({}, "'holds' is missing"),
     ],
 )

@@ -9,7 +9,7 @@ import pytest
 
 from lemmata import Claim, InputError, Problem, evaluate, load_claims, save_claims
 from lemmata.checks.runner.verdict import check_claim
-from lemmata.numerics.formulas.inline import inlined
+from lemmata.numerics.core.writing import Writer
 from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.theorems.pacman import contents
@@ -49,12 +49,16 @@ def owner(name):
     return found
 
 
+def written_out(claim, formula):
+    return to_text(Writer(claim.meaning.scope)(claim.meaning.read(parse_formula(formula))))
+
+
 def at_witness(name, formula):
     """The value of a formula at a claim's witness, with that claim's own definitions."""
     claim = CLAIMS[name]
     point = dict(claim.witness)
     problem = point.pop("problem", None)
-    text = to_text(inlined(parse_formula(formula), claim._scope))
+    text = written_out(claim, formula)
     return evaluate(text, at=point, problem=problem, digits=15)
 
 
@@ -131,7 +135,7 @@ def test_the_reduced_footnote_is_the_learning_problem_that_it_describes():
     eps = f"(pacman.hellinger_bound(hellinger2(tilted, sample_given_h), 0, n, 1/5) + {mean_term})"
     for event, mass in (("drawn == 1", "1 - w"), ("drawn > 1", "w/m")):
         for whole, reduced in (("gap", f"gap({mass})"), (eps, f"eps({mass})")):
-            text = to_text(inlined(parse_formula(reduced), CLAIMS["pacman.footnote-5"]._scope))
+            text = written_out(CLAIMS["pacman.footnote-5"], reduced)
             expected = evaluate(text, at={"m": m, "w": w, "delta": "1/5"}, digits=30)
             found = evaluate(f"mean(indicator({event})*{whole})/prob({event})", problem=problem, digits=30)
             assert found.value == expected.value

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from lemmata.numerics.core.elaborator import Elaborator
+from lemmata.numerics.core.expressions import Bound
+from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.evaluation.evaluate import as_formula, evaluate_formula
 from lemmata.numerics.formulas.parse import INFINITY, parse_formula
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.scope import Scope
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Solve, number, substitute, walk
 from lemmata.theorems.library import library
 
@@ -85,7 +87,7 @@ def _names(node: Node) -> frozenset[str]:
 
 
 def _validate(node: Node, parameters: frozenset[str]) -> None:
-    Scope(_names(node), (), library(), False).validate(node)
+    Elaborator(Scope(library()))(node, {name: Bound(name) for name in _names(node)})
     if taken := parameters & (_RESERVED - {"inf"}):
         raise InputError(f"the transform uses the name {min(taken)} itself, so give this parameter another")
 

@@ -7,7 +7,19 @@ from functools import reduce
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Definition, Interval, Recurrence
 from lemmata.numerics.formulas.parse import INFINITE_ENDS, INFINITY, MINUS_INFINITY, NO_HIGH_END, NO_LOW_END
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Operation, Solve, number, substitute
+from lemmata.numerics.formulas.tree import (
+    Binder,
+    Call,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Solve,
+    call,
+    number,
+    substitute,
+)
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import GROUP, ROW, Item, descendants, signs_of, split, texts, written
@@ -93,7 +105,7 @@ def _of_array(parser: Cursor, name: str, shown: str) -> Node:
             raise parser.unclear(f"{shown} may take all of '{to_text(args[0])}' or only its start; add brackets")
     if len(args) == 1 and parser.rank(args[0]) == 0 and not parser.reading.missing:
         raise parser.unclear(f"{shown} does not say what it runs over in '{to_text(args[0])}'; write {shown}_i")
-    return Call(tuple(args), name)
+    return call(name, tuple(args))
 
 
 def _read_indices(parser: Cursor, below: list[Item], above: list[Item] | None, shown: str) -> _Indices:

@@ -1,6 +1,7 @@
 """What the commands of LaTeX, amsmath and mathtools are to a reader of formulas."""
 
-from lemmata.theorems.manuscripts.symbols import ACCENTS, FONTS
+from lemmata.numerics.primitives.functions import FUNCTIONS as RECORDS
+from lemmata.theorems.manuscripts.symbols import ACCENTS, FONTS, LETTERS
 
 
 def _named(names: str) -> list[str]:
@@ -117,8 +118,11 @@ ARROWS = ("\\implies", "\\iff")
 PRODUCTS = ("\\cdot", "\\times", "*", "\\odot")
 OPERATORS = frozenset(("+", "-", "/", "\\div", "\\pm", "\\mp", "\\wedge", "\\vee", *PRODUCTS))
 
-FUNCTIONS = {command: command[1:] for command in _named("exp log sin cos tan sinh cosh tanh erf erfc cot coth sec csc")}
-FUNCTIONS |= {"\\ln": "log", "\\arctan": "atan"}
+_COMMANDS = {record.latex: name for name, record in RECORDS.items() if record.latex and "_" not in record.latex}
+# A letter stands for a function only before brackets, and where the paper has not declared it.
+FUNCTION_SYMBOLS = {latex: name for latex, name in _COMMANDS.items() if latex in LETTERS or "mathrm" in latex}
+FUNCTIONS = {latex: name for latex, name in _COMMANDS.items() if latex not in FUNCTION_SYMBOLS} | {"\\ln": "log"}
+FUNCTIONS |= {command: command[1:] for command in _named("log erf erfc cot coth sec csc")}
 BIG_OPERATORS = frozenset(_named("sum prod max min sup inf arg argmax argmin bigwedge bigvee root"))
 
 CONDITION_WORDS = (

@@ -174,7 +174,8 @@ def _with_clause(setting: Setting, keyword: str, text: str, latex: _Latex, seen:
 def _with_ranges(setting: Setting, text: str, latex: _Latex, seen: set[object]) -> Setting:
     """Several may share a clause: 'p in (0, 1), n >= 1'."""
     pending = ""
-    for part in split_outside_brackets(text, r",|\band\b")[::2] if not is_latex(text) else [text]:
+    parts = split_outside_brackets(text, r",|\band\b")[::2] if not is_latex(text) else [text]
+    for count, part in enumerate(parts, 1):
         pending = f"{pending}, {part.strip()}" if pending else part.strip()
         if is_latex(pending):
             names, found, rest = pending.partition(" in ")
@@ -182,7 +183,7 @@ def _with_ranges(setting: Setting, text: str, latex: _Latex, seen: set[object]) 
                 return with_conditions(setting, latex.items(pending), latex.reading, redeclare=True)
             plain_names = [latex.name(name, setting) for name in split_outside_brackets(names, ",")[::2]]
             pending = f"{', '.join(plain_names)} in {rest}"
-        if text.strip().endswith(part.strip()) or _is_range(pending, text):
+        if count == len(parts) or _is_range(pending, text):
             variables = parse_range(pending)
             for variable in variables:
                 _once(seen, variable.name, f"{variable.name} is given two ranges; put the second condition in given")

@@ -161,7 +161,7 @@ def _with_range(setting: Setting, variable: Variable, redeclare: bool, items: li
     for end, sign in ((where.low, ">=" if where.low_closed else ">"), (where.high, "<=" if where.high_closed else "<")):
         if end not in INFINITE_ENDS:
             condition: Node = Relation((x, end), (sign,))
-            setting = setting.with_given(Call((condition,), "all") if setting.ranks.of(x, {}) else condition)
+            setting = setting.with_given(Call((condition,), "all") if setting.rank(x) else condition)
     return setting
 
 

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from lemmata.numerics.formulas.ranks import Bound, Rank
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.manuscripts.items import Item
-from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.terms import Term
 from lemmata.theorems.manuscripts.tokens import Unclear
 

@@ -6,11 +6,12 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from lemmata.numerics.formulas import builtins
+from lemmata.numerics.core import builtins
+from lemmata.numerics.core.scope import built_in as built_in_names
 from lemmata.numerics.formulas.parse import decimal_value
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.ranks import Bound, Rank
-from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Number, Operation, Relation, number
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Number, Operation, Relation, number
+from lemmata.numerics.primitives.binders import REDUCTIONS
 from lemmata.theorems.library import library as the_library
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.big_operators import read_big_operator, read_sequence
@@ -19,7 +20,7 @@ from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.functions import bare_function, read_function, read_notation
 from lemmata.theorems.manuscripts.items import CASES, GROUP, PROSE, THIN, WORD, Item, texts, without_layout, written
 from lemmata.theorems.manuscripts.names import read_symbol, read_term
-from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.tokens import Unclear
 
 _ENDS_A_TERM = frozenset({*commands.ALL_RELATIONS, *commands.OPERATORS, ",", ";", ":", PROSE})
@@ -80,11 +81,13 @@ class Parser:
         return run
 
     def knows(self, name: str, library: bool = False) -> bool:
-        built_in = library and (name in the_library() or name in builtins.FUNCTIONS or name in builtins.CONSTANTS)
+        built_in = library and (
+            name in the_library() or (name in built_in_names() and name not in builtins.PROBLEM_NAMES - {"mean"})
+        )
         return name in self.bound or self.setting.declares(name) or built_in
 
     def rank(self, node: Node) -> Rank:
-        return self.setting.ranks.of(node, self.bound)
+        return self.setting.rank(node, self.bound)
 
     def constant(self, name: str) -> Node:
         if not self.knows(name):
@@ -382,7 +385,7 @@ class Parser:
 
 def is_condition(node: Node) -> bool:
     if isinstance(node, Call):
-        return node.name in builtins.CONDITIONS and isinstance(node.args[0], Loop)
+        return node.name in REDUCTIONS and REDUCTIONS[node.name].of_conditions and bool(node.comprehension)
     return isinstance(node, Relation) or (isinstance(node, Operation) and node.operator in ("and", "or", "not"))
 
 

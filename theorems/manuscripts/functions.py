@@ -1,8 +1,8 @@
 """Named functions, and how far their arguments reach."""
 
-from lemmata.numerics.formulas import builtins
+from lemmata.numerics.core import builtins
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number
+from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, call, number
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, split, texts, written
@@ -14,6 +14,8 @@ _RECIPROCALS = {"cot": ("cos", "sin"), "coth": ("cosh", "sinh"), "sec": (None, "
 _INDICATORS = ("\\mathbf{1}", "\\mathbb{1}", "\\mathbb{I}", "\\mathbf{I}")
 # Without spaces, fonts or braces.
 _DIVERGENCES = {"KL": "kl", "kl": "kl", "D_KL": "kl", "\\chi^2": "chi2", "TV": "tv", "d_TV": "tv", "JS": "js"}
+_SYMBOLS = {**commands.FUNCTION_SYMBOLS, "kl^-1": "kl_inverse", "KL^-1": "kl_inverse"}
+_SPELLINGS = {"sgn": "sign", **{f"ar{c}{name}": f"a{name}" for name in ("sinh", "cosh", "tanh") for c in ("", "c")}}
 _IN_NATS = ("kl", "js", "entropy", "renyi")
 
 
@@ -114,10 +116,14 @@ def read_notation(parser: Cursor) -> Node | None:
     if name:
         parser.place += length + 1
         return _divergence(parser, name, head, bracket)
-    if parser.setting.over_problems and length == 1:
+    name = _SYMBOLS.get(written(head).replace(" ", "")) or _SYMBOLS.get(key)
+    if name:
+        parser.place += length - 1
+        parser.reading.remarks[f"{written(head)} is read as the function {name}"] = None
+    elif parser.setting.over_problems and length == 1:
         name = {"\\Pr": "prob", "\\mathbb{P}": "prob", "\\mathbb{E}": "mean"}.get(glyph)
-    if item.text == WORD and length == 1:
-        name = "len" if item.extra == "dim" else item.extra
+    if item.text == WORD and length == 1 and not name:
+        name = "len" if item.extra == "dim" else _SPELLINGS.get(item.extra, item.extra)
         of_problems = parser.setting.over_problems and name in builtins.PROBLEM_FUNCTIONS
         is_known = name == "pow" or of_problems or parser.knows(name, library=True)
         name = name if is_known else None
@@ -125,7 +131,7 @@ def read_notation(parser: Cursor) -> Node | None:
         return None
     parser.place += 2
     args = tuple(parser.listed(bracket.inner, entrywise=True))
-    return Operation(args, "^") if name == "pow" and len(args) == 2 else Call(args, name)
+    return Operation(args, "^") if name == "pow" and len(args) == 2 else call(name, args)
 
 
 def _indicator(parser: Cursor) -> Node | None:

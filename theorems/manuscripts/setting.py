@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from lemmata.numerics.core import builtins
+from lemmata.numerics.core.domain import with_implied_sizes
+from lemmata.numerics.core.elaborator import Checks, Elaborator
+from lemmata.numerics.core.expressions import Free, Sort
+from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.effort import deep_recursion
-from lemmata.numerics.formulas import builtins
+from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Recurrence, Variable
-from lemmata.numerics.formulas.domain import with_implied_sizes
 from lemmata.numerics.formulas.parse import INFINITE_ENDS
 from lemmata.numerics.formulas.printing import let_text, range_text
-from lemmata.numerics.formulas.ranks import Ranks
-from lemmata.numerics.formulas.scope import mentioned_by
 from lemmata.numerics.formulas.tree import Node, number
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.terms import Term
+
+# A number of axes. That of a parameter is not known, nor of what takes its shape from one.
+Rank = int | None
+Bound = Mapping[str, Rank]
 
 
 @dataclass(frozen=True)
@@ -76,8 +82,21 @@ class Setting:
         }
 
     @cached_property
-    def ranks(self) -> Ranks:
-        return Ranks(self.variables, self.definitions, library(), self.over_problems)
+    def _sketch(self) -> Elaborator:
+        return Elaborator(Scope(library(), self.variables, self.definitions, self.over_problems), Checks.NOTHING)
+
+    def rank(self, node: Node, bound: Bound | None = None) -> Rank:
+        """The number of axes of a formula that may be unfinished. What has no meaning yet counts as a number."""
+        used = {name: rank for name, rank in (bound or {}).items() if name in node.free}
+
+        def supposing(unknown: int) -> int:
+            sorts = {name: Sort((None,) * (unknown if rank is None else rank)) for name, rank in used.items()}
+            return len(self._sketch(node, {name: Free(name, sort) for name, sort in sorts.items()}).shape)
+
+        try:
+            return supposing(0) if None not in used.values() or supposing(0) == supposing(3) else None
+        except InputError:  # Its claim will say why.
+            return 0
 
     def declares(self, name: str) -> bool:
         if name in self.variables or name in self.lets:
@@ -116,7 +135,7 @@ class Setting:
                 if name in self.ranges:
                     pending += [other for node in self.ranges[name].variable.formulas for other in node.free]
                 elif name in self.lets:
-                    pending += mentioned_by(self.definitions[name])
+                    pending += self.definitions[name].mentioned
         return names
 
     def _constrains(self, mentioned: Iterable[str], names: set[str]) -> bool:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from lemmata.numerics.formulas import builtins
+from lemmata.numerics.formulas.declarations import UNBOUNDED
 from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.ranks import Bound, Rank
 from lemmata.numerics.formulas.tree import (
     Array,
     Binder,
@@ -23,8 +23,11 @@ from lemmata.numerics.formulas.tree import (
     number,
     walk,
 )
+from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
+from lemmata.numerics.primitives.functions import FUNCTIONS
+from lemmata.theorems.manuscripts.commands import FUNCTION_SYMBOLS
 from lemmata.theorems.manuscripts.expressions import is_condition
-from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.symbols import LETTERS
 from lemmata.theorems.typesetting.boxes import Box, Piece, box, bracketed, joined
 from lemmata.theorems.typesetting.spelling import scripted, spelled, word
@@ -36,23 +39,11 @@ WIDEST_PIECE = 22.0
 _SCRIPT = 0.8
 _LONGEST_DIGITS = 30
 _SUM, _PRODUCT, _FACTOR, _BASE = range(4)
-_OPERATORS = {
-    **{name: f"\\{name}" for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    "log": "\\ln",
-    "ln": "\\ln",
-    "log2": "\\log_2",
-    "log10": "\\log_{10}",
-    "atan": "\\arctan",
-}
-_BIG = {
-    **{name: f"\\{name}" for name in ("sum", "prod", "max", "min")},
-    **{f"arg{name}": f"\\operatorname*{{arg\\,{name}}}" for name in ("max", "min")},
-    "all": "\\bigwedge",
-    "any": "\\bigvee",
-    "infimum": "\\inf",
-    "supremum": "\\sup",
-    "root": "\\operatorname*{root}",
-}
+_LATEX = {name: record.latex for name, record in FUNCTIONS.items() if record.latex}
+# LaTeX's own operators, which need no brackets; and letters that stand for a function, unless the user has taken them.
+_OPERATORS = {name: latex for name, latex in _LATEX.items() if name not in FUNCTION_SYMBOLS.values()}
+_SYMBOLS = {name: symbol for symbol, name in FUNCTION_SYMBOLS.items()}
+_BIG = {name: record.latex for table in (REDUCTIONS, SOLVERS) for name, record in table.items()}
 _DELIMITED = {"abs": ("\\lvert", "\\rvert"), "floor": ("\\lfloor", "\\rfloor"), "ceil": ("\\lceil", "\\rceil")}
 _DIVERGENCES = {"kl": "\\mathrm{KL}", "chi2": "\\chi^2", "js": "\\mathrm{JS}"}
 
@@ -129,7 +120,7 @@ class Printer:
     def name(self, name: str) -> Box:
         if not self._is_declared(name):
             euler = "\\mathrm{e}" if self._is_declared("e") else "e"
-            if constant := {"E": euler, "pi": "\\pi", "inf": "\\infty", builtins.UNBOUNDED: "\\infty"}.get(name):
+            if constant := {"E": euler, "pi": "\\pi", "inf": "\\infty", UNBOUNDED: "\\infty"}.get(name):
                 return box(constant, 1 if "inf" in name else 0.6)
         return spelled(name, self.setting, self.bound)
 
@@ -137,7 +128,7 @@ class Printer:
         return name in self.bound or name in self.setting.variables or name in self.setting.lets
 
     def _rank(self, node: Node) -> Rank:
-        return self.setting.ranks.of(node, self.bound)
+        return self.setting.rank(node, self.bound)
 
     def _binding(self, *names: str) -> Printer:
         return replace(self, bound={**self.bound, **dict.fromkeys(names, 0)})
@@ -163,7 +154,7 @@ class Printer:
 
     def _is_open_ended(self, node: Call) -> bool:
         is_big = node.name in _BIG and not self._is_declared(node.name) and len(node.args) == 1
-        return is_big and (isinstance(node.args[0], Loop) or node.name in ("sum", "prod"))
+        return is_big and (bool(node.comprehension) or node.name in ("sum", "prod"))
 
     def _sum(self, node: Node) -> Box:
         terms: list[tuple[str, Node]] = []
@@ -253,9 +244,9 @@ class Printer:
         if self._is_declared(name):
             return self.name(name) + self._bracketed(self._small(node)._listed(args))
         within = replace(self, entrywise=True)
-        if name in _BIG and isinstance(first, Loop) and len(args) == 1:
-            inner, limits, body = self._limits(first, name)
-            return self._big(name, limits, inner, body, inner.bound.keys() - self.bound.keys() | {first.variable})
+        if name in _BIG and (loop := node.comprehension):
+            inner, limits, body = self._limits(loop, name)
+            return self._big(name, limits, inner, body, inner.bound.keys() - self.bound.keys() | {loop.variable})
         if self._is_open_ended(node):
             return self._big(name, box(" ", 0), within, first, set())
         if name in ("max", "min"):
@@ -265,6 +256,8 @@ class Printer:
             return self._function(name, first, last)
         if name in _DELIMITED and (name != "abs" or self.entrywise or not self._rank(first)):
             return self._bracketed(self.quantity(first), *_DELIMITED[name])
+        if (symbol := _SYMBOLS.get(name)) and not self._is_declared(re.findall("[A-Za-z]+", symbol)[-1]):
+            return box(symbol, 0.3 + 0.1 * len(symbol)) + self._bracketed(self._listed(args))
         if name == "indicator":
             return self._indicator(first)
         if name == "factorial":

@@ -19,7 +19,7 @@ def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step
         return None
     if verdict == "error":
         return None
-    printer = Printer(presented(claim).setting, compact=True)
+    printer = Printer(presented(claim.meaning).setting, compact=True)
     values = [
         "\\text{a learning problem}"
         if isinstance(value, dict)

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
-from lemmata.numerics.formulas import builtins
+from lemmata.numerics.core import builtins
+from lemmata.numerics.core.scope import built_in
+from lemmata.numerics.core.standard import standard_library
+from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Interval, Variable
 from lemmata.numerics.formulas.parse import parse_definition, parse_range
-from lemmata.numerics.formulas.scope import mentioned_by, standard_library
 from lemmata.numerics.formulas.tree import (
     Binder,
     Call,
@@ -23,11 +25,11 @@ from lemmata.numerics.formulas.tree import (
     substitute,
     walk,
 )
-from lemmata.theorems.claim import Claim
+from lemmata.numerics.primitives.functions import FUNCTIONS, PRIMITIVES
 from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.setting import Setting
 
-_ELEMENTARY = frozenset(builtins.ENTRYWISE)
+_ELEMENTARY = frozenset(name for name, record in PRIMITIVES.items() if len(record.parameters) == 1)
 _LONGEST_WRITTEN_OUT = 45
 
 
@@ -44,10 +46,10 @@ class Presentation:
     setting: Setting
 
 
-def presented(claim: Claim) -> Presentation:
-    variables = [variable for text in claim.for_ for variable in parse_range(text)]
-    lets = [parse_definition(text) for text in claim.let]
-    return presentation(claim._holds, variables, claim._given, lets, bool(claim.over or claim.problem))
+def presented(statement: Statement) -> Presentation:
+    variables = [variable for text in statement.wording.for_ for variable in parse_range(text)]
+    lets = [parse_definition(text) for text in statement.wording.let]
+    return presentation(statement.formula, variables, list(statement.given), lets, statement.scope.has_problem)
 
 
 def presentation(
@@ -71,7 +73,7 @@ def presentation(
     taken = own | {name for body in bodies for name in _names(body)} | set(builtins.PROBLEM_CONSTANTS)
     taken |= {name for let in lets for name in (let.indices if isinstance(let, Clause) else let.parameters or ())}
     size = _fresh("KNMd", taken)
-    taken |= {size, *standard_library(), *builtins.FUNCTIONS}
+    taken |= {size, *standard_library(), *built_in()}
     taken |= {name for key in needed for name in (*_names(library()[key].body), *(library()[key].parameters or ()))} - {
         size
     }
@@ -127,7 +129,7 @@ def _written_out(node: Node, own: set[str]) -> Node:
     definition = library().get(node.name)
     if definition is None or len(definition.parameters or ()) != len(node.args):
         return node
-    if len(node.name.partition(".")[2]) == 1 or not mentioned_by(definition) <= _ELEMENTARY - own:
+    if len(node.name.partition(".")[2]) == 1 or not definition.mentioned <= _ELEMENTARY - own:
         return node
     if any(isinstance(part, Binder) for part in walk(definition.body)):
         return node
@@ -143,7 +145,7 @@ def _papers_functions(names: list[str]) -> list[str]:
         name = pending.pop(0)
         if name in library() and name not in standard_library() and name not in found:
             found.append(name)
-            pending += sorted(mentioned_by(library()[name]))
+            pending += sorted(library()[name].mentioned)
     return found
 
 
@@ -184,19 +186,17 @@ def _with_indices(node: Node, setting: Setting, index: str, bound: frozenset[str
 
 def _entry(node: Node, setting: Setting, index: str, bound: frozenset[str], sizes: set[Node]) -> Node | None:
     """The entry of an array that is computed entry by entry, if it is one."""
-    rank = setting.ranks.of(node, dict.fromkeys(bound, 0))
+    rank = setting.rank(node, dict.fromkeys(bound, 0))
     if rank != 1:
         return node if rank == 0 else None
     array, *places = node.args if isinstance(node, Index) else (node,)
     if isinstance(array, Name):
-        if array.name not in setting.variables or any(setting.ranks.of(place, {}) for place in places):
+        if array.name not in setting.variables or any(setting.rank(place) for place in places):
             return None
         sizes.add(setting.variables[array.name].shape[-1])
         return Index((array, *places, Name(index)))
     is_entrywise = isinstance(node, Operation | Relation) or (
-        isinstance(node, Call)
-        and node.name in (*builtins.ENTRYWISE, "xlogy", "cases", "ln", "log2")
-        and not setting.declares(node.name)
+        isinstance(node, Call) and node.name in (*FUNCTIONS, "cases") and not setting.declares(node.name)
     )
     if not is_entrywise:
         return None

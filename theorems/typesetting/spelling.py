@@ -42,9 +42,7 @@ def spelled(name: str, setting: Setting, indices: Iterable[str]) -> Box:
         _letter(part) or (part if re.fullmatch(r"[0-9]+|[a-z][+-][0-9]+", part) else word(part).text) for part in below
     ]
     text = symbol + name[len(stem) :] + (scripted("_", ",".join(parts)) if parts else "") + star
-    is_entry = (
-        bool(rest) and setting.declares(first) and bool(setting.parameters(first) or setting.ranks.of(Name(first), {}))
-    )
+    is_entry = bool(rest) and setting.declares(first) and bool(setting.parameters(first) or setting.rank(Name(first)))
     if is_entry or bound.keys() & set(rest) or (star and name != stem):
         return word(name)
     if (len(text) > 1 or not text.isascii()) and lone_name(

@@ -34,7 +34,7 @@ _WIDEST_INLINE = 17.0
 def statement(claim: Claim, marks: Mapping[int, str] | None = None, comment: Sequence[str] | None = None) -> list[str]:
     """Lines of LaTeX. `marks` are notes beside steps, by place. With `comment`, the display can be checked again."""
     with deep_recursion():
-        shown = presented(claim)
+        shown = presented(claim.meaning)
         printer = Printer(shown.setting)
         text = [*definitions("Define", shown.borrowed, printer), *_hypotheses(claim, shown, printer)]
         if shown.holds is not None:
@@ -47,14 +47,14 @@ def statement(claim: Claim, marks: Mapping[int, str] | None = None, comment: Seq
 def ranges_in_text(claim: Claim, text: str) -> str:
     """Other ranges for a claim's variables."""
     with deep_recursion():
-        printer = Printer(presented(claim).setting, compact=True)
+        printer = Printer(presented(claim.meaning).setting, compact=True)
         return _series([inline(part) for part in range_boxes(parse_range(text), printer)])
 
 
 def notebook_formula(claim: Claim) -> str:
     """The whole claim for MathJax or KaTeX, with none of the user's words."""
     with deep_recursion():
-        shown = presented(claim)
+        shown = presented(claim.meaning)
         printer = Printer(shown.setting)
         small = replace(printer, compact=True)
         ranges = [part.text for part in range_boxes(shown.variables, small)]

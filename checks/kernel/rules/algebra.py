@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
+from lemmata.checks.kernel import functions, smt, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import smt, terms
 from lemmata.checks.kernel.context import Goal, goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.normal import same, simplified
@@ -65,6 +65,19 @@ def floor(target: Goal, of: Term) -> Premises:
     return Premises([target._replace(context=where)], defined(target.context, of))
 
 
+def known(target: Goal, of: Term) -> Premises:
+    """The facts that the table of functions has of a term, as far as their conditions are evident."""
+    require(of.op in functions.FUNCTIONS, "that term is no function")
+    where, names = target.context, functions.names_in(of)
+    side = [*defined(where, of)]
+    for condition, fact in functions.FUNCTIONS[of.op].known:
+        if all(where.shows(*needed) for needed in functions.facts(condition, names)):
+            for term, signs in functions.facts(fact, names):
+                side += defined(where, term)
+                where = where.assume(term, signs)
+    return Premises([target._replace(context=where)], side)
+
+
 def sturm(target: Goal, x: Term, low: Term, high: Term) -> Premises:
     """A polynomial in x with no root between two rationals, or infinities, keeps its sign there."""
     polynomial = as_polynomial(target.term, x)
@@ -106,4 +119,4 @@ def z3(target: Goal) -> Premises:
     return Premises()
 
 
-RULES = (simplify, product, addition, compare, floor, sturm, z3)
+RULES = (simplify, product, addition, compare, floor, known, sturm, z3)

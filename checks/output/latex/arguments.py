@@ -12,12 +12,13 @@ from lemmata.checks.kernel.certificate import Proof, verified
 from lemmata.checks.kernel.support import Rejected, forget
 from lemmata.checks.output.explanations import Line, argument
 from lemmata.checks.results import Result
+from lemmata.numerics.core.builtins import CONSTANTS
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.builtins import CONSTANTS
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Variable
 from lemmata.numerics.formulas.parse import parse_range
 from lemmata.numerics.formulas.tree import Name, Node, substitute, walk
+from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.sets import REALS
 from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.presentation import presented
@@ -33,7 +34,7 @@ def typeset_argument(certificate: Any, seconds: float = math.inf) -> Result:
     forget()
     with deep_recursion(), METER.apart():
         try:
-            proof = verified(certificate)
+            proof = verified(certificate, library())
         except Rejected as error:
             raise InputError(f"its certificate is rejected: {error}") from None
         lines = _numbered(argument(proof))
@@ -49,14 +50,14 @@ def _numbered(lines: list[Line]) -> list[Line]:
 
 class _Writer:
     def __init__(self, proof: Proof, lines: list[Line]) -> None:
-        claim = proof.statement.claim
-        shown = presented(claim)
+        statement = proof.obligations.statement
+        shown = presented(statement)
         nodes = [node for line in lines for word in line.words if isinstance(word, Node) for node in walk(word)]
         names = {node.name for node in nodes if isinstance(node, Name)} - {*CONSTANTS, SHARED_SIZE}
         introduced = [Variable(name, REALS) for name in sorted(names) if not shown.setting.declares(name)]
         self.printer = Printer(shown.setting.with_ranges(introduced))
         # A bare simplex has been given a size with a name.
-        declared: list[Variable] = [variable for text in claim.for_ for variable in parse_range(text)]
+        declared: list[Variable] = [variable for text in statement.wording.for_ for variable in parse_range(text)]
         sizes = [pair for before, after in zip(declared, shown.variables) for pair in zip(before.shape, after.shape)]
         self.names = {size.name: named for size, named in sizes if isinstance(size, Name) and size.name == SHARED_SIZE}
 

@@ -28,7 +28,7 @@ _LEARNERS = {"erm": "maximum likelihood, with ties split evenly", "gibbs": "the 
 
 def point(claim: Claim, witness: Mapping[str, Any]) -> str:
     """'x = 1/2 and n = 3', with any learning problem."""
-    printer = replace(Printer(presented(claim).setting), compact=True)
+    printer = replace(Printer(presented(claim.meaning).setting), compact=True)
     parts = [
         inline(printer.name(name) + box(" = ", 1.35) + value_box(value))
         for name, value in witness.items()
@@ -55,13 +55,8 @@ def problem(table: Mapping[str, Any]) -> str:
 def sides(claim: Claim, relation: Node, witness: Mapping[str, Any]) -> str | None:
     """A sentence that shows the relation to fail, if its sides are two numbers that a few digits tell apart."""
     with suppress(InputError, UndecidedError), deep_recursion(), METER.trying(_WORK):
-        at = Claim(
-            for_=claim.for_,
-            **{key: value for key, value in claim.to_dict().items() if key not in ("for", "witness")},
-            witness=witness,
-        )
-        goal = Goal(at, relation)
-        found = proposed_point(goal)
+        goal = Goal(claim, relation)
+        found = proposed_point(goal, witness)
         if found is None or not goal.is_relation:
             return None
         value = goal.exactly([found])

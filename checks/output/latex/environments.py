@@ -10,8 +10,8 @@ from typing import Any
 from lemmata.checks.output.latex import counterexamples
 from lemmata.checks.results import Result
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.tree import Node, Relation
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
+from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation
 from lemmata.theorems.typesetting.statements import ranges_in_text, statement
@@ -75,7 +75,7 @@ def environment(job: Claim | Derivation | Unreadable, result: Result | None, lab
     body += [escaped(claim.says)] if claim and claim.says else []
     for part in parts:
         marks = {place: _MARKS[step.verdict] for place, step in enumerate(part.steps) if step.verdict in _MARKS}
-        marks = marks if len(part.steps) > 1 and isinstance(part.claim._holds, Relation) else {}
+        marks = marks if len(part.steps) > 1 and isinstance(part.claim.meaning.formula, Relation) else {}
         body += statement(part.claim, marks, _rechecking(part, result, len(parts)))
     if claim and claim.problem:
         body.append(f"It is about {counterexamples.problem(claim.problem.to_dict())}.")
@@ -156,8 +156,8 @@ def _counterexample(parts: list[_Part], result: Result) -> str:
     links = [
         (part, link, step)
         for part in parts
-        if part.claim._holds
-        for link, step in zip(conjuncts(part.claim._holds), part.steps)
+        if part.claim.meaning.formula
+        for link, step in zip(conjuncts(part.claim.meaning.formula), part.steps)
     ]
     place = next((k for k, (_, _, step) in enumerate(links) if step.verdict == "refuted"), None)
     if place is None:

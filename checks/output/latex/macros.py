@@ -10,6 +10,7 @@ from contextlib import closing
 from lemmata.checks.constants.answer import Best, Question
 from lemmata.checks.constants.asking import answers, question_for
 from lemmata.checks.constants.family import Family
+from lemmata.checks.output.constants import heading
 from lemmata.checks.output.latex.tables import require_digits, rounded
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Target, jobs_for
@@ -43,7 +44,7 @@ def constant_questions(targets: Sequence[Target], constant: str) -> list[Questio
             if isinstance(job, Unreadable):
                 raise InputError(job.reason)
             claims = job.claims() if isinstance(job, Derivation) else [job] if isinstance(job, Claim) else []
-            own = [claim for claim in claims if claim.holds and claim._scope.declares(constant)]
+            own = [claim for claim in claims if claim.holds and claim.meaning.scope.declares(constant)]
             if len(own) > 1:
                 raise InputError(f"{own[0].location}: {constant} is in several steps; give it a display of its own")
             for claim in own:
@@ -73,13 +74,13 @@ def _block(command: str, question: Question, best: Best, digits: int, timeout: f
     value = best.proved_at if best.verdict == "proved" else best.exact or (best.direction and best.estimate)
     if not value:
         return "\n".join([*lines, _comment(f"{best.verdict}: {best.reason}")])
-    rounding = "down" if best.direction == "largest" else "up"
+    rounding = "down" if best.is_upper else "up"
     with located(best.id):
         decimal = rounded(value, {}, digits, rounding)
     # Rounding to the safe side keeps most bounds true, but a constant may be bounded on both sides.
     with closing(results([Family(question).at(decimal)], timeout, 1, "auto")) as stream:
         verdict = next(stream).verdict
-    lines.append(_comment(f"The {best.direction} {best.constant} is in [{best.low or '?'}, {best.high or '?'}]."))
+    lines.append(_comment(f"{heading(best)} is in [{best.low or '?'}, {best.high or '?'}]."))
     lines.append(
         _comment(f"The claim is {best.verdict} with {value}, and {verdict} with {decimal}, rounded {rounding}.")
     )

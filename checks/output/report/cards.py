@@ -110,7 +110,7 @@ def _of_claim(claim: Claim, result: Result, anchor: str) -> Card:
     steps = [_part(step, claim, links[k] if k < len(links) else None) for k, step in enumerate(result.steps or ())]
     about = problem_text(claim.problem.to_dict()) if claim.problem else None
     conclusion = None
-    if result.conclusion and isinstance(chain := claim._holds, Relation):
+    if result.conclusion and isinstance(chain := claim.meaning.formula, Relation):
         conclusion = _conclusion(result.conclusion, [_as_chain(claim, chain)])
     return Card(anchor, _part(result, claim, None), statements, steps, claim.says, about, conclusion)
 

@@ -11,9 +11,9 @@ import numpy as np
 from lemmata.checks.output.report.curves import Slice, Tail
 from lemmata.checks.results import Result
 from lemmata.numerics.effort import METER, deep_recursion
-from lemmata.numerics.formulas.tree import Relation
+from lemmata.numerics.formulas.tree import Relation, conjuncts
 from lemmata.numerics.problems.problem import Problem
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.theorems.claim import Claim
 
 _WORK = 6_000_000
 
@@ -49,7 +49,7 @@ def illustrated(request: Illustration, seconds: float) -> Illustrated:
     from lemmata.checks.output.report.slices import slice_of
     from lemmata.checks.output.report.tails import tail_of
 
-    whole, example = request.claim._holds, Problem.from_dict(request.example)
+    whole, example = request.claim.meaning.formula, Problem.from_dict(request.example)
     assert whole is not None
     is_one_of_several = request.link is None and not isinstance(whole, Relation) and len(conjuncts(whole)) > 1
     link, step = (0, request.step or 0) if is_one_of_several else (request.link, request.step)

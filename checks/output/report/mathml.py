@@ -9,8 +9,8 @@ from typing import Any
 from markupsafe import Markup
 
 from lemmata.checks.output.report.elements import math_element
-from lemmata.numerics.formulas.tree import Node, Relation
-from lemmata.theorems.claim import Claim, conjuncts
+from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
+from lemmata.theorems.claim import Claim
 from lemmata.theorems.typesetting.boxes import Box, box, lines
 from lemmata.theorems.typesetting.formulas import Printer, sign
 from lemmata.theorems.typesetting.numbers import value_box
@@ -34,7 +34,7 @@ class Typeset:
 
 
 def typeset(claim: Claim) -> Typeset:
-    shown = presented(claim)
+    shown = presented(claim.meaning)
     printer = Printer(shown.setting)
     small = replace(printer, compact=True)
     return Typeset(
@@ -49,7 +49,7 @@ def typeset(claim: Claim) -> Typeset:
 
 def point(claim: Claim, values: Mapping[str, Any]) -> list[Markup]:
     """An equation for each variable. A long value is left as text, which wraps."""
-    printer = Printer(presented(claim).setting, compact=True)
+    printer = Printer(presented(claim.meaning).setting, compact=True)
     return [
         formula(printer.name(name) + box(" = ", 1.35) + value_box(value))
         if len(str(value)) <= _LONGEST_VALUE

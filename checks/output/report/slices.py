@@ -19,10 +19,11 @@ from lemmata.checks.refuter.margins import margins
 from lemmata.checks.refuter.problems import Problems, Shape
 from lemmata.checks.refuter.sampling import NoSuchShape, Sampler, inside
 from lemmata.checks.refuter.shapes import Layout, layouts
+from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.evaluation.values import CONTEXT, with_rank
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Interval, Simplex, Variable
-from lemmata.numerics.formulas.tree import Node, Relation
+from lemmata.numerics.formulas.tree import Relation
 from lemmata.numerics.problems.problem import Problem
 from lemmata.theorems.claim import Claim
 
@@ -81,8 +82,7 @@ def _interest(found: Slice | None) -> float:
 
 
 def _at_witness(goal: Goal, witness: Mapping[str, Any]) -> Batch | None:
-    table = {key: value for key, value in goal.claim.to_dict().items() if key not in ("for", "witness")}
-    point = proposed_point(Goal(Claim(for_=goal.claim.for_, witness=witness, **table), goal.left))
+    point = proposed_point(goal, witness)
     if point is None:
         return None
     values = {name: to_floats(value)[None] for name, value in point.values.items()}
@@ -186,7 +186,7 @@ def _one_by_one(goal: Goal, relation: Relation, name: str, batches: Mapping[int,
     return Slice(name, x, np.hstack(sides), np.hstack(slacks), relation.operators, fixed, True, False, any(worst), mark)
 
 
-def _allowed(goal: Goal, batch: Batch, conditions: list[Node]) -> np.ndarray:
+def _allowed(goal: Goal, batch: Batch, conditions: list[Expr]) -> np.ndarray:
     value, allowed = goal.in_floats(batch), np.ones((batch.count, 1, 1), dtype=bool)
     for condition in conditions:
         allowed = allowed & (value.arrays.fold("all", value(condition)).data.real == 1)
@@ -196,7 +196,7 @@ def _allowed(goal: Goal, batch: Batch, conditions: list[Node]) -> np.ndarray:
 def _sides(goal: Goal, relation: Relation, batch: Batch) -> tuple[np.ndarray, np.ndarray, bool]:
     """With a column for each instance, and nan outside the domain."""
     value, allowed = goal.in_floats(batch), _allowed(goal, batch, goal.domain_conditions)
-    parts = [value(side).data for side in relation.args]
+    parts = [value(goal.statement.read(side)).data for side in relation.args]
     if batch.problems and any(data.shape[1:CONTEXT] != (1, 1) for data in (*parts, allowed)):
         allowed = allowed & batch.problems.space.possible
     rank = max(part.ndim for part in parts) - CONTEXT

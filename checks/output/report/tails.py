@@ -13,12 +13,13 @@ from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Batch
 from lemmata.checks.refuter.problems import Problems
 from lemmata.checks.refuter.sampling import Sampler
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.float_solvers import stretch
 from lemmata.numerics.evaluation.values import CONTEXT
 from lemmata.numerics.formulas.declarations import Simplex, Variable
-from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation, number
+from lemmata.numerics.formulas.tree import Relation
 from lemmata.numerics.problems.problem import Problem
 from lemmata.theorems.claim import Claim
 
@@ -31,9 +32,9 @@ _WORK_FOR_ONE_N = 4_000_000
 class _Reading(NamedTuple):
     """prob(quantity > bound) <= level"""
 
-    quantity: Node
-    bound: Node
-    level: Node
+    quantity: Expr
+    bound: Expr
+    level: Expr
 
 
 class _Values(NamedTuple):
@@ -50,7 +51,7 @@ def tail_of(claim: Claim, relation: Relation, example: Problem) -> Tail | None:
     if reading is None:
         return None
     problem, sampler = claim.problem or example, Sampler(goal, np.random.default_rng(0))
-    free = goal.scope.variables_in(reading.bound) - goal.scope.variables_in(reading.quantity) - reading.level.free
+    free = reading.bound.variables - reading.quantity.variables - reading.level.variables
     tuned = [variable.name for variable in goal.real_scalars if variable.name in free]
     found: dict[int, _Values] = {}
     places = dict.fromkeys(tuned, 0.3)
@@ -64,7 +65,7 @@ def tail_of(claim: Claim, relation: Relation, example: Problem) -> Tail | None:
     if len(found) < 3 or len({values.level for values in found.values()}) > 1:
         return None
     quantiles, bounds, levels, is_random = zip(*found.values())
-    quantity = to_text(reading.quantity)
+    quantity = reading.quantity.text
     return Tail(quantity, levels[0], tuple(found), quantiles, bounds, any(is_random), tuple(tuned), described(problem))
 
 
@@ -72,18 +73,18 @@ def _read(goal: Goal) -> _Reading | None:
     if goal.probability_sides is None:
         return None
     chance, level, is_above = goal.probability_sides
-    event = chance.args[0] if isinstance(chance, Call) else None
-    if not isinstance(event, Relation) or len(event.operators) > 1 or event.operators[0] in ("==", "!="):
+    event = chance.parts[0]
+    if not isinstance(event, ex.Compare) or len(event.operators) > 1 or event.operators[0] in ("==", "!="):
         return None
     if not is_above:
-        is_complement = isinstance(level, Operation) and level.operator == "-" and level.args[0] == number(1)
-        level = level.children[1] if is_complement else Operation((number(1), level), "-")
-    if goal.scope.variables_in(level) and level not in [Name(variable.name) for variable in goal.real_scalars]:
+        is_complement = isinstance(level, ex.Apply) and level.op == "-" and level.args[0].text == "1"
+        level = level.parts[1] if is_complement else ex.Apply((ex.ONE, level), "-")
+    if level.variables and not (isinstance(level, ex.Free) and level.name in [x.name for x in goal.real_scalars]):
         return None
     quantity, bound = event.args if (event.operators[0][0] == ">") == is_above else event.args[::-1]
     # With the level in the quantity, this is a lower bound, and has no upper quantile to stand beside.
-    is_reversed = goal.scope.variables_in(quantity) & goal.scope.variables_in(level)
-    return None if is_reversed or not goal.scope.uses_problem(quantity) else _Reading(quantity, bound, level)
+    is_reversed = quantity.variables & level.variables
+    return None if is_reversed or not quantity.uses_problem else _Reading(quantity, bound, level)
 
 
 def _least(sampler: Sampler, reading: _Reading, problems: Problems, places: dict[str, float]) -> _Values:
@@ -101,7 +102,7 @@ def _least(sampler: Sampler, reading: _Reading, problems: Problems, places: dict
 
 def _values(sampler: Sampler, reading: _Reading, problems: Problems, places: Mapping[str, float]) -> _Values:
     def choose(variable: Variable, shape: tuple[int, ...], low: np.ndarray, high: np.ndarray, _: Batch) -> np.ndarray:
-        if Name(variable.name) == reading.level:
+        if variable.name in reading.level.variables:
             return np.full(shape, LEVEL)
         if isinstance(variable.domain, Simplex):
             return np.ones(shape)

@@ -19,7 +19,7 @@ from lemmata.checks.prover.sampling import BITS, Points, is_smooth_goal
 from lemmata.checks.prover.segments import monotonically
 from lemmata.checks.prover.solving import ends, linear_bounds
 from lemmata.checks.prover.subdivision import subdivide
-from lemmata.numerics.ranges.intervals import Interval
+from lemmata.numerics.primitives.interval import Interval
 
 NAME, RANK = "signs of derivatives", 40
 _MOST_FORMS = 4

@@ -1,4 +1,4 @@
-"""Goals with lgamma, which has no derivative here: compare x with x + 1, and end at the start or at infinity."""
+"""Goals with lgamma, whose derivatives are no simpler: compare x with x + 1, and end at the start or at infinity."""
 
 from __future__ import annotations
 

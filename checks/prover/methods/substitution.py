@@ -13,6 +13,7 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Fact, Goal, context
 from lemmata.checks.kernel.definedness import defined, own_conditions
 from lemmata.checks.kernel.derivatives import derivative
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.signs import Signs
@@ -43,7 +44,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if not search.allowance:
         return
     yield Move(partial(_name_all, goal), 1)
-    linear = [part.args[0] for part in parts if part.op in terms.FUNCTIONS and len(part.free) > 1]
+    linear = [part.args[0] for part in parts if part.op in FUNCTIONS and len(part.free) > 1]
     for inner in dict.fromkeys(terms.primitive(own - terms.summands(own)[0])[1] for own in linear):
         if inner.op == "+":
             yield from _changes(goal, inner, 1, lambda new: _entangled(new) < _entangled(term))
@@ -89,7 +90,7 @@ def _name_all(goal: Goal, plan: Plan) -> None:
 
 def _entangled(term: Term) -> int:
     """How many functions depend on the variable that the fewest do."""
-    functions = [part for part in terms.subterms(term) if part.op in terms.FUNCTIONS]
+    functions = [part for part in terms.subterms(term) if part.op in FUNCTIONS]
     return min((sum(x in part.free for part in functions) for x in term.free), default=0)
 
 
@@ -102,11 +103,11 @@ def _irrational(term: Term) -> int:
         for base, power in zip(part.args, part.data)
         if base.free and power.q > 1 and base.op != "exp"
     }
-    return len(roots) + 2 * sum(part.op in terms.FUNCTIONS for part in parts)
+    return len(roots) + 2 * sum(part.op in FUNCTIONS for part in parts)
 
 
 def _combinations(goal: Goal, parts: list[Term]) -> list[Term]:
-    found = [part.args[0] for part in parts if part.op in terms.FUNCTIONS and len(part.free) > 1]
+    found = [part.args[0] for part in parts if part.op in FUNCTIONS and len(part.free) > 1]
     for x, y in combinations(variables(goal.term), 2):
         found += [x / y, y / x, x * y, x - y, x + y]
     return [

@@ -19,6 +19,7 @@ from lemmata.checks.output.constants import show_best
 from lemmata.checks.output.terminal import Terminal
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.theorems.derived_constants import DERIVED_CONSTANTS
+from lemmata.theorems.library import library
 
 
 def derived(formula, *ranges, **options):
@@ -47,7 +48,7 @@ def test_one_end_has_a_proof_and_the_other_a_witness(question, direction, exact)
     assert (best.verdict, best.direction, best.exact, best.guess) == ("proved", direction, exact, False)
     assert Fraction(best.low) <= value(exact) <= Fraction(best.high) < Fraction(best.low) + Fraction(1, 10**10)
     assert best.value == lemmata.evaluate(exact, digits=10).value and best.uncertain is None
-    claim = verified(best.certificate).statement.claim
+    claim = verified(best.certificate, library()).obligations.statement.wording
     assert claim.let[0] == f"c = {exact}" and best.fails_at == (best.high if direction == "largest" else best.low)
     better = Claim(claim.holds, claim.for_, let=[f"c = {best.fails_at}", *claim.let[1:]], witness=best.witness)
     refutation = check_claim(better)
@@ -141,6 +142,26 @@ def test_a_planted_wrong_optimum_is_not_reported(monkeypatch):
     # The first is not the least, and the second is never reached.
     monkeypatch.setattr(optima, "candidates", lambda f, t, low, high: [(t**0 * 2, f.subs(t, 2)), (t**0, t**0)])
     assert derived("c + 1/c", "c > 0").verdict == "undecided"
+
+
+def test_a_constant_is_the_largest_only_if_all_beyond_it_fails(capsys):
+    show_best(Terminal(), derived("x >= c", "x in [1, 2]"), False)
+    assert "The largest c is 1" in capsys.readouterr().out
+    best = derived("x^2*(c - 1)^2*(c - 5) >= 0", "x in [1, 2]")
+    show_best(Terminal(), best, False)
+    assert (best.direction, best.edge) == ("upper edge", True) and "largest" not in capsys.readouterr().out
+
+
+def test_an_optimum_at_an_open_end_is_not_reached():
+    open_end, closed_end = (derived("(c - log(K))^2", f"c {sign} log(K)", "K >= 2") for sign in (">", ">="))
+    assert (open_end.verdict, open_end.exact, open_end.optimiser) == ("proved", "0", None)
+    assert closed_end.optimiser == "log(K)"
+
+
+def test_an_optimum_keeps_the_conditions_and_names_of_definitions():
+    undefined = derived("infimum(f(t), t, -1, 1)", let=("f(u) = u^2 given u > 1",), constant=None)
+    assert undefined.verdict == "error" and "f needs u > 1" in undefined.reason
+    assert derived("c", "c >= E", let=("E = 2",)).exact == "2"
 
 
 def test_the_command(capsys):

@@ -10,10 +10,12 @@ from flint import fmpq
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms, values
 from lemmata.checks.kernel.context import context, goal
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.reading import Reader
 from lemmata.checks.kernel.vectors import Vector
+from lemmata.numerics.core.standard import standard_library
+from lemmata.numerics.core.statement import Wording, elaborated
 from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.scope import Scope, standard_library
 
 mp = mpmath.mp.clone()
 mp.dps = 120
@@ -103,9 +105,9 @@ def _value(term, at, point):
             return _folded(sum, [fraction(data[0]), *[_times([x, fraction(c)]) for x, c in zip(found, data[1:])]])
         case "*":
             return _times([_power(x, fraction(exponent)) for x, exponent in zip(found, data)])
-    if op not in terms.FUNCTIONS:
+    if op not in FUNCTIONS:
         raise Undefined
-    return _function(op, found[0])
+    return _function(op, found[0]) if len(found) == 1 else _of_several(op, *found)
 
 
 def _folded(fold, numbers):
@@ -138,7 +140,9 @@ def _function(name, x):
     if name == "floor":
         sign(x if exact else x - mp.nint(x))
         return Fraction(math.floor(x) if exact else int(mp.floor(x)))
-    if name in ("log", "lgamma") and sign(x) != sg.POSITIVE:
+    if name == "erfinv" and sign(1 - abs(x)) != sg.POSITIVE:
+        raise Undefined
+    if name in ("log", "lgamma", "digamma") and sign(x) != sg.POSITIVE:
         raise Undefined
     if name.startswith("lambertw"):
         if sign(real(x) + mp.exp(-1)) == sg.NEGATIVE or (name != "lambertw0" and sign(x) != sg.NEGATIVE):
@@ -147,6 +151,18 @@ def _function(name, x):
     if name in ("exp", "erfc") and abs(x) > (100 if name == "exp" else 10):
         raise Unsure
     return getattr(mp, {"lgamma": "loggamma"}.get(name, name))(real(x))
+
+
+def _of_several(name, order, x):
+    if not isinstance(order, Fraction) or name not in ("polygamma", "zeta", "gammainc"):
+        raise Unsure
+    if name == "gammainc":
+        if order <= 0 or sign(x) == sg.NEGATIVE:
+            raise Undefined
+        return x and mp.gammainc(real(order), 0, real(x), regularized=True)
+    if sign(x) != sg.POSITIVE or (order <= 1 if name == "zeta" else order < 0 or order.denominator != 1):
+        raise Undefined
+    return getattr(mp, name)(real(order), real(x))
 
 
 def _over_indices(op, low, high, body):
@@ -200,13 +216,16 @@ def random_point(rng):
     return {"x": number(), "y": number(), "n": Fraction(rng.randint(-1, 4)), "a": lambda i: entries[int(i) % 7]}
 
 
+_DECLARED = elaborated(Wording("", ("x, y in reals", "n, i in 1..9", "a in reals^n")), standard_library())
+
+
 def term_of(text):
     """In x, y, the integers n and i, and the array a. The conditions under which the text is defined are left out."""
     if text in ("-inf", "inf"):
         return terms.LOWEST if text == "-inf" else terms.HIGHEST
     names = {term.data[0]: values.Value(term) for term in (X, Y, N, INDEX)}
     names["a"] = Vector(N, lambda i: values.Value(terms.entry("a", [i])))
-    return Reader(Scope(names, (), standard_library(), False), names, False)(parse_formula(text)).finite
+    return Reader(names, False)(_DECLARED.read(parse_formula(text))).finite
 
 
 def goal_of(shows, *given):
@@ -243,7 +262,7 @@ def random_tree(rng, depth, smooth=False, indices=()):
             tuple(number("1", "1", "1", "2", "2", "-1", "-1", "1/2", "1/2", "-1/2", "3", "2/3") for _ in args),
         )
     if kind == "f":
-        return Tree(rng.choice(("exp", "exp", "log", "log", *terms.FUNCTIONS[: 8 if smooth else None])), (inner(),))
+        return Tree(rng.choice(("exp", "exp", "log", "log", *[*FUNCTIONS][: 8 if smooth else 10])), (inner(),))
     if kind == "c":
         test = inner()
         corner = (test, Tree("+", (test,), (fmpq(0), number("-1", "0"))))

@@ -10,12 +10,12 @@ import pytest
 from lemmata import Claim
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.certificate import verified
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.rules import RULES
 from lemmata.checks.kernel.support import Rejected
 
 from .oracle import SPECIAL, Unsure, fails
-from .searching import certificate_of
+from .searching import certificate_of, verified
 
 # A true claim, its ranges, and changes to either that make it false, undefined or vacuous.
 CLAIMS = [
@@ -33,7 +33,7 @@ JUNK = [
     *(None, True, 0, -1, 1, 2, 10**30, 1.5, float("nan"), "", "0", "1/0", "-1", "#0", "x", "\ud800", "9" * 5000),
     *([], {}, [[]], [0], [0, 0], [[0, 0]], [None], ["low"], {"given": [], "shows": []}),
 ]
-OPERATIONS = [*terms.FUNCTIONS, *terms.BINDERS, "+", "*", "cases", "real", "integer", "entry", "lowest", "undefined"]
+OPERATIONS = [*FUNCTIONS, *terms.BINDERS, "+", "*", "cases", "real", "integer", "entry", "lowest", "undefined"]
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def _assert_holds_on_samples(target, rng):
 
 def test_the_originals_are_accepted(certificates):
     for certificate, (holds, _, _) in zip(certificates, CLAIMS):
-        assert verified(_copy(certificate)).statement.claim.holds == holds
+        assert verified(_copy(certificate)).obligations.statement.wording.holds == holds
 
 
 def test_a_proof_does_not_serve_for_a_false_statement(certificates):
@@ -162,7 +162,7 @@ def test_a_malformed_certificate_is_rejected_without_a_crash(certificates, rng):
         else:
             holder[path[-1]] = junk
         try:
-            assert verified(certificate).statement.claim.statement == original["statement"]
+            assert verified(certificate).obligations.statement.wording.line == original["statement"]
         except Rejected:
             rejected += 1
     assert rejected > 400

@@ -13,7 +13,7 @@ from flint import fmpq
 from lemmata import Claim, load_claims
 from lemmata.checks.benchmarks.prover import CLAIMS
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel.statement import Statement
+from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.vectors import scalar
 from lemmata.numerics.effort import METER, deep_recursion
@@ -141,11 +141,13 @@ def _interpreted(claim, text, point):
         rationals = np.frompyfunc(lambda x: fmpq(x.numerator, x.denominator), 1, 1)
         return Value(rationals(np.array([[[own]]], dtype=object)))
 
-    values = {name: data(own) for name, own in point.items() if name in claim._scope.variables}
+    values = {name: data(own) for name, own in point.items() if name in claim.meaning.scope.variables}
     found = exact.Unknown("too much work")
     with METER.trying(100_000):
         try:
-            found = Interpreter(claim._scope, Certified(claim._extended), values)(parse_formula(text)).data.item()
+            found = Interpreter(Certified(claim.meaning.extended), values)(
+                claim.meaning.read(parse_formula(text))
+            ).data.item()
         except InputError as error:
             found = exact.Undefined(str(error))
     return found
@@ -169,8 +171,8 @@ def test_a_formula_whose_needs_are_met_has_the_interpreters_value(rng):
         claim, read = None, None
         with suppress(InputError, Rejected), deep_recursion(), METER.trying(15_000):
             claim = Claim(f"{text} == 0", ["x, y in reals", "n in (-inf, inf) integer", *KINDS[kind]])
-            reader = Statement(claim)._read
-            read = scalar(reader(parse_formula(text)))
+            reader = Obligations(claim.meaning)._read
+            read = scalar(reader(claim.meaning.read(parse_formula(text))))
         for point in [_point(rng, kind) for _ in range(4)] if read else ():
             at = _for_the_oracle(point)
             with suppress(Unsure, Undefined):
@@ -249,8 +251,8 @@ def test_a_claim_that_fails_only_at_an_edge_is_not_proved(holds, ranges, given):
 
 
 def _tightened(claim):
-    left, right = map(to_text, claim._holds.args)
-    operator = claim._holds.operators[0]
+    left, right = map(to_text, claim.meaning.formula.args)
+    operator = claim.meaning.formula.operators[0]
     holds = f"{left} {operator} {right} {'-' if '<' in operator else '+'} 1e-30"
     return Claim(holds, claim.for_, given=claim.given, let=claim.let, name=claim.name)
 
@@ -260,7 +262,7 @@ SHARP = [
     claim
     for path in (CLAIMS, CASES / "arrays.toml", CASES / "distributions.toml")
     for claim in load_claims(path)
-    if claim.expect == "proved" and isinstance(claim._holds, Relation)
+    if claim.expect == "proved" and isinstance(claim.meaning.formula, Relation)
 ]
 
 

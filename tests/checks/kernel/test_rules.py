@@ -235,6 +235,11 @@ def _bounded(rng):
     return _goal(rng, _extremum(rng, "bounded")), {"by": _one_of(rng, "{d}", "-4", "x", "-1/y^2")}
 
 
+def _known(rng):
+    of = _one_of(rng, "digamma(x)", "polygamma(n, x)", "zeta(2, x)", "erfinv(x)", "gammainc(1, x)", "lgamma(x)")
+    return _goal(rng, of - _one_of(rng, "{c}", "0", "log(x)"), (X, rng.choice(USUAL))), {"of": of}
+
+
 def _infimum_above(rng):
     infimum, bound = _extremum(rng, "infimum"), _one_of(rng, "{d}", "{c}", "x")
     return _goal(rng, _mostly(rng, infimum - bound)), {"infimum": infimum, "bound": bound}
@@ -368,6 +373,7 @@ MISUSES = [
     ("approach", goal_of("y >= 0", "x + y >= 0"), {"x": X, "term": X + Y}),
     ("subdivide", goal_of("x < 3/4", "x >= 0", "x <= 1"), {"cuts": "a.", "bits": 64, "order": 2}),
     ("subdivide", goal_of("x^3 < 1/2", "x >= -1", "x <= 1"), {"cuts": ".", "bits": 64, "order": 2}),
+    ("known", goal_of("digamma(x) < log(abs(x))", "x != 0"), _terms(of="digamma(x)")),
     ("every", goal_of("all(a > 0)", "all(a[i] > 0 for i in 2..n)"), {}),
     ("exception", goal_of("n > 0", "all(a > 0)"), {"hypothesis": ALL_POSITIVE}),
     ("specialise", goal_of("a[1] > 0", "all(a > 0)"), _terms(index="1", low="1", high="n")),

@@ -17,7 +17,7 @@ from lemmata.checks.kernel.limits import limit
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import Rejected
-from lemmata.numerics.ranges.intervals import ABOVE_ALL, BELOW_ALL, Interval, NotEnclosed
+from lemmata.numerics.primitives.interval import ABOVE_ALL, BELOW_ALL, Interval, NotEnclosed
 
 from . import oracle
 from .oracle import Undefined, Unsure, X, Y, close, fails, mp, random_point, random_term, real, sign, term_of, value

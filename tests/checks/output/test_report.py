@@ -157,7 +157,7 @@ def test_every_statement_of_the_catalogue_is_typeset_whole():
 
 def test_the_quantile_is_the_certified_one():
     claim = Claim("prob(gap > log(size/delta)/n) <= delta", "delta in (0, 1]", over="learning problems")
-    tail = tail_of(claim, claim._holds, COIN)
+    tail = tail_of(claim, claim.meaning.formula, COIN)
     assert tail.bound == pytest.approx([math.log(2 / 0.05) / n for n in tail.n])
     for n, quantile in list(zip(tail.n, tail.quantile))[::3]:
         problem = COIN.to_dict() | {"n": n}
@@ -167,10 +167,10 @@ def test_the_quantile_is_the_certified_one():
 
 def test_a_plot_shows_a_planted_error_and_no_rounding_error():
     false = Claim("log(1 + x) >= x - x^2", "x > -1")
-    found = slice_of(false, false._holds, {"x": "-3/4"}, EXAMPLE)
+    found = slice_of(false, false.meaning.formula, {"x": "-3/4"}, EXAMPLE)
     assert ((found.slacks[0] < 0) == (found.x < -0.6838)).all() and found.mark == -0.75
     true = Claim("(x + 0.1)^2 - 0.01 <= x^2 + x/5", "x > 0", given="x < 2")
-    found = slice_of(true, true._holds, None, EXAMPLE)
+    found = slice_of(true, true.meaning.formula, None, EXAMPLE)
     assert (found.slacks[0, found.x < 2] == 0).all() and np.isnan(found.sides[:, found.x >= 2]).all()
 
 

@@ -10,6 +10,7 @@ from lemmata.checks.prover.engine import _methods
 from lemmata.checks.prover.proving import Prover
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.effort import deep_recursion
+from lemmata.theorems.library import library
 
 CASES = Path(__file__).parents[2] / "cases"
 OWN = [claim for path in (benchmark.CLAIMS, *sorted(CASES.glob("*.toml"))) for claim in load_claims(path)]
@@ -46,15 +47,17 @@ BY_METHOD = [
 
 def proof_of(claim, work=5e6):
     with deep_recursion():
-        prover = Prover(claim)
-        places = list(range(len(prover.links)))
-        return (prover.certificate(places)[1] if all(prover.attempt(place, work) for place in places) else None), prover
+        prover = Prover(claim.meaning)
+        places = list(range(len(claim.meaning.steps)))
+        return (
+            prover.certificate(places, claim.name)[1] if all(prover.attempt(place, work) for place in places) else None
+        ), prover
 
 
 @pytest.mark.parametrize("claim", TRUE, ids=lambda claim: claim.name)
 def test_true_cases_are_proved(claim):
     proof, _ = proof_of(claim)
-    assert proof and proof.statement.claim.statement == claim.statement
+    assert proof and proof.obligations.statement.wording.line == claim.statement
 
 
 @pytest.mark.parametrize(("method", "text", "ranges", "slip"), BY_METHOD, ids=[row[1][:30] for row in BY_METHOD])
@@ -73,7 +76,7 @@ def test_a_fixed_size_is_proved_as_any_size_or_as_itself():
     certificate = check_claim(Claim("sum(p^2) >= 1/3", "p in simplex(3)")).certificate
     assert not certificate["any_size"]
     with pytest.raises(Rejected):
-        verified(certificate | {"any_size": True})
+        verified(certificate | {"any_size": True}, library())
 
 
 def test_a_divergence_under_a_root_is_bounded_by_lemmas():

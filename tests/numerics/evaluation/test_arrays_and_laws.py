@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from lemmata import InputError, evaluate
+from lemmata.numerics.core.standard import standard_library
+from lemmata.numerics.core.statement import Wording, elaborated
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.packed import measured
 from lemmata.numerics.evaluation.values import Value
-from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.scope import Scope, standard_library
 
 AT = {"half": "[1/2, 1/2]", "sure": "[1, 0]", "other": "[0, 1]", "W": "[[3/4, 1/4], [1/4, 3/4]]"}
 
@@ -111,7 +111,7 @@ def test_recurrences():
 )
 def test_the_float_arithmetic_agrees_within_its_own_error(formula):
     rows = np.array([[3, 1, 4, 7, 5], [6, 2, 1, 1, 3]]) / 8
-    scope = Scope("a", (), standard_library(), False)
-    found = Interpreter(scope, Floats(True), {"a": Value(measured(rows)[:, None, None])})(parse_formula(formula)).data
+    expr = elaborated(Wording(formula, ("a in reals^5",)), standard_library(), is_quantity=True).steps[0]
+    found = Interpreter(Floats(True), {"a": Value(measured(rows)[:, None, None])})(expr).data
     for row, packed in zip(rows, found.ravel(), strict=True):
         assert abs(packed.real - float(evaluate(formula, at={"a": row}))) <= 2 * packed.imag < 1e-6

@@ -8,16 +8,14 @@ import pytest
 from flint import arb, ctx
 
 from lemmata import InputError, evaluate
+from lemmata.numerics.core.standard import standard_library
+from lemmata.numerics.core.statement import Wording, elaborated
 from lemmata.numerics.evaluation.enclosures import Enclosures
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.jets import Jet, Jets
 from lemmata.numerics.evaluation.values import Value
-from lemmata.numerics.formulas.builtins import ENTRYWISE
-from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.scope import Scope, standard_library
 
 FORMULAS = [
-    *(f"{name}(x*y)" for name in ENTRYWISE),
     *(
         "x/y",
         "x^y",
@@ -37,8 +35,8 @@ FORMULAS = [
 
 def computed(formula, arithmetic, x, y):
     values = {name: Value(np.array([[[entry]]], dtype=object)) for name, entry in (("x", x), ("y", y))}
-    scope = Scope("xy", (), standard_library(), has_problem=False)
-    return Interpreter(scope, arithmetic, values)(parse_formula(formula)).data.item()
+    expr = elaborated(Wording(formula, ("x, y in reals",)), standard_library(), is_quantity=True).steps[0]
+    return Interpreter(arithmetic, values)(expr).data.item()
 
 
 def certified(formula, x, y):

@@ -134,4 +134,4 @@ def test_a_loose_formula_is_read_rightly_or_not_at_all(texts):
         read = Claim(f"{typed} > 0", "x, y > 0")
     except InputError:
         return
-    assert read._holds == parse_formula(f"{clean} > 0")
+    assert read.meaning.formula == parse_formula(f"{clean} > 0")

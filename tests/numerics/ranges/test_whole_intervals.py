@@ -6,14 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lemmata import InputError, UndecidedError, evaluate
+from lemmata.numerics.core.standard import standard_library
+from lemmata.numerics.core.statement import Wording, elaborated
 from lemmata.numerics.evaluation.certified import Certified, single
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import Value
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.balls import ball
-from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.scope import Scope, standard_library
-from lemmata.numerics.ranges.intervals import NotEnclosed
+from lemmata.numerics.primitives.interval import NotEnclosed
 from lemmata.numerics.ranges.pieces import Box, Curve, EndPiece, Stopped
 
 
@@ -97,7 +97,8 @@ FUNCTIONS = st.recursive(
 
 def _curve(text):
     unknown = {"x": Value(single(terms.variable("x")))}
-    body = Interpreter(Scope("x", (), standard_library(), False), Certified(False), unknown)(parse_formula(text))
+    expr = elaborated(Wording(text, ("x in reals",)), standard_library(), is_quantity=True).steps[0]
+    body = Interpreter(Certified(False), unknown)(expr)
     return Curve(body.data.item(), "x", fmpq(0), terms.INFINITY, False) if terms.is_free(body.data.item()) else None
 
 

@@ -43,9 +43,9 @@ def test_the_cases_are_read_as_intended(case):
     names = sorted(name for name in wanted.free if name not in ("exp", "log", "sqrt", "cosh", "abs", "min", "E"))
     ranges = [f"{name} > 0" for name in names if not (condition and condition[0] == " for ")]
     claim = claim_from_latex(case["latex"], ranges)
-    assert claim._holds.operators == wanted.operators
+    assert claim.meaning.formula.operators == wanted.operators
     at = {name: f"{place + 2}/11" for place, name in enumerate(names)} | {"K": "3", "n": "5"}
-    for ours, theirs in zip(claim._holds.args, wanted.args):
+    for ours, theirs in zip(claim.meaning.formula.args, wanted.args):
         assert evaluate(to_text(ours), at=at, digits=20).value == evaluate(to_text(theirs), at=at, digits=20).value
     assert [*claim.given, *claim.for_[len(ranges) :]] == condition[1:]
 

@@ -63,14 +63,14 @@ def normal(node):
 @pytest.mark.parametrize("seed", range(4))
 def test_what_is_printed_reads_back(seed):
     rng = random.Random(seed)
-    printer = Printer(presented(Claim("x > 0", RANGES, let=LETS)).setting)
+    printer = Printer(presented(Claim("x > 0", RANGES, let=LETS).meaning).setting)
     for _ in range(60):
         tree = parse_formula(
             rng.choice([" <= ", " == "]).join(formula("#", 4, rng) for _ in range(rng.choice([2, 2, 3])))
         )
         latex = display(tree, replace(printer, compact=rng.random() < 0.2), {}, ".")
         read = claim_from_latex(latex, RANGES, let=LETS)
-        assert to_text(normal(read._holds)) == to_text(normal(tree)), latex
+        assert to_text(normal(read.meaning.formula)) == to_text(normal(tree)), latex
 
 
 @pytest.mark.parametrize(
@@ -87,13 +87,13 @@ def test_what_is_printed_reads_back(seed):
     ],
 )
 def test_formulas_keep_their_order_and_look_usual(text, latex):
-    shown = presented(Claim(f"{text} > 0", RANGES))
+    shown = presented(Claim(f"{text} > 0", RANGES).meaning)
     assert Printer(shown.setting).quantity(shown.holds.args[0]).text == latex
 
 
 @pytest.mark.parametrize("text", ["sum(p*exp(-x*l[2]))/max(p - q)", "prod(p + sum(q^2))", "sum(cases(p > q, p, 0))"])
 def test_writing_out_indices_keeps_the_value(text):
     at = {"p": "[1/3, 2/3]", "q": "[3/4, 1/4]", "l": "[[0, 1], [1/2, 1/5]]", "x": "3", "K": "2"}
-    shown = to_text(presented(Claim(f"{text} > 0", RANGES)).holds.args[0])
+    shown = to_text(presented(Claim(f"{text} > 0", RANGES).meaning).holds.args[0])
     assert " for " in shown
     assert evaluate(shown, at=at, digits=20).value == evaluate(text, at=at, digits=20).value

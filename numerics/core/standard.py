@@ -1,21 +1,29 @@
 """The standard functions and the quantities of a learning problem, defined in the claim language itself."""
 
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from lemmata.numerics.formulas.declarations import Definition
+from lemmata.numerics.formulas.parse import parse_definition
+from lemmata.numerics.primitives.functions import FUNCTIONS
+
+Library = Mapping[str, Definition]
+
 _LAWS = "given is_distribution(p), is_distribution(q)"
 _CHANNEL = "given is_distribution(p), len(W) == len(p), all(is_distribution(W[i]) for i in 1..len(W))"
 
 ELEMENTARY = (
     "π = pi",
-    "ln(x) = log(x)",
-    "log2(x) = log(x)/log(2)",
-    "log10(x) = log(x)/log(10)",
-    "factorial(k) = exp(lgamma(k + 1))",
     "clip(x, low, high) = min(max(x, low), high)",
     "indicator(condition) = cases(condition, 1, 0)",
     "softmax(x) = _law(exp(x - max(x))/sum(exp(x - max(x))))",
-    "outer(u, v) = [u[i]*v for i in 1..len(u)]",
+    "logsumexp(x) = log(sum(exp(x)))",
+    "outer(u, v) = [_outer(u[i], v) for i in 1..len(u)]",
     "transpose(M) = [[M[i, j] for i in 1..len(M)] for j in 1..len(M[1])]",
 )
 
+# `_law` promises that its argument, whatever the shapes, is a distribution or else undefined in every entry. A function
+# that asks `is_distribution` of an argument must use that argument.
 DISTRIBUTIONS = (
     "entropy(p) = -sum(xlogy(p, p)) given is_distribution(p)",
     f"kl(p, q) = sum(cases(p > 0, p*log(p/q), 0)) {_LAWS}",
@@ -28,8 +36,8 @@ DISTRIBUTIONS = (
     "bernoulli(t) = [t, 1 - t] given 0 <= t <= 1",
     # A joint law P[x, y], and a channel W[x, y] whose rows are laws.
     f"product_law(p, q) = _law(outer(p, q)) {_LAWS}",
-    f"joint_law(p, W) = _law([p[i]*W[i] for i in 1..len(p)]) {_CHANNEL}",
-    f"output_law(p, W) = _law(sum(p[i]*W[i] for i in 1..len(p))) {_CHANNEL}",
+    f"joint_law(p, W) = _law([_outer(p[i], W[i]) for i in 1..len(p)]) {_CHANNEL}",
+    f"output_law(p, W) = _law(sum(sum(p[i])*W[i] for i in 1..len(p))) {_CHANNEL}",
     "first_marginal(P) = _law([sum(P[i]) for i in 1..len(P)]) given is_distribution(P)",
     "second_marginal(P) = _law(sum(P[i] for i in 1..len(P))) given is_distribution(P)",
     "conditional_entropy(P) = entropy(P) - entropy(first_marginal(P))",
@@ -37,7 +45,7 @@ DISTRIBUTIONS = (
     "sibson_information(a, P) = cases(a == 1, mutual_information(P), a/(a - 1)*log(sum(sum("
     "sum(P[i])*(P[i]/sum(P[i]))^a for i in 1..len(P) if sum(P[i]) > 0)^(1/a)))) given a > 0, is_distribution(P)",
     "augustin_information(a, P) = cases(a == 1, mutual_information(P), _augustin(a, first_marginal(P),"
-    " [cases(sum(P[i]) > 0, P[i]/sum(P[i]), P[i]) for i in 1..len(P)])) given a > 0",
+    " [cases(sum(P[i]) > 0, P[i]/sum(P[i]), P[i]) for i in 1..len(P)])) given a > 0, is_distribution(P)",
 )
 
 LEARNING = (
@@ -61,7 +69,19 @@ LEARNING = (
     "tilted = _law(by_sample(train_product(joint*hypothesis/accuracy)))",
     "info = mean(log(posterior[drawn]/marginal[drawn]))",
     "sibson(a) = cases(a == 1, info, a/(a - 1)*log(sum(by_hypothesis(fresh_mean(posterior[drawn]^a))^(1/a))))"
-    " given a > 0",
+    " given a > 0, is_distribution(posterior)",
     "augustin(a) = cases(a == 1, info, _augustin(a, sample_law, by_hypothesis(by_sample(posterior[drawn]))))"
-    " given a > 0",
+    " given a > 0, is_distribution(posterior)",
 )
+LEARNING_NAMES = frozenset(text.partition(" ")[0].partition("(")[0] for text in LEARNING)
+
+
+def library_of(texts: Iterable[str]) -> dict[str, Definition]:
+    definitions = [parse_definition(text) for text in texts]
+    return {definition.name: definition for definition in definitions if isinstance(definition, Definition)}
+
+
+@cache
+def standard_library() -> Library:
+    recorded = [record.defined_as(record.formula) for record in FUNCTIONS.values() if record.formula]
+    return library_of((*recorded, *ELEMENTARY, *DISTRIBUTIONS, *LEARNING))

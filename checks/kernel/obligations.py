@@ -1,4 +1,4 @@
-"""The goals that a claim comes down to."""
+"""The goals that a statement comes down to."""
 
 from __future__ import annotations
 
@@ -10,48 +10,45 @@ from lemmata.checks.kernel import terms, values, vectors
 from lemmata.checks.kernel.context import Context, Goal, context, goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.reading import Reader
-from lemmata.checks.kernel.support import Rejected, require
+from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import Value
 from lemmata.checks.kernel.vectors import Tensor, Vector, entrywise, scalar
+from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Interval, Variable
-from lemmata.numerics.formulas.tree import Node
-from lemmata.theorems.claim import Claim, conjuncts
 
 
-class Statement:
-    """`domain` holds at the points of a claim's domain, once `well_posed` is shown: that its parts are defined.
+class Obligations:
+    """`domain` holds at the points of a statement's domain, once `well_posed` is shown: that its parts are defined.
 
     With `any_size`, a fixed size is a variable that may also be larger, so the goals say more than the claim does.
     """
 
-    def __init__(self, claim: Claim, any_size: bool = False) -> None:
-        if claim.over or claim.problem:
-            raise Rejected("no rule covers learning problems")
-        require(claim._holds is not None, "it is only stated in words")
-        self.claim, self.any_size, self.domain = claim, any_size, context()
+    def __init__(self, statement: Statement, any_size: bool = False) -> None:
+        require(not statement.scope.has_problem, "no rule covers learning problems")
+        require(statement.steps and all(step.sort.is_condition for step in statement.steps), "it claims nothing")
+        self.statement, self.any_size, self.domain = statement, any_size, context()
         self.fixed_sizes: dict[Term, Term] = {}
         self.well_posed: list[Goal] = []
         self.hypotheses: list[Term] = []
         # For each hypothesis, what was known of the recurrences when it was read.
         self._equations: list[list[Term]] = []
         self.variables: dict[str, Tensor] = {}
-        self._read = Reader(claim._scope, self.variables, claim._extended)
-        for variable in (*claim._domain.sizes, *claim._domain.variables):
+        self._read = Reader(self.variables, statement.extended)
+        for variable in statement.declared:
             self._declare(variable)
-        for given in claim._given:
-            for part in conjuncts(given):
-                self._assume(self._read.condition(part))
+        for hypothesis in statement.hypotheses:
+            self._assume(self._read.condition(hypothesis))
 
-    def goals(self, link: Node) -> list[Goal]:
+    def goals(self, step: Expr) -> list[Goal]:
         """For one link of a chain, or one part of an `and`: that it is defined, and last the relation itself."""
-        value = self._read.condition(link)
-        found, where = self._needs(value)
-        return [*self.well_posed, *found, goal(where, value.holds, sg.POSITIVE)]
+        value = self._read.condition(step)
+        needed, where = self._needs(value)
+        return [*self.well_posed, *needed, goal(where, value.holds, sg.POSITIVE)]
 
     def all_goals(self) -> list[Goal]:
-        assert self.claim._holds is not None
-        return [found for link in conjuncts(self.claim._holds) for found in self.goals(link)]
+        return [each for step in self.statement.steps for each in self.goals(step)]
 
     def inhabited(self, point: Mapping[Term, Term]) -> list[Goal]:
         """Goals which show that a point is in the domain. It gives constants to variables and to entries."""
@@ -62,7 +59,7 @@ class Statement:
             require(terms.is_constant(value) and terms.is_integral(value) >= terms.is_integral(name), "a bad value")
             found += defined(context(), value)
         # The entries of a recurrence are not free to choose.
-        fixed = {name for name in point if name.args and name.data[0] in self.claim._scope.definitions}
+        fixed = {name for name in point if name.args and name.data[0] in self.statement.scope.definitions}
         point = {name: value for name, value in point.items() if name not in fixed} | self.fixed_sizes
         for truth, equations in zip(self.hypotheses, self._equations):
             where = context((_at(point, equation), sg.POSITIVE) for equation in equations)
@@ -85,7 +82,7 @@ class Statement:
         self._equations.append([*self._read.sequences.equations])
         self.domain = where.assume(condition.holds, sg.POSITIVE)
 
-    def _declare(self, variable: Variable) -> None:
+    def _declare(self, variable: Variable[Expr]) -> None:
         domain, indices = variable.domain, self._read.indices
         sizes = [self._size(scalar(self._read(size)).real()) for size in variable.shape]
         for size in sizes:
@@ -93,16 +90,16 @@ class Statement:
             self._assume(Value(ONE, size.needs).needing(values.test(size.finite, sg.POSITIVE)))
         name = variable.name
         if name == SHARED_SIZE:
-            name = terms.fresh(map(terms.variable, self.claim._scope.variables), True, "K").data[0]
+            name = terms.fresh(map(terms.variable, self.statement.scope.variables), True, "K").data[0]
         integer = isinstance(domain, Interval) and domain.integer
         self.variables[variable.name] = x = _unknown(name, [size.finite for size in sizes], (), integer)
         self._read.sequences.sizes += [x.finite] if isinstance(x, Value) and integer else []
         if isinstance(domain, Interval):
             for end, closed, operator in ((domain.low, domain.low_closed, ">"), (domain.high, domain.high_closed, "<")):
                 bound = self._read(end)
-                reaches = closed and self.claim._extended and isinstance(bound, Value) and bound.infinite is ONE
+                reaches = closed and self.statement.extended and isinstance(bound, Value) and bound.infinite is ONE
                 require(not reaches, "no rule covers a variable that may be infinite")
-                usable = entrywise(partial(_usable_end, operator if closed and self.claim._extended else ""), bound)
+                usable = entrywise(partial(_usable_end, operator if closed and self.statement.extended else ""), bound)
                 self._assume(vectors.of_all_entries("all", usable, indices))
                 relation = operator + "=" * closed
                 inside = entrywise(lambda a, b, sign=relation: values.compared(sign, a, b._replace(needs=())), x, bound)

@@ -1,0 +1,409 @@
+"""The resolved tree. Every name has become what it stands for, and every expression has a sort.
+
+Expressions compare by identity and share their parts, so whoever walks one keeps what it has seen.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from lemmata.numerics.core.builtins import PROBLEM_CONSTANTS, PROBLEM_NAMES, RANDOM
+from lemmata.numerics.formulas.declarations import Definition, Subscript
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Node
+from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
+
+# The length of each axis, or None where only an evaluation can tell.
+Shape = tuple["Expr | None", ...]
+_NOTHING: frozenset = frozenset()
+
+
+class Sort(NamedTuple):
+    """A number or a condition, which counts as 1 or 0, or an array of either."""
+
+    shape: Shape = ()
+    is_condition: bool = False
+    # It is a distribution wherever it is defined.
+    is_law: bool = False
+    # Why its operands do not fit together.
+    misfit: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Expr:
+    # As the user wrote it. What comes from the library has none.
+    source: Node | None = field(default=None, kw_only=True)
+    sort: Sort = field(init=False)
+    # What its value depends on: declared variables, bound ones, and the names of definitions, binders and quantities.
+    variables: frozenset[str] = field(init=False)
+    bound: frozenset[Bound] = field(init=False)
+    uses: frozenset[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        variables, bound, uses = _own_needs(self)
+        for part in self.parts:
+            variables, bound, uses = variables | part.variables, bound | part.bound, uses | part.uses
+        bound -= {self.variable} if isinstance(self, Bind) else _NOTHING
+        self.__dict__.update(variables=variables, bound=bound, uses=uses, sort=self._sort())
+
+    @property
+    def parts(self) -> tuple[Expr, ...]:
+        return ()
+
+    @property
+    def shape(self) -> Shape:
+        return self.sort.shape
+
+    @property
+    def uses_problem(self) -> bool:
+        return not self.uses.isdisjoint(PROBLEM_NAMES)
+
+    @property
+    def text(self) -> str:
+        return to_text(self.source) if self.source else ""
+
+    def _sort(self) -> Sort:
+        return Sort()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Constant(Expr):
+    """A rational, "pi", "E" or "inf"."""
+
+    value: Fraction | str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Free(Expr):
+    """A declared variable."""
+
+    name: str
+    declared: Sort = field(default_factory=Sort)
+
+    def _sort(self) -> Sort:
+        return self.declared
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bound(Expr):
+    """The variable of one binder, or an index of one line of a recurrence. Its name is only for show."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Compound(Expr):
+    args: tuple[Expr, ...]
+
+    @property
+    def parts(self) -> tuple[Expr, ...]:
+        return self.args
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Apply(Compound):
+    """Entry by entry: + - * / ^ neg max min, and or not, or a primitive."""
+
+    op: str
+
+    def _sort(self) -> Sort:
+        return _entrywise(self.args)._replace(is_condition=self.op in ("and", "or", "not"))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Compare(Compound):
+    """Entry by entry, the chain args[0] operators[0] args[1] …"""
+
+    operators: tuple[str, ...]
+
+    def _sort(self) -> Sort:
+        return _entrywise(self.args)._replace(is_condition=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cases(Compound):
+    """A condition and two branches. Only the branch that is taken has to be defined."""
+
+    # A branch that is a number stands for an array like the other.
+    spreads: bool = False
+
+    @cached_property
+    def is_mixed(self) -> bool:
+        """Whether its shape depends on the branch. The elaborator then moves what is done with it into the branches."""
+        condition, yes, no = self.args
+        if self.spreads or condition.shape or not condition.uses.isdisjoint(RANDOM):
+            return False
+        return is_mixed(yes) or is_mixed(no) or _may_differ(yes.shape, no.shape)
+
+    def _sort(self) -> Sort:
+        _, yes, no = self.args
+        is_condition = yes.sort.is_condition and no.sort.is_condition
+        if self.is_mixed:
+            return Sort(shared_shape([yes.shape, no.shape]), is_condition)
+        return _entrywise(self.args)._replace(is_condition=is_condition)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stack(Compound):
+    """An array of its arguments."""
+
+    def _sort(self) -> Sort:
+        first, count = self.args[0], Constant(Fraction(len(self.args)))
+        misfit = next((_mismatch(first, item) for item in self.args if differ(first.shape, item.shape)), "")
+        return Sort((count, *_entrywise(self.args).shape), all(x.sort.is_condition for x in self.args), misfit=misfit)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Entry(Compound):
+    """An array, and a subscript for its first axis."""
+
+    def _sort(self) -> Sort:
+        array, subscript = self.args
+        misfit = _numbers("a subscript", subscript) if array.shape else "a number cannot take a subscript"
+        return Sort(array.shape[1:], array.sort.is_condition, misfit=misfit)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Length(Compound):
+    def _sort(self) -> Sort:
+        return Sort(misfit="" if self.args[0].shape else "a number has no length")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Law(Compound):
+    """Its argument, which the library promises to be a distribution. Evaluators believe that; the kernel does not."""
+
+    def _sort(self) -> Sort:
+        return Sort(self.args[0].shape, is_law=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IsDistribution(Compound):
+    def _sort(self) -> Sort:
+        misfit = "" if self.args[0].shape else "a distribution is an array such as [1/2, 1/2], not a number"
+        return Sort(is_condition=True, misfit=misfit)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fold(Compound):
+    """A reduction of all the entries of its argument."""
+
+    name: str
+
+    def _sort(self) -> Sort:
+        (array,), record = self.args, REDUCTIONS[self.name]
+        is_misfit = record.gives_index and len(array.shape) != 1
+        misfit = f"{self.name} takes a vector, not {describe(array.shape)}" if is_misfit else ""
+        return Sort(is_condition=record.of_conditions, misfit=misfit)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bind(Compound):
+    """The one binder: an "array", a reduction or a solver. args are the two ends, the body, and perhaps a condition.
+
+    With `continued`, the body is the Bind of a further index, and the terms of both are taken together.
+    """
+
+    kind: str
+    variable: Bound
+    continued: bool = False
+
+    def _sort(self) -> Sort:
+        low, high, body, *condition = self.args
+        misfit = _numbers("an end", low, high) or _numbers("a condition", *condition)
+        shape = tuple(None if size is None or self.variable in size.bound else size for size in body.shape)
+        if self.kind == "array":
+            length = None if condition or self.continued else _count(low, high)
+            return Sort((length, *shape[self.continued :]), body.sort.is_condition, misfit=misfit)
+        if self.kind in SOLVERS or REDUCTIONS[self.kind].gives_index:
+            return Sort(misfit=misfit or _numbers(f"the body of {self.kind}", body))
+        return Sort(shape, REDUCTIONS[self.kind].of_conditions, misfit=misfit)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Use(Compound):
+    """A definition at its arguments. `body` and `requirements` are its own, with the arguments in place."""
+
+    definition: Definition
+    body: Expr
+    requirements: tuple[Expr, ...]
+    in_library: bool
+
+    @property
+    def parts(self) -> tuple[Expr, ...]:
+        return *self.args, self.body, *self.requirements
+
+    def _sort(self) -> Sort:
+        needs = self.definition.requirements
+        if self.in_library and any("is_distribution" in need.free for need in needs):
+            # Its entries would be paired with those of the distributions.
+            for need, condition in zip(needs, self.requirements):
+                if condition.shape:
+                    return Sort(misfit=f"{self.definition.name} needs a number in {to_text(need)}, not an array")
+        return self.body.sort
+
+
+class Line(NamedTuple):
+    subscripts: tuple[Subscript, ...]
+    indices: dict[str, Bound]
+    body: Expr
+
+
+@dataclass(eq=False)
+class Sequence:
+    """An indexed definition. Its `lines` may use it, so they are filled in last."""
+
+    name: str
+    entry_shape: Shape
+    variables: frozenset[str]
+    uses: frozenset[str]
+    lines: list[Line] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recur(Compound):
+    """A sequence at its first subscripts. For each that is left out, `extents` has lengths that must agree."""
+
+    sequence: Sequence
+    extents: tuple[tuple[Expr, ...], ...]
+
+    def _sort(self) -> Sort:
+        shape = (*[lengths[0] if lengths else None for lengths in self.extents], *self.sequence.entry_shape)
+        unclear = f"the length of {self.sequence.name} is not clear here; give all its subscripts"
+        return Sort(shape, misfit=_numbers("a subscript", *self.args) if all(self.extents) else unclear)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Quantity(Compound):
+    """A built-in quantity of a learning problem, or Augustin's information."""
+
+    name: str
+
+    def _sort(self) -> Sort:
+        if self.name in PROBLEM_CONSTANTS:
+            sizes = tuple(Quantity((), size) for size in PROBLEM_CONSTANTS[self.name])
+            return Sort(sizes, is_law=self.name in ("joint", "posterior"))
+        first = self.args[0]
+        shapes: dict[str, Shape] = {
+            **dict.fromkeys(("mean", "mean_given_h"), first.shape),
+            **dict.fromkeys(("train_mean", "train_product", "_augustin"), ()),
+            "by_hypothesis": (Quantity((), "size"), *first.shape),
+            "by_sample": (None,),
+        }
+        is_of_number = self.name in ("by_sample", "_augustin")
+        return Sort(shapes[self.name], misfit=_numbers(f"the argument of {self.name}", first) if is_of_number else "")
+
+
+def _own_needs(expr: Expr) -> tuple[frozenset[str], frozenset[Bound], frozenset[str]]:
+    """Its variables, bound variables and uses, apart from those of its parts."""
+    match expr:
+        case Free(name):
+            return frozenset({name}), _NOTHING, _NOTHING
+        case Bound():
+            return _NOTHING, frozenset({expr}), _NOTHING
+        case Bind(kind=name) | Quantity(name=name) | Use(definition=Definition(name), in_library=True):
+            return _NOTHING, _NOTHING, frozenset({name})
+        case IsDistribution():
+            return _NOTHING, _NOTHING, frozenset({"is_distribution"})
+        case Recur(sequence=sequence):
+            return sequence.variables, _NOTHING, sequence.uses | {"recurrence"}
+    return _NOTHING, _NOTHING, _NOTHING
+
+
+ZERO, ONE = Constant(Fraction(0)), Constant(Fraction(1))
+
+
+def walk(*roots: Expr) -> Iterator[Expr]:
+    """Each expression once, before its parts, with the lines of the recurrences that it uses."""
+    seen, pending = set(), list(reversed(roots))
+    while pending:
+        if (expr := pending.pop()) not in seen:
+            seen.add(expr)
+            yield expr
+            pending += [line.body for line in expr.sequence.lines] if isinstance(expr, Recur) else ()
+            pending += reversed(expr.parts)
+
+
+def is_mixed(expr: Expr) -> bool:
+    return isinstance(expr, Cases) and expr.is_mixed
+
+
+def choices(expr: Expr) -> list[Expr]:
+    """The conditions on which its shape depends."""
+    return [expr.parts[0], *choices(expr.parts[1]), *choices(expr.parts[2])] if is_mixed(expr) else []
+
+
+def length(array: Expr, axis: int) -> Expr:
+    return length(Entry((array, ONE)), axis - 1) if axis else Length((array,))
+
+
+def describe(shape: Shape) -> str:
+    sizes = [_leaf(size) for size in shape]
+    if any(size is None or size.startswith("#") or size == "size" for size in sizes):
+        return "a vector" if len(shape) == 1 else f"an array with {len(shape)} axes"
+    return f"an array of size {'×'.join(map(str, sizes))}" if shape else "a number"
+
+
+def differ(first: Shape, second: Shape) -> bool:
+    """Whether two shapes are certainly not one. Sizes that are no literals are compared when they have values."""
+    pairs = [(_leaf(a) or "", _leaf(b) or "") for a, b in zip(first, second)]
+    return len(first) != len(second) or any(a != b and a.isdigit() and b.isdigit() for a, b in pairs)
+
+
+def shared_shape(shapes: Iterable[Shape]) -> Shape:
+    """That of the widest, with the sizes that those have in common."""
+    first, *others = sorted(shapes, key=len, reverse=True)
+    rivals = [shape for shape in others if len(shape) == len(first)]
+    return tuple(size if all(_same(size, shape[axis]) for shape in rivals) else None for axis, size in enumerate(first))
+
+
+def _same(a: Expr | None, b: Expr | None) -> bool:
+    return a is b or (_leaf(a) is not None and _leaf(a) == _leaf(b))
+
+
+def _may_differ(first: Shape, second: Shape) -> bool:
+    return len(first) != len(second) or any(_leaf(a) and _leaf(b) and not _same(a, b) for a, b in zip(first, second))
+
+
+def _leaf(size: Expr | None) -> str | None:
+    """The literal or the name that a size is."""
+    match size:
+        case Constant(value):
+            return str(value)
+        case Free(name) | Quantity((), name):
+            return name
+        case Length((array,)) if array.shape:
+            return _leaf(array.shape[0])
+        case Use(body=body):
+            return _leaf(body)
+    return None
+
+
+def _count(low: Expr, high: Expr) -> Expr:
+    first, last = _leaf(low) or "", _leaf(high) or ""
+    if first.isdigit() and last.isdigit():
+        return Constant(Fraction(int(last) - int(first) + 1))
+    return high if first == "1" else Apply((Apply((high, low), "-"), ONE), "+")
+
+
+def _entrywise(args: tuple[Expr, ...]) -> Sort:
+    """Between arrays of one shape, and numbers."""
+    arrays = [arg for arg in args if arg.shape]
+    if not arrays:
+        return Sort()
+    first = max(arrays, key=lambda array: len(array.shape))
+    rivals = [array.shape for array in arrays if len(array.shape) == len(first.shape)]
+    shape = tuple(next(filter(None, sizes), None) for sizes in zip(*rivals))
+    return Sort(shape, misfit=next((_mismatch(arrays[0], x) for x in arrays if differ(arrays[0].shape, x.shape)), ""))
+
+
+def _mismatch(a: Expr, b: Expr) -> str:
+    return f"{describe(a.shape)} does not match {describe(b.shape)}, so they cannot be combined"
+
+
+def _numbers(role: str, *args: Expr) -> str:
+    return next((f"{role} must be a number, not {describe(arg.shape)}" for arg in args if arg.shape), "")

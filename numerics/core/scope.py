@@ -1,0 +1,103 @@
+"""What each name of a formula refers to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from lemmata.numerics.core import builtins
+from lemmata.numerics.core.standard import LEARNING_NAMES, Library
+from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas import hints
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Recurrence, Variable
+from lemmata.numerics.formulas.tree import Node
+from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
+from lemmata.numerics.primitives.functions import FUNCTIONS, PRIMITIVES
+
+# The least and the greatest number of arguments. A value takes none.
+Arity = tuple[int, float]
+VALUE: Arity = (0, 0)
+
+
+@cache
+def built_in() -> Mapping[str, Arity]:
+    """The names that need no definition."""
+    return {
+        **dict.fromkeys((*builtins.CONSTANTS, *builtins.PROBLEM_CONSTANTS), VALUE),
+        **dict.fromkeys((*REDUCTIONS, *builtins.PROBLEM_FUNCTIONS), (1, 1)),
+        **dict.fromkeys(("max", "min"), (1, math.inf)),
+        **{name: (count, count) for name, count in builtins.FORMS.items()},
+        **{name: (len(f.parameters) - len(f.defaults), len(f.parameters)) for name, f in PRIMITIVES.items()},
+    }
+
+
+def needs_problem(name: str) -> bool:
+    return name in LEARNING_NAMES or (name in builtins.PROBLEM_NAMES and name not in builtins.FORMS)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A user's variables and definitions, in front of a library. The library never sees the user's names."""
+
+    library: Library
+    variables: Mapping[str, Variable[Node]] = field(default_factory=dict)
+    definitions: Mapping[str, Definition | Recurrence] = field(default_factory=dict)
+    has_problem: bool = False
+
+    def declares(self, name: str) -> bool:
+        return name in self.variables or name in self.definitions
+
+    def variables_in(self, names: Iterable[str]) -> frozenset[str]:
+        """The declared variables that these names lead to."""
+        reached = set(names)
+        pending = list(reached)
+        while pending:
+            if definition := self.definitions.get(pending.pop()):
+                pending += definition.mentioned - reached
+                reached |= definition.mentioned
+        return frozenset(reached & self.variables.keys())
+
+    def arity(self, name: str, in_library: bool = False) -> Arity | None:
+        """None for a name that means nothing."""
+        if not in_library and name in self.variables:
+            return VALUE
+        definition = None if in_library else self.definitions.get(name)
+        if not (definition or in_library) and name.startswith("_"):
+            return None
+        if not (definition := definition or self.library.get(name)):
+            return built_in().get(name)
+        count = len(definition.parameters or ()) if isinstance(definition, Definition) else 0
+        return count, count
+
+    def unknown(self, name: str, is_call: bool, bound: Iterable[str]) -> str:
+        """What to say of a name that means nothing. A function is only suggested for a function."""
+        public = [word for word in (*self.library, *built_in()) if self.has_problem or not needs_problem(word)]
+        own = sorted({*self.variables, *self.definitions, *bound} - {SHARED_SIZE})
+        known = {word: word for word in (*own, *public) if (arity := self.arity(word)) and (arity != VALUE) == is_call}
+        if is_call:
+            aliases = {alias: record.name for record in FUNCTIONS.values() for alias in record.aliases}
+            known = {**known, **{word: word for word in SOLVERS}, **aliases}
+            return f"unknown function '{shorten(name)}'{hints.for_name(name, own, known, is_call)}"
+        known |= {word: word for word in (*bound, *(self.library if "." in name else ()))}
+        hint = "; Euler's number is E" if name == "e" else hints.for_name(name, own, known, is_call)
+        return f"the variable '{shorten(name)}' is not declared{hint}"
+
+
+def gathered(lets: Iterable[Definition | Clause]) -> dict[str, Definition | Recurrence]:
+    """By name, with the lines of each indexed definition together."""
+    definitions: dict[str, Definition | Recurrence] = {}
+    for let in lets:
+        earlier = definitions.get(let.name)
+        if isinstance(let, Clause) and isinstance(earlier, Recurrence):
+            if len(let.subscripts) != earlier.rank:
+                raise InputError(f"let {let.name}: its lines have different numbers of subscripts")
+            if any(clause.fixed == let.fixed for clause in earlier.clauses):
+                raise InputError(f"let {let.name}: two lines define the same entries")
+            definitions[let.name] = Recurrence(let.name, (*earlier.clauses, let))
+        elif earlier:
+            raise InputError(f"{let.name} is defined twice")
+        else:
+            definitions[let.name] = Recurrence(let.name, (let,)) if isinstance(let, Clause) else let
+    return definitions

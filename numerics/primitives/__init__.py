@@ -1,0 +1,1 @@
+"""One record for each function and binder, and the arithmetics that read those records."""
