@@ -15,7 +15,7 @@ from lemmata.checks.overwriting import CERTIFICATE, require_replaceable
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool, require_timeout
 from lemmata.checks.runner.requests import Typed, Verification
-from lemmata.checks.runner.salvage import with_range
+from lemmata.checks.runner.true_range_task import with_true_range
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.files import read_text, write_text
 
@@ -42,7 +42,7 @@ def verdict_from_worker(claim: Claim | Typed, name: str, statement: str, timeout
     require_timeout(timeout)
     with closing(Pool()) as pool:
         result = pool.result(claim, timeout, "cpu", Result(id=name, verdict="", statement=statement, reason=""))
-        return with_range(result, claim, pool, timeout)
+        return with_true_range(result, claim, pool, timeout)
 
 
 def verify(*certificates: Mapping[str, Any] | str | PathLike[str], timeout: float = 60) -> list[Result]:

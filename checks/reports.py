@@ -17,7 +17,7 @@ from lemmata.checks.output.report.page import page
 from lemmata.checks.overwriting import REPORT
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool, usable_cores
-from lemmata.checks.runner.requests import Errand
+from lemmata.checks.runner.requests import Task
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Target, jobs_for
 from lemmata.numerics import limits
@@ -121,8 +121,8 @@ def _illustrate(
     wanted = wanted[: limits.PLOTTED_CLAIMS]
     pool = Pool()
     with pool.threads(jobs or usable_cores()) as threads:
-        errands = [Errand("output.report.illustration", "illustrated", request) for _, request in wanted]
-        answers = threads.map(lambda errand: pool.run(errand, timeout + _START_SECONDS, "cpu"), errands)
+        tasks = [Task("output.report.illustration", "illustrated", request) for _, request in wanted]
+        answers = threads.map(lambda task: pool.run(task, timeout + _START_SECONDS, "cpu"), tasks)
         for done, ((card, _), answer) in enumerate(zip(wanted, answers), start=len(cards) - len(wanted) + 1):
             if isinstance(answer, Illustrated):
                 card.plots, card.tail = answer.plots, answer.tail

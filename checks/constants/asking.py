@@ -10,7 +10,7 @@ from typing import Any
 
 from lemmata.checks.constants.answer import Best, Question
 from lemmata.checks.runner.pool import Pool, require_timeout
-from lemmata.checks.runner.requests import Errand
+from lemmata.checks.runner.requests import Task
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.theorems.derived_constants import DERIVED_CONSTANTS
 
@@ -69,7 +69,7 @@ def answers(questions: Sequence[Question], timeout: float) -> list[Best]:
 
 def _answer(question: Question, pool: Pool, timeout: float) -> Best:
     start = time.monotonic()
-    found = pool.run(Errand("constants.solving", "solved", question), timeout, "cpu")
+    found = pool.run(Task("constants.solving", "solved", question), timeout, "cpu")
     facts: dict[str, Any] = {"id": question.name or question.formula, "seconds": round(time.monotonic() - start, 3)}
     if isinstance(found, tuple):
         return Best(verdict=found[0], statement=question.formula, reason=found[1], constant=question.constant, **facts)

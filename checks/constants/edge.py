@@ -10,7 +10,7 @@ from lemmata.checks.constants.polishing import UNBOUNDED, Descent
 from lemmata.checks.constants.probes import Failure, Probes, midway
 from lemmata.checks.refuter.evidence import Evidence
 from lemmata.checks.refuter.goal import Goal
-from lemmata.checks.refuter.search import Search, searching
+from lemmata.checks.refuter.search import CounterexampleSearch, searching
 from lemmata.numerics.effort import METER
 
 _ROUNDS = 40
@@ -87,7 +87,7 @@ class Edge:
     def witness_at(self, value: fmpq) -> Failure | None:
         """A confirmed failure at that value, as simple as can be."""
         goal = Goal(self.probes.family.at(value), self.failure.link)
-        evidence: Evidence = Search(goal, 0.1).evidence
+        evidence: Evidence = CounterexampleSearch(goal, 0.1).evidence
         with searching(), METER.trying(_ROUNDING_WORK):
             evidence.examine([self.failure.outcome.point])
             for point in self.descent.points_beyond(value) if self.descent else ():

@@ -12,7 +12,7 @@ from lemmata.checks.constants.family import Family
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point
 from lemmata.checks.refuter.outcomes import Outcome, outcomes
-from lemmata.checks.refuter.search import Search, searching
+from lemmata.checks.refuter.search import CounterexampleSearch, searching
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.formulas.tree import Node
@@ -55,7 +55,7 @@ class Probes:
         effort = 1 if thorough else _EFFORT
         claim, met = self.family.at(value, effort), False
         for link in self.family.links:
-            search = Search(Goal(claim, link), effort)
+            search = CounterexampleSearch(Goal(claim, link), effort)
             search.run()
             if search.evidence.broken:
                 return self.keep(Failure(value, link, search.evidence.broken))

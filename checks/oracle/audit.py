@@ -21,7 +21,7 @@ from lemmata.checks.oracle.judgement import FAULTS, Judge, Judgement, Tolerance,
 from lemmata.checks.oracle.loading import load_function
 from lemmata.checks.oracle.regions import region
 from lemmata.checks.oracle.report import Audit
-from lemmata.checks.oracle.search import Search
+from lemmata.checks.oracle.search import FaultSearch
 from lemmata.checks.oracle.shrinking import simplest
 from lemmata.checks.oracle.space import Point, Space
 from lemmata.checks.oracle.specification import Specification, Texts
@@ -155,7 +155,7 @@ class _Run:
             return {"verdict": "error", "reason": f"{reason}; narrow the range, or use cases(…)", "witness": witness}
 
     def _search(self, seed: int, effort: float) -> None:
-        Search(self.trials, seed, effort).run()
+        FaultSearch(self.trials, seed, effort).run()
         work = (
             _SHRINKING_WORK
             * (4 if self.space.spec.is_costly else min(len(self.space.variables), 2))
@@ -173,7 +173,7 @@ class _Run:
             points = [point for rows in batches for point in rows]
             if not points or len(trials.admitted(points)) < len(points):
                 raise InputError("an input is waived, or breaks a side condition" if points else "it is empty")
-        Search(trials, 0, 1).adapt()
+        FaultSearch(trials, 0, 1).adapt()
         trials.singly(points)
         trials.together(rows for rows in batches if subject.batch_axis is not None)
 

@@ -25,7 +25,7 @@ _CLIMBERS = 12
 _SCREENED = 1_500
 
 
-class Search:
+class FaultSearch:
     def __init__(self, trials: Trials, seed: int, effort: float) -> None:
         self.trials, self.space, self.reference = trials, trials.space, trials.judge.reference
         space, self.random = self.space, random.Random(seed)

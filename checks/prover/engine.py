@@ -48,7 +48,7 @@ def _inside(path: set[Any], item: object) -> Iterator[None]:
         path.discard(item)
 
 
-class Search:
+class ProofSearch:
     """An allowance bounds the total cost of the moves on any path. What has been proved is kept."""
 
     def __init__(self) -> None:

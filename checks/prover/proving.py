@@ -15,7 +15,7 @@ from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected, forget, require
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.engine import Search
+from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.inhabiting import candidate_points
 from lemmata.checks.prover.sampling import BITS
 from lemmata.numerics.core.statement import Statement
@@ -36,7 +36,7 @@ class Prover:
         witness: Mapping[str, Any] | None = None,
     ) -> None:
         forget()
-        self.statement, self.any_size, self.witness, self.search = statement, any_size, witness, Search()
+        self.statement, self.any_size, self.witness, self.search = statement, any_size, witness, ProofSearch()
         # Why there is nothing to search for, for each link that the kernel cannot read.
         self.obstacles: dict[int, str] = {}
         self._goals: dict[int, list[Goal]] = {}

@@ -36,7 +36,7 @@ def searching() -> Iterator[None]:
         yield
 
 
-class Search:
+class CounterexampleSearch:
     """Seeded and budgeted in work, so that it repeats. What it finds is in `evidence`."""
 
     def __init__(self, goal: Goal, effort: float, patience: float = _CONFIRMATION_WORK) -> None:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.outcomes import Outcome
-from lemmata.checks.refuter.search import Search, searching
+from lemmata.checks.refuter.search import CounterexampleSearch, searching
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.formulas.tree import Call, Node, Number, Operation, Relation, number
 
@@ -14,7 +14,7 @@ TIGHTENINGS = (Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(9, 10
 
 
 @searching()
-def refuted_twin(search: Search) -> tuple[Fraction, Node, Outcome] | None:
+def refuted_twin(search: CounterexampleSearch) -> tuple[Fraction, Node, Outcome] | None:
     """The mildest twin that breaks at the closest calls of `search`. The harshest one gets a search of its own."""
     goal = search.goal
     shortlists = sorted(search.shortlists, key=lambda shortlist: (shortlist.cost > 300, shortlist.threat))[:4]
@@ -22,7 +22,9 @@ def refuted_twin(search: Search) -> tuple[Fraction, Node, Outcome] | None:
     shortlists += [shortlist for shortlist in search.shortlists[4:7] if shortlist not in shortlists]
     for amount in TIGHTENINGS:
         twin = _tightened(goal, amount)
-        attempt = Search(Goal(goal.claim, twin), search.effort / 2, patience=max(search.work / 3, 200_000))
+        attempt = CounterexampleSearch(
+            Goal(goal.claim, twin), search.effort / 2, patience=max(search.work / 3, 200_000)
+        )
         if (closest := search.evidence.closest) and not closest.point.problem:
             attempt.evidence.examine([closest.point])
         for shortlist in sorted(shortlists, key=lambda shortlist: shortlist.cost):

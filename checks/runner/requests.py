@@ -11,7 +11,7 @@ class Verification(NamedTuple):
     certificate: Any
 
 
-class Errand(NamedTuple):
+class Task(NamedTuple):
     """A function of `lemmata.checks` that takes an argument and a time limit. Only the worker imports it."""
 
     module: str

@@ -8,8 +8,8 @@ from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.derivations import check_derivation
 from lemmata.checks.runner.pool import Pool, require_timeout, usable_cores
 from lemmata.checks.runner.proof_steps import with_proof_steps
-from lemmata.checks.runner.salvage import with_range
 from lemmata.checks.runner.targets import Job, Target, jobs_for
+from lemmata.checks.runner.true_range_task import with_true_range
 from lemmata.numerics.batched.devices import resolve_device
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
@@ -62,6 +62,6 @@ def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
     if isinstance(job, Derivation):
         return check_derivation(job, lambda step: _result(step, pool, timeout, device))
     if isinstance(job, Claim):
-        return with_range(pool.result(job, timeout, device, result_for(job, "", "")), job, pool, timeout)
+        return with_true_range(pool.result(job, timeout, device, result_for(job, "", "")), job, pool, timeout)
     seconds = timeout + _TORCH_IMPORT_SECONDS if job.uses_torch else timeout
     return pool.result(job.id, seconds, device, Result(id=job.id, verdict="", statement=job.statement, reason=""))

@@ -9,7 +9,7 @@ from typing import Any
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.hint import proposed_point
-from lemmata.checks.refuter.search import Search
+from lemmata.checks.refuter.search import CounterexampleSearch
 from lemmata.checks.refuter.twins import TIGHTENINGS, refuted_twin
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner import reasons
@@ -21,12 +21,12 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
 
 
-def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Search | None]:
+def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, CounterexampleSearch | None]:
     """The search comes along if it ended in `checked`."""
     search = None
     try:
         with suppress(OutOfTime):
-            search = Search(Goal(claim, node), effort)
+            search = CounterexampleSearch(Goal(claim, node), effort)
             search.run(proposed_point(search.goal, claim.witness))
     except InputError as error:
         return result_for(claim, "error", str(error)), None
@@ -43,13 +43,13 @@ def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Search | 
     return result_for(claim, "checked", "", instances=search.evidence.instances, closest=details), search
 
 
-def with_twin(checked: Result, search: Search) -> Result:
+def with_twin(checked: Result, search: CounterexampleSearch) -> Result:
     twin = _twin(search)
     with METER.until(math.inf):
         return replace(checked, reason=reasons.checked(search.evidence, twin), twin=twin)
 
 
-def _verdict(search: Search) -> Result | None:
+def _verdict(search: CounterexampleSearch) -> Result | None:
     """Any verdict but `checked`."""
     goal, evidence, claim = search.goal, search.evidence, search.goal.claim
     if broken := evidence.broken:
@@ -64,7 +64,7 @@ def _verdict(search: Search) -> Result | None:
     return None
 
 
-def _twin(search: Search) -> dict[str, Any] | None:
+def _twin(search: CounterexampleSearch) -> dict[str, Any] | None:
     goal = search.goal
     if not goal.is_relation or goal.operator == "!=" or any(map(goal.statement.scope.declares, ("min", "max"))):
         return None

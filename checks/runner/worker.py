@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lemmata.checks.results import Result
-from lemmata.checks.runner.requests import Errand, Typed, Verification
+from lemmata.checks.runner.requests import Task, Typed, Verification
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
@@ -19,7 +19,7 @@ from lemmata.theorems.typed import as_claim
 _ORPHAN_GRACE_SECONDS = 30
 
 
-def _answer(job: Claim | Typed | Errand | Verification | str, seconds: float, device: str) -> Result | tuple[str, str]:
+def _answer(job: Claim | Typed | Task | Verification | str, seconds: float, device: str) -> Result | tuple[str, str]:
     """A result, or a verdict and a reason for the parent to make one of."""
     try:
         # Each kind of job loads only what it needs, so that a certificate is checked with no search in the process.
@@ -27,7 +27,7 @@ def _answer(job: Claim | Typed | Errand | Verification | str, seconds: float, de
             from lemmata.checks.runner.verdict import check_claim
 
             return check_claim(job if isinstance(job, Claim) else as_claim(*job), seconds)
-        if isinstance(job, Errand):
+        if isinstance(job, Task):
             return job.run(seconds)
         start = time.monotonic()
         if isinstance(job, Verification):

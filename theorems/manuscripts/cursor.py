@@ -9,7 +9,7 @@ from typing import Protocol
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.manuscripts.items import Item
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
-from lemmata.theorems.manuscripts.terms import Term
+from lemmata.theorems.manuscripts.terms import NamedTerm
 from lemmata.theorems.manuscripts.tokens import Unclear
 
 
@@ -20,7 +20,7 @@ class Reading:
     missing: dict[str, str] = field(default_factory=dict)
     glyphs: dict[str, str] = field(default_factory=dict)
     remarks: dict[str, None] = field(default_factory=dict)
-    terms: dict[Term, None] = field(default_factory=dict)
+    terms: dict[NamedTerm, None] = field(default_factory=dict)
 
 
 class Cursor(Protocol):

@@ -19,7 +19,7 @@ from lemmata.numerics.formulas.printing import let_text, range_text
 from lemmata.numerics.formulas.tree import Node, number
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.library import library
-from lemmata.theorems.manuscripts.terms import Term
+from lemmata.theorems.manuscripts.terms import NamedTerm
 
 # A number of axes. That of a parameter is not known, nor of what takes its shape from one.
 Rank = int | None
@@ -42,7 +42,7 @@ class Setting:
     ranges: dict[str, Range] = field(default_factory=dict)
     lets: dict[str, tuple[Definition | Clause, ...]] = field(default_factory=dict)
     givens: tuple[Node, ...] = ()
-    terms: tuple[Term, ...] = ()
+    terms: tuple[NamedTerm, ...] = ()
     local: frozenset[str | Node] = frozenset()
     log_base: Node | None = None
     over_problems: bool = False

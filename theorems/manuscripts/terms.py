@@ -13,7 +13,7 @@ _LONGEST_CAPTURE = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class NamedTerm:
     """`pattern` stands for `meaning`. The `holes`, the meaning's subscripts or arguments, match anything."""
 
     pattern: list[Item]
@@ -42,19 +42,19 @@ class Term:
         return None if following in ("^", "!") and not is_one_base else captures
 
 
-def make_term(pattern: list[Item], meaning: Node) -> Term:
+def make_term(pattern: list[Item], meaning: Node) -> NamedTerm:
     pattern = without_layout(pattern)
     mentioned = names_in(pattern)
     places = meaning.children[int(not hasattr(meaning, "name")) :]
     holes = tuple(node.name for node in places if isinstance(node, Name) and node.name in mentioned)
-    term = Term(pattern, meaning, holes)
+    term = NamedTerm(pattern, meaning, holes)
     loose = {"+", "-", *commands.ALL_RELATIONS, *(() if term.is_open_ended else ("/",))}
     if not pattern or loose.intersection(texts(pattern)):
         raise Unclear(f"a term is one factor, such as \\mathbb{{E}}[X], and '{written(pattern)}' is not")
     return term
 
 
-def _same(term: Term, wanted: Item, item: Item, captures: Captures) -> bool:
+def _same(term: NamedTerm, wanted: Item, item: Item, captures: Captures) -> bool:
     if hole := term.hole(wanted):
         return item.is_letter and _captured(hole, [item], captures)
     if (wanted.text, wanted.extra, len(wanted.parts)) != (item.text, item.extra, len(item.parts)):
@@ -62,7 +62,7 @@ def _same(term: Term, wanted: Item, item: Item, captures: Captures) -> bool:
     return all(_matches(term, without_layout(a), without_layout(b), captures) for a, b in zip(wanted.parts, item.parts))
 
 
-def _matches(term: Term, pattern: Sequence[Item], items: Sequence[Item], captures: Captures) -> bool:
+def _matches(term: NamedTerm, pattern: Sequence[Item], items: Sequence[Item], captures: Captures) -> bool:
     for place, wanted in enumerate(pattern):
         hole = term.hole(wanted)
         # A hole takes a whole formula only where it fills a whole slot: t in x_{t}, but not in x_{2t}.

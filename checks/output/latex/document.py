@@ -13,7 +13,7 @@ from lemmata.checks.output.latex.environments import HEADINGS, Arguments, certif
 from lemmata.checks.output.latex.tables import table
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool
-from lemmata.checks.runner.requests import Errand
+from lemmata.checks.runner.requests import Task
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.numerics.errors import InputError
@@ -99,7 +99,7 @@ def arguments(entries: Sequence[Entry], timeout: float) -> dict[str, list[str]]:
     paragraphs = {}
     with closing(Pool()) as pool:
         for proved in (part for _, result in entries if result for part in certified(result)):
-            answer = pool.run(Errand("output.latex.arguments", "typeset_argument", proved.certificate), timeout, "cpu")
+            answer = pool.run(Task("output.latex.arguments", "typeset_argument", proved.certificate), timeout, "cpu")
             if isinstance(answer, Result) and answer.explanation:
                 paragraphs[proved.statement] = answer.explanation
     return paragraphs

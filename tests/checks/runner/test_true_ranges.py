@@ -6,7 +6,7 @@ import lemmata
 from lemmata import Claim
 from lemmata.checks.results import result_for
 from lemmata.checks.runner import true_ranges
-from lemmata.checks.runner.salvage import with_range
+from lemmata.checks.runner.true_range_task import with_true_range
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_the_refutation_outlives_a_worker_that_is_killed():
             return "undecided", "stopped at the time limit"
 
     claim = Claim("x^2 < x", "x > 0")
-    result = with_range(result_for(claim, "refuted", "why", witness={"x": "2"}, seconds=3), claim, Killed(), 10)
+    result = with_true_range(result_for(claim, "refuted", "why", witness={"x": "2"}, seconds=3), claim, Killed(), 10)
     assert (result.verdict, result.witness, result.proved_on) == ("refuted", {"x": "2"}, None)
 
 
