@@ -91,6 +91,11 @@ def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Resul
     )
 
 
+def plural(noun: str, count: int) -> str:
+    """The noun as it stands after that number."""
+    return noun if count == 1 else f"{noun}s"
+
+
 def point_text(witness: dict[str, Any], longest: int) -> str:
     """The variables of a witness on one line, cut short after `longest` characters."""
     parts = [

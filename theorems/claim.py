@@ -62,7 +62,8 @@ class Claim:
             raise InputError(f"effort must be a positive number, at most {MOST_EFFORT}")
         self.effort = effort
         if holds is None and not (stated and says):
-            raise InputError("there is nothing to check: 'holds' is missing" + ", and so is 'says'" * bool(stated))
+            also = ", and so is 'says'" if stated else ""
+            raise InputError(f"there is nothing to check: 'holds' is missing{also}")
         if over and problem is not None:
             raise InputError("a claim is either over all learning problems or about one problem, not both")
         with located("problem"):

@@ -77,7 +77,7 @@ def closed_form(number: fmpq, side: int, slow: bool = False, known: int = 30) ->
 
 def _candidates(x: Any, trusted: int) -> Iterator[tuple[str, float]]:
     """Forms, each with the digits of information that it takes to write it."""
-    sign = "-" * (x < 0)
+    sign = "-" if x < 0 else ""
     for y, outer, cost in ((x, "{}", 0), (x**2, sign + "sqrt({})", 0.8)):
         if found := _relation([y, 1], trusted):
             yield outer.format(_sum(found, [""])), _cost(found) + cost
@@ -85,9 +85,11 @@ def _candidates(x: Any, trusted: int) -> Iterator[tuple[str, float]]:
     shapes = [(y, outer, extra) for extra in (False, True) for y, outer in ((x, "{}"), (x**2, sign + "sqrt({})"))]
     for y, outer, extra in [*shapes, (1 / x, "1/({})", True), (mpmath.log(abs(x)), sign + "exp({})", False)]:
         for place, (text, k) in enumerate(bases.items()):
-            is_surd = re.fullmatch(r"sqrt\([0-9]\)", text)  # Its reciprocal is a multiple of it.
-            for name, part in [(f"*{text}", k), *[(f"/{text}", 1 / k)] * (not is_surd)]:
-                if found := _relation([y, part, *[1] * extra], trusted):
+            parts = {f"*{text}": k, f"/{text}": 1 / k}
+            if re.fullmatch(r"sqrt\([0-9]\)", text):  # Its reciprocal is a multiple of it.
+                del parts[f"/{text}"]
+            for name, part in parts.items():
+                if found := _relation([y, part, 1] if extra else [y, part], trusted):
                     cost = _cost(found) + math.log10(4 * (place + 2)) + 0.5 * (outer != "{}")
                     yield outer.format(_sum(found, [name, ""])), cost
     for outer, inverse in _OUTER.items():
@@ -125,6 +127,10 @@ def _sum(relation: Sequence[int], parts: Sequence[str]) -> str:
         if part.startswith("/"):
             own = f"{top}{part}" if bottom == 1 else f"{top}/({bottom}*{part[1:]})"
         else:
-            own = (part[1:] if part and top == 1 else f"{top}{part}") + f"/{bottom}" * (bottom != 1)
-        text += (" - " if weight < 0 else " + ") + own if text else "-" * (weight < 0) + own
+            above = part[1:] if part and top == 1 else f"{top}{part}"
+            own = above if bottom == 1 else f"{above}/{bottom}"
+        if text:
+            text += f" - {own}" if weight < 0 else f" + {own}"
+        else:
+            text = f"-{own}" if weight < 0 else own
     return text or "0"

@@ -36,7 +36,7 @@ class Family:
         self.name = name = checked_name(question.constant)
         lets = [text for text in question.let if _defined_by(text) != name]
         declared = any(name in _declared_by(text) for text in question.for_)
-        ranges = [*[f"{name} in reals"] * (not declared), *question.for_]
+        ranges = question.for_ if declared else (f"{name} in reals", *question.for_)
         self.open = claim = as_claim(question.formula, ranges, question.given, lets)
         meaning = claim.meaning
         assert meaning.formula

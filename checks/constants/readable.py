@@ -41,8 +41,9 @@ def _product(x: Any) -> Node:
         if any(base.is_Number for base, _ in roots):
             radicand, weight = radicand * weight**2, sympy.sign(weight)
         powers = [*[pair for pair in powers if pair not in roots], (radicand, sympy.S.Half)]
-    above = [number(abs(int(weight.p)))] * (abs(weight.p) != 1) + [_power(b, p) for b, p in powers if p > 0]
-    below = [number(int(weight.q))] * (weight.q != 1) + [_power(b, -p) for b, p in powers if p < 0]
+    above, below = ([] if whole == 1 else [number(whole)] for whole in (abs(int(weight.p)), int(weight.q)))
+    above += [_power(base, power) for base, power in powers if power > 0]
+    below += [_power(base, -power) for base, power in powers if power < 0]
     above = above or [number(1)]
     above[0] = Operation((above[0],), "neg") if weight < 0 else above[0]
     return Operation((_joined(above), _joined(below)), "/") if below else _joined(above)

@@ -139,13 +139,9 @@ class _Run:
                 with time_limit(timeout):
                     self._search(seed, effort) if at is None else self._try(at)
             except OutOfTime:
-                running = self.trials.subject.running
                 late = f"time ran out after {timeout:g} s"
-                late += (
-                    f", during a call at {point_text(report.witness_of(self.space, tuple(running)), 200)}"
-                    if running
-                    else ""
-                )
+                if running := self.trials.subject.running:
+                    late += f", during a call at {point_text(report.witness_of(self.space, tuple(running)), 200)}"
             if at is not None or late:
                 self._confirm_as_found()
             return self._verdict(late)
@@ -229,7 +225,9 @@ class _Run:
             size = report.error_text(facts) or "none"
             what = "greatest slack" if self.options["side"] and not worst.of_gradient else "worst error"
             what += f" (in the gradient by {facts['gradient']})" if worst.of_gradient else ""
-            reason += f"; {what}: {size}" + f", at {point_text(facts['input'], 200)}" * ("ulps" in facts)
+            reason += f"; {what}: {size}"
+            if "ulps" in facts:
+                reason += f", at {point_text(facts['input'], 200)}"
         return found | {"verdict": "checked", "reason": reason, "worst": facts}
 
     def _fault(self, x: Judgement) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from lemmata.checks.oracle.specification import Specification
+from lemmata.checks.results import plural
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 
 Builder = Callable[[Mapping[str, Any]], Any]
@@ -53,13 +54,13 @@ class Call:
                 return names
         count = len(choices[0])
         raise InputError(
-            f"the ranges declare {count} argument{'s' * (count != 1)} ({', '.join(choices[0])}), "
+            f"the ranges declare {count} {plural('argument', count)} ({', '.join(choices[0])}), "
             f"but {self._obstacle(count, [])}"
         )
 
     def _obstacle(self, count: int, keywords: list[str]) -> str | None:
         if isinstance(wanted := getattr(self.function, "nin", None), int):  # A ufunc would take one more as its output.
-            return None if count == wanted else f"{self.name} takes {wanted} argument{'s' * (wanted != 1)}"
+            return None if count == wanted else f"{self.name} takes {wanted} {plural('argument', wanted)}"
         with suppress(ValueError, TypeError):  # Compiled functions may have no signature.
             signature = inspect.signature(getattr(self.function, "forward", self.function))
             try:
@@ -100,7 +101,8 @@ class Call:
                 declared = [variable.name for variable in self.spec.declared] + sorted(self.spec.array_sizes)
                 if name not in declared:
                     raise InputError(f"{name} is not a declared variable{suggestion(name, declared)}")
-                self.passed += [name] * (name not in self.passed)
+                if name not in self.passed:
+                    self.passed.append(name)
                 return self._variable(name)
             case ast.BinOp(ast.Name(name) as index, ast.Add(), ast.Constant(1)) if name in self.spec.indices:
                 from_zero = self._builder(index)

@@ -96,7 +96,8 @@ class Judge:
             raise InputError(f"the reading is {', '.join(READINGS)}, not '{shorten(str(reading), 40)}'{hint}")
         spec = space.spec
         self.space, self.format, self.tolerance, self.gradient = space, space.format, tolerance, gradient
-        readings = [reading] if reading else READINGS[: 1 + spec.has_laws * (1 + ("kl" in spec.value.uses))]
+        of_laws = READINGS if "kl" in spec.value.uses else READINGS[:2]
+        readings = [reading] if reading else of_laws if spec.has_laws else READINGS[:1]
         self.references = [Reference(space, name) for name in readings]
         self.reference, self.bounds = self.references[0], possible_values(spec)
 

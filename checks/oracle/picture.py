@@ -49,7 +49,7 @@ def draw(trials: Trials, witnesses: Sequence[Judgement], result: Audit, path: Pa
     shown = measures(trials.space) or [Measure("the first variable", lambda point: point[-1][0])]
     shown = shown[-1:] + shown[: min(len(shown), _MOST_PANELS) - 1]
     # A lone variable is also shown on a linear axis, where a narrow fault at an ordinary number stands out.
-    panels = [(measure, True) for measure in shown] + [(shown[0], False)] * (len(shown) == 1)
+    panels = [(shown[0], True), (shown[0], False)] if len(shown) == 1 else [(measure, True) for measure in shown]
     columns = 3 if len(panels) in (3, 5, 6) else 2
     rows = math.ceil(len(panels) / columns)
     figure = Figure(figsize=(12, 1.4 + 3.2 * rows), layout="constrained")
@@ -96,7 +96,7 @@ def _panel(
     axes.set_yticks([_LEAST_ULPS, *(10.0**k for k in decades), top, top**1.1 * 2], names)
     axes.set_ylim(_LEAST_ULPS / 3, top**1.15 * 4)
     axes.minorticks_off()
-    axes.set_xlabel(measure.name + ", by scale" * by_scale, parse_math=False)
+    axes.set_xlabel(f"{measure.name}, by scale" if by_scale else measure.name, parse_math=False)
     if by_scale:
         _mark_scales(axes, low, high, abs(values[values != 0]).min(initial=math.inf))
 

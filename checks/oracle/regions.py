@@ -74,9 +74,8 @@ def region(trials: Trials, witness: Judgement, work: float) -> str:
         )
     within = sum(x.is_fault for x in inside)
     where = " and ".join(conditions) or "all over the domain"
-    return f"{where}: {within:,} of {len(inside):,} inputs tried fail" + f", and {failing - within:,} elsewhere" * (
-        failing > within
-    )
+    elsewhere = f", and {failing - within:,} elsewhere" if failing > within else ""
+    return f"{where}: {within:,} of {len(inside):,} inputs tried fail{elsewhere}"
 
 
 def _survey(trials: Trials, witness: Judgement, work: float) -> None:

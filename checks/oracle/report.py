@@ -15,7 +15,7 @@ from lemmata.checks.oracle.derivatives import directions
 from lemmata.checks.oracle.judgement import Judgement
 from lemmata.checks.oracle.space import Point, Space
 from lemmata.checks.oracle.trials import Trials
-from lemmata.checks.results import Result, point_text
+from lemmata.checks.results import Result, plural, point_text
 from lemmata.numerics.exact.terms import Infinity
 
 _LONGEST_INPUT = 600
@@ -48,7 +48,7 @@ class Audit(Result):
 
     @property
     def headline(self) -> str:
-        device = f" on {self.device}" * (self.device != "cpu")
+        device = "" if self.device == "cpu" else f" on {self.device}"
         return f"{self.id} against {self.statement} ({self.dtype}, {self.array}{device})"
 
     def lines(self) -> list[str]:
@@ -65,14 +65,15 @@ class Audit(Result):
                 "test": fault["test"],
             }
             lines += ["", f"  {fault['summary']}", *(f"    {key:<10}{text}" for key, text in rows.items() if text)]
-        lines += ["", f"  {counts_text(self.counts)}"] * bool(self.faults)
+        if self.faults:
+            lines += ["", f"  {counts_text(self.counts)}"]
         return lines + [f"  {note}" for note in self.notes]
 
 
 def counts_text(counts: Mapping[str, int]) -> str:
     total = sum(counts.values())
     parts = [f"{counts[key]:,} {words}" for key, words in _COUNTED.items() if counts.get(key)]
-    return f"{total:,} input{'s' * (total != 1)}: {', '.join(parts)}"
+    return f"{total:,} {plural('input', total)}: {', '.join(parts)}"
 
 
 def error_text(facts: Mapping[str, Any]) -> str | None:
@@ -133,7 +134,7 @@ def summary_of(trials: Trials, x: Judgement, facts: Mapping[str, Any]) -> str:
         words = "infinite with the wrong sign"
     if x.kind == "unstable" and x.returned * x.true < 0:
         words += ", and the sign is wrong"
-    places = [f"in the gradient by {facts['gradient']}" if "gradient" in facts else "", "in a batch" * bool(x.batch)]
+    places = [f"in the gradient by {facts['gradient']}" if "gradient" in facts else "", "in a batch" if x.batch else ""]
     places += [f"at entry {facts['entry']} of the result" if "entry" in facts else ""]
     return " ".join(filter(None, [x.kind, *places])) + f": {words}"
 

@@ -55,7 +55,8 @@ class Sampler:
                 size = self.pick(self.pick((_LONG_SIZES, named or _LONG_SIZES)))
                 size = size if is_array or self.chance() < 0.3 else round(2 ** self.between(4, 11))
             elif not is_array and self.chance() > 0.6:
-                size = self.pick((0, *range(7, 21), *[int(high)] * 4 * (high <= 200)))
+                top = [int(high)] * 4 if high <= 200 else []
+                size = self.pick((0, *range(7, 21), *top))
             if low > high:
                 return None
             sizes.append((size if low <= size <= high else min(low + size % 5, high) if size < low else high,))

@@ -201,7 +201,7 @@ class Space:
             raise InputError(f"{name} = {shorten(repr(array.tolist()))} is outside its range in {self.format.name}")
         for law in self.laws(place, (*before, tuple(entries))) if self.is_law[place] else ():
             if not any(law) or (abs(math.fsum((*law, -1))) > len(law) * self.format.roundoff and not any_sum):
-                hint = "; if the function normalises it, ask for the reading 'normalised'" * any(law)
+                hint = "; if the function normalises it, ask for the reading 'normalised'" if any(law) else ""
                 raise InputError(f"{name} sums to {math.fsum(law)!r}, not to 1{hint}")
         return tuple(entries)
 

@@ -67,8 +67,8 @@ class Subject:
         numbers = {place for place, x in enumerate(space.variables) if not x.shape and x.name not in space.spec.indices}
         can_share = self.batch_axis is not None and any(variable.shape for variable in space.variables)
         has_counts = any(space.is_integer[space.place[name]] for name in set(self.call.passed) - space.spec.indices)
-        sharing = dict.fromkeys([self.shared, self.shared | numbers][: 1 + can_share])
-        ways = list(product(self.libraries, (False, True)[: 1 + has_counts], sharing, (False, True)))
+        sharing = dict.fromkeys([self.shared, self.shared | numbers] if can_share else [self.shared])
+        ways = list(product(self.libraries, (False, True) if has_counts else (False,), sharing, (False, True)))
         errors: list[BaseException] = []
         for self.library, self.counts_as_floats, self.shared, self.numbers_as_arrays in ways:
             for rows in batches:
@@ -178,7 +178,7 @@ class Subject:
         # Squeezing an axis that happens to have length 1 is no error.
         if array.shape != wanted and not (1 in wanted and array.squeeze().shape == tuple(n for n in wanted if n > 1)):
             given = ", ".join(f"{name} of shape {tuple(np.shape(x))}" for name, x in self._sketch(rows).items())
-            batch = f", and so a batch of {len(rows)} has {wanted}" * (axis is not None)
+            batch = "" if axis is None else f", and so a batch of {len(rows)} has {wanted}"
             raise InputError(
                 f"{self.call.name} returned an array of shape {array.shape}, but the formula's value has the "
                 f"shape {shape}{batch}; it was given {given}"
@@ -237,8 +237,9 @@ def _libraries(array: str | None, device: str, dtype: str, gradient: bool) -> tu
         if not has_torch():
             raise InputError(f"{reason or 'the array torch'} needs torch, which is not installed; {INSTALL_TORCH}")
         return ("torch",), resolve_device(device)
-    may_be_torch = array is None and sys.modules.get("torch") is not None
-    return LIBRARIES[: 1 + may_be_torch], resolve_device("cpu" if device == "auto" and not may_be_torch else device)
+    if array is None and sys.modules.get("torch") is not None:
+        return LIBRARIES, resolve_device(device)
+    return ("numpy",), resolve_device("cpu" if device == "auto" else device)
 
 
 def _on_host(result: Any) -> Any:

@@ -65,7 +65,8 @@ def grids(sampler: Sampler, layout: Point) -> Iterator[Point | None]:
         for place in space.reals:
             low, high = space.limits(place, base or ()) or (0, 0)
             windows = [sampler.window(low, high, width) for width in (4, 40)] if high - low > 20 else [(low, high)] * 2
-            windows += [(low, high)] * (80 < high - low < kind.largest / 2 and step % 3 == 0)
+            if 80 < high - low < kind.largest / 2 and step % 3 == 0:
+                windows.append((low, high))
             for turn, (start, end) in enumerate(windows):
                 along = (share + turn * 0.5 / step) % 1
                 yield sampler.point(layout, (place, start * (1 - along) + end * along), plain=step % 2 == 0)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lemmata.checks.output.terminal import Terminal
-from lemmata.checks.results import Result, grounds
+from lemmata.checks.results import Result, grounds, plural
 
 _INDENT = " " * 11
 
@@ -28,4 +28,4 @@ def show_derivation(terminal: Terminal, result: Result) -> None:
 
 def show_skipped(terminal: Terminal, count: int | None) -> None:
     if count is not None:
-        terminal.line(f"{count} display{'s' * (count != 1)} with no lemmata comment skipped.")
+        terminal.line(f"{count} {plural('display', count)} with no lemmata comment skipped.")

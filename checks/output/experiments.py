@@ -42,7 +42,7 @@ def print_experiment(results: Sequence[Result]) -> None:
     terminal.line("")
     widths = [max(map(len, column)) for column in zip(table["header"], *table["text"])]
     for row in (table["header"], *table["text"]):
-        terminal.line(("  ".join(map(str.rjust, row, widths)), "bold" * (row is table["header"])))
+        terminal.line(("  ".join(map(str.rjust, row, widths)), "bold" if row is table["header"] else ""))
     terminal.line("")
     for result in results:
         terminal.row(result.verdict, result.id, result.statement)

@@ -14,6 +14,7 @@ from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.output.notation import formula, relation
+from lemmata.checks.results import plural
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 
@@ -68,8 +69,11 @@ def explained(proof: Proof) -> list[str]:
 def _lines(points: Sequence[_Point], depth: int, deepest: int) -> Iterator[Line]:
     for point in points:
         hidden = point.size - 1 if depth == deepest else 0
-        yield Line(depth, [*point.words, *[f" [{hidden} more step{'s' * (hidden > 1)}]"] * bool(hidden)])
-        yield from () if hidden else _lines(point.reasons, depth + 1, deepest)
+        if hidden:
+            yield Line(depth, [*point.words, f" [{hidden} more {plural('step', hidden)}]"])
+        else:
+            yield Line(depth, point.words)
+            yield from _lines(point.reasons, depth + 1, deepest)
 
 
 def _shown(node: Node, otherwise: str) -> str | Node:
@@ -220,7 +224,7 @@ class _Teller:
 
     def _subdivide(self, step: Step) -> list[_Point]:
         cells = step.arguments["cuts"].count(".")
-        where = f" on each of {cells:,} cells" * (cells > 1)
+        where = f" on each of {cells:,} cells" if cells > 1 else ""
         return [_Point(["Ball arithmetic shows ", *self._stated(step.goal), f"{where}."])]
 
     def _at_end(self, step: Step, name: str, goal: Goal) -> _Point:
@@ -240,11 +244,10 @@ class _Teller:
 
     def _derivative(self, words: Words, goal: Goal, signs: int, which: str) -> _Point:
         rate = normal(goal.context, goal.term * (-1 if goal.signs != signs else 1))
-        shown = _shown(formula(rate), "")
-        point = self.claimed(
-            [*words, f", since its {which}", *[" ", shown] * bool(shown), f" is {_SIGN_WORDS[signs]}"], goal
-        )
-        return _without_algebra(point)
+        words = [*words, f", since its {which}"]
+        if shown := _shown(formula(rate), ""):
+            words += [" ", shown]
+        return _without_algebra(self.claimed([*words, f" is {_SIGN_WORDS[signs]}"], goal))
 
     def _function(self, step: Step) -> str | Node:
         return _shown(formula(step.goal.term), "The difference")
@@ -302,8 +305,12 @@ class _Teller:
             names = {terms.variable(f"S{place or ''}"): total for place, total in enumerate(sums)}
             term = terms.substitute(each.term, {total: name for name, total in names.items()})
             (inequality,) = self._stated(each._replace(term=term))
-        opening: Words = ["Sum ", inequality, " over the indices", *[" other than ", *places[1:]] * bool(places)]
-        return [_Point([*opening, *[", where ", *_meanings(names)] * bool(names), ":" if reasons else "."], reasons)]
+        words: Words = ["Sum ", inequality, " over the indices"]
+        if places:
+            words += [" other than ", *places[1:]]
+        if names:
+            words += [", where ", *_meanings(names)]
+        return [_Point([*words, ":" if reasons else "."], reasons)]
 
     def _induction(self, step: Step, first: Goal, later: Goal) -> list[_Point]:
         n, start = formula(step.arguments["n"]), formula(step.arguments["start"])

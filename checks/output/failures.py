@@ -20,7 +20,7 @@ def failure_lines(result: Result, strict: bool = False) -> Iterator[str]:
         is_warning = part.verdict == "undecided" or status == 3
         file, line, words = _located(part)
         place = f"{file}:{line}" if file else "lemmata"
-        name = f" [{part.id}]" * (part.id not in (part.location, file))
+        name = "" if part.id in (part.location, file) else f" [{part.id}]"
         text = f"{place}: {'warning' if is_warning else 'error'}: {words}{name}"
         yield re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
 
@@ -43,5 +43,8 @@ def _located(result: Result) -> tuple[str | None, int, str]:
         line, reason = int(nearer[1] or line), reason[nearer.end() :]
     point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == "refuted" else ""
     verdict = "checked, not proved" if result.verdict == "checked" else result.verdict
-    words = reason if result.verdict == "error" else f"{verdict}{f' at {point}' * bool(point)}: {reason}"
-    return file, line, words + f"; expected {result.expect}" * bool(result.expect and not result.as_expected)
+    heading = f"{verdict} at {point}" if point else verdict
+    words = reason if result.verdict == "error" else f"{heading}: {reason}"
+    if result.expect and not result.as_expected:
+        words += f"; expected {result.expect}"
+    return file, line, words

@@ -37,7 +37,7 @@ def save_junit(
             suites[group] = SubElement(root, "testsuite", name=group)
         # Some services show only one of two cases that share a name.
         taken[group, result.id] = copies = taken.get((group, result.id), 0) + 1
-        name = result.id + f" ({copies})" * (copies > 1)
+        name = f"{result.id} ({copies})" if copies > 1 else result.id
         case = SubElement(suites[group], "testcase", name=name, classname=group, time=f"{result.seconds:.3f}")
         case.attrib |= {"file": file, "line": str(line)} if file else {}
         _describe(case, result, strict)
@@ -53,7 +53,7 @@ def save_junit(
 def _describe(case: Element, result: Result, strict: bool) -> None:
     SubElement(SubElement(case, "properties"), "property", name="verdict", value=result.verdict)
     if status := exit_status([result], strict):
-        witness = [f"witness: {json.dumps(result.witness, ensure_ascii=False)}"] * bool(result.witness)
+        witness = [f"witness: {json.dumps(result.witness, ensure_ascii=False)}"] if result.witness else []
         outcome = SubElement(case, _OUTCOMES[status], type=result.verdict, message=finding_of(result))
         outcome.text = "\n".join([*failure_lines(result, strict), result.statement, *witness])
     elif result.verdict == "stated":

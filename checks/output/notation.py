@@ -33,7 +33,7 @@ def term_text(term: Term) -> str:
 def goal_text(goal: Goal) -> str:
     claim = "a contradiction" if goal.term.op == "number" else to_text(relation(goal.term, goal.signs))
     where = ", ".join(map(to_text, _conditions(goal.context)))
-    return shorten(claim, 200) + f" where {shorten(where, 300)}" * bool(where)
+    return f"{shorten(claim, 200)} where {shorten(where, 300)}" if where else shorten(claim, 200)
 
 
 def _number(value: fmpq) -> Node:
@@ -88,7 +88,9 @@ def _reading_order(term: Term) -> tuple[bool, int, str]:
 
 def _sum(term: Term) -> Node:
     constant, parts = terms.summands(term)
-    parts = [(ONE, constant)] * bool(constant) + sorted(parts, key=lambda part: _reading_order(part[0]))
+    parts = sorted(parts, key=lambda part: _reading_order(part[0]))
+    if constant:
+        parts.insert(0, (ONE, constant))
     first = next((part for part in parts if part[1] > 0), parts[0])
     parts.remove(first)
     found = _product(first[1], first[0])
@@ -100,7 +102,7 @@ def _sum(term: Term) -> Node:
 def _product(scale: fmpq, term: Term) -> Node:
     parts = terms.factors(term)[1]
     exponent = terms.added(base.args[0] * power for base, power in parts if base.op == "exp")
-    above, below = [[number(abs(int(own)))] * (abs(own) != 1) for own in (scale.p, scale.q)]
+    above, below = ([] if whole == 1 else [number(whole)] for whole in (abs(int(scale.p)), int(scale.q)))
     for base, power in sorted(
         parts,
         key=lambda part: (
@@ -145,7 +147,8 @@ def relation(term: Term, signs: Signs) -> Node:
         sure, failing = (ONE, ZERO) if signs == sg.POSITIVE else (ZERO, ONE)
         for guard, taken, left in ((own, yes, no), (sg.other(own), no, yes)):
             if left is failing:
-                return _joined("and", [relation(test, guard), *[relation(taken, signs)] * (taken is not sure)])
+                both = relation(test, guard), relation(taken, signs)
+                return both[0] if taken is sure else Operation(both, "and")
             if left is sure and taken is not failing:
                 return _joined("or", [relation(test, sg.other(guard)), relation(taken, signs)])
     if signs in (sg.NEVER, sg.ANY):

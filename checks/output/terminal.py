@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from lemmata.checks.results import LONGEST_WITNESS, Result, grounds
+from lemmata.checks.results import LONGEST_WITNESS, Result, grounds, plural
 from lemmata.numerics.errors import shorten
 
 _STYLES = {
@@ -105,7 +105,8 @@ class Terminal:
             elif counts[verdict]:
                 parts.append(f"{counts[verdict]} {verdict}")
         self.line("")
-        self.line((f"{len(results)} claim{'s' * (len(results) != 1)} in {seconds:.1f} s: {', '.join(parts)}.", "bold"))
+        claims = f"{len(results)} {plural('claim', len(results))}"
+        self.line((f"{claims} in {seconds:.1f} s: {', '.join(parts)}.", "bold"))
         if counts["checked"]:
             self.line("'checked' is not a proof: a search built to break the claim found nothing.")
         if status == 3 and not counts["undecided"]:

@@ -40,8 +40,8 @@ def grid(x: Term, low: Term, high: Term) -> Points:
             column += [first + distance for distance in _DISTANCES if distance < (last - first) / 32]
     else:
         centre = first if first.is_finite() else last if last.is_finite() else arb(0)
-        column = [centre - distance for distance in _DISTANCES] * (not first.is_finite())
-        column += [centre + distance for distance in _DISTANCES] * (not last.is_finite())
+        column = [centre - distance for distance in _DISTANCES if not first.is_finite()]
+        column += [centre + distance for distance in _DISTANCES if not last.is_finite()]
     column = sorted(value.mid() for value in column)
     return Points({x: column}, len(column))
 

@@ -55,7 +55,9 @@ def monotonically(plan: Plan, goal: Goal, x: Term, preferred: Term | None = None
     rate = seen(goal.context, derivative(goal.term, x)) & sg.NONZERO
     require(rate != sg.NONZERO, "the derivative changes sign")
     start, direction = ("high", sg.NEGATIVE) if rate == sg.NEGATIVE else ("low", sg.POSITIVE)
-    options = [(goal.signs, direction | sg.NULL)] + [(sg.NONNEGATIVE, direction)] * (goal.signs == sg.POSITIVE)
+    options = [(goal.signs, direction | sg.NULL)]
+    if goal.signs == sg.POSITIVE:
+        options.append((sg.NONNEGATIVE, direction))
     for segment in segments(goal, x, preferred):
         for value, slope in options:
             if plan.attempt(goal, "monotone", **segment, start=start, value=value, slope=slope):

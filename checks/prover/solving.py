@@ -62,8 +62,10 @@ def linear_bounds(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
             slope = where.signs(parts[0])
             if slope in (sg.POSITIVE, sg.NEGATIVE):
                 bound, above = Bound(-parts[1] / parts[0], bool(signs & sg.NULL)), sg.of_product(signs, slope)
-                lows += [bound] * (not above & sg.NEGATIVE)
-                highs += [bound] * (not above & sg.POSITIVE)
+                if not above & sg.NEGATIVE:
+                    lows.append(bound)
+                if not above & sg.POSITIVE:
+                    highs.append(bound)
     return lows, highs
 
 
@@ -160,7 +162,7 @@ _INVERSES: dict[str, Callable[[Term], list[Term]]] = {
     "exp": lambda value: [terms.log(value)],
     "log": lambda value: [terms.exp(value)],
     "atan": lambda value: [terms.function("sin", value) / terms.function("cos", value)],
-    "erfc": lambda value: [ZERO] * (value is ONE),
+    "erfc": lambda value: [ZERO] if value is ONE else [],
     "sin": lambda value: _angles(value, "sin") if not value.free else [],
     "cos": lambda value: _angles(value, "cos") if not value.free else [],
     **dict.fromkeys(("lambertw0", "lambertw-1"), lambda value: [value * terms.exp(value)]),

@@ -120,7 +120,7 @@ def by_terms(
     rest = ZERO if normal(goal.context, rest) is ZERO else rest
     others = [part for part in (*vanishing, rest) if part is not ZERO]
     if others:
-        last = [goal.signs if signs & sg.NULL else sg.NONNEGATIVE] * (rest is not ZERO)
+        last = [] if rest is ZERO else [goal.signs if signs & sg.NULL else sg.NONNEGATIVE]
         wanted = [signs, *[sg.NULL] * (len(others) - len(last)), *last]
         goal = plan.apply(goal, "addition", parts=[whole, *others], signs=wanted)[0]
     arguments = {"totals": list(combined), "weights": list(combined.values()), "share": share, "apart": list(apart)}

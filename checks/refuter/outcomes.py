@@ -161,4 +161,4 @@ def _describe(goal: Goal, point: Point, place: tuple[int, ...], shape: tuple[int
             )
         if shape[1] > 1:
             parts.append(f"hypothesis {place[1] + 1}")
-    return " and ".join([*parts, *[f"entry {entry}"] * bool(entry)])
+    return " and ".join([*parts, f"entry {entry}"] if entry else parts)

@@ -46,7 +46,8 @@ def _tightened(goal: Goal, amount: Fraction) -> Node:
         if isinstance(event, Relation) and len(event.operators) == 1 and event.operators[0][0] in "<>":
             threshold = _moved(event.args[1], amount, down=above == (event.operators[0][0] == ">"))
             twin = Call((Relation((event.args[0], threshold), event.operators),), "prob")
-            return Relation((twin, _written(level)), (("<" if above else ">") + "=" * (not goal.strict),))
+            direction = "<" if above else ">"
+            return Relation((twin, _written(level)), (direction if goal.strict else f"{direction}=",))
     return Relation(
         (_written(goal.left), _moved(_written(goal.right), amount, down=goal.operator[0] == "<")), (goal.operator,)
     )

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from lemmata.checks.results import CONCLUSIONS, Result
+from lemmata.checks.results import CONCLUSIONS, Result, plural
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.derivation import MIXED, Chain, Derivation, Step, step_claim
@@ -68,7 +68,7 @@ def _combined(derivation: Derivation, pairs: Sequence[tuple[Chain, Step]], steps
 
 def _named(place: int, step: Step) -> str:
     label = f" {step.label}" if step.label and step.label.startswith("(") else ""
-    return f"step {place + 1}{label}" + f", {step.text}" * (not step.problem)
+    return f"step {place + 1}{label}" if step.problem else f"step {place + 1}{label}, {step.text}"
 
 
 def _sound(result: Result, steps: Sequence[Result]) -> Result:
@@ -81,11 +81,11 @@ def _sound(result: Result, steps: Sequence[Result]) -> Result:
         return replace(result, verdict="proved", reason=f"each of its {len(steps)} steps is proved")
     searched, instances = len(steps) - len(assumed) - proved, sum(step.instances or 0 for step in steps)
     share = f"any of its {searched}" if searched == len(steps) else f"{searched} of its {len(steps)}"
-    parts = [
-        *[f"no counterexample to {share} steps in {instances:,} instances"] * bool(searched),
-        *[f"{proved} of its {len(steps)} steps proved"] * bool(proved),
-        *[f"it rests on the assumed step{'s' * (len(assumed) > 1)} {', '.join(assumed)}"] * bool(assumed),
-    ]
+    parts = [f"no counterexample to {share} steps in {instances:,} instances"] if searched else []
+    if proved:
+        parts.append(f"{proved} of its {len(steps)} steps proved")
+    if assumed:
+        parts.append(f"it rests on the assumed {plural('step', len(assumed))} {', '.join(assumed)}")
     return replace(result, verdict="checked", reason="; ".join(parts), instances=instances or None)
 
 

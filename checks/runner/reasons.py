@@ -6,7 +6,7 @@ from typing import Any
 from lemmata.checks.refuter.evidence import Evidence
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.outcomes import Outcome
-from lemmata.checks.results import point_text
+from lemmata.checks.results import plural, point_text
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.digits import brief
 from lemmata.numerics.exact.terms import Infinity
@@ -17,9 +17,10 @@ def sides(outcome: Outcome) -> dict[str, str]:
 
 
 def of_outcome(goal: Goal, outcome: Outcome) -> str:
-    where = f" at {outcome.where}" * bool(outcome.where)
     if outcome.failure:
-        return f"undefined{_at(outcome)}{f', with {outcome.where}' * bool(outcome.where)}: {outcome.failure}"
+        where = f", with {outcome.where}" if outcome.where else ""
+        return f"undefined{_at(outcome)}{where}: {outcome.failure}"
+    where = f" at {outcome.where}" if outcome.where else ""
     if not goal.is_relation:
         return f"the condition is false{where}"
     left, right = sides(outcome).values()
@@ -32,7 +33,7 @@ def of_outcome(goal: Goal, outcome: Outcome) -> str:
 
 def checked(evidence: Evidence, twin: dict[str, Any] | None) -> str:
     goal, count = evidence.goal, evidence.instances
-    parts = [f"no counterexample in {count:,} instance{'s' * (count > 1)}"]
+    parts = [f"no counterexample in {count:,} {plural('instance', count)}"]
     if not goal.has_choices:
         parts = ["true in certified arithmetic"]
     if goal.is_relation and goal.operator != "==" and evidence.closest:

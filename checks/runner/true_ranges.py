@@ -99,18 +99,16 @@ class _Scan:
 
     def _text(self, low: _End, high: _End) -> str:
         interval = f"{'(['[low.closed]}{low.text}, {high.text}{')]'[high.closed]}"
-        return f"{self.variable.name} in {interval}{' integer' * self.is_integer}"
+        return f"{self.variable.name} in {interval}{' integer' if self.is_integer else ''}"
 
     def _grid(self) -> np.ndarray:
         low, high = self.low.value, self.high.value
         steps = np.concatenate([np.logspace(-12, 12, 385), np.logspace(13, 300, 42), np.arange(1, 800) / 32])
         steps = np.arange(_LARGEST_SIZE) if self.is_size else steps
         anchors = [x for x in (low, high, 0.0) if math.isfinite(x)]
-        parts = [
-            anchors,
-            [self.witness.value] * (not self.is_size and math.isfinite(self.witness.value)),
-            *[anchor + side * steps for anchor in anchors for side in (1, -1)],
-        ]
+        parts = [anchors, *[anchor + side * steps for anchor in anchors for side in (1, -1)]]
+        if math.isfinite(self.witness.value) and not self.is_size:
+            parts.insert(1, [self.witness.value])
         if math.isfinite(high - low) and not self.is_size:
             parts.append(np.linspace(low, high, 513))
         grid = np.concatenate(parts)

@@ -85,12 +85,12 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
 def _checked_steps(steps: list[Result], instances: int) -> str:
     proved = [str(place) for place, step in enumerate(steps, start=1) if step.verdict == "proved"]
     loose = [str(place) for place, step in enumerate(steps, start=1) if step.twin and step.twin["verdict"] != "refuted"]
-    found = f"no counterexample to any of its {len(steps)} steps in {instances:,} instances"
-    return (
-        found
-        + f"; proved: step {', '.join(proved)}" * bool(proved)
-        + f"; too loose to test: step {', '.join(loose)}" * bool(loose)
-    )
+    reason = f"no counterexample to any of its {len(steps)} steps in {instances:,} instances"
+    if proved:
+        reason += f"; proved: step {', '.join(proved)}"
+    if loose:
+        reason += f"; too loose to test: step {', '.join(loose)}"
+    return reason
 
 
 def _of_relation(claim: Claim, node: Node, effort: float, proofs: Proofs | None, place: int) -> Result:

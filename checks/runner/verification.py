@@ -8,7 +8,7 @@ from typing import Any
 from lemmata.checks.kernel.certificate import Proof, verified
 from lemmata.checks.kernel.support import Rejected, forget
 from lemmata.checks.output.explanations import explained
-from lemmata.checks.results import Result
+from lemmata.checks.results import Result, plural
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.printing import let_text
@@ -41,8 +41,8 @@ def _redefined(certificate: Any) -> list[str]:
 def as_proved(result: Result, proof: Proof) -> Result:
     """`proof` is what the kernel gave back."""
     count = len(proof.steps)
-    steps = f"{count:,} step{'s' * (count != 1)}" if count else "it from the signs of its parts"
-    reason = f"the kernel checked {steps}" + ", trusting Z3" * proof.uses_z3
+    steps = f"{count:,} {plural('step', count)}" if count else "it from the signs of its parts"
+    reason = f"the kernel checked {steps}, trusting Z3" if proof.uses_z3 else f"the kernel checked {steps}"
     return replace(
         result,
         verdict="proved",

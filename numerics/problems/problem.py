@@ -243,12 +243,13 @@ def _number(value: Any, place: str) -> fmpq:
     text = str(value).strip().replace("−", "-").replace("–", "-")
     if len(text) == 1 and unicodedata.decomposition(text).startswith("<fraction>"):
         text = unicodedata.normalize("NFKC", text)
-    text = re.sub("[⁄∕÷]", "/", text).removesuffix("%") + "/100" * text.endswith("%")
+    text = re.sub(r"%\Z", "/100", re.sub("[⁄∕÷]", "/", text))
     match = _NUMBER.fullmatch(text)
     with located(place):
         top, bottom = (decimal_value(match[2]), decimal_value(match[3] or "1")) if match else (0, 0)
     if not match or not bottom:
-        hint = "; write a decimal point, and no separator of thousands" * bool(re.fullmatch(r"[0-9.]+,[0-9,.]+", text))
+        has_comma = re.fullmatch(r"[0-9.]+,[0-9,.]+", text)
+        hint = "; write a decimal point, and no separator of thousands" if has_comma else ""
         raise InputError(f'{place} is {shorten(repr(value), 40)}, not a number such as "1/3" or "0.25"{hint}')
     return rational(Fraction(top, bottom) * (-1 if match[1] == "-" else 1))
 
@@ -283,5 +284,5 @@ def _require_law(entries: Sequence[fmpq], place: str) -> None:
         raise InputError(f"{place} has a negative probability")
     total = sum(entries, ZERO)
     if total != 1:
-        hint = '; numbers are exact, so write a third as "1/3"' * bool(abs(total - 1) <= fmpq(1, 100))
+        hint = '; numbers are exact, so write a third as "1/3"' if abs(total - 1) <= fmpq(1, 100) else ""
         raise InputError(f"the probabilities in {place} sum to {shorten(str(total), 60)}, not to 1{hint}")

@@ -354,7 +354,7 @@ class Parser:
         typed = "".join(texts(self.items[start : self.place])).replace(THIN, " ")
         if not re.fullmatch(r"(\d{1,3}( \d{3})+|\d+)(\.\d+( \d{1,3})*)?|\.\d+", typed):
             raise self.unclear(f"'{typed}' is not one number; write \\cdot for a product")
-        tail = "".join(" " * item.spaced + item.text for item in self.items[self.place : self.place + 3])
+        tail = "".join((" " if item.spaced else "") + item.text for item in self.items[self.place : self.place + 3])
         if re.match(r"e\d", tail) or (re.match(r"e[+-]\d", tail) and not self.knows("e") and typed != "2"):
             raise self.unclear(f"'{typed}{tail}' may use Euler's number or a power of ten; write \\cdot 10^{{…}}")
         if start and self.items[start - 1].is_letter and not self.items[start].spaced and not self.at("^"):

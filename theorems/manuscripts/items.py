@@ -76,7 +76,7 @@ def _written(items: Iterable[Item]) -> str:
     text = ""
     for item in items:
         parts = [_written(part).strip() for part in item.parts]
-        text += " " * item.spaced
+        text += " " if item.spaced else ""
         if item.text in (WORD, PROSE):
             text += f"\\{'mathrm' if item.text == WORD else 'text'}{{{item.extra}}}"
         elif item.is_bracket or item.text in (GROUP, CASES):

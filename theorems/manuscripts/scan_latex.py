@@ -215,7 +215,11 @@ class LatexScan:
         if command.endswith("import"):
             written = f"{written.rstrip('/')}/{source.argument()}"
         tokens = expand(tokenise(written), self.macros)
-        name = "".join(" " * (token.spaced and not token.within) + token.text for token in tokens).strip().strip('"')
+        name = (
+            "".join((" " if token.spaced and not token.within else "") + token.text for token in tokens)
+            .strip()
+            .strip('"')
+        )
         options = [folder / file for folder in (self.root, current.parent) for file in (f"{name}.tex", name)]
         if command == "\\subimport":
             options = options[2:]

@@ -63,7 +63,7 @@ def too_long(line: int) -> Unclear:
 
 
 def source(tokens: Iterable[Token]) -> str:
-    return "".join(" " * token.spaced + token.text for token in tokens).strip()
+    return "".join((" " if token.spaced else "") + token.text for token in tokens).strip()
 
 
 def take_argument(stack: list[Token], command: Token) -> list[Token]:

@@ -57,8 +57,8 @@ def bracketed(inside: Box, left: str = "(", right: str = ")", sized: bool = True
     opening, closing = (f"\\{size}l{left}", f"\\{size}r{right}") if size else (left, right)
     width = 0.4 + 0.15 * inside.height
     pieces = tuple(piece if piece.cost is None else piece._replace(cost=piece.cost + 3) for piece in inside.pieces)
-    first = Piece(opening + " " * opening[-1].isalpha(), width)
-    return Box((first, *pieces, Piece(closing + " " * closing[-1].isalpha(), width)), max(1, inside.height))
+    first, last = (Piece(f"{text} " if text[-1].isalpha() else text, width) for text in (opening, closing))
+    return Box((first, *pieces, last), max(1, inside.height))
 
 
 def lines(formula: Box, room: float, indent: float) -> list[str]:
@@ -72,7 +72,7 @@ def lines(formula: Box, room: float, indent: float) -> list[str]:
         width = 0.0
         for start in range(end - 1, -1, -1):
             width += widths[start]
-            if options and width > room - indent * bool(start):
+            if options and width > (room - indent if start else room):
                 break
             slack = max(0.0, room - width) / room
             options.append((best[start][0] + _LINE_COST + (pieces[starts[start]].cost or 0) + slack**2, start))
@@ -80,16 +80,17 @@ def lines(formula: Box, room: float, indent: float) -> list[str]:
     found, end = [], len(starts) - 1
     while end:
         start = best[end][1]
-        found.append(pieces[starts[start]].sign * bool(start) + Box(pieces[starts[start] : starts[end]]).text)
+        sign = pieces[starts[start]].sign if start else ""
+        found.append(sign + Box(pieces[starts[start] : starts[end]]).text)
         end = start
     return found[::-1]
 
 
 def inline(formula: Box) -> str:
     """TeX itself breaks an inline formula only after an operator."""
-    is_long = formula.width > 8
-    texts = [
-        r"\allowbreak " * (is_long and piece.cost is not None and not piece.text.startswith(" ")) + piece.text
-        for piece in formula.pieces
-    ]
+    is_long, texts = formula.width > 8, []
+    for piece in formula.pieces:
+        if is_long and piece.cost is not None and not piece.text.startswith(" "):
+            texts.append(r"\allowbreak ")
+        texts.append(piece.text)
     return "$" + "".join(texts).strip() + "$"

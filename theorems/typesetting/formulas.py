@@ -102,7 +102,7 @@ class Printer:
             case Operation((base, exponent), "^"):
                 return self._power(base, exponent)
             case Array(items):
-                return self._bracketed(self._listed(items) + box("," * (len(items) == 1), 0))
+                return self._bracketed(self._listed(items) + box("," if len(items) == 1 else "", 0))
             case Index(args):
                 return self._entry(args[0], args[1:])
             case Loop():
@@ -225,7 +225,7 @@ class Printer:
         above = replace(self, compact=True).quantity(exponent)
         if above.width * _SCRIPT > WIDEST_PIECE:
             return self._named("pow", (base, exponent))
-        mark = "\\odot " * (rank > 1 or (rank == 1 and not is_plain_power))
+        mark = "\\odot " if rank > 1 or (rank == 1 and not is_plain_power) else ""
         return below + box(scripted("^", mark + above.text), _SCRIPT * above.width + 0.6 * bool(mark))
 
     def _entry(self, array: Node, places: Sequence[Node]) -> Box:
@@ -269,7 +269,7 @@ class Printer:
     def _named(self, name: str, args: Sequence[Node]) -> Box:
         usual = {"prob": "\\Pr", "mean": "\\mathbb{E}"}.get(name) if self.setting.over_problems else None
         if usual:
-            return box(usual, 1.2) + self._bracketed(self._listed(args), *"[]" * (name == "mean"))
+            return box(usual, 1.2) + self._bracketed(self._listed(args), *("[]" if name == "mean" else "()"))
         head = word("dim" if name == "len" else name)
         return box(head.text.replace("\\mathrm", "\\operatorname"), head.width + 0.2) + self._bracketed(
             self._listed(args)

@@ -58,9 +58,8 @@ def notebook_formula(claim: Claim) -> str:
         printer = Printer(shown.setting)
         small = replace(printer, compact=True)
         ranges = [part.text for part in range_boxes(shown.variables, small)]
-        ranges += ["\\text{all learning problems}"] * bool(claim.over) + ["\\text{one learning problem}"] * bool(
-            claim.problem
-        )
+        if claim.over or claim.problem:
+            ranges.append("\\text{all learning problems}" if claim.over else "\\text{one learning problem}")
         parts = {
             "for": ranges,
             "given": [small.formula(given).text for given in shown.givens],
@@ -88,7 +87,7 @@ def _steps(left: Box, links: list[Box], marks: Mapping[int, str], stop: str) -> 
     is_beside = left.width <= _WIDEST_LEFT or left.width + max(link.width for link in links) <= LINE
     rows = [] if is_beside else _rows(left)
     for place, link in enumerate(links):
-        own = _rows(link, LINE - left.width * is_beside)
+        own = _rows(link, LINE - left.width if is_beside else LINE)
         own[0] = f"{left.text} {own[0]}" if is_beside and not place else own[0]
         own[-1] += f" \\tag*{{({marks[place]})}}" if place in marks else ""
         rows += own
@@ -108,11 +107,12 @@ def _aligned(rows: Sequence[str]) -> str:
 def _hypotheses(claim: Claim, shown: Presentation, printer: Printer) -> list[str]:
     small = replace(printer, compact=True)
     ranges = [in_text(part, part) for part in range_boxes(shown.variables, small)]
-    ranges += ["finite learning problems and learners"] * bool(claim.over)
+    if claim.over:
+        ranges.append("finite learning problems and learners")
     givens = [in_text(small.formula(given), printer.formula(given)) for given in shown.givens]
-    parts = ["On the given learning problem,"] * bool(claim.problem)
+    parts = ["On the given learning problem,"] if claim.problem else []
     if ranges:
-        parts.append(f"{'for' if parts else 'For'} all {_series(ranges)}" + "," * (not givens))
+        parts.append(f"{'for' if parts else 'For'} all {_series(ranges)}{'' if givens else ','}")
     if givens:
         parts.append(f"{'such that' if ranges else 'if' if parts else 'If'} {_series(givens)},")
     sentence = " ".join(parts).replace("\\end{align*},", "\\end{align*}")
@@ -144,7 +144,7 @@ def _range(names: Box, domain: Interval | Simplex, shape: Sequence[Node], printe
 
     member = names + box(" \\in ", 1.25)
     if isinstance(domain, Simplex):
-        simplex = box("\\Delta" + "^{\\circ}" * domain.positive, 0.9) + sizes(shape[-domain.axes :], "_")
+        simplex = box("\\Delta^{\\circ}" if domain.positive else "\\Delta", 0.9) + sizes(shape[-domain.axes :], "_")
         rows = shape[: -domain.axes]
         return member + (bracketed(simplex, sized=False) + sizes(rows, "^") if rows else simplex)
     low, high = printer.quantity(domain.low), printer.quantity(domain.high)
@@ -152,8 +152,10 @@ def _range(names: Box, domain: Interval | Simplex, shape: Sequence[Node], printe
     if no_low and no_high:
         return member + box("\\mathbb{Z}" if domain.integer else "\\mathbb{R}", 0.75) + sizes(shape, "^")
     if domain.integer and domain.low_closed and (no_high or domain.high_closed) and not no_low:
-        listed = [low, box("\\dots", 1.2), *[high] * (not no_high)]
-        if no_high and not domain.low.free and low.text.isdigit() and len(low.text) < 9:
+        listed = [low, box("\\dots", 1.2)]
+        if not no_high:
+            listed.append(high)
+        elif not domain.low.free and low.text.isdigit() and len(low.text) < 9:
             listed.insert(1, printer.quantity(number(int(low.text) + 1)))
         return member + bracketed(joined(listed, COMMA), "\\{", "\\}", sized=False) + sizes(shape, "^")
     is_attained = (no_low and domain.low_closed) or (no_high and domain.high_closed)
@@ -210,7 +212,7 @@ def definition_box(let: Definition | Clause, printer: Printer) -> Box:
 
 def _comment(claim: Claim, shown: Presentation, more: Sequence[str]) -> str:
     clauses = [
-        *[f"over {claim.over}"] * bool(claim.over),
+        *([f"over {claim.over}"] if claim.over else []),
         *[f"for {range_text(variable)}" for variable in shown.variables],
         *[f"given {to_text(given)}" for given in shown.givens],
         *[f"let {let_text(let)}" for let in (*shown.aliases, *shown.lets)],

@@ -38,9 +38,10 @@ def _word(word: str) -> str:
     for letter in word:
         shown = character(letter)
         run += 8 if shown.startswith("{[}U+") else 1
-        breaks = run >= _LONGEST_UNBROKEN or (letter in "-._/," and run > 3 and len(word) > _LONGEST_UNBROKEN)
-        parts.append(shown + r"\allowbreak{}" * breaks)
-        run *= not breaks
+        parts.append(shown)
+        if run >= _LONGEST_UNBROKEN or (letter in "-._/," and run > 3 and len(word) > _LONGEST_UNBROKEN):
+            parts.append(r"\allowbreak{}")
+            run = 0
     return "".join(parts).removesuffix(r"\allowbreak{}").replace("--", "-{}-")
 
 

@@ -27,6 +27,7 @@ from lemmata.theorems.typesetting.text import escaped
 
 _INDENT = 1.2
 _DEEPEST_INDENT = 5
+_IN_MATHEMATICS = {" = ": "${}={}$", " - 1 to ": "${}-1$ to "}
 
 
 def typeset_argument(certificate: Any, seconds: float = math.inf) -> Result:
@@ -77,6 +78,8 @@ class _Writer:
 
 
 def _words(text: str) -> str:
-    if re.fullmatch(r" = | - 1 to ", text):
-        return {" = ": "${}={}$", " - 1 to ": "${}-1$ to "}[text]
-    return " " * text.startswith(" ") + escaped(text) + " " * (text.endswith(" ") and not text.isspace())
+    if text in _IN_MATHEMATICS:
+        return _IN_MATHEMATICS[text]
+    before = " " if text.startswith(" ") else ""
+    after = " " if text.endswith(" ") and not text.isspace() else ""
+    return before + escaped(text) + after

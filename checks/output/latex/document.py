@@ -125,6 +125,7 @@ def document(
         for name, heading in HEADINGS.items()
         if any(kind(result) == name for _, result in entries)
     ]
-    has_arrays = any(re.search(r"\\in (\\Delta|\(\\Delta)|\\odot|\\sum |xlogy", part) for part in parts)
-    body = [*filter(None, ["\n".join(declarations)]), *[_NOTATION] * has_arrays, *parts, *tables]
+    if any(re.search(r"\\in (\\Delta|\(\\Delta)|\\odot|\\sum |xlogy", part) for part in parts):
+        parts.insert(0, _NOTATION)
+    body = [*filter(None, ["\n".join(declarations)]), *parts, *tables]
     return "\n\n".join([f"{_HEAD}\n{_PREAMBLE}", *body, "\\end{document}"] if standalone else [_HEAD, *body]) + "\n"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lemmata.checks.output.latex import counterexamples
-from lemmata.checks.results import Result
+from lemmata.checks.results import Result, plural
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
@@ -82,10 +82,11 @@ def environment(job: Claim | Derivation | Unreadable, result: Result | None, lab
     if not parts and result:
         body.append(f"\\texttt{{{escaped(result.statement)}}}")
     remarks = [*(_evidence(parts, result, proofs) if result else ()), *_credits(job)]
+    title, font = f"[{status}]" if status else "", "" if name == "theorem" else "\\normalfont"
     return "\n".join(
         [
-            f"\\begin{{lemmata{name}}}" + f"[{status}]" * bool(status) + f"\\label{{{label}}}",
-            "\\emergencystretch=\\linewidth\\allowdisplaybreaks" + "\\normalfont" * (name != "theorem"),
+            f"\\begin{{lemmata{name}}}{title}\\label{{{label}}}",
+            f"\\emergencystretch=\\linewidth\\allowdisplaybreaks{font}",
             *body,
             *[f"\\par\\smallskip\\noindent{{\\normalfont {remark}\\par}}" for remark in remarks],
             f"\\end{{lemmata{name}}}",
@@ -117,7 +118,7 @@ def _rechecking(part: _Part, result: Result | None, parts: int) -> list[str] | N
     ):
         return None
     assumed = [f"assume {number}" for number, step in enumerate(part.steps, start=1) if step.verdict == "stated"]
-    return [*assumed, *["expect refuted"] * bool(result and result.verdict == "refuted")]
+    return [*assumed, "expect refuted"] if result and result.verdict == "refuted" else assumed
 
 
 def _evidence(parts: list[_Part], result: Result, proofs: Arguments) -> Iterator[str]:
@@ -129,7 +130,7 @@ def _evidence(parts: list[_Part], result: Result, proofs: Arguments) -> Iterator
     elif result.verdict == "checked":
         assumed = [str(number) for number, step in enumerate(result.steps or (), start=1) if step.verdict == "stated"]
         if assumed:
-            yield f"\\emph{{Assumed:}} step{'s' * (len(assumed) > 1)} {', '.join(assumed)}."
+            yield f"\\emph{{Assumed:}} {plural('step', len(assumed))} {', '.join(assumed)}."
         if result.instances and result.instances > 1:
             yield f"\\emph{{Evidence.}} A search found no counterexample in {result.instances:,} instances."
     elif result.verdict != "stated":
@@ -147,7 +148,7 @@ def _proof(result: Result, proofs: Arguments) -> Iterator[str]:
         paragraphs += [f"{layout}\n\\emph{{{heading}.}} {first}", *rest]
     steps = sum(len(own.certificate["steps"]) for own in owners if own.certificate)
     checked = f"The kernel checked all {steps:,} steps of its certificate" if steps > 1 else "The kernel checked it"
-    ending = checked + ", trusting Z3" * any(own.uses_z3 for own in owners)
+    ending = f"{checked}, trusting Z3" if any(own.uses_z3 for own in owners) else checked
     closing = f"\\leftskip=0em\\rightskip=0pt\\relax\\noindent{{\\footnotesize {ending}.}}\\hfill$\\square$"
     yield "\\par\n".join(paragraphs) + f"\\par\\nopagebreak\n{closing}"
 
@@ -168,7 +169,7 @@ def _counterexample(parts: list[_Part], result: Result) -> str:
     subject = f"Step {(result.steps or []).index(step) + 1}" if result.steps else "It"
     conclusion = _CONCLUSIONS.get(result.conclusion.verdict) if result.conclusion else None
     sentences: list[Any] = [
-        f"{subject} fails" + f" for {where}" * bool(where) + ".",
+        f"{subject} fails for {where}." if where else f"{subject} fails.",
         counterexamples.sides(claim, link, step.witness or {}),
         step.proved_on
         and f"{'That step' if result.steps else 'It'} is proved for {ranges_in_text(claim, step.proved_on)}.",
@@ -185,5 +186,5 @@ def _credits(job: Claim | Derivation | Unreadable) -> Iterator[str]:
     facts = {"Note": "; ".join(filter(None, [job.note, *(job.remarks if isinstance(job, Derivation) else ())]))}
     if isinstance(job, Claim):
         facts |= {"Steps of the argument": ", ".join(job.proof), "Source": job.source or ""}
-    said = [f"\\emph{{{key}:}} {escaped(text.rstrip('.'))}." for key, text in facts.items() if text]
-    yield from ["\\footnotesize " + " ".join(said)] * bool(said)
+    if said := [f"\\emph{{{key}:}} {escaped(text.rstrip('.'))}." for key, text in facts.items() if text]:
+        yield "\\footnotesize " + " ".join(said)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lemmata.checks.results import plural
 from lemmata.checks.values import evaluate
 from lemmata.numerics import limits
 from lemmata.numerics.effort import deep_recursion
@@ -72,7 +73,7 @@ def table(formula: Any, at: Mapping[Any, Any], digits: int, rounding: str) -> st
         rows = [[small.name(down), *heads], *[[value_box(value), *row] for value, row in zip(grid[down], cells)]]
         where = "".join(f", {inline(assigned(*pair))}" for pair in fixed.items()).replace(",", " at", 1)
         subject = inline(small.quantity(shown.holds))
-        caption = f"Values of {subject}{where}, rounded {rounding} to {digits} significant digit{'s' * (digits > 1)}."
+        caption = f"Values of {subject}{where}, rounded {rounding} to {digits} significant {plural('digit', digits)}."
         text = [
             "\\par\\medskip\\begingroup\\emergencystretch=\\linewidth\\noindent",
             *definitions("Define", shown.borrowed, printer),

@@ -135,7 +135,7 @@ def _of_derivation(derivation: Derivation, result: Result, anchor: str) -> Card:
         (step.point for step in steps if step.result.witness and step.result.witness == result.witness), []
     )
     conclusion = _conclusion(result.conclusion, derivation.chains) if result.conclusion else None
-    return Card(anchor, whole, statements * is_complete, steps, conclusion=conclusion)
+    return Card(anchor, whole, statements if is_complete else [], steps, conclusion=conclusion)
 
 
 def _as_chain(claim: Claim, relation: Relation) -> Chain:
@@ -197,4 +197,4 @@ def _command(job: Job, result: Result, options: list[str]) -> str | None:
         table = {key: value for key, value in table.items() if (key, value) != ("name", job.statement)}
         arguments = ", ".join(f"{'for_' if key == 'for' else key}={value!r}" for key, value in table.items())
         return f"lemmata.check(lemmata.Claim({arguments}))"
-    return shlex.join(["lemmata", "check", "./" * target.startswith("-") + target, *options])
+    return shlex.join(["lemmata", "check", f"./{target}" if target.startswith("-") else target, *options])

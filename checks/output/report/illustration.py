@@ -78,14 +78,15 @@ def _slice_caption(found: Slice, step: int | None) -> str:
     subject = "Along" if step is None else f"Step {step + 1}, along"
     if found.mark is not None:
         where = ", through the witness"
+    elif found.fixed:
+        preposition = "on" if found.fixed.startswith("the ") else "from" if "[" in found.variable else "at"
+        where = f", {preposition} {found.fixed}"
     else:
-        where = (
-            f", {'on' if found.fixed.startswith('the ') else 'from' if '[' in found.variable else 'at'} {found.fixed}"
-        )
-    worst = " Of the entries or samples, the one with the least slack is shown." * found.is_worst_entry
-    return f"{subject} {found.variable}{where * bool(found.fixed or found.mark is not None)}.{worst}"
+        where = ""
+    worst = " Of the entries or samples, the one with the least slack is shown." if found.is_worst_entry else ""
+    return f"{subject} {found.variable}{where}.{worst}"
 
 
 def _tail_caption(tail: Tail) -> str:
-    tuned = f" The bound is minimised roughly over {' and '.join(tail.tuned)}, at each n." * bool(tail.tuned)
+    tuned = f" The bound is minimised roughly over {' and '.join(tail.tuned)}, at each n." if tail.tuned else ""
     return f"The bound at level {tail.level:g}, and the {1 - tail.level:g}-quantile, on {tail.problem}.{tuned}"

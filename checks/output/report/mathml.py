@@ -37,9 +37,9 @@ def typeset(claim: Claim) -> Typeset:
     shown = presented(claim.meaning)
     printer = Printer(shown.setting)
     small = replace(printer, compact=True)
+    ranges = [formula(part) for part in range_boxes(shown.variables, small)]
     return Typeset(
-        ranges=[formula(part) for part in range_boxes(shown.variables, small)]
-        + [Markup("finite learning problems and learners")] * bool(claim.over),
+        ranges=[*ranges, Markup("finite learning problems and learners")] if claim.over else ranges,
         givens=[formula(small.formula(given)) for given in shown.givens],
         rows=[formula(row, large=True) for row in _rows(shown.holds, printer)] if shown.holds else [],
         links=[formula(printer.formula(link), large=True) for link in conjuncts(shown.holds)] if shown.holds else [],

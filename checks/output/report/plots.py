@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lemmata.checks.output.report.curves import Slice, Tail
+from lemmata.checks.results import plural
 from lemmata.numerics.errors import shorten
 
 _STYLE = {
@@ -60,7 +61,9 @@ def slack_plot(found: Slice) -> str:
             axes.set_yticks([least, 0, most], [f"{y:.2g}" for y in (least, 0, most)])
             axes.minorticks_off()
             title += ", magnified near 0"
-        _frame(axes, found, found.slacks, title + ": it fails below 0" * bool(least), 1 < count <= _MOST_IN_LEGEND)
+        if least:
+            title += ": it fails below 0"
+        _frame(axes, found, found.slacks, title, 1 < count <= _MOST_IN_LEGEND)
         return _image(axes)
 
 
@@ -69,7 +72,7 @@ def tails_plot(tails: Sequence[Tail], refuted: Sequence[bool]) -> str:
     longest, alone = max(tails, key=lambda tail: len(tail.n)), len(tails) == 1
     with _axes("n", height=2.7 if alone else 4.4) as axes:
         for place, (tail, is_refuted) in enumerate(zip(tails, refuted)):
-            label = "the bound" + ", on average" * tail.is_random if alone else "_"
+            label = "_" if not alone else "the bound, on average" if tail.is_random else "the bound"
             axes.plot(tail.n, tail.bound, "--" if is_refuted else "-", color=tail_colour(place), label=label)
         axes.plot(longest.n, longest.quantile, "o-", color="black", label="the exact quantile")
         axes.set_xscale("log")
@@ -79,7 +82,7 @@ def tails_plot(tails: Sequence[Tail], refuted: Sequence[bool]) -> str:
             axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
             axes.yaxis.set_major_formatter(_number)
         axes.minorticks_off()
-        axes.set_title(f"Bound{'s' * (not alone)} on {shorten(longest.quantity, 40)}", loc="left", fontsize=9)
+        axes.set_title(f"{plural('Bound', len(tails))} on {shorten(longest.quantity, 40)}", loc="left", fontsize=9)
         axes.legend(loc="best" if alone else "lower left")
         if not alone:
             _number_the_ends(axes, tails)

@@ -59,7 +59,7 @@ def slice_of(claim: Claim, relation: Relation, witness: Mapping[str, Any] | None
     if not best or not _interest(best):
         return None
     if claim.over and not witness:
-        where = described(example) + f" with n = {_EXAMPLE_N}" * (best.variable != "n")
+        where = described(example) if best.variable == "n" else f"{described(example)} with n = {_EXAMPLE_N}"
         return replace(best, fixed=", on ".join(filter(None, [best.fixed, where])))
     return best
 
@@ -136,7 +136,7 @@ def _along(sampler: Sampler, relation: Relation, base: Batch, variable: Variable
     values[:, 0] = x
     batch = base.take([0] * len(x)).with_values({variable.name: values.reshape(len(x), *value.shape)})
     sides, slacks, is_worst = _sides(sampler.goal, relation, batch)
-    name = variable.name + f"[{', '.join('1' * value.ndim)}]" * bool(value.ndim)
+    name = f"{variable.name}[{', '.join('1' * value.ndim)}]" if value.ndim else variable.name
     is_discrete = isinstance(domain, Interval) and domain.integer
     fixed, mark = _fixed(base, None if value.ndim else name), now if marked else None
     return Slice(name, x, sides, slacks, relation.operators, fixed, is_discrete, is_logarithmic, is_worst, mark)

@@ -122,8 +122,6 @@ def _subtract(goal: Goal, fact: Term, ratio: Term, direction: Signs, rest: Term,
 
 def _contrapositive(goal: Goal, fact: Term, plan: Plan) -> None:
     _, denied = plan.apply(goal, "split", on=goal.term, signs=goal.signs)
-    plan.easier.update(
-        plan.apply(denied, "contradiction", hypothesis=fact)
-        * (not is_transcendental(goal.term))
-        * is_transcendental(fact)
-    )
+    left = plan.apply(denied, "contradiction", hypothesis=fact)
+    if is_transcendental(fact) and not is_transcendental(goal.term):
+        plan.easier.update(left)

@@ -35,7 +35,8 @@ def _uses(where: Context, name: str, argument: Term, weight: Term) -> list[_Use]
     """The loosest first."""
     below, root = side(where, weight) > 0, _U**HALF
     if name == "exp":
-        return [_Use(name, argument, weight, _U + 1, ())] * below
+        tangent = _Use(name, argument, weight, _U + 1, ())
+        return [tangent] if below else []
     positive = ((_U, sg.POSITIVE),)
     bounds = [ONE - ONE / _U, (ONE - ONE / root) * 2] if below else [_U - 1, (root - 1) * 2]
     found = [_Use(name, argument, weight, bound, positive) for bound in bounds]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -108,11 +109,7 @@ def _either_side(goal: Goal, form: Form, x: Term, cut: Term, plan: Plan) -> None
 
 def _concave(goal: Goal, form: Form, x: Term, plan: Plan) -> None:
     goal = brought_into(plan, goal, form)
-    options = [
-        (segment, strictly)
-        for segment in segments(goal, x)
-        for strictly in (False, True)[: 1 + (goal.signs == sg.POSITIVE)]
-    ]
+    options = list(product(segments(goal, x), (False, True) if goal.signs == sg.POSITIVE else (False,)))
     require(
         any(plan.attempt(goal, "concave", **segment, strictly=strictly) for segment, strictly in options),
         "no end will do",
