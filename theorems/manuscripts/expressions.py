@@ -316,7 +316,11 @@ class Parser:
             return read_bars(self)
         if item.is_bracket:
             return read_sequence(self) or read_bracket(self)
-        self.take()
+        return self._command(self.take())
+
+    def _command(self, item: Item) -> Node:
+        """An item that holds all its own arguments."""
+        text = item.text
         if text == GROUP:
             return self._group(item)
         if text == CASES:

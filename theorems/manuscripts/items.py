@@ -152,46 +152,75 @@ def _take(token: Token, stack: list[Token], items: list[Item], depth: int) -> No
     elif text in commands.SPACES:
         _add_space(item, stack, items)
     elif text in commands.DROPPED:
-        take_star(stack)
-        if text in ("\\MoveEqLeft", "\\displaybreak", "\\color"):
-            take_optional(stack)
-        for _ in range(commands.DROPPED[text]):
-            take_argument(stack, token)
+        _drop(text, token, stack)
     elif text in commands.TRANSPARENT:
-        if text == "\\smash":
-            take_optional(stack)
-        for _ in range(commands.TRANSPARENT[text]):
-            take_argument(stack, token)
-        inner = take_argument(stack, token)
-        if text in ("\\underbrace", "\\overbrace") and stack and stack[-1].text in ("_", "^"):
-            take_argument(stack, stack.pop())
-        if inner:
+        if inner := _decorated(text, token, stack):
             _add_group(Item(GROUP, line, token.spaced), inner, stack, items, depth)
     elif text in commands.LABELLED:
-        label, inner = source(take_argument(stack, token)), take_argument(stack, token)
-        under = nest(inner, depth + 1)
-        if len(under) == 1 and (under[0].text in commands.ALL_RELATIONS or under[0].text in commands.ARROWS):
-            item = Item(under[0].text, line, True, extra=label)
-        items.append(item)
+        items.append(_labelled(item, token, stack, depth))
     elif text in commands.UPRIGHT or text in commands.TEXT:
         take_star(stack)
         _add_text(item, take_argument(stack, token), items, depth)
     elif text == ROW:
-        take_star(stack)
-        if re.match(r"\[\s*-?[\d.]*\s*(pt|e[xm]|[mc]m|in|\\\w+)\s*\]", source(stack[:-12:-1])):
-            take_optional(stack)
+        _drop_row_spacing(stack)
         items.append(item)
     elif text.startswith(("\\begin{", "\\end{")):
         _add_environment(item, stack, items, depth)
     elif text in ("\\tag", "\\eqno", "\\leqno"):
-        take_star(stack)
-        if text == "\\tag":
-            take_argument(stack, token)
-        else:
-            stack.clear()
-    elif text == "=" and items and items[-1].text in (":", "<", ">", "=", "\\not") and not items[-1].extra:
+        _drop_tag(text, token, stack)
+    else:
+        _add_symbol(item, items)
+
+
+def _drop(text: str, token: Token, stack: list[Token]) -> None:
+    """The arguments of a command that means nothing."""
+    take_star(stack)
+    if text in ("\\MoveEqLeft", "\\displaybreak", "\\color"):
+        take_optional(stack)
+    for _ in range(commands.DROPPED[text]):
+        take_argument(stack, token)
+
+
+def _drop_row_spacing(stack: list[Token]) -> None:
+    take_star(stack)
+    if re.match(r"\[\s*-?[\d.]*\s*(pt|e[xm]|[mc]m|in|\\\w+)\s*\]", source(stack[:-12:-1])):
+        take_optional(stack)
+
+
+def _drop_tag(text: str, token: Token, stack: list[Token]) -> None:
+    take_star(stack)
+    if text == "\\tag":
+        take_argument(stack, token)
+    else:
+        stack.clear()
+
+
+def _decorated(text: str, token: Token, stack: list[Token]) -> list[Token]:
+    """What a colour, a box or a brace is put on."""
+    if text == "\\smash":
+        take_optional(stack)
+    for _ in range(commands.TRANSPARENT[text]):
+        take_argument(stack, token)
+    inner = take_argument(stack, token)
+    if text in ("\\underbrace", "\\overbrace") and stack and stack[-1].text in ("_", "^"):
+        take_argument(stack, stack.pop())
+    return inner
+
+
+def _labelled(item: Item, token: Token, stack: list[Token], depth: int) -> Item:
+    """A relation or an arrow with its label. Under any other label, the command itself."""
+    label, inner = source(take_argument(stack, token)), take_argument(stack, token)
+    under = nest(inner, depth + 1)
+    if len(under) == 1 and (under[0].text in commands.ALL_RELATIONS or under[0].text in commands.ARROWS):
+        return Item(under[0].text, item.line, True, extra=label)
+    return item
+
+
+def _add_symbol(item: Item, items: list[Item]) -> None:
+    """Two that make one sign, such as <= or :=, are joined."""
+    if item.text == "=" and items and items[-1].text in (":", "<", ">", "=", "\\not") and not items[-1].extra:
         items[-1].text = {"<": "\\le", ">": "\\ge", "\\not": "\\ne"}.get(items[-1].text, "=")
-    elif not (text == ":" and items and items[-1].text == "="):  # =: is one sign.
+    elif not (item.text == ":" and items and items[-1].text == "="):  # =: is one sign.
         items.append(item)
 
 

@@ -23,13 +23,26 @@ _MOST_CORNERS = 5
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    where, term, signs = goal
+    yield from _of_a_condition(goal)
+    yield from _in_the_term(goal)
+    yield from _in_hypotheses(goal)
+    yield from _under_logarithms(goal)
+
+
+def _of_a_condition(goal: Goal) -> Iterator[Move]:
+    """The term is itself a condition, or is 0 unless one holds."""
+    _, term, signs = goal
     if term.op == "cases" and ZERO in term.args[1:] and not signs & sg.NULL and not _first_case(term.args[0]):
         guard = term.data[0] if term.args[2] is ZERO else sg.other(term.data[0])
         if term.args[0].op != "all" or guard & sg.POSITIVE:
             yield Move(lambda plan: plan.have(goal, term.args[0], guard), final=True)
     if term.op == "all" and signs == sg.NULL:
         yield one_step(goal, "split", final=True, on=term, signs=sg.POSITIVE)
+
+
+def _in_the_term(goal: Goal) -> Iterator[Move]:
+    """Its outermost condition, and one in each sum that is the same at every index."""
+    where, term, _ = goal
     corners = [part for part in terms.subterms(term) if part.op == "cases"]
     if len(corners) > _MOST_CORNERS and is_sampled(where) and is_scalar(term) and confirmed_by_z3(goal, 1):
         yield Move(lambda plan: plan.take(goal, "z3"))
@@ -39,6 +52,11 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         tests = [part for part in terms.subterms(terms.opened(total)[1]) if part.op == "cases"]
         for case in [case for case in tests if case.args[0].free <= total.free and is_scalar(case.args[0])][:1]:
             yield _split(goal, case)
+
+
+def _in_hypotheses(goal: Goal) -> Iterator[Move]:
+    """Drop those that have cases, or split on the shortest."""
+    where, term, _ = goal
     conditional = [fact for fact in where.facts if _first_case(fact)]
     if conditional:
         general = goal._replace(context=where.without(conditional))
@@ -47,15 +65,16 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         case = _first_case(min(conditional, key=lambda fact: fact.size))
         assert case
         yield _split(goal, case)._replace(final=is_sampled(where), cost=0 if is_sampled(where) or term is ZERO else 2)
-    for part in terms.subterms(term):
+
+
+def _under_logarithms(goal: Goal) -> Iterator[Move]:
+    """Show the sign of each factor under a logarithm or a root, where it seems to have only one."""
+    where = goal.context
+    for part in terms.subterms(goal.term):
         for operand, _ in own_conditions(part) if part.op == "log" or (part.op == "*" and part.free) else ():
             for base, _ in terms.factors(operand)[1] if operand.op == "*" else ():
-                if (
-                    is_sampled(where)
-                    and base.op == "+"
-                    and where.signs(base) & sg.NONZERO == sg.NONZERO
-                    and side(where, base)
-                ):
+                is_open = is_sampled(where) and base.op == "+" and where.signs(base) & sg.NONZERO == sg.NONZERO
+                if is_open and side(where, base):
                     weak = sg.NONNEGATIVE if side(where, base) > 0 else sg.NONPOSITIVE
                     yield Move(partial(Plan.have, goal=goal, term=base, signs=weak))
 

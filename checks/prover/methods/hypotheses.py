@@ -22,60 +22,83 @@ NAME, RANK = "side conditions", 35
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    where, term, signs = goal
+    where, term, _ = goal
     if not (is_sampled(where) and is_scalar(term)):
         return
     if not has_points(where):
-        for fact in sorted(where.facts, key=lambda fact: -fact.size):
-            yield one_step(goal, "contradiction", int(not has_points(where.without([fact]))), hypothesis=fact)
-    hard = [
-        fact for fact in where.facts if is_transcendental(fact) or any(part.op == "*" for part in terms.subterms(fact))
-    ]
-    for fact in [fact for fact, own in where.facts.items() if own == sg.NONZERO or (own == sg.NULL and fact in hard)]:
-        yield from _sides_of(goal, fact)
+        yield from _conflicts(goal)
+    hard = [fact for fact in where.facts if _is_hard(fact)]
+    for fact, signs in where.facts.items():
+        if signs == sg.NONZERO:
+            yield from _sides_of(goal, fact)
+        elif signs == sg.NULL and fact in hard:
+            yield from _roots_of(goal, fact)
     for fact in hard:
         if where.facts[fact] != sg.NONZERO and term.free:
             yield from _subtracted(goal, fact)
+    yield from _without_unsolved(goal, hard, search)
+    if term.free and has_points(where):
+        yield from _contrapositives(goal, hard, search)
+    if search.allowance >= 2 and has_points(where):
+        yield from _edges(goal, hard)
+
+
+def _is_hard(fact: Term) -> bool:
+    """Whether it is not linear."""
+    return is_transcendental(fact) or any(part.op == "*" for part in terms.subterms(fact))
+
+
+def _conflicts(goal: Goal) -> Iterator[Move]:
+    """Deny one hypothesis from the others. That is free if they can be met without it."""
+    where = goal.context
+    for fact in sorted(where.facts, key=lambda fact: -fact.size):
+        yield one_step(goal, "contradiction", 0 if has_points(where.without([fact])) else 1, hypothesis=fact)
+
+
+def _without_unsolved(goal: Goal, hard: list[Term], search: Progress) -> Iterator[Move]:
+    """Drop the hypotheses that are linear in no variable of the term, or else split at their roots."""
+    where, term, _ = goal
     unsolved = [fact for fact in hard if not any(linear_parts(fact, x) for x in fact.free & term.free)]
     if unsolved and plausible(general := goal._replace(context=where.without(unsolved))):
         yield Move(lambda plan: plan.generalise(goal, general))
-    for fact in unsolved if search.allowance else ():
+    if not search.allowance:
+        return
+    for fact in unsolved:
         for x in variables(fact):
             for root in solutions(fact, x):
-                if where.signs(x - root) & sg.NONZERO == sg.NONZERO and not any(
-                    not plausible(own) for own in defined(where, root)
-                ):
-                    yield one_step(
-                        goal,
-                        "split",
-                        1,
-                        on=x - root,
-                        signs=sg.NONNEGATIVE if side(where, x - root) >= 0 else sg.NONPOSITIVE,
-                    )
-    for fact in hard if term.free and has_points(where) else ():
+                if where.signs(x - root) & sg.NONZERO == sg.NONZERO and all(map(plausible, defined(where, root))):
+                    signs = sg.NONNEGATIVE if side(where, x - root) >= 0 else sg.NONPOSITIVE
+                    yield one_step(goal, "split", 1, on=x - root, signs=signs)
+
+
+def _contrapositives(goal: Goal, hard: list[Term], search: Progress) -> Iterator[Move]:
+    """Assume that the goal fails, and deny a hypothesis."""
+    for fact in hard:
+        is_easier = is_transcendental(fact) and not is_transcendental(goal.term)
         yield Move(
-            partial(_contrapositive, goal, fact),
-            0 if search.allowance and is_transcendental(fact) and not is_transcendental(term) else 2,
-            once=NAME,
+            partial(_contrapositive, goal, fact, is_easier), 0 if search.allowance and is_easier else 2, once=NAME
         )
-    for fact, own in where.facts.items() if search.allowance >= 2 and has_points(where) else ():
-        if own in (sg.NONNEGATIVE, sg.NONPOSITIVE) and fact not in hard and (signs == sg.POSITIVE or hard):
+
+
+def _edges(goal: Goal, hard: list[Term]) -> Iterator[Move]:
+    """Split off the case of equality in a linear bound."""
+    for fact, signs in goal.context.facts.items():
+        if signs in (sg.NONNEGATIVE, sg.NONPOSITIVE) and fact not in hard and (goal.signs == sg.POSITIVE or hard):
             yield one_step(goal, "split", 2, on=fact, signs=sg.NULL)
 
 
 def _sides_of(goal: Goal, fact: Term) -> Iterator[Move]:
+    """What is not zero is positive or negative."""
+    if fact.free & goal.term.free or not goal.term.free:
+        yield one_step(goal, "split", int(fact.size > 4), on=fact, signs=sg.POSITIVE)
+
+
+def _roots_of(goal: Goal, fact: Term) -> Iterator[Move]:
+    """An equation holds where a factor vanishes, or where a variable is at a root."""
     where = goal.context
-    if where.facts[fact] == sg.NONZERO:
-        if fact.free & goal.term.free or not goal.term.free:
-            yield one_step(goal, "split", int(fact.size > 4), on=fact, signs=sg.POSITIVE)
-        return
+    equations = {other for other, signs in where.facts.items() if not signs & sg.NONZERO}
     for base, power in terms.factors(factored(fact))[1]:
-        if (
-            power > 0
-            and terms.primitive(base)[1]
-            not in where.facts.keys() - {own for own in where.facts if where.facts[own] & sg.NONZERO}
-            and where.signs(base) & sg.NULL
-        ):
+        if power > 0 and terms.primitive(base)[1] not in equations and where.signs(base) & sg.NULL:
             yield one_step(goal, "split", on=base, signs=sg.NULL)
     for x in variables(fact):
         for root in solutions(fact, x):
@@ -120,8 +143,8 @@ def _subtract(goal: Goal, fact: Term, ratio: Term, direction: Signs, rest: Term,
     plan.apply(part, "product", factors=[ratio, fact], signs=[direction, known])
 
 
-def _contrapositive(goal: Goal, fact: Term, plan: Plan) -> None:
+def _contrapositive(goal: Goal, fact: Term, is_easier: bool, plan: Plan) -> None:
     _, denied = plan.apply(goal, "split", on=goal.term, signs=goal.signs)
     left = plan.apply(denied, "contradiction", hypothesis=fact)
-    if is_transcendental(fact) and not is_transcendental(goal.term):
+    if is_easier:
         plan.easier.update(left)

@@ -34,21 +34,25 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield Move(lambda plan: plan.generalise(goal, *_over_reals(goal)))
     elif signs == sg.NONNEGATIVE and terms.is_integral(term):
         yield Move(partial(_above_minus_one, goal))
-    for a, b in combinations(integers, 2) if not relaxes else ():
-        for both in (a + b, a - b):
-            found = {
-                int(value.mid().floor().unique_fmpz() or 0)
-                for points in batches(where, term.free)
-                for value in points[both]
-            }
-            if found and max(found) - min(found) < 3 and not where.shows(both - min(found), sg.NULL):
-                yield Move(partial(_few_values, goal, both, min(found), max(found)))
+    if not relaxes:
+        yield from _nearly_constant(goal, integers)
     for n in [n for n in integers if n in term.free]:
         if (cut := _cut(goal, n)) is not None:
             yield one_step(goal, "split", int(relaxes), on=n - cut, signs=sg.NONNEGATIVE)
         for start, _ in ends(where, n)[0]:
             if start is not terms.LOWEST:
                 yield one_step(goal, "induction", 1, n=n, start=start)._replace(once=n)
+
+
+def _nearly_constant(goal: Goal, integers: list[Term]) -> Iterator[Move]:
+    """The sum or the difference of two integers, if it seems to take at most three values."""
+    where = goal.context
+    for a, b in combinations(integers, 2):
+        for both in (a + b, a - b):
+            samples = [value for points in batches(where, goal.term.free) for value in points[both]]
+            values = {int(value.mid().floor().unique_fmpz() or 0) for value in samples}
+            if values and max(values) - min(values) < 3 and not where.shows(both - min(values), sg.NULL):
+                yield Move(partial(_few_values, goal, both, min(values), max(values)))
 
 
 def _cut(goal: Goal, n: Term) -> int | None:

@@ -48,6 +48,14 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     options = [(form, x) for x in variables(term) for form in forms(where, term, x)[:_MOST_FORMS]]
     options = [(form, x) for form, x in options if all(side(where, own) for own in form.conditions)]
     options.sort(key=lambda option: difficulty(where, slope(where, option[0].term, option[1])))
+    yield from _by_slopes(goal, options, search)
+    if search.allowance >= 2:
+        yield from _last_resorts(goal, options)
+
+
+def _by_slopes(goal: Goal, options: list[tuple[Form, Term]], search: Progress) -> Iterator[Move]:
+    """Each form is monotone in its variable, or is so on either side of a cut, or is concave."""
+    where, term, _ = goal
     here = difficulty(where, term)
     for place, (form, x) in enumerate(options):
         rate = slope(where, form.term, x)
@@ -65,14 +73,18 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             and side(where, bend * side(where, form.multiplier)) < 0
         ):
             yield Move(partial(_concave, goal, form, x), cost)
-    if search.allowance >= 2:
-        for x in variables(term):
-            for cut in _zeros(where, term, x)[:2]:
-                if seen(where, x - cut) & sg.NONZERO == sg.NONZERO:
-                    yield one_step(goal, "split", 2, on=x - cut, signs=sg.NONNEGATIVE)
-        for form, x in options[:3]:
-            if not side(where, slope(where, form.term, x)):
-                yield Move(partial(_critical, goal, form, x), 2)
+
+
+def _last_resorts(goal: Goal, options: list[tuple[Form, Term]]) -> Iterator[Move]:
+    """Split where the term vanishes, or look only where a derivative does."""
+    where, term, _ = goal
+    for x in variables(term):
+        for cut in _zeros(where, term, x)[:2]:
+            if seen(where, x - cut) & sg.NONZERO == sg.NONZERO:
+                yield one_step(goal, "split", 2, on=x - cut, signs=sg.NONNEGATIVE)
+    for form, x in options[:3]:
+        if not side(where, slope(where, form.term, x)):
+            yield Move(partial(_critical, goal, form, x), 2)
 
 
 @remembered

@@ -42,8 +42,13 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     for direction in (sg.POSITIVE, sg.NEGATIVE) if signs == sg.NONZERO else ():
         yield Move(partial(Plan.have, goal=goal, term=term, signs=direction), 1)
-    if signs not in (sg.POSITIVE, sg.NONNEGATIVE):
-        return
+    if signs in (sg.POSITIVE, sg.NONNEGATIVE):
+        yield from _of_an_inequality(goal, search)
+
+
+def _of_an_inequality(goal: Goal, search: Progress) -> Iterator[Move]:
+    """`curved` are the sums in which the term is not linear. Their signs come first, and then the tangents."""
+    where, term, _ = goal
     curved = [total for total in totals(term) if not (parts := linear_parts(term, total)) or totals(parts[0])]
     wanted = [(total, sg.NONNEGATIVE) for total in curved] + [(total, sg.POSITIVE) for total in inner_totals(goal)]
     for total, sign in wanted:
@@ -56,7 +61,14 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield from _tangents(goal, cost)
         for centre in (ONE, ZERO) if curved else ():
             yield from _after(partial(_flattened, goal, curved, centre), cost)
-    for total in sorted(totals(term), key=lambda total: -total.size) if curved else ():
+    if curved:
+        yield from _for_one_sum(goal, cost)
+
+
+def _for_one_sum(goal: Goal, cost: int) -> Iterator[Move]:
+    """Solve the goal for a sum, the longest first, and take the tangents of that bound."""
+    term = goal.term
+    for total in sorted(totals(term), key=lambda total: -total.size):
         for root in solutions(term, total):
             named, values = with_names(goal)
             margin = terms.substitute(total - root, {value: name for name, value in values.items()})
