@@ -20,6 +20,11 @@ class Function(NamedTuple):
         return self.text.partition("(")[0]
 
 
+def unprefixed(name: str) -> str:
+    """A paper's function is named paper.name, or _paper_name if it only serves other definitions."""
+    return name.split("_", 2)[-1] if name.startswith("_") else name.rpartition(".")[2]
+
+
 class Section:
     """A statement takes the arguments of Claim, and `at`, from which `cite(name, at)` makes its source.
 

@@ -1,4 +1,4 @@
-"""The statements, in the paper's order."""
+"""The statements, in the paper's order, and the table that goes with them."""
 
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.pacman import (
@@ -23,6 +23,8 @@ _TOPICS = (
     *(likelihood_ratio, renyi_bounds, sibson_comparison, little_information, chernoff_bounds, parametric_classes),
     *(hard_and_soft_risk, two_sided_gap, deferred_proofs, experiments, additions),
 )
+_G_AT = {"delta": ["0.1", "0.05", "0.01", "0.001", "1e-6"], "nu": ["1", "2", "5", "10", "100", "1000"]}
+TABLES = [("pacman", "pacman.g(delta, nu)", _G_AT)]
 
 
 def claims() -> list[Claim]:

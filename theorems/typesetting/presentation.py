@@ -28,6 +28,7 @@ from lemmata.numerics.formulas.tree import (
 from lemmata.numerics.primitives.functions import FUNCTIONS, PRIMITIVES
 from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.sections import unprefixed
 
 _ELEMENTARY = frozenset(name for name, record in PRIMITIVES.items() if len(record.parameters) == 1)
 _LONGEST_WRITTEN_OUT = 45
@@ -79,10 +80,7 @@ def presentation(
     }
     short = {}
     for name in needed:
-        short[name] = _fresh(
-            [name.rpartition(".")[2].removeprefix("_").removeprefix("disgen_"), name.replace(".", "_").lstrip("_")],
-            taken,
-        )
+        short[name] = _fresh([unprefixed(name), name.replace(".", "_").lstrip("_")], taken)
         taken.add(short[name])
     variables = [_resized(variable, size, short) for variable in variables]
     borrowed = [replace(_renamed_let(library()[name], short), name=short[name]) for name in needed]

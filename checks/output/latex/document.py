@@ -17,10 +17,10 @@ from lemmata.checks.runner.requests import Task
 from lemmata.checks.runner.run import results
 from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.numerics.errors import InputError
+from lemmata.theorems.catalogue import paper_tables
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Derivation
-from lemmata.theorems.pacman.tables import TABLES
 
 VERSION = 1
 _HEAD = f"% Written by lemmata, format version {VERSION}. It needs the packages amsmath and amssymb."
@@ -107,7 +107,7 @@ def arguments(entries: Sequence[Entry], timeout: float) -> dict[str, list[str]]:
 
 def catalogue_tables(targets: Sequence[Target]) -> list[str]:
     """A paper's tables come with the whole paper."""
-    return [table(formula, at, 4, "up") for paper, formula, at in TABLES if not targets or paper in targets]
+    return [table(formula, at, 4, "up") for paper, formula, at in paper_tables() if not targets or paper in targets]
 
 
 def document(
