@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from lemmata.checks.overwriting import CERTIFICATE, require_replaceable
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool, require_timeout
-from lemmata.checks.runner.requests import Typed, Verification
+from lemmata.checks.runner.requests import Task, Typed
 from lemmata.checks.runner.true_range_task import with_true_range
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.files import read_text, write_text
@@ -41,7 +41,7 @@ def prove(
 def verdict_from_worker(claim: Claim | Typed, name: str, statement: str, timeout: float) -> Result:
     require_timeout(timeout)
     with closing(Pool()) as pool:
-        result = pool.result(claim, timeout, "cpu", Result(id=name, verdict="", statement=statement, reason=""))
+        result = pool.result(claim, timeout, Result(id=name, verdict="", statement=statement, reason=""))
         return with_true_range(result, claim, pool, timeout)
 
 
@@ -59,7 +59,7 @@ def _verified(source: Mapping[str, Any] | str | PathLike[str], pool: Pool, timeo
         certificate = dict(source) if isinstance(source, Mapping) else _loaded(Path(source))
     except InputError as error:
         return replace(failure, reason=str(error))
-    result = pool.result(Verification(name, certificate), timeout, "cpu", failure)
+    result = pool.result(Task("runner.verification", "verdict_on", (certificate, name)), timeout, failure)
     return result if result.verdict == "proved" else replace(result, verdict="error")
 
 

@@ -121,8 +121,8 @@ def _illustrate(
     wanted = wanted[: limits.PLOTTED_CLAIMS]
     pool = Pool()
     with pool.threads(jobs or usable_cores()) as threads:
-        tasks = [Task("output.report.illustration", "illustrated", request) for _, request in wanted]
-        answers = threads.map(lambda task: pool.run(task, timeout + _START_SECONDS, "cpu"), tasks)
+        tasks = [Task("output.report.illustration", "illustrated", (request,)) for _, request in wanted]
+        answers = threads.map(lambda task: pool.run(task, timeout + _START_SECONDS), tasks)
         for done, ((card, _), answer) in enumerate(zip(wanted, answers), start=len(cards) - len(wanted) + 1):
             if isinstance(answer, Illustrated):
                 card.plots, card.tail = answer.plots, answer.tail

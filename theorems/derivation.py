@@ -69,10 +69,8 @@ class Chain:
         first, last, operators = self.steps[0].left, self.steps[-1].right, [step.operator for step in self.steps]
         if len(self.steps) < 2 or self.is_mixed or not (first and last and all(operators)):
             return None
-        direction = next((operator[0] for operator in operators if operator and operator != "=="), "=")
-        operator = direction if direction in operators else direction + "="
         assumed = [step.relation for step in self.steps if step.assumed and step.relation]
-        return self.claim_of(Relation((first, last), (operator,)), assumed)
+        return self.claim_of(end_to_end(first, operators, last), assumed)
 
 
 @dataclass
@@ -126,6 +124,12 @@ class Derivation:
 
 
 MIXED = "a chain that mixes ≤ and ≥, or has ≠, concludes nothing; split it into two"
+
+
+def end_to_end(first: Node, operators: Sequence[str | None], last: Node) -> Relation:
+    """What a chain in one direction says of its two ends. It is strict if any step is."""
+    direction = next((operator[0] for operator in operators if operator and operator != "=="), "=")
+    return Relation((first, last), (direction if direction in operators else direction + "=",))
 
 
 def step_claim(chain: Chain, step: Step) -> Claim:

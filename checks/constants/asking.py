@@ -69,7 +69,7 @@ def answers(questions: Sequence[Question], timeout: float) -> list[Best]:
 
 def _answer(question: Question, pool: Pool, timeout: float) -> Best:
     start = time.monotonic()
-    found = pool.run(Task("constants.solving", "solved", question), timeout, "cpu")
+    found = pool.run(Task("constants.solving", "solved", (question, timeout)), timeout)
     facts: dict[str, Any] = {"id": question.name or question.formula, "seconds": round(time.monotonic() - start, 3)}
     if isinstance(found, tuple):
         return Best(verdict=found[0], statement=question.formula, reason=found[1], constant=question.constant, **facts)

@@ -132,11 +132,11 @@ class ClusterPool(Pool):
             self.close()
             raise
 
-    def run(self, *job: Any, **more: Any) -> Result | tuple[str, str]:
+    def run(self, job: object, seconds: float) -> Result | tuple[str, str]:
         from distributed import KilledWorker
 
         try:
-            return self._cluster.result(_check, (job, more))
+            return self._cluster.result(_check, (job, seconds))
         except KilledWorker:
             return "undecided", "several of the cluster's workers died while checking it"
 
@@ -161,8 +161,7 @@ def _run_parcel(parcel: _Parcel, *data: Any) -> Any:
 
 
 def _check(parcel: _Parcel) -> Result | tuple[str, str]:
-    job, more = parcel.contents
-    return _workers_pool().run(*job, **more)
+    return _workers_pool().run(*parcel.contents)
 
 
 @cache

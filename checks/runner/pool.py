@@ -39,7 +39,7 @@ class Pool:
         self._all: set[subprocess.Popen[bytes]] = set()
         self._closed = False
 
-    def run(self, job: object, seconds: float, device: str) -> Result | tuple[str, str]:
+    def run(self, job: object, seconds: float) -> Result | tuple[str, str]:
         """A result, or else a verdict and its reason."""
         worker = self._take()
         if worker is None:
@@ -55,7 +55,7 @@ class Pool:
         timer.start()
         answer = None
         with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
-            pickle.dump((job, seconds, device), worker.stdin)
+            pickle.dump((job, seconds), worker.stdin)
             worker.stdin.flush()
             answer = pickle.load(worker.stdout)
         timer.cancel()
@@ -70,10 +70,10 @@ class Pool:
             return "undecided", f"stopped at the time limit of {seconds:g} s; try a larger --timeout"
         return "undecided", f"its worker died, most likely at the memory cap of {limits.WORKER_BYTES / 2**30:g} GiB"
 
-    def result(self, job: object, seconds: float, device: str, blank: Result) -> Result:
+    def result(self, job: object, seconds: float, blank: Result) -> Result:
         """The worker's result, or else `blank` with the verdict and the reason of its failure."""
         start = time.monotonic()
-        answer = self.run(job, seconds, device)
+        answer = self.run(job, seconds)
         if isinstance(answer, Result):
             return answer
         return replace(blank, verdict=answer[0], reason=answer[1], seconds=round(time.monotonic() - start, 3))

@@ -1,25 +1,21 @@
-"""What a worker may be asked besides a claim or a cross-check. Making one loads nothing heavy."""
+"""What a worker may be asked besides a Claim. Making one loads nothing heavy."""
 
 from importlib import import_module
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from lemmata.checks.results import Result
 
 
-class Verification(NamedTuple):
-    name: str
-    certificate: Any
-
-
 class Task(NamedTuple):
-    """A function of `lemmata.checks` that takes an argument and a time limit. Only the worker imports it."""
+    """A call of a function of `lemmata.checks`. Only the worker imports it."""
 
     module: str
     function: str
-    argument: Any
+    arguments: tuple[Any, ...]
 
-    def run(self, seconds: float) -> Result:
-        return getattr(import_module(f"lemmata.checks.{self.module}"), self.function)(self.argument, seconds)
+    def run(self) -> Result:
+        return attrgetter(self.function)(import_module(f"lemmata.checks.{self.module}"))(*self.arguments)
 
 
 class Typed(NamedTuple):

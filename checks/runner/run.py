@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.derivations import check_derivation
 from lemmata.checks.runner.pool import Pool, require_timeout, usable_cores
 from lemmata.checks.runner.proof_steps import with_proof_steps
+from lemmata.checks.runner.requests import Task
 from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.checks.runner.true_range_task import with_true_range
 from lemmata.numerics.batched.devices import resolve_device
@@ -57,11 +59,12 @@ def results(
 
 def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
     if isinstance(job, Unreadable):
-        facts = {"statement": job.statement, "location": job.location, "expect": job.expect, "reason": job.reason}
-        return Result(id=job.name, verdict="error", **facts)  # type: ignore[arg-type]
+        unread = Result(id=job.name, verdict="error", statement=job.statement, reason=job.reason)
+        return replace(unread, location=job.location, expect=job.expect)
     if isinstance(job, Derivation):
         return check_derivation(job, lambda step: _result(step, pool, timeout, device))
     if isinstance(job, Claim):
-        return with_true_range(pool.result(job, timeout, device, result_for(job, "", "")), job, pool, timeout)
+        return with_true_range(pool.result(job, timeout, result_for(job, "", "")), job, pool, timeout)
     seconds = timeout + _TORCH_IMPORT_SECONDS if job.uses_torch else timeout
-    return pool.result(job.id, seconds, device, Result(id=job.id, verdict="", statement=job.statement, reason=""))
+    task = Task("cross_validation.suite", "CrossCheck.run", (job, device))
+    return pool.result(task, seconds, Result(id=job.id, verdict="", statement=job.statement, reason=""))

@@ -19,6 +19,6 @@ def with_true_range(result: Result, claim: object, pool: Pool, timeout: float) -
     if result.verdict != "refuted" or not in_one_variable or left < _LEAST_SECONDS:
         return result
     start = time.monotonic()
-    found = pool.run(Task("runner.true_ranges", "proved_range", (claim, *witness.values())), left, "cpu")
+    found = pool.run(Task("runner.true_ranges", "proved_range", (claim, *witness.values(), left)), left)
     seconds = round(result.seconds + time.monotonic() - start, 3)
     return replace(result, proved_on=found.proved_on if isinstance(found, Result) else None, seconds=seconds)

@@ -43,9 +43,8 @@ class _End(NamedTuple):
     closed: bool
 
 
-def proved_range(refutation: tuple[Claim | Typed, str], seconds: float = math.inf) -> Result:
-    """For a claim and its witness. Only `proved_on` of the result means anything."""
-    job, witness = refutation
+def proved_range(job: Claim | Typed, witness: str, seconds: float = math.inf) -> Result:
+    """Only `proved_on` of the result means anything."""
     claim = job if isinstance(job, Claim) else as_claim(*job)
     deadline, found = time.monotonic() + _PATIENCE * seconds, None
     with suppress(OutOfTime), deep_recursion(), METER.apart(), METER.until(deadline), np.errstate(all="ignore"):

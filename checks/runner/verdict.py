@@ -15,6 +15,7 @@ from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.derivation import end_to_end
 
 _WORST_FIRST = ("error", "refuted", "undecided", "checked", "proved")
 _STATED = {
@@ -74,9 +75,7 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
         )
     reason, conclusion = f"step {place + 1}, {to_text(links[place])}: {worst.reason}", None
     if isinstance(chain := claim.meaning.formula, Relation):
-        direction = next((operator[0] for operator in chain.operators if operator != "=="), "=")
-        operator = direction if direction in chain.operators else direction + "="
-        ends = Relation((chain.args[0], chain.args[-1]), (operator,))
+        ends = end_to_end(chain.args[0], chain.operators, chain.args[-1])
         conclusion = part(ends, "conclusion", 1, proofs and Proofs(claim, ends), 0)
         reason += f"; the conclusion {CONCLUSIONS[conclusion.verdict]}"
     return result_for(claim, worst.verdict, reason, witness=worst.witness, steps=steps, conclusion=conclusion)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lemmata.checks.results import Result
-from lemmata.checks.runner.requests import Task, Typed, Verification
+from lemmata.checks.runner.requests import Task, Typed
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
@@ -19,7 +19,7 @@ from lemmata.theorems.typed import as_claim
 _ORPHAN_GRACE_SECONDS = 30
 
 
-def _answer(job: Claim | Typed | Task | Verification | str, seconds: float, device: str) -> Result | tuple[str, str]:
+def _answer(job: Claim | Typed | Task, seconds: float) -> Result | tuple[str, str]:
     """A result, or a verdict and a reason for the parent to make one of."""
     try:
         # Each kind of job loads only what it needs, so that a certificate is checked with no search in the process.
@@ -27,18 +27,8 @@ def _answer(job: Claim | Typed | Task | Verification | str, seconds: float, devi
             from lemmata.checks.runner.verdict import check_claim
 
             return check_claim(job if isinstance(job, Claim) else as_claim(*job), seconds)
-        if isinstance(job, Task):
-            return job.run(seconds)
         start = time.monotonic()
-        if isinstance(job, Verification):
-            from lemmata.checks.runner.verification import verdict_on
-
-            result = verdict_on(job.certificate, job.name)
-        else:
-            from lemmata.checks.cross_validation.suite import CROSS_CHECKS
-
-            result = next(check for check in CROSS_CHECKS if check.id == job).run(device)
-        return replace(result, seconds=round(time.monotonic() - start, 3))
+        return replace(job.run(), seconds=round(time.monotonic() - start, 3))
     except InputError as error:
         return "error", str(error)
     except MemoryError:
@@ -71,11 +61,11 @@ def main() -> None:
         while True:
             pickle.dump(message, answers)
             answers.flush()
-            job, seconds, device = pickle.load(sys.stdin.buffer)
+            job, seconds = pickle.load(sys.stdin.buffer)
             # If the parent dies, the alarm ends a computation that nothing else would.
             alarm = getattr(signal, "alarm", lambda seconds: 0)
             alarm(int(min(seconds, 1e8)) + _ORPHAN_GRACE_SECONDS)
-            message = _answer(job, seconds, device)
+            message = _answer(job, seconds)
             alarm(0)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from dataclasses import replace
 from itertools import count
@@ -30,7 +29,7 @@ _DEEPEST_INDENT = 5
 _IN_MATHEMATICS = {" = ": "${}={}$", " - 1 to ": "${}-1$ to "}
 
 
-def typeset_argument(certificate: Any, seconds: float = math.inf) -> Result:
+def typeset_argument(certificate: Any) -> Result:
     """The result's `explanation` has a paragraph of LaTeX for each line of the argument."""
     forget()
     with deep_recursion(), METER.apart():

@@ -99,7 +99,7 @@ def arguments(entries: Sequence[Entry], timeout: float) -> dict[str, list[str]]:
     paragraphs = {}
     with closing(Pool()) as pool:
         for proved in (part for _, result in entries if result for part in certified(result)):
-            answer = pool.run(Task("output.latex.arguments", "typeset_argument", proved.certificate), timeout, "cpu")
+            answer = pool.run(Task("output.latex.arguments", "typeset_argument", (proved.certificate,)), timeout)
             if isinstance(answer, Result) and answer.explanation:
                 paragraphs[proved.statement] = answer.explanation
     return paragraphs

@@ -43,7 +43,7 @@ class Illustration(NamedTuple):
     example: dict[str, Any]
 
 
-def illustrated(request: Illustration, seconds: float) -> Illustrated:
+def illustrated(request: Illustration) -> Illustrated:
     """Its budget is in work, so that a plot is the same on every machine."""
     from lemmata.checks.output.report import plots
     from lemmata.checks.output.report.slices import slice_of

@@ -27,9 +27,9 @@ class _Stuck:
 
 def test_a_worker_that_cannot_stop_itself_is_killed_and_replaced():
     with closing(Pool()) as pool:
-        verdict, reason = pool.run(_Stuck(), 0.5, "cpu")
+        verdict, reason = pool.run(_Stuck(), 0.5)
         assert verdict == "undecided" and "time limit" in reason
-        assert pool.run(Claim("1 < 2"), 60, "cpu").verdict == "proved"
+        assert pool.run(Claim("1 < 2"), 60).verdict == "proved"
 
 
 def test_the_memory_cap():

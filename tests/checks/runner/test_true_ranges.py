@@ -21,17 +21,17 @@ from lemmata.checks.runner.true_range_task import with_true_range
     ],
 )
 def test_ranges(holds, ranges, witness, proved_on):
-    assert true_ranges.proved_range((Claim(holds, ranges), witness)).proved_on == proved_on
+    assert true_ranges.proved_range(Claim(holds, ranges), witness).proved_on == proved_on
 
 
 def test_a_planted_wrong_range_is_not_given(monkeypatch):
     monkeypatch.setattr(true_ranges._Scan, "ranges", lambda self: ["x in (0, 1]", "x in (0, 1/2]"])
-    assert true_ranges.proved_range((Claim("x^2 < x", "x > 0"), "2")).proved_on == "x in (0, 1/2]"
+    assert true_ranges.proved_range(Claim("x^2 < x", "x > 0"), "2").proved_on == "x in (0, 1/2]"
 
 
 def test_the_refutation_outlives_a_worker_that_is_killed():
     class Killed:
-        def run(self, job, seconds, device):
+        def run(self, job, seconds):
             assert seconds == 7
             return "undecided", "stopped at the time limit"
 
