@@ -13,6 +13,7 @@ from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.support import Rejected, remembered
 from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
 from lemmata.checks.prover.sampling import BITS, Points
+from lemmata.numerics.exact.balls import exact_rational
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.primitives.interval import NotEnclosed
 
@@ -46,13 +47,8 @@ def grid(x: Term, low: Term, high: Term) -> Points:
     return Points({x: column}, len(column))
 
 
-def as_rational(x: arb) -> fmpq:
-    mantissa, exponent = x.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
-
-
 def simple_between(a: arb, b: arb) -> Term:
-    return terms.number(simplest_between(*sorted([as_rational(a), as_rational(b)])))
+    return terms.number(simplest_between(*sorted([exact_rational(a.mid()), exact_rational(b.mid())])))
 
 
 def touches(where: Context, term: Term, x: Term, points: Points) -> Term | None:

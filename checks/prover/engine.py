@@ -14,9 +14,8 @@ from lemmata.checks.kernel.rules import Step, left_to_show
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import methods
-from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress
-from lemmata.checks.prover.sampling import is_sampled, plausible
-from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, is_over_reals
+from lemmata.checks.prover.sampling import plausible
 from lemmata.numerics.effort import METER
 from lemmata.numerics.primitives.interval import NotEnclosed
 
@@ -36,7 +35,7 @@ def _methods() -> list[Any]:
 
 def _worth_trying(goal: Goal) -> bool:
     """Arrays are slow to sample, so a goal about them that is only a restatement is let through."""
-    return not (is_sampled(goal.context) and is_scalar(goal.term)) or plausible(goal)
+    return not is_over_reals(goal) or plausible(goal)
 
 
 @contextmanager

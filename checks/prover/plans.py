@@ -15,6 +15,7 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.sampling import is_sampled, plausible, seen
+from lemmata.checks.prover.small_cases import is_scalar
 
 _MOST_SIGNS_FOR_A_LIMIT = 4
 
@@ -123,6 +124,11 @@ class Plan:
 
 def one_step(goal: Goal, rule: str, cost: int = 0, final: bool = False, **arguments: Any) -> Move:
     return Move(lambda plan: plan.apply(goal, rule, **arguments), cost, final)
+
+
+def is_over_reals(goal: Goal) -> bool:
+    """Neither its term nor a hypothesis has an array, a sum or an infimum."""
+    return is_sampled(goal.context) and is_scalar(goal.term)
 
 
 def variables(term: Term) -> list[Term]:

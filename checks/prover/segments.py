@@ -16,7 +16,7 @@ from lemmata.checks.kernel.support import remembered, require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.sampling import has_points, seen
-from lemmata.checks.prover.solving import Bound, ends
+from lemmata.checks.prover.solving import Bound, ends, without_variable
 
 
 @remembered
@@ -26,7 +26,7 @@ def _reaches(where: Context, term: Term, x: Term, bound: Bound) -> bool:
         return False
     if bound.closed:
         return True
-    base = where.without(fact for fact in where.facts if x in fact.free)
+    base = without_variable(where, x)
     for operand, signs in (needed for part in terms.subterms(term) for needed in own_conditions(part)):
         if x in operand.free:
             there = normal(base, terms.substitute(operand, {x: bound.end}))

@@ -35,6 +35,10 @@ def grouped(term: Term, wanted: Callable[[Term], bool]) -> dict[Term, Term]:
     return {key: terms.added(group) for key, group in groups.items()}
 
 
+def without_variable(where: Context, x: Term) -> Context:
+    return where.without(fact for fact in where.facts if x in fact.free)
+
+
 def mentions(term: Term, unknown: Term) -> bool:
     return unknown in term.free or (unknown.op not in ("real", "integer") and unknown in terms.subterms(term))
 
@@ -72,7 +76,7 @@ def linear_bounds(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
 @remembered
 def ends(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
     """The bounds that no other evidently implies. Where there is none, an infinite one."""
-    base = where.without(fact for fact in where.facts if x in fact.free)
+    base = without_variable(where, x)
     found = []
     for bounds, direction, unbounded in zip(linear_bounds(where, x), (1, -1), (terms.LOWEST, terms.HIGHEST)):
         kept = sorted(bounds, key=lambda bound: (-bound.closed, -bound.end.size))

@@ -12,9 +12,9 @@ from lemmata.checks.kernel.enclosures import Cell
 from lemmata.checks.kernel.support import Rejected, remembered, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.sampling import BITS
 from lemmata.numerics.primitives.interval import Interval
 
-BITS = 256
 _DEEPEST = 130
 
 

@@ -6,16 +6,14 @@ from collections.abc import Iterator
 
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.prover.forms import is_transcendental
-from lemmata.checks.prover.plans import Move, Progress
+from lemmata.checks.prover.plans import Move, Progress, is_over_reals
 from lemmata.checks.prover.questions import confirmed_by_z3
-from lemmata.checks.prover.sampling import is_sampled
-from lemmata.checks.prover.small_cases import is_scalar
 
 NAME, RANK = "Z3", 60
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    if not (is_sampled(goal.context) and is_scalar(goal.term)):
+    if not is_over_reals(goal):
         return
     algebraic = not is_transcendental(goal.term)
     level = search.allowance - (0 if algebraic else 2)

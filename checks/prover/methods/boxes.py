@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.support import remembered
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
-from lemmata.checks.prover.sampling import BITS, batches, is_sampled
-from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
+from lemmata.checks.prover.sampling import BITS, batches
 from lemmata.checks.prover.subdivision import subdivide
 from lemmata.numerics.effort import METER
 
@@ -18,7 +17,7 @@ NAME, RANK = "subdivision", 65
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    if not (is_sampled(where) and is_scalar(term)) or signs == sg.NULL:
+    if not is_over_reals(goal) or signs == sg.NULL:
         return
     if not term.free | where.free:
         for bits in (BITS, 2_048, 16_384):

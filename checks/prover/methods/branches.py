@@ -11,7 +11,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
 from lemmata.checks.prover.questions import confirmed_by_z3
 from lemmata.checks.prover.sampling import is_sampled, side
 from lemmata.checks.prover.small_cases import is_scalar
@@ -42,9 +42,9 @@ def _of_a_condition(goal: Goal) -> Iterator[Move]:
 
 def _in_the_term(goal: Goal) -> Iterator[Move]:
     """Its outermost condition, and one in each sum that is the same at every index."""
-    where, term, _ = goal
+    term = goal.term
     corners = [part for part in terms.subterms(term) if part.op == "cases"]
-    if len(corners) > _MOST_CORNERS and is_sampled(where) and is_scalar(term) and confirmed_by_z3(goal, 1):
+    if len(corners) > _MOST_CORNERS and is_over_reals(goal) and confirmed_by_z3(goal, 1):
         yield Move(lambda plan: plan.take(goal, "z3"))
     if case := _first_case(term):
         yield _split(goal, case)
@@ -60,7 +60,7 @@ def _in_hypotheses(goal: Goal) -> Iterator[Move]:
     conditional = [fact for fact in where.facts if _first_case(fact)]
     if conditional:
         general = goal._replace(context=where.without(conditional))
-        if is_sampled(where) and is_scalar(term):
+        if is_over_reals(goal):
             yield Move(lambda plan: plan.generalise(goal, general))
         case = _first_case(min(conditional, key=lambda fact: fact.size))
         assert case

@@ -11,23 +11,9 @@ from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.plans import Move, Plan, Progress
-from lemmata.checks.prover.sampling import (
-    side,
-)
-from lemmata.checks.prover.solving import (
-    linear_bounds,
-    mentions,
-)
-from lemmata.checks.prover.sums import (
-    Constraint,
-    arrays,
-    by_terms,
-    constraints,
-    generic,
-    has_cases,
-    span_of,
-    totals,
-)
+from lemmata.checks.prover.sampling import side
+from lemmata.checks.prover.solving import linear_bounds, mentions
+from lemmata.checks.prover.sums import Constraint, arrays, by_terms, constraints, generic, has_cases, span_of, totals
 
 NAME, RANK = "chords", 28
 

@@ -10,10 +10,9 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.prover.naming import with_names
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
 from lemmata.checks.prover.relevance import leanest
-from lemmata.checks.prover.sampling import is_sampled, plausible
-from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.sums import arrays, lies_in, may_coincide, span_of, subscripts, totals
 
 NAME, RANK = "single entries", 10
@@ -21,7 +20,7 @@ NAME, RANK = "single entries", 10
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    if is_sampled(where) and is_scalar(term):
+    if is_over_reals(goal):
         return
     if term.op == "all" and signs & sg.POSITIVE:
         yield one_step(goal, "every", final=True)

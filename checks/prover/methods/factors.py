@@ -15,9 +15,8 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.forms import Form, brought_into, core, is_transcendental, two_sides
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
-from lemmata.checks.prover.sampling import is_sampled, seen, side
-from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
+from lemmata.checks.prover.sampling import seen, side
 from lemmata.checks.prover.solving import grouped
 
 NAME, RANK = "factorising", 30
@@ -25,7 +24,7 @@ NAME, RANK = "factorising", 30
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    if not (is_sampled(where) and is_scalar(term)) or term.op == "number":
+    if not is_over_reals(goal) or term.op == "number":
         return
     whole, main = factored(term), core(where, term)
     scale, parts = terms.factors(whole)

@@ -13,9 +13,8 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.forms import is_transcendental
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
-from lemmata.checks.prover.sampling import has_points, is_sampled, plausible, seen, side
-from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step, variables
+from lemmata.checks.prover.sampling import has_points, plausible, seen, side
 from lemmata.checks.prover.solving import by_powers, linear_parts, solutions
 
 NAME, RANK = "side conditions", 35
@@ -23,7 +22,7 @@ NAME, RANK = "side conditions", 35
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, _ = goal
-    if not (is_sampled(where) and is_scalar(term)):
+    if not is_over_reals(goal):
         return
     if not has_points(where):
         yield from _conflicts(goal)

@@ -10,9 +10,8 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, one_step
-from lemmata.checks.prover.sampling import batches, is_sampled, plausible
-from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, new_variable, one_step
+from lemmata.checks.prover.sampling import batches, plausible
 from lemmata.checks.prover.solving import ends
 
 NAME, RANK = "integers and induction", 25
@@ -21,7 +20,7 @@ _MOST_VALUES = 200
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    if not (is_sampled(where) and is_scalar(term)):
+    if not is_over_reals(goal):
         return
     floors = [part for own in (term, *where.facts) for part in terms.subterms(own) if part.op == "floor" and part.free]
     if floors:

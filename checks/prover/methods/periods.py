@@ -12,6 +12,7 @@ from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.terms import PI, Term
 from lemmata.checks.prover.plans import Move, Plan, Progress, variables
 from lemmata.checks.prover.sampling import is_smooth_goal
+from lemmata.checks.prover.solving import without_variable
 
 NAME, RANK = "periodicity", 36
 
@@ -30,6 +31,6 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 
 def _within_one(goal: Goal, x: Term, period: Term, plan: Plan) -> None:
-    where = goal.context.without(fact for fact in goal.context.facts if x in fact.free)
+    where = without_variable(goal.context, x)
     general = goal._replace(context=where.assume(x, sg.NONNEGATIVE).assume(period - x, sg.NONNEGATIVE))
     plan.generalise(goal, general, {x: x - period * terms.function("floor", x / period)})

@@ -23,7 +23,8 @@ from lemmata.checks.prover.forms import Form, brought_into, core, off_the_bounda
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, variables
 from lemmata.checks.prover.relevance import without_known_factors
 from lemmata.checks.prover.sampling import Points, batches, is_smooth_goal, plausible, side
-from lemmata.checks.prover.solving import linear_parts, solutions
+from lemmata.checks.prover.solving import linear_parts, solutions, without_variable
+from lemmata.checks.prover.sums import has_cases
 
 NAME, RANK = "substitution", 38
 
@@ -48,13 +49,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for inner in dict.fromkeys(terms.primitive(own - terms.summands(own)[0])[1] for own in linear):
         if inner.op == "+":
             yield from _changes(goal, inner, 1, lambda new: _entangled(new) < _entangled(term))
-    roots = {
-        base ** fmpq(1, power.q)
-        for part in parts
-        if part.op == "*"
-        for base, power in zip(part.args, part.data)
-        if base.free and power.q > 1
-    }
+    roots = {base ** fmpq(1, power.q) for base, power in _roots(parts)}
     atoms = [atom for atom in parts if atom.op in ("exp", "log")]
     for inner in sorted([*roots, *atoms], key=lambda own: (-own.size, own.key))[:4]:
         yield from _changes(
@@ -74,13 +69,9 @@ def _name_all(goal: Goal, plan: Plan) -> None:
         if part.op == "*":
             pairs = zip(part.args, part.data)
             return terms.multiplied(visit(b) ** r if r.q == 1 else named(b ** fmpq(1, r.q)) ** r.p for b, r in pairs)
-        return (
-            terms.rebuilt(part, list(map(visit, part.args)))
-            if part.op == "+"
-            else named(part)
-            if part.args and part.free
-            else part
-        )
+        if part.op == "+":
+            return terms.rebuilt(part, list(map(visit, part.args)))
+        return named(part) if part.args and part.free else part
 
     term = visit(goal.term)
     require(names, "there is nothing to name")
@@ -94,15 +85,15 @@ def _entangled(term: Term) -> int:
     return min((sum(x in part.free for part in functions) for x in term.free), default=0)
 
 
+def _roots(parts: list[Term]) -> list[tuple[Term, fmpq]]:
+    """The bases that hold a variable and have a fractional power, with that power."""
+    powers = [pair for part in parts if part.op == "*" for pair in zip(part.args, part.data)]
+    return [(base, power) for base, power in powers if base.free and power.q > 1]
+
+
 def _irrational(term: Term) -> int:
     parts = [part for part in terms.subterms(term) if part.free]
-    roots = {
-        base
-        for part in parts
-        if part.op == "*"
-        for base, power in zip(part.args, part.data)
-        if base.free and power.q > 1 and base.op != "exp"
-    }
+    roots = {base for base, _ in _roots(parts) if base.op != "exp"}
     return len(roots) + 2 * sum(part.op in FUNCTIONS for part in parts)
 
 
@@ -150,7 +141,7 @@ def _change(
     for operand, signs in (needed for part in terms.subterms(inverse) for needed in own_conditions(part)):
         goal = goal if signs & sg.NULL else off_the_boundary(plan, goal, terms.substitute(operand, {y: inner}))
     old = goal.context
-    where = old.without(fact for fact in old.facts if x in fact.free).assume(y, old.signs(inner))
+    where = without_variable(old, x).assume(y, old.signs(inner))
     where = context([*where.facts.items(), *[(own, old.signs(own)) for own in variables(inverse) if own is not y]])
     if inner.op.startswith("lambertw"):
         where = where.assume(y + 1, old.signs(inner + 1))
@@ -169,7 +160,7 @@ def _change(
 def _as_bound(where: Context, fact: Term, signs: Signs, y: Term) -> Fact:
     """The hypothesis as a bound on y, if it plainly is one."""
     fact = without_known_factors(where, normal(where, fact))
-    if y in fact.free and not linear_parts(fact, y) and not any(part.op == "cases" for part in terms.subterms(fact)):
+    if y in fact.free and not linear_parts(fact, y) and not has_cases(fact):
         for root in solutions(fact, y):
             if direction := side(where, fact * (y - root)):
                 return (y - root) * direction, signs

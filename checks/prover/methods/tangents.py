@@ -20,15 +20,7 @@ from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import plausible, side
 from lemmata.checks.prover.solving import linear_parts, solutions
-from lemmata.checks.prover.sums import (
-    by_terms,
-    everything_in,
-    generic,
-    may_coincide,
-    span_of,
-    subscripts,
-    totals,
-)
+from lemmata.checks.prover.sums import by_terms, everything_in, generic, may_coincide, span_of, subscripts, totals
 
 NAME, RANK = "term by term", 24
 

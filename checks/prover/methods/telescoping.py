@@ -39,7 +39,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             middle = int(float(low + high) // 2) + 1
             yield Move(partial(_one_by_one, goal, n, middle), 1)
     for total in totals(term):
-        if (bound := _by_integral(goal, total)) is not None:
+        if (bound := _by_integral(total)) is not None:
             yield Move(partial(Plan.have, goal=goal, term=bound, signs=sg.NONNEGATIVE), 1, once=(total, "integral"))
     for total in dict.fromkeys(own for part in (term, *where.facts) for own in totals(part)):
         if not arrays(total) and (value := _closed_form(goal, total)) is not None:
@@ -50,7 +50,7 @@ def _one_by_one(goal: Goal, n: Term, middle: int, plan: Plan) -> None:
     plan.easier.update(plan.apply(goal, "split", on=n - middle, signs=sg.NONNEGATIVE))
 
 
-def _by_integral(goal: Goal, total: Term) -> Term | None:
+def _by_integral(total: Term) -> Term | None:
     """A sum of falling powers is at most its first term plus an integral, which is a claim that induction can prove."""
     index, body = terms.opened(total)
     scale, parts = terms.factors(body)

@@ -12,7 +12,7 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.rules.algebra import simplify
 from lemmata.checks.kernel.terms import ONE, Term
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
 from lemmata.checks.prover.relevance import needed_by, without_known_factors
 from lemmata.checks.prover.sampling import has_points, is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
@@ -33,7 +33,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield Move(lambda plan: plan.rewrite(goal, whole), final=True)
     yield from _equations(goal)
     yield from _idle_extremes(goal)
-    if is_sampled(where) and is_scalar(goal.term) and (needed := needed_by(goal)) != where:
+    if is_over_reals(goal) and (needed := needed_by(goal)) != where:
         general = goal._replace(context=needed)
         yield Move(lambda plan: plan.generalise(goal, general), final=has_points(where) and plausible(general))
     for fact in where.facts if is_sampled(where) else ():

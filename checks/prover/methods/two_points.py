@@ -14,9 +14,7 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
-from lemmata.checks.prover.sampling import (
-    side,
-)
+from lemmata.checks.prover.sampling import side
 from lemmata.checks.prover.sums import (
     Constraint,
     arrays,
