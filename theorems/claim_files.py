@@ -95,16 +95,14 @@ def read_file(path: Path) -> Sequence[Claim | Derivation | Unreadable]:
             return read_manuscript(path, is_markdown=suffix in MARKDOWN_SUFFIXES)
         if suffix in _FOREIGN_SUFFIXES:
             raise InputError(f"{path}: a claim file is .toml, .py, .tex or .md, not {path.suffix}")
-        entries = _read_python(path) if suffix == ".py" else _read_toml(path)
+        entries = (
+            _read_python(path) if suffix == ".py" else [_read_table(table, path) for table in tables_of(path, KEYS)]
+        )
         if not entries:
             raise InputError(f"{path}: the file holds no claim")
     except InputError as error:
         return [Unreadable(str(path), str(path), str(error))]
     return entries
-
-
-def _read_toml(path: Path) -> list[Claim | Derivation | Unreadable]:
-    return [_read_table(table, path) for table in tables_of(path, KEYS)]
 
 
 def _read_table(written: Table, path: Path) -> Claim | Derivation | Unreadable:

@@ -60,16 +60,16 @@ class Chart:
                 for number, row in enumerate(rows := _laws(variable, array)):
                     top = _largest(row)
                     weights = [
-                        _do("exp", moved[place]) if place in moved else terms.divide(x, row[top])
+                        applied("exp", moved[place]) if place in moved else terms.divide(x, row[top])
                         for place, x in enumerate(row, start=number * rows.shape[1])
                     ]
-                    total = _do("+", *weights)
-                    row[:] = [_do("/", weight, total) for weight in weights]
+                    total = applied("+", *weights)
+                    row[:] = [applied("/", weight, total) for weight in weights]
             elif moved:
                 lows, highs = self._ends(variable, point)
                 for place, u in moved.items():
                     x = _placed(u, lows[place], highs[place])
-                    array.flat[place] = _do("floor", _do("+", x, HALF)) if _is_integer(variable) else x
+                    array.flat[place] = applied("floor", applied("+", x, HALF)) if _is_integer(variable) else x
             point = point.with_value(variable.name, array)
         return point if any(map(terms.is_free, coordinates)) else meeting_equations(self.goal, point)
 
@@ -127,7 +127,7 @@ class Chart:
                 yield _Entry(variable, place), above - (0 if high is None else _log(terms.subtract(high, x)))
 
 
-def _do(op: str, *args: Real) -> Real:
+def applied(op: str, *args: Real) -> Real:
     return apply(op, args, extended=False)
 
 
@@ -152,10 +152,10 @@ def _log(x: Real) -> float:
 
 def _placed(u: Real, low: Real, high: Real) -> Real:
     if low is None:
-        return _do("sinh", u) if high is None else _do("-", high, _do("exp", terms.negate(u)))
+        return applied("sinh", u) if high is None else applied("-", high, applied("exp", terms.negate(u)))
     if high is None:
-        return _do("+", low, _do("exp", u))
-    return _do("+", low, _do("/", _do("-", high, low), _do("+", ONE, _do("exp", terms.negate(u)))))
+        return applied("+", low, applied("exp", u))
+    return applied("+", low, applied("/", applied("-", high, low), applied("+", ONE, applied("exp", terms.negate(u)))))
 
 
 def _simple(x: Real, low: Real, high: Real, digits: int, snap: bool) -> Real:

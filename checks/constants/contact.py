@@ -8,6 +8,7 @@ from itertools import islice
 
 from flint import fmpq
 
+from lemmata.checks.constants.charts import applied
 from lemmata.checks.constants.closed_forms import Guess, guess_of
 from lemmata.checks.constants.edge import Edge
 from lemmata.checks.refuter.goal import Goal
@@ -17,7 +18,7 @@ from lemmata.numerics.errors import InputError, UndecidedError
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.normal_form import simplified
-from lemmata.numerics.exact.operations import apply, substitute
+from lemmata.numerics.exact.operations import substitute
 from lemmata.numerics.exact.terms import ONE, ZERO, Real, Term, is_free
 
 _WORK = 500_000
@@ -41,14 +42,10 @@ def _solutions(goal: Goal, point: Point, name: str) -> Iterator[str]:
     value = goal.exactly([point.with_value(name, terms.variable(name))])
     for left in value(goal.left).data.flat[:4]:
         for right in value(goal.right).data.flat[:4]:
-            root = _inverted(_do("-", left, right), ZERO, name)
+            root = _inverted(applied("-", left, right), ZERO, name)
             if type(root) in (fmpq, Term):
                 texts = filter(None, map(formula_text, (simplified(root), root)))
                 yield from sorted((text for text in texts if len(text) <= _LONGEST), key=len)
-
-
-def _do(op: str, *args: Real) -> Real:
-    return apply(op, args, extended=False)
 
 
 def _inverted(term: Real, target: Real, name: str) -> Real:
@@ -60,21 +57,21 @@ def _inverted(term: Real, target: Real, name: str) -> Real:
         return target
     if len(moving) > 1:
         start, end = (substitute(term, {name: x}, extended=False) for x in (ZERO, ONE))
-        return _do("/", _do("-", target, start), _do("-", end, start))
+        return applied("/", applied("-", target, start), applied("-", end, start))
     is_first = term.args[0] is moving[0]
     match term.op:
         case "+":
-            target = _do("-", target, _do("+", *fixed))
+            target = applied("-", target, applied("+", *fixed))
         case "*":
-            target = _do("/", target, fixed[0])
+            target = applied("/", target, fixed[0])
         case "/":
-            target = _do("*", target, fixed[0]) if is_first else _do("/", fixed[0], target)
+            target = applied("*", target, fixed[0]) if is_first else applied("/", fixed[0], target)
         case "^" if is_first:
-            target = _do("^", target, _do("/", ONE, fixed[0]))
+            target = applied("^", target, applied("/", ONE, fixed[0]))
         case "^":
-            target = _do("/", _do("log", target), _do("log", fixed[0]))
+            target = applied("/", applied("log", target), applied("log", fixed[0]))
         case "exp" | "log":
-            target = _do("log" if term.op == "exp" else "exp", target)
+            target = applied("log" if term.op == "exp" else "exp", target)
         case _:
             return None
     return _inverted(moving[0], target, name)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 import sympy
@@ -15,6 +14,7 @@ from lemmata.checks.constants.answer import Best, Question
 from lemmata.checks.constants.family import checked_name, ranges_without
 from lemmata.checks.constants.readable import readable
 from lemmata.checks.constants.stationary import candidates
+from lemmata.checks.output.notation import joined
 from lemmata.checks.results import Result
 from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.searches import searched
@@ -26,13 +26,10 @@ from lemmata.numerics.core.writing import Writer, hidden_constants
 from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError, UndecidedError
 from lemmata.numerics.formulas.declarations import Interval, Variable
-from lemmata.numerics.formulas.parse import (
-    INFINITE_ENDS,
-    parse_definition,
-)
+from lemmata.numerics.formulas.parse import INFINITE_ENDS, parse_definition
 from lemmata.numerics.formulas.printing import range_text, to_text
 from lemmata.numerics.formulas.to_sympy import to_sympy
-from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation, Solve, conjuncts, number, substitute
+from lemmata.numerics.formulas.tree import Call, Name, Node, Relation, Solve, conjuncts, number, substitute
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
 
@@ -195,24 +192,20 @@ def _verdict(task: _Task, place: Node | None, value: Node) -> tuple[Result, Node
             if not (closed and pair[0] == pair[1]) and pair[0] not in INFINITE_ENDS and pair[1] not in INFINITE_ENDS
         ]
         attained = Relation((substitute(task.objective, {task.variable: place}), value), ("==",))
-        elementary = _about(task, _all_of(*task.conditions, bound, *inside, attained), tuned)
+        elementary = _about(task, joined("and", [*task.conditions, bound, *inside, attained]), tuned)
         if _survives(elementary):
             result = quick_proof(elementary, _PROOF_WORK) or _with_infimum(_about(task, equation), task)
             result = result or _checked(elementary)
             return (result, place) if result else None
     # An infimum is over an open interval, so an end that is included needs the bound too.
     is_open = not (interval.low_closed or interval.high_closed)
-    claim = _about(task, equation) if is_open else _about(task, _all_of(equation, bound), tuned)
+    claim = _about(task, equation) if is_open else _about(task, joined("and", [equation, bound]), tuned)
     result = _checked(claim) if _survives(claim) else None
     if result and place and place not in (interval.low, interval.high):
         result = replace(
             result, note=f"it is reached at {to_text(place)} where that lies in the range of {task.variable}"
         )
     return (result, None) if result else None
-
-
-def _all_of(*conditions: Node) -> Node:
-    return reduce(lambda a, b: Operation((a, b), "and"), conditions)
 
 
 def _with_infimum(equation: Claim, task: _Task) -> Result | None:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 import sympy
 
+from lemmata.checks.output.notation import power_of, quotient
 from lemmata.numerics.formulas.from_sympy import from_sympy
-from lemmata.numerics.formulas.tree import Call, Node, Operation, number, substitute
+from lemmata.numerics.formulas.tree import Node, Operation, substitute
 
 
 def readable(x: Any) -> Node:
@@ -41,19 +42,10 @@ def _product(x: Any) -> Node:
         if any(base.is_Number for base, _ in roots):
             radicand, weight = radicand * weight**2, sympy.sign(weight)
         powers = [*[pair for pair in powers if pair not in roots], (radicand, sympy.S.Half)]
-    above, below = ([] if whole == 1 else [number(whole)] for whole in (abs(int(weight.p)), int(weight.q)))
-    above += [_power(base, power) for base, power in powers if power > 0]
-    below += [_power(base, -power) for base, power in powers if power < 0]
-    above = above or [number(1)]
-    above[0] = Operation((above[0],), "neg") if weight < 0 else above[0]
-    return Operation((_joined(above), _joined(below)), "/") if below else _joined(above)
+    above = [power_of(readable(base), _fraction(power)) for base, power in powers if power > 0]
+    below = [power_of(readable(base), _fraction(-power)) for base, power in powers if power < 0]
+    return quotient(_fraction(weight), above, below)
 
 
-def _power(base: Any, power: Any) -> Node:
-    if power == sympy.S.Half:
-        return Call((readable(base),), "sqrt")
-    return readable(base) if power == 1 else Operation((readable(base), from_sympy(power)), "^")
-
-
-def _joined(factors: Sequence[Node]) -> Node:
-    return reduce(lambda a, b: Operation((a, b), "*"), factors)
+def _fraction(x: Any) -> Fraction:
+    return Fraction(int(x.p), int(x.q))

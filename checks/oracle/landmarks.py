@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import types
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice, pairwise
 from typing import Any
 
@@ -50,7 +50,7 @@ def code_constants(function: Any) -> list[float]:
     """The numbers in a function, in what it refers to, and in the Python functions that it calls: its thresholds."""
     found: list[float] = []
     pending, seen = [(function, 0)], set()
-    for item, depth in islice(_draining(pending), _MOST_OBJECTS):
+    for item, depth in islice(pending, _MOST_OBJECTS):  # It grows as it is read.
         if isinstance(item, int | float | np.floating | np.integer):
             found += [] if isinstance(item, int) and item.bit_length() > 1_000 else [float(item)]
         elif id(item) not in seen and depth <= _DEEPEST_CALL:
@@ -66,11 +66,6 @@ def around(constants: Iterable[float]) -> list[float]:
     for c in sizes:
         derived += [1 - c, 1 + c, math.sqrt(c), 1 / c, math.log(c), math.exp(-c), 2 * c, c / 2]
     return [abs(x) for x in derived if math.isfinite(x)]
-
-
-def _draining(queue: list[Any]) -> Iterator[Any]:
-    while queue:
-        yield queue.pop(0)
 
 
 def _parts(item: Any) -> list[Any]:

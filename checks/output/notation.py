@@ -14,8 +14,9 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import remembered
-from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.numerics.errors import shorten
+from lemmata.numerics.exact.terms import fraction
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
 
@@ -36,12 +37,24 @@ def goal_text(goal: Goal) -> str:
     return f"{shorten(claim, 200)} where {shorten(where, 300)}" if where else shorten(claim, 200)
 
 
-def _number(value: fmpq) -> Node:
-    return number(Fraction(int(value.p), int(value.q)))
-
-
-def _joined(operator: str, nodes: Iterable[Node]) -> Node:
+def joined(operator: str, nodes: Iterable[Node]) -> Node:
     return reduce(lambda a, b: Operation((a, b), operator), nodes)
+
+
+def power_of(base: Node, exponent: Fraction) -> Node:
+    if exponent == Fraction(1, 2):
+        return Call((base,), "sqrt")
+    return base if exponent == 1 else Operation((base, number(exponent)), "^")
+
+
+def quotient(scale: Fraction, above: list[Node], below: list[Node]) -> Node:
+    """scale·Π above/Π below, with the sign on the first factor, and no needless 1."""
+    if abs(scale.numerator) != 1 or not above:
+        above = [number(abs(scale.numerator)), *above]
+    if scale.denominator != 1:
+        below = [number(scale.denominator), *below]
+    top = joined("*", [Operation((above[0],), "neg"), *above[1:]] if scale < 0 else above)
+    return Operation((top, joined("*", below)), "/") if below else top
 
 
 @remembered
@@ -50,7 +63,7 @@ def formula(term: Term) -> Node:
         return Name("…")
     match term.op:
         case "number":
-            return _number(term.data[0])
+            return number(fraction(term.data[0]))
         case "real" | "integer":
             return Name(term.data[0])
         case "entry" | "integer entry":
@@ -102,27 +115,23 @@ def _sum(term: Term) -> Node:
 def _product(scale: fmpq, term: Term) -> Node:
     parts = terms.factors(term)[1]
     exponent = terms.added(base.args[0] * power for base, power in parts if base.op == "exp")
-    above, below = ([] if whole == 1 else [number(whole)] for whole in (abs(int(scale.p)), int(scale.q)))
-    for base, power in sorted(
-        parts,
-        key=lambda part: (
-            bool(part[0].free),
-            part[0].op in FUNCTIONS,
-            part[0].size,
-            term_text(part[0]) if part[0].size < 3 and part[0].op != "exp" else "",
-        ),
-    ):
+    above, below = list[Node](), list[Node]()
+    for base, power in sorted(parts, key=lambda part: _factor_order(part[0])):
         if base.op != "exp":
-            size, node = abs(power), formula(base)
-            node = (
-                node if size == 1 else Call((node,), "sqrt") if size == HALF else Operation((node, _number(size)), "^")
-            )
-            (above if power > 0 else below).append(node)
+            (above if power > 0 else below).append(power_of(formula(base), fraction(abs(power))))
     if exponent is not ZERO:
         above.append(Name("E") if exponent is ONE else Call((formula(exponent),), "exp"))
-    above = above or [number(1)]
-    above[0] = Operation((above[0],), "neg") if scale < 0 else above[0]
-    return Operation((_joined("*", above), _joined("*", below)), "/") if below else _joined("*", above)
+    return quotient(fraction(scale), above, below)
+
+
+def _factor_order(base: Term) -> tuple[bool, bool, int, str]:
+    """Constants before variables, and functions last."""
+    return (
+        bool(base.free),
+        base.op in FUNCTIONS,
+        base.size,
+        term_text(base) if base.size < 3 and base.op != "exp" else "",
+    )
 
 
 def _cases(term: Term) -> Node:
@@ -150,7 +159,7 @@ def relation(term: Term, signs: Signs) -> Node:
                 both = relation(test, guard), relation(taken, signs)
                 return both[0] if taken is sure else Operation(both, "and")
             if left is sure and taken is not failing:
-                return _joined("or", [relation(test, sg.other(guard)), relation(taken, signs)])
+                return joined("or", [relation(test, sg.other(guard)), relation(taken, signs)])
     if signs in (sg.NEVER, sg.ANY):
         return Relation((number(0), number(0)), ("<" if signs == sg.NEVER else "==",))
     constant, parts = terms.summands(term)

@@ -30,7 +30,7 @@ _RESOURCES = 400_000
 
 def is_empty(goal: Goal) -> tuple[bool, Point | None]:
     """Whether the domain is shown to be empty; and if not, perhaps a point to try."""
-    declared = [variable for variable in (*goal.sizes, *goal.variables) if isinstance(variable.domain, Interval)]
+    declared = [variable for variable in goal.statement.declared if isinstance(variable.domain, Interval)]
     scalars = {variable.name for variable in declared if not variable.shape}
     # An array stands for one of its entries in its own range, and nowhere else.
     ranges = [(node, scalars | {variable.name}) for variable in declared for node in goal.statement.in_range(variable)]
@@ -61,7 +61,7 @@ def is_empty(goal: Goal) -> tuple[bool, Point | None]:
         for condition in conditions:
             relaxation.solver.add(relaxation.truth(condition))
     answer = relaxation.solver.check()
-    if answer != z3.sat or goal.claim.over or len(scalars) < len(goal.sizes) + len(goal.variables):
+    if answer != z3.sat or goal.claim.over or len(scalars) < len(goal.statement.declared):
         return answer == z3.unsat, None
     found = {
         name: _rational(relaxation.solver.model().eval(x, model_completion=True))

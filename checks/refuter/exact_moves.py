@@ -125,7 +125,7 @@ def polished(goal: Goal, outcome: Outcome) -> Iterator[Outcome]:
             around = outcomes(goal, [outcome.point.with_value(variable.name, x + side * step) for side in (-1, 1)])
             yield from around
             with ctx.workprec(12 * digits + 64):
-                before, here, after = (_slack(goal, found) for found in (around[0], outcome, around[1]))
+                before, here, after = (_slack(found) for found in (around[0], outcome, around[1]))
                 bend = before + after - 2 * here
                 move = (before - after) / (2 * bend)
             if bend > 0 and move.is_finite() and 1e-200 < abs(move) < 1e200:
@@ -133,10 +133,10 @@ def polished(goal: Goal, outcome: Outcome) -> Iterator[Outcome]:
                 (trial,) = outcomes(goal, [outcome.point.with_value(variable.name, target)])
                 yield trial
                 with ctx.workprec(12 * digits + 64):
-                    outcome = trial if _slack(goal, trial) < here else outcome
+                    outcome = trial if _slack(trial) < here else outcome
 
 
-def _slack(goal: Goal, outcome: Outcome) -> arb:
+def _slack(outcome: Outcome) -> arb:
     if outcome.kind != "holds" or not np.isfinite(outcome.closeness):
         return arb("nan")
     return abs(ball(terms.subtract(outcome.right, outcome.left), ctx.prec))

@@ -37,13 +37,11 @@ def tidy(x: fmpq, anchor: Real, tolerance: float) -> Real:
     return min(terms.add(anchor, decimal), simplest_between(x - margin, x + margin), key=complexity)
 
 
-def tidy_law(weights: np.ndarray, tolerance: float) -> np.ndarray:
-    """A simple distribution near these floats, with the same zeros."""
-    return tidy_laws(weights, weights.ndim, tolerance)
-
-
 def tidy_laws(weights: np.ndarray, axes: int, tolerance: float) -> np.ndarray:
-    """The same for each distribution on the last `axes` axes. Those with the same entries are rounded once."""
+    """A simple distribution near each one on the last `axes` axes, with the same zeros.
+
+    Those with the same entries are rounded once.
+    """
     rows = weights.reshape(-1, math.prod(weights.shape[-axes:]))
     METER.spend(20 * len(rows) + 0.1 * rows.size)
     order, result = np.argsort(rows, axis=1, kind="stable"), np.empty(rows.shape, dtype=object)
@@ -168,7 +166,7 @@ class Rounder:
         return number(x if exact_place == place else exact_place + (x - place), anchor)
 
     def problem(self, problems: Problems, tolerance: float) -> Problem:
-        joint = tidy_law(problems.joint[0], tolerance).tolist()
+        joint = tidy_laws(problems.joint[0], 2, tolerance).tolist()
         hypotheses = tidy_laws(problems.hypotheses[0], 1, tolerance).tolist()
         n, rule, posterior = problems.shape.n, problems.rule[0], problems.posterior[0]
         METER.spend(4 * problems.hypotheses.size + 8 * posterior.size)

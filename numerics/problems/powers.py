@@ -1,6 +1,8 @@
 """Products over the cells of a factor that depends on the cell's count, such as a sample's probability."""
 
 from functools import cached_property
+from itertools import accumulate, repeat
+from operator import mul
 
 import numpy as np
 from flint import arb
@@ -45,7 +47,4 @@ class CountProduct:
 
 
 def successive_powers(base: arb, n: int) -> list[arb]:
-    powers = [arb(1)]
-    for _ in range(n):
-        powers.append(powers[-1] * base)
-    return powers
+    return list(accumulate(repeat(base, n), mul, initial=arb(1)))

@@ -98,7 +98,7 @@ class Printer:
             case Operation((left, right), "*"):
                 return self._product(left, right, last)
             case Operation((top, bottom), "/"):
-                return self._quotient(node, top, bottom, last)
+                return self._quotient(node, top, bottom)
             case Operation((base, exponent), "^"):
                 return self._power(base, exponent)
             case Array(items):
@@ -193,7 +193,7 @@ class Printer:
     def _is_slashed(self, node: Node) -> bool:
         return self.compact or _estimate(node.children[0]) > WIDEST_PIECE or _estimate(node.children[1]) > WIDEST_PIECE
 
-    def _quotient(self, node: Node, top: Node, bottom: Node, last: bool) -> Box:
+    def _quotient(self, node: Node, top: Node, bottom: Node) -> Box:
         if self._is_slashed(node):
             level = _FACTOR if _operator(_plain(top)) == "/" else _PRODUCT
             return (

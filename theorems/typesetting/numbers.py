@@ -5,7 +5,7 @@ from typing import Any
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.evaluation.evaluate import as_formula
 from lemmata.theorems.manuscripts.setting import Setting
-from lemmata.theorems.typesetting.boxes import Box
+from lemmata.theorems.typesetting.boxes import Box, box
 from lemmata.theorems.typesetting.formulas import Printer
 
 
@@ -15,3 +15,7 @@ def value_box(value: Any) -> Box:
         shown = Printer(Setting(), compact=True).quantity(as_formula(value))
     # Only a formula that is read back needs the comma that tells a list of one from a bracket.
     return Box(tuple(piece for piece in shown.pieces if piece.text != ","), shown.height)
+
+
+def assignment(printer: Printer, name: str, value: Any) -> Box:
+    return printer.name(name) + box(" = ", 1.35) + value_box(value)

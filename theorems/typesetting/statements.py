@@ -48,7 +48,7 @@ def ranges_in_text(claim: Claim, text: str) -> str:
     """Other ranges for a claim's variables."""
     with deep_recursion():
         printer = Printer(presented(claim.meaning).setting, compact=True)
-        return _series([inline(part) for part in range_boxes(parse_range(text), printer)])
+        return series([inline(part) for part in range_boxes(parse_range(text), printer)])
 
 
 def notebook_formula(claim: Claim) -> str:
@@ -112,15 +112,15 @@ def _hypotheses(claim: Claim, shown: Presentation, printer: Printer) -> list[str
     givens = [in_text(small.formula(given), printer.formula(given)) for given in shown.givens]
     parts = ["On the given learning problem,"] if claim.problem else []
     if ranges:
-        parts.append(f"{'for' if parts else 'For'} all {_series(ranges)}{'' if givens else ','}")
+        parts.append(f"{'for' if parts else 'For'} all {series(ranges)}{'' if givens else ','}")
     if givens:
-        parts.append(f"{'such that' if ranges else 'if' if parts else 'If'} {_series(givens)},")
+        parts.append(f"{'such that' if ranges else 'if' if parts else 'If'} {series(givens)},")
     sentence = " ".join(parts).replace("\\end{align*},", "\\end{align*}")
     return [sentence if shown.holds else sentence.removesuffix(",") + "."] if parts else []
 
 
-def _series(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+def series(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def in_text(small: Box, large: Box) -> str:
@@ -178,7 +178,7 @@ def definitions(opening: str, lets: Sequence[Definition | Clause], printer: Prin
         return []
     short = [definition_box(let, replace(printer, compact=True)) for let in lets]
     if all(part.width <= _WIDEST_INLINE for part in short):
-        return [f"{opening} {_series([inline(part) for part in short])}."]
+        return [f"{opening} {series([inline(part) for part in short])}."]
     rows = []
     for place, let in enumerate(lets, start=1):
         whole = definition_box(let, printer) + box("." if place == len(lets) else ",", 0.3)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from lemmata.checks.refuter.goal import Goal
@@ -16,10 +15,11 @@ from lemmata.numerics.exact.terms import Failure, is_free
 from lemmata.numerics.formulas.parse import decimal_value
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.typesetting.boxes import box, inline
+from lemmata.theorems.typesetting.boxes import inline
 from lemmata.theorems.typesetting.formulas import Printer
-from lemmata.theorems.typesetting.numbers import value_box
+from lemmata.theorems.typesetting.numbers import assignment, value_box
 from lemmata.theorems.typesetting.presentation import presented
+from lemmata.theorems.typesetting.statements import series
 
 _DIGITS = (4, 8, 16, 32)
 _WORK = 2_000_000
@@ -28,14 +28,10 @@ _LEARNERS = {"erm": "maximum likelihood, with ties split evenly", "gibbs": "the 
 
 def point(claim: Claim, witness: Mapping[str, Any]) -> str:
     """'x = 1/2 and n = 3', with any learning problem."""
-    printer = replace(Printer(presented(claim.meaning).setting), compact=True)
-    parts = [
-        inline(printer.name(name) + box(" = ", 1.35) + value_box(value))
-        for name, value in witness.items()
-        if not isinstance(value, dict)
-    ]
+    printer = Printer(presented(claim.meaning).setting, compact=True)
+    parts = [inline(assignment(printer, name, value)) for name, value in witness.items() if not isinstance(value, dict)]
     parts += [problem(value) for value in witness.values() if isinstance(value, dict)]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return series(parts)
 
 
 def problem(table: Mapping[str, Any]) -> str:

@@ -17,7 +17,7 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.theorems.manuscripts.sets import REALS
 from lemmata.theorems.typesetting.boxes import Box, box, inline
 from lemmata.theorems.typesetting.formulas import Printer
-from lemmata.theorems.typesetting.numbers import value_box
+from lemmata.theorems.typesetting.numbers import assignment, value_box
 from lemmata.theorems.typesetting.presentation import presentation
 from lemmata.theorems.typesetting.statements import LINE, definitions
 
@@ -65,13 +65,12 @@ def table(formula: Any, at: Mapping[Any, Any], digits: int, rounding: str) -> st
         printer = Printer(shown.setting)
         small = replace(printer, compact=True)
 
-        def assigned(name: str, value: str) -> Box:
-            return small.name(name) + box(" = ", 1.35) + value_box(value)
-
         assert shown.holds
-        heads = [assigned(*next(iter(column.items()))) if column else box("\\text{value}", 2.5) for column in columns]
+        heads = [assignment(small, name, value) for name in across for value in grid[name]] or [
+            box("\\text{value}", 2.5)
+        ]
         rows = [[small.name(down), *heads], *[[value_box(value), *row] for value, row in zip(grid[down], cells)]]
-        where = "".join(f", {inline(assigned(*pair))}" for pair in fixed.items()).replace(",", " at", 1)
+        where = "".join(f", {inline(assignment(small, *pair))}" for pair in fixed.items()).replace(",", " at", 1)
         subject = inline(small.quantity(shown.holds))
         caption = f"Values of {subject}{where}, rounded {rounding} to {digits} significant {plural('digit', digits)}."
         text = [

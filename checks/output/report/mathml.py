@@ -11,9 +11,9 @@ from markupsafe import Markup
 from lemmata.checks.output.report.elements import math_element
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.typesetting.boxes import Box, box, lines
+from lemmata.theorems.typesetting.boxes import Box, lines
 from lemmata.theorems.typesetting.formulas import Printer, sign
-from lemmata.theorems.typesetting.numbers import value_box
+from lemmata.theorems.typesetting.numbers import assignment
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import definition_box, range_boxes
 
@@ -51,7 +51,7 @@ def point(claim: Claim, values: Mapping[str, Any]) -> list[Markup]:
     """An equation for each variable. A long value is left as text, which wraps."""
     printer = Printer(presented(claim.meaning).setting, compact=True)
     return [
-        formula(printer.name(name) + box(" = ", 1.35) + value_box(value))
+        formula(assignment(printer, name, value))
         if len(str(value)) <= _LONGEST_VALUE
         else Markup("<code>{} = {}</code>").format(name, str(value).replace("'", ""))
         for name, value in values.items()
