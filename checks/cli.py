@@ -11,6 +11,7 @@ import typer
 from lemmata.checks import commands
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.files import INPUTS
+from lemmata.theorems.verdicts import Verdict
 
 for _module in iter_modules(commands.__path__):
     import_module(f"{commands.__name__}.{_module.name}")
@@ -33,7 +34,8 @@ def run(arguments: list[str]) -> int:
     if "--json" in arguments:
         from lemmata.checks.output.as_json import print_document
 
-        print_document([{"id": "lemmata", "verdict": "error", "statement": " ".join(arguments), "reason": reason}])
+        entry = {"id": "lemmata", "verdict": Verdict.ERROR, "statement": " ".join(arguments), "reason": reason}
+        print_document([entry])
     else:
         print(f"error: {reason}", file=sys.stderr)
     return 2

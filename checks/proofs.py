@@ -18,6 +18,7 @@ from lemmata.checks.runner.requests import Task, Typed
 from lemmata.checks.runner.true_range_task import with_true_range
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.files import read_text, write_text
+from lemmata.theorems.verdicts import Verdict
 
 if TYPE_CHECKING:
     from lemmata.theorems.claim import Claim
@@ -54,13 +55,13 @@ def verify(*certificates: Mapping[str, Any] | str | PathLike[str], timeout: floa
 
 def _verified(source: Mapping[str, Any] | str | PathLike[str], pool: Pool, timeout: float) -> Result:
     name = str(source.get("id", "certificate")) if isinstance(source, Mapping) else str(source)
-    failure = Result(id=name, verdict="error", statement="", reason="")
+    failure = Result(id=name, verdict=Verdict.ERROR, statement="", reason="")
     try:
         certificate = dict(source) if isinstance(source, Mapping) else _loaded(Path(source))
     except InputError as error:
         return replace(failure, reason=str(error))
     result = pool.result(Task("runner.verification", "verdict_on", (certificate, name)), timeout, failure)
-    return result if result.verdict == "proved" else replace(result, verdict="error")
+    return result if result.verdict == Verdict.PROVED else replace(result, verdict=Verdict.ERROR)
 
 
 def _loaded(path: Path) -> Any:

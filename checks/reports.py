@@ -27,6 +27,7 @@ from lemmata.numerics.problems.problem import Problem, as_problem
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import skipped_displays
+from lemmata.theorems.verdicts import Verdict
 
 PAGE, UNFINISHED_PAGE = "index.html", "interrupted.html"
 _USUAL_TIMEOUT = 10
@@ -115,7 +116,7 @@ def _illustrate(
     """What is false is drawn first, so that the limit on plots never falls on it before the rest."""
     table = example.to_dict()
     wanted = [(card, request) for card in cards if (request := card.illustration(table))]
-    wanted.sort(key=lambda pair: pair[0].result.verdict != "refuted")
+    wanted.sort(key=lambda pair: pair[0].result.verdict != Verdict.REFUTED)
     for card, _ in wanted[limits.PLOTTED_CLAIMS :]:
         card.no_plot = f"a report plots at most {limits.PLOTTED_CLAIMS:,} claims"
     wanted = wanted[: limits.PLOTTED_CLAIMS]

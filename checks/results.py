@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from lemmata.numerics.errors import shorten
+from lemmata.theorems.verdicts import Verdict
 
 if TYPE_CHECKING:
     from lemmata.theorems.claim import Claim
@@ -15,12 +16,12 @@ VERSION = 1
 # The characters of a witness that a line of output shows.
 LONGEST_WITNESS = 400
 # What is said of the conclusion of a chain in which a step fails, by its own verdict.
-CONCLUSIONS = {
-    "proved": "is proved all the same",
-    "checked": "survives the search",
-    "refuted": "fails too",
-    "error": "is undefined",
-    "undecided": "is undecided",
+CONCLUSIONS: dict[str, str] = {
+    Verdict.PROVED: "is proved all the same",
+    Verdict.CHECKED: "survives the search",
+    Verdict.REFUTED: "fails too",
+    Verdict.ERROR: "is undefined",
+    Verdict.UNDECIDED: "is undecided",
 }
 
 
@@ -55,7 +56,7 @@ class Result:
 
     @property
     def as_expected(self) -> bool:
-        return self.verdict == self.expect or (self.verdict, self.expect) == ("proved", "checked")
+        return self.verdict == self.expect or (self.verdict, self.expect) == (Verdict.PROVED, Verdict.CHECKED)
 
     def without_certificates(self) -> Result:
         """A long run keeps its results, but not what would fill its memory."""
@@ -72,6 +73,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """All but the certificate, which is a document of its own."""
         entry = {key.name: getattr(self, key.name) for key in fields(self) if key.name != "certificate"}
+        entry["verdict"] = str(self.verdict)  # A writer of YAML, say, takes no subclass of str.
         entry["steps"] = self.steps and [step.to_dict() for step in self.steps]
         entry["conclusion"] = self.conclusion and self.conclusion.to_dict()
         return {key: value for key, value in entry.items() if value is not None}
@@ -83,9 +85,9 @@ def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Resul
         "expect": claim.expect,
         "source": claim.source,
         "note": claim.note,
-        "extended": (verdict != "stated" and claim.meaning.extended) or None,
+        "extended": (verdict != Verdict.STATED and claim.meaning.extended) or None,
     }
-    finding = claim.finding if verdict == "refuted" else None
+    finding = claim.finding if verdict == Verdict.REFUTED else None
     return Result(
         id=claim.name, verdict=verdict, statement=claim.statement, reason=reason, finding=finding, **facts, **details
     )
@@ -94,6 +96,11 @@ def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Resul
 def plural(noun: str, count: int) -> str:
     """The noun as it stands after that number."""
     return noun if count == 1 else f"{noun}s"
+
+
+def numbers_with(verdict: Verdict, steps: Iterable[Result]) -> list[str]:
+    """Of the steps that have that verdict, counted from 1."""
+    return [str(number) for number, step in enumerate(steps, start=1) if step.verdict == verdict]
 
 
 def point_text(witness: dict[str, Any], longest: int) -> str:
@@ -108,7 +115,7 @@ def point_text(witness: dict[str, Any], longest: int) -> str:
 
 def grounds(result: Result) -> str:
     """The reason, after the point of a counterexample."""
-    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == "refuted" else ""
+    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == Verdict.REFUTED else ""
     return f"at {point}: {result.reason}" if point else result.reason
 
 
@@ -120,12 +127,12 @@ def exit_status(results: Iterable[Result], strict: bool = False) -> int:
 def _status(result: Result, strict: bool) -> int:
     if result.as_expected:
         return 0
-    if result.verdict == "error":
+    if result.verdict == Verdict.ERROR:
         return 2
-    if result.verdict in ("refuted", "not-reproduced"):
+    if result.verdict in (Verdict.REFUTED, Verdict.NOT_REPRODUCED):
         return 1
-    if result.verdict == "undecided" or (result.verdict, result.expect) == ("checked", "proved"):
+    if result.verdict == Verdict.UNDECIDED or (result.verdict, result.expect) == (Verdict.CHECKED, Verdict.PROVED):
         return 3
     if result.expect:
         return 1
-    return 3 if strict and result.verdict == "checked" else 0
+    return 3 if strict and result.verdict == Verdict.CHECKED else 0

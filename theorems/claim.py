@@ -19,9 +19,9 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.numerics.problems.problem import Problem, as_problem
 from lemmata.theorems.library import library
+from lemmata.theorems.verdicts import Verdict
 
 ALL_PROBLEMS = "learning problems"
-VERDICTS = ("proved", "refuted", "checked", "undecided", "error", "reproduced", "not-reproduced", "stated")
 STATED = ("definition", "assumption", "informal", "experiment")
 FINDINGS = ("error", "assumption", "asymptotic", "convention")
 MOST_EFFORT = 1_000
@@ -54,7 +54,7 @@ class Claim:
         proof: str | Sequence[str] = (),
         effort: float = 1,
     ) -> None:
-        self.expect, self.stated = _choice("expect", expect, VERDICTS), _choice("stated", stated, STATED)
+        self.expect, self.stated = _choice("expect", expect, list(Verdict)), _choice("stated", stated, STATED)
         self.over, self.finding = _choice("over", over, (ALL_PROBLEMS,)), _choice("finding", finding, FINDINGS)
         self.note, self.source, self.says = _text("note", note), _text("source", source), _text("says", says)
         self.proof = _texts("proof", proof)

@@ -6,6 +6,8 @@ Nothing here makes a Claim. The library is read from the sections, and a Claim n
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from lemmata.theorems.verdicts import Verdict
+
 PROBLEMS = "learning problems"
 
 
@@ -40,25 +42,25 @@ class Section:
         """A function that any formula may use. It has no value where `given` fails."""
         self.functions.append(Function(f"{equation} given {given}" if given else equation, keywords or {}))
 
-    def theorem(self, name: str, effort: float = 0.4, expect: str = "checked", **keys: Any) -> None:
+    def theorem(self, name: str, effort: float = 0.4, expect: str = Verdict.CHECKED, **keys: Any) -> None:
         """A main result, which gets the longer search."""
         self._add(name, effort=effort, expect=expect, **keys)
 
     def fact(self, name: str, effort: float = 0.1, **keys: Any) -> None:
         """An identity, a side remark or a step of a proof, to which the search finds no counterexample."""
-        self._add(name, effort=effort, expect="checked", **keys)
+        self._add(name, effort=effort, expect=Verdict.CHECKED, **keys)
 
     def proved(self, name: str, effort: float = 0.1, **keys: Any) -> None:
         """A fact that the prover proves."""
-        self._add(name, effort=effort, expect="proved", **keys)
+        self._add(name, effort=effort, expect=Verdict.PROVED, **keys)
 
     def refuted(self, name: str, finding: str, witness: Mapping[str, Any], **keys: Any) -> None:
         """A statement that fails at `witness`."""
-        self._add(name, expect="refuted", finding=finding, witness=witness, **keys)
+        self._add(name, expect=Verdict.REFUTED, finding=finding, witness=witness, **keys)
 
     def stated(self, name: str, **keys: Any) -> None:
         """What is recorded and not checked."""
-        self._add(name, expect="stated", **keys)
+        self._add(name, expect=Verdict.STATED, **keys)
 
     def _add(self, name: str, at: str | None = None, source: str | None = None, **keys: Any) -> None:
         self.statements.append({"name": name, "source": source or self.cite(name, at), **keys})

@@ -12,8 +12,9 @@ import sympy
 import z3
 
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.verdicts import Verdict
 
-Peer = Callable[[Claim], str]
+Peer = Callable[[Claim], Verdict]
 
 
 def within(seconds: float, peer: Peer, claim: Claim) -> tuple[str, float]:
@@ -24,20 +25,20 @@ def within(seconds: float, peer: Peer, claim: Claim) -> tuple[str, float]:
     process = processes.Process(target=_answer, args=(peer, claim, theirs), daemon=True)
     process.start()
     try:
-        return ours.recv() if ours.poll(seconds) else ("undecided", seconds)
+        return ours.recv() if ours.poll(seconds) else (Verdict.UNDECIDED, seconds)
     finally:
         process.kill()
         process.join()
 
 
 def _answer(peer: Peer, claim: Claim, pipe: Any) -> None:
-    start, verdict = time.perf_counter(), "undecided"
+    start, verdict = time.perf_counter(), Verdict.UNDECIDED
     with suppress(Exception):
         verdict = peer(claim)
     pipe.send((verdict, time.perf_counter() - start))
 
 
-def by_sympy(claim: Claim) -> str:
+def by_sympy(claim: Claim) -> Verdict:
     """Assumptions and `simplify`; then, in one variable, `solveset` and `minimum`."""
     relation, hypotheses = claim.to_sympy(), claim.sympy_hypotheses()
     domains = {
@@ -50,17 +51,17 @@ def by_sympy(claim: Claim) -> str:
     strict = isinstance(relation, sympy.StrictLessThan | sympy.StrictGreaterThan)
     simple = sympy.simplify(margin.subs(symbols))
     if simple.is_zero if equation else simple.is_positive if strict else simple.is_nonnegative:
-        return "proved"
+        return Verdict.PROVED
     if len(domains) > 1 or equation:
-        return "undecided"
+        return Verdict.UNDECIDED
     ((x, domain),) = domains.items()
     margin = margin.subs(x, x := sympy.Symbol(x.name, real=True))
     with suppress(Exception):
         failing = sympy.solveset(margin <= 0 if strict else margin < 0, x, domain)
         if not failing.has(sympy.ConditionSet):
-            return "proved" if failing.is_empty else "refuted"
+            return Verdict.PROVED if failing.is_empty else Verdict.REFUTED
     least = sympy.minimum(margin, x, domain)
-    return "refuted" if least < 0 else "undecided" if strict and least == 0 else "proved"
+    return Verdict.REFUTED if least < 0 else Verdict.UNDECIDED if strict and least == 0 else Verdict.PROVED
 
 
 def _with_its_sign(name: str, domain: Any) -> Any:
@@ -69,7 +70,7 @@ def _with_its_sign(name: str, domain: Any) -> Any:
     return sympy.Symbol(name, real=True)
 
 
-def by_z3(claim: Claim) -> str:
+def by_z3(claim: Claim) -> Verdict:
     """Z3 has no exp or log, so each is an unknown, and a model with one in it refutes nothing."""
     solver = z3.Solver()
     unknowns: dict[Any, Any] = {}
@@ -94,7 +95,9 @@ def by_z3(claim: Claim) -> str:
 
     solver.add(*map(encoded, claim.sympy_hypotheses()), z3.Not(encoded(claim.to_sympy())))
     answer = solver.check()
-    return "proved" if answer == z3.unsat else "refuted" if answer == z3.sat and not unknowns else "undecided"
+    if answer == z3.unsat:
+        return Verdict.PROVED
+    return Verdict.REFUTED if answer == z3.sat and not unknowns else Verdict.UNDECIDED
 
 
 _RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}

@@ -19,6 +19,7 @@ from lemmata.checks.oracle.report import Audit
 from lemmata.checks.oracle.space import Point, Space
 from lemmata.checks.oracle.specification import Specification
 from lemmata.checks.oracle.subject import Subject
+from lemmata.theorems.verdicts import Verdict
 
 GROUPS = {"published": PUBLISHED, "planted": PLANTED, "sound": SOUND}
 # The peer's samples lie within this distance of 0 where a range is unbounded, and its vectors have this length.
@@ -87,14 +88,14 @@ def _measured(group: str, case: Case, effort: float) -> dict[str, Any]:
     return {
         "name": case.name,
         "group": group,
-        "oracle": result.verdict == "refuted",
+        "oracle": result.verdict == Verdict.REFUTED,
         "allclose": is_flagged,
         "faults": [fault["kind"] for fault in result.faults],
         "inputs": inputs,
         "scalar": len(space.variables) == 1 and not space.variables[0].shape,
         "seconds": round(seconds, 2),
         "cpu_seconds": round(cpu_seconds, 2),
-        "agrees": result.verdict in ("refuted", "checked") and _agrees(case, space, result),
+        "agrees": result.verdict in (Verdict.REFUTED, Verdict.CHECKED) and _agrees(case, space, result),
     }
 
 

@@ -11,6 +11,7 @@ from lemmata.checks.benchmarks._prover_peers import PEERS, within
 from lemmata.checks.runner.run import check
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import load_claims
+from lemmata.theorems.verdicts import Verdict
 
 CLAIMS = Path(__file__).with_name("inequalities.toml")
 
@@ -27,7 +28,7 @@ def run(claims: Sequence[Claim] | None = None, timeout: float = 10) -> dict[str,
     answers |= {name: [within(timeout, peer, claim) for claim in claims] for name, peer in PEERS.items()}
     expects = Counter(claim.expect for claim in claims)
     figures: dict[str, Any] = {"id": "prover", "timeout": timeout}
-    figures |= {"true": expects["proved"], "false": expects["refuted"]}
+    figures |= {"true": expects[Verdict.PROVED], "false": expects[Verdict.REFUTED]}
     figures |= {name: _tally(claims, verdicts) for name, verdicts in answers.items()}
     figures["lemmata"]["seconds"] = round(wall, 2)
     return figures | {
@@ -40,12 +41,12 @@ def _tally(claims: Sequence[Claim], answers: Sequence[tuple[str, float]]) -> dic
     decided = [
         (verdict, claim.expect, seconds)
         for claim, (verdict, seconds) in zip(claims, answers)
-        if verdict in ("proved", "refuted")
+        if verdict in (Verdict.PROVED, Verdict.REFUTED)
     ]
     right = Counter(verdict for verdict, expected, _ in decided if verdict == expected)
     return {
-        "proved": right["proved"],
-        "refuted": right["refuted"],
+        "proved": right[Verdict.PROVED],
+        "refuted": right[Verdict.REFUTED],
         "wrong": len(decided) - right.total(),
         "median_seconds": round(statistics.median(seconds for _, seconds in answers), 3),
         "seconds": round(sum(seconds for _, seconds in answers), 2),

@@ -10,6 +10,7 @@ import typer
 
 from lemmata.checks.commands import FORMULA_ARGUMENTS, Json, app, assignments, refuse_option
 from lemmata.numerics.errors import InputError, UndecidedError, shorten
+from lemmata.theorems.verdicts import Verdict
 
 if TYPE_CHECKING:
     from lemmata.numerics.problems.problem import Problem
@@ -50,7 +51,7 @@ def evaluate_all(
     if as_json:
         print_document(entries)
     verdicts = {entry["verdict"] for entry in entries}
-    return 2 if "error" in verdicts else 3 if "undecided" in verdicts else 0
+    return 2 if Verdict.ERROR in verdicts else 3 if Verdict.UNDECIDED in verdicts else 0
 
 
 def _evaluated(
@@ -66,7 +67,7 @@ def _evaluated(
             result = evaluate(formula, at=values, problem=problem, digits=digits, progress=report, device=device)
         entry |= {key: value for key, value in vars(result).items() if value is not None}
     except InputError as error:
-        entry |= {"verdict": "error", "reason": str(error)}
+        entry |= {"verdict": Verdict.ERROR, "reason": str(error)}
     except UndecidedError as error:
-        entry |= {"verdict": "undecided", "reason": str(error)}
+        entry |= {"verdict": Verdict.UNDECIDED, "reason": str(error)}
     return entry | {"seconds": round(time.monotonic() - start, 3)}

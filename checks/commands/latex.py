@@ -11,6 +11,7 @@ import typer
 from lemmata.checks.commands import Force, Jobs, Json, Targets, app, assignments
 from lemmata.checks.overwriting import LATEX, require_replaceable
 from lemmata.numerics.errors import InputError
+from lemmata.theorems.verdicts import FAILURES, Verdict
 
 
 @app.command()
@@ -79,7 +80,7 @@ def latex(
     if output:
         write_text(Path(output), text)
     # A paper cannot do without one of its constants, whereas a claim may well be set as false.
-    failing = ("error",) if constant is None else ("error", "refuted", "undecided", "checked")
+    failing = (Verdict.ERROR,) if constant is None else (*FAILURES, Verdict.CHECKED)
     errors = [result for result in results if result.verdict in failing and not result.as_expected]
     if as_json:
         print_document((result.to_dict() for result in results), latex=text)

@@ -6,6 +6,7 @@ import typer
 
 from lemmata.checks.commands import FORMULA_ARGUMENTS, Force, Givens, Json, Lets, Ranges, app
 from lemmata.checks.overwriting import VECTORS, require_replaceable
+from lemmata.theorems.verdicts import Verdict
 
 
 @app.command(context_settings=FORMULA_ARGUMENTS)
@@ -33,7 +34,7 @@ def vectors(
             formula, ranges or (), output, given=given or (), let=let or (), dtype=dtype, count=count, seed=seed
         )
     except UndecidedError as error:
-        entry |= {"verdict": "undecided", "reason": str(error)}
+        entry |= {"verdict": Verdict.UNDECIDED, "reason": str(error)}
     else:
         entry |= {"reason": f"wrote {len(written['vectors']):,} certified vectors to {output}", "file": output}
     if as_json:

@@ -25,6 +25,7 @@ from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact.digits import certain_digits
 from lemmata.numerics.exact.terms import rational
+from lemmata.theorems.verdicts import Verdict
 
 # The ends have a few digits more than the value, so that both round to it.
 _GUARDS = (2, 4, 7)
@@ -83,24 +84,24 @@ class _Enclosure:
             inside = self._looser(min(self.digits, 6))
         for tried in filter(None, [self.guess, inside]):
             self.tried, self.result = tried, self._verdict(tried)
-            if self.result.verdict not in ("refuted", "error"):
+            if self.result.verdict not in (Verdict.REFUTED, Verdict.ERROR):
                 break
             if tried is self.guess:
                 self.is_attained = not self._is_sharp(tried)
                 self.guess = None if self.is_attained else self.guess
         assert self.result and self.tried
-        if self.result.verdict == "proved":
+        if self.result.verdict == Verdict.PROVED:
             self.proved = self.tried
             return None
         with suppress(OutOfTime):
-            if self.result.verdict in ("refuted", "error"):
+            if self.result.verdict in (Verdict.REFUTED, Verdict.ERROR):
                 return edge.probes.at(self.tried.value, thorough=True)
             self._prove_with_room()
         return None
 
     def answer(self) -> Best:
         assert self.result and self.tried
-        name, survives = self.family.name, self.result.verdict == "checked"
+        name, survives = self.family.name, self.result.verdict == Verdict.CHECKED
         safe = self.proved or (self.tried if survives else None)
         ends = [safe and self._decimal(safe.value, self.places, 0).text, self._text(self.failure.value)]
         low, high = ends[:: self.side]
@@ -262,7 +263,7 @@ def _trimmed(decimal: str) -> str:
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
 
 
-def _undecided(family: Family, reason: str, verdict: str = "undecided", **facts: Any) -> Best:
+def _undecided(family: Family, reason: str, verdict: str = Verdict.UNDECIDED, **facts: Any) -> Best:
     return Best(id="", verdict=verdict, statement=family.open.statement, reason=reason, constant=family.name, **facts)
 
 
@@ -280,9 +281,10 @@ def _without_edge(probes: Probes) -> Best:
     tried = sorted([*probes.survived, *probes.failed])
     if not tried:
         if not probes.silent:
-            return _undecided(family, f"no value in the range of {name} was found", "error")
+            return _undecided(family, f"no value in the range of {name} was found", Verdict.ERROR)
         result = check_claim(family.at(min(probes.silent, key=lambda value: abs(value - 1))))
-        return Best.of(result, constant=name, verdict="error" if result.verdict == "error" else "undecided")
+        verdict = Verdict.ERROR if result.verdict == Verdict.ERROR else Verdict.UNDECIDED
+        return Best.of(result, constant=name, verdict=verdict)
     span = f"each of the {len(tried)} values of {name} that were tried, from {tried[0]} to {tried[-1]}"
     if probes.survived:
         return _undecided(family, f"nothing bounds {name}: the claim survives a search at {span}")
@@ -294,5 +296,5 @@ def _without_edge(probes: Probes) -> Best:
         return _undecided(family, reason, fails_at=str(failure.value), witness=witness)
     why = reasons.of_outcome(Goal(family.at(failure.value), failure.link), failure.outcome)
     return _undecided(
-        family, f"with {name} = {failure.value}, and every other value tried: {why}", "error", witness=witness
+        family, f"with {name} = {failure.value}, and every other value tried: {why}", Verdict.ERROR, witness=witness
     )

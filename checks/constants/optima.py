@@ -32,6 +32,7 @@ from lemmata.numerics.formulas.to_sympy import to_sympy
 from lemmata.numerics.formulas.tree import Call, Name, Node, Relation, Solve, conjuncts, number, substitute
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
+from lemmata.theorems.verdicts import Verdict
 
 _SCREENING_EFFORT = 0.08
 _PROOF_WORK = 3_000_000
@@ -62,15 +63,17 @@ def optimum(question: Question) -> Best:
             break
     else:
         (result,) = _screened(_about(task, Relation((task.whole, task.whole), ("<=",))))
-        if result.verdict == "error":
+        if result.verdict == Verdict.ERROR:
             return Best.of(result, statement=to_text(task.whole), constant=task.variable)
         reason = (
             f"no formula for the {direction} was found that holds on the whole domain; it may have none, be infinite, "
             "or need narrower ranges"
         )
-        return Best(id="", verdict="undecided", statement=to_text(task.whole), reason=reason, constant=task.variable)
-    facts: dict[str, Any] = {"exact": to_text(value), "guess": result.verdict != "proved"}
-    if not (meaning := task.statement.read(value)).variables and result.verdict == "proved":
+        return Best(
+            id="", verdict=Verdict.UNDECIDED, statement=to_text(task.whole), reason=reason, constant=task.variable
+        )
+    facts: dict[str, Any] = {"exact": to_text(value), "guess": result.verdict != Verdict.PROVED}
+    if not (meaning := task.statement.read(value)).variables and result.verdict == Verdict.PROVED:
         with suppress(InputError, UndecidedError):
             digits = evaluate(Writer(task.statement.scope)(meaning), digits=question.digits)
             facts |= {"value": digits.value, "low": digits.low, "high": digits.high}
@@ -169,7 +172,7 @@ def _about(task: _Task, holds: Node, *ranges: str) -> Claim:
 
 
 def _survives(claim: Claim) -> bool:
-    return all(result.verdict == "checked" for result in _screened(claim))
+    return all(result.verdict == Verdict.CHECKED for result in _screened(claim))
 
 
 def _screened(claim: Claim) -> Iterator[Result]:
@@ -214,4 +217,4 @@ def _with_infimum(equation: Claim, task: _Task) -> Result | None:
 
 def _checked(claim: Claim) -> Result | None:
     result = check_claim(claim, 0.8 * max(METER.deadline - time.monotonic(), 0))
-    return None if result.verdict in ("refuted", "error") else result
+    return None if result.verdict in (Verdict.REFUTED, Verdict.ERROR) else result

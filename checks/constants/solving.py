@@ -12,6 +12,7 @@ from lemmata.numerics.effort import METER, OutOfTime, deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.theorems.manuscripts.expressions import is_condition
+from lemmata.theorems.verdicts import Verdict
 
 # The share of the time limit after which the work stops by itself, before its worker is killed.
 _PATIENCE = 0.9
@@ -24,7 +25,7 @@ def solved(question: Question, seconds: float = math.inf) -> Best:
             return _solved(question)
         except OutOfTime:
             reason = "time ran out before anything was found; try a larger --timeout"
-            return Best(id="", verdict="undecided", statement=question.formula, reason=reason)
+            return Best(id="", verdict=Verdict.UNDECIDED, statement=question.formula, reason=reason)
 
 
 def _solved(question: Question) -> Best:

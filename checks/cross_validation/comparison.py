@@ -10,6 +10,7 @@ import numpy as np
 
 from lemmata.checks.cross_validation.subjects import Backend, MakeResult
 from lemmata.checks.results import Result
+from lemmata.theorems.verdicts import Verdict
 
 DTYPES = ("float64", "float32")
 # Enough that an enclosure is far narrower than the spacing of floats.
@@ -66,9 +67,9 @@ def judged(result: MakeResult, backend: Backend, instances: Iterable[Instance]) 
                 f"{instance.formula} is {instance.computed!r} in {instance.dtype} with {backend}, but its certified "
                 f"value is {instance.low}; the tolerance is {instance.allowed_ulps} ulps"
             )
-            return result(verdict="refuted", reason=reason, witness=instance.witness)
+            return result(verdict=Verdict.REFUTED, reason=reason, witness=instance.witness)
         seen.append(instance)
     worst = [max((x for x in seen if x.dtype == dtype), key=lambda x: x.ulps) for dtype in DTYPES]
     errors = ", ".join(f"{float(x.ulps):.2g} ulps in {x.dtype} ({x.formula}; {x.allowed_ulps} allowed)" for x in worst)
     reason = f"{len(seen):,} values from {backend}; worst errors {errors}"
-    return result(verdict="checked", reason=reason, instances=len(seen))
+    return result(verdict=Verdict.CHECKED, reason=reason, instances=len(seen))

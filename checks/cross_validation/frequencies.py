@@ -13,6 +13,7 @@ from lemmata.checks.experiments.intervals import frequency
 from lemmata.checks.results import Result
 from lemmata.checks.values import evaluate
 from lemmata.numerics.batched.namespaces import to_numpy
+from lemmata.theorems.verdicts import Verdict
 
 SEED = 0
 DRAWS = 100_000
@@ -40,10 +41,10 @@ def compare_frequencies(result: MakeResult, backend: Backend, implementation: Im
                 f"prob({event}) is {float(low):.6g}, but the frequency is {hits / DRAWS:.6g}, "
                 f"in [{least:.6g}, {most:.6g}] ({test})"
             )
-            return result(verdict="not-reproduced", reason=reason, witness={"problem": problem})
+            return result(verdict=Verdict.NOT_REPRODUCED, reason=reason, witness={"problem": problem})
         worst = max(worst, abs(hits / DRAWS - float(low)))
     reason = f"{comparisons} frequencies agree with the exact probabilities, the worst within {worst:.2g} ({test})"
-    return result(verdict="reproduced", reason=reason, instances=comparisons)
+    return result(verdict=Verdict.REPRODUCED, reason=reason, instances=comparisons)
 
 
 def _observations(

@@ -15,6 +15,7 @@ from lemmata.checks.results import Result
 from lemmata.checks.values import evaluate
 from lemmata.numerics.batched.namespaces import to_numpy
 from lemmata.numerics.learners.linear import LinearFits, Samples, softmax
+from lemmata.theorems.verdicts import Verdict
 
 W, B = 0.25, 0.5
 _SETTINGS = {"W": W, "B": B}
@@ -46,7 +47,7 @@ def agreement(result: MakeResult, backend: Backend, comparisons: Iterable[Compar
                 f"{'' if one.converged else ' and did not converge'}, but the certified value is "
                 f"{np.ravel(one.certified).astype(float).tolist()}; the tolerance is {one.tolerance:g}"
             )
-            return result(verdict="refuted", reason=reason, witness=one.witness)
+            return result(verdict=Verdict.REFUTED, reason=reason, witness=one.witness)
         seen.append(one)
     worst = max(seen, key=lambda one: one.distance / one.tolerance)
     values = sum(np.size(one.computed) for one in seen)
@@ -54,7 +55,7 @@ def agreement(result: MakeResult, backend: Backend, comparisons: Iterable[Compar
         f"{values} values from {backend}; the closest call is off by {worst.distance:.2g}, "
         f"of {worst.tolerance:g} allowed ({worst.what})"
     )
-    return result(verdict="checked", reason=reason, instances=values)
+    return result(verdict=Verdict.CHECKED, reason=reason, instances=values)
 
 
 def logistic_minimisers(backend: Backend, implementation: Implementation) -> Iterator[Comparison]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lemmata.checks.results import Result
 from lemmata.numerics.batched.devices import INSTALL_TORCH, has_torch, resolve_device
+from lemmata.theorems.verdicts import Verdict
 
 if TYPE_CHECKING:
     from lemmata.checks.cross_validation.subjects import Implementation
@@ -41,7 +42,7 @@ class CrossCheck:
         torch_device = resolve_device(device) if self.uses_torch else None
         if self.uses_torch and not has_torch():
             reason = f"not run: torch is not installed; {INSTALL_TORCH}"
-            return Result(id=self.id, verdict="stated", statement=self.statement, reason=reason)
+            return Result(id=self.id, verdict=Verdict.STATED, statement=self.statement, reason=reason)
         return replace(self._compare(torch_device, implementation), seconds=time.perf_counter() - started)
 
     def _compare(self, torch_device: str | None, implementation: Implementation | None) -> Result:

@@ -17,6 +17,7 @@ from lemmata.checks.results import Result
 from lemmata.checks.values import evaluate
 from lemmata.numerics.batched.namespaces import to_numpy
 from lemmata.numerics.learners.linear import LinearFits
+from lemmata.theorems.verdicts import Verdict
 
 # exp(2B) > 3, so these laws meet the repaired hypothesis: max p ≤ exp(2B) min p at every input.
 W, B = 1.0, 0.6
@@ -46,7 +47,8 @@ def square_root_bound(result: MakeResult, backend: Backend, implementation: Impl
         excess = np.maximum(np.linalg.norm(weights, axis=-1) - W, abs(intercepts) - B).max(axis=-1)
         if not (excess <= _ROUNDING).all():
             reason = f"a fit with {backend} lies outside H_lin with W = {W} and B = {B}, by {excess.max():.3g}"
-            return result(verdict="refuted", reason=reason, witness=trained.witness(int(excess.argmax()), backend))
+            witness = trained.witness(int(excess.argmax()), backend)
+            return result(verdict=Verdict.REFUTED, reason=reason, witness=witness)
         joint, risks = trained.law.joint, trained.law.risks(trained.fits, backend, implementation)
         entropy = -(joint * np.log(joint / joint.sum(axis=1, keepdims=True))).sum()
         ratios = (risks.error - 1 + joint.max(axis=1).sum()) / bound((risks.cross_entropy - entropy).clip(min=1e-12))
@@ -64,9 +66,9 @@ def square_root_bound(result: MakeResult, backend: Backend, implementation: Impl
     sides = f"X_01 = {left:.6g} against a bound of {right:.6g}"
     if left > right or not math.isclose(left, ratio * right, rel_tol=1e-6, abs_tol=_ROUNDING):
         reason = f"certified {sides}, where {backend} gives a ratio of {ratio:.6g}"
-        return result(verdict="refuted", reason=reason, witness=witness)
+        return result(verdict=Verdict.REFUTED, reason=reason, witness=witness)
     reason = f"{total:,} fits with {backend}; the closest call is {sides}, a slack of {right - left:.2g}"
-    return result(verdict="checked", reason=reason, instances=total)
+    return result(verdict=Verdict.CHECKED, reason=reason, instances=total)
 
 
 def hard_and_soft_risk(result: MakeResult, backend: Backend, implementation: Implementation) -> Result:
@@ -78,13 +80,13 @@ def hard_and_soft_risk(result: MakeResult, backend: Backend, implementation: Imp
             row = int(slacks.min(axis=0).argmin())
             values = f"R* = {risks.error[row]:.6g}, R = {risks.risk[row]:.6g} and c = {risks.confidence[row]:.6g}"
             reason = f"{trained.learner} with {backend} has {values}"
-            return result(verdict="refuted", reason=reason, witness=trained.witness(row, backend))
+            return result(verdict=Verdict.REFUTED, reason=reason, witness=trained.witness(row, backend))
         least, total = np.minimum(least, slacks.min(axis=1).clip(min=0)), total + slacks.shape[1]
     reason = (
         f"{total:,} fits of four learners with {backend}; the least slack is {least[0]:.2g} below, "
         f"and {least[1]:.2g} above, where a fit with c = 1 has none"
     )
-    return result(verdict="checked", reason=reason, instances=total)
+    return result(verdict=Verdict.CHECKED, reason=reason, instances=total)
 
 
 def sample_complexity(result: MakeResult, backend: Backend, implementation: Implementation) -> Result:
@@ -101,10 +103,10 @@ def sample_complexity(result: MakeResult, backend: Backend, implementation: Impl
             reason = (
                 f"{name} at m = {m:,}: the excess is above the bound {bound:.3g} with frequency {failures} ({test})"
             )
-            return result(verdict="not-reproduced", reason=reason)
+            return result(verdict=Verdict.NOT_REPRODUCED, reason=reason)
         slacks.append(f"{name} at m = {m:,}, {np.quantile(excesses, 1 - DELTA):.2g} against {bound:.2g}")
     reason = f"the {1 - DELTA:.0%} quantile of the excess risk and its bound: {'; '.join(slacks)} ({test})"
-    return result(verdict="reproduced", reason=reason, instances=DRAWS * len(bounds))
+    return result(verdict=Verdict.REPRODUCED, reason=reason, instances=DRAWS * len(bounds))
 
 
 def _explicit_bounds(backend: Backend, implementation: Implementation) -> Iterator[tuple[str, int, np.ndarray, float]]:

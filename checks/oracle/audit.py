@@ -32,9 +32,15 @@ from lemmata.checks.results import point_text
 from lemmata.numerics.effort import METER, OutOfTime, deep_recursion
 from lemmata.numerics.errors import InputError, UndecidedError, located, shorten
 from lemmata.theorems.claim import MOST_EFFORT
+from lemmata.theorems.verdicts import Verdict
 
 Inputs = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 _SHRINKING_WORK = 150_000
+_RAISED: dict[str, type[Exception]] = {
+    Verdict.REFUTED: AssertionError,
+    Verdict.ERROR: InputError,
+    Verdict.UNDECIDED: UndecidedError,
+}
 
 
 def audit(
@@ -104,7 +110,7 @@ def audit(
             seconds=round(time.monotonic() - start, 3),
             **outcome,
         )
-        if plot is not None and result.verdict != "error":
+        if plot is not None and result.verdict != Verdict.ERROR:
             picture.draw(run.trials, run.witnesses, result, Path(plot))
     return result
 
@@ -120,8 +126,8 @@ def assert_matches(function: Callable[..., Any] | str, against: Any, for_: Texts
     """
     __tracebackhide__ = True
     result = audit(function, against, for_, **options)
-    if result.verdict != "checked":
-        raise {"refuted": AssertionError, "error": InputError, "undecided": UndecidedError}[result.verdict](str(result))
+    if result.verdict != Verdict.CHECKED:
+        raise _RAISED[result.verdict](str(result))
     return result
 
 
@@ -148,7 +154,8 @@ class _Run:
         except UndefinedAt as undefined:
             witness = report.witness_of(self.space, (undefined.point,))
             reason = f"the formula is undefined at {point_text(witness, 200)}: {undefined.failure}"
-            return {"verdict": "error", "reason": f"{reason}; narrow the range, or use cases(…)", "witness": witness}
+            reason += "; narrow the range, or use cases(…)"
+            return {"verdict": Verdict.ERROR, "reason": reason, "witness": witness}
 
     def _search(self, seed: int, effort: float) -> None:
         FaultSearch(self.trials, seed, effort).run()
@@ -209,15 +216,15 @@ class _Run:
             first = faults[0]
             details = first.get("raised") or f"returned {first['returned']}, true {first['true']}"
             reason = "; ".join(filter(None, [first["summary"], details, report.error_text(first)]))
-            return found | {"verdict": "refuted", "reason": reason, "witness": first["input"], "faults": faults}
+            return found | {"verdict": Verdict.REFUTED, "reason": reason, "witness": first["input"], "faults": faults}
         if late:
-            return found | {"verdict": "undecided", "reason": f"{late}; raise the timeout, or lower the effort"}
+            return found | {"verdict": Verdict.UNDECIDED, "reason": f"{late}; raise the timeout, or lower the effort"}
         if not trials.seen:
             raise InputError(f"the domain is empty: no {self.space.format.name} or int64 values lie in the ranges")
         if not judged or any(x.is_fault for x in judgements):
             cause = "no true value could be certified" if judgements else "none that was drawn met the conditions"
             reason = f"no input was judged: {cause}" if not judged else "a suspected fault could not be confirmed"
-            return found | {"verdict": "undecided", "reason": f"{reason}; try narrower ranges"}
+            return found | {"verdict": Verdict.UNDECIDED, "reason": f"{reason}; try narrower ranges"}
         worst = trials.confirmed(max((x for x in judgements if x.true is not None), key=_error_seen))
         facts = report.facts_of(trials, worst) if worst.true is not None else None
         reason = f"no fault in {report.counts_text(counts)}"
@@ -228,7 +235,7 @@ class _Run:
             reason += f"; {what}: {size}"
             if "ulps" in facts:
                 reason += f", at {point_text(facts['input'], 200)}"
-        return found | {"verdict": "checked", "reason": reason, "worst": facts}
+        return found | {"verdict": Verdict.CHECKED, "reason": reason, "worst": facts}
 
     def _fault(self, x: Judgement) -> dict[str, Any]:
         trials, spec, subject = self.trials, self.space.spec, self.trials.subject

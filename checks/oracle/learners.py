@@ -22,6 +22,7 @@ from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.problems.learners import Learner
 from lemmata.numerics.problems.problem import Problem, as_problem
+from lemmata.theorems.verdicts import Verdict
 
 # A sample gets tests of its own once it has been drawn this often.
 _FREQUENT = 20
@@ -93,7 +94,7 @@ def assert_learner_matches(
     reason = f"the frequencies agree with the exact law; an error of {visible:.2g} in a hypothesis's share would show"
     return Result(
         id=name,
-        verdict="reproduced",
+        verdict=Verdict.REPRODUCED,
         statement=f"{name} has the law of {problem!r}",
         reason=f"{reason} ({test})",
         instances=draws,

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from lemmata.checks.output.terminal import Terminal
 from lemmata.checks.results import Result, grounds, plural
+from lemmata.theorems.verdicts import FAILURES
 
 _INDENT = " " * 11
 
@@ -20,7 +21,7 @@ def show_derivation(terminal: Terminal, result: Result) -> None:
         parts.append(("conclusion", result.conclusion))
     for name, part in parts:
         terminal.line((f"{_INDENT}{part.location}  {name}, ", "dim"), (f"{part.verdict}: ", "bold"), part.statement)
-        if part.verdict in ("refuted", "error", "undecided") and part.reason not in result.reason:
+        if part.verdict in FAILURES and part.reason not in result.reason:
             terminal.line(f"{_INDENT}  {grounds(part)}")
         if part.proved_on:
             terminal.line(f"{_INDENT}  It is proved for {part.proved_on}.")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from lemmata.checks.results import LONGEST_WITNESS, Result, exit_status, point_text
+from lemmata.theorems.verdicts import FAILURES, Verdict
 
 _PLACE = re.compile(r"(.+?):([0-9]+)")
 
@@ -15,9 +16,9 @@ def failure_lines(result: Result, strict: bool = False) -> Iterator[str]:
     status = exit_status([result], strict)
     if not status:
         return
-    steps = [step for step in result.steps or () if step.verdict in ("error", "refuted", "undecided")]
+    steps = [step for step in result.steps or () if step.verdict in FAILURES]
     for part in steps if steps and not result.expect else [result]:
-        is_warning = part.verdict == "undecided" or status == 3
+        is_warning = part.verdict == Verdict.UNDECIDED or status == 3
         file, line, words = _located(part)
         place = f"{file}:{line}" if file else "lemmata"
         name = "" if part.id in (part.location, file) else f" [{part.id}]"
@@ -27,7 +28,8 @@ def failure_lines(result: Result, strict: bool = False) -> Iterator[str]:
 
 def place_of(result: Result) -> tuple[str | None, int]:
     """The file, if there is one, and the line of the fault, or else of the claim."""
-    return _located(next((step for step in result.steps or () if step.verdict in ("error", "refuted")), result))[:2]
+    faulty = (step for step in result.steps or () if step.verdict in (Verdict.ERROR, Verdict.REFUTED))
+    return _located(next(faulty, result))[:2]
 
 
 def finding_of(result: Result) -> str:
@@ -41,10 +43,10 @@ def _located(result: Result) -> tuple[str | None, int, str]:
     # An error of reading names a line of its own, which is nearer the fault.
     if file and (nearer := re.match(rf"{re.escape(file)}(?::([0-9]+))?: ", reason)):
         line, reason = int(nearer[1] or line), reason[nearer.end() :]
-    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == "refuted" else ""
-    verdict = "checked, not proved" if result.verdict == "checked" else result.verdict
+    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == Verdict.REFUTED else ""
+    verdict = "checked, not proved" if result.verdict == Verdict.CHECKED else result.verdict
     heading = f"{verdict} at {point}" if point else verdict
-    words = reason if result.verdict == "error" else f"{heading}: {reason}"
+    words = reason if result.verdict == Verdict.ERROR else f"{heading}: {reason}"
     if result.expect and not result.as_expected:
         words += f"; expected {result.expect}"
     return file, line, words

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from lemmata.checks.output.failures import failure_lines, finding_of, place_of
 from lemmata.checks.results import Result, exit_status
 from lemmata.numerics.files import write_text
+from lemmata.theorems.verdicts import Verdict
 
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _OUTCOMES = {1: "failure", 2: "error", 3: "failure"}
@@ -27,7 +28,7 @@ def save_junit(
     """
     if unfinished:
         reason = f"the run was interrupted, and {unfinished} of its claims had no verdict yet"
-        results = [*results, Result(id="interrupted", verdict="error", statement="", reason=reason)]
+        results = [*results, Result(id="interrupted", verdict=Verdict.ERROR, statement="", reason=reason)]
     root, suites = Element("testsuites", name="lemmata"), dict[str, Element]()
     taken: dict[tuple[str, str], int] = {}
     for result in results:
@@ -56,7 +57,7 @@ def _describe(case: Element, result: Result, strict: bool) -> None:
         witness = [f"witness: {json.dumps(result.witness, ensure_ascii=False)}"] if result.witness else []
         outcome = SubElement(case, _OUTCOMES[status], type=result.verdict, message=finding_of(result))
         outcome.text = "\n".join([*failure_lines(result, strict), result.statement, *witness])
-    elif result.verdict == "stated":
+    elif result.verdict == Verdict.STATED:
         SubElement(case, "skipped", message=finding_of(result))
     else:
         SubElement(case, "system-out").text = f"{result.statement}\n{finding_of(result)}"

@@ -14,13 +14,14 @@ from rich.text import Text
 
 from lemmata.checks.results import LONGEST_WITNESS, Result, grounds, plural
 from lemmata.numerics.errors import shorten
+from lemmata.theorems.verdicts import FAILURES, Verdict
 
-_STYLES = {
-    **dict.fromkeys(("proved", "checked", "reproduced"), "green"),
-    **dict.fromkeys(("refuted", "not-reproduced"), "red"),
-    "undecided": "yellow",
-    "error": "bold magenta",
-    "stated": "dim",
+_STYLES: dict[str, str] = {
+    **dict.fromkeys((Verdict.PROVED, Verdict.CHECKED, Verdict.REPRODUCED), "green"),
+    **dict.fromkeys((Verdict.REFUTED, Verdict.NOT_REPRODUCED), "red"),
+    Verdict.UNDECIDED: "yellow",
+    Verdict.ERROR: "bold magenta",
+    Verdict.STATED: "dim",
 }
 _FINDINGS = {
     "error": "false as printed",
@@ -53,22 +54,20 @@ class Terminal:
 
     def result(self, result: Result) -> None:
         words = grounds(result)
-        if result.verdict in ("error", "refuted", "undecided") and result.location and not result.as_expected:
+        if result.verdict in FAILURES and result.location and not result.as_expected:
             known = words.startswith(result.location.rpartition(":")[0] or result.location)
             words = words if known else f"{result.location}: {words}"
         if result.expect and not result.as_expected:
             words += f" [expected {result.expect}]"
-        elif result.verdict in ("refuted", "error") and result.as_expected:
+        elif result.verdict in (Verdict.REFUTED, Verdict.ERROR) and result.as_expected:
             words += f" [{_FINDINGS.get(result.finding or '', 'as expected')}]"
         if result.proof:
-            proved = [
-                name.removeprefix(f"{result.id}-") for name, verdict in result.proof.items() if verdict == "proved"
-            ]
-            named = f" ({', '.join(proved)})" if proved else ""
+            proved = [name for name, verdict in result.proof.items() if verdict == Verdict.PROVED]
+            named = f" ({', '.join(name.removeprefix(f'{result.id}-') for name in proved)})" if proved else ""
             words = f"{len(proved)} of {len(result.proof)} steps proved{named}; {words}"
-        if result.no_proof and result.expect == "proved":
+        if result.no_proof and result.expect == Verdict.PROVED:
             words += f"; no proof: {result.no_proof}"
-        routine = result.verdict == "checked" and result.as_expected and "too loose" not in words
+        routine = result.verdict == Verdict.CHECKED and result.as_expected and "too loose" not in words
         self.row(result.verdict, result.id, words, crop=routine)
         if result.proved_on:
             self.line(f"{'':<11}It is proved for {result.proved_on}.")
@@ -100,16 +99,16 @@ class Terminal:
         expected = Counter(result.verdict for result in results if result.as_expected)
         parts = []
         for verdict in _STYLES:
-            if verdict in ("refuted", "error") and expected[verdict]:
+            if verdict in (Verdict.REFUTED, Verdict.ERROR) and expected[verdict]:
                 parts.append(f"{counts[verdict]} {verdict} ({expected[verdict]} expected)")
             elif counts[verdict]:
                 parts.append(f"{counts[verdict]} {verdict}")
         self.line("")
         claims = f"{len(results)} {plural('claim', len(results))}"
         self.line((f"{claims} in {seconds:.1f} s: {', '.join(parts)}.", "bold"))
-        if counts["checked"]:
+        if counts[Verdict.CHECKED]:
             self.line("'checked' is not a proof: a search built to break the claim found nothing.")
-        if status == 3 and not counts["undecided"]:
+        if status == 3 and not counts[Verdict.UNDECIDED]:
             self.line("A proof was asked for and not found; --json gives what resisted, as no_proof.")
 
 

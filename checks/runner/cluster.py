@@ -19,6 +19,7 @@ from lemmata.checks.runner.pool import Pool
 from lemmata.numerics.batched.devices import resolve_device
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.placement import require
+from lemmata.theorems.verdicts import Verdict
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
@@ -138,7 +139,7 @@ class ClusterPool(Pool):
         try:
             return self._cluster.result(_check, (job, seconds))
         except KilledWorker:
-            return "undecided", "several of the cluster's workers died while checking it"
+            return Verdict.UNDECIDED, "several of the cluster's workers died while checking it"
 
     def close(self) -> None:
         self._cluster.close()

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from lemmata.checks.results import CONCLUSIONS, Result, plural
+from lemmata.checks.results import CONCLUSIONS, Result, numbers_with, plural
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.derivation import MIXED, Chain, Derivation, Step, step_claim
+from lemmata.theorems.verdicts import FAILURES, Verdict
 
 Check = Callable[[Claim], Result]
-_FAILURES = ("error", "refuted", "undecided")
 
 
 def check_derivation(derivation: Derivation, check: Check) -> Result:
@@ -40,27 +40,27 @@ def _of_step(chain: Chain, step: Step, check: Check) -> Result:
         claim = step_claim(chain, step)
     except InputError as error:
         reason = step.problem or f"{step.location}: {error}"
-        return Result(id="", verdict="error", statement=step.text, reason=reason)
+        return Result(id="", verdict=Verdict.ERROR, statement=step.text, reason=reason)
     if step.assumed:
-        return Result(id="", verdict="stated", statement=claim.statement, reason="an assumption")
+        return Result(id="", verdict=Verdict.STATED, statement=claim.statement, reason="an assumption")
     return check(claim)
 
 
 def _combined(derivation: Derivation, pairs: Sequence[tuple[Chain, Step]], steps: list[Result], check: Check) -> Result:
     verdicts = [step.verdict for step in steps]
-    result = Result(id="", verdict="error", statement=derivation.statement, reason="", steps=steps)
-    worst = next((verdict for verdict in _FAILURES if verdict in verdicts), None)
+    result = Result(id="", verdict=Verdict.ERROR, statement=derivation.statement, reason="", steps=steps)
+    worst = next((verdict for verdict in FAILURES if verdict in verdicts), None)
     mixed = [f"{chain.steps[0].location}: {MIXED}" for chain in derivation.chains if chain.is_mixed]
     if worst is None:
         return replace(result, reason=mixed[0]) if mixed else _sound(result, steps)
     # The first step of each kind of failure, so that one that cannot be read does not hide a false one.
-    places = sorted(verdicts.index(verdict) for verdict in {worst, "refuted"} if verdict in verdicts)
+    places = sorted(verdicts.index(verdict) for verdict in {worst, Verdict.REFUTED} if verdict in verdicts)
     parts = [*mixed[:1], *[f"{_named(place, pairs[place][1])}: {steps[place].reason}" for place in places]]
     witnessed = next((place for place in places if steps[place].witness is not None), places[0])
     conclusion = _conclusion(pairs[witnessed][0], derivation, check)
     if conclusion:
         parts.append(f"the conclusion {CONCLUSIONS[conclusion.verdict]}")
-    verdict = "error" if mixed else worst
+    verdict = Verdict.ERROR if mixed else worst
     return replace(
         result, verdict=verdict, reason="; ".join(parts), witness=steps[witnessed].witness, conclusion=conclusion
     )
@@ -73,12 +73,12 @@ def _named(place: int, step: Step) -> str:
 
 def _sound(result: Result, steps: Sequence[Result]) -> Result:
     """No step fails. One that is assumed keeps the whole from being proved."""
-    assumed = [str(number) for number, step in enumerate(steps, start=1) if step.verdict == "stated"]
-    proved = sum(step.verdict == "proved" for step in steps)
+    assumed = numbers_with(Verdict.STATED, steps)
+    proved = sum(step.verdict == Verdict.PROVED for step in steps)
     if len(assumed) == len(steps):
-        return replace(result, verdict="stated", reason=f"all {len(steps)} steps are assumed")
+        return replace(result, verdict=Verdict.STATED, reason=f"all {len(steps)} steps are assumed")
     if proved == len(steps):
-        return replace(result, verdict="proved", reason=f"each of its {len(steps)} steps is proved")
+        return replace(result, verdict=Verdict.PROVED, reason=f"each of its {len(steps)} steps is proved")
     searched, instances = len(steps) - len(assumed) - proved, sum(step.instances or 0 for step in steps)
     share = f"any of its {searched}" if searched == len(steps) else f"{searched} of its {len(steps)}"
     parts = [f"no counterexample to {share} steps in {instances:,} instances"] if searched else []
@@ -86,7 +86,7 @@ def _sound(result: Result, steps: Sequence[Result]) -> Result:
         parts.append(f"{proved} of its {len(steps)} steps proved")
     if assumed:
         parts.append(f"it rests on the assumed {plural('step', len(assumed))} {', '.join(assumed)}")
-    return replace(result, verdict="checked", reason="; ".join(parts), instances=instances or None)
+    return replace(result, verdict=Verdict.CHECKED, reason="; ".join(parts), instances=instances or None)
 
 
 def _conclusion(chain: Chain, derivation: Derivation, check: Check) -> Result | None:

@@ -16,6 +16,7 @@ from dataclasses import replace
 from lemmata.checks.results import Result
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError
+from lemmata.theorems.verdicts import Verdict
 
 # One thread each: the workers already fill the cores. A fixed hash seed makes every search repeat.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
@@ -43,7 +44,7 @@ class Pool:
         """A result, or else a verdict and its reason."""
         worker = self._take()
         if worker is None:
-            return "error", "a worker process could not be started"
+            return Verdict.ERROR, "a worker process could not be started"
         assert worker.stdin and worker.stdout
         expired = threading.Event()
 
@@ -67,8 +68,9 @@ class Pool:
         if answer:
             return answer
         if expired.is_set():
-            return "undecided", f"stopped at the time limit of {seconds:g} s; try a larger --timeout"
-        return "undecided", f"its worker died, most likely at the memory cap of {limits.WORKER_BYTES / 2**30:g} GiB"
+            return Verdict.UNDECIDED, f"stopped at the time limit of {seconds:g} s; try a larger --timeout"
+        cap = limits.WORKER_BYTES / 2**30
+        return Verdict.UNDECIDED, f"its worker died, most likely at the memory cap of {cap:g} GiB"
 
     def result(self, job: object, seconds: float, blank: Result) -> Result:
         """The worker's result, or else `blank` with the verdict and the reason of its failure."""

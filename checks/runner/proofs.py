@@ -16,6 +16,7 @@ from lemmata.checks.runner.verification import as_proved
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.formulas.tree import Node, Number
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.verdicts import Verdict
 
 # Units of work at effort 1: before the refuter's search, and after it.
 _FIRST_TRY, _SECOND_TRY = 500_000, 4_500_000
@@ -28,23 +29,21 @@ class Proofs:
         self.statement = claim.meaning.concluding(conclusion) if conclusion else claim.meaning
         self.name = f"{claim.name}.conclusion" if conclusion else claim.name
         # A low effort shortens the search for a proof only where none was asked for.
-        self.effort = max(claim.effort, 1 if claim.expect == "proved" else 0)
+        self.effort = max(claim.effort, 1 if claim.expect == Verdict.PROVED else 0)
 
     @cached_property
     def provers(self) -> list[Prover]:
         """A claim about a few entries is often easier for any number of them, so that is tried first."""
         sizes = [size for variable in self.statement.declared for size in variable.shape]
-        readings = (
-            (True, False)
-            if any(isinstance(size.source, Number) and size.source.value > 2 for size in sizes)
-            else (False,)
-        )
+        has_few_entries = any(isinstance(size.source, Number) and size.source.value > 2 for size in sizes)
+        readings = (True, False) if has_few_entries else (False,)
         work = 2 * _FIRST_TRY * max(self.effort, 0.2)
         return [Prover(self.statement, work, any_size, self.claim.witness) for any_size in readings]
 
     def first_try(self, place: int) -> Result | None:
-        work = _SECOND_TRY * self.effort / 2 if self.claim.expect == "proved" else _FIRST_TRY * min(self.effort, 1)
-        return self._attempt([place], work)
+        if self.claim.expect == Verdict.PROVED:
+            return self._attempt([place], _SECOND_TRY * self.effort / 2)
+        return self._attempt([place], _FIRST_TRY * min(self.effort, 1))
 
     def second_try(self, place: int, unproved: Result) -> Result:
         """`unproved` is what the refuter found, which may name a point of the domain."""
@@ -63,7 +62,7 @@ class Proofs:
                 # Checking is not search, so only the claim's own time limit ends it.
                 with suppress(OutOfTime, Rejected), METER.until(self.deadline):
                     certificate, proof = prover.certificate(places, self.name)
-                    return as_proved(result_for(self.claim, "undecided", "", certificate=certificate), proof)
+                    return as_proved(result_for(self.claim, Verdict.UNDECIDED, "", certificate=certificate), proof)
         return None
 
     def _why_not(self, place: int) -> str:

@@ -10,6 +10,7 @@ from lemmata.checks.results import plural, point_text
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.digits import brief
 from lemmata.numerics.exact.terms import Infinity
+from lemmata.theorems.verdicts import Verdict
 
 
 def sides(outcome: Outcome) -> dict[str, str]:
@@ -38,7 +39,7 @@ def checked(evidence: Evidence, twin: dict[str, Any] | None) -> str:
         parts = ["true in certified arithmetic"]
     if goal.is_relation and goal.operator != "==" and evidence.closest:
         parts.append(f"closest call: {_closeness(evidence.closest)}{_at(evidence.closest)}")
-    if twin and (goal.operator != "==" or twin["verdict"] != "refuted"):
+    if twin and (goal.operator != "==" or twin["verdict"] != Verdict.REFUTED):
         parts.append(_of_twin(twin))
     return "; ".join(parts)
 
@@ -52,12 +53,12 @@ def _closeness(outcome: Outcome) -> str:
 
 
 def _of_twin(twin: dict[str, Any]) -> str:
-    if twin["verdict"] == "undecided":
+    if twin["verdict"] == Verdict.UNDECIDED:
         return "no time was left to try a tighter twin"
     tightened = f"tightened by {float(Fraction(twin['tightened_by'])):.0%}"
-    return (
-        f"false if {tightened}" if twin["verdict"] == "refuted" else f"too loose to test: it survives when {tightened}"
-    )
+    if twin["verdict"] == Verdict.REFUTED:
+        return f"false if {tightened}"
+    return f"too loose to test: it survives when {tightened}"
 
 
 def undecided(evidence: Evidence) -> str:

@@ -25,6 +25,7 @@ from lemmata.numerics.batched.devices import resolve_device
 from lemmata.numerics.errors import InputError, shorten, suggestion
 from lemmata.numerics.files import require_writable
 from lemmata.numerics.learners.arguments import whole
+from lemmata.theorems.verdicts import Verdict
 
 Folder = str | os.PathLike[str]
 
@@ -123,7 +124,7 @@ def _results(outcome: Outcome, facts: Mapping[str, Any], folder: Path, seconds: 
     return [
         Result(
             id=finding.id,
-            verdict="reproduced" if finding.holds else "not-reproduced",
+            verdict=Verdict.REPRODUCED if finding.holds else Verdict.NOT_REPRODUCED,
             statement=finding.statement,
             reason=f"{finding.reason} (95% intervals; {facts['scale']} scale, on {outcome.data})",
             source=outcome.source,

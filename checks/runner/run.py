@@ -17,6 +17,7 @@ from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Derivation
+from lemmata.theorems.verdicts import Verdict
 
 # Importing torch on a cold disk is no fault of the check that needs it.
 _TORCH_IMPORT_SECONDS = 60
@@ -59,7 +60,7 @@ def results(
 
 def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
     if isinstance(job, Unreadable):
-        unread = Result(id=job.name, verdict="error", statement=job.statement, reason=job.reason)
+        unread = Result(id=job.name, verdict=Verdict.ERROR, statement=job.statement, reason=job.reason)
         return replace(unread, location=job.location, expect=job.expect)
     if isinstance(job, Derivation):
         return check_derivation(job, lambda step: _result(step, pool, timeout, device))

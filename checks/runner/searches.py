@@ -19,6 +19,7 @@ from lemmata.numerics.exact.terms import PastLimit
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.verdicts import Verdict
 
 
 def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, CounterexampleSearch | None]:
@@ -29,9 +30,10 @@ def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Counterex
             search = CounterexampleSearch(Goal(claim, node), effort)
             search.run(proposed_point(search.goal, claim.witness))
     except InputError as error:
-        return result_for(claim, "error", str(error)), None
+        return result_for(claim, Verdict.ERROR, str(error)), None
     if search is None or not (search.finished or search.evidence.broken):
-        return result_for(claim, "undecided", reasons.out_of_time(search.evidence.instances if search else 0)), None
+        reason = reasons.out_of_time(search.evidence.instances if search else 0)
+        return result_for(claim, Verdict.UNDECIDED, reason), None
     with METER.until(math.inf):
         verdict = _verdict(search)
     if verdict is not None:
@@ -40,7 +42,7 @@ def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Counterex
     assert closest
     with METER.until(math.inf):
         details = {"at": closest.point.witness(bool(claim.over)), **reasons.sides(closest)}
-    return result_for(claim, "checked", "", instances=search.evidence.instances, closest=details), search
+    return result_for(claim, Verdict.CHECKED, "", instances=search.evidence.instances, closest=details), search
 
 
 def with_twin(checked: Result, search: CounterexampleSearch) -> Result:
@@ -53,14 +55,16 @@ def _verdict(search: CounterexampleSearch) -> Result | None:
     """Any verdict but `checked`."""
     goal, evidence, claim = search.goal, search.evidence, search.goal.claim
     if broken := evidence.broken:
-        verdict, witness = "error" if evidence.undefined else "refuted", broken.point.witness(bool(claim.over))
+        verdict = Verdict.ERROR if evidence.undefined else Verdict.REFUTED
+        witness = broken.point.witness(bool(claim.over))
         return result_for(claim, verdict, reasons.of_outcome(goal, broken), witness=witness)
     if search.domain_is_empty:
-        return result_for(claim, "error", "the domain is empty: its ranges and side conditions contradict each other")
+        reason = "the domain is empty: its ranges and side conditions contradict each other"
+        return result_for(claim, Verdict.ERROR, reason)
     if evidence.unknown and isinstance(evidence.unknown.failure, PastLimit) and not evidence.held:
-        return result_for(claim, "error", str(evidence.unknown.failure))
+        return result_for(claim, Verdict.ERROR, str(evidence.unknown.failure))
     if evidence.doubt or not evidence.held:
-        return result_for(claim, "undecided", reasons.undecided(evidence))
+        return result_for(claim, Verdict.UNDECIDED, reasons.undecided(evidence))
     return None
 
 
@@ -71,9 +75,9 @@ def _twin(search: CounterexampleSearch) -> dict[str, Any] | None:
     try:
         found = refuted_twin(search)
     except OutOfTime:
-        return {"verdict": "undecided"}
+        return {"verdict": Verdict.UNDECIDED}
     if found is None:
-        return {"verdict": "checked", "tightened_by": str(TIGHTENINGS[-1])}
+        return {"verdict": Verdict.CHECKED, "tightened_by": str(TIGHTENINGS[-1])}
     amount, twin, outcome = found
     witness = outcome.point.witness(bool(goal.claim.over))
-    return {"verdict": "refuted", "tightened_by": str(amount), "holds": to_text(twin), "witness": witness}
+    return {"verdict": Verdict.REFUTED, "tightened_by": str(amount), "holds": to_text(twin), "witness": witness}

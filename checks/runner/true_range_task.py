@@ -8,6 +8,7 @@ from dataclasses import replace
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool
 from lemmata.checks.runner.requests import Task
+from lemmata.theorems.verdicts import Verdict
 
 _LEAST_SECONDS = 0.2
 
@@ -16,7 +17,7 @@ def with_true_range(result: Result, claim: object, pool: Pool, timeout: float) -
     """It is a job of its own, in the time that is left, so that nothing that befalls it can lose the refutation."""
     witness, left = result.witness or {}, timeout - result.seconds
     in_one_variable = [type(value) for value in witness.values()] == [str]
-    if result.verdict != "refuted" or not in_one_variable or left < _LEAST_SECONDS:
+    if result.verdict != Verdict.REFUTED or not in_one_variable or left < _LEAST_SECONDS:
         return result
     start = time.monotonic()
     found = pool.run(Task("runner.true_ranges", "proved_range", (claim, *witness.values(), left)), left)

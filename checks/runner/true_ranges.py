@@ -30,6 +30,7 @@ from lemmata.numerics.formulas.declarations import UNBOUNDED, Interval
 from lemmata.numerics.formulas.tree import conjuncts
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.typed import as_claim
+from lemmata.theorems.verdicts import Verdict
 
 _PATIENCE = 0.8
 _SCAN_WORK, _PROOF_WORK = 400_000, 250_000
@@ -54,7 +55,7 @@ def proved_range(job: Claim | Typed, witness: str, seconds: float = math.inf) ->
                 ranges = list(dict.fromkeys(_Scan(claim, witness).ranges()))
         narrowed = (Claim(claim.holds, text, given=claim.given, let=claim.let) for text in ranges)
         found = next((own.for_[0] for own in narrowed if quick_proof(own, _PROOF_WORK)), None)
-    return result_for(claim, "refuted", "", proved_on=found)
+    return result_for(claim, Verdict.REFUTED, "", proved_on=found)
 
 
 class _Scan:

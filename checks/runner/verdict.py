@@ -9,15 +9,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmata.checks.results import CONCLUSIONS, Result, result_for
+from lemmata.checks.results import CONCLUSIONS, Result, numbers_with, result_for
 from lemmata.checks.runner.proofs import Proofs
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.derivation import end_to_end
+from lemmata.theorems.verdicts import FAILURES, Verdict
 
-_WORST_FIRST = ("error", "refuted", "undecided", "checked", "proved")
+_WORST_FIRST = (*FAILURES, Verdict.CHECKED, Verdict.PROVED)
 _STATED = {
     "definition": "a definition",
     "assumption": "an assumption",
@@ -31,18 +32,17 @@ _PATIENCE = 0.9
 def check_claim(claim: Claim, seconds: float = math.inf) -> Result:
     start = time.monotonic()
     if claim.stated or (formula := claim.meaning.formula) is None:
-        return result_for(claim, "stated", _STATED[claim.stated or "informal"])
+        return result_for(claim, Verdict.STATED, _STATED[claim.stated or "informal"])
     with deep_recursion(), METER.apart(), METER.until(start + _PATIENCE * seconds), np.errstate(all="ignore"):
         links = conjuncts(formula)
         proofs = None if claim.over or claim.problem else Proofs(claim)
-        result = (
-            _of_steps(claim, links, proofs)
-            if len(links) > 1
-            else _of_relation(claim, links[0], claim.effort, proofs, 0)
-        )
-    if not proofs and result.verdict in ("checked", "undecided"):
+        if len(links) > 1:
+            result = _of_steps(claim, links, proofs)
+        else:
+            result = _of_relation(claim, links[0], claim.effort, proofs, 0)
+    if not proofs and result.verdict in (Verdict.CHECKED, Verdict.UNDECIDED):
         result = replace(result, no_proof="no rule covers learning problems")
-    if result.verdict == "checked" and claim.witness and claim.expect == "refuted":
+    if result.verdict == Verdict.CHECKED and claim.witness and claim.expect == Verdict.REFUTED:
         result = replace(result, reason=f"the witness given is no counterexample; {result.reason}")
     return replace(result, seconds=round(time.monotonic() - start, 3))
 
@@ -60,19 +60,13 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
 
     steps = [part(link, f"step-{place + 1}", len(links) - place + 1, proofs, place) for place, link in enumerate(links)]
     place, worst = min(enumerate(steps), key=lambda step: _WORST_FIRST.index(step[1].verdict))
-    if worst.verdict == "proved" and proofs:
-        whole = proofs.whole() or result_for(
-            claim, "proved", f"each of its {len(steps)} steps is proved", uses_z3=any(step.uses_z3 for step in steps)
-        )
-        return replace(whole, steps=steps)
-    if worst.verdict == "checked":
-        instances, no_proof = (
-            sum(step.instances or 0 for step in steps),
-            worst.no_proof and f"step {place + 1}: {worst.no_proof}",
-        )
-        return result_for(
-            claim, "checked", _checked_steps(steps, instances), instances=instances, steps=steps, no_proof=no_proof
-        )
+    if worst.verdict == Verdict.PROVED and proofs:
+        reason, uses_z3 = f"each of its {len(steps)} steps is proved", any(step.uses_z3 for step in steps)
+        return replace(proofs.whole() or result_for(claim, Verdict.PROVED, reason, uses_z3=uses_z3), steps=steps)
+    if worst.verdict == Verdict.CHECKED:
+        instances = sum(step.instances or 0 for step in steps)
+        reason, no_proof = _checked_steps(steps, instances), worst.no_proof and f"step {place + 1}: {worst.no_proof}"
+        return result_for(claim, Verdict.CHECKED, reason, instances=instances, steps=steps, no_proof=no_proof)
     reason, conclusion = f"step {place + 1}, {to_text(links[place])}: {worst.reason}", None
     if isinstance(chain := claim.meaning.formula, Relation):
         ends = end_to_end(chain.args[0], chain.operators, chain.args[-1])
@@ -82,8 +76,8 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
 
 
 def _checked_steps(steps: list[Result], instances: int) -> str:
-    proved = [str(place) for place, step in enumerate(steps, start=1) if step.verdict == "proved"]
-    loose = [str(place) for place, step in enumerate(steps, start=1) if step.twin and step.twin["verdict"] != "refuted"]
+    proved, twins = numbers_with(Verdict.PROVED, steps), enumerate((step.twin for step in steps), start=1)
+    loose = [str(number) for number, twin in twins if twin and twin["verdict"] != Verdict.REFUTED]
     reason = f"no counterexample to any of its {len(steps)} steps in {instances:,} instances"
     if proved:
         reason += f"; proved: step {', '.join(proved)}"
@@ -95,17 +89,17 @@ def _checked_steps(steps: list[Result], instances: int) -> str:
 def _of_relation(claim: Claim, node: Node, effort: float, proofs: Proofs | None, place: int) -> Result:
     """Most true claims are proved at once, and most false ones refuted at once. The long search for a proof is last."""
     if proofs and not claim.witness:
-        with share_of_time(0.6 if claim.expect == "proved" else 0.25):
+        with share_of_time(0.6 if claim.expect == Verdict.PROVED else 0.25):
             if proved := proofs.first_try(place):
                 return proved
     # Loaded only now, since a quick proof needs none of it.
     from lemmata.checks.runner.searches import searched, with_twin
 
     result, search = searched(claim, node, effort)
-    if proofs and result.verdict in ("checked", "undecided"):
+    if proofs and result.verdict in (Verdict.CHECKED, Verdict.UNDECIDED):
         with share_of_time(0.8):
             result = proofs.second_try(place, result)
-    return with_twin(result, search) if search and result.verdict == "checked" else result
+    return with_twin(result, search) if search and result.verdict == Verdict.CHECKED else result
 
 
 def share_of_time(share: float) -> AbstractContextManager[None]:

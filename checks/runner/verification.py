@@ -13,12 +13,13 @@ from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.printing import let_text
 from lemmata.theorems.library import library
+from lemmata.theorems.verdicts import Verdict
 
 
 def verdict_on(certificate: Any, name: str) -> Result:
     forget()
     claimed = certificate.get("statement") if isinstance(certificate, dict) else None
-    result = Result(id=name, verdict="error", statement=claimed if isinstance(claimed, str) else "", reason="")
+    result = Result(id=name, verdict=Verdict.ERROR, statement=claimed if isinstance(claimed, str) else "", reason="")
     changed = ", ".join(_redefined(certificate))
     try:
         with deep_recursion(), METER.apart():
@@ -45,7 +46,7 @@ def as_proved(result: Result, proof: Proof) -> Result:
     reason = f"the kernel checked {steps}, trusting Z3" if proof.uses_z3 else f"the kernel checked {steps}"
     return replace(
         result,
-        verdict="proved",
+        verdict=Verdict.PROVED,
         reason=reason,
         uses_z3=proof.uses_z3,
         explanation=explained(proof),

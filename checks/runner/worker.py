@@ -15,6 +15,7 @@ from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
 from lemmata.theorems.typed import as_claim
+from lemmata.theorems.verdicts import Verdict
 
 _ORPHAN_GRACE_SECONDS = 30
 
@@ -30,13 +31,13 @@ def _answer(job: Claim | Typed | Task, seconds: float) -> Result | tuple[str, st
         start = time.monotonic()
         return replace(job.run(), seconds=round(time.monotonic() - start, 3))
     except InputError as error:
-        return "error", str(error)
+        return Verdict.ERROR, str(error)
     except MemoryError:
-        return "undecided", "the memory cap was reached; try smaller sizes"
+        return Verdict.UNDECIDED, "the memory cap was reached; try smaller sizes"
     except RecursionError:
-        return "error", "the definitions recur without end, or too deeply"
+        return Verdict.ERROR, "the definitions recur without end, or too deeply"
     except Exception as error:
-        return "error", f"lemmata itself failed on this claim, which is a bug: {type(error).__name__}: {error}"
+        return Verdict.ERROR, f"lemmata itself failed on this claim, which is a bug: {type(error).__name__}: {error}"
 
 
 def _cap_memory(limit: int) -> None:

@@ -2,6 +2,7 @@
 
 from lemmata.theorems.classic.sources import cite
 from lemmata.theorems.sections import Section
+from lemmata.theorems.verdicts import Verdict
 
 section = Section(cite)
 
@@ -14,7 +15,7 @@ section.theorem(
     says="Total variation is at most the square root of half the divergence.",
     for_=_LAWS,
     holds="tv(p, q) <= classic.pinsker(kl(p, q))",
-    expect="proved",
+    expect=Verdict.PROVED,
     proof=["classic.pinsker-step-merge", "classic.pinsker-step-binary"],
     effort=0.3,
 )
@@ -38,7 +39,7 @@ section.theorem(
     says="A bound on total variation that stays below 1 however large the divergence is.",
     for_=_LAWS,
     holds="tv(p, q) <= classic.bretagnolle_huber(kl(p, q))",
-    expect="proved",
+    expect=Verdict.PROVED,
     proof=["classic.bretagnolle-huber-step-jensen", "classic.bretagnolle-huber-step-overlap"],
     effort=0.3,
 )

@@ -9,7 +9,7 @@ from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.formulas.declarations import Clause, Definition
 from lemmata.numerics.formulas.parse import parse_definition, parse_formula, parse_range, split_outside_brackets
 from lemmata.numerics.formulas.tree import Call, Name, Node, Number, number, walk
-from lemmata.theorems.claim import ALL_PROBLEMS, MOST_EFFORT, VERDICTS
+from lemmata.theorems.claim import ALL_PROBLEMS, MOST_EFFORT
 from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.expressions import Parser
@@ -20,6 +20,7 @@ from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.symbols import LETTERS
 from lemmata.theorems.manuscripts.terms import make_term
 from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
+from lemmata.theorems.verdicts import Verdict
 
 LISTS = ("for", "given", "let", "term")
 OF_DISPLAY = ("expect", "assume", "name", "note", "effort", "inline")
@@ -71,8 +72,8 @@ class Clauses:
     @property
     def expect(self) -> str | None:
         verdict = self.one("expect")
-        if verdict is not None and (verdict := verdict.strip("\"'").lower()) not in VERDICTS:
-            hint = suggestion(verdict, VERDICTS)
+        if verdict is not None and (verdict := verdict.strip("\"'").lower()) not in list(Verdict):
+            hint = suggestion(verdict, list(Verdict))
             raise Unclear(f"expect takes a verdict, not '{shorten(verdict)}'{hint}", self.of("expect")[0][1])
         return verdict
 

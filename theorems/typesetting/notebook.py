@@ -9,6 +9,7 @@ from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.numbers import value_box
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import notebook_formula
+from lemmata.theorems.verdicts import Verdict
 
 
 def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step_verdicts: list[str]) -> str | None:
@@ -17,7 +18,7 @@ def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step
         claim = _claim_of(statement)
     except InputError:
         return None
-    if verdict == "error":
+    if verdict == Verdict.ERROR:
         return None
     printer = Printer(presented(claim.meaning).setting, compact=True)
     values = [
@@ -26,8 +27,8 @@ def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step
         else f"{printer.name(name).text} = {value_box(value).text}"
         for name, value in witness.items()
     ]
-    words = ", not proved" if verdict == "checked" else ""
-    if verdict == "refuted" and verdict in step_verdicts:
+    words = ", not proved" if verdict == Verdict.CHECKED else ""
+    if verdict == Verdict.REFUTED and verdict in step_verdicts:
         words += f" in step {step_verdicts.index(verdict) + 1}"
     if values:
         words += " at "

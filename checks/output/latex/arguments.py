@@ -23,6 +23,7 @@ from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import in_text
 from lemmata.theorems.typesetting.text import escaped
+from lemmata.theorems.verdicts import Verdict
 
 _INDENT = 1.2
 _DEEPEST_INDENT = 5
@@ -39,7 +40,7 @@ def typeset_argument(certificate: Any) -> Result:
             raise InputError(f"its certificate is rejected: {error}") from None
         lines = _numbered(argument(proof))
         paragraphs = list(map(_Writer(proof, lines).paragraph, lines))
-    return Result(id="", verdict="proved", statement=certificate["statement"], reason="", explanation=paragraphs)
+    return Result(id="", verdict=Verdict.PROVED, statement=certificate["statement"], reason="", explanation=paragraphs)
 
 
 def _numbered(lines: list[Line]) -> list[Line]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lemmata.checks.output.latex import counterexamples
-from lemmata.checks.results import Result, plural
+from lemmata.checks.results import CONCLUSIONS, Result, numbers_with, plural
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
@@ -16,27 +16,33 @@ from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation
 from lemmata.theorems.typesetting.statements import ranges_in_text, statement
 from lemmata.theorems.typesetting.text import escaped
+from lemmata.theorems.verdicts import Verdict
 
 # The environment of each verdict, and the words in its heading. None is for a claim that was not checked.
-_KINDS = {
-    "proved": ("theorem", ""),
-    "checked": ("claim", "checked, not proved"),
-    "reproduced": ("claim", "reproduced on samples, not proved"),
-    "undecided": ("claim", "undecided"),
+_KINDS: dict[str | None, tuple[str, str]] = {
+    Verdict.PROVED: ("theorem", ""),
+    Verdict.CHECKED: ("claim", "checked, not proved"),
+    Verdict.REPRODUCED: ("claim", "reproduced on samples, not proved"),
+    Verdict.UNDECIDED: ("claim", "undecided"),
     None: ("claim", "not checked"),
-    "refuted": ("refuted", "refuted"),
-    "not-reproduced": ("statement", "not reproduced"),
-    "error": ("statement", "error"),
-    "stated": ("statement", "not checked"),
+    Verdict.REFUTED: ("refuted", "refuted"),
+    Verdict.NOT_REPRODUCED: ("statement", "not reproduced"),
+    Verdict.ERROR: ("statement", "error"),
+    Verdict.STATED: ("statement", "not checked"),
 }
 HEADINGS = {"theorem": "Theorem", "claim": "Claim", "refuted": "False claim", "statement": "Statement"}
-_MARKS = {"refuted": "false", "stated": "assumed", "error": "error", "undecided": "undecided"}
+_MARKS: dict[str, str] = {
+    Verdict.REFUTED: "false",
+    Verdict.STATED: "assumed",
+    Verdict.ERROR: "error",
+    Verdict.UNDECIDED: "undecided",
+}
 _FINDINGS = {
     "assumption": "Its authors declared it as an assumption.",
     "asymptotic": "Its authors declared it to be asymptotic.",
     "convention": "This is a matter of convention.",
 }
-_CONCLUSIONS = {"refuted": "fails too", "checked": "survives the search", "proved": "is proved all the same"}
+
 # The paragraphs of each proof, by the statement that it proves.
 Arguments = Mapping[str, list[str]]
 
@@ -60,7 +66,7 @@ def kind(result: Result | None) -> str:
 
 def certified(result: Result) -> list[Result]:
     """What a theorem's proof is made of: its own certificate, or else one for each step."""
-    if result.verdict != "proved":
+    if result.verdict != Verdict.PROVED:
         return []
     return [result] if result.certificate else [step for step in result.steps or () if step.certificate]
 
@@ -113,27 +119,25 @@ def _parts(job: Claim | Derivation | Unreadable, result: Result | None) -> Itera
 
 def _rechecking(part: _Part, result: Result | None, parts: int) -> list[str] | None:
     """The further clauses with which the display gives the same verdict again; None where it is not marked."""
-    if part.claim.stated or (
-        result and result.verdict not in ("proved", "checked") and (result.verdict, parts) != ("refuted", 1)
-    ):
+    repeatable = (Verdict.PROVED, Verdict.CHECKED, Verdict.REFUTED) if parts == 1 else (Verdict.PROVED, Verdict.CHECKED)
+    if part.claim.stated or (result and result.verdict not in repeatable):
         return None
-    assumed = [f"assume {number}" for number, step in enumerate(part.steps, start=1) if step.verdict == "stated"]
-    return [*assumed, "expect refuted"] if result and result.verdict == "refuted" else assumed
+    assumed = [f"assume {number}" for number in numbers_with(Verdict.STATED, part.steps)]
+    return [*assumed, "expect refuted"] if result and result.verdict == Verdict.REFUTED else assumed
 
 
 def _evidence(parts: list[_Part], result: Result, proofs: Arguments) -> Iterator[str]:
     """What the verdict rests on."""
-    if result.verdict == "proved":
+    if result.verdict == Verdict.PROVED:
         yield from _proof(result, proofs)
-    elif result.verdict == "refuted":
+    elif result.verdict == Verdict.REFUTED:
         yield _counterexample(parts, result)
-    elif result.verdict == "checked":
-        assumed = [str(number) for number, step in enumerate(result.steps or (), start=1) if step.verdict == "stated"]
-        if assumed:
+    elif result.verdict == Verdict.CHECKED:
+        if assumed := numbers_with(Verdict.STATED, result.steps or ()):
             yield f"\\emph{{Assumed:}} {plural('step', len(assumed))} {', '.join(assumed)}."
         if result.instances and result.instances > 1:
             yield f"\\emph{{Evidence.}} A search found no counterexample in {result.instances:,} instances."
-    elif result.verdict != "stated":
+    elif result.verdict != Verdict.STATED:
         yield f"\\emph{{Reason.}} {escaped(result.reason)}."
 
 
@@ -160,21 +164,21 @@ def _counterexample(parts: list[_Part], result: Result) -> str:
         if part.claim.meaning.formula
         for link, step in zip(conjuncts(part.claim.meaning.formula), part.steps)
     ]
-    place = next((k for k, (_, _, step) in enumerate(links) if step.verdict == "refuted"), None)
+    place = next((k for k, (_, _, step) in enumerate(links) if step.verdict == Verdict.REFUTED), None)
     if place is None:
         return f"\\emph{{Counterexample.}} {escaped(result.reason)}."
     part, link, step = links[place]
     claim = part.claim_of(link)
     where = counterexamples.point(claim, step.witness or {})
     subject = f"Step {(result.steps or []).index(step) + 1}" if result.steps else "It"
-    conclusion = _CONCLUSIONS.get(result.conclusion.verdict) if result.conclusion else None
+    ending = result.conclusion.verdict if result.conclusion else ""
     sentences: list[Any] = [
         f"{subject} fails for {where}." if where else f"{subject} fails.",
         counterexamples.sides(claim, link, step.witness or {}),
         step.proved_on
         and f"{'That step' if result.steps else 'It'} is proved for {ranges_in_text(claim, step.proved_on)}.",
         result.steps and result.proved_on and f"The whole is proved for {ranges_in_text(claim, result.proved_on)}.",
-        conclusion and f"The conclusion {conclusion}.",
+        ending in (Verdict.REFUTED, Verdict.CHECKED, Verdict.PROVED) and f"The conclusion {CONCLUSIONS[ending]}.",
         _FINDINGS.get(result.finding or ""),
     ]
     return "\\emph{Counterexample.} " + " ".join(filter(None, sentences))

@@ -20,6 +20,7 @@ from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Derivation
 from lemmata.theorems.derived_constants import DERIVED_CONSTANTS
 from lemmata.theorems.typesetting.numbers import value_box
+from lemmata.theorems.verdicts import Verdict
 
 _NUMERALS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 _SUFFIXES = ("", "Decimal", "Guess", "DecimalGuess")
@@ -71,7 +72,7 @@ def _commands(questions: Sequence[Question]) -> list[str]:
 
 def _block(command: str, question: Question, best: Best, digits: int, timeout: float) -> str:
     lines = [_comment(f"From {best.id}: {best.statement}")]
-    value = best.proved_at if best.verdict == "proved" else best.exact or (best.direction and best.estimate)
+    value = best.proved_at if best.verdict == Verdict.PROVED else best.exact or (best.direction and best.estimate)
     if not value:
         return "\n".join([*lines, _comment(f"{best.verdict}: {best.reason}")])
     rounding = "down" if best.is_upper else "up"
@@ -85,8 +86,8 @@ def _block(command: str, question: Question, best: Best, digits: int, timeout: f
         _comment(f"The claim is {best.verdict} with {value}, and {verdict} with {decimal}, rounded {rounding}.")
     )
     for suffix, text, outcome in (("", value, best.verdict), ("Decimal", decimal, verdict)):
-        if outcome not in ("refuted", "error"):
-            name = command + suffix if outcome == "proved" else f"{command}{suffix}Guess"
+        if outcome not in (Verdict.REFUTED, Verdict.ERROR):
+            name = command + suffix if outcome == Verdict.PROVED else f"{command}{suffix}Guess"
             lines.append(f"\\newcommand{{\\{name}}}{{\\ensuremath{{{value_box(text).text}}}}}")
     return "\n".join(lines)
 

@@ -24,6 +24,7 @@ from lemmata.theorems.catalogue import catalogue
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation, Step, step_claim
+from lemmata.theorems.verdicts import Verdict
 
 _LONGEST_TYPESET = 5_000
 _FINDINGS = {
@@ -79,10 +80,11 @@ class Card:
     def illustration(self, example: dict[str, Any]) -> Illustration | None:
         """Of the step that fails, if one does."""
         own = self.whole.claim
-        if self.result.verdict in ("stated", "error") and all(step.result.verdict != "refuted" for step in self.steps):
+        has_false_step = any(step.result.verdict == Verdict.REFUTED for step in self.steps)
+        if self.result.verdict in (Verdict.STATED, Verdict.ERROR) and not has_false_step:
             return None
         for place, part in [*enumerate(self.steps), (None, self.whole)]:
-            if part.result.verdict == "refuted" and part.claim:
+            if part.result.verdict == Verdict.REFUTED and part.claim:
                 link = place if part.claim is own else None
                 return Illustration(part.claim, link, place, part.result.witness, example)
         if own:

@@ -16,6 +16,7 @@ from lemmata.checks.results import Result
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.files import read_text
+from lemmata.theorems.verdicts import Verdict
 
 _USUAL_FOLDER = Path("results")
 _PNG = b"\x89PNG\r\n\x1a\n"
@@ -69,7 +70,7 @@ def _experiment(record: dict[str, Any], folder: Path) -> Experiment:
         Result(id=str(row["id"]), verdict=row["verdict"], statement=str(row["statement"]), reason=str(row["reason"]))
         for row in record["results"]
     ]
-    if any(result.verdict not in ("reproduced", "not-reproduced") for result in results):
+    if any(result.verdict not in (Verdict.REPRODUCED, Verdict.NOT_REPRODUCED) for result in results):
         raise ValueError("samples can only reproduce a claim, or fail to")
     return Experiment(
         name=str(record["experiment"]),

@@ -17,18 +17,19 @@ from lemmata.checks.output.report.curves import Tail
 from lemmata.checks.output.report.experiments import Experiment
 from lemmata.checks.results import point_text
 from lemmata.numerics.errors import shorten
+from lemmata.theorems.verdicts import Verdict
 
 VERSION = 1
 # In the order of the page.
-_MEANINGS = {
-    "refuted": "False at an exact point, confirmed in exact or ball arithmetic.",
-    "error": "Malformed, undefined somewhere, or with an empty domain.",
-    "undecided": "The search came to no conclusion.",
-    "checked": "Not proved. A search built to break it found nothing.",
-    "proved": "True on its whole domain: the kernel accepted a proof.",
-    "not-reproduced": "Random samples did not bear it out.",
-    "reproduced": "Not proved. Random samples agree with it.",
-    "stated": "Recorded, and not checked.",
+_MEANINGS: dict[str, str] = {
+    Verdict.REFUTED: "False at an exact point, confirmed in exact or ball arithmetic.",
+    Verdict.ERROR: "Malformed, undefined somewhere, or with an empty domain.",
+    Verdict.UNDECIDED: "The search came to no conclusion.",
+    Verdict.CHECKED: "Not proved. A search built to break it found nothing.",
+    Verdict.PROVED: "True on its whole domain: the kernel accepted a proof.",
+    Verdict.NOT_REPRODUCED: "Random samples did not bear it out.",
+    Verdict.REPRODUCED: "Not proved. Random samples agree with it.",
+    Verdict.STATED: "Recorded, and not checked.",
 }
 _MOST_COMPARED = 24
 
@@ -91,6 +92,6 @@ def _comparison(group: list[tuple[Card, Tail]]) -> Comparison:
     n = max(set.intersection(*[set(tail.n) for _, tail in group]))
     group = sorted(((card, tail.up_to(n)) for card, tail in group), key=lambda pair: pair[1].bound[-1])
     drawn = group[:_MOST_COMPARED]
-    image = tails_plot([tail for _, tail in drawn], [card.result.verdict == "refuted" for card, _ in drawn])
+    image = tails_plot([tail for _, tail in drawn], [card.result.verdict == Verdict.REFUTED for card, _ in drawn])
     colours = [tail_colour(place) if place < len(drawn) else "transparent" for place in range(len(group))]
     return Comparison(group[0][1], image, [(own, card, tail.bound[-1]) for own, (card, tail) in zip(colours, group)])

@@ -16,8 +16,8 @@ from lemmata.checks.output.latex.document import catalogue_tables, document
 from lemmata.checks.results import result_for
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.theorems.claim import VERDICTS
 from lemmata.theorems.claim_files import read_file
+from lemmata.theorems.verdicts import Verdict
 
 needs_tex = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")),
@@ -114,7 +114,7 @@ def test_a_constant_with_no_proof_is_named_a_guess(monkeypatch):
     ]
 
 
-@pytest.mark.parametrize("verdict", [*VERDICTS, None])
+@pytest.mark.parametrize("verdict", [*Verdict, None])
 def test_only_what_is_proved_is_a_theorem(verdict):
     claim = Claim("x > 0", "x > 0", expect="proved")
     text = document([(claim, verdict and result_for(claim, verdict, "why"))], standalone=False)

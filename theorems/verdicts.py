@@ -1,0 +1,27 @@
+"""The verdicts. docs/results.md says what each means."""
+
+from enum import StrEnum
+from typing import Any
+
+
+class Verdict(StrEnum):
+    """Each is its string in every way, and comes back from a worker as one. So compare with ==, and never with `is`."""
+
+    PROVED = "proved"
+    REFUTED = "refuted"
+    CHECKED = "checked"
+    UNDECIDED = "undecided"
+    ERROR = "error"
+    REPRODUCED = "reproduced"
+    NOT_REPRODUCED = "not-reproduced"
+    STATED = "stated"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return str, (self.value,)
+
+
+# The worst first.
+FAILURES = (Verdict.ERROR, Verdict.REFUTED, Verdict.UNDECIDED)
