@@ -173,11 +173,11 @@ def _read_python(path: Path) -> list[Claim | Derivation | Unreadable]:
         raise InputError(f"{path}:{line}: {cause}") from None
     finally:
         sys.path.remove(str(path.parent))
-    found: dict[int, Claim] = {}
+    claims: dict[int, Claim] = {}
     for value in names.values():
         for item in value if isinstance(value, list | tuple) else [value]:
             if isinstance(item, Claim):
                 file, line = item._made_at
                 item.location = item.location or (f"{path}:{line}" if file == str(path) else str(path))
-                found[id(item)] = item
-    return list(found.values())
+                claims[id(item)] = item
+    return list(claims.values())

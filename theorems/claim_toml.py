@@ -68,7 +68,7 @@ def _tables_alone(lines: list[str], start: int, path: Path, keys: Collection[str
 
 def _starts(text: str) -> list[int]:
     """The places of the lines that start a claim, and do not only seem to inside a long string."""
-    bare = _TEXTS.sub(lambda found: "\n" * found[0].count("\n") or found[0], text)
+    bare = _TEXTS.sub(lambda match: "\n" * match[0].count("\n") or match[0], text)
     return [place for place, line in enumerate(bare.split("\n")) if _HEADER.match(line)]
 
 

@@ -103,7 +103,7 @@ class Derivation:
 
     def claims(self) -> list[Claim]:
         """A Claim for each chain, or for each step of a chain that assumes some. Raises at an unreadable step."""
-        found = []
+        placed = []
         for chain in self.chains:
             for step in chain.steps:
                 if step.problem and not step.assumed:
@@ -112,15 +112,15 @@ class Derivation:
                 if chain.is_mixed:
                     raise InputError(MIXED)
                 if (whole := chain.relation) and not any(step.assumed for step in chain.steps):
-                    found.append((chain.claim_of(whole, ()), chain.steps[0].location))
+                    placed.append((chain.claim_of(whole, ()), chain.steps[0].location))
                 else:
-                    found += [(step_claim(chain, step), step.location) for step in chain.steps]
-        for place, (claim, location) in enumerate(found, start=1):
-            alone = len(found) == 1
+                    placed += [(step_claim(chain, step), step.location) for step in chain.steps]
+        for place, (claim, location) in enumerate(placed, start=1):
+            alone = len(placed) == 1
             claim.name, claim.location = (self.name, self.location) if alone else (f"{self.name}.{place}", location)
             claim.expect = self.expect if alone else None
             claim.note = "; ".join(filter(None, [self.note, *self.remarks])) or None
-        return [claim for claim, _ in found]
+        return [claim for claim, _ in placed]
 
 
 MIXED = "a chain that mixes ≤ and ≥, or has ≠, concludes nothing; split it into two"
@@ -151,8 +151,8 @@ def unreadable_chain(written: str, location: str, problem: str) -> Chain:
 
 def skipped_displays(entries: Iterable[object]) -> int | None:
     """In all the manuscripts that the entries come from; None if none does."""
-    found = {id(e.manuscript): e.manuscript.skipped for e in entries if isinstance(e, Derivation) and e.manuscript}
-    return sum(found.values()) if found else None
+    counts = {id(e.manuscript): e.manuscript.skipped for e in entries if isinstance(e, Derivation) and e.manuscript}
+    return sum(counts.values()) if counts else None
 
 
 def _statement(chain: Chain) -> str:

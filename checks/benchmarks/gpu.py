@@ -89,5 +89,6 @@ def _network(kind: str, images: int, device: str | None) -> np.ndarray:
 
 def _enumeration(n: int, device: str | None) -> np.ndarray:
     with floats_on(device):
-        found = evaluate_formula(exact.FORMULA, {}, Problem(exact._JOINT, exact._HYPOTHESES, n), 12, library(), None)
-    return np.array(float(found))
+        problem = Problem(exact._JOINT, exact._HYPOTHESES, n)
+        evaluation = evaluate_formula(exact.FORMULA, {}, problem, 12, library(), None)
+    return np.array(float(evaluation))

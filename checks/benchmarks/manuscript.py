@@ -42,7 +42,7 @@ def run(lines: int = 10_000) -> dict[str, Any]:
 
     passages = lines // _PASSAGE.count("\n")
     _read(1)  # Imports, and building the grammar, are not part of the rate.
-    (seconds, found), (longer_seconds, longer) = _read(passages), _read(10 * passages)
+    (seconds, counts), (longer_seconds, longer) = _read(passages), _read(10 * passages)
     start = time.process_time()
     LatexWalker(_text(passages)).get_latex_nodes()
     peer_seconds = time.process_time() - start
@@ -53,7 +53,7 @@ def run(lines: int = 10_000) -> dict[str, Any]:
         "seconds_for_ten_times_the_lines": round(longer_seconds, 3),
         "peer_seconds": round(peer_seconds, 3),
         # The peer gives no formulas to compare, so the count of what was written stands in for it.
-        "agrees_with_peer": (found, longer) == ((passages, passages), (10 * passages, 10 * passages)),
+        "agrees_with_peer": (counts, longer) == ((passages, passages), (10 * passages, 10 * passages)),
     }
 
 

@@ -69,11 +69,12 @@ def answers(questions: Sequence[Question], timeout: float) -> list[Best]:
 
 def _answer(question: Question, pool: Pool, timeout: float) -> Best:
     start = time.monotonic()
-    found = pool.run(Task("constants.solving", "solved", (question, timeout)), timeout)
+    answer = pool.run(Task("constants.solving", "solved", (question, timeout)), timeout)
     facts: dict[str, Any] = {"id": question.name or question.formula, "seconds": round(time.monotonic() - start, 3)}
-    if isinstance(found, tuple):
-        return Best(verdict=found[0], statement=question.formula, reason=found[1], constant=question.constant, **facts)
-    return Best.of(found, **facts)
+    if isinstance(answer, tuple):
+        verdict, reason = answer
+        return Best(verdict=verdict, statement=question.formula, reason=reason, constant=question.constant, **facts)
+    return Best.of(answer, **facts)
 
 
 def _texts(value: Any) -> tuple[str, ...]:

@@ -41,13 +41,13 @@ class Chart:
     def __init__(self, family: Family, goal: Goal, witness: Point, pinned: bool) -> None:
         self.family, self.goal, self.witness = family, goal, witness.with_value(family.name, ZERO)
         self.variables = [variable for variable in goal.variables if variable.name != family.name]
-        found = {}
+        starts = {}
         if sum(array.size for array in witness.values.values()) <= 3 * _MOST_COORDINATES:
             with ctx.workprec(_BITS):
-                found = dict(pair for variable in self.variables for pair in self._coordinates(variable))
-        found = {entry: u for entry, u in found.items() if math.isfinite(u) or not (pinned or math.isnan(u))}
-        self.entries = list(found)[:_MOST_COORDINATES]
-        self.start = [u if math.isfinite(u) else math.copysign(_NEAR_AN_END, u) for u in found.values()]
+                starts = dict(pair for variable in self.variables for pair in self._coordinates(variable))
+        starts = {entry: u for entry, u in starts.items() if math.isfinite(u) or not (pinned or math.isnan(u))}
+        self.entries = list(starts)[:_MOST_COORDINATES]
+        self.start = [u if math.isfinite(u) else math.copysign(_NEAR_AN_END, u) for u in starts.values()]
         del self.start[_MOST_COORDINATES:]
 
     def point(self, coordinates: Sequence[Real]) -> Point:
@@ -77,11 +77,11 @@ class Chart:
         """Exact points near that one, the simplest first. None has a value for the constant."""
         point = self.point(coordinates)
         candidates = (self._rounded(point, digits, snap) for digits in _ROUNDINGS for snap in (True, False))
-        yield from map(self._without_constant, (meeting_equations(self.goal, own) for own in candidates))
+        yield from map(self._without_constant, (meeting_equations(self.goal, rounded) for rounded in candidates))
         yield self._without_constant(point)
 
     def _without_constant(self, point: Point) -> Point:
-        return Point(point.sizes, {name: own for name, own in point.values.items() if name != self.family.name})
+        return Point(point.sizes, {name: value for name, value in point.values.items() if name != self.family.name})
 
     def _rounded(self, point: Point, digits: int, snap: bool) -> Point:
         for variable in self.variables:
@@ -161,7 +161,7 @@ def _placed(u: Real, low: Real, high: Real) -> Real:
 def _simple(x: Real, low: Real, high: Real, digits: int, snap: bool) -> Real:
     """x with that many digits of its distance from the nearer end. With `snap`, the end itself if that is so near."""
     ends = [end for end in (low, high) if end is not None] or [ZERO]
-    end = min(ends, key=lambda own: abs(ball(terms.subtract(x, own), _BITS)).mid())
+    end = min(ends, key=lambda nearer: abs(ball(terms.subtract(x, nearer), _BITS)).mid())
     distance = ball(terms.subtract(x, end), _BITS).mid()
     if distance.is_zero() or (snap and abs(distance) < arb(10) ** -digits):
         return end

@@ -43,8 +43,8 @@ class Guess(NamedTuple):
 
 
 def guess_of(text: str) -> Guess:
-    found = evaluate(text, digits=_DIGITS)
-    value = Fraction(found.exact if re.fullmatch(r"[-/0-9]+", found.exact or "") else found.value)
+    evaluation = evaluate(text, digits=_DIGITS)
+    value = Fraction(evaluation.exact if re.fullmatch(r"[-/0-9]+", evaluation.exact or "") else evaluation.value)
     return Guess(to_text(as_formula(text)), fmpq(value.numerator, value.denominator))
 
 
@@ -58,7 +58,8 @@ def closed_form(number: fmpq, side: int, slow: bool = False, known: int = 30) ->
     with mpmath.workdps(_DIGITS):
         x = mpmath.mpf(int(number.p)) / int(number.q)
         scored: list[tuple[float, Guess]] = []
-        for trusted in _TRUSTED_IN_A_SLOW_LIMIT if slow else [min(own, known) for own in _TRUSTED if own < known + 6]:
+        usual = [min(digits, known) for digits in _TRUSTED if digits < known + 6]
+        for trusted in _TRUSTED_IN_A_SLOW_LIMIT if slow else usual:
             for text, cost in _candidates(x, trusted):
                 with suppress(InputError, UndecidedError):
                     guess = guess_of(text)
@@ -79,8 +80,8 @@ def _candidates(x: Any, trusted: int) -> Iterator[tuple[str, float]]:
     """Forms, each with the digits of information that it takes to write it."""
     sign = "-" if x < 0 else ""
     for y, outer, cost in ((x, "{}", 0), (x**2, sign + "sqrt({})", 0.8)):
-        if found := _relation([y, 1], trusted):
-            yield outer.format(_sum(found, [""])), _cost(found) + cost
+        if relation := _relation([y, 1], trusted):
+            yield outer.format(_sum(relation, [""])), _cost(relation) + cost
     bases = {text: mpmath.mpf(evaluate(text, digits=_DIGITS).value) for text in _BASES}
     shapes = [(y, outer, extra) for extra in (False, True) for y, outer in ((x, "{}"), (x**2, sign + "sqrt({})"))]
     for y, outer, extra in [*shapes, (1 / x, "1/({})", True), (mpmath.log(abs(x)), sign + "exp({})", False)]:
@@ -89,29 +90,29 @@ def _candidates(x: Any, trusted: int) -> Iterator[tuple[str, float]]:
             if re.fullmatch(r"sqrt\([0-9]\)", text):  # Its reciprocal is a multiple of it.
                 del parts[f"/{text}"]
             for name, part in parts.items():
-                if found := _relation([y, part, 1] if extra else [y, part], trusted):
-                    cost = _cost(found) + math.log10(4 * (place + 2)) + 0.5 * (outer != "{}")
-                    yield outer.format(_sum(found, [name, ""])), cost
+                if relation := _relation([y, part, 1] if extra else [y, part], trusted):
+                    cost = _cost(relation) + math.log10(4 * (place + 2)) + 0.5 * (outer != "{}")
+                    yield outer.format(_sum(relation, [name, ""])), cost
     for outer, inverse in _OUTER.items():
-        if found := _relation([inverse(abs(x)), 1], trusted):
-            yield sign + outer.format(_sum(found, [""])), _cost(found) + 1.5
+        if relation := _relation([inverse(abs(x)), 1], trusted):
+            yield sign + outer.format(_sum(relation, [""])), _cost(relation) + 1.5
     for text, k in bases.items():
-        found = _relation([x * k, x, k, 1], trusted) if trusted > 9 else None
+        relation = _relation([x * k, x, k, 1], trusted) if trusted > 9 else None
         # Otherwise k cancels, and this is a fraction in disguise.
-        if found and found[0] * found[3] != found[1] * found[2]:
-            above, below = (_sum([-1, *pair], [f"*{text}", ""]) for pair in ([-own for own in found[2:]], found[:2]))
-            yield f"({above})/({below})", _cost(found) + 2
+        if relation and relation[0] * relation[3] != relation[1] * relation[2]:
+            above, below = (_sum([-1, *pair], [f"*{text}", ""]) for pair in ([-k for k in relation[2:]], relation[:2]))
+            yield f"({above})/({below})", _cost(relation) + 2
 
 
 def _relation(numbers: Sequence[Any], trusted: int) -> list[int] | None:
     METER.spend(300 * len(numbers))
-    largest = max(abs(own) for own in numbers)
-    if min(abs(own) for own in numbers) < 1e-15 * largest:
+    largest = max(abs(x) for x in numbers)
+    if min(abs(x) for x in numbers) < 1e-15 * largest:
         return None
     tolerance = 3 * abs(numbers[0]) * mpmath.mpf(10) ** -trusted
     most = 10 ** min(10, 1 + trusted // len(numbers))
-    found = mpmath.pslq([own / largest for own in numbers], tol=tolerance / largest, maxcoeff=most, maxsteps=200)
-    return found if found and found[0] and any(found[1:]) and _cost(found) < trusted + 1 else None
+    relation = mpmath.pslq([x / largest for x in numbers], tol=tolerance / largest, maxcoeff=most, maxsteps=200)
+    return relation if relation and relation[0] and any(relation[1:]) and _cost(relation) < trusted + 1 else None
 
 
 def _cost(relation: Sequence[int]) -> float:
@@ -125,12 +126,12 @@ def _sum(relation: Sequence[int], parts: Sequence[str]) -> str:
     for weight, part in sorted(summands, key=lambda summand: summand[0] < 0):
         top, bottom = abs(weight.p), weight.q
         if part.startswith("/"):
-            own = f"{top}{part}" if bottom == 1 else f"{top}/({bottom}*{part[1:]})"
+            summand = f"{top}{part}" if bottom == 1 else f"{top}/({bottom}*{part[1:]})"
         else:
             above = part[1:] if part and top == 1 else f"{top}{part}"
-            own = above if bottom == 1 else f"{above}/{bottom}"
+            summand = above if bottom == 1 else f"{above}/{bottom}"
         if text:
-            text += f" - {own}" if weight < 0 else f" + {own}"
+            text += f" - {summand}" if weight < 0 else f" + {summand}"
         else:
-            text = f"-{own}" if weight < 0 else own
+            text = f"-{summand}" if weight < 0 else summand
     return text or "0"

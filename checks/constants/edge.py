@@ -79,8 +79,8 @@ class Edge:
                     return
                 is_hopeful = not self.probes.family.is_integer and (turn < 2 or turn % 3 == 0)
                 value = inside if is_hopeful else self._halfway()
-                if self.probes.family.allows(value) and (found := self.probes.at(value, self.grows_with_size)):
-                    self._take(found)
+                if self.probes.family.allows(value) and (broken := self.probes.at(value, self.grows_with_size)):
+                    self._take(broken)
                 else:
                     self.safe = value
 
@@ -109,8 +109,8 @@ class Edge:
         with METER.trying(_ROUNDING_WORK):
             while unbroken is not None and abs(self.estimate - unbroken) > abs(self.estimate) * _RESOLUTION / 4 + _TINY:
                 value = midway(self.estimate, unbroken)
-                if found := self.probes.at_point(value, self.failure.link, self.failure.outcome.point):
-                    self.failure, self.estimate = self.probes.keep(found), value
+                if failure := self.probes.at_point(value, self.failure.link, self.failure.outcome.point):
+                    self.failure, self.estimate = self.probes.keep(failure), value
                 else:
                     unbroken = value
 

@@ -153,17 +153,17 @@ class _Enclosure:
             return None if edge.safe != edge.just_inside() else Guess(str(edge.safe), edge.safe)
         if edge.digits < 2 and not edge.grows_with_size:
             return None
-        found = None
+        guess = None
         with suppress(OutOfTime):
-            found = closed_form(edge.limit, 0) if edge.limit is not None else None
+            guess = closed_form(edge.limit, 0) if edge.limit is not None else None
             known = 30 if edge.descent else max(edge.digits, 4)
-            found = found or closed_form(edge.estimate, self.side, edge.grows_with_size, known)
+            guess = guess or closed_form(edge.estimate, self.side, edge.grows_with_size, known)
             # With no polishing, the estimate is only as close to a limit as the refuter came.
-            found = found or (None if edge.digits == 30 else closed_form(edge.estimate, self.side, True, known))
-            if not edge.grows_with_size and not (found and self._is_sharp(found)):
-                found = at_contact(edge) or found
-        text = found and self.family.spelled(found.text)
-        return Guess(text, found.value) if found and text else None
+            guess = guess or (None if edge.digits == 30 else closed_form(edge.estimate, self.side, True, known))
+            if not edge.grows_with_size and not (guess and self._is_sharp(guess)):
+                guess = at_contact(edge) or guess
+        text = guess and self.family.spelled(guess.text)
+        return Guess(text, guess.value) if guess and text else None
 
     def _places(self) -> int:
         for guard in _GUARDS:
@@ -190,8 +190,8 @@ class _Enclosure:
         with suppress(OutOfTime):
             for digits in () if self.family.is_integer else range(self.places, 0, -3):
                 value = self._decimal(self.centre, digits, 1).value
-                if self.family.allows(value) and (found := edge.witness_at(value)):
-                    return found
+                if self.family.allows(value) and (failure := edge.witness_at(value)):
+                    return failure
                 if edge.is_beyond(value, edge.failure.value):
                     break
         return edge.failure
@@ -200,8 +200,8 @@ class _Enclosure:
         """The next decimal on the failing side (1) or the safe side (-1). With 0, x itself may be the safe one."""
         outward = self.side * (steps or -1)
         nudge = (abs(x) * _SAME if x else fmpq(1, 10**digits)) * outward * abs(steps)
-        found = certain_digits(x + nudge, digits)
-        text = _trimmed(found.high if outward > 0 else found.low)
+        decimals = certain_digits(x + nudge, digits)
+        text = _trimmed(decimals.high if outward > 0 else decimals.low)
         return Guess(text, _number(text))
 
     def _looser(self, digits: int) -> Guess:
@@ -213,8 +213,8 @@ class _Enclosure:
 
     def _text(self, x: fmpq) -> str:
         """Rounded towards failure, if it is no short decimal."""
-        found = certain_digits(x, 40)
-        return _trimmed(found.high if self.side > 0 else found.low)
+        decimals = certain_digits(x, 40)
+        return _trimmed(decimals.high if self.side > 0 else decimals.low)
 
     def _verdict(self, tried: Guess) -> Result:
         return check_claim(self.family.at(tried.text), 0.6 * max(METER.deadline - time.monotonic(), 0))
@@ -252,9 +252,9 @@ class _Enclosure:
             yield f"it also survives a search at {name} = {self.survivor}; give {name} a range to find another edge"
         if edge.grows_with_size:
             yield "the worst case seems to grow with a size, and only finite sizes were tried"
-        others = [own for own in edge.probes.failed.values() if own.is_violation]
-        if others := [own for own in others if edge.safe is not None and edge.is_beyond(edge.safe, own.value)]:
-            other = min((own.value for own in others), key=lambda value: abs(value - self.centre))
+        violated = [failure.value for failure in edge.probes.violations]
+        if others := [value for value in violated if edge.safe is not None and edge.is_beyond(edge.safe, value)]:
+            other = min(others, key=lambda value: abs(value - self.centre))
             yield f"the claim also fails at {name} = {other}; give {name} a range to find the edge on that side"
 
 
@@ -288,8 +288,8 @@ def _without_edge(probes: Probes) -> Best:
     span = f"each of the {len(tried)} values of {name} that were tried, from {tried[0]} to {tried[-1]}"
     if probes.survived:
         return _undecided(family, f"nothing bounds {name}: the claim survives a search at {span}")
-    violations = [own for own in probes.failed.values() if own.is_violation]
-    failure = min(violations or probes.failed.values(), key=lambda own: abs(own.value - 1))
+    violations = probes.violations
+    failure = min(violations or probes.failed.values(), key=lambda failure: abs(failure.value - 1))
     witness = failure.outcome.point.witness(False)
     if violations:
         reason = f"no constant seems to do: the claim fails at {span}"

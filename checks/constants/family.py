@@ -40,7 +40,7 @@ class Family:
         self.open = claim = as_claim(question.formula, ranges, question.given, lets)
         meaning = claim.meaning
         assert meaning.formula
-        variable = next((own for own in meaning.declared if own.name == name), None)
+        variable = next((other for other in meaning.declared if other.name == name), None)
         links = conjuncts(meaning.formula)
         ends = [end for other in meaning.declared if other is not variable for end in other.formulas]
         in_hypotheses = any(map(self.occurs_in, (*meaning.hypotheses, *ends)))
@@ -55,7 +55,7 @@ class Family:
             raise InputError(f"{name} is in an equation, and only an inequality has a best constant")
         self.is_integer = variable.domain.integer
         self.variable = variable
-        self._ranges = [text for own in claim.for_ for text in ranges_without(own, name)]
+        self._ranges = [text for written in claim.for_ for text in ranges_without(written, name)]
 
     def occurs_in(self, expr: Expr) -> bool:
         return self.name in expr.variables
@@ -73,8 +73,8 @@ class Family:
         values = [end + step for end in finite for step in (0, 1, -1, fmpq(1, 1000), fmpq(-1, 1000))]
         if len(finite) == 2:
             values += [finite[0] + (finite[1] - finite[0]) * fmpq(part, 1000) for part in (500, 1, 999)]
-        rounded = [simplest_between(own - abs(own) / 10**9, own + abs(own) / 10**9) for own in values]
-        return [own for own in dict.fromkeys(rounded) if self.allows(own)]
+        rounded = [simplest_between(x - abs(x) / 10**9, x + abs(x) / 10**9) for x in values]
+        return [x for x in dict.fromkeys(rounded) if self.allows(x)]
 
     def at(self, value: object, effort: float = 1) -> Claim:
         lets = [f"{self.name} = {value}", *self.open.let]

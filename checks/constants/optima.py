@@ -85,17 +85,17 @@ def _task(question: Question) -> _Task:
     if question.constant is None:
         return _written_as_infimum(elaborated(wording, library(), is_quantity=True), question.maximise)
     name = checked_name(question.constant)
-    ranges = tuple(own for text in wording.for_ for own in ranges_without(text, name))
+    ranges = tuple(kept for text in wording.for_ for kept in ranges_without(text, name))
     if ranges == wording.for_:
         raise InputError(f"give the range over which {name} is tuned, as in --for '{name} > 0'")
     statement = elaborated(wording, library(), is_quantity=True)
     (quantity,), scope = statement.steps, statement.scope
-    variable = next(own for own in statement.declared if own.name == name).mapped(Writer(scope, guarded=True))
+    variable = next(other for other in statement.declared if other.name == name).mapped(Writer(scope, guarded=True))
     if variable.shape or not isinstance(interval := variable.domain, Interval) or interval.integer:
         raise InputError(f"{name} must be one real number to be tuned")
     if name not in quantity.variables:
         raise InputError(f"{name} does not occur in the quantity")
-    others = [*statement.hypotheses, *[part for own in statement.declared for part in own.formulas]]
+    others = [*statement.hypotheses, *[part for other in statement.declared for part in other.formulas]]
     if any(name in other.variables for other in others):
         raise InputError(f"a condition or another range mentions {name}; put that limit in the range of {name}")
     lets = tuple(text for text in wording.let if name not in scope.variables_in([parse_definition(text).name]))
@@ -167,8 +167,8 @@ def _assumptions(domain: Any, symbols: dict[str, Any]) -> dict[str, bool]:
 
 
 def _about(task: _Task, holds: Node, *ranges: str) -> Claim:
-    own = task.parameters
-    return Claim(holds, [*own.for_, *ranges], given=own.given, let=own.let)
+    wording = task.parameters
+    return Claim(holds, [*wording.for_, *ranges], given=wording.given, let=wording.let)
 
 
 def _survives(claim: Claim) -> bool:

@@ -57,7 +57,7 @@ class Descent:
                     tried = chart.entries
                     self._descend(Thresholds(chart, side, safe))
         witness = failure.outcome.point
-        for name in witness.sizes if not any(own.shape for own in goal.variables) else ():
+        for name in witness.sizes if not any(variable.shape for variable in goal.variables) else ():
             self._double(family, goal, witness, name, safe)
 
     @property
@@ -68,7 +68,7 @@ class Descent:
         """Likely counterexamples at that value of the constant. The earliest is the least extreme."""
         visits = [visit for visit in self.trail if self.side * (value - visit.threshold) > 0]
         room = abs(value - self.trail[-1].threshold) / 2
-        for visit in [own for own in visits if abs(value - own.threshold) >= room][:1] + visits[-1:]:
+        for visit in [earlier for earlier in visits if abs(value - earlier.threshold) >= room][:1] + visits[-1:]:
             yield from visit.chart.roundings(visit.coordinates)
 
     def worst_points(self) -> Iterator[Point]:
@@ -113,12 +113,12 @@ class Descent:
         def gain(place: np.ndarray) -> float:
             nonlocal lowest, stale
             level = self._visit(thresholds, place)
-            found = math.inf if level is None else float(self.side * (level - base))
-            stale = 0 if found < lowest[0] - max(1e-13 * abs(found), 1e-36 * abs(float(base))) else stale + 1
-            lowest = (found, place.copy(), level) if found < lowest[0] else lowest
+            gained = math.inf if level is None else float(self.side * (level - base))
+            stale = 0 if gained < lowest[0] - max(1e-13 * abs(gained), 1e-36 * abs(float(base))) else stale + 1
+            lowest = (gained, place.copy(), level) if gained < lowest[0] else lowest
             if stale > 40 + 30 * len(start):
                 raise _Converged
-            return found
+            return gained
 
         simplex = np.vstack([start, start + step * np.eye(len(start))])
         options = {"initial_simplex": simplex, "xatol": 1e-15, "fatol": math.inf, "adaptive": len(start) > 2}

@@ -19,8 +19,8 @@ from lemmata.numerics.formulas.tree import Node
 
 _EFFORT = 0.12
 _RECALL_WORK = 100_000
-_SIZES = [fmpq(1), *[own for size in (2, 8, 64) for own in (fmpq(size), fmpq(1, size))]]
-_FAR = [own for power in (4, 9) for own in (fmpq(10**power), fmpq(1, 10**power))]
+_SIZES = [fmpq(1), *[x for size in (2, 8, 64) for x in (fmpq(size), fmpq(1, size))]]
+_FAR = [x for power in (4, 9) for x in (fmpq(10**power), fmpq(1, 10**power))]
 # Constants are mostly positive, and a denominator makes the other sign another problem.
 _LADDER = [*_SIZES, *_FAR[:2], fmpq(0), *[-size for size in _SIZES], *_FAR[2:], *[-size for size in _FAR]]
 _NARROWINGS = 14
@@ -47,11 +47,15 @@ class Probes:
         self.survived: set[fmpq] = set()
         self.silent: set[fmpq] = set()
 
+    @property
+    def violations(self) -> list[Failure]:
+        return [failure for failure in self.failed.values() if failure.is_violation]
+
     def at(self, value: fmpq, thorough: bool = False) -> Failure | None:
         """Earlier witnesses are tried first."""
         for known in sorted(self.failed.values(), key=lambda known: abs(known.value - value))[:3]:
-            if found := self.at_point(value, known.link, known.outcome.point):
-                return self.keep(found)
+            if failure := self.at_point(value, known.link, known.outcome.point):
+                return self.keep(failure)
         effort = 1 if thorough else _EFFORT
         claim, met = self.family.at(value, effort), False
         for link in self.family.links:
@@ -104,8 +108,7 @@ class Probes:
 
     def _gap(self) -> fmpq | None:
         """Between neighbours that fail for opposite reasons, there may be a narrow range that holds."""
-        violations = sorted((own for own in self.failed.values() if own.is_violation), key=lambda own: -own.value)
-        for high, low in pairwise(violations):
+        for high, low in pairwise(sorted(self.violations, key=lambda failure: -failure.value)):
             if not any(self.at_point(b.value, a.link, a.outcome.point) for a, b in ((low, high), (high, low))):
                 value = midway(low.value, high.value)
                 if value not in self.failed and self.family.allows(value):

@@ -20,7 +20,7 @@ def readable(x: Any) -> Node:
     if x.is_Add:
         first, *rest = sorted(x.as_ordered_terms(), key=_is_negative)
         signed = [("-", -term) if _is_negative(term) else ("+", term) for term in rest]
-        return reduce(lambda total, own: Operation((total, readable(own[1])), own[0]), signed, readable(first))
+        return reduce(lambda total, pair: Operation((total, readable(pair[1])), pair[0]), signed, readable(first))
     if x.is_Mul or (x.is_Pow and x.exp.is_Rational):
         return _product(x)
     holders = [sympy.Symbol(f"held.number{place}") for place in range(len(x.args))]
@@ -35,7 +35,7 @@ def _is_negative(term: Any) -> bool:
 def _product(x: Any) -> Node:
     weight, rest = x.as_coeff_Mul()
     factors = sympy.Mul.make_args(rest)
-    powers = [own.args if own.is_Pow and own.exp.is_Rational else (own, sympy.S.One) for own in factors]
+    powers = [factor.args if factor.is_Pow and factor.exp.is_Rational else (factor, sympy.S.One) for factor in factors]
     roots = [(base, power) for base, power in powers if abs(power) == sympy.S.Half]
     if len(roots) > 1:
         radicand = sympy.Mul(*[base ** (2 * power) for base, power in roots])

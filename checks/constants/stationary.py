@@ -26,13 +26,13 @@ def candidates(objective: Any, t: Any, low: Any, high: Any) -> Iterator[tuple[An
             yield end, _tidy(sympy.limit(objective, t, end, direction))
     for place, _ in inside:
         capped = [sympy.Min(place, high), sympy.Max(place, low), sympy.Max(sympy.Min(place, high), low)]
-        yield from ((own, objective.subs(t, own)) for own in dict.fromkeys(capped) if own != place)
+        yield from ((held, objective.subs(t, held)) for held in dict.fromkeys(capped) if held != place)
 
 
 def _branches(objective: Any) -> list[Any]:
     for part in sorted(objective.atoms(sympy.Max, sympy.Min, sympy.Abs), key=sympy.default_sort_key):
         options = (part.args[0], -part.args[0]) if isinstance(part, sympy.Abs) else part.args
-        return [own for option in options for own in _branches(objective.subs(part, option))]
+        return [branch for option in options for branch in _branches(objective.subs(part, option))]
     return [objective]
 
 
@@ -71,8 +71,8 @@ def _tidy(x: Any) -> Any:
     if x.has(sympy.LambertW, sympy.Max, sympy.Min) or not x.free_symbols:
         return x
     # simplify would move factors into logarithms as powers, so it does not see those.
-    hidden = {own: sympy.Dummy(real=True) for own in sorted(x.atoms(sympy.log), key=sympy.default_sort_key)}
+    hidden = {logarithm: sympy.Dummy(real=True) for logarithm in sorted(x.atoms(sympy.log), key=sympy.default_sort_key)}
     plain = x.xreplace(hidden)
     forms = [sympy.collect(sympy.expand(plain), list(hidden.values())), sympy.simplify(plain), sympy.factor(plain)]
     forms += [sympy.factor(sympy.radsimp(sympy.factor(plain))), plain]
-    return min(forms, key=sympy.count_ops).xreplace({dummy: own for own, dummy in hidden.items()})
+    return min(forms, key=sympy.count_ops).xreplace({dummy: logarithm for logarithm, dummy in hidden.items()})

@@ -79,13 +79,14 @@ class Thresholds:
             lows, highs = (data.reshape(data.shape + (1,) * (rank - data.ndim)) for data in (lows, highs))
             return list(value.arithmetic.apply("-", highs, lows).flat) if _are_finite(lows, highs) else []
 
-        found = [differences(*(goal.left, goal.right)[:: 1 if goal.operator[0] == "<" else -1])]
+        margins = [differences(*(goal.left, goal.right)[:: 1 if goal.operator[0] == "<" else -1])]
         for hypothesis in self._hypotheses:
             if isinstance(hypothesis, Compare) and hypothesis.operators[0][0] in "<>":
-                found += [[x] for x in differences(*hypothesis.args[:: -1 if hypothesis.operators[0][0] == "<" else 1])]
+                sides = hypothesis.args[::-1] if hypothesis.operators[0][0] == "<" else hypothesis.args
+                margins += [[x] for x in differences(*sides)]
             else:
-                found += [[terms.subtract(terms.HALF, x)] for x in value(hypothesis).data.flat]
-        return _Margins(found)
+                margins += [[terms.subtract(terms.HALF, x)] for x in value(hypothesis).data.flat]
+        return _Margins(margins)
 
     def _threshold(self, margins: _Margins, coordinates: dict[str, arb], near: arb) -> fmpq | None:
         roots = []
@@ -169,7 +170,7 @@ class _Margins:
             return least
 
         run(self._fixed, coordinates)
-        return [(function(own), any(is_free(x) and _CONSTANT in x.free for x in own)) for own in self.margins]
+        return [(function(margin), any(is_free(x) and _CONSTANT in x.free for x in margin)) for margin in self.margins]
 
 
 def _combined(term: Term, args: list[arb]) -> arb:

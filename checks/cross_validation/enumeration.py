@@ -21,8 +21,8 @@ _FLOAT_DIGITS, _ARB_DIGITS = 11, 16
 def enumerated_means(backend: Backend, implementation: Implementation) -> Iterator[Comparison]:
     for problem in _LARGE:
         with floats_on(backend.torch_device):
-            found = _values(problem, _FLOAT_DIGITS)
-        yield Comparison(", ".join(FORMULAS), {"problem": problem}, found, _values(problem, _ARB_DIGITS), 1e-10)
+            in_floats = _values(problem, _FLOAT_DIGITS)
+        yield Comparison(", ".join(FORMULAS), {"problem": problem}, in_floats, _values(problem, _ARB_DIGITS), 1e-10)
 
 
 def _values(problem: dict[str, object], digits: int) -> np.ndarray:

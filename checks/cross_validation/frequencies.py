@@ -90,5 +90,5 @@ def _floats(table: Any) -> np.ndarray:
 
 @cache
 def _certified(index: int) -> tuple[list[str], list[str]]:
-    found = evaluate([f"prob({event})" for event in _events(PROBLEMS[index])], problem=PROBLEMS[index], digits=12)
-    return found.low, found.high
+    evaluation = evaluate([f"prob({event})" for event in _events(PROBLEMS[index])], problem=PROBLEMS[index], digits=12)
+    return evaluation.low, evaluation.high

@@ -23,15 +23,15 @@ def divergence_values(backend: Backend, implementation: Implementation) -> Itera
     for dtype in DTYPES:
         pairs = _pairs(dtype)
         p, q = (backend.array(side, dtype) for side in zip(*pairs))
-        found = {"entropy(p)": (implementation.entropy(p), ULPS)}
+        computed = {"entropy(p)": (implementation.entropy(p), ULPS)}
         for name in ("kl", "chi2", "js", "tv", "hellinger2"):
-            found[f"{name}(p, q)"] = getattr(implementation, name)(p, q), ULPS
+            computed[f"{name}(p, q)"] = getattr(implementation, name)(p, q), ULPS
         step = float(np.finfo(dtype).eps)
         for a in (0, 2**-20, 0.5, 1 - step, 1, 1 + step, 2, 50.5, math.inf):
-            found[f"renyi({exact_text(a)}, p, q)"] = implementation.renyi(backend.array(a, dtype), p, q), RENYI_ULPS
+            computed[f"renyi({exact_text(a)}, p, q)"] = implementation.renyi(backend.array(a, dtype), p, q), RENYI_ULPS
         for row, pair in enumerate(pairs):
             witness = dict(zip("pq", map(_normalised_text, pair)))
-            for (formula, (values, ulps)), low, high in zip(found.items(), *_certified(tuple(found), pair)):
+            for (formula, (values, ulps)), low, high in zip(computed.items(), *_certified(tuple(computed), pair)):
                 value = float(to_numpy(values)[row])
                 yield Instance(formula, witness, dtype, value, low, high, allowed_ulps(dtype, ulps))
 
@@ -85,11 +85,11 @@ def _normalised_text(law: Law) -> list[str]:
 
 @cache
 def _certified(formulas: tuple[str, ...], pair: tuple[Law, Law]) -> tuple[list[str], list[str]]:
-    found = evaluate(list(formulas), at=dict(zip("pq", map(_normalised_text, pair))), digits=DIGITS)
-    return found.low, found.high
+    evaluation = evaluate(list(formulas), at=dict(zip("pq", map(_normalised_text, pair))), digits=DIGITS)
+    return evaluation.low, evaluation.high
 
 
 @cache
 def _certified_g(delta: str, nu: str) -> tuple[str, str]:
-    found = evaluate("pacman.g(delta, nu)", at={"delta": delta, "nu": nu}, digits=DIGITS)
-    return found.low, found.high
+    evaluation = evaluate("pacman.g(delta, nu)", at={"delta": delta, "nu": nu}, digits=DIGITS)
+    return evaluation.low, evaluation.high

@@ -21,12 +21,12 @@ def posterior_values(backend: Backend, implementation: Implementation) -> Iterat
     for index, problem in enumerate(PROBLEMS):
         samples, lows, highs = _certified(index)
         for dtype in DTYPES:
-            found = to_numpy(posterior(implementation, problem, backend.array(samples, dtype)))
+            computed = to_numpy(posterior(implementation, problem, backend.array(samples, dtype)))
             ulps = allowed_ulps(dtype, ULPS[problem["learner"]["kind"]])
             for row, counts in enumerate(exact_text(samples)):
                 witness = {"problem": problem, "counts": counts}
                 for j, (low, high) in enumerate(zip(lows[row], highs[row])):
-                    yield Instance(f"posterior[{j + 1}]", witness, dtype, float(found[row, j]), low, high, ulps)
+                    yield Instance(f"posterior[{j + 1}]", witness, dtype, float(computed[row, j]), low, high, ulps)
 
 
 @cache
@@ -40,5 +40,5 @@ def _certified(index: int) -> tuple[np.ndarray, list[list[str]], list[list[str]]
     weights = (problem["n"] + 1) ** np.arange(possible.size).reshape(possible.shape)
     at = {"names": (samples * weights).sum(axis=(1, 2)), "weights": weights, "name": "sum(counts*weights)"}
     formula = "[mean(cases(name == names[k], posterior, 0))/prob(name == names[k]) for k in 1..len(names)]"
-    found = evaluate(formula, at=at, problem=problem, digits=DIGITS)
-    return samples, found.low, found.high
+    evaluation = evaluate(formula, at=at, problem=problem, digits=DIGITS)
+    return samples, evaluation.low, evaluation.high

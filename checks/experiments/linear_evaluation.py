@@ -114,7 +114,7 @@ def mistakes_at(data: DataSet, size: int, repeats: int, C: float, seed: int, dev
     # Every subset of the full size is the same one.
     subsets = np.array([subset(data.train_y, size, random) for _ in range(repeats if size < len(data.train_y) else 1)])
     test_x, test_y = placed(data.test_x, device), placed(data.test_y, device)
-    step, found, unconverged = max(1, working_bytes(device) // (48 * size * n)), [], 0
+    step, by_chunk, unconverged = max(1, working_bytes(device) // (48 * size * n)), [], 0
     for start in range(0, len(subsets), step):
         rows, xp = subsets[start : start + step], library(test_x)
         x = cast(placed(data.train_x[rows], device), xp.float64)
@@ -124,9 +124,9 @@ def mistakes_at(data: DataSet, size: int, repeats: int, C: float, seed: int, dev
             (x - low) / span, placed(data.train_y[rows], device), data.classes, np.full((len(x), 1), size)
         )
         both = fit_logistic(samples, C), fit_gaussian(samples)
-        found.append([to_numpy(_unscaled(fits, low, span).mistakes(test_x, test_y))[:, 0] for fits in both])
+        by_chunk.append([to_numpy(_unscaled(fits, low, span).mistakes(test_x, test_y))[:, 0] for fits in both])
         unconverged += int((~to_numpy(both[0].converged)).sum())
-    mistakes = np.broadcast_to(np.concatenate(found, axis=1), (2, repeats, len(data.test_y)))
+    mistakes = np.broadcast_to(np.concatenate(by_chunk, axis=1), (2, repeats, len(data.test_y)))
     return {"mistakes": base64.b64encode(np.packbits(mistakes, axis=-1).tobytes()).decode(), "unconverged": unconverged}
 
 

@@ -165,9 +165,9 @@ class _Run:
             * min(0.3 + effort, 1)
         )
         for faults in self._by_sort():
-            if (found := simplest(self.trials, faults, work)) and all(found.sort != x.sort for x in self.witnesses):
-                self.witnesses.append(found)
-                self.regions[id(found)] = region(self.trials, found, work / 5)
+            if (witness := simplest(self.trials, faults, work)) and all(witness.sort != x.sort for x in self.witnesses):
+                self.witnesses.append(witness)
+                self.regions[id(witness)] = region(self.trials, witness, work / 5)
 
     def _try(self, at: Inputs) -> None:
         trials, subject = self.trials, self.trials.subject
@@ -210,21 +210,21 @@ class _Run:
         fault = "faulty" if self.witnesses else "undecided"
         counts = +Counter([*(fault if x.is_fault else x.kind for x in judgements), *["waived"] * trials.waived])
         judged = len(judgements) - counts["undecided"]
-        found: dict[str, Any] = {"counts": dict(counts), "instances": judged, "notes": self._notes(counts)}
+        fields: dict[str, Any] = {"counts": dict(counts), "instances": judged, "notes": self._notes(counts)}
         if self.witnesses:
             faults = [self._fault(x) for x in self.witnesses]
             first = faults[0]
             details = first.get("raised") or f"returned {first['returned']}, true {first['true']}"
             reason = "; ".join(filter(None, [first["summary"], details, report.error_text(first)]))
-            return found | {"verdict": Verdict.REFUTED, "reason": reason, "witness": first["input"], "faults": faults}
+            return fields | {"verdict": Verdict.REFUTED, "reason": reason, "witness": first["input"], "faults": faults}
         if late:
-            return found | {"verdict": Verdict.UNDECIDED, "reason": f"{late}; raise the timeout, or lower the effort"}
+            return fields | {"verdict": Verdict.UNDECIDED, "reason": f"{late}; raise the timeout, or lower the effort"}
         if not trials.seen:
             raise InputError(f"the domain is empty: no {self.space.format.name} or int64 values lie in the ranges")
         if not judged or any(x.is_fault for x in judgements):
             cause = "no true value could be certified" if judgements else "none that was drawn met the conditions"
             reason = f"no input was judged: {cause}" if not judged else "a suspected fault could not be confirmed"
-            return found | {"verdict": Verdict.UNDECIDED, "reason": f"{reason}; try narrower ranges"}
+            return fields | {"verdict": Verdict.UNDECIDED, "reason": f"{reason}; try narrower ranges"}
         worst = trials.confirmed(max((x for x in judgements if x.true is not None), key=_error_seen))
         facts = report.facts_of(trials, worst) if worst.true is not None else None
         reason = f"no fault in {report.counts_text(counts)}"
@@ -235,7 +235,7 @@ class _Run:
             reason += f"; {what}: {size}"
             if "ulps" in facts:
                 reason += f", at {point_text(facts['input'], 200)}"
-        return found | {"verdict": Verdict.CHECKED, "reason": reason, "worst": facts}
+        return fields | {"verdict": Verdict.CHECKED, "reason": reason, "worst": facts}
 
     def _fault(self, x: Judgement) -> dict[str, Any]:
         trials, spec, subject = self.trials, self.space.spec, self.trials.subject

@@ -29,15 +29,15 @@ class Direction(NamedTuple):
 
 
 def directions(space: Space, point: Point) -> list[Direction]:
-    found = []
+    ways = []
     for place in space.reals:
         if not space.is_law[place]:
-            found += [Direction(place, entry, None) for entry in range(len(point[place]))]
+            ways += [Direction(place, entry, None) for entry in range(len(point[place]))]
             continue
         for row, law in enumerate(space.laws(place, point)):
             start, top = row * len(law), law.index(max(law))
-            found += [Direction(place, start + k, start + top) for k in range(len(law)) if k != top]
-    return found
+            ways += [Direction(place, start + k, start + top) for k in range(len(law)) if k != top]
+    return ways
 
 
 class Derivatives:
@@ -47,7 +47,7 @@ class Derivatives:
         self.reference, self.space = reference, reference.space
 
     def truths(self, probes: Sequence[Probe]) -> list[Truth]:
-        found: list[Any] = [None] * len(probes)
+        enclosures: list[Any] = [None] * len(probes)
         for pending in self.reference.by_layout(probes):
             for precision in PRECISIONS:
                 chosen = [probes[k] for k in pending]
@@ -58,12 +58,12 @@ class Derivatives:
                     )
                 unsettled = []
                 for k, jets in zip(pending, rows_of(value, len(pending))):
-                    found[k] = [_slope(jet, way) for jet in jets for way in range(len(ways[0]))]
-                    if any(x is not None and not self.reference.is_tight(x) for x in found[k]):
+                    enclosures[k] = [_slope(jet, way) for jet in jets for way in range(len(ways[0]))]
+                    if any(x is not None and not self.reference.is_tight(x) for x in enclosures[k]):
                         unsettled.append(k)
                 if not (pending := unsettled) or self.space.spec.is_costly:
                     break
-        slopes = [[x if x is not None and self.reference.is_tight(x) else None for x in row] for row in found]
+        slopes = [[x if x is not None and self.reference.is_tight(x) else None for x in row] for row in enclosures]
         self._fill_from_quotients(probes, slopes)
         return [tuple(row) for row in slopes]
 
@@ -111,8 +111,8 @@ class Derivatives:
 def _seed(ways: list[list[Direction]], columns: list[np.ndarray]) -> None:
     for column in columns:
         column.flat[:] = [Jet(x, {}) for x in column.flat]
-    for row, own in enumerate(ways):
-        for way, (place, entry, against) in enumerate(own):
+    for row, of_row in enumerate(ways):
+        for way, (place, entry, against) in enumerate(of_row):
             columns[place][row, entry].slopes[way] = TRUE
             if against is not None:
                 columns[place][row, against].slopes[way] = -TRUE

@@ -103,14 +103,14 @@ class Judge:
 
     def __call__(self, points: Sequence[Point], answers: Sequence[Answer], final: bool = False) -> list[Judgement]:
         """Raises UndefinedAt if the formula is. A `final` judgement cuts no corner, and rests on exact terms too."""
-        found = self._in_reading(self.reference, points, answers, final)
+        judgements = self._in_reading(self.reference, points, answers, final)
         for other in self.references[1:]:
-            doubted = [k for k, x in enumerate(found) if x.is_fault and not self.space.sums_exactly(x.point)]
+            doubted = [k for k, x in enumerate(judgements) if x.is_fault and not self.space.sums_exactly(x.point)]
             again = self._in_reading(other, [points[k] for k in doubted], [answers[k] for k in doubted], final)
             for k, judgement in zip(doubted, again):
                 if not judgement.is_fault:
-                    found[k] = replace(found[k], kind="reading", score=0.0)
-        return found
+                    judgements[k] = replace(judgements[k], kind="reading", score=0.0)
+        return judgements
 
     def allowed_ulps(self, point: Point) -> float:
         strict = self.tolerance.ulps
@@ -125,14 +125,14 @@ class Judge:
             # Under the raw reading, what is not quite a distribution may leave the domain through no one's fault.
             if isinstance(truth, Undefined) and (reference.reading == READINGS[0] or self.space.sums_exactly(point)):
                 raise UndefinedAt(point, truth)
-        found = self._compared(reference, points, answers, truths, final)
+        judgements = self._compared(reference, points, answers, truths, final)
         if self.gradient:
-            sound = [k for k, x in enumerate(found) if x.kind in PASSES[2:] and _is_finite(truths[k], answers[k])]
+            sound = [k for k, x in enumerate(judgements) if x.kind in PASSES[2:] and _is_finite(truths[k], answers[k])]
             source, chosen = Derivatives(reference), [points[k] for k in sound]
             slopes = source.truths([probes[k] for k in sound])
             for k, x in zip(sound, self._compared(source, chosen, [answers[k] for k in sound], slopes, final)):
-                found[k] = x if x.kind != "undecided" and x.gravity > found[k].gravity else found[k]
-        return found
+                judgements[k] = x if x.kind != "undecided" and x.gravity > judgements[k].gravity else judgements[k]
+        return judgements
 
     def _compared(
         self,
@@ -150,8 +150,8 @@ class Judge:
         def is_explained(place: int, totals: Sensitivity) -> bool:
             return not final and all((self._excess(x, totals[x.entry]) or 0) <= 1 for x in doubts[unsure[place]])
 
-        found = sensitivities(source, [points[k] for k in unsure], [truths[k] for k in unsure], is_explained)
-        for k, totals in zip(unsure, found):
+        changes = sensitivities(source, [points[k] for k in unsure], [truths[k] for k in unsure], is_explained)
+        for k, totals in zip(unsure, changes):
             for x in doubts[k]:
                 self._weigh(x, self._excess(x, totals[x.entry]))
         for row in seen:
@@ -193,14 +193,14 @@ class Judge:
             # A reading in which the formula has no value excuses nan, and nothing else.
             is_number = isinstance(truth, Undefined) and source is not self.reference
             return [Judgement(point, "impossible" if is_number and all(y == y for y in answer.values) else "undecided")]
-        found = []
+        judgements = []
         for entry, (returned, true) in enumerate(zip(answer.slopes if is_slope else answer.values, truth)):
             if returned is not None and true is not None:
                 METER.spend(12)
                 x = Judgement(point, "accurate", 0.0, entry, returned, true, answer=answer, of_gradient=is_slope)
                 self._first_look(x, source)
-                found.append(x)
-        return found or [Judgement(point, "undecided")]
+                judgements.append(x)
+        return judgements or [Judgement(point, "undecided")]
 
     def _first_look(self, x: Judgement, source: Reference | Derivatives) -> None:
         """All but the conditioning: an error that only it could explain is marked unstable."""

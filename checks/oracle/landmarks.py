@@ -37,26 +37,26 @@ def format_landmarks(kind: Format) -> list[float]:
 
 def formula_constants(space: Space) -> list[float]:
     """The parts of the formula that are numbers, and the branch points of its functions."""
-    found = []
+    numbers = []
     for part in ex.walk(space.spec.value, *space.spec.conditions):
         if isinstance(part, ex.Apply) and part.op in ("lambertw", "sin", "cos", "tan"):
-            found += [math.exp(-1)] if part.op == "lambertw" else [math.pi / 2, math.pi]
+            numbers += [math.exp(-1)] if part.op == "lambertw" else [math.pi / 2, math.pi]
         elif isinstance(part, ex.Constant | ex.Apply) and not (part.variables or part.bound or part.uses):
-            found += _value_of(part, space)
-    return _distinct(found)
+            numbers += _value_of(part, space)
+    return _distinct(numbers)
 
 
 def code_constants(function: Any) -> list[float]:
     """The numbers in a function, in what it refers to, and in the Python functions that it calls: its thresholds."""
-    found: list[float] = []
+    numbers: list[float] = []
     pending, seen = [(function, 0)], set()
     for item, depth in islice(pending, _MOST_OBJECTS):  # It grows as it is read.
         if isinstance(item, int | float | np.floating | np.integer):
-            found += [] if isinstance(item, int) and item.bit_length() > 1_000 else [float(item)]
+            numbers += [] if isinstance(item, int) and item.bit_length() > 1_000 else [float(item)]
         elif id(item) not in seen and depth <= _DEEPEST_CALL:
             seen.add(id(item))
             pending += [(part, depth + callable(item)) for part in _parts(item)]
-    return _distinct(found)
+    return _distinct(numbers)
 
 
 def around(constants: Iterable[float]) -> list[float]:
@@ -89,8 +89,8 @@ def _parts(item: Any) -> list[Any]:
         return [item.__code__, item.__defaults__, item.__kwdefaults__, *cells, *named]
     if callable(item) and not isinstance(item, types.BuiltinFunctionType | np.ufunc):
         kind = item if isinstance(item, type) else type(item)
-        own = [] if kind is item else [getattr(item, "__dict__", None)]
-        return [*own, *(vars(kind).get(name) for name in ("forward", "backward", "__call__"))]
+        attributes = [] if kind is item else [getattr(item, "__dict__", None)]
+        return [*attributes, *(vars(kind).get(name) for name in ("forward", "backward", "__call__"))]
     return [item.__func__] if isinstance(item, staticmethod) else []
 
 

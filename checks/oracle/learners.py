@@ -118,13 +118,13 @@ def _drawn(call: Callable[..., Any], counts: np.ndarray, theirs: Any, ours: Any,
         answer = call(counts.copy(), theirs)
     except Exception as error:
         raise _Wrong(f"raised {type(error).__name__}: {shorten(str(error), 200)}") from error
-    found = np.asarray(answer.tolist() if hasattr(answer, "tolist") else answer, dtype=object)
-    if found.shape == possible.shape and all(isinstance(x, int | float) for x in found.tolist()):
-        law = found.astype(float)
+    returned = np.asarray(answer.tolist() if hasattr(answer, "tolist") else answer, dtype=object)
+    if returned.shape == possible.shape and all(isinstance(x, int | float) for x in returned.tolist()):
+        law = returned.astype(float)
         if not ((law >= 0).all() and abs(law.sum() - 1) < 1e-4):
             raise _Wrong(f"returned {shorten(str(law.tolist()))}, which is not a distribution")
         index = int(np.searchsorted(law.cumsum(), ours.random() * law.cumsum()[-1], side="right"))
-    elif found.size == 1 and isinstance(index := found.item(), int):
+    elif returned.size == 1 and isinstance(index := returned.item(), int):
         index = int(index)
     else:
         raise InputError(

@@ -16,15 +16,15 @@ def load_function(target: str) -> Callable[..., Any]:
     home, _, path = target.strip().rpartition(":")
     if not home or not path:
         raise InputError(f"name the function as MODULE:FUNCTION, such as scipy.special:expit, not '{shorten(target)}'")
-    found: Any = _module(home)
+    function: Any = _module(home)
     for part in path.split("."):
-        if not hasattr(found, part):
-            known = [name for name in dir(found) if not name.startswith("_")]
+        if not hasattr(function, part):
+            known = [name for name in dir(function) if not name.startswith("_")]
             raise InputError(f"{home} has no '{shorten(path)}'{suggestion(part, known)}")
-        found = getattr(found, part)
-    if not callable(found):
-        raise InputError(f"{target} is a {type(found).__name__}, not a function")
-    return found
+        function = getattr(function, part)
+    if not callable(function):
+        raise InputError(f"{target} is a {type(function).__name__}, not a function")
+    return function
 
 
 def _module(name: str) -> ModuleType:

@@ -72,18 +72,18 @@ class Reference:
         return self._shapes[layout]
 
     def values(self, node: Expr, probes: Sequence[Probe], guard: int = GUARD_BITS) -> list[Truth]:
-        found: list[Any] = [None] * len(probes)
+        truths: list[Any] = [None] * len(probes)
         for pending in self.by_layout(probes):
             for precision in () if self.spec.is_costly and node is self.value else PRECISIONS:
                 with ctx.workprec(precision + guard):
                     value = self.evaluate(node, [probes[k] for k in pending], Enclosures(), arb)
                 for k, row in zip(pending, rows_of(value, len(pending))):
-                    found[k] = tuple(row) if all(self.is_tight(x, guard) for x in row) else None
-                if not (pending := [k for k in pending if found[k] is None]):
+                    truths[k] = tuple(row) if all(self.is_tight(x, guard) for x in row) else None
+                if not (pending := [k for k in pending if truths[k] is None]):
                     break
             for k in pending:
-                found[k] = self.certified(probes[k], node, guard)
-        return found
+                truths[k] = self.certified(probes[k], node, guard)
+        return truths
 
     def admitted(self, probes: Sequence[Probe], conditions: Sequence[Expr]) -> list[bool]:
         """Whether all the conditions certainly hold, at every entry."""
@@ -117,13 +117,13 @@ class Reference:
 
     def estimates(self, points: Sequence[Point]) -> list[list[complex]]:
         """Values in floats, each with a guess at its error as the imaginary part. They only guide a search."""
-        found: list[list[complex]] = [[]] * len(points)
+        estimates: list[list[complex]] = [[]] * len(points)
         probes = [Probe(point) for point in points]
         for group in self.by_layout(probes):
             value = self.evaluate(self.value, [probes[k] for k in group], Floats(self.spec.meaning.extended), complex)
             for k, row in zip(group, rows_of(value, len(group))):
-                found[k] = row
-        return found
+                estimates[k] = row
+        return estimates
 
     def is_tight(self, x: arb, guard: int = GUARD_BITS) -> bool:
         return x.rel_accuracy_bits() >= self.space.format.bits + guard or (x.is_finite() and x.rad() < self._negligible)

@@ -21,7 +21,7 @@ class Measure(NamedTuple):
 
 
 def measures(space: Space) -> list[Measure]:
-    found = []
+    choices = []
     for variable in space.spec.declared:
         name, place = variable.name, space.place[variable.name]
         ways: dict[str, Callable[[Entries], float]] = {f"min({name})" if variable.shape else name: min}
@@ -30,14 +30,14 @@ def measures(space: Space) -> list[Measure]:
         elif variable.shape:
             ways |= {f"max({name})": max, f"the lead of max({name})": _lead}
         if name not in space.spec.indices:
-            found += [Measure(words, partial(_applied, way, (place,))) for words, way in ways.items()]
+            choices += [Measure(words, partial(_applied, way, (place,))) for words, way in ways.items()]
     for a, b in combinations(space.reals, 2):
         first, second = space.variables[a], space.variables[b]
         if first.shape == second.shape and first.domain == second.domain:
             gap = f"abs({first.name} - {second.name})"
             name = f"max({gap})" if first.shape else f"{gap}/max(abs({first.name}), abs({second.name}))"
-            found.append(Measure(name, partial(_applied, partial(_distance, is_relative=not first.shape), (a, b))))
-    return found
+            choices.append(Measure(name, partial(_applied, partial(_distance, is_relative=not first.shape), (a, b))))
+    return choices
 
 
 def _applied(way: Callable[..., float], places: tuple[int, ...], point: Point) -> float:

@@ -165,16 +165,16 @@ def _decimal(x: arb, digits: int) -> str:
 
 def _entry(trials: Trials, x: Judgement) -> dict[str, Any]:
     """Which entry of the result is meant, counted from 0 as in Python, and which derivative."""
-    space, entry, found = trials.space, x.entry, {}
+    space, entry, facts = trials.space, x.entry, {}
     if x.of_gradient:
         ways = directions(space, x.point)
         entry, (place, which, against) = entry // len(ways), ways[entry % len(ways)]
         name, shape = space.variables[place].name, space.shapes(x.point)[place]
-        found["gradient"] = name + _subscript(which, shape)
-        found["gradient"] += "" if against is None else f" less that by {name}{_subscript(against, shape)}"
+        facts["gradient"] = name + _subscript(which, shape)
+        facts["gradient"] += "" if against is None else f" less that by {name}{_subscript(against, shape)}"
     if shape := trials.judge.reference.shape(x.point):
-        found["entry"] = _subscript(entry, shape)
-    return found
+        facts["entry"] = _subscript(entry, shape)
+    return facts
 
 
 def _subscript(entry: int, shape: tuple[int, ...]) -> str:

@@ -146,13 +146,13 @@ class FaultSearch:
 
 def layouts(sampler: Sampler) -> list[Point]:
     """Some values of the sizes, the usual ones more than once."""
-    found = [layout for _ in range(20 * _LAYOUTS) if (layout := sampler.layout()) is not None]
-    if not found:
+    drawn = [layout for _ in range(20 * _LAYOUTS) if (layout := sampler.layout()) is not None]
+    if not drawn:
         raise InputError("the domain is empty: no size lies in its range")
-    sampler.space.require_small(min(found, key=sampler.space.entries))
-    least = min(map(sampler.space.entries, found))
-    found = [layout for layout in found if sampler.space.entries(layout) <= max(100, least)]
-    return [*found[:_LAYOUTS], *(layout for layout in dict.fromkeys(found) if layout not in found[:_LAYOUTS])][:40]
+    sampler.space.require_small(min(drawn, key=sampler.space.entries))
+    least = min(map(sampler.space.entries, drawn))
+    drawn = [layout for layout in drawn if sampler.space.entries(layout) <= max(100, least)]
+    return [*drawn[:_LAYOUTS], *(layout for layout in dict.fromkeys(drawn) if layout not in drawn[:_LAYOUTS])][:40]
 
 
 def usual_layout(space: Space, choices: list[Point]) -> Point:

@@ -32,10 +32,10 @@ def simplest(trials: Trials, faults: Sequence[Judgement], work: float) -> Judgem
     for _ in range(_ROUNDS):
         best = path[-1]
         if best.batch:
-            found = trials.together(sorted(set(_simpler_batches(space, best)), key=lambda rows: (len(rows), rows))[:80])
+            tried = trials.together(sorted(set(_simpler_batches(space, best)), key=lambda rows: (len(rows), rows))[:80])
         else:
-            found = _first_failures(trials, best.point, fails, deadline)
-        better = min(filter(fails, found), key=simplicity, default=best)
+            tried = _first_failures(trials, best.point, fails, deadline)
+        better = min(filter(fails, tried), key=simplicity, default=best)
         if simplicity(better) >= simplicity(best):
             break
         path.append(better)
@@ -65,9 +65,9 @@ def _first_failures(
     limit, handful = complexity(point), 1 if trials.space.spec.is_costly else 24
     candidates = sorted((cost, x) for x in set(_simpler(trials.space, point)) if (cost := complexity(x)) < limit)
     for start in range(0, len(candidates), handful):
-        found = [x for x in trials.singly(x for _, x in candidates[start : start + handful]) if fails(x)]
-        if found or METER.spent > deadline:
-            return found
+        failures = [x for x in trials.singly(x for _, x in candidates[start : start + handful]) if fails(x)]
+        if failures or METER.spent > deadline:
+            return failures
     return []
 
 
@@ -142,19 +142,19 @@ def _shorter(space: Space, point: Point) -> Iterator[Sequence[Sequence[float]]]:
 
 
 def _roundings(x: float) -> set[float]:
-    found = {0.0, 1.0, 0.5, 2.0, -1.0, -x, float(round(x))}
-    found |= {float(f"{x:.{digits}e}") for digits in (0, 1, 2, 3, 5, 7, 9, 12)}
-    found |= {_to_bits(x, bits) for bits in (1, 2, 4, 8)}
+    simpler = {0.0, 1.0, 0.5, 2.0, -1.0, -x, float(round(x))}
+    simpler |= {float(f"{x:.{digits}e}") for digits in (0, 1, 2, 3, 5, 7, 9, 12)}
+    simpler |= {_to_bits(x, bits) for bits in (1, 2, 4, 8)}
     if x:
         decade = math.floor(math.log10(abs(x)))
         steps = {decade, decade // 2, decade * 3 // 4, decade * 9 // 10, decade + 1, decade - 1}
-        found |= {math.copysign(float(f"1e{step}"), x) for step in steps}
-        found |= {math.copysign(float(f"{digit}e{decade}"), x) for digit in (2, 4, 8)} | {
+        simpler |= {math.copysign(float(f"1e{step}"), x) for step in steps}
+        simpler |= {math.copysign(float(f"{digit}e{decade}"), x) for digit in (2, 4, 8)} | {
             _to_bits(x, 1) / 2,
             _to_bits(x, 1) * 2,
         }
-        found |= {whole + float(f"{x - whole:.0e}") for whole in (1, -1)} | {1 + _to_bits(x - 1, 1)}
-    return found
+        simpler |= {whole + float(f"{x - whole:.0e}") for whole in (1, -1)} | {1 + _to_bits(x - 1, 1)}
+    return simpler
 
 
 def _to_bits(x: float, bits: int) -> float:

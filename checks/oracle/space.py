@@ -182,10 +182,10 @@ class Space:
             variable.name: Value(np.array([of_float(x) for x in entries], object).reshape((1,) * CONTEXT + shape))
             for variable, entries, shape in zip(self.variables, point, shapes)
         }
-        found = Interpreter(Certified(extended=True), values)(node)
-        if found.shape:
-            raise InputError(f"{shorten(node.text)} must be a number, not {found.describe()}")
-        return found.data.item()
+        result = Interpreter(Certified(extended=True), values)(node)
+        if result.shape:
+            raise InputError(f"{shorten(node.text)} must be a number, not {result.describe()}")
+        return result.data.item()
 
     def _checked(self, place: int, array: np.ndarray, before: list[Entries], any_sum: bool) -> Entries:
         name, shape = self.variables[place].name, self.shapes(before)[place] if place >= self.sizes else ()
@@ -206,11 +206,11 @@ class Space:
         return tuple(entries)
 
     def _numbers(self, value: Any) -> np.ndarray:
-        found = constant_value(value, self.spec.meaning.scope.library)
-        for x in found.data.flat:
+        array = constant_value(value, self.spec.meaning.scope.library)
+        for x in array.data.flat:
             if isinstance(x, Failure | Infinity):
                 raise InputError(str(x) if isinstance(x, Failure) else "it must be finite")
-        return np.reshape([float(ball(x, 256)) for x in found.data.flat], found.shape)
+        return np.reshape([float(ball(x, 256)) for x in array.data.flat], array.shape)
 
     def _length(self, size: Expr, layout: Point) -> int:
         length = as_integer(self.exact(size, layout))

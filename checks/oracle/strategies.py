@@ -91,11 +91,11 @@ def _size(size: int | None) -> str:
 
 def _as_arguments(space: Space, point: Point) -> dict[str, Any]:
     """numpy has no bfloat16, but float32 holds each of its numbers."""
-    found = {}
+    arguments = {}
     for name, value in space.named(point).items():
         if space.is_integer[space.place[name]]:
             is_index = name in space.spec.indices
-            found[name] = (np.array(value, np.int64) - is_index)[()] if is_index or np.ndim(value) else value
+            arguments[name] = (np.array(value, np.int64) - is_index)[()] if is_index or np.ndim(value) else value
         else:
-            found[name] = np.array(value, space.format.name.replace("bfloat16", "float32"))[()]
-    return found
+            arguments[name] = np.array(value, space.format.name.replace("bfloat16", "float32"))[()]
+    return arguments

@@ -206,18 +206,18 @@ class Subject:
         ways = [directions(space, row) for row in rows]
         for entry in range(values.shape[1]):
             METER.spend(120 + self._cost)
-            found = [None] * len(leaves)
+            by_leaf = [None] * len(leaves)
             if is_attached and leaves:
                 total = result.reshape(-1)[positions[:, entry].tolist()].sum()
-                found = torch.autograd.grad(total, list(leaves.values()), retain_graph=True, allow_unused=True)
+                by_leaf = torch.autograd.grad(total, list(leaves.values()), retain_graph=True, allow_unused=True)
             gradients = {}
-            for (place, leaf), gradient in zip(leaves.items(), found):
+            for (place, leaf), gradient in zip(leaves.items(), by_leaf):
                 data = np.zeros(leaf.shape) if gradient is None else _on_host(gradient)
                 if len(rows) == 1 or place not in self.shared:  # A shared variable has the sum over the rows.
                     data = data if len(rows) == 1 else np.moveaxis(data, self._axis(shapes[place]), 0)
                     gradients[place] = data.reshape(len(rows), -1).tolist()
-            for k, own in enumerate(ways):
-                for place, which, against in own:
+            for k, of_row in enumerate(ways):
+                for place, which, against in of_row:
                     row = gradients[place][k] if place in gradients else None
                     base = 0.0 if row is None or against is None else row[against]
                     slopes[k].append(None if row is None or math.isinf(base) else row[which] - base)

@@ -90,8 +90,8 @@ def on_seams(reference: Reference, sampler: Sampler, points: Sequence[Point]) ->
         pairs = [(sampler.pick(above), sampler.pick(below)) for _ in range(_CROSSINGS) if above and below]
         for _ in range(space.format.bits + 12 if pairs else 0):
             middles = [_middle(sampler, *pair) or pair[0] for pair in pairs]
-            found = _signs(reference, seam, middles)
-            pairs = [(middle, b) if sign > 0 else (a, middle) for (a, b), middle, sign in zip(pairs, middles, found)]
+            sides = _signs(reference, seam, middles)
+            pairs = [(middle, b) if sign > 0 else (a, middle) for (a, b), middle, sign in zip(pairs, middles, sides)]
         for point in (point for pair in pairs for point in pair):
             yield point
             for _ in range(8):

@@ -42,8 +42,8 @@ class Trials:
         distinct = list(dict.fromkeys(filter(None, points)))
         fresh = [point for point in distinct if point not in self.seen]
         chosen = self.admitted(fresh)
-        found = self.judge(chosen, [self.subject([point])[0] for point in chosen])
-        self.seen |= dict.fromkeys(fresh) | dict(zip(chosen, found))
+        judged = self.judge(chosen, [self.subject([point])[0] for point in chosen])
+        self.seen |= dict.fromkeys(fresh) | dict(zip(chosen, judged))
         return [judgement for point in distinct if (judgement := self.seen[point])]
 
     def together(self, batches: Iterable[Sequence[Point]]) -> list[Judgement]:
@@ -56,8 +56,8 @@ class Trials:
         groups = [tuple(row for row in rows if row and row in sound) for rows in fits]
         groups = [rows for rows in groups if len(rows) > 1 and list(rows) == self.subject.unified(rows)]
         answers = [answer for rows in groups for answer in self.subject(rows)]
-        found = iter(self.judge([row for rows in groups for row in rows], answers))
-        worst = [replace(max(islice(found, len(rows)), key=lambda x: x.gravity), batch=rows) for rows in groups]
+        judged = iter(self.judge([row for rows in groups for row in rows], answers))
+        worst = [replace(max(islice(judged, len(rows)), key=lambda x: x.gravity), batch=rows) for rows in groups]
         self.in_batches += worst
         return worst
 

@@ -57,8 +57,8 @@ def export_vectors(
     with deep_recursion(), METER.apart(), ctx.workprec(128):
         spec = Specification(against, for_, given, let)
         judge = Judge(Space(spec, dtype), Tolerance(), None)
-        found = (_vector(judge, point) for point in islice(_points(judge, seed, count), 3 * count + 20))
-        vectors = list(islice(filter(None, found), count))
+        certified = (_vector(judge, point) for point in islice(_points(judge, seed, count), 3 * count + 20))
+        vectors = list(islice(filter(None, certified), count))
     if not vectors:
         raise UndecidedError("no input met the conditions with a true value that could be certified")
     head = {

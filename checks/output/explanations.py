@@ -54,8 +54,9 @@ def argument(proof: Proof) -> list[Line]:
     links = conjuncts(statement.formula)
     points = []
     for link, step in zip(links, statement.steps):
-        own = teller.reasons(proof.obligations.goals(step)[-1]) or [_Point(["It follows from the signs of its parts."])]
-        points += [_Point(["Step ", link, ":"], own)] if len(links) > 1 else own
+        reasons = teller.reasons(proof.obligations.goals(step)[-1])
+        reasons = reasons or [_Point(["It follows from the signs of its parts."])]
+        points += [_Point(["Step ", link, ":"], reasons)] if len(links) > 1 else reasons
     deepest = 0
     while sum(1 for _ in _lines(points, 0, deepest + 1)) <= _MOST_LINES and deepest < 12:
         deepest += 1
@@ -126,19 +127,19 @@ class _Teller:
     def _split(self, step: Step, *main: Goal) -> list[_Point]:
         on, signs = step.arguments["on"], step.arguments["signs"]
         possible = step.goal.context.signs(on)
-        cases = [(own & possible, goal) for own, goal in zip((signs, sg.other(signs)), main) if own & possible]
-        edges = [own for own, _ in cases if own == sg.NULL and not terms.is_truth(on)]
+        cases = [(case & possible, goal) for case, goal in zip((signs, sg.other(signs)), main) if case & possible]
+        edges = [case for case, _ in cases if case == sg.NULL and not terms.is_truth(on)]
         if len(cases) == 2 and edges:
-            inner = next(goal for own, goal in cases if own != sg.NULL)
-            found = self.reasons(inner)
+            inner = next(goal for case, goal in cases if case != sg.NULL)
+            points = self.reasons(inner)
             edge = self.claimed(
                 ["The case ", _shown(relation(on, sg.NULL), "of equality"), " is settled apart"], main[main[0] is inner]
             )
-            return [*found, _Point([*edge.words[:-1], "."])] if found else [edge]
-        found = [self.claimed(["For ", _shown(relation(on, own), "one case")], goal) for own, goal in cases]
-        for point in found:
+            return [*points, _Point([*edge.words[:-1], "."])] if points else [edge]
+        points = [self.claimed(["For ", _shown(relation(on, case), "one case")], goal) for case, goal in cases]
+        for point in points:
             point.words[-1:] = [", it is evident."] if not point.reasons else [":"]
-        return found if len(found) > 1 else [reason for point in found for reason in point.reasons]
+        return points if len(points) > 1 else [reason for point in points for reason in point.reasons]
 
     def _have(self, step: Step, fact: Goal, rest: Goal) -> list[_Point]:
         first, then = self.reasons(fact), self.reasons(rest)

@@ -38,8 +38,8 @@ def finding_of(result: Result) -> str:
 
 
 def _located(result: Result) -> tuple[str | None, int, str]:
-    found = _PLACE.fullmatch(result.location or "")
-    file, line, reason = found[1] if found else result.location, int(found[2]) if found else 1, result.reason
+    place = _PLACE.fullmatch(result.location or "")
+    file, line, reason = place[1] if place else result.location, int(place[2]) if place else 1, result.reason
     # An error of reading names a line of its own, which is nearer the fault.
     if file and (nearer := re.match(rf"{re.escape(file)}(?::([0-9]+))?: ", reason)):
         line, reason = int(nearer[1] or line), reason[nearer.end() :]

@@ -106,10 +106,10 @@ def _sum(term: Term) -> Node:
         parts.insert(0, (ONE, constant))
     first = next((part for part in parts if part[1] > 0), parts[0])
     parts.remove(first)
-    found = _product(first[1], first[0])
+    total = _product(first[1], first[0])
     for part, weight in parts:
-        found = Operation((found, _product(abs(weight), part)), "+" if weight > 0 else "-")
-    return found
+        total = Operation((total, _product(abs(weight), part)), "+" if weight > 0 else "-")
+    return total
 
 
 def _product(scale: fmpq, term: Term) -> Node:
@@ -152,9 +152,9 @@ def relation(term: Term, signs: Signs) -> Node:
     if terms.is_truth(term) and term.args and signs in (sg.POSITIVE, sg.NULL):
         if term.op != "cases":
             return formula(term) if signs == sg.POSITIVE else Operation((formula(term),), "not")
-        (test, yes, no), own = term.args, term.data[0]
+        (test, yes, no), test_signs = term.args, term.data[0]
         sure, failing = (ONE, ZERO) if signs == sg.POSITIVE else (ZERO, ONE)
-        for guard, taken, left in ((own, yes, no), (sg.other(own), no, yes)):
+        for guard, taken, left in ((test_signs, yes, no), (sg.other(test_signs), no, yes)):
             if left is failing:
                 both = relation(test, guard), relation(taken, signs)
                 return both[0] if taken is sure else Operation(both, "and")
@@ -175,11 +175,11 @@ def relation(term: Term, signs: Signs) -> Node:
 
 def _conditions(where: Context) -> list[Node]:
     """Shortest first, with a lower and an upper bound on one thing joined into a chain."""
-    found: list[Node] = []
+    conditions: list[Node] = []
     for node in sorted(
         (relation(*fact) for fact in where.facts.items()), key=lambda node: (len(to_text(node).split()), to_text(node))
     ):
-        for place, other in enumerate(found):
+        for place, other in enumerate(conditions):
             if (
                 isinstance(node, Relation)
                 and isinstance(other, Relation)
@@ -188,10 +188,10 @@ def _conditions(where: Context) -> list[Node]:
             ):
                 low, high = (node, other) if node.operators[0][0] == ">" else (other, node)
                 if (low.operators[0][0], high.operators[0][0]) == (">", "<"):
-                    found[place] = Relation(
+                    conditions[place] = Relation(
                         (low.args[1], *high.args), (low.operators[0].replace(">", "<"), high.operators[0])
                     )
                     break
         else:
-            found.append(node)
-    return found
+            conditions.append(node)
+    return conditions

@@ -91,10 +91,10 @@ def _closed_forms(place: arb, term: Term) -> Iterator[Term]:
         yield exact
     constants = [part for part in terms.subterms(term) if not part.free and part.op not in ("number", "+")]
     for unit in dict.fromkeys([PI, terms.exp(ONE), *constants, *[terms.number(k) ** HALF for k in (2, 3, 5)]]):
-        for own in (unit, ONE / unit):
+        for scale in (unit, ONE / unit):
             for shift in (0, 1, -1, HALF, -HALF, 2, -2):
-                if multiple := rational((place - arb(shift)) / value_of(own)):
-                    yield own * multiple + shift
+                if multiple := rational((place - arb(shift)) / value_of(scale)):
+                    yield scale * multiple + shift
     sign = 1 if place > 0 else -1
     for power in (2, 3, 4):
         if radicand := rational(abs(place) ** power):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib import import_module
+from itertools import filterfalse
 from pkgutil import iter_modules
 from typing import Any
 
@@ -29,8 +30,8 @@ _WORK, _GROWTH = 120_000, 2.2
 
 @cache
 def _methods() -> list[Any]:
-    found = [import_module(f"{methods.__name__}.{module.name}") for module in iter_modules(methods.__path__)]
-    return sorted(found, key=lambda method: method.RANK)
+    modules = [import_module(f"{methods.__name__}.{module.name}") for module in iter_modules(methods.__path__)]
+    return sorted(modules, key=lambda method: method.RANK)
 
 
 def _worth_trying(goal: Goal) -> bool:
@@ -67,18 +68,18 @@ class ProofSearch:
 
     def steps_for(self, goals: Iterable[Goal]) -> list[Step]:
         """Premises first."""
-        found: dict[Goal, Step] = {}
+        steps: dict[Goal, Step] = {}
 
         def visit(goal: Goal) -> None:
-            if goal not in found:
+            if goal not in steps:
                 step, needs = self.proved[goal]
                 for need in needs:
                     visit(need)
-                found[goal] = step
+                steps[goal] = step
 
         for left in (left for goal in goals for left in left_to_show(goal)):
             visit(left)
-        return list(found.values())
+        return list(steps.values())
 
     def resisting(self, goal: Goal) -> Goal:
         """The narrowest part of an unproved goal that is known to be in the way."""
@@ -128,21 +129,21 @@ class ProofSearch:
 
     def _follow(self, goal: Goal, plan: Plan, move: Move, allowance: int) -> bool:
         inner, left = plan.unfolded(goal)
-        if culprit := next((own for own in left if not (_worth_trying if move.final else plausible)(own)), None):
+        if culprit := next(filterfalse(_worth_trying if move.final else plausible, left), None):
             if move.final:
                 self._blamed[goal] = culprit
             return False
         with METER.trying(float("inf") if move.final else _WORK * _GROWTH**allowance):
             # Lower dimensions first: they are cheap, and often where a wrong guess shows.
-            for own in sorted(left, key=lambda own: len(own.term.free)):
-                free = own in plan.easier or len(own.term.free) < len(goal.term.free)
+            for premise in sorted(left, key=lambda premise: len(premise.term.free)):
+                free = premise in plan.easier or len(premise.term.free) < len(goal.term.free)
                 if move.final:
-                    self._blamed[goal] = own
-                if not self._solve(own, allowance if free else allowance - move.cost):
+                    self._blamed[goal] = premise
+                if not self._solve(premise, allowance if free else allowance - move.cost):
                     return False
-            for own in inner:
-                if own not in self.proved:
-                    self.proved[own] = plan.steps[own]
-                    self.proved_about.setdefault(own.term, []).append(own)
+            for premise in inner:
+                if premise not in self.proved:
+                    self.proved[premise] = plan.steps[premise]
+                    self.proved_about.setdefault(premise.term, []).append(premise)
             return True
         return False

@@ -69,15 +69,15 @@ def slope(where: Context, term: Term, x: Term) -> Term:
 @remembered
 def forms(where: Context, term: Term, x: Term) -> list[Form]:
     """Those with the simplest derivative in x first."""
-    found: dict[Term, tuple[tuple[int, int], Form]] = {}
+    by_slope: dict[Term, tuple[tuple[int, int], Form]] = {}
     for form in _candidates(where, term, x):
         with suppress(Rejected):
             if x in form.term.free and (rate := factored(slope(where, form.term, x))).size < _LARGEST:
                 hardest, size = difficulty(where, rate)
-                found.setdefault(core(where, rate), ((hardest, size + 4 * (form.term is not term)), form))
+                by_slope.setdefault(core(where, rate), ((hardest, size + 4 * (form.term is not term)), form))
                 if not hardest and form.term is term:  # Nothing is simpler than an algebraic derivative.
                     break
-    return [form for _, form in sorted(found.values(), key=lambda pair: pair[0])]
+    return [form for _, form in sorted(by_slope.values(), key=lambda pair: pair[0])]
 
 
 def _candidates(where: Context, term: Term, x: Term) -> Iterator[Form]:

@@ -60,7 +60,9 @@ def _points_in(where: Context) -> Iterator[dict[Term, Term]]:
         for x in sorted(fact.free, key=terms.by_key) if signs == sg.NULL else ():
             for root in solutions(fact, x):
                 rest = context(
-                    (terms.substitute(own, {x: root}), wanted) for own, wanted in where.facts.items() if own is not fact
+                    (terms.substitute(other, {x: root}), wanted)
+                    for other, wanted in where.facts.items()
+                    if other is not fact
                 )
                 rest = context([*rest.facts.items(), *[(y**2 + 1, sg.POSITIVE) for y in root.free - rest.free]])
                 for point in _points_in(rest) if not rest.is_absurd else ():
@@ -84,8 +86,8 @@ def _read(obligations: Obligations, table: Mapping[str, Any]) -> dict[Term, Term
     def visit(x: Tensor, value: Any) -> None:
         if isinstance(x, Vector) and isinstance(value, list):
             point.update({x.size: terms.number(len(value))} if x.size.op == "integer" else {})
-            for place, own in enumerate(value, start=1):
-                visit(x.at(terms.number(place)), own)
+            for place, item in enumerate(value, start=1):
+                visit(x.at(terms.number(place)), item)
         elif isinstance(value, str):
             point[scalar(x).finite] = scalar(read(meaning(parse_formula(value)))).finite
 

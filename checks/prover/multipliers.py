@@ -47,8 +47,8 @@ def tangent_of(goal: Goal) -> Tangent:
     term = goal.term
     require(totals(term) and not has_cases(term), "there is no tangent")
     span = span_of(max(totals(term), key=lambda total: total.size))
-    own = [total for total in totals(term) if span_of(total) == span]
-    names = {total: terms.variable(f"%{place}") for place, total in enumerate(own)}
+    sums = [total for total in totals(term) if span_of(total) == span]
+    names = {total: terms.variable(f"%{place}") for place, total in enumerate(sums)}
     back, named = {name: total for total, name in names.items()}, terms.substitute(term, names)
     weights = {total: terms.substitute(factored(derivative(named, name)), back) for total, name in names.items()}
     height = normal(goal.context, term - terms.added(total * weight for total, weight in weights.items()))
@@ -78,7 +78,7 @@ def multipliers_for(goal: Goal, tangent: Tangent, laws: list[Constraint], height
     inner, i = generic(goal, tangent.span)
     parts = [weight * terms.body_at(total, i) for total, weight in tangent.weights.items()]
     body = interior(inner, terms.added(parts), i)
-    found = [{law: height / law.value} for law in laws]
+    options = [{law: height / law.value} for law in laws]
     for first, second in permutations(laws, 2):
         amounts = []
         if "entry" in first.body(i).op and laws.index(first) < laws.index(second):
@@ -89,9 +89,10 @@ def multipliers_for(goal: Goal, tangent: Tangent, laws: list[Constraint], height
             plain := grouped(expanded(body), lambda base: i in base.free).get(second.body(i))
         ):
             amounts.append(height + plain * second.value)  # The second law then cancels its own part of the body.
-        found += [{first: amount / first.value, second: (height - amount) / second.value} for amount in amounts]
+        options += [{first: amount / first.value, second: (height - amount) / second.value} for amount in amounts]
     kept = [
-        {law: factored(own) for law, own in option.items() if factored(own) is not ZERO} for option in found or [{}]
+        {law: factored(times) for law, times in option.items() if factored(times) is not ZERO}
+        for option in options or [{}]
     ]
     return list({tuple(option.items()): option for option in kept}.values())
 
@@ -104,9 +105,9 @@ def _touching_shift(inner: Context, body: Term, i: Term, first: Constraint, seco
     rate = terms.substitute(derivative(smooth, x), {x: other * first.value})
     rate = normal(inner.assume(other, sg.POSITIVE), rate * first.value)
     # A slope that varies with another bounded entry is met halfway.
-    bounded = {own: inner.box[own] for own in terms.atoms(rate) if "entry" in own.op and inner.box[own].bounded}
-    middles = {own: (box.low + box.high) / 2 for own, box in bounded.items()}
+    boxes = {entry: inner.box[entry] for entry in terms.atoms(rate) if "entry" in entry.op}
+    middles = {entry: (box.low + box.high) / 2 for entry, box in boxes.items() if box.bounded}
     rate = terms.substitute(
-        rate, {own: simple_between(middle - 1e-30, middle + 1e-30) for own, middle in middles.items()}
+        rate, {entry: simple_between(middle - 1e-30, middle + 1e-30) for entry, middle in middles.items()}
     )
     return ZERO if i in rate.free or rate is terms.UNDEFINED else -rate

@@ -13,6 +13,6 @@ _MILLISECONDS = 150
 @remembered
 def confirmed_by_z3(goal: Goal, level: int) -> bool:
     METER.spend(5_000)
-    found = smt.has_no_counterexample(goal, _RESOURCES * 5**level, _MILLISECONDS * 3**level)
-    METER.spend(0 if found else _RESOURCES * 3**level / _RESOURCES_A_UNIT)
-    return found
+    confirmed = smt.has_no_counterexample(goal, _RESOURCES * 5**level, _MILLISECONDS * 3**level)
+    METER.spend(0 if confirmed else _RESOURCES * 3**level / _RESOURCES_A_UNIT)
+    return confirmed

@@ -24,8 +24,8 @@ def written_out(where: Context, term: Term) -> tuple[Context, Term] | None:
         with suppress(Rejected):
             if not context((terms.substitute(fact, values), signs) for fact, signs in plain).is_absurd:
                 facts = [(_named(terms.substitute(fact, values)), signs) for fact, signs in where.facts.items()]
-                own = _named(terms.substitute(term, values))
-                return None if any(part.height for part in (own, *dict(facts))) else (context(facts), own)
+                small = _named(terms.substitute(term, values))
+                return None if any(part.height for part in (small, *dict(facts))) else (context(facts), small)
     return None
 
 
@@ -46,7 +46,8 @@ def _named(term: Term) -> Term:
             if case := next((part for part in reversed(terms.subterms(subscript)) if part.op == "cases"), None):
                 options = [terms.substitute(subscript, {case: branch}) for branch in case.args[1:]]
                 yes, no = [
-                    _named(terms.rebuilt(term, [*term.args[:place], own, *term.args[place + 1 :]])) for own in options
+                    _named(terms.rebuilt(term, [*term.args[:place], option, *term.args[place + 1 :]]))
+                    for option in options
                 ]
                 return terms.cases(_named(case.args[0]), case.data[0], yes, no)
         return terms.variable(f"%{term.key.hex()}", terms.is_integral(term))

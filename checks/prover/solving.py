@@ -77,27 +77,27 @@ def linear_bounds(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
 def ends(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
     """The bounds that no other evidently implies. Where there is none, an infinite one."""
     base = without_variable(where, x)
-    found = []
+    sides = []
     for bounds, direction, unbounded in zip(linear_bounds(where, x), (1, -1), (terms.LOWEST, terms.HIGHEST)):
         kept = sorted(bounds, key=lambda bound: (-bound.closed, -bound.end.size))
-        for own in list(kept):
+        for bound in list(kept):
             for other in kept:
-                margin = base.signs((other.end - own.end) * direction) if other is not own else sg.ANY
-                if not margin & sg.NEGATIVE and (own.closed or not other.closed or not margin & sg.NULL):
-                    kept.remove(own)
+                margin = base.signs((other.end - bound.end) * direction) if other is not bound else sg.ANY
+                if not margin & sg.NEGATIVE and (bound.closed or not other.closed or not margin & sg.NULL):
+                    kept.remove(bound)
                     break
-        found.append(kept or [Bound(unbounded, False)])
-    return found[0], found[1]
+        sides.append(kept or [Bound(unbounded, False)])
+    return sides[0], sides[1]
 
 
 @remembered
 def solutions(term: Term, unknown: Term) -> list[Term]:
     """Some values of `unknown` at which the term may be zero. They need not be defined."""
-    found: list[Term] = []
+    roots: list[Term] = []
     for base, power in terms.factors(factored(term))[1]:
         if power > 0 and mentions(base, unknown):
-            found += _solved(base, ZERO, unknown)
-    return [value for value in dict.fromkeys(found) if value is not terms.UNDEFINED and not mentions(value, unknown)]
+            roots += _solved(base, ZERO, unknown)
+    return [value for value in dict.fromkeys(roots) if value is not terms.UNDEFINED and not mentions(value, unknown)]
 
 
 def _solved(term: Term, value: Term, unknown: Term) -> Iterator[Term]:

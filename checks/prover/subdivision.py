@@ -51,7 +51,7 @@ class _Walk:
         where, term, signs = self.goal
         require(cell, "there is nothing to cut")
         centre = ranges.Box({x: _middle(cell[x]) for x in cell})
-        inside = all(sg.within(ranges.signs_in(centre[fact]), own) for fact, own in where.facts.items())
+        inside = all(sg.within(ranges.signs_in(centre[fact]), known) for fact, known in where.facts.items())
         require(not inside or ranges.signs_in(centre[term]) & signs, "the goal fails at the centre of a cell")
         if len(cell) == 1:
             return next(iter(cell))
@@ -61,8 +61,10 @@ class _Walk:
             slopes = {x: box[derivative(term, x)] for x in cell}
         except Rejected:
             slopes = {}
-        if inside and slopes and all(own.bounded for own in (*slopes.values(), *cell.values())):
-            changes = {x: float(abs(own).high * widths[x]) * (0.05 if own.sign else 1) for x, own in slopes.items()}
+        if inside and slopes and all(interval.bounded for interval in (*slopes.values(), *cell.values())):
+            changes = {
+                x: float(abs(slope).high * widths[x]) * (0.05 if slope.sign else 1) for x, slope in slopes.items()
+            }
             if shares[best := max(changes, key=changes.__getitem__)] > max(shares.values()) / 64:
                 return best
         return max(shares, key=shares.__getitem__)

@@ -54,31 +54,30 @@ def totals(term: Term) -> list[Term]:
 @remembered
 def everything_in(term: Term) -> tuple[Term, ...]:
     """All subterms, those under binders too."""
-    found = dict.fromkeys(terms.subterms(term))
+    parts = dict.fromkeys(terms.subterms(term))
     for part in terms.subterms(term):
-        found |= dict.fromkeys(everything_in(terms.opened(part)[1]) if part.op in terms.BINDERS else ())
-    return tuple(found)
+        parts |= dict.fromkeys(everything_in(terms.opened(part)[1]) if part.op in terms.BINDERS else ())
+    return tuple(parts)
 
 
 def arrays(*parts: Term) -> set[str]:
-    return {own.data[0] for part in parts for own in everything_in(part) if "entry" in own.op}
+    return {subterm.data[0] for part in parts for subterm in everything_in(part) if "entry" in subterm.op}
 
 
 def subscripts(parts: Iterable[Term]) -> list[Term]:
     """Of the entries that stand outside any sum."""
-    return list(
-        dict.fromkeys(i for part in parts for own in terms.subterms(part) if "entry" in own.op for i in own.args)
-    )
+    entries = [subterm for part in parts for subterm in terms.subterms(part) if "entry" in subterm.op]
+    return list(dict.fromkeys(i for entry in entries for i in entry.args))
 
 
 def constraints(where: Context, span: Range, about: set[str]) -> list[Constraint]:
-    found = []
+    known = []
     for fact, signs in where.facts.items():
-        own = totals(fact) if signs == sg.NULL and arrays(fact) <= about else []
-        parts = linear_parts(fact, own[0]) if len(own) == 1 and span_of(own[0]) == span else None
+        sums = totals(fact) if signs == sg.NULL and arrays(fact) <= about else []
+        parts = linear_parts(fact, sums[0]) if len(sums) == 1 and span_of(sums[0]) == span else None
         if parts and parts[0].op == "number" and parts[1] is not ZERO:
-            found.append(Constraint(own[0], -parts[1] / parts[0]))
-    return [*found, Constraint(None, span[1] - span[0] + 1)]
+            known.append(Constraint(sums[0], -parts[1] / parts[0]))
+    return [*known, Constraint(None, span[1] - span[0] + 1)]
 
 
 def generic(goal: Goal, span: Range) -> tuple[Context, Term]:

@@ -112,10 +112,10 @@ def with_boundary(sampler: Sampler, edge: Expr, batch: Batch) -> Batch:
 
 def _on_boundary(sampler: Sampler, node: Expr, batch: Batch, exactly: bool) -> Batch | None:
     """Instances moved onto the zeros of `node`, or to within a small random step of them."""
-    found = crossings(sampler, node, batch)
-    if found is None:
+    crossing = crossings(sampler, node, batch)
+    if crossing is None:
         return None
-    name, near = found
+    name, near = crossing
     rng, x = sampler.rng, near.values[name]
     step = 10.0 ** -rng.uniform(2, 13, x.shape) * rng.choice([0] if exactly else [-1, 0, 1], size=x.shape)
     return sampler.filled(

@@ -33,8 +33,8 @@ def descend(evidence: Evidence, shortlist: Shortlist, budget: float) -> None:
         children = moved(sampler, current.take(parents), earlier.take(parents), pinned[parents])
         if equations:
             evidence.judge(boundaries.with_boundary(sampler, equations[rng.integers(len(equations))], children))
-        children, found = evidence.judge(children)
-        tried = found.scores[np.arange(len(parents)), measures[parents]].reshape(count, brood)
+        children, margins = evidence.judge(children)
+        tried = margins.scores[np.arange(len(parents)), measures[parents]].reshape(count, brood)
         better = tried.min(axis=1) < scores
         picked = np.where(better, count + chains * brood + tried.argmin(axis=1), chains)
         earlier = Batch.joined([earlier, current]).take(chains + count * better)

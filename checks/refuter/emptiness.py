@@ -63,12 +63,12 @@ def is_empty(goal: Goal) -> tuple[bool, Point | None]:
     answer = relaxation.solver.check()
     if answer != z3.sat or goal.claim.over or len(scalars) < len(goal.statement.declared):
         return answer == z3.unsat, None
-    found = {
+    model = {
         name: _rational(relaxation.solver.model().eval(x, model_completion=True))
         for name, x in relaxation.unknowns.items()
     }
-    sizes = {size.name: int(found.pop(size.name).floor()) for size in goal.sizes}
-    return False, Point(sizes, {name: np.asarray(x, dtype=object) for name, x in found.items()}, goal.claim.problem)
+    sizes = {size.name: int(model.pop(size.name).floor()) for size in goal.sizes}
+    return False, Point(sizes, {name: np.asarray(x, dtype=object) for name, x in model.items()}, goal.claim.problem)
 
 
 def _rational(x: Any) -> fmpq:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -59,21 +59,21 @@ class Evidence:
 
     def judge(self, batch: Batch, rounds: int = 1) -> tuple[Batch, Margins]:
         """Evaluate a batch in floats, and settle exactly whatever looks broken."""
-        batch, found = at_jumps(self.sampler, batch, rounds)
+        batch, scored = at_jumps(self.sampler, batch, rounds)
         METER.spend(100 + 0.4 * batch.count)
-        self._fingerprints.append(batch.fingerprints()[found.counted])
+        self._fingerprints.append(batch.fingerprints()[scored.counted])
         with METER.apart() as cost:
-            self._follow_up(batch, found, found.undefined, violated=False)
-            self._follow_up(batch, found, found.violated, violated=True)
+            self._follow_up(batch, scored, scored.undefined, violated=False)
+            self._follow_up(batch, scored, scored.violated, violated=True)
         self._wasted += cost.spent
-        return batch, found
+        return batch, scored
 
-    def _follow_up(self, batch: Batch, found: Margins, suspects: np.ndarray, violated: bool) -> None:
+    def _follow_up(self, batch: Batch, scored: Margins, suspects: np.ndarray, violated: bool) -> None:
         rows = np.flatnonzero(suspects)
         if not len(rows):
             return
-        plainest = rows[np.argsort(batch.take(rows).awkwardness() + 50 * found.unsure[rows], kind="stable")]
-        picks = [*plainest[:2], rows[found.relative[rows].argmin()] if violated else self.sampler.rng.choice(rows)]
+        plainest = rows[np.argsort(batch.take(rows).awkwardness() + 50 * scored.unsure[rows], kind="stable")]
+        picks = [*plainest[:2], rows[scored.relative[rows].argmin()] if violated else self.sampler.rng.choice(rows)]
         if self._wasted > self.false_alarms:
             picks = picks[:1] if violated and self._wasted < 4 * self.false_alarms else []
         for row in dict.fromkeys(picks):
@@ -94,7 +94,7 @@ class Evidence:
         self.met_domain |= outcome.kind != "outside"
         if outcome.breaks:
             options = [outcome, *filter(None, [self.broken])]
-            self.broken = min(options, key=lambda found: (found.kind != "undefined", found.point.complexity))
+            self.broken = min(options, key=lambda option: (option.kind != "undefined", option.point.complexity))
         elif outcome.kind == "unknown":
             self.unknown = self.unknown or outcome
         elif outcome.kind == "tie" and (self.goal.strict or not self.goal.has_choices):
@@ -142,9 +142,9 @@ class Evidence:
         if not points or differences(self.goal, only_equations=True):
             return list(points)
         batch = as_batch(points, self.sampler.fixed)
-        found = margins(self.goal, batch)
+        scored = margins(self.goal, batch)
         extreme = ~(batch.awkwardness() < 900)
-        return [point for point, keep in zip(points, found.violated | found.unsure | found.undefined | extreme) if keep]
+        return list(compress(points, scored.violated | scored.unsure | scored.undefined | extreme))
 
     def _telling(self, outcome: Outcome) -> bool:
         if not self.goal.has_choices:

@@ -125,7 +125,7 @@ def polished(goal: Goal, outcome: Outcome) -> Iterator[Outcome]:
             around = outcomes(goal, [outcome.point.with_value(variable.name, x + side * step) for side in (-1, 1)])
             yield from around
             with ctx.workprec(12 * digits + 64):
-                before, here, after = (_slack(found) for found in (around[0], outcome, around[1]))
+                before, here, after = (_slack(visited) for visited in (around[0], outcome, around[1]))
                 bend = before + after - 2 * here
                 move = (before - after) / (2 * bend)
             if bend > 0 and move.is_finite() and 1e-200 < abs(move) < 1e200:
@@ -156,7 +156,9 @@ def simplifications(rounder: Rounder, point: Point, name: str, place: int | None
     variable = next(variable for variable in rounder.goal.variables if variable.name == name)
     if isinstance(variable.domain, Simplex):
         floats = to_floats(point.values[name])
-        options = [point.with_value(name, tidy_laws(floats, variable.domain.axes, own)) for own in TOLERANCES[:7]]
+        options = [
+            point.with_value(name, tidy_laws(floats, variable.domain.axes, tolerance)) for tolerance in TOLERANCES[:7]
+        ]
     else:
         assert place is not None
         x = point.values[name].flat[place]
@@ -164,7 +166,7 @@ def simplifications(rounder: Rounder, point: Point, name: str, place: int | None
         ends = [end for end in rounder.ends(variable, point) if type(end) is fmpq]
         if type(x) is fmpq:
             for anchor in {ZERO, *ends, tidy(x, ZERO, 0.02)}:
-                numbers += [tidy(x, anchor, own) for own in TOLERANCES]
+                numbers += [tidy(x, anchor, tolerance) for tolerance in TOLERANCES]
                 numbers += [tidy(anchor + (x - anchor) * _TEN**k, anchor, 0.9) for k in (-2, -1, 1, 2, 4, 8)]
                 size = (x - anchor).p.bit_length() - (x - anchor).q.bit_length()
                 numbers += [

@@ -39,10 +39,10 @@ def _polish(evidence: Evidence) -> None:
         return
     nearest = [outcome for outcome in evidence.held if outcome.closeness > 0 and outcome.point.complexity < 200]
     for outcome in sorted(nearest, key=lambda outcome: outcome.closeness)[:2]:
-        for found in exact_moves.polished(goal, outcome):
+        for nearer in exact_moves.polished(goal, outcome):
             if evidence.broken:
                 return
-            evidence.record(found)
+            evidence.record(nearer)
 
 
 def _nudge(evidence: Evidence, budget: float) -> None:
@@ -75,12 +75,12 @@ def _in_turns(evidence: Evidence, shortlists: Sequence[Shortlist]) -> Iterator[l
 
 def _points(evidence: Evidence, shortlist: Shortlist) -> Iterator[list[Point]]:
     """Small groups, in turn the closest, the plainest unsure, any unsure, and the plainest."""
-    goal, rounder, found, batch = evidence.goal, evidence.rounder, shortlist.margins, shortlist.batch
-    sure, unsure = (np.flatnonzero(found.feasible & (found.unsure == flag)) for flag in (False, True))
-    telling, awkward = np.isfinite(found.relative[sure]), batch.awkwardness()
+    goal, rounder, margins, batch = evidence.goal, evidence.rounder, shortlist.margins, shortlist.batch
+    sure, unsure = (np.flatnonzero(margins.feasible & (margins.unsure == flag)) for flag in (False, True))
+    telling, awkward = np.isfinite(margins.relative[sure]), batch.awkwardness()
     sure = sure[telling] if telling.any() else sure
     queues = [
-        (sure[np.argsort(found.relative[sure], kind="stable")], (1e-2, 1e-15)),
+        (sure[np.argsort(margins.relative[sure], kind="stable")], (1e-2, 1e-15)),
         (unsure[np.argsort(awkward[unsure], kind="stable")], (1e-15,)),
         (evidence.sampler.rng.permutation(unsure), (1e-2, 1e-15)),
         (sure[np.argsort(awkward[sure], kind="stable")], (1e-15,)),

@@ -100,10 +100,10 @@ class Point:
         return *self.sizes.values(), *numbers, id(self.problem)
 
     def witness(self, with_problem: bool) -> dict[str, Any]:
-        found: dict[str, Any] = {name: str(size) for name, size in self.sizes.items() if name != SHARED_SIZE}
+        texts: dict[str, Any] = {name: str(size) for name, size in self.sizes.items() if name != SHARED_SIZE}
         for name, value in self.values.items():
-            found[name] = np.array([self._text(x) for x in value.flat], dtype=object).reshape(value.shape).tolist()
-        return found | ({"problem": self.problem.to_dict()} if self.problem and with_problem else {})
+            texts[name] = np.array([self._text(x) for x in value.flat], dtype=object).reshape(value.shape).tolist()
+        return texts | ({"problem": self.problem.to_dict()} if self.problem and with_problem else {})
 
     def _text(self, x: Real) -> str:
         text = formula_text(x) or ""

@@ -31,8 +31,8 @@ def at_jumps(sampler: Sampler, batch: Batch, rounds: int) -> tuple[Batch, Margin
     low, high = sampler.ends(variable, batch)
     chosen, least = batch.values[variable.name], 1e-250 if above else 1e-13
     for turn in range(rounds):
-        found = np.broadcast_to(value(chance).data.real[:, 0, 0], batch.count)
-        mass = found if above else 1 - found
+        probability = np.broadcast_to(value(chance).data.real[:, 0, 0], batch.count)
+        mass = probability if above else 1 - probability
         if turn == 0 and rounds > 1:
             mass = np.ones(batch.count)
         if not (mass > least).any():

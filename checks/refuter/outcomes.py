@@ -83,14 +83,14 @@ def _of_one_shape(goal: Goal, points: list[Point]) -> list[Outcome]:
         for axis in (0, 1):
             possible = possible.any(axis=axis, keepdims=True) if left.shape[1 + axis] == 1 else possible
         places = [place for place in places if possible[place[:2]]]
-    found = []
+    decided = []
     for row, point in enumerate(points):
         METER.spend(100 + 40 * len(places))
         entries = [(_at(goal, point, status[row][at], left[row][at], right[row][at]), at) for at in places]
         worst, place = min(entries, key=lambda entry: (KINDS.index(entry[0].kind), entry[0].closeness))
         where = _describe(goal, point, place, left.shape[1:], shaped.sequences)
-        found.append(Outcome(point, worst.kind, worst.left, worst.right, worst.closeness, worst.failure, where))
-    return found
+        decided.append(Outcome(point, worst.kind, worst.left, worst.right, worst.closeness, worst.failure, where))
+    return decided
 
 
 def _domain_status(goal: Goal, value: Interpreter, points: list[Point]) -> np.ndarray:

@@ -35,7 +35,8 @@ def hunt_poles(evidence: Evidence, batch: Batch) -> None:
         lowest = _lowest(evidence, node, batch)
         _at_crossings(evidence, node, fatal, lowest)
         for row in np.argsort(lowest.awkwardness())[:2]:
-            evidence.examine([evidence.rounder.identified(lowest.take([row]), own) for own in (1e-4, 1e-6, 1e-13)])
+            instance = lowest.take([row])
+            evidence.examine([evidence.rounder.identified(instance, tolerance) for tolerance in (1e-4, 1e-6, 1e-13)])
 
 
 def _at_crossings(evidence: Evidence, node: Expr, fatal: bool, batch: Batch) -> None:
@@ -94,8 +95,8 @@ def _at_root(evidence: Evidence, node: Expr, name: str, instance: Batch) -> None
     low, high = sorted(tidy(x * fmpq(100 + side, 100), ZERO, 5e-3) for side in (-1, 1))
     operand = Writer(goal.statement.scope, guarded=True)(node)
     root = Solve((number(terms.fraction(low)), number(terms.fraction(high)), substitute(operand, others)), name, "root")
-    found = constant_value(root, goal.statement.scope.library).data.item()
-    if not isinstance(found, Failure):
-        point = point.with_value(name, terms.named(found, to_text(root)))
+    zero = constant_value(root, goal.statement.scope.library).data.item()
+    if not isinstance(zero, Failure):
+        point = point.with_value(name, terms.named(zero, to_text(root)))
         if in_domain(goal, point):
             evidence.record(Outcome(point, "undefined", failure=Undefined("it is zero there", to_text(operand))))

@@ -22,6 +22,8 @@ from lemmata.numerics.problems.problem import Problem
 # Relative to the distance from the nearest of zero and the ends. The last keeps what a float can hold.
 TOLERANCES = (0.9, 0.3, 0.1, 0.02, 3e-3, 3e-4, 1e-5, 1e-7, 1e-9, 1e-12, 1e-15)
 _TEN = fmpq(10)
+# From a float, an anchor and a tolerance.
+_Rounding = Callable[[float, Real, float], Real]
 
 
 def tidy(x: fmpq, anchor: Real, tolerance: float) -> Real:
@@ -35,6 +37,10 @@ def tidy(x: fmpq, anchor: Real, tolerance: float) -> Real:
     while abs((decimal := (offset / unit + terms.HALF).floor() * unit) - offset) > margin:
         unit /= 10
     return min(terms.add(anchor, decimal), simplest_between(x - margin, x + margin), key=complexity)
+
+
+def _tidy_float(x: float, anchor: Real, tolerance: float) -> Real:
+    return tidy(of_float(x), anchor, tolerance)
 
 
 def tidy_laws(weights: np.ndarray, axes: int, tolerance: float) -> np.ndarray:
@@ -101,8 +107,8 @@ class Rounder:
                 rounded = self.problem(instance.problems, tolerance)
                 problem = problem if problem and _tables(problem) == _tables(rounded) else rounded
             # A level must stay under a jump that moves as the problem is rounded, so it gets several tries.
-            for own in tolerances[max(0, place - 1) : place + 3] if self.goal.claim.over else [tolerance]:
-                point = self.point(instance, problem, lambda x, anchor, own=own: tidy(of_float(x), anchor, own), own)  # type: ignore[misc]
+            for within in tolerances[max(0, place - 1) : place + 3] if self.goal.claim.over else [tolerance]:
+                point = self.point(instance, problem, _tidy_float, within)
                 if point.key not in seen:
                     seen.add(point.key)
                     yield point
@@ -110,14 +116,12 @@ class Rounder:
     def identified(self, instance: Batch, tolerance: float) -> Point:
         """The point with each number replaced by a closed form that it resembles, if there is one."""
 
-        def closed_form(x: float, anchor: Real) -> Real:
-            return min(_by_forms(x, tolerance), key=complexity, default=None) or tidy(of_float(x), anchor, tolerance)
+        def closed_form(x: float, anchor: Real, tolerance: float) -> Real:
+            return min(_by_forms(x, tolerance), key=complexity, default=None) or _tidy_float(x, anchor, tolerance)
 
         return self.point(instance, self.goal.claim.problem, closed_form, tolerance)
 
-    def point(
-        self, instance: Batch, problem: Problem | None, number: Callable[[float, Real], Real], tolerance: float
-    ) -> Point:
+    def point(self, instance: Batch, problem: Problem | None, number: _Rounding, tolerance: float) -> Point:
         point = Point(instance.sizes, {}, problem)
         for variable in self.goal.variables:
             floats = instance.values[variable.name][0]
@@ -145,12 +149,7 @@ class Rounder:
         return ends
 
     def _entry(
-        self,
-        variable: Variable,
-        x: float,
-        ends: list[tuple[float, Real]],
-        number: Callable[[float, Real], Real],
-        tolerance: float,
+        self, variable: Variable, x: float, ends: list[tuple[float, Real]], number: _Rounding, tolerance: float
     ) -> Real:
         place, anchor = min([*ends, (0.0, ZERO)], key=lambda end: abs(x - end[0]))
         if isinstance(variable.domain, Interval) and variable.domain.integer:
@@ -162,8 +161,8 @@ class Rounder:
         exact_place = to_float(anchor)
         if exact_place == place and tolerance < 1e-13:  # A float's own error is relative to its size.
             rounded = tidy(of_float(x), ZERO, 2e-16)
-            return rounded if (to_float(rounded) - place) * (x - place) > 0 else number(x, anchor)
-        return number(x if exact_place == place else exact_place + (x - place), anchor)
+            return rounded if (to_float(rounded) - place) * (x - place) > 0 else number(x, anchor, tolerance)
+        return number(x if exact_place == place else exact_place + (x - place), anchor, tolerance)
 
     def problem(self, problems: Problems, tolerance: float) -> Problem:
         joint = tidy_laws(problems.joint[0], 2, tolerance).tolist()

@@ -130,14 +130,14 @@ class CounterexampleSearch:
                     batch = boundaries.with_boundary(self.sampler, edges[turn // 2 % len(edges)], batch)
                 self._edge_credit -= METER.spent - before
             with METER.allowing(ceiling):
-                batch, found = self.evidence.judge(batch, rounds=6)
+                batch, margins = self.evidence.judge(batch, rounds=6)
             cost = METER.spent - before
             self._edge_credit += cost / 3
             if turn == 0:
-                self.shortlists.append(Shortlist(batch.take([0]), found.take(np.array([0])), math.inf))
+                self.shortlists.append(Shortlist(batch.take([0]), margins.take(np.array([0])), math.inf))
             shortlist = self.shortlists[-1]
             shortlist.cost = min(shortlist.cost, cost / batch.count)
-            shortlist.add(batch, found, self.sampler.rng)
+            shortlist.add(batch, margins, self.sampler.rng)
             if (layout.problem and cost > share) or not varies:
                 return
             room = min(_LARGEST_BATCH_WORK, share - (METER.spent - start))

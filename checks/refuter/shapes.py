@@ -71,11 +71,11 @@ def _allowed_shapes(goal: Goal) -> list[problems.Shape]:
             known[key] = all((value(given).data != 0).all() for given in conditions)
         return known[key]
 
-    found: list[problems.Shape] = []
+    allowed: list[problems.Shape] = []
     for shape in problems.SHAPES:
         raised = (replace(shape, n=n) for n in _SAMPLE_SIZES if n >= shape.n)
-        found += islice(filter(meets, takewhile(lambda one: one.entries <= _MOST_ENTRIES, raised)), 1)
-    return list(dict.fromkeys(found)) or list(problems.SHAPES)
+        allowed += islice(filter(meets, takewhile(lambda one: one.entries <= _MOST_ENTRIES, raised)), 1)
+    return list(dict.fromkeys(allowed)) or list(problems.SHAPES)
 
 
 def _size_choices(goal: Goal, ladder: tuple[int, ...]) -> list[dict[str, int]]:
@@ -86,7 +86,7 @@ def _size_choices(goal: Goal, ladder: tuple[int, ...]) -> list[dict[str, int]]:
         steps.add((min(step, 31),) * count)
         steps |= {tuple(step if axis == place else 1 for axis in range(count)) for place in range(count)}
     steps |= {tuple(_TO_THE_TOP if axis == place else 1 for axis in range(count)) for place in range(count)}
-    found: dict[tuple[int, ...], dict[str, int]] = {}
+    choices: dict[tuple[int, ...], dict[str, int]] = {}
     for chosen in sorted(steps, key=lambda chosen: (math.prod(step + 1 for step in chosen), chosen)):
         sizes: dict[str, int] = {}
         for variable, step in zip(goal.sizes, chosen):
@@ -95,8 +95,8 @@ def _size_choices(goal: Goal, ladder: tuple[int, ...]) -> list[dict[str, int]]:
                 break
             sizes[variable.name] = int(min(low + step, high))
         else:
-            found.setdefault(tuple(sizes.values()), sizes)
-    return list(found.values())
+            choices.setdefault(tuple(sizes.values()), sizes)
+    return list(choices.values())
 
 
 def _range(goal: Goal, variable: Variable, sizes: dict[str, int]) -> tuple[float, float]:

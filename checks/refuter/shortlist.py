@@ -19,16 +19,16 @@ class Shortlist:
     # The work of evaluating one more instance.
     cost: float
 
-    def add(self, batch: Batch, found: Margins, rng: np.random.Generator) -> None:
-        batch, found = Batch.joined([self.batch, batch]), Margins.joined([self.margins, found])
+    def add(self, batch: Batch, margins: Margins, rng: np.random.Generator) -> None:
+        batch, margins = Batch.joined([self.batch, batch]), Margins.joined([self.margins, margins])
         distinct = np.unique(batch.fingerprints(), return_index=True)[1]
-        sure, unsure = (distinct[(found.feasible & (found.unsure == flag))[distinct]] for flag in (False, True))
+        sure, unsure = (distinct[(margins.feasible & (margins.unsure == flag))[distinct]] for flag in (False, True))
         quarter = int(np.clip(20_000 / self.cost, 8, _MOST_KEPT)) // 4
-        kept = [sure[np.argsort(scores, kind="stable")[:quarter]] for scores in found.scores[sure].T]
+        kept = [sure[np.argsort(scores, kind="stable")[:quarter]] for scores in margins.scores[sure].T]
         kept += [rng.permutation(sure)[:quarter], rng.permutation(unsure)[: 2 * quarter]]
         kept.append(unsure[np.argsort(batch.awkwardness()[unsure], kind="stable")[: 2 * quarter]])
         rows = np.unique(np.concatenate([[0], *kept])).astype(int)
-        self.batch, self.margins = batch.take(rows), found.take(rows)
+        self.batch, self.margins = batch.take(rows), margins.take(rows)
 
     @property
     def threat(self) -> float:

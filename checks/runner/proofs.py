@@ -47,10 +47,10 @@ class Proofs:
 
     def second_try(self, place: int, unproved: Result) -> Result:
         """`unproved` is what the refuter found, which may name a point of the domain."""
-        found = self._attempt(
+        proved = self._attempt(
             [place], _SECOND_TRY * self.effort / len(self.provers), (unproved.closest or {}).get("at")
         )
-        return found or replace(unproved, no_proof=self._why_not(place))
+        return proved or replace(unproved, no_proof=self._why_not(place))
 
     def whole(self, work: float = _SECOND_TRY / 2) -> Result | None:
         """`work` is for each link."""

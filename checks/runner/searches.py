@@ -73,11 +73,11 @@ def _twin(search: CounterexampleSearch) -> dict[str, Any] | None:
     if not goal.is_relation or goal.operator == "!=" or any(map(goal.statement.scope.declares, ("min", "max"))):
         return None
     try:
-        found = refuted_twin(search)
+        refutation = refuted_twin(search)
     except OutOfTime:
         return {"verdict": Verdict.UNDECIDED}
-    if found is None:
+    if refutation is None:
         return {"verdict": Verdict.CHECKED, "tightened_by": str(TIGHTENINGS[-1])}
-    amount, twin, outcome = found
+    amount, twin, outcome = refutation
     witness = outcome.point.witness(bool(goal.claim.over))
     return {"verdict": Verdict.REFUTED, "tightened_by": str(amount), "holds": to_text(twin), "witness": witness}

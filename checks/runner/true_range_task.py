@@ -20,6 +20,6 @@ def with_true_range(result: Result, claim: object, pool: Pool, timeout: float) -
     if result.verdict != Verdict.REFUTED or not in_one_variable or left < _LEAST_SECONDS:
         return result
     start = time.monotonic()
-    found = pool.run(Task("runner.true_ranges", "proved_range", (claim, *witness.values(), left)), left)
+    answer = pool.run(Task("runner.true_ranges", "proved_range", (claim, *witness.values(), left)), left)
     seconds = round(result.seconds + time.monotonic() - start, 3)
-    return replace(result, proved_on=found.proved_on if isinstance(found, Result) else None, seconds=seconds)
+    return replace(result, proved_on=answer.proved_on if isinstance(answer, Result) else None, seconds=seconds)

@@ -47,15 +47,15 @@ class _End(NamedTuple):
 def proved_range(job: Claim | Typed, witness: str, seconds: float = math.inf) -> Result:
     """Only `proved_on` of the result means anything."""
     claim = job if isinstance(job, Claim) else as_claim(*job)
-    deadline, found = time.monotonic() + _PATIENCE * seconds, None
+    deadline, proved_on = time.monotonic() + _PATIENCE * seconds, None
     with suppress(OutOfTime), deep_recursion(), METER.apart(), METER.until(deadline), np.errstate(all="ignore"):
         ranges: list[str] = []
         if len(declared := claim.meaning.declared) == 1 and not declared[0].shape and not claim.problem:
             with searching(), METER.trying(_SCAN_WORK):
                 ranges = list(dict.fromkeys(_Scan(claim, witness).ranges()))
         narrowed = (Claim(claim.holds, text, given=claim.given, let=claim.let) for text in ranges)
-        found = next((own.for_[0] for own in narrowed if quick_proof(own, _PROOF_WORK)), None)
-    return result_for(claim, Verdict.REFUTED, "", proved_on=found)
+        proved_on = next((part.for_[0] for part in narrowed if quick_proof(part, _PROOF_WORK)), None)
+    return result_for(claim, Verdict.REFUTED, "", proved_on=proved_on)
 
 
 class _Scan:
@@ -120,8 +120,8 @@ class _Scan:
         batches = [Batch(1, {name: int(x)}, {}) for x in grid] if self.is_size else [Batch(len(grid), {}, {name: grid})]
         rows = []
         for goal in self.goals:
-            found = [margins(goal, batch) for batch in batches]
-            states = [np.select([own.violated & ~own.unsure, own.counted], [_FAILS, _HOLDS], _UNSURE) for own in found]
+            scored = [margins(goal, batch) for batch in batches]
+            states = [np.select([one.violated & ~one.unsure, one.counted], [_FAILS, _HOLDS], _UNSURE) for one in scored]
             rows.append(np.concatenate(states))
         worst = np.max(rows, axis=0)
         worst[grid == self.witness.value] = _FAILS
@@ -161,8 +161,8 @@ class _Scan:
             whole = math.ceil(x) if towards > x else math.floor(x)
             return _End(whole, str(whole), True)
         while True:
-            found = certain_digits(of_float(float(x)), digits)
-            text = found.high if towards > x else found.low
+            decimals = certain_digits(of_float(float(x)), digits)
+            text = decimals.high if towards > x else decimals.low
             if abs(float(text) - x) <= abs(towards - x) / 4 or digits > 16:
                 exact = rational(Fraction(text))
                 return _End(float(text), str(exact) if exact.q == 1 and abs(exact) < 10**9 else text, True)

@@ -51,11 +51,11 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
     def part(node: Node, name: str, parts_left: int, proofs: Proofs | None, place: int) -> Result:
         start = time.monotonic()
         with METER.until(start + (METER.deadline - start) * min(1, 3 / parts_left)):
-            found = _of_relation(claim, node, claim.effort * min(1, 2 / len(links)), proofs, place)
+            result = _of_relation(claim, node, claim.effort * min(1, 2 / len(links)), proofs, place)
         statement = to_text(node) + claim.statement.removeprefix(" ".join(claim.holds.split()))
-        found = replace(found, expect=None, source=None, note=None, finding=None)
+        result = replace(result, expect=None, source=None, note=None, finding=None)
         return replace(
-            found, id=f"{claim.name}.{name}", statement=statement, seconds=round(time.monotonic() - start, 3)
+            result, id=f"{claim.name}.{name}", statement=statement, seconds=round(time.monotonic() - start, 3)
         )
 
     steps = [part(link, f"step-{place + 1}", len(links) - place + 1, proofs, place) for place, link in enumerate(links)]

@@ -32,7 +32,7 @@ def js(_: Array, p: Array, q: Array) -> tuple[Array, Array]:
     xp, (both, _, x, y, gap) = namespace(p), paired(*as_laws(p, q)[:2])
     is_near = xp.abs(gap) <= (x + y) / 2
     v, middle = xp.where(is_near, gap / (x + y), 0.0), xp.log((x + y) / 2)
-    by_p, by_q = (xp.where(is_near, xp.log1p(u), xp.log(own) - middle) for u, own in ((v, x), (-v, y)))
+    by_p, by_q = (xp.where(is_near, xp.log1p(u), xp.log(mass) - middle) for u, mass in ((v, x), (-v, y)))
     return xp.where(both, by_p, _LOG_2) / 2, xp.where(both, by_q, _LOG_2) / 2
 
 

@@ -51,9 +51,10 @@ def _torch_function(function: Callable[..., Array], slopes: Slopes) -> Any:
         @staticmethod
         def backward(ctx: Any, weight: Array) -> tuple[Array | None, ...]:
             value, *args = ctx.saved_tensors
-            found = zip(args, slopes(value, *args), ctx.needs_input_grad)
+            triples = zip(args, slopes(value, *args), ctx.needs_input_grad)
             return tuple(
-                weighted(weight, s).sum_to_size(x.shape) if needed and s is not None else None for x, s, needed in found
+                weighted(weight, s).sum_to_size(x.shape) if needed and s is not None else None
+                for x, s, needed in triples
             )
 
         @staticmethod

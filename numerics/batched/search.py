@@ -67,13 +67,13 @@ def root(function: Function, low: Array, high: Array) -> Array:
     point, residual = _stretch(right, *ends), at(right)
     # A pole or a jump also changes sign, but the function does not shrink on the way there.
     inside = xp.minimum(xp.abs(detached(at(left))), xp.abs(detached(residual)))
-    found = (changes == 1) & (low < high) & ((inside < outside) | (point == low) | (point == high))
+    has_root = (changes == 1) & (low < high) & ((inside < outside) | (point == low) | (point == high))
     # This adds 0, and hands autograd the derivative of an implicit function.
     run = _stretch(right + 1e-6, *ends) - _stretch(right - 1e-6, *ends)
     inverse_slope = run / detached(at(right + 1e-6) - at(right - 1e-6))
     usable = xp.isfinite(inverse_slope) & xp.isfinite(residual)
     residual = xp.where(usable, residual, 0.0)
-    return xp.where(found, point - (residual - detached(residual)) * xp.where(usable, inverse_slope, 0.0), math.nan)
+    return xp.where(has_root, point - (residual - detached(residual)) * xp.where(usable, inverse_slope, 0.0), math.nan)
 
 
 def _measure(function: Function, points: Array) -> tuple[Array, Array]:

@@ -38,9 +38,9 @@ def _arrays(path: Path) -> dict[str, np.ndarray]:
                 raise InputError(f"not an .npz file, or cut short; {_HOW}")
             file.seek(0)
             with np.load(file, allow_pickle=False) as archive:
-                if "version" in archive and (found := _array(archive, "version").tolist()) != VERSION:
+                if "version" in archive and (version := _array(archive, "version").tolist()) != VERSION:
                     raise InputError(
-                        f"version {shorten(str(found), 20)} is not known to this release, which reads {VERSION}"
+                        f"version {shorten(str(version), 20)} is not known to this release, which reads {VERSION}"
                     )
                 return {key: _array(archive, _spelling(key, archive.files)) for key in KEYS}
     except InputError:
@@ -51,11 +51,11 @@ def _arrays(path: Path) -> dict[str, np.ndarray]:
 
 def _spelling(key: str, names: list[str]) -> str:
     """X_train, as scikit-learn's and Keras's users write it, is train_x too."""
-    found = [name for name in names if sorted(name.lower().split("_")) == sorted(key.split("_"))]
-    if len(found) != 1:
-        what = f"has {key} twice, as {' and '.join(found)}" if found else f"has no array {key}"
+    spellings = [name for name in names if sorted(name.lower().split("_")) == sorted(key.split("_"))]
+    if len(spellings) != 1:
+        what = f"has {key} twice, as {' and '.join(spellings)}" if spellings else f"has no array {key}"
         raise InputError(f"{what}; it holds {shorten(', '.join(names)) or 'nothing'}; {_HOW}")
-    return found[0]
+    return spellings[0]
 
 
 def _array(archive: np.lib.npyio.NpzFile, name: str) -> np.ndarray:

@@ -50,16 +50,16 @@ def file_bytes(path: Path) -> bytes:
 
 def archive_members(path: Path, names: Sequence[str]) -> list[bytes]:
     """Read into memory: nothing in the archive is written to disk."""
-    found = {}
+    contents = {}
     try:
         with tarfile.open(path) as archive:
             for member in archive:
                 name = PurePosixPath(member.name).name
                 if name in names and member.isfile() and (file := archive.extractfile(member)):
-                    found[name] = file.read()
+                    contents[name] = file.read()
     except _UNREADABLE:
         raise InputError(f"{path}: cannot be read as a tar archive, and may be cut short; get it again") from None
     for name in names:
-        if name not in found:
+        if name not in contents:
             raise InputError(f"{path}: holds no {name}")
-    return [found[name] for name in names]
+    return [contents[name] for name in names]

@@ -51,16 +51,16 @@ class _ProductInNumpy(torch.autograd.Function):
         context.x, context.result = x.numpy(), scratch.numpy()
         product = np.empty((*x.shape[:2], weights.shape[1]), np.float32)
         floats = context.floats = np.empty(x.shape[1:], np.float32)
-        for rows, own, out in zip(context.x, weights.detach().numpy(), product):
+        for rows, of_run, out in zip(context.x, weights.detach().numpy(), product):
             floats[:] = rows
-            _multiply(floats, own.T, out)
+            _multiply(floats, of_run.T, out)
         return torch.from_numpy(product).mT.contiguous()
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        for rows, own, out in zip(context.x, gradient.numpy(), context.result):
+        for rows, of_run, out in zip(context.x, gradient.numpy(), context.result):
             context.floats[:] = rows
-            _multiply(own, context.floats, out)
+            _multiply(of_run, context.floats, out)
         return torch.from_numpy(context.result), None, None
 
 

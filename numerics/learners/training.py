@@ -91,8 +91,8 @@ def measured(network: nn.Module, x: np.ndarray, y: np.ndarray, floats_per_exampl
     with torch.no_grad(), full_precision(device):
         for start in range(0, len(y), step):
             scores = network(placed(x[start : start + step], device)).mT
-            own = placed(y[start : start + step], device) == torch.arange(scores.shape[-2], device=device)[:, None]
-            totals.append(torch.stack(risks(scores, cast(own, torch.float64) / len(y))))
+            one_hot = placed(y[start : start + step], device) == torch.arange(scores.shape[-2], device=device)[:, None]
+            totals.append(torch.stack(risks(scores, cast(one_hot, torch.float64) / len(y))))
     return Risks(*to_numpy(sum(totals)))
 
 

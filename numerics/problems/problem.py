@@ -199,27 +199,27 @@ def as_problem(problem: Problem | Mapping[str, Any] | str | PathLike[str]) -> Pr
 
 
 def _json_hint(text: str, place: int) -> str:
-    before, found = text[:place].rstrip()[-1:], text[place : place + 1]
-    if not found:
+    before, character = text[:place].rstrip()[-1:], text[place : place + 1]
+    if not character:
         return "; the file ends too early"
-    if "," in (before, found) and text[place : place + 200].lstrip(", \t\n")[:1] in "]}":
+    if "," in (before, character) and text[place : place + 200].lstrip(", \t\n")[:1] in "]}":
         return "; remove the comma before the bracket"
-    if found in "/%" and before.isdigit() and text[place + 1 : place + 2] not in "/*":
+    if character in "/%" and before.isdigit() and text[place + 1 : place + 2] not in "/*":
         return '; a fraction goes in quotes, as in "1/3"'
-    if found in "/#":
+    if character in "/#":
         return "; JSON has no comments"
-    if found in "'‘’“”„" or found.isalpha():
+    if character in "'‘’“”„" or character.isalpha():
         return '; keys and text go in straight "double quotes"'
-    return "" if found.isascii() else f"; it has U+{ord(found):04X} {unicodedata.name(found, '')}"
+    return "" if character.isascii() else f"; it has U+{ord(character):04X} {unicodedata.name(character, '')}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+    table: dict[str, Any] = {}
     for key, value in pairs:
-        if key in found:
+        if key in table:
             raise InputError(f"the key '{shorten(key)}' is given twice")
-        found[key] = value
-    return found
+        table[key] = value
+    return table
 
 
 def _require_keys(data: Any, what: str, required: Collection[str], optional: Collection[str]) -> None:

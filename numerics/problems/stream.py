@@ -113,8 +113,8 @@ class _Total:
         self.stream, self.place = stream, place
 
     def ball(self, precision: int) -> arb:
-        found = self.stream.at(precision)[self.place]
-        return found if type(found) is arb else balls.operand_ball(found)
+        total = self.stream.at(precision)[self.place]
+        return total if type(total) is arb else balls.operand_ball(total)
 
 
 def _add(a: Real, b: Real) -> Real:
@@ -165,16 +165,16 @@ class _Chunk:
 
     def _by_floats(self, summand: Summand, rows: Array, parts: list[Real]) -> Array:
         def operand(x: Real) -> FloatBalls:
-            return found[x] if is_free(x) else FloatBalls.around([self._constant(x)]).beside(rows)
+            return known[x] if is_free(x) else FloatBalls.around([self._constant(x)]).beside(rows)
 
-        found: dict[Term, FloatBalls] = {}
+        known: dict[Term, FloatBalls] = {}
         for term in summand.order:
             if term.op != "variable":
-                found[term] = float_balls.combine(term, [operand(arg) for arg in term.args])
+                known[term] = float_balls.combine(term, [operand(arg) for arg in term.args])
             elif (source := _source(term.detail))[0] == "count":
-                found[term] = FloatBalls.exactly(self.counts[rows, source[1]])
+                known[term] = FloatBalls.exactly(self.counts[rows, source[1]])
             else:
-                found[term] = self.posteriors.floats(source[1], rows)
+                known[term] = self.posteriors.floats(source[1], rows)
         values = operand(summand.value).spread(len(rows))
         settled = values.finite & (abs(values.mid) + values.rad < 2.0**500) & (self.in_floats | (values.rad == 0))
         counted = settled & ~values.is_zero
@@ -189,21 +189,21 @@ class _Chunk:
 
     def _by_arb(self, summand: Summand, rows: np.ndarray, parts: list[Real]) -> np.ndarray:
         def operand(x: Real) -> np.ndarray:
-            return found[x] if is_free(x) else np.array([self._constant(x)], dtype=object)
+            return known[x] if is_free(x) else np.array([self._constant(x)], dtype=object)
 
-        found: dict[Term, np.ndarray] = {}
+        known: dict[Term, np.ndarray] = {}
         for term in summand.order:
             args = [operand(arg) for arg in term.args]
             if term.op == "+":
-                found[term] = sum(args[1:], args[0])
+                known[term] = sum(args[1:], args[0])
             elif term.op == "*" and not terms.is_zero(term.args[0]):
-                found[term] = args[0] * args[1]
+                known[term] = args[0] * args[1]
             elif term.op != "variable":
-                found[term] = np.frompyfunc(partial(_decided, term), len(args), 1)(*args)
+                known[term] = np.frompyfunc(partial(_decided, term), len(args), 1)(*args)
             elif (source := _source(term.detail))[0] == "count":
-                found[term] = np.frompyfunc(arb, 1, 1)(self._on_host[rows, source[1]].astype(object))
+                known[term] = np.frompyfunc(arb, 1, 1)(self._on_host[rows, source[1]].astype(object))
             else:
-                found[term] = self.posteriors.balls(source[1], rows)
+                known[term] = self.posteriors.balls(source[1], rows)
         values = np.broadcast_to(operand(summand.value), len(rows))
         settled = _is_finite(values).astype(bool)
         counted = settled & ~_is_zero(values).astype(bool)

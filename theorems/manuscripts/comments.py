@@ -64,10 +64,10 @@ class Clauses:
         return [(text, line) for key, text, line in self.entries if key == keyword]
 
     def one(self, keyword: str) -> str | None:
-        found = self.of(keyword)
-        if len(found) > 1:
-            raise Unclear(f"the comment has '{keyword}' twice", found[1][1])
-        return found[0][0] if found else None
+        clauses = self.of(keyword)
+        if len(clauses) > 1:
+            raise Unclear(f"the comment has '{keyword}' twice", clauses[1][1])
+        return clauses[0][0] if clauses else None
 
     @property
     def expect(self) -> str | None:
@@ -94,13 +94,13 @@ def clauses_of(comments: Sequence[Comment], macros: Macros) -> Clauses:
                 f"the comment is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters", comment.line
             )
         for text in filter(None, map(str.strip, split_outside_brackets(comment.text, _CLAUSE_END)[::2])):
-            definer, found = re.match(r"\\[a-zA-Z]+", text), _KEYWORD.match(text)
+            definer, match = re.match(r"\\[a-zA-Z]+", text), _KEYWORD.match(text)
             last = clauses.entries[-1][0] if clauses.entries else None
             if definer and definer[0] in DEFINERS:
                 macros.update(read_definition(definer[0], Source(text, definer.end()), macros))
-            elif found:
-                rest = found[2].removesuffix(".") if found[1] != "note" else found[2]
-                clauses.entries.append((found[1].lower().replace("where", "let"), rest, comment.line))
+            elif match:
+                rest = match[2].removesuffix(".") if match[1] != "note" else match[2]
+                clauses.entries.append((match[1].lower().replace("where", "let"), rest, comment.line))
             elif last in LISTS and not re.match(r"[a-z]{2,}\s+(?!in\b)[\w\\]", text):
                 clauses.entries.append((last, text, comment.line))
             else:
@@ -179,8 +179,8 @@ def _with_ranges(setting: Setting, text: str, latex: _Latex, seen: set[object]) 
     for count, part in enumerate(parts, 1):
         pending = f"{pending}, {part.strip()}" if pending else part.strip()
         if is_latex(pending):
-            names, found, rest = pending.partition(" in ")
-            if not found or is_latex(rest):
+            names, separator, rest = pending.partition(" in ")
+            if not separator or is_latex(rest):
                 return with_conditions(setting, latex.items(pending), latex.reading, redeclare=True)
             plain_names = [latex.name(name, setting) for name in split_outside_brackets(names, ",")[::2]]
             pending = f"{', '.join(plain_names)} in {rest}"
@@ -234,8 +234,8 @@ def _latex_definition(setting: Setting, text: str, latex: _Latex) -> Definition 
 
 
 def _log_base(text: str) -> Node | None:
-    found = re.fullmatch(r"base\s*=?\s*(e|E|[0-9]+)", text.strip())
-    base = parse_formula(found[1]) if found else number(0)
+    match = re.fullmatch(r"base\s*=?\s*(e|E|[0-9]+)", text.strip())
+    base = parse_formula(match[1]) if match else number(0)
     if isinstance(base, Number) and base.value < 2:
         raise InputError("it reads like 'log base 2', 'log base 10' or 'log base e'")
     return Name("E") if isinstance(base, Name) else base

@@ -102,9 +102,9 @@ class Source:
     def take(self, pattern: str | re.Pattern[str]) -> str:
         """What matches after any white space, or ""."""
         space = self._SPACE.match(self.text, self.position)
-        found = re.compile(pattern).match(self.text, space.end() if space else self.position)
-        self.position = found.end() if found else self.position
-        return found[0] if found else ""
+        match = re.compile(pattern).match(self.text, space.end() if space else self.position)
+        self.position = match.end() if match else self.position
+        return match[0] if match else ""
 
     def argument(self) -> str:
         first = self.take(self._ONE)
@@ -115,11 +115,11 @@ class Source:
 
     def until(self, closer: str) -> str:
         start, depth = self.position, 0
-        for found in self._BRACES.finditer(self.text, start):
-            if found[0] == closer and not depth:
-                self.position = found.end()
-                return self.text[start : found.start()]
-            depth += (found[0] == "{") - (found[0] == "}")
+        for match in self._BRACES.finditer(self.text, start):
+            if match[0] == closer and not depth:
+                self.position = match.end()
+                return self.text[start : match.start()]
+            depth += (match[0] == "{") - (match[0] == "}")
         raise Unclear(f"a bracket is never closed by {closer}")
 
 

@@ -35,9 +35,9 @@ def claim_from_latex(
     if not all(isinstance(text, str) for text in (latex, *[text for _, text, _ in entries])):
         raise InputError("with LaTeX, the relation, ranges, conditions and definitions must all be text")
     with deep_recursion():
-        while (found := re.match(r"\s*(\\[a-zA-Z]+)", latex)) and found[1] in DEFINERS:
-            source = Source(latex, found.end())
-            macros |= read_definition(found[1], source, macros)
+        while (match := re.match(r"\s*(\\[a-zA-Z]+)", latex)) and match[1] in DEFINERS:
+            source = Source(latex, match.end())
+            macros |= read_definition(match[1], source, macros)
             latex = latex[source.position :]
         reading = Reading()
         display = Display(declare(Setting(), Clauses(entries), macros, reading), reading, "")

@@ -51,8 +51,8 @@ class LatexScan:
     def events(self, path: Path, text: str, within: tuple[Path, ...] = ()) -> Iterator[Event]:
         lines, place, name = Lines(text), 0, str(path)
         groups: list[int] = []
-        while not self.ended and (found := _COMMAND.search(text, place)):
-            word, start, place = found[0], found.start(), found.end()
+        while not self.ended and (match := _COMMAND.search(text, place)):
+            word, start, place = match[0], match.start(), match.end()
             while groups and groups[-1] <= start:
                 groups.pop()
                 self._close_scope()
@@ -106,8 +106,8 @@ class LatexScan:
 
     def _after_command(self, word: str, text: str, place: int) -> int:
         if word in ("\\verb", "\\lstinline", "\\url"):
-            found = re.compile(r"\{[^}\n]*\}|\*?([^a-zA-Z\s{])[^\n]*?\1").match(text, place)
-            return found.end() if found else place
+            match = re.compile(r"\{[^}\n]*\}|\*?([^a-zA-Z\s{])[^\n]*?\1").match(text, place)
+            return match.end() if match else place
         if word == "\\newif":
             source = Source(text, place)
             source.take(r"\\[a-zA-Z@]+")
@@ -124,10 +124,10 @@ class LatexScan:
 
     def _after_false_branch(self, text: str, place: int) -> int:
         depth = 1
-        for found in _COMMAND.finditer(text, place):
-            depth += _is_conditional(found[0]) - (found[0] == "\\fi")
-            if not depth or (depth == 1 and found[0] == "\\else"):
-                return found.end()
+        for match in _COMMAND.finditer(text, place):
+            depth += _is_conditional(match[0]) - (match[0] == "\\fi")
+            if not depth or (depth == 1 and match[0] == "\\else"):
+                return match.end()
         return len(text)
 
     def _end_of_formula(self, opener: str, text: str, place: int) -> tuple[int, bool]:
@@ -142,18 +142,18 @@ class LatexScan:
                 return place, False
             return source.position, True
         depth, blank = 0, None
-        for found in _IN_FORMULA.finditer(text, place):
-            word = "".join(found[0].split()) if found[0][-1] == "}" else found[0]
+        for match in _IN_FORMULA.finditer(text, place):
+            word = "".join(match[0].split()) if match[0][-1] == "}" else match[0]
             macro_body = self.macros[word].body if word in self.macros else ""
             if (word == closer and (depth <= 0 or closer[0] != "$")) or (closer[0] != "$" and closer in macro_body):
-                return found.end(), True
+                return match.end(), True
             if word == "$$" and closer == "$" and depth <= 0:
-                return found.start() + 1, True
+                return match.start() + 1, True
             depth += (word == "{") - (word == "}")
             if word[0] == "\n":
-                blank = blank or found.start()
+                blank = blank or match.start()
             opens_a_display = word in _CLOSERS and word not in _INLINE
-            if blank and (closer in ("$", "$$", "\\)") or opens_a_display or found.start() > blank + 5_000):
+            if blank and (closer in ("$", "$$", "\\)") or opens_a_display or match.start() > blank + 5_000):
                 break
         return blank or len(text), False
 

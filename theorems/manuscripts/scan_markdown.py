@@ -28,31 +28,31 @@ _MATH_FENCE = re.compile(r"\s*\{?math\}?\s*")
 
 def markdown_events(path: str, text: str, macros: Macros) -> Iterator[Event]:
     lines, place = Lines(text), 0
-    while found := _START.search(text, place):
-        start, place = found.start(), found.end()
-        if found["heading"]:
-            yield Boundary("heading", lines.at(start), len(found["heading"]))
-        elif found["qed"]:
+    while match := _START.search(text, place):
+        start, place = match.start(), match.end()
+        if match["heading"]:
+            yield Boundary("heading", lines.at(start), len(match["heading"]))
+        elif match["qed"]:
             yield Boundary("qed", lines.at(start))
-        elif found["definer"]:
-            place = _define(found[0], Source(text, place), macros)
-        elif found["code"]:
-            end = re.compile(rf"(?<!`){found[0]}(?!`)|({_BLANK_LINE})").search(text, place)
+        elif match["definer"]:
+            place = _define(match[0], Source(text, place), macros)
+        elif match["code"]:
+            end = re.compile(rf"(?<!`){match[0]}(?!`)|({_BLANK_LINE})").search(text, place)
             place = end.end() if end and not end[1] else place
-        elif found["comment"]:
+        elif match["comment"]:
             end_of_comment = text.find("-->", place)
             inside = text[place : end_of_comment if end_of_comment >= 0 else None]
             place = end_of_comment + 3 if end_of_comment >= 0 else len(text)
             if comment := as_comment(_unquoted(inside, text, start).strip("-"), lines.at(start)):
                 yield Remark(comment, path, text, start, place)
-        elif found["fence"]:
-            end = re.compile(rf"^[ \t>]*{found['fence']}[`~]*[ \t]*$", re.MULTILINE).search(text, place)
+        elif match["fence"]:
+            end = re.compile(rf"^[ \t>]*{match['fence']}[`~]*[ \t]*$", re.MULTILINE).search(text, place)
             latex = text[place : end.start() if end else None]
             place = end.end() if end else len(text)
-            if _MATH_FENCE.fullmatch(found["language"]):
-                latex = _unquoted(latex, text, found.start("fence"))
+            if _MATH_FENCE.fullmatch(match["language"]):
+                latex = _unquoted(latex, text, match.start("fence"))
                 yield from _formula(Formula(latex, path, lines.at(start), start, place, True, bool(end)), macros)
-        elif found["opener"] and (formula := _delimited(found, path, lines)):
+        elif match["opener"] and (formula := _delimited(match, path, lines)):
             place = formula.end
             yield from _formula(formula, macros)
 
@@ -86,9 +86,9 @@ def _unquoted(inside: str, text: str, start: int) -> str:
 def _formula(formula: Formula, macros: Macros) -> Iterator[Event]:
     """A macro that a formula defines lasts for the rest of the page, as in MathJax."""
     latex = formula.latex
-    while found := re.search(_DEFINER, latex):
-        end = _define(found[0], Source(latex, found.end()), macros)
-        latex = latex[: found.start()] + "\n" * latex.count("\n", found.start(), end) + latex[end:]
+    while match := re.search(_DEFINER, latex):
+        end = _define(match[0], Source(latex, match.end()), macros)
+        latex = latex[: match.start()] + "\n" * latex.count("\n", match.start(), end) + latex[end:]
     ends_proof = re.search(_QED, latex)
     if re.sub(_QED, "", latex).strip():
         yield replace(formula, latex=latex)

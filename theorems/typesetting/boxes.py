@@ -77,13 +77,13 @@ def lines(formula: Box, room: float, indent: float) -> list[str]:
             slack = max(0.0, room - width) / room
             options.append((best[start][0] + _LINE_COST + (pieces[starts[start]].cost or 0) + slack**2, start))
         best.append(min(options))
-    found, end = [], len(starts) - 1
+    texts, end = [], len(starts) - 1
     while end:
         start = best[end][1]
         sign = pieces[starts[start]].sign if start else ""
-        found.append(sign + Box(pieces[starts[start] : starts[end]]).text)
+        texts.append(sign + Box(pieces[starts[start] : starts[end]]).text)
         end = start
-    return found[::-1]
+    return texts[::-1]
 
 
 def inline(formula: Box) -> str:

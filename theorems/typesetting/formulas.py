@@ -323,7 +323,7 @@ class Printer:
         ):
             return None
         if name == "renyi" and not any(
-            own.partition("_")[0] == "D" for own in (*self.setting.variables, *self.setting.lets, *self.bound)
+            declared.partition("_")[0] == "D" for declared in (*self.setting.variables, *self.setting.lets, *self.bound)
         ):
             order = replace(self, compact=True).quantity(args[0])
             head, args = box("\\mathrm{D}" + scripted("_", order.text), 0.8 + _SCRIPT * order.width), args[1:]

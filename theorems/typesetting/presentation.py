@@ -60,9 +60,9 @@ def presentation(
     lets: list[Definition | Clause],
     has_problem: bool,
 ) -> Presentation:
-    own = {item.name for item in (*variables, *lets)}
-    holds, givens = holds and _written_out(holds, own), [_written_out(given, own) for given in givens]
-    lets = [replace(let, body=_written_out(let.body, own)) for let in lets]
+    declared = {item.name for item in (*variables, *lets)}
+    holds, givens = holds and _written_out(holds, declared), [_written_out(given, declared) for given in givens]
+    lets = [replace(let, body=_written_out(let.body, declared)) for let in lets]
     bodies = [
         *filter(None, [holds]),
         *givens,
@@ -70,8 +70,8 @@ def presentation(
         *[let.body for let in lets],
     ]
     bodies += [node for let in lets if isinstance(let, Definition) for node in let.requirements]
-    needed = _papers_functions([name for body in bodies for name in body.free - own])
-    taken = own | {name for body in bodies for name in _names(body)} | set(builtins.PROBLEM_CONSTANTS)
+    needed = _papers_functions([name for body in bodies for name in body.free - declared])
+    taken = declared | {name for body in bodies for name in _names(body)} | set(builtins.PROBLEM_CONSTANTS)
     taken |= {name for let in lets for name in (let.indices if isinstance(let, Clause) else let.parameters or ())}
     size = _fresh("KNMd", taken)
     taken |= {size, *standard_library(), *built_in()}
@@ -91,7 +91,7 @@ def presentation(
     setting = Setting(over_problems=has_problem).with_ranges(variables)
     for let in (*lets, *borrowed):
         setting = setting.with_let(let)
-    index = _fresh("ijk", own | {name for body in bodies for name in _names(body)})
+    index = _fresh("ijk", declared | {name for body in bodies for name in _names(body)})
 
     def shown(node: Node) -> Node:
         return _with_indices(_renamed(node, short), setting, index, frozenset())
@@ -119,15 +119,15 @@ def _fresh(wishes: Iterable[str], taken: set[str]) -> str:
     return next(name for name in chain(wishes, (f"{wishes[0]}_{k}" for k in count(1))) if name not in taken)
 
 
-def _written_out(node: Node, own: set[str]) -> Node:
+def _written_out(node: Node, declared: set[str]) -> Node:
     """A paper's bound stands as its formula, where that is short. A function named by a letter keeps its name."""
-    node = node.rebuilt(lambda child: _written_out(child, own))
-    if not isinstance(node, Call) or "." not in node.name or node.name in own:
+    node = node.rebuilt(lambda child: _written_out(child, declared))
+    if not isinstance(node, Call) or "." not in node.name or node.name in declared:
         return node
     definition = library().get(node.name)
     if definition is None or len(definition.parameters or ()) != len(node.args):
         return node
-    if len(node.name.partition(".")[2]) == 1 or not definition.mentioned <= _ELEMENTARY - own:
+    if len(node.name.partition(".")[2]) == 1 or not definition.mentioned <= _ELEMENTARY - declared:
         return node
     if any(isinstance(part, Binder) for part in walk(definition.body)):
         return node
@@ -137,14 +137,14 @@ def _written_out(node: Node, own: set[str]) -> Node:
 
 def _papers_functions(names: list[str]) -> list[str]:
     """Those among `names`, and those that they are defined by."""
-    found: list[str] = []
+    needed: list[str] = []
     pending = sorted(set(names))
     while pending:
         name = pending.pop(0)
-        if name in library() and name not in standard_library() and name not in found:
-            found.append(name)
+        if name in library() and name not in standard_library() and name not in needed:
+            needed.append(name)
             pending += sorted(library()[name].mentioned)
-    return found
+    return needed
 
 
 def _renamed(node: Node, short: dict[str, str]) -> Node:

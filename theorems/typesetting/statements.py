@@ -87,10 +87,10 @@ def _steps(left: Box, links: list[Box], marks: Mapping[int, str], stop: str) -> 
     is_beside = left.width <= _WIDEST_LEFT or left.width + max(link.width for link in links) <= LINE
     rows = [] if is_beside else _rows(left)
     for place, link in enumerate(links):
-        own = _rows(link, LINE - left.width if is_beside else LINE)
-        own[0] = f"{left.text} {own[0]}" if is_beside and not place else own[0]
-        own[-1] += f" \\tag*{{({marks[place]})}}" if place in marks else ""
-        rows += own
+        of_link = _rows(link, LINE - left.width if is_beside else LINE)
+        of_link[0] = f"{left.text} {of_link[0]}" if is_beside and not place else of_link[0]
+        of_link[-1] += f" \\tag*{{({marks[place]})}}" if place in marks else ""
+        rows += of_link
     return _aligned(rows)
 
 

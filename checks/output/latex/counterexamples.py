@@ -52,10 +52,10 @@ def sides(claim: Claim, relation: Node, witness: Mapping[str, Any]) -> str | Non
     """A sentence that shows the relation to fail, if its sides are two numbers that a few digits tell apart."""
     with suppress(InputError, UndecidedError), deep_recursion(), METER.trying(_WORK):
         goal = Goal(claim, relation)
-        found = proposed_point(goal, witness)
-        if found is None or not goal.is_relation:
+        instance = proposed_point(goal, witness)
+        if instance is None or not goal.is_relation:
             return None
-        value = goal.exactly([found])
+        value = goal.exactly([instance])
         left, right = (value(side).data for side in (goal.left, goal.right))
         if left.size == right.size == 1 and not any(
             isinstance(x, Failure) or is_free(x) for x in (left.flat[0], right.flat[0])

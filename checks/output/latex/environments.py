@@ -105,12 +105,12 @@ def _parts(job: Claim | Derivation | Unreadable, result: Result | None) -> Itera
     if isinstance(job, Claim):
         yield _Part(job, steps)
     for chain in job.chains if isinstance(job, Derivation) else ():
-        own, steps = steps[: len(chain.steps)], steps[len(chain.steps) :]
+        of_chain, steps = steps[: len(chain.steps)], steps[len(chain.steps) :]
         # A chain that cannot be set whole is set step by step, as far as it could be read.
         pieces = (
-            [(chain.relation, own)]
+            [(chain.relation, of_chain)]
             if chain.relation
-            else [(step.relation, own[k : k + 1]) for k, step in enumerate(chain.steps)]
+            else [(step.relation, of_chain[k : k + 1]) for k, step in enumerate(chain.steps)]
         )
         for formula, results in pieces:
             with suppress(InputError):
@@ -143,16 +143,16 @@ def _evidence(parts: list[_Part], result: Result, proofs: Arguments) -> Iterator
 
 def _proof(result: Result, proofs: Arguments) -> Iterator[str]:
     owners = certified(result)
-    if not owners or any(own.statement not in proofs for own in owners):
+    if not owners or any(part.statement not in proofs for part in owners):
         return
     paragraphs = []
-    for number, own in enumerate(owners, start=1):
-        heading = "Proof" if own is result else f"Proof of step {number}"
-        (layout, _, first), rest = proofs[own.statement][0].partition("\n"), proofs[own.statement][1:]
+    for number, part in enumerate(owners, start=1):
+        heading = "Proof" if part is result else f"Proof of step {number}"
+        (layout, _, first), rest = proofs[part.statement][0].partition("\n"), proofs[part.statement][1:]
         paragraphs += [f"{layout}\n\\emph{{{heading}.}} {first}", *rest]
-    steps = sum(len(own.certificate["steps"]) for own in owners if own.certificate)
+    steps = sum(len(part.certificate["steps"]) for part in owners if part.certificate)
     checked = f"The kernel checked all {steps:,} steps of its certificate" if steps > 1 else "The kernel checked it"
-    ending = f"{checked}, trusting Z3" if any(own.uses_z3 for own in owners) else checked
+    ending = f"{checked}, trusting Z3" if any(part.uses_z3 for part in owners) else checked
     closing = f"\\leftskip=0em\\rightskip=0pt\\relax\\noindent{{\\footnotesize {ending}.}}\\hfill$\\square$"
     yield "\\par\n".join(paragraphs) + f"\\par\\nopagebreak\n{closing}"
 

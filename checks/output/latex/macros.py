@@ -45,10 +45,10 @@ def constant_questions(targets: Sequence[Target], constant: str) -> list[Questio
             if isinstance(job, Unreadable):
                 raise InputError(job.reason)
             claims = job.claims() if isinstance(job, Derivation) else [job] if isinstance(job, Claim) else []
-            own = [claim for claim in claims if claim.holds and claim.meaning.scope.declares(constant)]
-            if len(own) > 1:
-                raise InputError(f"{own[0].location}: {constant} is in several steps; give it a display of its own")
-            for claim in own:
+            with_it = [claim for claim in claims if claim.holds and claim.meaning.scope.declares(constant)]
+            if len(with_it) > 1:
+                raise InputError(f"{with_it[0].location}: {constant} is in several steps; give it a display of its own")
+            for claim in with_it:
                 assert isinstance(job, Claim | Derivation)
                 questions.append(question_for(claim, (), (), (), constant)._replace(name=job.name))
     if not questions:

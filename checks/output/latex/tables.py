@@ -84,12 +84,12 @@ def table(formula: Any, at: Mapping[Any, Any], digits: int, rounding: str) -> st
 def _values(name: Any, values: Any) -> list[str]:
     values = values.tolist() if hasattr(values, "tolist") else values
     with located(f"the values of {name}"):
-        found = [
+        texts = [
             to_text(as_formula(value)) for value in (values if isinstance(values, list | tuple | range) else [values])
         ]
-        if not found:
+        if not texts:
             raise InputError("there are none")
-    return found
+    return texts
 
 
 def _cell(formula: Any, at: Mapping[str, str], digits: int, rounding: str) -> Box:

@@ -79,16 +79,16 @@ class Card:
 
     def illustration(self, example: dict[str, Any]) -> Illustration | None:
         """Of the step that fails, if one does."""
-        own = self.whole.claim
+        whole = self.whole.claim
         has_false_step = any(step.result.verdict == Verdict.REFUTED for step in self.steps)
         if self.result.verdict in (Verdict.STATED, Verdict.ERROR) and not has_false_step:
             return None
         for place, part in [*enumerate(self.steps), (None, self.whole)]:
             if part.result.verdict == Verdict.REFUTED and part.claim:
-                link = place if part.claim is own else None
+                link = place if part.claim is whole else None
                 return Illustration(part.claim, link, place, part.result.witness, example)
-        if own:
-            return Illustration(own, None, None, None, example)
+        if whole:
+            return Illustration(whole, None, None, None, example)
         drawable = ((k, step.claim) for k, step in enumerate(self.steps) if step.claim and not step.claim.stated)
         return next((Illustration(claim, None, place, None, example) for place, claim in drawable), None)
 
@@ -120,11 +120,11 @@ def _of_claim(claim: Claim, result: Result, anchor: str) -> Card:
 def _of_derivation(derivation: Derivation, result: Result, anchor: str) -> Card:
     steps = []
     pairs = [(chain, step) for chain in derivation.chains for step in chain.steps]
-    for (chain, step), own in zip(pairs, result.steps or [result]):
+    for (chain, step), of_step in zip(pairs, result.steps or [result]):
         claim = None
         with suppress(InputError):
             claim = step_claim(chain, step)
-        steps.append(_alone(own, claim))
+        steps.append(_alone(of_step, claim))
     wholes = list(_whole_chains(derivation))
     statements = [statement for claim in wholes for statement in _typeset(claim)]
     is_complete = len(statements) == len(derivation.chains)

@@ -54,37 +54,37 @@ def illustrated(request: Illustration) -> Illustrated:
     is_one_of_several = request.link is None and not isinstance(whole, Relation) and len(conjuncts(whole)) > 1
     link, step = (0, request.step or 0) if is_one_of_several else (request.link, request.step)
     relation = whole if link is None else conjuncts(whole)[link]
-    found, tail = None, None
+    curves, tail = None, None
     with deep_recursion(), np.errstate(all="ignore"), METER.apart():
         if isinstance(relation, Relation):
             tail = tail_of(request.claim, relation, example)
             with METER.trying(_WORK):
-                found = (
+                curves = (
                     slice_of(request.claim, relation, request.witness, example) if request.witness or not tail else None
                 )
         made = []
-        if found:
-            images = {f"The sides against {found.variable}": plots.sides_plot(found)}
-            if np.nan_to_num(found.slacks).any():
-                images[f"The slack against {found.variable}"] = plots.slack_plot(found)
-            made.append(Plot(images, _slice_caption(found, step)))
+        if curves:
+            images = {f"The sides against {curves.variable}": plots.sides_plot(curves)}
+            if np.nan_to_num(curves.slacks).any():
+                images[f"The slack against {curves.variable}"] = plots.slack_plot(curves)
+            made.append(Plot(images, _slice_caption(curves, step)))
         if tail:
             image = plots.tails_plot([tail], [request.witness is not None])
             made.append(Plot({"The bound and the exact quantile against n": image}, _tail_caption(tail)))
     return Illustrated(id=request.claim.name, verdict="", statement="", reason="", plots=made, tail=tail)
 
 
-def _slice_caption(found: Slice, step: int | None) -> str:
+def _slice_caption(curves: Slice, step: int | None) -> str:
     subject = "Along" if step is None else f"Step {step + 1}, along"
-    if found.mark is not None:
+    if curves.mark is not None:
         where = ", through the witness"
-    elif found.fixed:
-        preposition = "on" if found.fixed.startswith("the ") else "from" if "[" in found.variable else "at"
-        where = f", {preposition} {found.fixed}"
+    elif curves.fixed:
+        preposition = "on" if curves.fixed.startswith("the ") else "from" if "[" in curves.variable else "at"
+        where = f", {preposition} {curves.fixed}"
     else:
         where = ""
-    worst = " Of the entries or samples, the one with the least slack is shown." if found.is_worst_entry else ""
-    return f"{subject} {found.variable}{where}.{worst}"
+    worst = " Of the entries or samples, the one with the least slack is shown." if curves.is_worst_entry else ""
+    return f"{subject} {curves.variable}{where}.{worst}"
 
 
 def _tail_caption(tail: Tail) -> str:

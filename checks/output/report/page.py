@@ -94,4 +94,5 @@ def _comparison(group: list[tuple[Card, Tail]]) -> Comparison:
     drawn = group[:_MOST_COMPARED]
     image = tails_plot([tail for _, tail in drawn], [card.result.verdict == Verdict.REFUTED for card, _ in drawn])
     colours = [tail_colour(place) if place < len(drawn) else "transparent" for place in range(len(group))]
-    return Comparison(group[0][1], image, [(own, card, tail.bound[-1]) for own, (card, tail) in zip(colours, group)])
+    rows = [(colour, card, tail.bound[-1]) for colour, (card, tail) in zip(colours, group)]
+    return Comparison(group[0][1], image, rows)

@@ -36,25 +36,25 @@ _COLOURS = ("#1f5fa8", "#d98200", "#2e7d55", "#7b4fa3", "#7a5c3e", "#0f8b9c")
 _MOST_IN_LEGEND = 6
 
 
-def sides_plot(found: Slice) -> str:
-    count = len(found.sides)
+def sides_plot(curves: Slice) -> str:
+    count = len(curves.sides)
     names = ["left side", "right side"] if count == 2 else [f"side {place + 1}" for place in range(count)]
-    with _axes(found.variable) as axes:
-        for place, (name, side) in enumerate(zip(names, found.sides)):
-            _draw(axes, found, side, place, name, dashes=(4, 2) if place % 2 else (None, None))
-        _frame(axes, found, found.sides, "The sides", labelled=count <= _MOST_IN_LEGEND)
+    with _axes(curves.variable) as axes:
+        for place, (name, side) in enumerate(zip(names, curves.sides)):
+            _draw(axes, curves, side, place, name, dashes=(4, 2) if place % 2 else (None, None))
+        _frame(axes, curves, curves.sides, "The sides", labelled=count <= _MOST_IN_LEGEND)
         return _image(axes)
 
 
-def slack_plot(found: Slice) -> str:
-    count = len(found.slacks)
-    with _axes(found.variable) as axes:
+def slack_plot(curves: Slice) -> str:
+    count = len(curves.slacks)
+    with _axes(curves.variable) as axes:
         axes.axhline(0, color="0.6", linewidth=0.8)
-        for place, slack in enumerate(found.slacks):
-            _draw(axes, found, slack, place, f"step {place + 1}" if count > 1 else "_")
+        for place, slack in enumerate(curves.slacks):
+            _draw(axes, curves, slack, place, f"step {place + 1}" if count > 1 else "_")
             if (slack < 0).any():
-                axes.fill_between(found.x, np.minimum(slack, 0), color=_FAILS, alpha=0.3, linewidth=0)
-        finite = found.slacks[np.isfinite(found.slacks)]
+                axes.fill_between(curves.x, np.minimum(slack, 0), color=_FAILS, alpha=0.3, linewidth=0)
+        finite = curves.slacks[np.isfinite(curves.slacks)]
         least, most, title = finite.min(initial=0), finite.max(initial=0), "The slack"
         if 1e-200 < -least < 0.05 * most < 1e100:  # A slight failure would not show.
             axes.set_yscale("symlog", linthresh=-least, linscale=max(1, np.log10(-most / least) / 3))
@@ -63,7 +63,7 @@ def slack_plot(found: Slice) -> str:
             title += ", magnified near 0"
         if least:
             title += ": it fails below 0"
-        _frame(axes, found, found.slacks, title, 1 < count <= _MOST_IN_LEGEND)
+        _frame(axes, curves, curves.slacks, title, 1 < count <= _MOST_IN_LEGEND)
         return _image(axes)
 
 
@@ -104,27 +104,27 @@ def _number_the_ends(axes: Axes, tails: Sequence[Tail]) -> None:
         axes.annotate(str(place + 1), end, (1.02, height), "data", "axes fraction", line, fontsize=7.5, va="center")
 
 
-def _draw(axes: Axes, found: Slice, y: np.ndarray, place: int, label: str, **more: object) -> None:
+def _draw(axes: Axes, curves: Slice, y: np.ndarray, place: int, label: str, **more: object) -> None:
     y, colour = np.where(np.abs(y) < 1e300, y, np.nan), _COLOURS[place % len(_COLOURS)]
-    axes.plot(found.x, y, marker="o" if found.is_discrete else "", color=colour, label=label, **more)  # type: ignore[arg-type]
-    if found.mark is not None:
-        axes.plot(found.x[found.x == found.mark], y[found.x == found.mark], "o", color=colour, markersize=5)
+    axes.plot(curves.x, y, marker="o" if curves.is_discrete else "", color=colour, label=label, **more)  # type: ignore[arg-type]
+    if curves.mark is not None:
+        axes.plot(curves.x[curves.x == curves.mark], y[curves.x == curves.mark], "o", color=colour, markersize=5)
 
 
-def _frame(axes: Axes, found: Slice, rows: np.ndarray, title: str, labelled: bool) -> None:
+def _frame(axes: Axes, curves: Slice, rows: np.ndarray, title: str, labelled: bool) -> None:
     axes.set_title(title, loc="left", fontsize=9)
-    if found.is_logarithmic:
+    if curves.is_logarithmic:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(ticker.LogLocator(numticks=6))
         axes.xaxis.set_major_formatter(_number)
         axes.minorticks_off()
     else:
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=found.is_discrete, steps=[1, 2, 2.5, 5, 10]))
-    if found.mark is not None:
-        axes.axvline(found.mark, color=_FAILS, linewidth=0.9, linestyle=":", label="the witness")
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=curves.is_discrete, steps=[1, 2, 2.5, 5, 10]))
+    if curves.mark is not None:
+        axes.axvline(curves.mark, color=_FAILS, linewidth=0.9, linestyle=":", label="the witness")
     if axes.get_yscale() == "linear":
         axes.yaxis.set_major_formatter(lambda y, _: f"{y:.6g}" if 1e-3 < abs(y) < 1e6 else _number(y))
-        _leave_out_poles(axes, rows, rows[:, found.x == found.mark])
+        _leave_out_poles(axes, rows, rows[:, curves.x == curves.mark])
     if labelled:
         axes.legend()
 

@@ -46,16 +46,18 @@ def slice_of(claim: Claim, relation: Relation, witness: Mapping[str, Any] | None
     base = _at_witness(goal, witness) if witness else _plain_point(sampler, example)
     if base is None:
         return None
-    found = [_along(sampler, relation, base, variable, bool(witness)) for variable in goal.variables[:_VARIABLES_TRIED]]
-    is_flat = max(map(_interest, found), default=0) <= _FLAT
+    slices = [
+        _along(sampler, relation, base, variable, bool(witness)) for variable in goal.variables[:_VARIABLES_TRIED]
+    ]
+    is_flat = max(map(_interest, slices), default=0) <= _FLAT
     if is_flat and not any(variable.shape for variable in goal.variables):
-        found += [_along_size(goal, relation, base, size.name, bool(witness)) for size in goal.sizes[-1:]]
+        slices += [_along_size(goal, relation, base, size.name, bool(witness)) for size in goal.sizes[-1:]]
     if is_flat and claim.over:
         problem = Problem.from_dict(witness["problem"]) if witness else example
-        found.append(_along_n(goal, relation, base, problem, bool(witness)))
-    if claim.over and not witness and max(map(_interest, found)) <= _FLAT:
+        slices.append(_along_n(goal, relation, base, problem, bool(witness)))
+    if claim.over and not witness and max(map(_interest, slices)) <= _FLAT:
         return _over_problems(sampler, relation, base.sizes)
-    best = max(found, key=_interest, default=None)
+    best = max(slices, key=_interest, default=None)
     if not best or not _interest(best):
         return None
     if claim.over and not witness:
@@ -64,21 +66,21 @@ def slice_of(claim: Claim, relation: Relation, witness: Mapping[str, Any] | None
     return best
 
 
-def _interest(found: Slice | None) -> float:
+def _interest(curves: Slice | None) -> float:
     """Best is a variable that moves every side, and most of whose range can be drawn. A failure must show."""
-    if found is None or (drawn := np.isfinite(found.sides).all(axis=0)).sum() < 2:
+    if curves is None or (drawn := np.isfinite(curves.sides).all(axis=0)).sum() < 2:
         return 0
     if (
-        found.mark is not None
-        and not (found.slacks < 0).any()
-        and not (found.slacks[:, found.x == found.mark] == 0).all()
+        curves.mark is not None
+        and not (curves.slacks < 0).any()
+        and not (curves.slacks[:, curves.x == curves.mark] == 0).all()
     ):
         return 0
-    sides = found.sides[:, drawn]
+    sides = curves.sides[:, drawn]
     moving = np.ptp(sides, axis=1) > 1e-9 * np.abs(sides).max(axis=1)
     if not moving.any():
         return _FLAT
-    return 1 + moving.mean() + drawn.mean() - 0.1 * found.is_discrete - 0.1 * ("[" in found.variable)
+    return 1 + moving.mean() + drawn.mean() - 0.1 * curves.is_discrete - 0.1 * ("[" in curves.variable)
 
 
 def _at_witness(goal: Goal, witness: Mapping[str, Any]) -> Batch | None:
@@ -95,15 +97,15 @@ def _plain_point(sampler: Sampler, example: Problem) -> Batch | None:
     if goal.claim.over:
         sampler.fixed = at_size(example, _EXAMPLE_N)
     sizes = [layout.sizes for layout in layouts(goal, 0.1)]
-    for own in sorted(sizes, key=lambda own: sum(abs(size - 3) for size in own.values()))[:4]:
+    for chosen in sorted(sizes, key=lambda chosen: sum(abs(size - 3) for size in chosen.values()))[:4]:
         with suppress(NoSuchShape):
-            empty = Batch(_CANDIDATES, own, {}, sampler.fixed)
+            empty = Batch(_CANDIDATES, chosen, {}, sampler.fixed)
             for batch in (
                 sampler.filled(empty, plain_values(sampler.rng)),
-                sampler.draw(Layout(own), _CANDIDATES, True),
+                sampler.draw(Layout(chosen), _CANDIDATES, True),
             ):
-                found = margins(goal, batch)
-                for usable in (found.counted, found.feasible & ~found.undefined):
+                scored = margins(goal, batch)
+                for usable in (scored.counted, scored.feasible & ~scored.undefined):
                     if usable.any():
                         return batch.take([int(usable.argmax())])
     return None
@@ -163,7 +165,7 @@ def _along_size(goal: Goal, relation: Relation, base: Batch, name: str, marked: 
 
 
 def _along_n(goal: Goal, relation: Relation, base: Batch, problem: Problem, marked: bool) -> Slice | None:
-    batches = {n: replace(base, problems=own) for n in SAMPLE_SIZES[:-2] if (own := at_size(problem, n))}
+    batches = {n: replace(base, problems=problems) for n in SAMPLE_SIZES[:-2] if (problems := at_size(problem, n))}
     if not batches:
         return None
     batches |= {problem.n: base} if marked else {}
@@ -176,8 +178,8 @@ def _over_problems(sampler: Sampler, relation: Relation, sizes: dict[str, int]) 
     sides, slacks, is_worst = _sides(sampler.goal, relation, batch)
     order = [place for place in np.lexsort(sides[::-1]) if np.isfinite(sides[:, place]).all()]
     x, name = np.arange(1.0, len(order) + 1), "random problems, sorted"
-    found = Slice(name, x, sides[:, order], slacks[:, order], relation.operators, "", True, False, is_worst)
-    return found if _interest(found) else None
+    curves = Slice(name, x, sides[:, order], slacks[:, order], relation.operators, "", True, False, is_worst)
+    return curves if _interest(curves) else None
 
 
 def _one_by_one(goal: Goal, relation: Relation, name: str, batches: Mapping[int, Batch], mark: int | None) -> Slice:
@@ -203,7 +205,7 @@ def _sides(goal: Goal, relation: Relation, batch: Batch) -> tuple[np.ndarray, np
     spread = np.broadcast_arrays(*[with_rank(data, rank) for data in (allowed, *parts)])
     packed = np.where(spread[0], np.stack(spread[1:]), np.nan).reshape(len(parts), batch.count, -1)
     slacks = np.stack(list(_slacks(packed, relation.operators)))
-    shortfall = np.stack([-np.abs(own) if sign == "==" else own for own, sign in zip(slacks, relation.operators)])
+    shortfall = np.stack([-np.abs(slack) if sign == "==" else slack for slack, sign in zip(slacks, relation.operators)])
     worst = np.nan_to_num(shortfall, nan=np.inf, posinf=1e308).min(axis=0).argmin(axis=-1)[None, :, None]
     chosen = np.take_along_axis(packed, worst, axis=-1)[..., 0]
     sides = np.where(chosen.imag <= _NOISE * np.abs(chosen.real) + 1e-12, chosen.real, np.nan)

@@ -53,20 +53,20 @@ def tail_of(claim: Claim, relation: Relation, example: Problem) -> Tail | None:
     problem, sampler = claim.problem or example, Sampler(goal, np.random.default_rng(0))
     free = reading.bound.variables - reading.quantity.variables - reading.level.variables
     tuned = [variable.name for variable in goal.real_scalars if variable.name in free]
-    found: dict[int, _Values] = {}
+    by_n: dict[int, _Values] = {}
     places = dict.fromkeys(tuned, 0.3)
     for n in SAMPLE_SIZES:
         if problems := at_size(problem, n):
             with METER.apart(), METER.trying(_WORK_FOR_ONE_N):
-                found[n] = _least(sampler, reading, problems, places)
-        if n not in found:
+                by_n[n] = _least(sampler, reading, problems, places)
+        if n not in by_n:
             break
-    found = {n: values for n, values in found.items() if np.isfinite([values.bound, values.quantile]).all()}
-    if len(found) < 3 or len({values.level for values in found.values()}) > 1:
+    by_n = {n: values for n, values in by_n.items() if np.isfinite([values.bound, values.quantile]).all()}
+    if len(by_n) < 3 or len({values.level for values in by_n.values()}) > 1:
         return None
-    quantiles, bounds, levels, is_random = zip(*found.values())
+    quantiles, bounds, levels, is_random = zip(*by_n.values())
     quantity = reading.quantity.text
-    return Tail(quantity, levels[0], tuple(found), quantiles, bounds, any(is_random), tuple(tuned), described(problem))
+    return Tail(quantity, levels[0], tuple(by_n), quantiles, bounds, any(is_random), tuple(tuned), described(problem))
 
 
 def _read(goal: Goal) -> _Reading | None:

@@ -19,11 +19,11 @@ NAME, RANK = "chords", 28
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    own = totals(goal.term)
-    if not own or has_cases(goal.term):
+    sums = totals(goal.term)
+    if not sums or has_cases(goal.term):
         return
-    inner, i = generic(goal, span_of(own[0]))
-    entries = [part for total in own for part in terms.subterms(terms.body_at(total, i)) if "entry" in part.op]
+    inner, i = generic(goal, span_of(sums[0]))
+    entries = [part for total in sums for part in terms.subterms(terms.body_at(total, i)) if "entry" in part.op]
     for entry in dict.fromkeys(entries):
         x = terms.variable("%x")
         lows, highs = linear_bounds(context((terms.substitute(f, {entry: x}), s) for f, s in inner.facts.items()), x)
@@ -44,7 +44,7 @@ def _by_chords(goal: Goal, entry: Term, low: Term, high: Term, plan: Plan) -> No
         )
         if not mentions(body, entry):
             continue
-        mass, moment = [terms.binder("total", i, *span, own) for own in (weight, weight * entry)]
+        mass, moment = [terms.binder("total", i, *span, summand) for summand in (weight, weight * entry)]
         law = known.get(weight) or Constraint(mass, mass)
         first, last = [terms.substitute(body / weight, {entry: end}) for end in (low, high)]
         require(i not in first.free, "a term mixes its weight with the entry")
@@ -55,7 +55,7 @@ def _by_chords(goal: Goal, entry: Term, low: Term, high: Term, plan: Plan) -> No
             require(direction, "a term is neither convex nor concave")
             bounds.append(({total: ONE * direction, moment: slope * -direction}, (slope * low - first) * direction))
         for weights, multiplier in bounds:
-            margin = terms.added([*[own * times for own, times in weights.items()], multiplier * law.value])
+            margin = terms.added([*[part * times for part, times in weights.items()], multiplier * law.value])
             if not goal.context.shows(margin, sg.NONNEGATIVE):
                 fact, goal = plan.apply(goal, "have", term=margin, signs=sg.NONNEGATIVE)
                 plan.easier.add(by_terms(plan, fact, weights, {law: multiplier}, sg.NONNEGATIVE))

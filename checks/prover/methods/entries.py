@@ -31,9 +31,10 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if any(part.op in ("all", "bounded") for part in terms.subterms(term)):
         return
     general, values = with_names(goal)
-    for own in dict.fromkeys([leanest(general), general]) if plausible(general) else ():
-        used = {name: value for name, value in values.items() if name in own.term.free | own.context.free}
-        yield Move(partial(Plan.generalise, goal=goal, general=own, values=used), 0 if own == leanest(general) else 2)
+    for option in dict.fromkeys([leanest(general), general]) if plausible(general) else ():
+        used = {name: value for name, value in values.items() if name in option.term.free | option.context.free}
+        cost = 0 if option == leanest(general) else 2
+        yield Move(partial(Plan.generalise, goal=goal, general=option, values=used), cost)
     places = [index for index in subscripts([term]) if index.op == "argmax"]
     if len(places) == 2 and totals(term) and span_of(places[0]) == span_of(places[1]) and may_coincide(where, *places):
         yield one_step(goal, "split", final=True, on=places[0] - places[1], signs=sg.NULL)
@@ -41,7 +42,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def _specialise(goal: Goal, plan: Plan) -> None:
     """Every hypothesis about a range, and every maximum, at each index in sight."""
-    parts = [part for own in (goal.term, *goal.context.facts) for part in terms.subterms(own)]
+    parts = [part for whole in (goal.term, *goal.context.facts) for part in terms.subterms(whole)]
     places = list(dict.fromkeys(part for part in parts if part.op == "argmax"))
     for index in dict.fromkeys([*subscripts([goal.term, *goal.context.facts]), *places]):
         used = {part.data[0] for part in parts if "entry" in part.op and index in part.args}

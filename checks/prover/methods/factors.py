@@ -46,13 +46,13 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 def _by_factors(goal: Goal, scale: fmpq, parts: list[tuple[Term, fmpq]], plan: Plan) -> None:
     start, pieces, wanted = goal, [terms.number(scale)], [sg.sign_of(scale)]
     for base, power in parts:
-        own = _needed_of(start, base, power)
+        signs = _needed_of(start, base, power)
         if power != 1:
             # Once the base's sign is a hypothesis, that of its power is evident.
-            goal = goal if start.context.shows(base, own) else plan.have(goal, base, own)
-            own = sg.of_power(own & goal.context.signs(base), power) or own
+            goal = goal if start.context.shows(base, signs) else plan.have(goal, base, signs)
+            signs = sg.of_power(signs & goal.context.signs(base), power) or signs
         pieces.append(base**power)
-        wanted.append(own)
+        wanted.append(signs)
     plan.apply(goal, "product", factors=pieces, signs=wanted)
 
 
@@ -72,15 +72,18 @@ def _needed_of(goal: Goal, base: Term, power: fmpq) -> Signs:
 def _through_functions(goal: Goal, main: Term, multiplier: Term) -> Iterator[Move]:
     """Logarithms of two products, a power that removes a root, or the exponential of a sum of logarithms."""
     where = goal.context
-    if (sides := two_sides(where, main)) and all(side(where, own) > 0 for own in sides):
+    if (sides := two_sides(where, main)) and all(side(where, product) > 0 for product in sides):
         nested = any(atom.op == "exp" and is_transcendental(atom.args[0]) for atom in terms.atoms(main))
         if nested or goal.signs == sg.NULL or len(main.free) > 1:
             yield Move(partial(brought_into, goal=goal, form=Form(ZERO, multiplier, sides)), 0 if nested else 1)
-    roots = {(base, int(power.q)) for own in monomials(main) for base, power in terms.factors(own)[1] if power.q > 1}
+    powers = [pair for monomial in monomials(main) for pair in terms.factors(monomial)[1]]
+    roots = {(base, int(power.q)) for base, power in powers if power.q > 1}
     moving = [(root, order) for root, order in roots if root.free and root.op != "exp"]
     for root, order in sorted(moving, key=lambda pair: (-pair[0].size, pair[0].key))[:2]:
         if order <= 4 and root.op != "real":
-            inside = terms.added(own for own in monomials(main) if dict(terms.factors(own)[1]).get(root, fmpq(1)).q > 1)
+            inside = terms.added(
+                monomial for monomial in monomials(main) if dict(terms.factors(monomial)[1]).get(root, fmpq(1)).q > 1
+            )
             cheap = (not is_transcendental(main) or is_transcendental(root)) and len(roots) < 3
             yield Move(partial(_compare, goal, multiplier, inside, inside - main, "power", order), 0 if cheap else 2)
     logarithms = grouped(main, lambda base: base.op == "log").items()
@@ -101,8 +104,8 @@ def _compare(goal: Goal, multiplier: Term, left: Term, right: Term, through: str
             left, right = -right, -left
         if side(where, right) < 0 and goal.signs != sg.NULL:
             strict = seen(where, left) == sg.POSITIVE
-            own = [goal.signs if strict else sg.NONNEGATIVE, sg.NONNEGATIVE if strict else goal.signs]
-            plan.apply(goal, "addition", parts=[left, -right], signs=own)
+            wanted = [goal.signs if strict else sg.NONNEGATIVE, sg.NONNEGATIVE if strict else goal.signs]
+            plan.apply(goal, "addition", parts=[left, -right], signs=wanted)
             return
         if not side(where, right) and goal.signs != sg.NULL:
             goal, easy = plan.apply(goal, "split", on=right, signs=sg.NONNEGATIVE)

@@ -113,10 +113,10 @@ def _subtracted(goal: Goal, fact: Term) -> Iterator[Move]:
     hardest = max((atom for atom in terms.atoms(fact) if atom.free), key=lambda atom: (atom.size, atom.key))
     mine, theirs = by_powers(term, hardest), by_powers(fact, hardest)
     ratios += [factored(mine[key] / theirs[key]) for key in theirs if key is not ONE and key in mine]
-    own = [base for base, _ in terms.factors(factored(fact))[1] if base.op == "+"]
+    sums = [base for base, _ in terms.factors(factored(fact))[1] if base.op == "+"]
     for ratio in dict.fromkeys(ratios):
         if any(
-            power < 0 and (base in own or not where.without([fact]).shows(base, sg.NONZERO))
+            power < 0 and (base in sums or not where.without([fact]).shows(base, sg.NONZERO))
             for base, power in terms.factors(ratio)[1]
         ):
             continue
@@ -132,12 +132,12 @@ def _subtracted(goal: Goal, fact: Term) -> Iterator[Move]:
 
 def _subtract(goal: Goal, fact: Term, ratio: Term, direction: Signs, rest: Term, plan: Plan) -> None:
     known = goal.context.facts[fact]
-    own = sg.of_product(known, direction)
-    wanted = sg.NONNEGATIVE if own == sg.POSITIVE else goal.signs
+    of_multiple = sg.of_product(known, direction)
+    wanted = sg.NONNEGATIVE if of_multiple == sg.POSITIVE else goal.signs
     part = goal
-    if rest is not ZERO or own != goal.signs:
+    if rest is not ZERO or of_multiple != goal.signs:
         part, _ = plan.apply(
-            goal, "addition", parts=[ratio * fact, rest], signs=[own, sg.NULL if rest is ZERO else wanted]
+            goal, "addition", parts=[ratio * fact, rest], signs=[of_multiple, sg.NULL if rest is ZERO else wanted]
         )
     plan.apply(part, "product", factors=[ratio, fact], signs=[direction, known])
 

@@ -43,7 +43,8 @@ def _constant(goal: Goal, form: Form, x: Term, plan: Plan) -> None:
         options = [(segment, start) for segment in segments(part, x) for start in ("low", "high")]
         options.sort(key=lambda option: (option[1] not in option[0]["closed"], option[0][option[1]] is not ZERO))
         return any(
-            plan.attempt(part, "monotone", **own, start=start, value=sg.NULL, slope=sg.NULL) for own, start in options
+            plan.attempt(part, "monotone", **segment, start=start, value=sg.NULL, slope=sg.NULL)
+            for segment, start in options
         )
 
     for cut in (ZERO, ONE):

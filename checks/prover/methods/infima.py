@@ -39,8 +39,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             for value in (*[value for _, value in _stationary(inner, body, t)], *_end_values(where, infimum)):
                 yield one_step(goal, "replace", 1, old=infimum, new=value, in_hypotheses=True)
     if infima and search.allowance:
-        for fact, own in where.facts.items():
-            if own in (sg.NONNEGATIVE, sg.NONPOSITIVE) and is_scalar(fact) and fact.free & infima[0].free:
+        for fact, known in where.facts.items():
+            if known in (sg.NONNEGATIVE, sg.NONPOSITIVE) and is_scalar(fact) and fact.free & infima[0].free:
                 yield one_step(goal, "split", 1, on=fact, signs=sg.NULL)
 
 
@@ -53,11 +53,11 @@ def _stationary(inner: Context, body: Term, t: Term) -> list[tuple[Term, Term]]:
 
 def _end_values(where: Context, binder: Term) -> list[Term]:
     _, t, body = where.inside(binder)
-    found = []
+    values = []
     for end, from_above in zip(binder.args, (True, False)):
         with suppress(Rejected):
-            found.append(limit(where, body, t, end, from_above))
-    return found
+            values.append(limit(where, body, t, end, from_above))
+    return values
 
 
 def _bounds(goal: Goal, infimum: Term, slope: Term, bound: Term) -> Iterator[Move]:
@@ -77,7 +77,7 @@ def _bounds(goal: Goal, infimum: Term, slope: Term, bound: Term) -> Iterator[Mov
     inner, t, body = goal.context.inside(infimum, bound.free)
     # For a ratio, the place where numerator − bound·denominator is least is as good, and easier to find.
     cleared = core(inner, body - bound)
-    places = [place for own in (body, cleared) for place, _ in _stationary(inner, own, t)]
+    places = [place for function in (body, cleared) for place, _ in _stationary(inner, function, t)]
 
     def at(place: Term, plan: Plan) -> None:
         plan.apply(isolated(plan), "infimum_below", infimum=infimum, bound=bound, at=place)

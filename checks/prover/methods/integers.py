@@ -22,7 +22,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if not is_over_reals(goal):
         return
-    floors = [part for own in (term, *where.facts) for part in terms.subterms(own) if part.op == "floor" and part.free]
+    parts = [part for whole in (term, *where.facts) for part in terms.subterms(whole)]
+    floors = [part for part in parts if part.op == "floor" and part.free]
     if floors:
         yield Move(partial(_name_floor, goal, floors[0]), final=True)
     integers = [x for x in sorted(term.free | where.free, key=terms.by_key) if x.op == "integer"]

@@ -39,11 +39,11 @@ def _uses(where: Context, name: str, argument: Term, weight: Term) -> list[_Use]
         return [tangent] if below else []
     positive = ((_U, sg.POSITIVE),)
     bounds = [ONE - ONE / _U, (ONE - ONE / root) * 2] if below else [_U - 1, (root - 1) * 2]
-    found = [_Use(name, argument, weight, bound, positive) for bound in bounds]
+    uses = [_Use(name, argument, weight, bound, positive) for bound in bounds]
     if past_one := side(where, argument - 1):
         bound = (_U - 1) * 2 / (_U + 1) if (past_one > 0) == below else (_U - ONE / _U) / 2
-        found.append(_Use(name, argument, weight, bound, (*positive, ((_U - 1) * past_one, sg.NONNEGATIVE))))
-    return found
+        uses.append(_Use(name, argument, weight, bound, (*positive, ((_U - 1) * past_one, sg.NONNEGATIVE))))
+    return uses
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -54,7 +54,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     # Following a variable to a curved boundary makes a goal worse, whereas Z3 takes such a boundary as it is.
     curved = any(part.op == "*" and len(part.free) > 1 for fact in where.facts for part in terms.subterms(fact))
     for choice in (2, 1, 0) if curved else (0, 1, 2):
-        uses = [own[choice] for own in options if len(own) > choice]
+        uses = [option[choice] for option in options if len(option) > choice]
         for chosen in [uses, *[[use] for use in uses if len(uses) > 1]] if uses else ():
             yield Move(partial(_replace, goal, chosen), 2 if chosen is not uses else 0 if curved else 1)
 
@@ -62,18 +62,18 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 def _parts(term: Term) -> list[tuple[str, Term, Term]]:
     """Function, argument and weight. Logarithms with proportional weights are gathered into one."""
     arguments: dict[Term, Term] = {}
-    found = []
+    parts = []
     for key, weight in grouped(expanded(term), lambda base: base.op in ("log", "exp") and bool(base.free)).items():
         if key.op == "log":
             scale, common = terms.primitive(factored(weight))
             arguments[common] = arguments.get(common, ONE) * key.args[0] ** scale
         elif key is not ONE and all(base.op == "exp" for base, _ in terms.factors(key)[1]):
-            found.append(("exp", terms.added(base.args[0] * power for base, power in terms.factors(key)[1]), weight))
+            parts.append(("exp", terms.added(base.args[0] * power for base, power in terms.factors(key)[1]), weight))
     for common, argument in arguments.items():
         # The bounds are best near 1, whichever way up the argument is, so it is turned to suit the weight's sign.
         flipped = terms.summands(common)[0] < 0
-        found.append(("log", ONE / argument, -common) if flipped else ("log", argument, common))
-    return found
+        parts.append(("log", ONE / argument, -common) if flipped else ("log", argument, common))
+    return parts
 
 
 def _replace(goal: Goal, uses: list[_Use], plan: Plan) -> None:

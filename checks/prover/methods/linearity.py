@@ -33,26 +33,28 @@ NAME, RANK = "linearity of sums", 22
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    where, own = goal.context, totals(goal.term)
-    for total in own:
+    where, sums = goal.context, totals(goal.term)
+    for total in sums:
         values = [law.value for law in constraints(where, span_of(total), arrays(total)) if law.total is total]
         for value in [ZERO] if where.shows(total, sg.NULL) else values:
             yield one_step(goal, "replace", old=total, new=value, in_hypotheses=False, final=True)
     yield from islice(_relations(goal), 1)
     yield from islice(_expansions(goal), 1)
     vanishing = [fact for fact in where.facts if fact.op == "total" and where.shows(fact, sg.NULL)]
-    for total in own if vanishing else ():
+    for total in sums if vanishing else ():
         yield Move(partial(_replace, goal, total, _where_zero(goal, total, vanishing[0])))
 
 
 def _relations(goal: Goal) -> Iterator[Move]:
     """One sum in terms of the others that are in sight, the longest first."""
     where = goal.context
-    bounded = [own for fact, signs in where.facts.items() for own in totals(fact) if signs != sg.NULL or fact is own]
+    bounded = [
+        other for fact, signs in where.facts.items() for other in totals(fact) if signs != sg.NULL or fact is other
+    ]
     present = list(dict.fromkeys([*totals(goal.term), *bounded]))
-    for total in sorted((own for own in present if not where.shows(own, sg.NULL)), key=lambda own: -own.size):
-        others = [own for own in present if span_of(own) == span_of(total) and total not in everything_in(own)]
-        known = [*[Constraint(own, own) for own in others], *constraints(where, span_of(total), arrays(*present))]
+    for total in sorted((other for other in present if not where.shows(other, sg.NULL)), key=lambda other: -other.size):
+        others = [other for other in present if span_of(other) == span_of(total) and total not in everything_in(other)]
+        known = [*[Constraint(other, other) for other in others], *constraints(where, span_of(total), arrays(*present))]
         if (weights := _in_terms_of(goal, total, known)) is not None:
             yield Move(partial(_replace, goal, total, weights))
 

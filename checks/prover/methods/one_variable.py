@@ -96,13 +96,13 @@ def _has_room(goal: Goal, x: Term, end: int) -> bool:
 
 def _steady_run(form: Form, where: Context, x: Term, points: Points, end: int) -> int:
     """For how many points from an end the form is monotone, with no change of sign in what it was divided by."""
-    watched = [base for own in form.conditions for base, _ in terms.factors(own)[1]]
+    watched = [base for condition in form.conditions for base, _ in terms.factors(condition)[1]]
     run = points.count
     for term in (*watched, slope(where, form.term, x)):
         signs = points.signs(term)[:: 1 if end == 0 else -1]
         first = next((sign for sign in signs if sign & sg.NONZERO), sg.POSITIVE)
         run = min(run, next((k for k, sign in enumerate(signs) if sign == sg.opposite(first)), run))
-    if form.sides and len({points.signs(own)[2 if end == 0 else -3] for own in form.sides}) > 1:
+    if form.sides and len({points.signs(half)[2 if end == 0 else -3] for half in form.sides}) > 1:
         return 0
     return run
 

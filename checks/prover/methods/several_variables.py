@@ -46,7 +46,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if not search.allowance and is_transcendental(term) and len(term.free) > 2:
         return
     options = [(form, x) for x in variables(term) for form in forms(where, term, x)[:_MOST_FORMS]]
-    options = [(form, x) for form, x in options if all(side(where, own) for own in form.conditions)]
+    options = [(form, x) for form, x in options if all(side(where, condition) for condition in form.conditions)]
     options.sort(key=lambda option: difficulty(where, slope(where, option[0].term, option[1])))
     yield from _by_slopes(goal, options, search)
     if search.allowance >= 2:
@@ -92,15 +92,15 @@ def _zeros(where: Context, term: Term, x: Term) -> list[Term]:
     """Values of x, inside its range somewhere, at which the term seems to vanish."""
     others = [y for y in variables(term) if y is not x]
     guesses = [ZERO, ONE, terms.number(HALF), *others, *[-y for y in others], *[ONE - y for y in others]]
-    found = [simplified(where, root) for root in solutions(term, x)]
+    roots = [simplified(where, root) for root in solutions(term, x)]
     points = next(batches(where, term.free))
-    for guess in [guess for guess in guesses if guess not in found]:
+    for guess in [guess for guess in guesses if guess not in roots]:
         there = Points({**points.columns, x: points[guess]}, points.count)[term]
         if sum(value.is_finite() for value in there) > points.count / 2 and not any(
             value > 0 or value < 0 for value in there
         ):
-            found.append(guess)
-    return [root for root in found if root is not terms.UNDEFINED and seen(where, x - root) & sg.NONZERO == sg.NONZERO]
+            roots.append(guess)
+    return [root for root in roots if root is not terms.UNDEFINED and seen(where, x - root) & sg.NONZERO == sg.NONZERO]
 
 
 def _either_side(goal: Goal, form: Form, x: Term, cut: Term, plan: Plan) -> None:
@@ -114,7 +114,8 @@ def _either_side(goal: Goal, form: Form, x: Term, cut: Term, plan: Plan) -> None
                 monotonically(plan, rest, x)
     for part in plan.apply(goal, "split", on=x - cut, signs=sg.NONNEGATIVE):
         nearest = next(
-            (bound.end for own in ends(part.context, x) for bound in own if factored(bound.end - cut) is ZERO), None
+            (bound.end for bounds in ends(part.context, x) for bound in bounds if factored(bound.end - cut) is ZERO),
+            None,
         )
         monotonically(plan, part, x, nearest)
 

@@ -34,7 +34,7 @@ def _compare_with_sums(goal: Goal, extremes: bool, plan: Plan) -> None:
     """A sum of non-negative terms is at least one or two of them. Any is at most its length times the greatest."""
     start, parts = goal.context, (goal.term, *goal.context.facts)
     indices = subscripts([goal.term]) or subscripts(start.facts)
-    about = arrays(*[own for part in parts for own in terms.subterms(part) if "entry" in own.op])
+    about = arrays(*[subterm for part in parts for subterm in terms.subterms(part) if "entry" in subterm.op])
     for total in dict.fromkeys(total for part in parts for total in totals(part) if arrays(total) & about):
         inner, i = generic(goal, span := span_of(total))
         body, inside = terms.body_at(total, i), [index for index in indices if lies_in(start, index, span)]

@@ -46,12 +46,12 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     yield Move(partial(_name_all, goal), 1)
     linear = [part.args[0] for part in parts if part.op in FUNCTIONS and len(part.free) > 1]
-    for inner in dict.fromkeys(terms.primitive(own - terms.summands(own)[0])[1] for own in linear):
+    for inner in dict.fromkeys(terms.primitive(argument - terms.summands(argument)[0])[1] for argument in linear):
         if inner.op == "+":
             yield from _changes(goal, inner, 1, lambda new: _entangled(new) < _entangled(term))
     roots = {base ** fmpq(1, power.q) for base, power in _roots(parts)}
     atoms = [atom for atom in parts if atom.op in ("exp", "log")]
-    for inner in sorted([*roots, *atoms], key=lambda own: (-own.size, own.key))[:4]:
+    for inner in sorted([*roots, *atoms], key=lambda part: (-part.size, part.key))[:4]:
         yield from _changes(
             goal, inner, 1 if len(term.free) > 1 else 2, lambda new: _irrational(new) < _irrational(term)
         )
@@ -98,13 +98,13 @@ def _irrational(term: Term) -> int:
 
 
 def _combinations(goal: Goal, parts: list[Term]) -> list[Term]:
-    found = [part.args[0] for part in parts if part.op in FUNCTIONS and len(part.free) > 1]
+    candidates = [part.args[0] for part in parts if part.op in FUNCTIONS and len(part.free) > 1]
     for x, y in combinations(variables(goal.term), 2):
-        found += [x / y, y / x, x * y, x - y, x + y]
+        candidates += [x / y, y / x, x * y, x - y, x + y]
     return [
         inner
-        for inner in dict.fromkeys(found)
-        if all(own.is_evident or plausible(own) for own in defined(goal.context, inner))
+        for inner in dict.fromkeys(candidates)
+        if all(need.is_evident or plausible(need) for need in defined(goal.context, inner))
     ]
 
 
@@ -142,7 +142,7 @@ def _change(
         goal = goal if signs & sg.NULL else off_the_boundary(plan, goal, terms.substitute(operand, {y: inner}))
     old = goal.context
     where = without_variable(old, x).assume(y, old.signs(inner))
-    where = context([*where.facts.items(), *[(own, old.signs(own)) for own in variables(inverse) if own is not y]])
+    where = context([*where.facts.items(), *[(z, old.signs(z)) for z in variables(inverse) if z is not y]])
     if inner.op.startswith("lambertw"):
         where = where.assume(y + 1, old.signs(inner + 1))
     for fact, signs in sorted(old.facts.items(), key=lambda pair: pair[0].size):

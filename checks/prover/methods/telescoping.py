@@ -27,11 +27,13 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     lengths = [n for total in totals(term) for n in variables(total.args[1])]
     lengths += [n for index in subscripts([term]) for n in variables(index) if _recurs_up_to(where, n)]
     # A sum with a known value, such as that of a distribution, would not keep it when shortened.
-    fixed = {n for fact, signs in where.facts.items() if signs == sg.NULL for own in totals(fact) for n in own.free}
+    fixed = {n for fact, signs in where.facts.items() if signs == sg.NULL for total in totals(fact) for n in total.free}
     for n in dict.fromkeys(lengths):
         if n.op == "integer" and n not in fixed and abs(where.box[n].low) < 1e30:
             # Sums of given entries seldom telescope, unless a term involves its neighbour or the sum so far.
-            plain = [own for own in totals(term) if own.height == 1 and len(subscripts([terms.opened(own)[1]])) == 1]
+            plain = [
+                total for total in totals(term) if total.height == 1 and len(subscripts([terms.opened(total)[1]])) == 1
+            ]
             cost = 2 if plain and plain == totals(term) else 0
             yield Move(partial(_induct, goal, n), cost, once=n)
         low, high = where.box[n].low, where.box[n].high
@@ -41,7 +43,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for total in totals(term):
         if (bound := _by_integral(total)) is not None:
             yield Move(partial(Plan.have, goal=goal, term=bound, signs=sg.NONNEGATIVE), 1, once=(total, "integral"))
-    for total in dict.fromkeys(own for part in (term, *where.facts) for own in totals(part)):
+    for total in dict.fromkeys(total for part in (term, *where.facts) for total in totals(part)):
         if not arrays(total) and (value := _closed_form(goal, total)) is not None:
             yield one_step(goal, "replace", 1, old=total, new=value, in_hypotheses=True)._replace(once=total)
 
@@ -101,10 +103,8 @@ def _induct(goal: Goal, n: Term, plan: Plan) -> None:
     plan.easier.add(first)
     shorter = totals(terms.substitute(goal.term, {n: n - 1}))
     for _ in range(_MOST_PEELED):
-        longer = [
-            own for own in totals(step.term) if own not in shorter and any(_is_longer(own, other) for other in shorter)
-        ]
-        if longer:
+        fresh = [total for total in totals(step.term) if total not in shorter]
+        if longer := [total for total in fresh if any(_is_longer(total, other) for other in shorter)]:
             (step,) = plan.apply(step, "peel", total=longer[0])
 
 

@@ -32,17 +32,17 @@ NAME, RANK = "reduction to two points", 27
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    own = totals(term)
-    if len(own) < 2 or signs not in (sg.POSITIVE, sg.NONNEGATIVE) or has_cases(term):
+    sums = totals(term)
+    if len(sums) < 2 or signs not in (sg.POSITIVE, sg.NONNEGATIVE) or has_cases(term):
         return
-    span = span_of(own[0])
+    span = span_of(sums[0])
     laws = [law for law in constraints(where, span, arrays(term)) if law.total and law.value is ONE]
     _, i = generic(goal, span)
-    if len(laws) == 2 and all(span_of(total) == span for total in own):
+    if len(laws) == 2 and all(span_of(total) == span for total in sums):
         difference = laws[0].body(i) - laws[1].body(i)
         corners = [
             total
-            for total in own
+            for total in sums
             if any(
                 part.op == "cases" and part.args[0] in (difference, -difference)
                 for part in terms.subterms(terms.body_at(total, i))
@@ -82,14 +82,15 @@ def _merge(goal: Goal, laws: list[Constraint], corners: list[Term], plan: Plan) 
         require(direction, "a term is neither convex nor concave")
         lemmas.append(Goal(where, (total - value) * direction, sg.NONNEGATIVE))
         weights = {key: weight * direction for key, weight in weights.items()}
-        by_terms(plan, lemmas[-1], weights, {law: own * direction for law, own in multipliers.items()}, sg.NONNEGATIVE)
+        multipliers = {law: times * direction for law, times in multipliers.items()}
+        by_terms(plan, lemmas[-1], weights, multipliers, sg.NONNEGATIVE)
     e = new_variable(goal, "e")
     near = {ratios[0]: (masses[0] + e) / (masses[1] + e), ratios[1]: (ONE - masses[0] + e) / (ONE - masses[1] + e)}
     goal, alike = plan.apply(goal, "split", on=masses[0] - masses[1], signs=sg.POSITIVE)
     plan.apply(alike, "replace", old=masses[0], new=masses[1], in_hypotheses=False)
     for part, none in zip(plan.apply(goal, "split", on=masses[1], signs=sg.NULL), ({masses[1]: ZERO}, {})):
-        for own, whole in zip(plan.apply(part, "split", on=masses[0] - 1, signs=sg.NULL), ({masses[0]: ONE}, {})):
-            _approach(plan, own, lemmas, near, e, none | whole)
+        for case, whole in zip(plan.apply(part, "split", on=masses[0] - 1, signs=sg.NULL), ({masses[0]: ONE}, {})):
+            _approach(plan, case, lemmas, near, e, none | whole)
 
 
 def _approach(
@@ -111,7 +112,7 @@ def _plane(body: Term, p: Term, q: Term, ratio: Term) -> list[Term]:
     """The slopes in p and in q at p = ratio·q, of a body that is homogeneous."""
     x, y = terms.variable("%x"), terms.variable("%y")
     named = terms.substitute(body, {p: x, q: y})
-    return [factored(terms.substitute(derivative(named, own), {x: ratio, y: ONE})) for own in (x, y)]
+    return [factored(terms.substitute(derivative(named, z), {x: ratio, y: ONE})) for z in (x, y)]
 
 
 def _two_planes(
