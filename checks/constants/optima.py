@@ -38,7 +38,7 @@ _SCREENING_EFFORT = 0.08
 _PROOF_WORK = 3_000_000
 
 
-class _Task(NamedTuple):
+class _Tuning(NamedTuple):
     """`parameters` has the ranges of all but `variable`. `whole` is the optimum, as the language writes it."""
 
     parameters: Wording
@@ -80,7 +80,7 @@ def optimum(question: Question) -> Best:
     return Best.of(result, constant=task.variable, direction=direction, optimiser=place and to_text(place), **facts)
 
 
-def _task(question: Question) -> _Task:
+def _task(question: Question) -> _Tuning:
     wording = Wording(question.formula, question.for_, question.given, question.let).separated()
     if question.constant is None:
         return _written_as_infimum(elaborated(wording, library(), is_quantity=True), question.maximise)
@@ -102,10 +102,10 @@ def _task(question: Question) -> _Task:
     objective, bare = Writer(scope, guarded=True)(quantity), Writer(scope, expand=True)(quantity)
     whole = Solve((interval.low, interval.high, objective), name, "supremum" if question.maximise else "infimum")
     parameters = wording._replace(for_=ranges, let=lets)
-    return _Task(parameters, statement, objective, bare, name, interval, question.maximise, whole)
+    return _Tuning(parameters, statement, objective, bare, name, interval, question.maximise, whole)
 
 
-def _written_as_infimum(statement: Statement, maximise: bool) -> _Task:
+def _written_as_infimum(statement: Statement, maximise: bool) -> _Tuning:
     (quantity,), scope, needs = statement.steps, statement.scope, list[Expr]()
     while isinstance(quantity, Use):
         needs += quantity.requirements
@@ -117,10 +117,10 @@ def _written_as_infimum(statement: Statement, maximise: bool) -> _Task:
     assert isinstance(node, Solve) and statement.formula
     low, high, objective = node.args
     facts = node.variable, Interval(low, high, False, False), node.kind == "supremum", statement.formula
-    return _Task(statement.wording, statement, objective, bare.children[2], *facts, tuple(map(write, needs)))
+    return _Tuning(statement.wording, statement, objective, bare.children[2], *facts, tuple(map(write, needs)))
 
 
-def _candidates(task: _Task) -> Iterator[tuple[Node | None, Node]]:
+def _candidates(task: _Tuning) -> Iterator[tuple[Node | None, Node]]:
     """The place is None for an end that the range leaves out."""
     symbols: dict[str, Any] = {}
     scope = task.statement.scope
@@ -145,7 +145,7 @@ def _candidates(task: _Task) -> Iterator[tuple[Node | None, Node]]:
                 yield where, substitute(readable(value), parts)
 
 
-def _abstracted(node: Node, task: _Task, symbols: dict[str, Any], parts: dict[str, Node]) -> Node:
+def _abstracted(node: Node, task: _Tuning, symbols: dict[str, Any], parts: dict[str, Node]) -> Node:
     """Each call that is free of the variable becomes a symbol, which is positive if the refuter finds it so."""
     if not isinstance(node, Call) or task.variable in node.free or node.name == "sqrt":
         return node.rebuilt(lambda child: _abstracted(child, task, symbols, parts))
@@ -166,7 +166,7 @@ def _assumptions(domain: Any, symbols: dict[str, Any]) -> dict[str, bool]:
     return {"positive": True} if _in_sympy(domain.low, symbols).is_nonnegative else {"real": True}
 
 
-def _about(task: _Task, holds: Node, *ranges: str) -> Claim:
+def _about(task: _Tuning, holds: Node, *ranges: str) -> Claim:
     wording = task.parameters
     return Claim(holds, [*wording.for_, *ranges], given=wording.given, let=wording.let)
 
@@ -180,7 +180,7 @@ def _screened(claim: Claim) -> Iterator[Result]:
     return (searched(claim, link, _SCREENING_EFFORT)[0] for link in conjuncts(claim.meaning.formula))
 
 
-def _verdict(task: _Task, place: Node | None, value: Node) -> tuple[Result, Node | None] | None:
+def _verdict(task: _Tuning, place: Node | None, value: Node) -> tuple[Result, Node | None] | None:
     """None if it is not the optimum. The place comes along if it is attained there, which needs no infimum."""
     interval, tuned = task.interval, range_text(Variable(task.variable, task.interval))
     equation = Relation((task.whole, value), ("==",))
@@ -211,7 +211,7 @@ def _verdict(task: _Task, place: Node | None, value: Node) -> tuple[Result, Node
     return (result, None) if result else None
 
 
-def _with_infimum(equation: Claim, task: _Task) -> Result | None:
+def _with_infimum(equation: Claim, task: _Tuning) -> Result | None:
     return None if task.interval.low_closed or task.interval.high_closed else quick_proof(equation, _PROOF_WORK)
 
 
