@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lemmata.checks.commands import FORMULA_ARGUMENTS, Force, Givens, Json, Lets, Ranges, app
+from lemmata.checks.commands import FORMULA_ARGUMENTS, Force, Givens, Json, Lets, Ranges, app, refuse_option
 from lemmata.checks.overwriting import VECTORS, require_replaceable
 from lemmata.theorems.verdicts import Verdict
 
@@ -27,6 +27,7 @@ def vectors(
     from lemmata.checks.output.as_json import print_document
     from lemmata.numerics.errors import UndecidedError
 
+    refuse_option(formula, "vectors")
     require_replaceable(output, VECTORS, force)
     entry = {"id": formula, "statement": formula}
     try:

@@ -26,7 +26,8 @@ class Specification:
     """`against` is a formula, the name of a defined function, or a claim, which stands for its right side."""
 
     def __init__(self, against: Any, for_: Texts = (), given: Texts = (), let: Texts = (), waive: Texts = ()) -> None:
-        self.ranges, self.given, self.let = _texts("for", for_), _texts("given", given), _texts("let", let)
+        typed = Wording("", _texts("for", for_), _texts("given", given), _texts("let", let))
+        _, self.ranges, self.given, self.let = typed.separated()
         self.waive = _texts("waive", waive)
         # A claim's ranges may declare more than its right side uses.
         self.ranges_are_borrowed = False

@@ -94,3 +94,7 @@ def test_the_inverse_of_kl_is_within_pinskers_bound():
     ranges = ["q in [0, 1]", "c >= 0"]
     assert lemmata.prove("kl_inverse(q, c) <= q + sqrt(c/2)", ranges, timeout=600).verdict == "proved"
     assert lemmata.prove("kl_inverse(q, c) <= q + sqrt(c/3)", ranges, timeout=600).verdict == "refuted"
+
+
+def test_an_audit_reads_a_list_of_ranges_as_a_claim_does():
+    assert lemmata.audit(max, "max(x, y)", "x > 0; y > 0", effort=0.02).verdict == "checked"
