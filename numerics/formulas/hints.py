@@ -11,6 +11,7 @@ _SYNTAX = (
     (r"=[<>]", "; write <= or >=, and put what an implication assumes in given"),
     (r"[-=]>|[⇒⟹→]", "; put what an implication assumes in given"),
     (r"<>", "; write !="),
+    (r"\.\.\.", "; a range of integers has two dots, as in 1..K"),
     (r"<<|>>|[≪≫≈∼~≲≳≃≅]", "; a claim is exact, so state the constant or the error"),
     (r"[0-9],[0-9]", "; a number has a decimal point, and no separator of thousands"),
     (r"[0-9]['_\s][0-9]{3}", "; a number has no separator of thousands"),

@@ -139,6 +139,14 @@ def _declared(names: tuple[Node, ...]) -> list[str]:
     return [node.name for node in names if isinstance(node, Name)]
 
 
+def _require_counting(*ends: Node) -> None:
+    """Whoever writes 0.0..1.0 hardly means just 0 and 1."""
+    for end in ends:
+        literal = end.args[0] if isinstance(end, Operation) and end.operator == "neg" else end
+        if isinstance(literal, Number) and re.fullmatch(r"\d*\.\d+", literal.text):
+            raise InputError(f"column {end.column}: a..b counts the integers; real numbers are written [a, b]")
+
+
 def _subscript(node: Node) -> Subscript:
     match node:
         case Name(name):
@@ -187,8 +195,9 @@ class _Builder(Transformer):
     def call_over(self, name: Token, loop: Node) -> Node:
         return self.call(name, loop) if name in SOLVERS else Call((loop,), str(name), column=_column(name))
 
-    def loop(self, *parts: Any) -> tuple[Any, ...]:
-        return parts
+    def loop(self, index: Token, low: Node, high: Node) -> tuple[Token, Node, Node]:
+        _require_counting(low, high)
+        return index, low, high
 
     def comprehension(self, body: Node, *parts: Any) -> Node:
         *loops, condition = parts
@@ -212,6 +221,7 @@ class _Builder(Transformer):
         return Interval(low, high, start.endswith("["), closed, integer is not None), shape or ()
 
     def integer_domain(self, low: Node, high: Node) -> Any:
+        _require_counting(low, high)
         return Interval(low, high, True, True, integer=True), ()
 
     def real_domain(self, shape: Any) -> Any:
@@ -227,13 +237,13 @@ class _Builder(Transformer):
     def compared(
         self, left: Any, first: Token, middle: Any, second: Token | None, right: Any, integer: Any
     ) -> list[Variable]:
-        directions = {token[0] for token in (first, second) if token}
+        directions, column = {token[0] for token in (first, second) if token}, _column(first)
         if directions not in ({"<"}, {">"}):
-            raise InputError(f"column {_column(first)}: a range uses < and <=, or > and >=; the rest belongs in given")
+            raise InputError(f"column {column}: a range uses < and <=, or > and >=; the rest belongs in given")
         if second is None and all(isinstance(node, Name) for node in left):
             left, first, middle, second, right = None, Token("", "<"), left, first, middle
         if any(len(end) > 1 for end in (left, right) if end):
-            raise InputError(f"column {_column(first)}: each end of a range is one formula")
+            raise InputError(f"column {column}: each end of a range is one formula")
         ends = [(left and left[0], first.endswith("=")), (right and right[0], (second or "").endswith("="))]
         (low, low_closed), (high, high_closed) = ends if directions == {"<"} else reversed(ends)
         domain = Interval(low or NO_LOW_END, high or NO_HIGH_END, low_closed, high_closed, integer is not None)

@@ -85,8 +85,10 @@ class Spelling(NamedTuple):
 
 def with_plain_signs(typed: str) -> Spelling:
     spelling = Spelling(typed, typed, range(len(typed)))
-    if tower := re.search(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]\s*(?:\^|\*\*)", typed):
+    if tower := re.search(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]\s*(?:\^|\*\*|⁻)", typed):
         raise spelling.error(tower.end() - 1, "a power after a superscript has two readings; add brackets")
+    if root := re.search(r"\s[⁰¹²³⁴⁵⁶⁷⁸⁹]+√", typed):
+        raise spelling.error(root.start() + 1, "this may be a power or a root; write a cube root as x^(1/3)")
     return spelling.replaced(_SIGN, lambda sign: _SIGNS.get(sign[0]) or f"^({sign[0].translate(_SUPERSCRIPTS)})")
 
 
