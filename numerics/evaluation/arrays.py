@@ -26,6 +26,8 @@ _ON_RATIONALS: dict[str, Callable[..., Fraction | int | None]] = {
     "<=": operator.le,
     "==": operator.eq,
     "/": lambda a, b: Fraction(a, b) if b else None,
+    "min": min,
+    "select": lambda condition, yes, no: yes if condition else no,
 }
 
 
@@ -116,13 +118,14 @@ class Arrays:
             return value
         sizes = [size and self.fixed_integer(here.value(size)) for size in shape]
         if not all(isinstance(size, int) and size > 0 for size in sizes):
-            raise ShapeError("an array is needed here, and its size is not known")
+            raise ShapeVaries("an array is needed here, and its size is not known")
         return Value(self.xp.broadcast_to(with_rank(value.data, len(shape)), (*value.data.shape, *sizes)))
 
     def stack(self, items: Sequence[Value]) -> Value:
         if not items:
             raise ShapeError("an array needs at least one entry")
-        return Value(self.concatenated([item.data[:, :, :, None] for item in items]), self.common(items).sequences)
+        sequences = self.common(items).sequences
+        return Value(self.concatenated([item.data[:, :, :, None] for item in items]), sequences)
 
     def concatenated(self, items: Sequence[Data]) -> Data:
         contexts = {tuple(item.shape[:CONTEXT]) for item in items}

@@ -71,7 +71,9 @@ class Comprehensions:
         indices, shared = range(int(first.min()), int(last.max()) + 1), range(int(first.max()), int(last.min()) + 1)
         if len(indices) > limits.LOOP_LENGTH:
             raise past_limit(f"the range is longer than the limit of {limits.LOOP_LENGTH:,} terms")
-        if self.spare_axes and len(indices) > 2 and "recurrence" not in loop.uses:
+        # Along an axis, the terms that are left out are only masked, which an array cannot be.
+        is_filtered_array = loop.kind == "array" and loop.shape[0] is None
+        if self.spare_axes and len(indices) > 2 and "recurrence" not in loop.uses and not is_filtered_array:
             with suppress(ShapeError):  # A shape may depend on the index.
                 along = self._along_axis(loop, here, indices, (low, high) if shared != indices else None)
                 return Terms(along.indices, along.values, along.kept, trouble)
