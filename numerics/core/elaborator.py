@@ -98,8 +98,10 @@ class Elaborator:
     def _meaning(self, node: Node, frame: _Frame) -> Expr:
         while frame.parent and node.free.isdisjoint(frame.names):
             frame = frame.parent
-        if node not in frame.known:
-            frame.known[node] = self._placed(node, frame, partial(self._resolved, node, frame))
+        if (
+            node not in frame.known
+        ):  # A partial would recur on the C stack, which a long chain of definitions overflows.
+            frame.known[node] = self._placed(node, frame, lambda: self._resolved(node, frame))
         return frame.known[node]
 
     def _placed(self, node: Node, frame: _Frame, resolve: Callable[[], Expr]) -> Expr:
@@ -111,6 +113,8 @@ class Elaborator:
             if frame.in_library:
                 raise
             raise InputError(f"column {node.column}: {misuse}" if node.column else str(misuse)) from None
+        except RecursionError:
+            raise InputError("with its definitions written out, it is nested too deeply") from None
 
     def _resolved(self, node: Node, frame: _Frame) -> Expr:
         source = None if frame.in_library else node
@@ -153,20 +157,39 @@ class Elaborator:
         for place, arg in enumerate(args):
             if ex.is_mixed(arg):
                 condition, *branches = arg.parts
-                yes, no = (self._lifted(build, *args[:place], branch, *args[place + 1 :]) for branch in branches)
-                return ex.Cases((condition, yes, no), source=yes.source)
+                yes, no = (partial(self._lifted, build, *args[:place], x, *args[place + 1 :]) for x in branches)
+                return self._by_branch(condition, yes, no)
         expr = build(args)
         if expr.sort.misfit and self.checks == Checks.SHAPES:
             raise _Misuse(f"{shorten(expr.text, 60)}: {expr.sort.misfit}" if expr.source else expr.sort.misfit)
         return expr
 
+    def _by_branch(self, condition: Expr, yes: Callable[[], Expr], no: Callable[[], Expr]) -> Expr:
+        """A branch whose shapes do not fit may never be taken, so it is only undefined."""
+        try:
+            first = yes()
+        except _Misuse as misuse:
+            source = condition.source and tree.Operation((condition.source,), "not")
+            return self._only_if(ex.Apply((condition,), "not", source=source), no(), misuse)
+        try:
+            return ex.Cases((condition, first, no()), source=first.source)
+        except _Misuse as misuse:
+            return self._only_if(condition, first, misuse)
+
+    def _only_if(self, condition: Expr, value: Expr, otherwise: _Misuse) -> Expr:
+        """As if `value` had been defined, given the condition."""
+        if not (written := condition.source):
+            raise otherwise
+        definition = Definition(f"{otherwise}, so it", None, value.source or written, (written,))
+        return self._lifted(lambda taken: ex.Use((), definition, taken[0], (condition,), False), value)
+
     def _settled(self, expr: Expr) -> Expr:
-        """For a place that needs one shape. A 0 is there an array of zeros; another number might be one or many."""
-        if not ex.is_mixed(expr) or self.checks != Checks.SHAPES:
+        """For a place that needs one shape. A number stands there for an array like the other branch."""
+        if not ex.is_mixed(expr):
             return expr
         condition, yes, no = expr.parts
         yes, no = self._settled(yes), self._settled(no)
-        if ex.differ(yes.shape, no.shape) and not any(isinstance(x, ex.Constant) and x.value == 0 for x in (yes, no)):
+        if yes.shape and no.shape and ex.differ(yes.shape, no.shape) and self.checks == Checks.SHAPES:
             shapes = f"{ex.describe(yes.shape)} or {ex.describe(no.shape)}"
             raise _Misuse(f"one shape is needed here, but '{shorten(expr.text, 60)}' is {shapes}")
         return ex.Cases((condition, yes, no), spreads=True, source=expr.source)
@@ -285,6 +308,8 @@ class Elaborator:
             return None  # The positions in the array are not the values of the index.
 
         def whole(term: Expr) -> Expr:
+            if REDUCTIONS[name].of_conditions:
+                self._require_condition(term)
             is_whole = not term.shape or REDUCTIONS[name].gives_index
             return term if is_whole else self._lifted(partial(ex.Fold, name=name, source=term.source), term)
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lemmata.numerics.core.builtins import PROBLEM_CONSTANTS, PROBLEM_NAMES, RANDOM
-from lemmata.numerics.formulas.declarations import Definition, Subscript
+from lemmata.numerics.formulas.declarations import SHARED_SIZE, Definition, Subscript
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
@@ -42,6 +42,8 @@ class Expr:
     variables: frozenset[str] = field(init=False)
     bound: frozenset[Bound] = field(init=False)
     uses: frozenset[str] = field(init=False)
+    # Of an array: as written it may be a number, other than 0, that only stands for the array.
+    may_be_number: bool = field(init=False)
 
     def __post_init__(self) -> None:
         variables, bound, uses = _own_needs(self)
@@ -49,6 +51,7 @@ class Expr:
             variables, bound, uses = variables | part.variables, bound | part.bound, uses | part.uses
         bound -= {self.variable} if isinstance(self, Bind) else _NOTHING
         self.__dict__.update(variables=variables, bound=bound, uses=uses, sort=self._sort())
+        self.__dict__.update(may_be_number=bool(self.shape) and _may_be_number(self))
 
     @property
     def parts(self) -> tuple[Expr, ...]:
@@ -65,6 +68,25 @@ class Expr:
     @property
     def text(self) -> str:
         return to_text(self.source) if self.source else ""
+
+    @cached_property
+    def as_sum(self) -> dict[Expr | str | int, Fraction]:
+        """The weights of 1, of names and of other parts. By these, the sizes K and (K − 1) + 1 are seen to agree."""
+        match self:
+            case Constant(Fraction() as value):
+                return {1: value} if value else {}
+            case Free(name) | Quantity((), name):
+                return {name: Fraction(1)}
+            case Length((array,)) if array.shape and array.shape[0]:
+                return array.shape[0].as_sum
+            case Use(body=body):
+                return body.as_sum
+            case Apply(args, "+" | "-" | "neg" as op):
+                first, second = args[0].as_sum if op != "neg" else {}, args[-1].as_sum
+                sign = 1 if op == "+" else -1
+                weights = {part: first.get(part, 0) + sign * second.get(part, 0) for part in first | second}
+                return {part: Fraction(weight) for part, weight in weights.items() if weight}
+        return {self: Fraction(1)}
 
     def _sort(self) -> Sort:
         return Sort()
@@ -137,7 +159,8 @@ class Cases(Compound):
         condition, yes, no = self.args
         if self.spreads or condition.shape or not condition.uses.isdisjoint(RANDOM):
             return False
-        return is_mixed(yes) or is_mixed(no) or _may_differ(yes.shape, no.shape)
+        are_alike = len(yes.shape) == len(no.shape) and all(map(_same, yes.shape, no.shape))
+        return is_mixed(yes) or is_mixed(no) or not are_alike
 
     def _sort(self) -> Sort:
         _, yes, no = self.args
@@ -196,6 +219,9 @@ class Fold(Compound):
 
     def _sort(self) -> Sort:
         (array,), record = self.args, REDUCTIONS[self.name]
+        if array.may_be_number and record.operation in ("+", "*"):
+            advice = f"{self.name} might take it once or once for each entry; write it as an array"
+            return Sort(misfit=f"a number may stand for this array, and {advice}")
         is_misfit = record.gives_index and len(array.shape) != 1
         misfit = f"{self.name} takes a vector, not {describe(array.shape)}" if is_misfit else ""
         return Sort(is_condition=record.of_conditions, misfit=misfit)
@@ -244,7 +270,9 @@ class Use(Compound):
             for need, condition in zip(needs, self.requirements):
                 if condition.shape:
                     return Sort(misfit=f"{self.definition.name} needs a number in {to_text(need)}, not an array")
-        return self.body.sort
+        # A requirement on each entry may leave a law undefined in just some, which a divergence need not look at.
+        is_whole = not any(condition.shape for condition in self.requirements)
+        return self.body.sort._replace(is_law=self.body.sort.is_law and is_whole)
 
 
 class Line(NamedTuple):
@@ -261,6 +289,7 @@ class Sequence:
     entry_shape: Shape
     variables: frozenset[str]
     uses: frozenset[str]
+    may_be_number: bool
     lines: list[Line] = field(default_factory=list)
 
 
@@ -314,6 +343,24 @@ def _own_needs(expr: Expr) -> tuple[frozenset[str], frozenset[Bound], frozenset[
     return _NOTHING, _NOTHING, _NOTHING
 
 
+def _may_be_number(array: Expr) -> bool:
+    match array:
+        case Cases((condition, *branches)) if not condition.shape and condition.uses.isdisjoint(RANDOM):
+            return any(map(may_stand_for_array, branches))
+        case Use(body=body):
+            return body.may_be_number
+        case Recur(sequence=sequence):
+            return sequence.may_be_number
+    # With one true array among the operands, a number and the array that it stands for give the same.
+    operands = [part for part in array.parts if part.shape]
+    return bool(operands) and all(operand.may_be_number for operand in operands)
+
+
+def may_stand_for_array(expr: Expr) -> bool:
+    """Of what is put where an array belongs. A plain 0 is always meant as an array of zeros."""
+    return expr.may_be_number if expr.shape else _literal(expr) != 0
+
+
 ZERO, ONE = Constant(Fraction(0)), Constant(Fraction(1))
 
 
@@ -342,16 +389,16 @@ def length(array: Expr, axis: int) -> Expr:
 
 
 def describe(shape: Shape) -> str:
-    sizes = [_leaf(size) for size in shape]
-    if any(size is None or size.startswith("#") or size == "size" for size in sizes):
+    sizes = [_size_text(size) for size in shape]
+    if not all(sizes):
         return "a vector" if len(shape) == 1 else f"an array with {len(shape)} axes"
-    return f"an array of size {'×'.join(map(str, sizes))}" if shape else "a number"
+    return f"an array of size {'×'.join(sizes)}" if shape else "a number"
 
 
 def differ(first: Shape, second: Shape) -> bool:
     """Whether two shapes are certainly not one. Sizes that are no literals are compared when they have values."""
-    pairs = [(_leaf(a) or "", _leaf(b) or "") for a, b in zip(first, second)]
-    return len(first) != len(second) or any(a != b and a.isdigit() and b.isdigit() for a, b in pairs)
+    pairs = [(_literal(a), _literal(b)) for a, b in zip(first, second)]
+    return len(first) != len(second) or any(a != b and None not in (a, b) for a, b in pairs)
 
 
 def shared_shape(shapes: Iterable[Shape]) -> Shape:
@@ -362,32 +409,26 @@ def shared_shape(shapes: Iterable[Shape]) -> Shape:
 
 
 def _same(a: Expr | None, b: Expr | None) -> bool:
-    return a is b or (_leaf(a) is not None and _leaf(a) == _leaf(b))
+    return a is b or (a is not None and b is not None and a.as_sum == b.as_sum)
 
 
-def _may_differ(first: Shape, second: Shape) -> bool:
-    return len(first) != len(second) or any(_leaf(a) and _leaf(b) and not _same(a, b) for a, b in zip(first, second))
+def _literal(size: Expr | None) -> Fraction | None:
+    return size.as_sum.get(1, Fraction(0)) if size and size.as_sum.keys() <= {1} else None
 
 
-def _leaf(size: Expr | None) -> str | None:
-    """The literal or the name that a size is."""
-    match size:
-        case Constant(value):
-            return str(value)
-        case Free(name) | Quantity((), name):
+def _size_text(size: Expr | None) -> str:
+    """The literal or the declared name that a size is, if any."""
+    match list(size.as_sum.items()) if size else None:
+        case [(1, literal)]:
+            return str(literal)
+        case [(str(name), 1)] if name not in (SHARED_SIZE, "size"):
             return name
-        case Length((array,)) if array.shape:
-            return _leaf(array.shape[0])
-        case Use(body=body):
-            return _leaf(body)
-    return None
+    return ""
 
 
 def _count(low: Expr, high: Expr) -> Expr:
-    first, last = _leaf(low) or "", _leaf(high) or ""
-    if first.isdigit() and last.isdigit():
-        return Constant(Fraction(int(last) - int(first) + 1))
-    return high if first == "1" else Apply((Apply((high, low), "-"), ONE), "+")
+    count = high if _literal(low) == 1 else Apply((Apply((high, low), "-"), ONE), "+")
+    return count if (literal := _literal(count)) is None else Constant(literal)
 
 
 def _entrywise(args: tuple[Expr, ...]) -> Sort:

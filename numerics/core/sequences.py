@@ -19,6 +19,7 @@ _MOST_AXES = 16
 class _Entries(NamedTuple):
     shape: ex.Shape = ()
     uses: frozenset[str] = frozenset()
+    may_be_number: bool = False
 
     @property
     def outline(self) -> object:
@@ -42,6 +43,8 @@ class Sequences:
         self._entries: dict[str, _Entries] = {}
         self._sequences: dict[str, ex.Sequence] = {}
         self._is_trial = False
+        # The arrays whose lengths are being looked for. One that is made from a row cannot give that row's length.
+        self._measuring: set[str] = set()
 
     def at(self, recurrence: Recurrence, subscripts: tuple[Expr, ...], source: Node | None) -> Expr:
         extents = [
@@ -53,8 +56,9 @@ class Sequences:
         name = recurrence.name
         if name not in self._sequences:
             self._entries = self._entries or self._fixed_point()
-            shape, uses = self._entries[name]
-            sequence = self._sequences[name] = ex.Sequence(name, shape, self.scope.variables_in([name]), uses)
+            shape, uses, may_be_number = self._entries[name]
+            variables = self.scope.variables_in([name])
+            sequence = self._sequences[name] = ex.Sequence(name, shape, variables, uses, may_be_number)
             with located(f"let {name}", once=True):
                 sequence.lines += [self._line(clause, shape) for clause in recurrence.clauses]
         return self._sequences[name]
@@ -62,11 +66,10 @@ class Sequences:
     def _line(self, clause: Clause, shape: ex.Shape) -> ex.Line:
         indices = {index: ex.Bound(index, source=tree.Name(index)) for index in sorted(clause.indices)}
         body = self.elaborate(clause.body, indices)
-        # A start of 0 is an array of zeros. Any other number might be meant as itself or as many.
-        if len(body.shape) != len(shape) and clause.body != tree.number(0) and not self._is_trial:
+        if len(body.shape) not in (0, len(shape)) and not self._is_trial:
             raise InputError(
                 f"column {clause.body.column}: this line gives {ex.describe(body.shape)}, but another gives "
-                f"{ex.describe(shape)}; write each as an array, or give {clause.name} one more subscript"
+                f"{ex.describe(shape)}"
             )
         return ex.Line(clause.subscripts, indices, body)
 
@@ -74,11 +77,14 @@ class Sequences:
         """Entries start as numbers, and take the shapes that their lines then have until nothing changes."""
         recurrences = [let for let in self.scope.definitions.values() if isinstance(let, Recurrence)]
         assumed = {recurrence.name: _Entries() for recurrence in recurrences}
-        for _ in range(_MOST_AXES + 3 * len(recurrences)):
+        for _ in range(_MOST_AXES + 4 * len(recurrences)):
             trial = self.on_trial().sequences
             trial._entries, trial._is_trial = assumed, True
             entries = {let.name: _entries_of(trial.sequence(let).lines) for let in recurrences}
-            if not (changed := [name for name in entries if entries[name].outline != assumed[name].outline]):
+            if changed := [name for name in entries if entries[name].outline != assumed[name].outline]:
+                # A line that is a number may yet turn out to be an array.
+                entries = {name: own._replace(may_be_number=False) for name, own in entries.items()}
+            elif not (changed := [x for x in entries if entries[x].may_be_number != assumed[x].may_be_number]):
                 return entries
             assumed = entries
         raise InputError(f"let {changed[0]}: its entries have no one shape")
@@ -99,16 +105,23 @@ class Sequences:
         if isinstance(other, Recurrence):
             if axis < other.rank and (name, axis) not in visiting:
                 yield from self._extents(other, axis, visiting)
-        elif name in self.scope.variables or (other and other.parameters is None):
-            array = self.elaborate(tree.Name(name), {})
+        elif name not in self._measuring and (name in self.scope.variables or (other and other.parameters is None)):
+            self._measuring.add(name)
+            try:
+                array = self.elaborate(tree.Name(name), {})
+            finally:
+                self._measuring.remove(name)
             if axis < len(array.shape):
-                yield array.shape[axis] or ex.length(array, axis)
+                # Where a branch decides the length, only a value tells; but that value may itself need the row.
+                foreseen = array.shape[axis] if isinstance(array, ex.Free) or "recurrence" in array.uses else None
+                yield foreseen or ex.length(array, axis)
 
 
 def _entries_of(lines: list[ex.Line]) -> _Entries:
     shape = ex.shared_shape(line.body.shape for line in lines)
     uses = frozenset().union(*[line.body.uses for line in lines])
-    return _Entries(tuple(None if size is None or size.bound else size for size in shape), uses)
+    may_be_number = bool(shape) and any(ex.may_stand_for_array(line.body) for line in lines)
+    return _Entries(tuple(None if size is None or size.bound else size for size in shape), uses, may_be_number)
 
 
 def _subscripted(node: Node, index: str | None) -> Iterator[tuple[str, int]]:
