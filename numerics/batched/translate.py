@@ -122,7 +122,9 @@ class _Stable(Interpreter):
             case ex.Use(args, definition) if definition.name in FUNCTIONS and FUNCTIONS[definition.name].array:
                 return apply(definition.name, *map(value, args))
             case ex.IsDistribution((array,)):
-                return Value(cast(is_distribution(value(array).flat), self.doubles.xp.float64))
+                xp, masses = self.doubles.xp, value(array).flat
+                truth = cast(is_distribution(masses), xp.float64)
+                return Value(xp.where(xp.any(xp.isnan(masses), axis=-1), math.nan, truth))
             case ex.Apply((ex.Apply((power,), "exp"), ex.Constant(1)), "-"):
                 return apply("expm1", value(power))
             case ex.Apply((ex.Constant(1), ex.Apply((power,), "exp")), "-"):

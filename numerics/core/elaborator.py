@@ -343,8 +343,8 @@ class Elaborator:
         def bind(args: tuple[Expr, ...]) -> Expr:
             return ex.Bind((*args, *tests), kind, variable, continued, source=source)
 
-        # Only a choice of shape that is the same for every value of the variable can be made outside.
-        term = self._settled(term) if tests or any(variable in x.bound for x in ex.choices(term)) else term
+        # A choice between arrays can be made outside, unless it is only defined for the terms that count.
+        term = term if ex.is_one_array(term, variable) and not tests else self._settled(term)
         return self._lifted(bind, self._meaning(low, frame), self._meaning(high, frame), term)
 
     def _indexed(self, node: tree.Index, frame: _Frame) -> Expr:

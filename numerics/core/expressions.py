@@ -379,9 +379,12 @@ def is_mixed(expr: Expr) -> bool:
     return isinstance(expr, Cases) and expr.is_mixed
 
 
-def choices(expr: Expr) -> list[Expr]:
-    """The conditions on which its shape depends."""
-    return [expr.parts[0], *choices(expr.parts[1]), *choices(expr.parts[2])] if is_mixed(expr) else []
+def is_one_array(term: Expr, variable: Bound) -> bool:
+    """Whether it is an array in every branch, and takes the same branch for every value of the variable."""
+    if not is_mixed(term):
+        return bool(term.shape)
+    condition, *branches = term.parts
+    return variable not in condition.bound and all(is_one_array(branch, variable) for branch in branches)
 
 
 def length(array: Expr, axis: int) -> Expr:

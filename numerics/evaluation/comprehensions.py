@@ -123,12 +123,9 @@ class Comprehensions:
             part = self._terms(body, inner)
             if part.trouble:
                 usable, failure = part.trouble
-                shape = part.values.shape[1:] if part.values else ()
-                failures = arrays.xp.broadcast_to(
-                    with_rank(failure.data, len(shape) + 1), (*failure.data.shape, 1, *shape)
-                )
+                failures = arrays.stack([arrays.spread(failure, body.shape[body.kind == "array" :], inner)])
                 unusable = arrays.stack([arrays.compare("==", usable, arrays.false)])
-                part = self._joined([*[part] * bool(part.values), Terms([0], Value(failures), unusable)], None)
+                part = self._joined([*[part] * bool(part.values), Terms([0], failures, unusable)], None)
         else:
             value = inner.value(body)
             part = Terms([0], Value(value.data[:, :, :, None], value.sequences))
