@@ -71,7 +71,9 @@ class Comprehensions:
         indices, shared = range(int(first.min()), int(last.max()) + 1), range(int(first.max()), int(last.min()) + 1)
         if len(indices) > limits.LOOP_LENGTH:
             raise past_limit(f"the range is longer than the limit of {limits.LOOP_LENGTH:,} terms")
-        if self.spare_axes and len(indices) > 2 and "recurrence" not in loop.uses:
+        # Along an axis, the terms that are left out are only masked, which an array cannot be.
+        is_filtered_array = loop.kind == "array" and loop.shape[0] is None
+        if self.spare_axes and len(indices) > 2 and "recurrence" not in loop.uses and not is_filtered_array:
             with suppress(ShapeError):  # A shape may depend on the index.
                 along = self._along_axis(loop, here, indices, (low, high) if shared != indices else None)
                 return Terms(along.indices, along.values, along.kept, trouble)
@@ -121,12 +123,9 @@ class Comprehensions:
             part = self._terms(body, inner)
             if part.trouble:
                 usable, failure = part.trouble
-                shape = part.values.shape[1:] if part.values else ()
-                failures = arrays.xp.broadcast_to(
-                    with_rank(failure.data, len(shape) + 1), (*failure.data.shape, 1, *shape)
-                )
+                failures = arrays.stack([arrays.spread(failure, body.shape[body.kind == "array" :], inner)])
                 unusable = arrays.stack([arrays.compare("==", usable, arrays.false)])
-                part = self._joined([*[part] * bool(part.values), Terms([0], Value(failures), unusable)], None)
+                part = self._joined([*[part] * bool(part.values), Terms([0], failures, unusable)], None)
         else:
             value = inner.value(body)
             part = Terms([0], Value(value.data[:, :, :, None], value.sequences))
