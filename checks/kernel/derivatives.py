@@ -39,8 +39,8 @@ def is_differentiable(term: Term, x: Term) -> bool:
 def smoothness(term: Term, x: Term) -> list[Fact]:
     """What a term that is defined needs in order to be analytic in x: no operand on the edge of its domain."""
     return [
-        (operand, sg.POSITIVE)
+        (operand, signs & sg.NONZERO)
         for part in terms.subterms(term)
         for operand, signs in own_conditions(part)
-        if signs == sg.NONNEGATIVE and x in operand.free
+        if signs & sg.NULL and x in operand.free
     ]

@@ -172,9 +172,12 @@ def names_in(term: Term) -> dict[str, Term]:
 
 
 def facts(condition: str, names: Mapping[str, Term]) -> list[Fact]:
-    links = [link for link in conjuncts(parse_formula(condition)) if isinstance(link, Relation)] if condition else []
-    sides = [[calculate.value(side, names) for side in link.args] for link in links]
-    return [(left - right, sg.RELATIONS.index(link.operators[0])) for (left, right), link in zip(sides, links)]
+    found = []
+    for link in conjuncts(parse_formula(condition)) if condition else ():
+        assert isinstance(link, Relation), "to pass over a part of a condition would widen it"
+        left, right = (calculate.value(side, names) for side in link.args)
+        found.append((left - right, sg.RELATIONS.index(link.operators[0])))
+    return found
 
 
 def _power(base: Term, exponent: Term) -> Term:

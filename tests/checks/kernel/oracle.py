@@ -153,7 +153,13 @@ def _function(name, x):
     return getattr(mp, {"lgamma": "loggamma"}.get(name, name))(real(x))
 
 
-def _of_several(name, order, x):
+def _of_several(name, *args):
+    if name == "betainc":
+        a, b, x = args
+        if sign(a) != sg.POSITIVE or sign(b) != sg.POSITIVE or sg.NEGATIVE in (sign(x), sign(1 - x)):
+            raise Undefined
+        return x if x in (0, 1) else mp.betainc(real(a), real(b), 0, real(x), regularized=True)
+    order, x = args
     if not isinstance(order, Fraction) or name not in ("polygamma", "zeta", "gammainc"):
         raise Unsure
     if name == "gammainc":

@@ -368,6 +368,10 @@ MISUSES = [
     ("concave", goal_of("sqrt(x^2) >= 1", "x >= -1", "x <= 1"), _segment("-1", "1", "low", "high", strictly=False)),
     ("concave", goal_of("x*(1 - x) > 0", "x >= 0", "x <= 1"), _segment("0", "1", "low", "high", strictly=True)),
     ("critical", goal_of("sqrt(x^2) >= 1/2"), _segment("-inf", "inf")),
+    *[
+        ("critical", goal_of(corner, "x >= -1/2", "x <= 1/2"), _segment("-1/2", "1/2", "low", "high"))
+        for corner in ("betainc(1/2, 1, x^2) >= 1/4", "betainc(1, 1/2, 1 - x^2) <= 3/4", "gammainc(1/2, x^2) >= 1/4")
+    ],
     ("descent", goal_of("1/x >= 2/3", "x >= 1"), {"x": X, "low": terms.ONE}),
     ("approach", goal_of("y > 0", "y >= 0"), {"x": X, "term": X + Y}),
     ("approach", goal_of("y >= 0", "x + y >= 0"), {"x": X, "term": X + Y}),
