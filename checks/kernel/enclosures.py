@@ -24,13 +24,8 @@ Cell = Mapping[Term, Interval]
 
 @contextmanager
 def working_at(bits: int, order: int) -> Iterator[None]:
-    # Past the cap, a series' coefficients would read as exact zeros.
-    previous, precision.cap = precision.cap, order + 1
-    try:
-        with precision.workprec(bits):
-            yield
-    finally:
-        precision.cap = previous
+    with precision.workprec(bits), power_series.of_length(order + 1):
+        yield
 
 
 def whole_cell(goal: Goal) -> dict[Term, Interval]:

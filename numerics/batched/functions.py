@@ -78,14 +78,12 @@ class Functions:
     def slope(self, name: str, place: int, value: Array, args: Sequence[Array], guess: Array = None) -> Array:
         """By one argument. Where the record has no formula it is `guess`, or else comes from differences."""
         record = FUNCTIONS[name]
-        if formula := record.derivative[place]:
+        if formula := (record.array_derivative or record.derivative)[place]:
             return self.calculate(formula, record.named(args) | {"value": value})
         if guess is not None:
             return guess
-        # A step well short of 0 and of 1, where a parameter may have a pole, and of the width √x of a law.
-        xp, x = self.xp, args[place]
-        room = xp.minimum(xp.minimum(xp.abs(x), xp.sqrt(xp.abs(x))), xp.abs(x - 1))
-        step = xp.where(room > 0, room, 1.0) / 4096
+        x = args[place]
+        step = self.calculate(record.room, {"x": x}) / 4096
         at = {k: self.apply(name, *args[:place], x + k * step, *args[place + 1 :]) for k in (-2, -1, 1, 2)}
         return (8 * (at[1] - at[-1]) - (at[2] - at[-2])) / (12 * step)
 

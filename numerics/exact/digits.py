@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from flint import arb, ctx, fmpq, fmpz
 
+from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import UndecidedError
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.balls import ball, exact_rational
@@ -23,7 +24,7 @@ class Digits:
 
 
 def bits_for(digits: int) -> int:
-    return max(FIRST_PRECISION, math.ceil(digits * math.log2(10)) + 20)
+    return max(FIRST_PRECISION, math.ceil(digits * math.log2(10)) + 20 + digits // 16)
 
 
 def certain_digits(x: Real, digits: int) -> Digits:
@@ -33,7 +34,8 @@ def certain_digits(x: Real, digits: int) -> Digits:
     if type(x) is fmpq:
         return _of_rational(x, digits)
     precision, tried_algebra = bits_for(digits), False
-    limit = 2 * precision + (precision_limit(x) // 2 if x.costly else 16 * precision_limit(x))
+    spare = precision_limit(x) // 2 if x.costly else min(16 * METER.max_bits, x.most_bits)
+    limit = 2 * precision + spare
     while True:
         enclosure = ball(x, precision)
         if found := _of_ball(enclosure, digits, precision):

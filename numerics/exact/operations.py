@@ -250,7 +250,7 @@ def _primitive(record: Function, *args: Real) -> Real:
         return Undefined(f"{name} needs {record.domain}")
     for condition, formula in record.edges.items() if record.domain or is_infinite else ():
         if _decided(condition, names):
-            return _calculate(formula, names)
+            return calculate(formula, names)
     if is_infinite:
         return Undefined(f"{name} of infinity")
     if name in ("exp", "sinh", "cosh") and _too_large(args[0]):
@@ -259,21 +259,21 @@ def _primitive(record: Function, *args: Real) -> Real:
         case None:
             return Term(name, args)
         case str(formula):
-            return _calculate(formula, names)
+            return calculate(formula, names)
         case (str(formula), r):
-            return _calculate(formula, {**names, "r": r})
+            return calculate(formula, {**names, "r": r})
         case value:
             return fmpq(value)
 
 
 def _decided(condition: str, names: Mapping[str, Real]) -> bool:
-    truth = _calculate(condition, names)
+    truth = calculate(condition, names)
     if type(truth) is not fmpq and not isinstance(truth, Undefined):
         raise _SignUnknown
     return type(truth) is fmpq and bool(truth)
 
 
-_calculate: Calculator[Real] = Calculator(lambda op, *args: apply(op, args, extended=True), terms.constant)
+calculate: Calculator[Real] = Calculator(lambda op, *args: apply(op, args, extended=True), terms.constant)
 
 
 def _binomial(top: Real, bottom: Real) -> Real:
@@ -298,7 +298,7 @@ def _binomial(top: Real, bottom: Real) -> Real:
         if type(bottom) is Term and ball(bottom, precision_limit(bottom)).contains_integer():
             raise _SignUnknown
         return Undefined("binomial(n, k) needs a natural number k, or n, k and n − k above −1")
-    return _calculate("exp(lgamma(a) - (lgamma(b) + lgamma(c)))", dict(zip("abc", shifted)))
+    return calculate("exp(lgamma(a) - (lgamma(b) + lgamma(c)))", dict(zip("abc", shifted)))
 
 
 _OPERATIONS: dict[str, Callable[..., Real]] = {

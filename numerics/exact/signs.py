@@ -46,7 +46,7 @@ def compare(a: Real, b: Real) -> int | None:
 
 def precision_limit(x: Real) -> int:
     """Each bit of an infimum or of a long enumeration costs far more than a bit of a formula."""
-    return METER.max_bits // 32 if x.costly else METER.max_bits
+    return min(METER.max_bits // 32 if x.costly else METER.max_bits, x.most_bits)
 
 
 def as_integer(x: Real) -> int | None:

@@ -13,12 +13,13 @@ from typing import Any, Protocol, TypeAlias
 from flint import arb, fmpq
 
 from lemmata.numerics.primitives.functions import PRIMITIVES
+from lemmata.numerics.primitives.record import NO_BOUND_ON_BITS
 
 # Past this size a rational is left as a term, which balls evaluate quickly.
 RATIONAL_BITS = 400_000
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _NO_VARIABLES: frozenset[str] = frozenset()
-_COSTLY = frozenset({"leaf", *[name for name, record in PRIMITIVES.items() if record.is_costly]})
+_MOST_BITS = {name: record.most_bits for name, record in PRIMITIVES.items()}
 
 
 class Enclosable(Protocol):
@@ -30,17 +31,20 @@ class Enclosable(Protocol):
 class Term:
     """An operation on Reals. One with `free` variables stands for a function, which may be undefined in places."""
 
-    __slots__ = ("args", "ball", "costly", "detail", "free", "op", "precision", "simpler")
+    __slots__ = ("args", "ball", "costly", "detail", "free", "most_bits", "op", "precision", "simpler")
 
     def __init__(self, op: str, args: tuple[Real, ...] = (), detail: Any = None) -> None:
         self.op, self.args, self.detail = op, args, detail
         self.free = frozenset({detail}) if op == "variable" else _NO_VARIABLES
-        self.costly = op in _COSTLY
+        self.costly = op == "leaf"
+        self.most_bits = _MOST_BITS.get(op, NO_BOUND_ON_BITS)
         for arg in args:
             if type(arg) is Term:
                 if arg.free:
                     self.free = self.free | arg.free
                 self.costly = self.costly or arg.costly
+                if arg.most_bits < self.most_bits:
+                    self.most_bits = arg.most_bits
         self.precision = 0
         self.ball: arb = None
         # An equal number that is better to evaluate, once one is known.

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable
 
-from flint import acb, arb, arb_series, fmpq, fmpz
+from flint import arb, arb_series, ctx, fmpq, fmpz
 
+from lemmata.numerics.effort import METER
 from lemmata.numerics.primitives.interval import Interval, NotEnclosed, by_ball, monotone
 from lemmata.numerics.primitives.record import Array, Exact, Function, Namespace, scipy
 
 _LARGEST_FACTORIAL = 20_000
 _LARGEST_BERNOULLI = 100
+# Of polygamma and zeta: past these, scipy's and Arb's own are not used.
+_LARGE_ORDER, _HUGE_ORDER = 10, 2**40
 _OFF_THE_POLES = "x > 0 or x != floor(x)"
 _ONE = Interval(arb(1), arb(1))
 
@@ -55,18 +58,49 @@ def _array_binomial(xp: Namespace, n: Array, k: Array) -> Array:
     return xp.where(whole, xp.where((k < 0) | (k > n), 0.0, xp.round(value)), value)
 
 
+def _hurwitz(s: arb, q: arb) -> arb:
+    """For s > 1. Arb takes minutes over a huge s, and there the terms after the first are compared with an integral."""
+    METER.spend(ctx.prec**2 / 400)
+    if s < _HUGE_ORDER:
+        return s.zeta() if q == 1 else s.zeta(q)
+    return q**-s + (q + 1) ** -s * ((q + 1) / (s - 1) + arb(0.5).union(arb(1)))
+
+
 def _polygamma(n: arb, x: arb) -> arb:
     """Left of 0, by ψₙ(x) = ψₙ(x − ⌊x⌋) − (−1)ⁿ·(ψₙ(⌈x⌉ − x) − ψₙ(1 − x)), which needs no step for each integer."""
-    if not x < 0:
-        return acb(x).polygamma(n).real
-    above, below, mirrored = (acb(y).polygamma(n).real for y in (x - x.floor(), x.ceil() - x, 1 - x))
-    return above - (below - mirrored) * (1 if (n / 2).is_integer() else -1)
+    if n.is_zero():
+        return x.digamma()
+    parity = n.cos_pi()
+    scale = -parity * (n + 1).gamma()
+    if x > 0:
+        return scale * _hurwitz(n + 1, x)
+    above, below, mirrored = (_hurwitz(n + 1, y) for y in (x - x.floor(), x.ceil() - x, 1 - x))
+    return scale * (above - parity * (below - mirrored))
+
+
+def _array_hurwitz(xp: Namespace, s: Array, q: Array, scale: Array) -> Array:
+    """scaleˢ·ζ(s, q) by Euler and Maclaurin, for an s so large that scipy's factors leave the range of floats."""
+    *first, last = (xp.exp(-s * xp.log1p(k / q)) for k in range(1, 41))
+    end = q + 40
+    rest, slope = end / (s - 1) + 0.5, s / end
+    for k, divisor in enumerate((12, -720, 30_240, -1_209_600)):
+        rest, slope = rest + slope / divisor, slope * (s + 2 * k + 1) / end * (s + 2 * k + 2) / end
+    root = (scale / q) ** (s / 2)
+    return root * (1 + sum(first) + xp.where(last > 0, last * rest, 0.0)) * root
 
 
 def _array_polygamma(xp: Namespace, n: Array, x: Array) -> Array:
-    points = xp.where(x < 0, x - xp.floor(x), x), xp.ceil(x) - x, 1 + xp.abs(x)
-    above, below, mirrored = (xp.special("polygamma", n, y) for y in points)
-    return xp.where(x < 0, above - (below - mirrored) * (1 - 2 * (n % 2)), above)
+    parity = 1 - 2 * (n % 2)
+
+    def right_of_zero(y: Array) -> Array:
+        value = xp.special("polygamma", n, y)
+        if not xp.any(n > _LARGE_ORDER):
+            return value
+        scale = xp.exp(xp.special("gammaln", n + 1) / (n + 1))
+        return xp.where(n > _LARGE_ORDER, -parity * _array_hurwitz(xp, n + 1, y, scale), value)
+
+    above, below, mirrored = map(right_of_zero, (xp.where(x < 0, x - xp.floor(x), x), xp.ceil(x) - x, 1 + xp.abs(x)))
+    return xp.where(x < 0, above - parity * (below - mirrored), above)
 
 
 def _polygamma_range(ball: Callable[..., arb], n: Interval, x: Interval) -> Interval:
@@ -87,6 +121,13 @@ def _zeta_range(ball: Callable[..., arb], s: Interval, q: Interval) -> Interval:
     return by_ball(ball, s, q)
 
 
+def _zeta_series(s: arb_series, q: arb) -> arb_series:
+    if not abs(s[0]) < _HUGE_ORDER:
+        raise NotEnclosed
+    METER.spend(s.prec * ctx.prec**2 / 400)
+    return s.zeta(q)
+
+
 def _exact_zeta(s: fmpq, q: fmpq) -> Exact:
     """Euler's values, at even and at negative integers."""
     if q != 1 or s.q != 1 or abs(s) > _LARGEST_BERNOULLI:
@@ -98,8 +139,29 @@ def _exact_zeta(s: fmpq, q: fmpq) -> Exact:
 
 
 def _array_zeta(xp: Namespace, s: Array, q: Array) -> Array:
+    hurwitz = xp.special("zeta", s, q)
+    if xp.any(s > _LARGE_ORDER):
+        hurwitz = xp.where(s > _LARGE_ORDER, _array_hurwitz(xp, s, q, 1.0), hurwitz)
     # Below 1, scipy has only Riemann's function, which it takes a lone argument to mean.
-    return xp.where(q == 1, xp.special("zeta", s), xp.special("zeta", s, q))
+    return xp.where(q == 1, xp.special("zeta", s), hurwitz)
+
+
+def _stirling_rest(x: Array) -> Array:
+    """lgamma(x) − (x − 1/2)·log x + x − log(2π)/2, for x ≥ 15."""
+    return sum(x ** (-1.0 - 2 * k) / divisor for k, divisor in enumerate((12, -360, 1260, -1680, 1188)))
+
+
+def _array_betaln(xp: Namespace, a: Array, b: Array) -> Array:
+    """scipy subtracts three values of lgamma. Here their large parts are cancelled by hand."""
+    small, large = xp.minimum(a, b), xp.maximum(a, b)
+    shared = _stirling_rest(large) - _stirling_rest(a + b) - (large + small - 0.5) * xp.log1p(small / large)
+    one_large = xp.special("gammaln", small) + small * (1 - xp.log(large))
+    both_large = small * xp.log(small / large) + xp.log(2 * math.pi / small) / 2 + _stirling_rest(small)
+    return xp.where(large < 15, xp.special("betaln", a, b), shared + xp.where(small < 15, one_large, both_large))
+
+
+def _array_beta(xp: Namespace, a: Array, b: Array) -> Array:
+    return xp.where(xp.maximum(a, b) < 15, xp.special("beta", a, b), xp.exp(_array_betaln(xp, a, b)))
 
 
 GAMMAS = (
@@ -107,6 +169,7 @@ GAMMAS = (
         "lgamma(x)",
         domain="x > 0",
         ball=arb.lgamma,
+        most_bits=16_384,
         range=_lgamma_range,
         edges={"x == inf": "inf"},
         exact=_exact_lgamma,
@@ -142,7 +205,7 @@ GAMMAS = (
         "lgamma(a) + lgamma(b) - lgamma(a + b)",
         domain="a > 0 and b > 0",
         derivative=("digamma(a) - digamma(a + b)", "digamma(b) - digamma(a + b)"),
-        array=scipy("betaln"),
+        array=_array_betaln,
         aliases=("lbeta", "logbeta"),
     ),
     Function(
@@ -150,7 +213,7 @@ GAMMAS = (
         "exp(betaln(a, b))",
         domain="a > 0 and b > 0",
         derivative=("value*(digamma(a) - digamma(a + b))", "value*(digamma(b) - digamma(a + b))"),
-        array=scipy("beta"),
+        array=_array_beta,
         sympy="beta(a, b)",
         latex="\\mathrm{B}",
     ),
@@ -159,6 +222,7 @@ GAMMAS = (
         domain=_OFF_THE_POLES,
         ball=arb.digamma,
         cost=5,
+        most_bits=16_384,
         range=lambda ball, x: x.increasing(ball),  # Its derivative is a sum of squares.
         edges={"x == inf": "inf"},
         derivative=("polygamma(1, x)",),
@@ -172,6 +236,7 @@ GAMMAS = (
         domain=f"n >= 0 and n == floor(n) and ({_OFF_THE_POLES})",
         ball=_polygamma,
         cost=30,
+        most_bits=4_096,
         range=_polygamma_range,
         edges={"x == inf and n == 0": "inf", "x == inf": "0"},
         exact=_exact_polygamma,
@@ -185,13 +250,16 @@ GAMMAS = (
         "zeta(s, q)",
         defaults={"q": 1},
         domain="s > 1 and q > 0 or q == 1 and s != 1",
-        ball=lambda s, q: s.zeta() if q == 1 else s.zeta(q),
+        ball=lambda s, q: _hurwitz(s, q) if s > 1 else s.zeta(),
         cost=30,
+        most_bits=4_096,
         range=_zeta_range,
         edges={"s == inf and q == 1": "1"},
         exact=_exact_zeta,
         derivative=(None, "-s*zeta(s + 1, q)"),
+        series=_zeta_series,
         array=_array_zeta,
+        room="min(1, abs(x - 1))",
         sympy="zeta(s, q)",
         from_sympy={"zeta(s)": "zeta(s)"},
         latex="\\zeta",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from flint import arb
 
@@ -112,13 +112,28 @@ def by_ball(ball: Callable[..., arb], *args: Interval) -> Interval:
     return Interval.around(ball(*[x.ball() for x in args]))
 
 
+def _corners(directions: Sequence[int], args: Sequence[Interval]) -> tuple[list[arb], list[arb]]:
+    """Where a function that rises (1) or falls (−1) in each argument is least, and where it is greatest."""
+    lowest = [x.low if direction > 0 else x.high for x, direction in zip(args, directions)]
+    highest = [x.high if direction > 0 else x.low for x, direction in zip(args, directions)]
+    return lowest, highest
+
+
+def at_corners(function: Callable[..., arb], directions: Sequence[int], *args: arb) -> arb:
+    """A monotone function of balls, from its values at exact points."""
+    if not all(map(arb.is_finite, args)):
+        return arb("nan")
+    if all(map(arb.is_exact, args)):
+        return function(*args)
+    lowest, highest = _corners(directions, [Interval.around(x) for x in args])
+    return function(*lowest).union(function(*highest))
+
+
 def monotone(*directions: int) -> Callable[..., Interval]:
-    """The range of a function that rises (1) or falls (−1) in each argument, from two corners."""
+    """The range of a function that rises (1) or falls (−1) in each argument."""
 
     def enclose(ball: Callable[..., arb], *args: Interval) -> Interval:
-        lowest = [x.low if direction > 0 else x.high for x, direction in zip(args, directions)]
-        highest = [x.high if direction > 0 else x.low for x, direction in zip(args, directions)]
-        low, high = (ball(*corner) if all(map(arb.is_finite, corner)) else ABOVE_ALL for corner in (lowest, highest))
-        return Interval.between(low, high)
+        corners = _corners(directions, args)
+        return Interval.between(*[ball(*own) if all(map(arb.is_finite, own)) else ABOVE_ALL for own in corners])
 
     return enclose

@@ -9,9 +9,9 @@ from lemmata.numerics.effort import METER
 from lemmata.numerics.primitives.interval import ABOVE_ALL, BELOW_ALL, Interval, monotone
 from lemmata.numerics.primitives.record import Array, Function, Namespace
 
-_MOST_STEPS = 400
+_MOST_STEPS, _FIRST_BITS = 400, 200
 # Past this, exp(−u) is no float.
-_FARTHEST_LOGIT = 760.0
+_FARTHEST_LOGIT = 744.0
 
 
 def sigmoid(u: arb) -> arb:
@@ -23,11 +23,17 @@ def crossing(rising: Callable[[arb], arb], start: arb, step: arb) -> tuple[arb, 
 
     An end only moves to a point where the sign is certain, so a poor guess costs time and nothing else.
     """
+    if ctx.prec > _FIRST_BITS:  # One secant step doubles the digits, and those at half the precision are cheap.
+        with ctx.workprec(ctx.prec // 2):
+            low, high = crossing(rising, start, step)
+        if low.is_finite() and high.is_finite():
+            start, step = ((low + high) / 2).mid(), (high - low).mid()
     low, high = BELOW_ALL, ABOVE_ALL
+    heights: dict[arb, arb] = {}
 
     def probe(u: arb) -> arb:
         nonlocal low, high
-        height = rising(u)
+        heights[u] = height = rising(u)
         low, high = max(low, u) if height < 0 else low, min(high, u) if height > 0 else high
         return height
 
@@ -44,7 +50,7 @@ def crossing(rising: Callable[[arb], arb], start: arb, step: arb) -> tuple[arb, 
     if not (low.is_finite() and high.is_finite()):
         return low, high
     # Secant steps, or a bisection where one leaves the bracket or fails to shrink.
-    before, u, height_before, height = low, high, rising(low), rising(high)
+    before, u, height_before, height = low, high, heights[low], heights[high]
     allowed = 2 * (high - low)
     for _ in range(_MOST_STEPS):
         guess = (u - height * (u - before) / (height - height_before)).mid()
@@ -55,6 +61,8 @@ def crossing(rising: Callable[[arb], arb], start: arb, step: arb) -> tuple[arb, 
         if not (height < 0 or height > 0) or not low < ((low + high) / 2).mid() < high:
             break
     least = (abs(u) + 1) * arb(2) ** (4 - ctx.prec)
+    if (blur := (2 * height.rad() * abs((u - before) / (height - height_before))).mid()) > least:
+        least = blur  # No sign is certain any nearer than this.
     surround(u, least, lambda radius: high - low < 3 * radius)
     return low, high
 
@@ -78,16 +86,20 @@ def _kl_inverse_lower(q: arb, c: arb) -> arb:
 
 
 def _array_kl_logit(xp: Namespace, q: Array, rest: Array, c: Array) -> Array:
-    """The same by bisection, as the two shares sigmoid(u) and sigmoid(−u)."""
-    u, step = xp.zeros_like(q + c), _FARTHEST_LOGIT
-    while True:
-        small = xp.exp(-xp.abs(u))
-        shares = [xp.where(is_small, small, 1.0) / (1 + small) for is_small in (u < 0, u > 0)]
-        if step < 2.0**-54:
-            return [xp.where(c == 0, at_zero, share) for at_zero, share in zip((0.0, 1.0), shares)]
-        gain = q * xp.log1p(rest * shares[0] / xp.where(q > 1e-300, q, 1e-300))
-        step /= 2
-        u = xp.where(rest * (xp.where(u > 0, u, 0.0) + xp.log1p(small)) - gain < c, u + step, u - step)
+    """The same as the two shares sigmoid(u) and sigmoid(−u). It bisects on exp(−|u|), which has more digits than u."""
+
+    def is_short(share: Array, softplus: Array) -> Array:
+        ratio = rest * share / q
+        return rest * softplus - q * xp.log1p(xp.where(ratio < 1e300, ratio, 1e300)) < c
+
+    is_positive, step = is_short(0.5, math.log(2)), _FARTHEST_LOGIT / 2
+    small = xp.zeros_like(q + c) + math.exp(-step)
+    while (step := step / 2) > 2.0**-54:
+        share = xp.where(is_positive, 1.0, small) / (1 + small)
+        is_nearer = is_short(share, xp.log1p(small) - xp.where(is_positive, xp.log(small), 0.0)) != is_positive
+        small = xp.where(is_nearer, small * math.exp(step), small * math.exp(-step))
+    small = xp.where((c == 0) | (small < 2e-323), 0.0, small)
+    return [xp.where(is_small, small, 1.0) / (1 + small) for is_small in (~is_positive, is_positive)]
 
 
 def _array_lambertw(xp: Namespace, x: Array, branch: Array) -> Array:
@@ -117,6 +129,14 @@ _KL_DERIVATIVE = (
     "value*(1 - value)/(value - q)",
 )
 
+
+def _kl_array_derivative(side: int) -> tuple[str, ...]:
+    """For a tiny c, floats lose value − q. It is side·sqrt(2c·q(1 − q)) + 2c·(1 − 2q)/3 + O(c^(3/2))."""
+    by_q = f"1 + {side}*(1 - 2*q)*sqrt(c)/sqrt(2*q*(1 - q))"
+    by_c = f"{side}*sqrt(q*(1 - q)/2)/sqrt(c) + 2*(1 - 2*q)/3"
+    return tuple(f"cases(c < 2e-11*q*(1 - q), {near}, {far})" for near, far in zip((by_q, by_c), _KL_DERIVATIVE))
+
+
 INVERSES = (
     Function(
         "lambertw(x, branch)",
@@ -127,7 +147,7 @@ INVERSES = (
         edges={"x == inf": "inf", "x == -exp(-1)": "-1"},
         exact=lambda x, _: None if x else 0,
         derivative=("exp(-value)/(1 + value)", "0"),
-        series=lambda x, branch: x.lambertw(int(branch[0].unique_fmpz())),
+        series=lambda x, branch: x.lambertw(int(branch.unique_fmpz())),
         array=_array_lambertw,
         sympy="LambertW(x, branch)",
         from_sympy={"LambertW(x)": "lambertw(x)"},
@@ -138,12 +158,14 @@ INVERSES = (
         domain=_KL_DOMAIN,
         ball=_kl_inverse,
         cost=100,
+        most_bits=16_384,
         range=monotone(1, 1),
         image=(0, 1),
         edges={"q == 1 or c == inf": "1", "c == 0": "q", "q == 0": "1 - exp(-c)"},
         derivative=_KL_DERIVATIVE,
         smooth="q < 1",
         array=lambda xp, q, c: q + (1 - q) * _array_kl_logit(xp, q, 1 - q, c)[0],
+        array_derivative=_kl_array_derivative(1),
         latex="\\mathrm{kl}^{-1}",
         aliases=("klinv", "invkl", "kl_inverse_upper"),
     ),
@@ -152,11 +174,13 @@ INVERSES = (
         domain=_KL_DOMAIN,
         ball=_kl_inverse_lower,
         cost=100,
+        most_bits=16_384,
         range=monotone(1, -1),
         image=(0, 1),
         edges={"q == 0 or c == inf": "0", "c == 0": "q", "q == 1": "exp(-c)"},
         derivative=_KL_DERIVATIVE,
         smooth="q > 0",
         array=lambda xp, q, c: q * _array_kl_logit(xp, 1 - q, q, c)[1],
+        array_derivative=_kl_array_derivative(-1),
     ),
 )

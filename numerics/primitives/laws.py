@@ -2,25 +2,38 @@
 
 from functools import partial
 
-from flint import arb, arb_series, fmpq, fmpz
+from flint import arb, arb_series, ctx, fmpq, fmpz
 
-from lemmata.numerics.effort import METER
-from lemmata.numerics.primitives.interval import monotone
+from lemmata.numerics.primitives.incomplete import Beta, Gamma, tail
+from lemmata.numerics.primitives.interval import at_corners, monotone
 from lemmata.numerics.primitives.inverses import crossing, sigmoid
-from lemmata.numerics.primitives.record import Exact, Function, limits, one_value, scipy
+from lemmata.numerics.primitives.record import Array, Exact, Function, Namespace, limits, one_value, scipy
 
 _UNIT = (0, 1)
 _BELL = "2/sqrt(pi)*exp(-x^2)"
 _GAMMA_DENSITY = "exp(xlogy(a - 1, x) - x - lgamma(a))"
 _LOG_BETA_DENSITY = "xlogy(a - 1, {0}) + xlogy(b - 1, 1 - {0}) + lgamma(a + b) - lgamma(a) - lgamma(b)"
 _LONGEST_EXACT_SUM = 200
-_INCOMPLETE_COST = 1_000
+_INCOMPLETE_COST, _INCOMPLETE_BITS = 1_000, 2_048
 
 
-def _gammainc(a: arb, x: arb) -> arb:
-    """Near the mean of a very narrow law, Arb has only the upper tail."""
-    lower = x.gamma_lower(a, regularized=1) if a < 2**30 or x < a / 2 else arb("nan")
-    return lower if lower.is_finite() else 1 - x.gamma_upper(a, regularized=1)
+def _erfc(x: arb) -> arb:
+    """Far out, Arb's bound on the effect of a radius is too loose at any precision."""
+    return at_corners(arb.erfc, (-1,), x) if x > 1_000 else x.erfc()
+
+
+def _gamma_tail(is_upper: bool, a: arb, x: arb) -> arb:
+    def at_point(a: arb, x: arb) -> arb:
+        return tail(Gamma(a), x, is_upper) if x > 0 else arb(int(is_upper))
+
+    return at_corners(at_point, (-1, 1), a, x)
+
+
+def _beta_tail(is_upper: bool, a: arb, b: arb, x: arb) -> arb:
+    def at_point(a: arb, b: arb, x: arb) -> arb:
+        return tail(Beta(a, b), x, is_upper) if 0 < x < 1 else arb(int((x > 0) != is_upper))
+
+    return at_corners(at_point, (-1, 1, 1), a, b, x)
 
 
 def _poisson_tail(formula: str, a: fmpq, x: fmpq) -> Exact:
@@ -40,19 +53,25 @@ def _exact_betainc(a: fmpq, b: fmpq, x: fmpq) -> fmpq | None:
 
 
 def _betaincinv(a: arb, b: arb, p: arb) -> arb:
-    if p.is_zero() or p == 1:
-        return p
+    if not 0 < p < 1:
+        return p if p.is_exact() else arb(0).union(arb(1))
+    is_upper = p > 0.5
 
     def excess(u: arb) -> arb:
-        """In the logarithm of the smaller tail, which is nearly linear in u."""
-        METER.spend(2 * _INCOMPLETE_COST)
-        if u < 0:
-            below = sigmoid(u).beta_lower(a, b, regularized=1)
-            return below.log() - p.log() if p < 0.5 else (-p).log1p() - (-below).log1p()
-        above = sigmoid(-u).beta_lower(b, a, regularized=1)
-        return (-above).log1p() - p.log() if p < 0.5 else (-p).log1p() - above.log()
+        """In the logarithm of the smaller tail, which is nearly linear in u = log(x/(1 − x))."""
+        small = _beta_tail(is_upper, a, b, sigmoid(u)) if u < 0 else _beta_tail(not is_upper, b, a, sigmoid(-u))
+        return (1 - p).log() - small.log() if is_upper else small.log() - p.log()
 
-    return arb.union(*map(sigmoid, crossing(excess, (a.log() - b.log()).mid(), (1 / a + 1 / b).sqrt().mid())))
+    # A p near 1 takes many bits to hold, and gives the answer only those of 1 − p.
+    with ctx.workprec(min(ctx.prec, max(20, (1 - p).rel_accuracy_bits() + 20))):
+        return arb.union(*map(sigmoid, crossing(excess, (a.log() - b.log()).mid(), (1 / a + 1 / b).sqrt().mid())))
+
+
+def _array_betaincinv(xp: Namespace, a: Array, b: Array, p: Array) -> Array:
+    """scipy's often fails near 0, where p·a·B(a, b) = xᵃ·(1 − a·(b − 1)·x/(a + 1) + …) is easily solved."""
+    first = p ** (1 / a) * xp.exp((xp.log(a) + xp.function("betaln", a, b)) / a)
+    near_zero = first * (1 + (b - 1) * first / (a + 1))
+    return xp.where(first * (1 + b) < 1e-9, near_zero, xp.special("betaincinv", a, b, p))
 
 
 def _exact_betaincinv(a: fmpq, b: fmpq, p: fmpq) -> Exact:
@@ -76,7 +95,7 @@ LAWS = (
     ),
     Function(
         "erfc(x)",
-        ball=arb.erfc,
+        ball=_erfc,
         range=monotone(-1),
         image=(0, 2),
         edges=limits("2", "0"),
@@ -99,6 +118,7 @@ LAWS = (
         domain="-1 <= x <= 1",
         ball=arb.erfinv,
         cost=20,
+        most_bits=65_536,
         range=monotone(1),
         edges={"x^2 == 1": "x/0"},
         exact=one_value(0, 0),
@@ -112,6 +132,7 @@ LAWS = (
         domain="0 <= p <= 1",
         ball=lambda p: -arb(2).sqrt() * (2 * p).erfcinv(),
         cost=20,
+        most_bits=65_536,
         range=monotone(1),
         edges={"p == 0": "-1/0", "p == 1": "1/0"},
         exact=lambda p: 0 if 2 * p == 1 else None,
@@ -123,8 +144,9 @@ LAWS = (
     Function(
         "gammainc(a, x)",
         domain="a > 0 and x >= 0",
-        ball=_gammainc,
+        ball=partial(_gamma_tail, False),
         cost=_INCOMPLETE_COST,
+        most_bits=_INCOMPLETE_BITS,
         range=monotone(-1, 1),
         image=_UNIT,
         edges={"x == 0": "0", "x == inf and a < inf": "1"},
@@ -139,8 +161,9 @@ LAWS = (
     Function(
         "gammaincc(a, x)",
         domain="a > 0 and x >= 0",
-        ball=lambda a, x: x.gamma_upper(a, regularized=1),
+        ball=partial(_gamma_tail, True),
         cost=_INCOMPLETE_COST,
+        most_bits=_INCOMPLETE_BITS,
         range=monotone(1, -1),
         image=_UNIT,
         edges={"x == 0": "1", "x == inf and a < inf": "0"},
@@ -155,8 +178,9 @@ LAWS = (
     Function(
         "betainc(a, b, x)",
         domain="a > 0 and b > 0 and 0 <= x <= 1",
-        ball=lambda a, b, x: x.beta_lower(a, b, regularized=1),
+        ball=partial(_beta_tail, False),
         cost=_INCOMPLETE_COST,
+        most_bits=_INCOMPLETE_BITS,
         range=monotone(-1, 1, 1),
         image=_UNIT,
         edges={"x == 0": "0", "x == 1": "1"},
@@ -175,12 +199,13 @@ LAWS = (
         domain="a > 0 and b > 0 and 0 <= p <= 1",
         ball=_betaincinv,
         cost=_INCOMPLETE_COST,
+        most_bits=_INCOMPLETE_BITS,
         range=monotone(1, -1, 1),
         image=_UNIT,
         edges={"p == 0": "0", "p == 1": "1"},
         exact=_exact_betaincinv,
         derivative=(None, None, f"exp(-({_LOG_BETA_DENSITY.format('value')}))"),
         smooth="0 < p < 1",
-        array=scipy("betaincinv"),
+        array=_array_betaincinv,
     ),
 )

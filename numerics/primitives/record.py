@@ -16,6 +16,7 @@ from lemmata.numerics.formulas.tree import Call, Name, Node, Number, Operation, 
 from lemmata.numerics.primitives.interval import Interval, by_ball
 
 T = TypeVar("T")
+NO_BOUND_ON_BITS = 2**62
 # An array namespace, with `special(name, *args)` for the functions of scipy.special; and an array of it, of float64.
 Namespace = Any
 Array = Any
@@ -38,6 +39,8 @@ class Function:
     # Encloses the value on balls that lie in the domain. Its work is `cost` times that of exp.
     ball: Callable[..., arb] | None = None
     cost: int = 1
+    # The precision past which a ball is so slow that a tie is better left undecided.
+    most_bits: int = NO_BOUND_ON_BITS
     # From `ball` and intervals that lie in the domain, an interval that holds the values. `image` always does.
     range: Callable[..., Interval] = by_ball
     image: tuple[float, float] = (-math.inf, math.inf)
@@ -48,11 +51,15 @@ class Function:
     # By each parameter, with `value` for the function's own; None where there is no formula. They hold where `smooth`.
     derivative: tuple[str | None, ...] = ()
     smooth: str = ""
-    # Its power series, where that is quicker than integrating the derivative's.
+    # Its power series in the first parameter, given balls for the others. Otherwise the derivative's is integrated.
     series: Callable[..., arb_series] | None = None
 
     # The name in the array standard, or stable code that takes a namespace and arrays that lie in the domain.
     array: str | Callable[..., Array] | None = None
+    # Stands in for `derivative` on arrays, where that would lose its digits. It may be an approximation.
+    array_derivative: tuple[str, ...] = ()
+    # For differences by a parameter x that has no derivative: a distance over which the function is smooth in x.
+    room: str = "min(x, sqrt(x))"
     # A formula in SymPy's functions. Without one, `formula` is written out.
     sympy: str = ""
     # Calls in SymPy's functions other than that one, with their formulas here.
@@ -68,7 +75,7 @@ class Function:
 
     @property
     def is_costly(self) -> bool:
-        """Whether it is better to give up than to raise the precision far."""
+        """Whether floats are better than balls where only a guess is needed."""
         return self.cost >= 100
 
     @cached_property

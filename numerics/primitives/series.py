@@ -1,20 +1,30 @@
 """Every operation on power series, whose coefficients are balls.
 
-Each raises NotEnclosed unless it is analytic on the whole of the constant terms. The caller sets Arb's cap on the
-length, past which coefficients would read as exact zeros.
+Each raises NotEnclosed unless it is analytic on the whole of the constant terms.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import reduce
 from operator import add, mul, neg, sub
 
-from flint import arb_series
+from flint import arb_series, ctx
 
 from lemmata.numerics.effort import METER
 from lemmata.numerics.primitives import balls
 from lemmata.numerics.primitives.functions import PRIMITIVES
 from lemmata.numerics.primitives.interval import NotEnclosed
 from lemmata.numerics.primitives.record import Calculator, Function
+
+
+@contextmanager
+def of_length(length: int) -> Iterator[None]:
+    """All work on series needs this. Past Arb's cap on their length, coefficients would read as exact zeros."""
+    previous, ctx.cap = ctx.cap, length
+    try:
+        yield
+    finally:
+        ctx.cap = previous
 
 
 def inverse(x: arb_series) -> arb_series:
@@ -43,7 +53,9 @@ def function(name: str, *args: arb_series) -> arb_series:
     value = balls.OPERATIONS[name](*centre)
     if not value.is_finite() or not balls.holds(record.smooth, record, centre):
         raise NotEnclosed
-    return record.series(*args) if record.series else _integrated(record, args) + value
+    if record.series and all(arg.length() < 2 for arg in args[1:]):
+        return record.series(args[0], *centre[1:])
+    return _integrated(record, args) + value
 
 
 def _integrated(record: Function, args: tuple[arb_series, ...]) -> arb_series:
