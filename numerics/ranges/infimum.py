@@ -18,16 +18,7 @@ from lemmata.numerics.exact.terms import MINUS_INFINITY, Failure, Infinity, Real
 from lemmata.numerics.primitives.balls import NO_INFORMATION
 from lemmata.numerics.primitives.interval import ABOVE_ALL, BELOW_ALL, Interval, NotEnclosed
 from lemmata.numerics.ranges import tails
-from lemmata.numerics.ranges.pieces import (
-    Box,
-    Curve,
-    EndPiece,
-    Piece,
-    Stopped,
-    taylor_degree,
-    too_fine,
-    working_precision,
-)
+from lemmata.numerics.ranges.pieces import Box, Curve, EndPiece, Piece, Stopped, taylor_degree, working_precision
 from lemmata.numerics.ranges.taylor import Smooth
 
 _NEAR = fmpq(1, 32)
@@ -81,13 +72,13 @@ class _Search:
             lower, _, piece = self.open[0]
             steps += 1
             exhausted = steps > 3_000 + 10 * self.precision
-            if not lower.is_finite() and (exhausted or too_fine(piece, self.precision)):
+            if not lower.is_finite() and (exhausted or self.curve.too_fine(piece, self.precision)):
                 self.converged = False
                 return Unknown(f"no bound was found near {self.curve.near(piece)}; it may be undefined there")
             if exhausted:
                 break
             heapq.heappop(self.open)
-            if too_fine(piece, self.precision):
+            if self.curve.too_fine(piece, self.precision):
                 self.floor = min(self.floor, lower)
                 continue
             for part in piece.split():

@@ -179,7 +179,7 @@ class Curve:
             if not pending:
                 return None
             piece = pending.popleft()
-            if too_fine(piece, 64):
+            if self.too_fine(piece, 64):
                 break
             with ctx.workprec(working_precision(piece, 64)):
                 if not self._is_defined_on(piece):
@@ -195,6 +195,11 @@ class Curve:
             return bool(self.on_box(piece) if isinstance(piece, Box) else self.on_tail(piece))
         return False
 
+    def too_fine(self, piece: Piece, precision: int) -> bool:
+        if isinstance(piece, Box):
+            return piece.resolution - piece.closeness > 3 * precision + 400
+        return piece.closeness > 4 * precision + min(4_000, self.body.most_bits // 16)
+
     def where(self, point: Real) -> str:
         return f"{self.name.partition('#')[0]} = {brief(point)}"
 
@@ -205,12 +210,6 @@ class Curve:
 def working_precision(piece: Piece, precision: int) -> int:
     """Cancellation grows towards an end, and a narrow box needs its ends told apart."""
     return precision + 40 + 3 * piece.closeness + (piece.resolution if isinstance(piece, Box) else 0)
-
-
-def too_fine(piece: Piece, precision: int) -> bool:
-    if isinstance(piece, Box):
-        return piece.resolution - piece.closeness > 3 * precision + 400
-    return piece.closeness > 4 * precision + 4_000
 
 
 def taylor_degree(box: Box) -> int:

@@ -12,7 +12,7 @@ from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.exact.terms import Real, Undefined, Unknown
 from lemmata.numerics.primitives.interval import NotEnclosed
 from lemmata.numerics.ranges.intervals import spanning
-from lemmata.numerics.ranges.pieces import Box, Curve, Piece, Stopped, taylor_degree, too_fine, working_precision
+from lemmata.numerics.ranges.pieces import Box, Curve, Piece, Stopped, taylor_degree, working_precision
 
 
 def root(curve: Curve) -> Real:
@@ -37,7 +37,7 @@ def _isolate(curve: Curve) -> Real:
                 return _exact_or_leaf(curve, crossings[0])
             return points[0] if points else Undefined("there is no root inside the interval")
         piece = pending.popleft()
-        if too_fine(piece, FIRST_PRECISION):
+        if curve.too_fine(piece, FIRST_PRECISION):
             break
         with ctx.workprec(working_precision(piece, FIRST_PRECISION)):
             shape = _shape(curve, piece)

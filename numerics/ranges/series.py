@@ -2,11 +2,13 @@
 
 from math import factorial
 
-from flint import arb, arb_series, ctx, fmpq
+from flint import arb, arb_series, fmpq
 
-from lemmata.numerics.exact import terms
+from lemmata.numerics.exact import operations, terms
 from lemmata.numerics.exact.balls import operand_ball
-from lemmata.numerics.exact.terms import HALF, ONE, ZERO, Real
+from lemmata.numerics.exact.terms import HALF, ONE, ZERO, Failure, Infinity, Real, Term
+from lemmata.numerics.primitives import series
+from lemmata.numerics.primitives.functions import PRIMITIVES
 from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 
 
@@ -49,10 +51,22 @@ def _slope_coefficients(name: str, centre: Real, count: int) -> list[Real]:
 def coefficient_range(name: str, at: arb, exponent: Real, degree: int) -> Interval:
     if name in ("^", "log") and not at > 0:
         raise NotEnclosed
-    previous, ctx.cap = ctx.cap, degree + 1
-    try:
-        x = arb_series([at, 1], prec=degree + 1)
-        series = (x.log() * operand_ball(exponent)).exp() if name == "^" else getattr(x, name)()
-        return Interval.around(series[degree])
-    finally:
-        ctx.cap = previous
+    with series.of_length(degree + 1):
+        x = arb_series([at, 1])
+        found = (x.log() * operand_ball(exponent)).exp() if name == "^" else getattr(x, name)()
+        return Interval.around(found[degree])
+
+
+def first_order(call: Term, place: int, centre: Real, between: arb) -> tuple[Real, Real, Interval]:
+    """In one operand of a primitive: the value and the slope at `centre`, and the next coefficient over a ball."""
+    record, point = PRIMITIVES[call.op], [*call.args[:place], centre, *call.args[place + 1 :]]
+    if not (formula := record.derivative[place]):
+        raise NotEnclosed
+    with series.of_length(3):
+        args = [arb_series([between, 1] if own == place else [operand_ball(x)]) for own, x in enumerate(point)]
+        bend = Interval.around(series.apply(call.op, *args)[2])
+    value = operations.apply(call.op, point, extended=False)
+    slope = operations.calculate(formula, record.named(point) | {"value": value})
+    if any(isinstance(x, Failure | Infinity) for x in (value, slope)):
+        raise NotEnclosed
+    return value, slope, bend

@@ -18,11 +18,12 @@ from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.signs import sign
 from lemmata.numerics.exact.terms import HALF, ONE, ZERO, Infinity, Real, Term, is_free, is_integer
 from lemmata.numerics.primitives import ranges
+from lemmata.numerics.primitives.functions import PRIMITIVES
 from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 from lemmata.numerics.ranges import growth, intervals
 from lemmata.numerics.ranges.growth import CONSTANT, Growth
 from lemmata.numerics.ranges.intervals import interval_of
-from lemmata.numerics.ranges.series import coefficient_range, exact_coefficients
+from lemmata.numerics.ranges.series import coefficient_range, exact_coefficients, first_order
 
 _KEPT_TERMS = 5
 Part = tuple[Growth, Real]
@@ -177,7 +178,24 @@ class Tail:
                 return self._scaled(u, fmpq(self.sign(u)))
             case "max" | "min" if direction := self.sign(self.subtract(u, v)):
                 return u if (direction > 0) == (term.op == "max") else v
-        return self._function(term.op, u)
+        try:
+            return self._function(term.op, u)
+        except NotEnclosed:
+            return self._linearised(term, known)
+
+    def _linearised(self, term: Term, args: list[Expansion]) -> Expansion:
+        """Taylor's theorem to first order, for any primitive with one operand that moves."""
+        place, *others = [place for place, x in enumerate(term.args) if is_free(x)]
+        if others or term.op not in PRIMITIVES:
+            raise NotEnclosed
+        centre, step = _about_constant(args[place])
+        if not terms.is_zero(self.limit(step)):
+            raise NotEnclosed
+        between = (interval_of(centre) + self.range(step).hull(interval_of(ZERO))).ball()
+        value, slope, bend = first_order(term, place, centre, between)
+        return self.add(
+            constant(value), self._multiply(step, self.add(constant(slope), self._multiply(step, _inside(bend))))
+        )
 
     def _function(self, name: str, u: Expansion) -> Expansion:
         large = bool(u.parts) and growth.trend(u.parts[0][0]) > 0
@@ -207,7 +225,26 @@ class Tail:
                 return self.subtract(constant(ONE), self._function("erf", u))
             case "sin" | "cos" | "atan" | "erf" if not large:
                 return self._analytic(name, u)
+            case "lgamma" | "digamma" if self.sign(u) > 0:
+                return self._stirling(name, u) if large else self._off_the_pole(name, u)
         raise NotEnclosed
+
+    def _stirling(self, name: str, u: Expansion) -> Expansion:
+        """For u > 0, the rest of either series is a share in [0, 1] of its next term, 1/(12u) or −1/(12u²)."""
+        logarithm, inverse = self._log(u), self._power(u, -ONE)
+        rest = self._multiply(inverse, _inside(intervals.spanning(ZERO, fmpq(1, 12))))
+        if name == "digamma":
+            return self.subtract(logarithm, self._multiply(inverse, self.add(constant(HALF), rest)))
+        shift = terms.multiply(HALF, terms.function("log", terms.multiply(fmpq(2), terms.pi())))
+        main = self._multiply(self.subtract(u, constant(HALF)), logarithm)
+        return self.add(self.subtract(main, u), constant(shift), rest)
+
+    def _off_the_pole(self, name: str, u: Expansion) -> Expansion:
+        """By Γ(u) = Γ(u + 1)/u, for a positive u that comes down to 0."""
+        if self.range(u).sign:
+            raise NotEnclosed
+        shifted = _inside(ranges.function(name, self.range(u) + interval_of(ONE)))
+        return self.subtract(shifted, self._log(u) if name == "lgamma" else self._power(u, -ONE))
 
     def _gaussian_tail(self, u: Expansion) -> Expansion:
         """For u > 0, erfc(u) = exp(−u²)/(u√π)·(1 − θ/(2u²)) with θ in [0, 1] (Abramowitz and Stegun 7.1.23–24)."""
@@ -253,9 +290,7 @@ class Tail:
 
     def _analytic(self, name: str, u: Expansion, exponent: Real = None) -> Expansion:
         """Taylor's theorem about the constant term of a u that has no larger one."""
-        has_constant = bool(u.parts) and not u.parts[0][0]
-        centre = u.parts[0][1] if has_constant else ZERO
-        step = Expansion(u.parts[has_constant:], u.rests)
+        centre, step = _about_constant(u)
         if not step.parts and not step.rests:
             return self.add(constant(exact_coefficients(name, centre, exponent, 1)[0]))
         reach = self.range(step)
@@ -268,6 +303,12 @@ class Tail:
         for coefficient in reversed(exact_coefficients(name, centre, exponent, count)):
             result = self.add(constant(coefficient), self._multiply(step, result))
         return result
+
+
+def _about_constant(u: Expansion) -> tuple[Real, Expansion]:
+    """Its leading term if that is a constant, or else 0; and the rest."""
+    has_constant = bool(u.parts) and not u.parts[0][0]
+    return u.parts[0][1] if has_constant else ZERO, Expansion(u.parts[has_constant:], u.rests)
 
 
 def _inside(interval: Interval) -> Expansion:

@@ -20,18 +20,15 @@ class Smooth:
 
     def coefficients(self, at: arb, count: int) -> list[arb]:
         """Enclose f(x), f'(x), f''(x)/2, … for every x in `at`."""
-        previous, ctx.cap = ctx.cap, count  # Coefficients past the cap would read as exact zeros.
-        try:
-            found: dict[Term, arb_series | None] = {}
+        found: dict[Term, arb_series | None] = {}
+        with series.of_length(count):
             for term in self.order:
                 METER.spend(6 + count * (2 + ctx.prec // 128))
                 try:
                     found[term] = self._series(term, found, at, count)
                 except (NotEnclosed, ValueError, ZeroDivisionError):
                     found[term] = None
-            result = found[self.order[-1]]
-        finally:
-            ctx.cap = previous
+        result = found[self.order[-1]]
         if result is None:
             raise NotEnclosed
         return [result[k] for k in range(count)]
