@@ -64,6 +64,7 @@ class Gamma(NamedTuple):
 
 def tail(law: Beta | Gamma, x: arb, is_upper: bool) -> arb:
     """The probability above or below an x that is strictly inside the law's support."""
+    METER.spend(150 + ctx.prec)
     wanted = ctx.prec
     bits = wanted + 10
     # The terms of the density's logarithm are as large as the parameters, and cancel.

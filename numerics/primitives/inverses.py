@@ -12,6 +12,7 @@ from lemmata.numerics.primitives.record import Array, Function, Namespace
 _MOST_STEPS, _FIRST_BITS = 400, 200
 # Past this, exp(−u) is no float.
 _FARTHEST_LOGIT = 744.0
+_BISECTIONS, _NEWTON_STEPS = 16, 4
 
 
 def sigmoid(u: arb) -> arb:
@@ -86,18 +87,25 @@ def _kl_inverse_lower(q: arb, c: arb) -> arb:
 
 
 def _array_kl_logit(xp: Namespace, q: Array, rest: Array, c: Array) -> Array:
-    """The same as the two shares sigmoid(u) and sigmoid(−u). It bisects on exp(−|u|), which has more digits than u."""
+    """The same as the two shares sigmoid(u) and sigmoid(−u). It moves exp(−|u|), which has more digits than u."""
 
-    def is_short(share: Array, softplus: Array) -> Array:
+    def excess(share: Array, softplus: Array) -> Array:
         ratio = rest * share / q
-        return rest * softplus - q * xp.log1p(xp.where(ratio < 1e300, ratio, 1e300)) < c
+        return rest * softplus - q * xp.log1p(xp.where(ratio < 1e300, ratio, 1e300)) - c
 
-    is_positive, step = is_short(0.5, math.log(2)), _FARTHEST_LOGIT / 2
-    small = xp.zeros_like(q + c) + math.exp(-step)
-    while (step := step / 2) > 2.0**-54:
+    is_positive, reach = excess(0.5, math.log(2)) < 0, _FARTHEST_LOGIT / 2
+    small = xp.zeros_like(q + c) + math.exp(-reach)
+    METER.spend(1_000 + math.prod(small.shape))
+    for turn in range(_BISECTIONS + _NEWTON_STEPS):
         share = xp.where(is_positive, 1.0, small) / (1 + small)
-        is_nearer = is_short(share, xp.log1p(small) - xp.where(is_positive, xp.log(small), 0.0)) != is_positive
-        small = xp.where(is_nearer, small * math.exp(step), small * math.exp(-step))
+        height = excess(share, xp.log1p(small) - xp.where(is_positive, xp.log(small), 0.0))
+        if turn < _BISECTIONS:
+            reach /= 2
+            step = -reach * xp.sign(height)
+        else:
+            step = -height / (rest * share) * (q / share + rest)
+            step = xp.where(xp.abs(step) < 2 * reach, step, 0.0)  # A longer one is rounding noise.
+        small = small * xp.exp(xp.where(is_positive, -step, step))
     small = xp.where((c == 0) | (small < 2e-323), 0.0, small)
     return [xp.where(is_small, small, 1.0) / (1 + small) for is_small in (~is_positive, is_positive)]
 
