@@ -35,6 +35,8 @@ class Function(NamedTuple):
     derivative: str = ""
     # For the rule `known`: at each point of the domain where a condition holds, so does its fact.
     known: tuple[tuple[str, str], ...] = ()
+    # For that rule too: it never falls (1) or never rises (−1) in each argument, on a domain that is a box.
+    directions: tuple[int, ...] = ()
     # The primitive whose balls enclose it, if that has another name.
     primitive: str = ""
 
@@ -64,7 +66,9 @@ FUNCTIONS = {
         known=(("x == 1/2", "value == log(pi)/2"), ("x == 3/2", "value == log(pi)/2 - log(2)")),
     ),
     "floor": Function("x", EVERYWHERE),
-    # The bounds on these three come from comparing their series with integrals: Alzer, Math. Comp. 66 (1997).
+    # A convex f that falls to 0 has ∫f + f(x)/2 < Σ f(x + k) < ∫f + f(x), over [x, ∞) and k ≥ 0: the trapezoids lie
+    # above it, and the lower steps below. With f = x⁻ˢ that bounds zeta, and |polygamma(n, x)| = n!·zeta(n + 1, x).
+    # Integrating the case n = 1 from x to ∞, where digamma − log tends to 0, bounds digamma.
     "digamma": Function(
         "x",
         "x > 0",
@@ -111,6 +115,8 @@ FUNCTIONS = {
             ("x > 0", "0 < value < 1 and gammainc(a + 1, x) == value - x^a*exp(-x - lgamma(a + 1))"),
             ("a == 1", "value == 1 - exp(-x)"),
         ),
+        # A greater a multiplies the density by a rising power of x, which moves mass upwards. So too for betainc.
+        directions=(-1, 1),
     ),
     "betainc": Function(
         "a, b, x",
@@ -124,6 +130,7 @@ FUNCTIONS = {
             ("0 < x < 1 and b == 1", "value == x^a"),
             ("0 < x < 1 and a == 1", "value == 1 - (1 - x)^b"),
         ),
+        directions=(-1, 1, 1),
     ),
     "betaincinv": Function(
         "a, b, p",
@@ -134,8 +141,9 @@ FUNCTIONS = {
             ("p == 1", "value == 1"),
             ("0 < p < 1", "0 < value < 1"),
         ),
+        directions=(1, -1, 1),
     ),
-    # kl(q, p) rises from 0 to infinity as p goes from q to 1.
+    # kl(q, p) rises from 0 to infinity as p goes from q to 1, and falls to 0 as q goes from 0 to p.
     "kl_inverse": Function(
         "q, c",
         "0 <= q <= 1 and c >= 0",
@@ -145,6 +153,7 @@ FUNCTIONS = {
             ("q == 0", "value == 1 - exp(-c)"),
             ("0 < q < 1 and c > 0", "q < value < 1 and c == q*log(q/value) + (1 - q)*log((1 - q)/(1 - value))"),
         ),
+        directions=(1, 1),
     ),
 }
 ABBREVIATIONS = {

@@ -208,17 +208,22 @@ class _Expansions:
         lead = self.series([*growing, (_UNIT, terms.log(coefficient))])
         return self.plus(lead, self.taylor(terms.log(_Y), ONE, small))
 
-    def at_infinity(self, name: str, a: _Series, direction: int) -> _Series:
+    def at_infinity(self, call: Term, a: _Series, direction: int) -> _Series:
+        name = call.op
         if name in ("sin", "cos"):
             return _Series((), _UNIT)
-        require(name in ("atan", "erfc", "lgamma"), f"there is no expansion of {name} at infinity")
         inverse = self.power(a, fmpq(-1))
+        if name == "digamma":  # log x + O(1/x)
+            return self.plus(self.log(a), _Series((), _size(inverse)))
+        if name == "polygamma" and self.where.shows(call.args[0], sg.POSITIVE):  # O(1/x)
+            return _Series((), _size(inverse))
         if name == "lgamma":  # (x − 1/2)·log x − x + log(2π)/2 + O(1/x)
             main = self.times(self.plus(a, _constant(terms.number(-HALF))), self.log(a))
             constant = _constant((terms.log(PI) + terms.log(terms.number(2))) / 2)
             return self.plus(main, self.times(a, _constant(-ONE)), constant, _Series((), _size(inverse)))
         if name == "atan":  # atan x = ±π/2 − atan(1/x)
             return self.plus(_constant(PI * direction / 2), self.taylor(-terms.function("atan", _Y), ZERO, inverse))
+        require(name == "erfc", f"there is no expansion of {name} at infinity")
         # erfc x = exp(−x²)/√π·(1/x − 1/(2x³) + 3/(4x⁵) − …), plus 2 for x < 0, with an error of the next term's order.
         summands, power = [], inverse
         for k in range(self.length):
@@ -248,7 +253,7 @@ class _Expansions:
         if term.op in ("exp", "log"):
             return self.exp(a) if term.op == "exp" else self.log(a)
         if direction := self.grows(a):
-            return self.at_infinity(term.op, a, direction)
+            return self.at_infinity(term, a, direction)
         _, centre, small = self.pieces(a)
         function = terms.function(term.op, *term.args[:-1], _Y)
         for operand, signs in [fact for fact in own_conditions(function) if _Y in fact[0].free]:

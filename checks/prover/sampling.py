@@ -76,7 +76,7 @@ class Points:
                 signs = map(sign_at, self[term.args[0]])
                 pairs = zip(signs, self[term.args[1]], self[term.args[2]])
                 return [yes if sign & term.data[0] else no if sign else yes.union(no) for sign, yes, no in pairs]
-            case name if name in PRIMITIVES and PRIMITIVES[name].is_costly:
+            case name if name in PRIMITIVES and PRIMITIVES[name].is_costly and self.count > 1:
                 return _in_floats(name, [self[arg] for arg in term.args])
             case name if name in _FUNCTIONS:
                 return list(map(_FUNCTIONS[name], *[self[arg] for arg in term.args]))
@@ -89,12 +89,14 @@ class Points:
 
 def _in_floats(name: str, columns: list[list[arb]]) -> list[arb]:
     """With a generous guess at the error."""
-    args = [
-        measured(np.array([float(x) for x in own])) + 1j * np.array([float(x.rad()) for x in own]) for own in columns
-    ]
+    METER.spend(2_000)  # The record's formulas for its domain and slopes, in small arrays.
     with np.errstate(all="ignore"):
+        args = [
+            measured(np.array([float(x) for x in own])) + 1j * np.array([float(x.rad()) for x in own])
+            for own in columns
+        ]
         packed = Floats(extended=False).apply(name, *args)
-    return [arb(x.real, 100 * x.imag) if np.isfinite(100 * x) else _NAN for x in packed]
+    return [arb(x.real, 100 * x.imag) if np.isfinite(x) and x.imag < 1e300 else _NAN for x in packed]
 
 
 @remembered
@@ -205,7 +207,8 @@ def seen(where: Context, term: Term) -> Signs:
         if found & sg.NONZERO == sg.NONZERO:
             break
         vanishes = vanishes or (not found and any(value.is_finite() for value in points[term]))
-    return found or sg.NULL * vanishes
+    # A condition that is tied at every point is as likely to be true as false.
+    return found or sg.NULL * (vanishes and not terms.is_truth(term))
 
 
 def has_points(where: Context) -> bool:

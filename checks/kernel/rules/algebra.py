@@ -1,6 +1,6 @@
 """Rules of algebra."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 
@@ -75,7 +75,19 @@ def known(target: Goal, of: Term) -> Premises:
             for term, signs in functions.facts(fact, names):
                 side += defined(where, term)
                 where = where.assume(term, signs)
+    for other in _calls_above(target, of):
+        where = where.assume(other - of, sg.NONNEGATIVE)
     return Premises([target._replace(context=where)], side)
+
+
+def _calls_above(target: Goal, call: Term) -> Iterator[Term]:
+    """The goal's calls of the same monotone function that are evidently defined, and at least `call`."""
+    where, directions = target.context, functions.FUNCTIONS[call.op].directions
+    for other in dict.fromkeys(part for term in (target.term, *where.facts) for part in terms.subterms(term)):
+        if directions and other.op == call.op and not defined(where, other):
+            moves = zip(other.args, call.args, directions, strict=True)
+            if all(where.shows((new - old) * direction, sg.NONNEGATIVE) for new, old, direction in moves):
+                yield other
 
 
 def sturm(target: Goal, x: Term, low: Term, high: Term) -> Premises:

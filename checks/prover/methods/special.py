@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.context import goal as goal_of
 from lemmata.checks.kernel.definedness import own_conditions
-from lemmata.checks.kernel.functions import FUNCTIONS, facts, names_in
+from lemmata.checks.kernel.functions import FUNCTIONS, applied, facts, names_in
+from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, one_step
-from lemmata.checks.prover.sampling import is_sampled
+from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, one_step, variables
+from lemmata.checks.prover.sampling import has_points, is_sampled, side
 from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.solving import ends, linear_parts
 
 NAME, RANK = "special functions", 19
+# Algebraic bounds that may serve where a function's own equation is too hard. The search proves each where it is used.
+_BOUNDS = {
+    "kl_inverse": [f"q <= value <= 1 and (value - q)^2 <= {variance}*2*c" for variance in ("1/4", "value", "(1 - q)")],
+}
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -25,12 +33,29 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     specials = [part for part in _calls(goal) if _usable_facts(where, part) or _open_edge(where, part)]
     if not specials:
         return
+    once = (NAME, frozenset(specials))
+    if any(one.op == other.op and FUNCTIONS[one.op].directions for one, other in combinations(specials, 2)):
+        yield Move(partial(_by_order, goal, specials))
+    for call in [call for call in specials if call.op in _BOUNDS and has_points(where)]:
+        for bound in _BOUNDS[call.op]:
+            yield Move(partial(_bounded, goal, call, bound), once=(NAME, call.op))
     if edge := next(filter(None, [_open_edge(where, part) for part in specials]), None):
         yield one_step(goal, "split", on=edge, signs=sg.POSITIVE)
-    else:
-        yield Move(partial(_named, goal, specials), once=(NAME, frozenset(specials)))
-        # Inequalities that cancel the function may leave others of it, as at x + 1, which are better kept.
-        yield Move(partial(_with_facts, goal, specials), 1, once=(NAME, frozenset(specials)))
+        return
+    if inverses := [call for call in specials if not FUNCTIONS[call.op].derivative]:
+        yield Move(partial(_by_contraposition, goal, inverses), once=once)
+    yield Move(partial(_named, goal, specials), once=once)
+    # Inequalities that cancel the function may leave others of it, as at x + 1, which are better kept.
+    yield Move(partial(_with_facts, goal, specials), 1, once=once)
+    for x in [x for x in variables(term) if x.op == "real" and any(_steps_with(call, x) for call in specials)]:
+        (low, *_), _ = ends(where, x)
+        if low.end is not terms.LOWEST and side(where, term - terms.substitute(term, {x: x + 1})) > 0:
+            yield Move(partial(Plan.attempt, goal=goal, rule="descent", x=x, low=low.end), once=(NAME, "descent"))
+
+
+def _steps_with(call: Term, x: Term) -> bool:
+    """Whether the table's recurrence takes the call at x to that at x + 1."""
+    return call.op in ("digamma", "polygamma") and x not in (call.args[-1] - x).free
 
 
 def _calls(goal: Goal) -> list[Term]:
@@ -59,14 +84,48 @@ def _with_facts(goal: Goal, calls: list[Term], plan: Plan) -> Goal:
     return goal
 
 
+def _by_order(goal: Goal, calls: list[Term], plan: Plan) -> None:
+    require(_with_facts(goal, calls, plan).is_evident, "the order of the calls is not enough")
+
+
+def _bounded(goal: Goal, call: Term, bound: str, plan: Plan) -> None:
+    entry = FUNCTIONS[call.op]
+    general = applied(call.op, *map(terms.variable, entry.parameters.split(", ")))
+    domain, lemmas = context(own_conditions(general)), facts(bound, names_in(general))
+    for (lemma, signs), (fact, _) in zip(lemmas, facts(bound, names_in(call))):
+        if not goal.context.shows(fact, signs):
+            needed, goal = plan.apply(goal, "have", term=fact, signs=signs)
+            proved_once = goal_of(domain, lemma, signs)
+            plan.easier.add(plan.generalise(needed, proved_once, dict(zip(general.args, call.args))))
+    _forget(goal, [call], plan)
+
+
 def _named(goal: Goal, calls: list[Term], plan: Plan) -> None:
     goal = _with_facts(goal, calls, plan)
-    if goal.is_evident:
-        return
+    if not goal.is_evident:
+        _forget(goal, [call for call in _calls(goal) if call.op != "lgamma" or call in calls], plan)
+
+
+def _by_contraposition(goal: Goal, calls: list[Term], plan: Plan) -> None:
+    """A hypothesis such as kl(q, p) <= 0 may leave no points to sample. Wherever the goal fails, so must it."""
+    goal = _with_facts(goal, calls, plan)
+    require(not goal.is_evident, "no more is needed")
+    goal = _forget(goal, calls, plan)
+    closed = [fact for fact, signs in goal.context.facts.items() if signs & sg.NULL and fact.free]
+    hard = [fact for fact in closed if not any(linear_parts(fact, x) for x in fact.free)]
+    require(len(hard) == 1, "there is no one such hypothesis")
+    _, denied = plan.apply(goal, "split", on=goal.term, signs=goal.signs)
+    (broken,) = plan.apply(denied, "contradiction", hypothesis=hard[0])
+    if broken.signs == sg.NONZERO and (direction := side(broken.context, broken.term)):
+        plan.have(broken, broken.term * direction, sg.POSITIVE)
+
+
+def _forget(goal: Goal, calls: list[Term], plan: Plan) -> Goal:
+    """The goal with an unknown for each call."""
     names: dict[Term, Term] = {}
-    for call in [call for call in _calls(goal) if call.op != "lgamma" or call in calls]:
+    for call in calls:
         names[call] = new_variable(goal, "y", tuple(names.values()))
     known = [(terms.substitute(fact, names), signs) for fact, signs in goal.context.facts.items()]
     known += [(name, goal.context.signs(call)) for call, name in names.items()]
     general = Goal(context(known), terms.substitute(goal.term, names), goal.signs)
-    plan.generalise(goal, general, {name: call for call, name in names.items()})
+    return plan.generalise(goal, general, {name: call for call, name in names.items()})

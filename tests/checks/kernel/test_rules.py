@@ -7,12 +7,15 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
+from flint import arb
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.rules import RULES, Step, premises
 from lemmata.checks.kernel.support import Rejected
+from lemmata.numerics.primitives.balls import OPERATIONS
 
 from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
 
@@ -378,6 +381,16 @@ MISUSES = [
     ("subdivide", goal_of("x < 3/4", "x >= 0", "x <= 1"), {"cuts": "a.", "bits": 64, "order": 2}),
     ("subdivide", goal_of("x^3 < 1/2", "x >= -1", "x <= 1"), {"cuts": ".", "bits": 64, "order": 2}),
     ("known", goal_of("digamma(x) < log(abs(x))", "x != 0"), _terms(of="digamma(x)")),
+    (
+        "known",
+        goal_of("gammainc(1, x) <= gammainc(2, x + 1/8)", "x >= 0"),
+        _terms(of="gammainc(1, x)"),
+    ),
+    (
+        "known",
+        goal_of("cases(y >= 0, gammainc(1, x + y), 0) >= gammainc(1, x)", "x >= 0"),
+        _terms(of="gammainc(1, x)"),
+    ),
     ("every", goal_of("all(a > 0)", "all(a[i] > 0 for i in 2..n)"), {}),
     ("exception", goal_of("n > 0", "all(a > 0)"), {"hypothesis": ALL_POSITIVE}),
     ("specialise", goal_of("a[1] > 0", "all(a > 0)"), _terms(index="1", low="1", high="n")),
@@ -407,3 +420,13 @@ def test_a_misuse_is_refused_or_rests_on_something_false(rule, target, arguments
 
 def test_every_rule_has_instances_and_a_misuse():
     assert INSTANCES.keys() == {rule for rule, _, _ in MISUSES} == RULES.keys()
+
+
+@pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.directions])
+def test_a_function_moves_in_the_directions_that_the_table_gives(name, rng):
+    directions = FUNCTIONS[name].directions
+    for _ in range(10):
+        point = [arb(rng.uniform(0.1, 0.8)) for _ in directions]
+        for place, direction in enumerate(directions):
+            moved = [x + 0.125 * (own == place) for own, x in enumerate(point)]
+            assert (OPERATIONS[name](*moved) - OPERATIONS[name](*point)) * direction > 0

@@ -243,6 +243,8 @@ def test_limits_are_approached(rng):
         ("x^2*(1 - sqrt(pi)*x*exp(x^2)*erfc(x))", "inf", "1/2"),
         ("erfc(x)", "-inf", "2"),
         ("lgamma(x) - (x - 1/2)*log(x) + x", "inf", "(log(2) + log(pi))/2"),
+        ("digamma(2*x + 1) - log(x)", "inf", "log(2)"),
+        ("sqrt(x)*polygamma(1, x)", "inf", "0"),
         ("sqrt(x^2 + x) + x", "-inf", "-1/2"),
     ],
 )
@@ -257,6 +259,14 @@ def test_limits_in_which_terms_cancel(text, end, wanted):
 def test_a_limit_that_depends_on_a_sign_or_does_not_exist_is_refused(text):
     with pytest.raises(Rejected):
         limit(context([(Y, sg.NONNEGATIVE)]), term_of(text), X, terms.HIGHEST, False)
+
+
+@pytest.mark.parametrize(
+    "text", ["x*(digamma(x) - log(x))", "x*polygamma(1, x)", "polygamma(n, x)", "zeta(x, 2)", "gammainc(x, x)"]
+)
+def test_a_limit_that_needs_more_of_a_special_function_is_refused(text):
+    with pytest.raises(Rejected):
+        limit(context([(term_of("n"), sg.NONNEGATIVE)]), term_of(text), X, terms.HIGHEST, False)
 
 
 def test_intervals_enclose(rng):
