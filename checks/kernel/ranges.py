@@ -72,8 +72,6 @@ class Box:
                 return _not_negative(self[term.args[0]]).increasing(arb.log)
             case "lambertw0" | "lambertw-1":
                 return _lambertw(term.op, self[term.args[0]])
-            case "sin" | "cos":
-                return _wave(term.op, self[term.args[0]])
             case name if name in FUNCTIONS:
                 try:
                     return ranges.function(name, *[self[arg] for arg in term.args])
@@ -109,16 +107,3 @@ def _lambertw(name: str, x: Interval) -> Interval:
         return ranges.calculate(FUNCTIONS[name].primitive, {"x": x})
     except NotEnclosed:
         return Interval(-_ONE, ABOVE_ALL) if name == "lambertw0" else Interval(BELOW_ALL, -_ONE)
-
-
-def _wave(name: str, x: Interval) -> Interval:
-    """The values at the ends, and ±1 wherever a crest or a trough may lie between them."""
-    if not x.bounded:
-        return Interval(-_ONE, _ONE)
-    first, last = [Interval.around(end.sin() if name == "sin" else end.cos()) for end in (x.low, x.high)]
-    found = first.hull(last)
-    for extreme, phase in ((_ONE, 0), (-_ONE, 2)):
-        low, high = [(end / arb.pi() * 2 - phase - (name == "sin")) / 4 for end in (x.low, x.high)]
-        if not high.upper().floor() < low.lower():
-            found = found.hull(Interval(extreme, extreme))
-    return found.meet(Interval(-_ONE, _ONE))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from flint import arb, arb_series
 
-from lemmata.numerics.primitives.interval import Interval, NotEnclosed, by_ball, monotone
+from lemmata.numerics.primitives.interval import EVERYTHING, Interval, NotEnclosed, monotone
 from lemmata.numerics.primitives.record import Array, Function, Namespace, limits, one_value
 
 _NOT_NEGATIVE = (0, math.inf)
@@ -13,7 +13,15 @@ _NOT_NEGATIVE = (0, math.inf)
 
 def _wave(name: str, at_zero: int, derivative: str) -> Function:
     def enclose(ball: Callable[[arb], arb], x: Interval) -> Interval:
-        return by_ball(ball, x) if x.bounded else Interval(arb(-1), arb(1))
+        """The values at the ends, and ±1 wherever a crest or a trough may lie between them."""
+        if not x.bounded:
+            return EVERYTHING
+        found = Interval.around(ball(x.low)).hull(Interval.around(ball(x.high)))
+        for extreme, phase in ((arb(1), 0), (arb(-1), 2)):
+            low, high = [(end / arb.pi() * 2 - phase - (name == "sin")) / 4 for end in (x.low, x.high)]
+            if not high.upper().floor() < low.lower():
+                found = found.hull(Interval(extreme, extreme))
+        return found
 
     return Function(
         f"{name}(x)",
