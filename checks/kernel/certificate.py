@@ -15,7 +15,7 @@ from lemmata.checks.kernel.functions import applied
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.numerics.core.standard import Library
 from lemmata.numerics.core.statement import Wording, elaborated
@@ -83,7 +83,7 @@ def written(proof: Proof, name: str) -> dict[str, Any]:
     }
 
 
-@remembered
+@cached
 def _parameters(rule: str) -> dict[str, Any]:
     hints = get_type_hints(RULES[rule], include_extras=True)
     return {name: kind for name, kind in hints.items() if name not in ("target", "return")}

@@ -13,7 +13,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.functions import Fact
 from lemmata.checks.kernel.ranges import Box
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.numerics.effort import METER
 from lemmata.numerics.primitives.interval import Interval
@@ -177,7 +177,7 @@ class Context:
         return found
 
 
-@remembered
+@cached
 def _row(term: Term, signs: Signs) -> list[tuple[Term, Interval, list[tuple[Term, Interval]]]]:
     """A hypothesis solved for each summand, as an interval plus multiples of the other summands."""
     constant, parts = terms.summands(term)
@@ -195,7 +195,7 @@ def _row(term: Term, signs: Signs) -> list[tuple[Term, Interval, list[tuple[Term
         ]
 
 
-@remembered
+@cached
 def _context(facts: frozenset[Fact]) -> Context:
     METER.spend(20 + 3 * len(facts))
     return Context(facts)
@@ -219,7 +219,7 @@ def context(facts: Iterable[Fact] = ()) -> Context:
     return _context(frozenset(found.items()))
 
 
-@remembered
+@cached
 def _restated(term: Term, signs: Signs) -> tuple[Fact, ...]:
     """The same hypothesis in a standard form."""
     if term.op == "number" or term is terms.UNDEFINED:

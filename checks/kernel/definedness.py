@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from lemmata.checks.kernel import functions, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Fact, Goal, absurdity, goal
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import Term
 
 _NEEDING_NOTHING = {"number", "pi", "real", "integer", "entry", "integer entry", "+", "cases", "total", "all"}
 _NEEDING_NOTHING |= {"undefined", "lowest", "highest"}  # Which `defined_at` refuses.
 
 
-@remembered
+@cached
 def own_conditions(term: Term) -> list[Fact]:
     """What the outermost operation needs of its operands."""
     if term.op in _NEEDING_NOTHING:
@@ -32,7 +32,7 @@ def own_conditions(term: Term) -> list[Fact]:
     return functions.facts(functions.FUNCTIONS[term.op].domain, functions.names_in(term))
 
 
-@remembered
+@cached
 def defined(where: Context, term: Term) -> tuple[Goal, ...]:
     """Goals that together show `term` to be defined throughout a context. Evident ones are left out."""
     return defined_at(where, term, {})

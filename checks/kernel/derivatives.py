@@ -4,11 +4,11 @@ from lemmata.checks.kernel import functions, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Fact
 from lemmata.checks.kernel.definedness import own_conditions
-from lemmata.checks.kernel.support import remembered, require
+from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 
 
-@remembered
+@cached
 def derivative(term: Term, x: Term) -> Term:
     """Valid where `smoothness` holds. Each operation that it accepts is continuous wherever it is defined."""
     if x not in term.free:

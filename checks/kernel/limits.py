@@ -20,7 +20,7 @@ from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.derivatives import derivative, is_differentiable
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.polynomials import factored
-from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
 from lemmata.numerics.effort import METER
 
@@ -50,7 +50,7 @@ class _Series(NamedTuple):
     error: Scale | None = None
 
 
-@remembered
+@cached
 def limit(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> Term:
     """The limit as x tends to `end`, near which the term is defined. An infinite limit is given as ±1."""
     for length in _LENGTHS:
@@ -273,6 +273,6 @@ def _size(a: _Series) -> Scale | None:
     return a.parts[0][0] if a.parts else a.error
 
 
-@remembered
+@cached
 def _label(scale: Scale | None) -> bytes:
     return b"" if scale is None else b"(%b)" % b"".join(sorted(_label(base) + power.key for base, power in scale))

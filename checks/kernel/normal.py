@@ -6,7 +6,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.polynomials import expanded, factored
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 
 _LONGEST_SHIFT = 20
@@ -21,7 +21,7 @@ def same(where: Context, a: Term, b: Term) -> bool:
     return a is b or factored(a - b) is ZERO or normal(where, a - b) is ZERO
 
 
-@remembered
+@cached
 def simplified(where: Context, term: Term) -> Term:
     """Refines `term` at the points of a context."""
     if not term.args:

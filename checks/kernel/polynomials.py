@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.support import remembered, require
+from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.numerics.effort import METER
 
@@ -20,7 +20,7 @@ _LARGEST_MULTIPLE_ANGLE = 12
 _TOO_LARGE = "a polynomial is too large"
 
 
-@remembered
+@cached
 def factored(term: Term) -> Term:
     """Refines `term`."""
     if term.op not in ("+", "*"):
@@ -45,7 +45,7 @@ def factored(term: Term) -> Term:
     return terms.product(parts)
 
 
-@remembered
+@cached
 def expanded(term: Term) -> Term:
     """With products of sums multiplied out."""
     if term.op == "+":
@@ -63,7 +63,7 @@ def expanded(term: Term) -> Term:
     return terms.added(result)
 
 
-@remembered
+@cached
 def monomials(term: Term) -> list[Term]:
     constant, parts = terms.summands(term)
     return [terms.number(constant)] * bool(constant) + [part * weight for part, weight in parts]

@@ -17,12 +17,12 @@ def require(condition: object, otherwise: str) -> None:
         raise Rejected(otherwise)
 
 
-def remembered(function: _Function) -> _Function:
+def cached(function: _Function) -> _Function:
     """Cache a pure function until `forget`."""
     _CACHES.append(cache(function))
     return cast(_Function, _CACHES[-1])
 
 
 def forget() -> None:
-    for cached in _CACHES:
-        cached.cache_clear()
+    for function in _CACHES:
+        function.cache_clear()

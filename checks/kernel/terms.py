@@ -17,7 +17,7 @@ from flint import fmpq, fmpz
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.numerics.effort import METER
 
 # Over the integers from low to high: a sum; 1 if the body is always positive, else 0; the first place of a maximum.
@@ -101,12 +101,12 @@ def _term(value: Term | int | fmpq) -> Term:
     return value if isinstance(value, Term) else ONE if value == 1 else number(value)
 
 
-@remembered
+@cached
 def _plus(a: Term, b: Term, sign: int) -> Term:
     return combination(((a, _Q1), (b, fmpq(sign))))
 
 
-@remembered
+@cached
 def _times(a: Term, b: Term, power: int) -> Term:
     return product(((a, _Q1), (b, fmpq(power))))
 
@@ -161,7 +161,7 @@ def content(coefficients: Iterable[fmpq]) -> fmpq:
     return fmpq(top, bottom) if top else _Q1
 
 
-@remembered
+@cached
 def primitive(term: Term) -> tuple[fmpq, Term]:
     """A rational and a term whose product is `term`. All multiples of a term give the same second part."""
     if term.op != "+":
@@ -281,7 +281,7 @@ def function(name: str, *args: Term) -> Term:
     return _special_values().get((name, x)) or _make(name, args)
 
 
-@remembered
+@cached
 def _special_values() -> dict[tuple[str, Term], Term]:
     root, branch_point = number(3) ** HALF, -exp(-ONE)
     return {
@@ -309,7 +309,7 @@ def _wave(name: str, x: Term) -> Term:
     return size if quarter < 2 else -size
 
 
-@remembered
+@cached
 def cases(test: Term, signs: Signs, yes: Term, no: Term) -> Term:
     """Only the branch that is taken has to be defined."""
     if test is UNDEFINED:
@@ -325,7 +325,7 @@ def cases(test: Term, signs: Signs, yes: Term, no: Term) -> Term:
     return _make("cases", (test, yes, no), (signs,)) if signs & sg.POSITIVE else cases(test, sg.other(signs), no, yes)
 
 
-@remembered
+@cached
 def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
     if term.op == "cases":
@@ -333,7 +333,7 @@ def is_truth(term: Term) -> bool:
     return term in (ZERO, ONE) or term.op in ("all", "bounded")
 
 
-@remembered
+@cached
 def is_integral(term: Term) -> bool:
     """True only if all its values are integers."""
     match term.op:
@@ -389,7 +389,7 @@ def _unrolled(op: str, places: list[Term], values: list[Term]) -> Term:
     return best
 
 
-@remembered
+@cached
 def body_at(term: Term, place: Term) -> Term:
     """The body of a binder, with `place` for its variable."""
     return substitute(term.args[2], {_bound_variable(term.op, term.args[2]): place})
@@ -446,7 +446,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
-@remembered
+@cached
 def subterms(term: Term) -> tuple[Term, ...]:
     """Each once, operands first. The bodies of binders are not entered."""
     found: dict[Term, None] = {}
@@ -474,6 +474,6 @@ def atoms(term: Term) -> Iterator[Term]:
             yield part
 
 
-@remembered
+@cached
 def is_constant(term: Term) -> bool:
     return not term.free and not term.height and not any("entry" in part.op for part in subterms(term))

@@ -13,7 +13,7 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.exact.terms import fraction
@@ -26,7 +26,7 @@ _NAMES = {"pi": "pi", "highest": "inf", "undefined": "undefined"}
 _REDUCTIONS = {"total": "sum", "all": "all", "argmax": "argmax"}
 
 
-@remembered
+@cached
 def term_text(term: Term) -> str:
     return to_text(formula(term))
 
@@ -57,7 +57,7 @@ def quotient(scale: Fraction, above: list[Node], below: list[Node]) -> Node:
     return Operation((top, joined("*", below)), "/") if below else top
 
 
-@remembered
+@cached
 def formula(term: Term) -> Node:
     if term.size > _LARGEST:
         return Name("…")

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from lemmata.checks.kernel import enclosures, terms
 from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.normal import normal
-from lemmata.checks.kernel.support import Rejected, remembered
+from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
 from lemmata.checks.prover.sampling import BITS, Points
 from lemmata.numerics.exact.balls import exact_rational
@@ -31,7 +31,7 @@ def value_of(term: Term) -> arb:
     return Points({}, 1)[term][0]
 
 
-@remembered
+@cached
 def grid(x: Term, low: Term, high: Term) -> Points:
     """In order, and crowded at the ends."""
     first, last = value_of(low), value_of(high)

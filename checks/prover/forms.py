@@ -13,7 +13,7 @@ from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import factored
-from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.plans import Plan, variables
 from lemmata.checks.prover.sampling import side
@@ -40,7 +40,7 @@ def is_transcendental(term: Term) -> bool:
     return any(atom.free and atom.op not in ("real", "integer") for atom in terms.atoms(term))
 
 
-@remembered
+@cached
 def core(where: Context, term: Term) -> Term:
     """The product of those factors whose sign is not evident, each once."""
     parts = terms.factors(factored(term))[1]
@@ -50,7 +50,7 @@ def core(where: Context, term: Term) -> Term:
     return terms.multiplied(doubtful)
 
 
-@remembered
+@cached
 def difficulty(where: Context, term: Term) -> tuple[int, int]:
     """Mostly the number of unlike transcendental parts in a factor of unknown sign."""
     hardest, size = 0, 0
@@ -61,12 +61,12 @@ def difficulty(where: Context, term: Term) -> tuple[int, int]:
     return hardest, size
 
 
-@remembered
+@cached
 def slope(where: Context, term: Term, x: Term) -> Term:
     return simplified(where, derivative(term, x))
 
 
-@remembered
+@cached
 def forms(where: Context, term: Term, x: Term) -> list[Form]:
     """Those with the simplest derivative in x first."""
     by_slope: dict[Term, tuple[tuple[int, int], Form]] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.relevance import needed_by
 from lemmata.checks.prover.small_cases import is_scalar
@@ -13,7 +13,7 @@ from lemmata.checks.prover.small_cases import is_scalar
 _LETTERS = {"total": "S", "infimum": "G", "argmax": "k"}
 
 
-@remembered
+@cached
 def with_names(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     """The general goal, and the value of each new variable. Hypotheses about whole ranges are dropped."""
     where = goal.context

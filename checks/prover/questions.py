@@ -2,7 +2,7 @@
 
 from lemmata.checks.kernel import smt
 from lemmata.checks.kernel.context import Goal
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.numerics.effort import METER
 
 _RESOURCES, _RESOURCES_A_UNIT = 40_000, 3
@@ -10,7 +10,7 @@ _RESOURCES, _RESOURCES_A_UNIT = 40_000, 3
 _MILLISECONDS = 150
 
 
-@remembered
+@cached
 def confirmed_by_z3(goal: Goal, level: int) -> bool:
     METER.spend(5_000)
     confirmed = smt.has_no_counterexample(goal, _RESOURCES * 5**level, _MILLISECONDS * 3**level)

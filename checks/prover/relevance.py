@@ -5,13 +5,13 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import factored
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.sampling import has_points, plausible
 from lemmata.checks.prover.solving import linear_bounds
 
 
-@remembered
+@cached
 def needed_by(goal: Goal) -> Context:
     """Without hypotheses that others evidently imply, or that only concern other variables."""
     where = goal.context
@@ -49,7 +49,7 @@ def _projected(where: Context, x: Term) -> Context:
     return context([*where.without(about).facts.items(), *gaps])
 
 
-@remembered
+@cached
 def without_known_factors(where: Context, term: Term) -> Term:
     """A term of the same sign, without the factors that are evidently positive or negative."""
     scale, parts = terms.factors(factored(term))
@@ -61,7 +61,7 @@ def without_known_factors(where: Context, term: Term) -> Term:
     return term if len(kept) == len(parts) else terms.product(kept) * scale
 
 
-@remembered
+@cached
 def leanest(goal: Goal) -> Goal:
     """Without the hypotheses on several variables that sampling finds no need of."""
     for fact in sorted((fact for fact in goal.context.facts if len(fact.free) > 1), key=lambda fact: -fact.size):

@@ -14,7 +14,7 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.small_cases import is_scalar, written_out
 from lemmata.checks.prover.solving import Bound, linear_bounds
@@ -99,12 +99,12 @@ def _in_floats(name: str, columns: list[list[arb]]) -> list[arb]:
     return [arb(x.real, 100 * x.imag) if np.isfinite(x) and x.imag < 1e300 else _NAN for x in packed]
 
 
-@remembered
+@cached
 def _power(base: Term, power: terms.fmpq) -> Term:
     return base**power
 
 
-@remembered
+@cached
 def is_sampled(where: Context) -> bool:
     return all(map(is_scalar, where.facts))
 
@@ -116,7 +116,7 @@ def batches(where: Context, free: frozenset[Term]) -> Iterator[Points]:
         yield _batch(where, names, place)
 
 
-@remembered
+@cached
 def _batch(where: Context, names: frozenset[Term], place: int) -> Points:
     wanted = _BATCHES[place] if names else 1
     kept: dict[Term, list[arb]] = {x: [] for x in names}
@@ -153,7 +153,7 @@ def _drawn(where: Context, names: frozenset[Term], serials: range) -> Points:
     return points
 
 
-@remembered
+@cached
 def _in_order(where: Context, names: frozenset[Term]) -> list[Term]:
     """A variable that a hard hypothesis can be solved for comes last."""
 
@@ -194,7 +194,7 @@ def _between(start: tuple[arb, bool], stop: tuple[arb, bool], u: float, kind: fl
     )
 
 
-@remembered
+@cached
 def seen(where: Context, term: Term) -> Signs:
     """The signs that the term was seen to take. NULL alone means no other; NEVER, that nothing could be evaluated."""
     if not (is_sampled(where) and is_scalar(term)):

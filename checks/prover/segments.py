@@ -12,14 +12,14 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.normal import normal
-from lemmata.checks.kernel.support import remembered, require
+from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.sampling import has_points, seen
 from lemmata.checks.prover.solving import Bound, ends, without_variable
 
 
-@remembered
+@cached
 def _reaches(where: Context, term: Term, x: Term, bound: Bound) -> bool:
     """Whether the term seems to be defined at an end, so that no limit is needed."""
     if bound.end in (terms.LOWEST, terms.HIGHEST):

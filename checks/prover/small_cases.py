@@ -7,14 +7,14 @@ from itertools import islice, product
 
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, context
-from lemmata.checks.kernel.support import Rejected, remembered
+from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import Term
 
 _VALUES = (3, 2, 1, 4, 0)
 _MOST_ASSIGNMENTS = 200
 
 
-@remembered
+@cached
 def written_out(where: Context, term: Term) -> tuple[Context, Term] | None:
     """Each integer has a small value, and each entry is a variable."""
     integers = sorted((x for x in where.free | term.free if x.op == "integer"), key=terms.by_key)
@@ -29,7 +29,7 @@ def written_out(where: Context, term: Term) -> tuple[Context, Term] | None:
     return None
 
 
-@remembered
+@cached
 def is_scalar(term: Term) -> bool:
     """Without arrays, sums or infima."""
     return not term.height and not any("entry" in part.op for part in terms.subterms(term))
@@ -39,7 +39,7 @@ def _variety(numbers: tuple[int, ...]) -> int:
     return sum(map(_VALUES.index, numbers))
 
 
-@remembered
+@cached
 def _named(term: Term) -> Term:
     if "entry" in term.op:
         for place, subscript in enumerate(term.args):

@@ -11,7 +11,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.polynomials import expanded, factored, monomials
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
 
 
@@ -43,7 +43,7 @@ def mentions(term: Term, unknown: Term) -> bool:
     return unknown in term.free or (unknown.op not in ("real", "integer") and unknown in terms.subterms(term))
 
 
-@remembered
+@cached
 def by_powers(term: Term, unknown: Term) -> dict[Term, Term]:
     groups = grouped(term, lambda base: mentions(base, unknown))
     if any(base.op == "+" and power.q == 1 and power > 0 for key in groups for base, power in terms.factors(key)[1]):
@@ -57,7 +57,7 @@ def linear_parts(term: Term, unknown: Term) -> tuple[Term, Term] | None:
     return (groups[unknown], groups.get(ONE, ZERO)) if groups.keys() - {ONE} == {unknown} else None
 
 
-@remembered
+@cached
 def linear_bounds(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
     """The lower and the upper ones."""
     lows, highs = [], []
@@ -73,7 +73,7 @@ def linear_bounds(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
     return lows, highs
 
 
-@remembered
+@cached
 def ends(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
     """The bounds that no other evidently implies. Where there is none, an infinite one."""
     base = without_variable(where, x)
@@ -90,7 +90,7 @@ def ends(where: Context, x: Term) -> tuple[list[Bound], list[Bound]]:
     return sides[0], sides[1]
 
 
-@remembered
+@cached
 def solutions(term: Term, unknown: Term) -> list[Term]:
     """Some values of `unknown` at which the term may be zero. They need not be defined."""
     roots: list[Term] = []

@@ -9,7 +9,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.enclosures import Cell
-from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.sampling import BITS
@@ -70,7 +70,7 @@ class _Walk:
         return max(shares, key=shares.__getitem__)
 
 
-@remembered
+@cached
 def _state(goal: Goal, order: int) -> _Walk:
     return _Walk(goal, order)
 

@@ -10,7 +10,7 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.solving import linear_parts
@@ -51,7 +51,7 @@ def totals(term: Term) -> list[Term]:
     return [part for part in terms.subterms(term) if part.op == "total"]
 
 
-@remembered
+@cached
 def everything_in(term: Term) -> tuple[Term, ...]:
     """All subterms, those under binders too."""
     parts = dict.fromkeys(terms.subterms(term))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
-from lemmata.checks.kernel.support import remembered
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
 from lemmata.checks.prover.sampling import BITS, batches
 from lemmata.checks.prover.subdivision import subdivide
@@ -31,7 +31,7 @@ def _within_work(plan: Plan, goal: Goal, allowance: int) -> None:
         subdivide(plan, goal, 100_000)
 
 
-@remembered
+@cached
 def _has_slack(goal: Goal) -> bool:
     """No sampled value is next to nothing beside the usual ones."""
     values = [abs(value) for points in batches(goal.context, goal.term.free) for value in points[goal.term]]

@@ -15,7 +15,7 @@ from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import factored
-from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
 from lemmata.checks.prover.forms import (
     Form,
@@ -87,7 +87,7 @@ def _last_resorts(goal: Goal, options: list[tuple[Form, Term]]) -> Iterator[Move
             yield Move(partial(_critical, goal, form, x), 2)
 
 
-@remembered
+@cached
 def _zeros(where: Context, term: Term, x: Term) -> list[Term]:
     """Values of x, inside its range somewhere, at which the term seems to vanish."""
     others = [y for y in variables(term) if y is not x]

@@ -17,7 +17,7 @@ from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import Rejected, remembered, require
+from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.forms import Form, brought_into, core, off_the_boundary
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, variables
@@ -108,7 +108,7 @@ def _combinations(goal: Goal, parts: list[Term]) -> list[Term]:
     ]
 
 
-@remembered
+@cached
 def _is_function_of(where: Context, term: Term, inner: Term) -> bool:
     """Whether moving two variables so as to keep `inner` fixed only rescales the term, at one point and another."""
     x, y = variables(inner)[:2]
