@@ -12,8 +12,10 @@ PROBLEM_CONSTANTS: dict[str, tuple[str, ...]] = {
 }
 PROBLEM_FUNCTIONS = ("mean", "mean_given_h", "train_mean", "train_product", "by_sample", "by_hypothesis")
 PROBLEM_NAMES = frozenset({*PROBLEM_CONSTANTS, *PROBLEM_FUNCTIONS})
-# What may differ between the samples and hypotheses over which a mean is taken.
-RANDOM = PROBLEM_NAMES - {*PROBLEM_SIZES, "joint", "hypotheses"}
+# Among the `uses` of an expression that reads a random variable, and of one that takes a mean of some.
+RANDOM_VARIABLE, MEAN = "#random", "#mean"
+# What may differ between the outcomes, or the samples and hypotheses, over which a mean is taken.
+RANDOM = PROBLEM_NAMES - {*PROBLEM_SIZES, "joint", "hypotheses"} | {RANDOM_VARIABLE}
 
 # The number of arguments of each form that the elaborator knows itself. Only the library may use those with a _.
 FORMS = {"cases": 3, "len": 1, "is_distribution": 1, "mean": 1, "_law": 1, "_outer": 2, "_augustin": 3}

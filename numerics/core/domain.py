@@ -59,7 +59,12 @@ def in_order(scope: Scope, formulas: Sequence[Node]) -> tuple[list[str], list[st
 
 
 def _is_integer_scalar(variable: Variable) -> bool:
-    return isinstance(variable.domain, Interval) and variable.domain.integer and not variable.shape
+    return (
+        isinstance(variable.domain, Interval)
+        and variable.domain.integer
+        and not variable.shape
+        and not variable.is_random
+    )
 
 
 def _counted(scope: Scope, formulas: Sequence[Node]) -> Iterable[Node]:

@@ -10,16 +10,17 @@ from fractions import Fraction
 from functools import partial, reduce
 
 from lemmata.numerics import limits
-from lemmata.numerics.core import builtins
+from lemmata.numerics.core import builtins, probability
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
-from lemmata.numerics.core.scope import VALUE, Scope, needs_problem
+from lemmata.numerics.core.scope import NEEDS_RANDOM, VALUE, Misuse, Scope, needs_problem
 from lemmata.numerics.core.sequences import Sequences
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import UNBOUNDED, Definition, Recurrence, Simplex
 from lemmata.numerics.formulas.loops import require_few_terms
 from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.respelling import TAKING_A_BAR
 from lemmata.numerics.formulas.tree import Node
 from lemmata.numerics.primitives.binders import REDUCTIONS
 from lemmata.numerics.primitives.functions import PRIMITIVES
@@ -33,10 +34,6 @@ class Checks(IntEnum):
     NOTHING = 0
     NAMES = 1
     SHAPES = 2
-
-
-class _Misuse(Exception):
-    """The innermost part that the user wrote gives it a place."""
 
 
 @dataclass
@@ -107,7 +104,7 @@ class Elaborator:
     def _placed(self, node: Node, frame: _Frame, resolve: Callable[[], Expr]) -> Expr:
         try:
             return resolve()
-        except _Misuse as misuse:
+        except Misuse as misuse:
             if self.checks == Checks.NOTHING:
                 return ex.ZERO
             if frame.in_library:
@@ -143,9 +140,21 @@ class Elaborator:
                 return self._bind("array", node, frame, source)
             case tree.Solve():
                 return self._bind(node.kind, node, frame, source)
+            case tree.Call(_, name) | tree.Grouped(_, name) if self._is_about_outcomes(name, frame):
+                return probability.called(
+                    node, self.scope, lambda arg: self._settled(self._meaning(arg, frame)), self._lifted
+                )
             case tree.Call(_, name):
                 return self._named(node, name, frame)
+            case tree.Grouped(_, name):
+                raise Misuse(probability.why_no_bar(name, self.scope))
+            case tree.Slice():
+                raise Misuse("a..b in a subscript stands only after a bar, or in independent, iid, H and I")
         raise TypeError(node)
+
+    def _is_about_outcomes(self, name: str, frame: _Frame) -> bool:
+        is_hidden = frame.in_library or self.scope.declares(name) or name in frame.bound
+        return name in TAKING_A_BAR and self.scope.has_random_variables and not is_hidden
 
     def _lifted(self, build: Build, *args: Expr) -> Expr:
         """An operand whose shape depends on its branch is taken one branch at a time, so that each keeps its own."""
@@ -160,23 +169,23 @@ class Elaborator:
                 yes, no = (partial(self._lifted, build, *args[:place], x, *args[place + 1 :]) for x in branches)
                 return self._by_branch(condition, yes, no)
         expr = build(args)
-        if expr.sort.misfit and self.checks == Checks.SHAPES:
-            raise _Misuse(f"{shorten(expr.text, 60)}: {expr.sort.misfit}" if expr.source else expr.sort.misfit)
+        if self.checks == Checks.SHAPES and (misfit := expr.sort.misfit or probability.misfit(expr)):
+            raise Misuse(f"{shorten(expr.text, 60)}: {misfit}" if expr.source else misfit)
         return expr
 
     def _by_branch(self, condition: Expr, yes: Callable[[], Expr], no: Callable[[], Expr]) -> Expr:
         """A branch whose shapes do not fit may never be taken, so it is only undefined."""
         try:
             first = yes()
-        except _Misuse as misuse:
+        except Misuse as misuse:
             source = condition.source and tree.Operation((condition.source,), "not")
             return self._only_if(ex.Apply((condition,), "not", source=source), no(), misuse)
         try:
             return ex.Cases((condition, first, no()), source=first.source)
-        except _Misuse as misuse:
+        except Misuse as misuse:
             return self._only_if(condition, first, misuse)
 
-    def _only_if(self, condition: Expr, value: Expr, otherwise: _Misuse) -> Expr:
+    def _only_if(self, condition: Expr, value: Expr, otherwise: Misuse) -> Expr:
         """As if `value` had been defined, given the condition."""
         if not (written := condition.source):
             raise otherwise
@@ -191,12 +200,12 @@ class Elaborator:
         yes, no = self._settled(yes), self._settled(no)
         if yes.shape and no.shape and ex.differ(yes.shape, no.shape) and self.checks == Checks.SHAPES:
             shapes = f"{ex.describe(yes.shape)} or {ex.describe(no.shape)}"
-            raise _Misuse(f"one shape is needed here, but '{shorten(expr.text, 60)}' is {shapes}")
+            raise Misuse(f"one shape is needed here, but '{shorten(expr.text, 60)}' is {shapes}")
         return ex.Cases((condition, yes, no), spreads=True, source=expr.source)
 
     def _require_condition(self, expr: Expr) -> Expr:
         if not expr.sort.is_condition and self.checks != Checks.NOTHING:
-            raise _Misuse(f"'{shorten(expr.text)}' is not a condition: it needs one of <= < >= > == !=")
+            raise Misuse(f"'{shorten(expr.text)}' is not a condition: it needs one of <= < >= > == !=")
         return expr
 
     def _named(self, node: Node, name: str, frame: _Frame) -> Expr:
@@ -229,16 +238,20 @@ class Elaborator:
         scope, count = self.scope, len(node.children)
         arity = VALUE if name in frame.bound else scope.arity(name, frame.in_library)
         if arity is None:
-            raise _Misuse(scope.unknown(name, bool(count), frame.bound))
+            raise Misuse(scope.unknown(name, bool(count), frame.bound))
         if needs_problem(name) and not (scope.has_problem or scope.declares(name) or name in frame.bound):
-            raise _Misuse(f"'{name}' is not declared. It has a built-in meaning only for learning problems")
+            raise Misuse(f"'{name}' is not declared. It has a built-in meaning only for learning problems")
         if arity[0] and not count:
-            raise _Misuse(f"{name} is a function; write {name}(…), or declare it as a variable")
+            raise Misuse(f"{name} is a function; write {name}(…), or declare it as a variable")
+        if count and name == "E" and not scope.declares(name):
+            raise Misuse(
+                f"E is not a function; if a product is meant, write E*(…). As a mean{NEEDS_RANDOM.replace(';', ',')}"
+            )
         if count and not arity[0]:
-            raise _Misuse(f"{name} is not a function; if a product is meant, write {name}*(…)")
+            raise Misuse(f"{name} is not a function; if a product is meant, write {name}*(…)")
         if not arity[0] <= count <= arity[1]:
             wanted = str(arity[0]) if arity[0] == arity[1] else f"{arity[0]} or {arity[1]}"
-            raise _Misuse(f"{name} takes {wanted} argument{'' if wanted == '1' else 's'}, not {count}")
+            raise Misuse(f"{name} takes {wanted} argument{'' if wanted == '1' else 's'}, not {count}")
 
     def _variable(self, name: str) -> Expr:
         if name not in self._variables:
@@ -247,7 +260,7 @@ class Elaborator:
             self._variables[name] = ex.Free(name, ex.Sort((None,) * len(variable.shape)), source=source)
             is_law = isinstance(variable.domain, Simplex) and variable.domain.axes == len(variable.shape)
             sort = ex.Sort(tuple(map(self, variable.shape)), is_law=is_law)
-            self._variables[name] = ex.Free(name, sort, source=source)
+            self._variables[name] = ex.Free(name, sort, variable.is_random, source=source)
         return self._variables[name]
 
     def _use(self, definition: Definition, in_library: bool, source: Node | None, args: tuple[Expr, ...]) -> Expr:
@@ -255,15 +268,15 @@ class Elaborator:
         if (key := (name, in_library, *args)) not in self._uses:
             if name in self._open and not in_library:
                 cycle = " → ".join([*self._open[self._open.index(name) :], name])
-                raise _Misuse(f"the definitions are circular ({cycle}); only an indexed one may recur")
+                raise Misuse(f"the definitions are circular ({cycle}); only an indexed one may recur")
             frame = (self._library if in_library else self._user).inner(dict(zip(definition.parameters or (), args)))
             outer, self._open = self._open, self._open if in_library else [*self._open, name]
             try:
                 with nullcontext() if in_library else located(f"let {name}", once=True):
                     needs = tuple(self._requirement(need, frame) for need in definition.requirements)
                     self._uses[key] = self._meaning(definition.body, frame), needs
-            except _Misuse as misuse:
-                raise _Misuse(f"{shorten(to_text(source), 60)}: {misuse}" if source else misuse) from None
+            except Misuse as misuse:
+                raise Misuse(f"{shorten(to_text(source), 60)}: {misuse}" if source else misuse) from None
             finally:
                 self._open = outer
         body, needs = self._uses[key]
@@ -330,7 +343,7 @@ class Elaborator:
         inner, continued = frame.inner({node.variable: variable}), isinstance(node, tree.Loop) and node.continued
         if kind == "root" and isinstance(body, tree.Relation):
             if body.operators != ("==",):
-                raise _Misuse("root takes one equation, as in root(t^2 == 2, t, 0, 2)")
+                raise Misuse("root takes one equation, as in root(t^2 == 2, t, 0, 2)")
             body = tree.Operation(body.args, "-", column=body.column)
         if continued and isinstance(body, tree.Loop):
             term = self._bind(kind, body, inner, source, lambda x: self._settled(change(x)))

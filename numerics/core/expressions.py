@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from lemmata.numerics.core.builtins import PROBLEM_CONSTANTS, PROBLEM_NAMES, RANDOM
+from lemmata.numerics.core.builtins import MEAN, PROBLEM_CONSTANTS, PROBLEM_NAMES, RANDOM, RANDOM_VARIABLE
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Definition, Subscript
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
@@ -44,6 +45,8 @@ class Expr:
     uses: frozenset[str] = field(init=False)
     # Of an array: as written it may be a number, other than 0, that only stands for the array.
     may_be_number: bool = field(init=False)
+    # Its value may differ from one outcome to another.
+    is_random: bool = field(init=False)
 
     def __post_init__(self) -> None:
         variables, bound, uses = _own_needs(self)
@@ -51,7 +54,7 @@ class Expr:
             variables, bound, uses = variables | part.variables, bound | part.bound, uses | part.uses
         bound -= {self.variable} if isinstance(self, Bind) else _NOTHING
         self.__dict__.update(variables=variables, bound=bound, uses=uses, sort=self._sort())
-        self.__dict__.update(may_be_number=bool(self.shape) and _may_be_number(self))
+        self.__dict__.update(may_be_number=bool(self.shape) and _may_be_number(self), is_random=self._is_random())
 
     @property
     def parts(self) -> tuple[Expr, ...]:
@@ -91,6 +94,9 @@ class Expr:
     def _sort(self) -> Sort:
         return Sort()
 
+    def _is_random(self) -> bool:
+        return RANDOM_VARIABLE in _own_needs(self)[2] or any(part.is_random for part in self.parts)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Constant(Expr):
@@ -105,6 +111,7 @@ class Free(Expr):
 
     name: str
     declared: Sort = field(default_factory=Sort)
+    declared_random: bool = False
 
     def _sort(self) -> Sort:
         return self.declared
@@ -192,6 +199,9 @@ class Entry(Compound):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Length(Compound):
+    def _is_random(self) -> bool:
+        return False
+
     def _sort(self) -> Sort:
         return Sort(misfit="" if self.args[0].shape else "a number has no length")
 
@@ -327,11 +337,70 @@ class Quantity(Compound):
         return Sort(shapes[self.name], misfit=_numbers(f"the argument of {self.name}", first) if is_of_number else "")
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Observed(Compound):
+    """What stands after a bar: a random variable, or an array of them and the ends of a run of its rows.
+
+    It has no value. The run may be empty, whatever its ends are; if it is not, it must lie in the array.
+    """
+
+    @property
+    def name(self) -> str:
+        assert isinstance(self.args[0], Free)
+        return self.args[0].name
+
+    def _sort(self) -> Sort:
+        return Sort(misfit=_numbers("a subscript", *self.args[1:]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mean(Compound):
+    """The mean of each entry of args[0], given the other args, which are Observed. Var and P are written with it."""
+
+    def _sort(self) -> Sort:
+        return Sort(self.args[0].shape)
+
+    def _is_random(self) -> bool:
+        return len(self.args) > 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Chance(Compound):
+    """The probability of the values that its Observed args take at this outcome. Entropy is written with it."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Independence(Compound):
+    """Groups of Observed args, with these sizes, are mutually independent given the args that are left.
+
+    A lone group is a run of rows, which are independent of each other. With `identical`, they all have one law.
+    """
+
+    sizes: tuple[int, ...]
+    identical: bool
+
+    @property
+    def groups(self) -> list[tuple[Expr, ...]]:
+        return [self.args[start:end] for start, end in pairwise(accumulate(self.sizes, initial=0))]
+
+    @property
+    def given(self) -> tuple[Expr, ...]:
+        return self.args[sum(self.sizes) :]
+
+    def _sort(self) -> Sort:
+        return Sort(is_condition=True)
+
+    def _is_random(self) -> bool:
+        return False
+
+
 def _own_needs(expr: Expr) -> tuple[frozenset[str], frozenset[Bound], frozenset[str]]:
     """Its variables, bound variables and uses, apart from those of its parts."""
     match expr:
         case Free(name):
-            return frozenset({name}), _NOTHING, _NOTHING
+            return frozenset({name}), _NOTHING, frozenset({RANDOM_VARIABLE}) if expr.declared_random else _NOTHING
+        case Mean():
+            return _NOTHING, _NOTHING, frozenset({MEAN})
         case Bound():
             return _NOTHING, frozenset({expr}), _NOTHING
         case Bind(kind=name) | Quantity(name=name) | Use(definition=Definition(name), in_library=True):

@@ -12,6 +12,7 @@ from lemmata.numerics.core.standard import LEARNING_NAMES, Library
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.formulas import hints
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Recurrence, Variable
+from lemmata.numerics.formulas.respelling import TAKING_A_BAR
 from lemmata.numerics.formulas.tree import Node
 from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
 from lemmata.numerics.primitives.functions import FUNCTIONS, PRIMITIVES
@@ -19,6 +20,18 @@ from lemmata.numerics.primitives.functions import FUNCTIONS, PRIMITIVES
 # The least and the greatest number of arguments. A value takes none.
 Arity = tuple[int, float]
 VALUE: Arity = (0, 0)
+NEEDS_RANDOM = "; it has a meaning once a variable is declared as in 'random X in [0, 1]'"
+_PROBABILITY_WORDS = {
+    **dict.fromkeys(("pr", "prob", "probability", "ℙ", "p"), "P"),
+    **dict.fromkeys(("expectation", "expect", "ev", "𝔼", "e"), "E"),
+    **dict.fromkeys(("var", "variance", "v"), "Var"),
+    **dict.fromkeys(("cov", "covariance"), "Cov"),
+    **dict.fromkeys(("indep", "ind", "independence"), "independent"),
+}
+
+
+class Misuse(Exception):
+    """A fault in a formula. The innermost part that the user wrote gives it a place."""
 
 
 @cache
@@ -45,6 +58,10 @@ class Scope:
     variables: Mapping[str, Variable[Node]] = field(default_factory=dict)
     definitions: Mapping[str, Definition | Recurrence] = field(default_factory=dict)
     has_problem: bool = False
+
+    @property
+    def has_random_variables(self) -> bool:
+        return any(variable.is_random for variable in self.variables.values())
 
     def declares(self, name: str) -> bool:
         return name in self.variables or name in self.definitions
@@ -76,6 +93,10 @@ class Scope:
         public = [word for word in (*self.library, *built_in()) if self.has_problem or not needs_problem(word)]
         own = sorted({*self.variables, *self.definitions, *bound} - {SHARED_SIZE})
         known = {word: word for word in (*own, *public) if (arity := self.arity(word)) and (arity != VALUE) == is_call}
+        if is_call and name in TAKING_A_BAR:
+            return f"unknown function '{name}'{NEEDS_RANDOM}"
+        if is_call and self.has_random_variables and name.lower() in _PROBABILITY_WORDS:
+            return f"unknown function '{name}'; did you mean '{_PROBABILITY_WORDS[name.lower()]}'?"
         if is_call:
             aliases = {alias: record.name for record in FUNCTIONS.values() for alias in record.aliases}
             known = {**known, **{word: word for word in SOLVERS}, **aliases}

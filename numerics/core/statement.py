@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from lemmata.numerics.core import probability
 from lemmata.numerics.core.domain import in_order, with_implied_sizes
 from lemmata.numerics.core.elaborator import Checks, Elaborator
 from lemmata.numerics.core.expressions import Compare, Expr
@@ -70,9 +71,14 @@ class Statement:
         return *self.sizes, *self.variables
 
     @property
+    def random_variables(self) -> list[Variable[Expr]]:
+        return [variable for variable in self.variables if variable.is_random]
+
+    @property
     def names(self) -> list[str]:
         """What a witness shows."""
-        return [variable.name for variable in self.declared if variable.name != SHARED_SIZE]
+        fixed = [variable.name for variable in self.declared if not variable.is_random and variable.name != SHARED_SIZE]
+        return [*fixed, probability.LAW] if self.random_variables else fixed
 
     @property
     def definitions(self) -> list[Definition]:
@@ -114,6 +120,7 @@ def elaborated(
     for variable in declared:
         with located(f"the range of {variable.name}", once=True):
             resolved[variable.name] = variable.mapped(read)
+            probability.require_usable(resolved[variable.name], read.scope)
 
     def parts(key: str, text: str) -> tuple[Node, list[Expr]]:
         with located(key, once=True):
@@ -127,6 +134,8 @@ def elaborated(
         if {"<", ">"} <= directions or "!" in directions:
             raise InputError("holds: a chain that mixes directions, or has !=, concludes nothing; join it with 'and'")
     conditions, hypotheses = tuple(node for node, _ in given), tuple(part for _, own in given for part in own)
+    if read.scope.has_random_variables:
+        probability.require_independence_given(hypotheses, steps)
     sizes, others = in_order(read.scope, [*conditions, *filter(None, [formula])])
     about_laws = any(isinstance(variable.domain, Simplex) for variable in declared)
     return Statement(

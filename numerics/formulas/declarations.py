@@ -40,6 +40,7 @@ class Variable(Generic[Formula]):
     name: str
     domain: Interval[Formula] | Simplex
     shape: tuple[Formula, ...] = ()
+    is_random: bool = False
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
@@ -50,9 +51,10 @@ class Variable(Generic[Formula]):
     def mapped(self, change: Callable[[Formula], Other]) -> Variable[Other]:
         domain, shape = self.domain, tuple(map(change, self.shape))
         if isinstance(domain, Simplex):
-            return Variable(self.name, domain, shape)
+            return Variable(self.name, domain, shape, self.is_random)
         ends = change(domain.low), change(domain.high)
-        return Variable(self.name, Interval(*ends, domain.low_closed, domain.high_closed, domain.integer), shape)
+        interval = Interval(*ends, domain.low_closed, domain.high_closed, domain.integer)
+        return Variable(self.name, interval, shape, self.is_random)
 
 
 @dataclass(frozen=True)

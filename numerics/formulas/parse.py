@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
@@ -27,6 +28,7 @@ from lemmata.numerics.formulas.respelling import Spelling, loosely, with_plain_s
 from lemmata.numerics.formulas.tree import (
     Array,
     Call,
+    Grouped,
     Index,
     Loop,
     Name,
@@ -34,6 +36,7 @@ from lemmata.numerics.formulas.tree import (
     Number,
     Operation,
     Relation,
+    Slice,
     Solve,
     call,
 )
@@ -183,6 +186,16 @@ class _Builder(Transformer):
     def index(self, *args: Node) -> Node:
         return Index(args, column=args[0].column)
 
+    def slice(self, low: Node, high: Node) -> Node:
+        return Slice((low, high), column=low.column)
+
+    def grouped_call(self, name: Token, *parts: Any) -> Node:
+        *groups, given = parts
+        if given is None and len(groups) == 1:
+            return self.call(name, *groups[0])
+        args = tuple(arg for group in (*groups, given or ()) for arg in group)
+        return Grouped(args, str(name), tuple(map(len, groups)), column=_column(name))
+
     def call(self, name: Token, *args: Node) -> Node:
         if name not in SOLVERS:
             return call(str(name), args, _column(name))
@@ -209,7 +222,7 @@ class _Builder(Transformer):
     def names(self, *nodes: Node) -> tuple[Node, ...]:
         return nodes
 
-    sizes = names
+    sizes = group = names
 
     def shape(self, sizes: Node | tuple[Node, ...]) -> tuple[Node, ...]:
         return sizes if isinstance(sizes, tuple) else (sizes,)
@@ -230,6 +243,9 @@ class _Builder(Transformer):
     def simplex_domain(self, positive: Any, sizes: Any, rows: Any) -> Any:
         sizes = sizes or (Name(SHARED_SIZE),)
         return Simplex(len(sizes), positive is not None), (*(rows or ()), *sizes)
+
+    def declaration(self, random: Token | None, variables: list[Variable]) -> list[Variable]:
+        return [replace(variable, is_random=random is not None) for variable in variables]
 
     def in_domain(self, names: tuple[Node, ...], domain: Any) -> list[Variable]:
         return [Variable(name, *domain) for name in _declared(names)]

@@ -1,7 +1,20 @@
 """Trees to text that parses back to the same tree."""
 
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, UNBOUNDED, Clause, Definition, Simplex, Variable
-from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
+from lemmata.numerics.formulas.tree import (
+    Array,
+    Call,
+    Grouped,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Relation,
+    Slice,
+    Solve,
+)
 
 _BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7, "^": 8}
 _RELATION, _SUM, _ATOM = 4, 5, 9
@@ -27,6 +40,10 @@ def to_text(node: Node) -> str:
             return f"{name}({_comprehension(loop)})"
         case Call(args, name):
             return f"{name}({_listed(args)})"
+        case Grouped(name=name, groups=groups, given=given):
+            return f"{name}({'; '.join(map(_listed, groups))}{f' | {_listed(given)}' if given else ''})"
+        case Slice((low, high)):
+            return f"{_within(low, _SUM)}..{_within(high, _SUM)}"
         case Array(items):
             return f"[{_listed(items)}]"
         case Index(args):
@@ -39,6 +56,10 @@ def to_text(node: Node) -> str:
 
 
 def range_text(variable: Variable) -> str:
+    return "random " * variable.is_random + _plain_range(variable)
+
+
+def _plain_range(variable: Variable) -> str:
     name, domain, shape = variable.name, variable.domain, variable.shape
     if isinstance(domain, Simplex):
         rows, sizes = shape[: -domain.axes], shape[-domain.axes :]

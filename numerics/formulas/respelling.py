@@ -46,6 +46,7 @@ _RANGES = (
 )
 # Nothing may follow the set, or its last number would take that in.
 _COUNTING = r"\{\s*([0-9]{1,9})\s*,(?:\s*([0-9]{1,9})\s*,)?\s*\.\.\.\s*,([^{},]+)\}\s*((?:\^|\*\*).*)?$"
+TAKING_A_BAR = ("E", "P", "Var", "Cov", "H", "I", "independent", "iid")
 _KEYWORDS = frozenset({"in", "for", "if", "and", "or", "not", "given", "integer", "open", "simplex", "reals"})
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
@@ -165,6 +166,8 @@ def _with_bars(spelling: Spelling) -> Spelling:
                 raise unclear
             inner = opened.pop(), place
             edits.append((*token.span(), ")"))
+        elif token[0] == "|" and after_operand and opened and _is_conditioning(tokens, opened[-1], place):
+            pass
         elif token[0] == "|":
             if after_operand and following and following[0] in "+-":
                 raise unclear
@@ -180,6 +183,14 @@ def _with_bars(spelling: Spelling) -> Spelling:
     if any(tokens[place][0] == "|" for place in opened):
         raise unclear
     return spelling.edited(edits)
+
+
+def _is_conditioning(tokens: Sequence[re.Match[str]], bracket: int, bar: int) -> bool:
+    """Whether it is the last bar in the brackets of a call such as E(…)."""
+    if not bracket or tokens[bracket][0] != "(" or tokens[bracket - 1][0] not in TAKING_A_BAR:
+        return False
+    following = (token[0] for token in tokens[bar + 1 :] if token[0] in "|)")
+    return next(following, "") == ")"
 
 
 @dataclass
@@ -202,6 +213,7 @@ def _with_products(spelling: Spelling) -> Spelling:
         level, sign = levels[-1], token[0]
         after_operand = last is not None and (_is_operand(last) or last[0] in ")]")
         is_factor = (token.lastgroup == "name" and sign not in _KEYWORDS and sign[0] != "_") or sign == "("
+        is_factor &= not (last and last[0] == "random" and not spelling.text[: last.start()].strip())
         if last and after_operand and is_factor and not (sign == "(" and last.lastgroup == "name"):
             _require_clear_product(spelling, level, last.end(), token.start())
             edits.append((token.start(), token.start(), "*"))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -122,6 +123,30 @@ class Call(Compound):
     def rebuilt(self, change: Callable[[Node], Node]) -> Node:
         args = tuple([change(arg) for arg in self.args])
         return replace(self, args=args) if self.comprehension else call(self.name, args, self.column)
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped(Compound):
+    """A call with a bar or a semicolon, such as I(X, Y; Z | W). `sizes` are those of the groups before the bar."""
+
+    name: str
+    sizes: tuple[int, ...]
+
+    def _free(self) -> frozenset[str]:
+        return super()._free() | {self.name}
+
+    @property
+    def groups(self) -> list[tuple[Node, ...]]:
+        return [self.args[start:end] for start, end in pairwise(accumulate(self.sizes, initial=0))]
+
+    @property
+    def given(self) -> tuple[Node, ...]:
+        return self.args[sum(self.sizes) :]
+
+
+@dataclass(frozen=True, eq=False)
+class Slice(Compound):
+    """The subscript low..high."""
 
 
 @dataclass(frozen=True, eq=False)
