@@ -67,7 +67,7 @@ def called(node: Node, scope: Scope, meaning: Callable[[Node], Expr], checked: C
 
 def why_no_bar(name: str, scope: Scope) -> str:
     if name not in TAKING_A_BAR:
-        return f"{name} takes no bar or semicolon; part its arguments with commas, and write |x| as abs(x)"
+        return f"{name} takes no bar or semicolon; write a divergence as kl(p, q), and |x| as abs(x)"
     if scope.has_random_variables:
         return f"{name} is declared, which hides the built-in one; give yours another name"
     return f"{name}(…) takes no bar or semicolon here{NEEDS_RANDOM}"

@@ -60,7 +60,7 @@ def test_a_range_reads_as_its_clean_form(typed, clean):
         ("||x||", "bars are not clear"),
         ("|2|x| - 1|", "bars are not clear"),
         ("|2|-x|+1|", "bars are not clear"),
-        ("kl(p|q) + kl(q|p)", "bars are not clear"),
+        ("kl(p|q) + kl(q|p)", "takes no bar.*kl\\(p, q\\)"),
         ("x ≤ 0,5", "column 6: .*decimal point"),
         ("1 000", "separator of thousands"),
         ("x!", "factorial"),
