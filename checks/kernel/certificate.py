@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, get_origin, get_type_hints
 
 from flint import fmpq
 
+from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.functions import applied
+from lemmata.checks.kernel.laws import Law
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
 from lemmata.checks.kernel.signs import Signs
@@ -34,6 +35,15 @@ class Proof(NamedTuple):
     obligations: Obligations
     point: Mapping[Term, Term]
     steps: Sequence[Step]
+    # The outcomes of the random variables at that point, unless they are constant there.
+    law: Law = ()
+
+    @property
+    def taken_as_finite(self) -> list[str]:
+        """The means that the claim writes, as far as the steps do not show them to be finite."""
+        shown, read = {step.goal for step in self.steps}, self.obligations
+        pairs = [pair for step in read.statement.steps for pair in read.taken_as_finite(step)]
+        return list(dict.fromkeys(text for text, goal in pairs if not shown.issuperset(left_to_show(goal))))
 
     @property
     def uses_z3(self) -> bool:
@@ -56,7 +66,7 @@ def verified(certificate: Any, library: Library) -> Proof:
             raise Rejected(f"step {place} ({step.rule}): {error}") from None
         shown.add(step.goal)
     require_shown(proof.obligations.all_goals(), "the steps do not prove the statement")
-    require_shown(proof.obligations.inhabited(proof.point), "the point is not shown to be in the domain")
+    require_shown(proof.obligations.inhabited(proof.point, proof.law), "the point is not shown to be in the domain")
     require(certificate.get("uses_z3") is proof.uses_z3, "uses_z3 misreports whether a step trusts Z3")
     return proof
 
@@ -78,6 +88,11 @@ def written(proof: Proof, name: str) -> dict[str, Any]:
         "any_size": proof.obligations.any_size,
         "uses_z3": proof.uses_z3,
         "point": writer.value(proof.point, Mapping[Term, Term]),
+        **(
+            {"law": [[writer.term(p), writer.value(at, Mapping[Term, Term])] for p, at in proof.law]}
+            if proof.law
+            else {}
+        ),
         "terms": writer.table,
         "steps": steps,
     }
@@ -144,13 +159,16 @@ def _read(certificate: Any, library: Library) -> Proof:
         any_size = _typed(certificate.get("any_size", False), bool)
         place = "its point"
         point = reader.value(certificate["point"], Mapping[Term, Term])
+        place = "its law"
+        rows = _typed(certificate.get("law", []), list)
+        law = [(reader.value(p, Term), reader.value(at, Mapping[Term, Term])) for p, at in rows]
     except KeyError as error:
         raise Rejected(f"{place} lacks {shorten(str(error), 30)}") from None
     except InputError as error:
         raise Rejected(f"{place}: {error}") from None
     except (TypeError, ValueError, IndexError, ZeroDivisionError):
         raise Rejected(f"{place} is malformed") from None
-    return Proof(Obligations(statement, any_size), point, steps)
+    return Proof(Obligations(statement, any_size), point, steps, law)
 
 
 def _typed(value: Any, kind: type) -> Any:
@@ -182,7 +200,7 @@ class _Reader:
 
     def built(self, op: str, places: list[int], data: list[str]) -> Term:
         args = self.value(places, Sequence[Term])
-        if op in ("real", "integer", "entry", "integer entry"):
+        if op in terms.LEAVES:
             (name,) = self.value(data, Sequence[str])
             require(re.match(r"[^#]", name), "a name is reserved")
             return terms.entry(name, args, op != "entry") if "entry" in op else terms.variable(name, op == "integer")
@@ -195,4 +213,9 @@ class _Reader:
             return terms.cases(args[0], self.value(data[0], Signs), *args[1:])
         if op in terms.BINDERS:
             return terms.binder(op, *args)
+        if op == "observed":
+            name, kind, rank = self.value(data, Sequence[str])
+            return terms.over_outcomes(op, args, (name, kind, int(rank)))
+        if op in terms.OVER_OUTCOMES:
+            return outcomes.OPEN if op == "bar" and data else terms.over_outcomes(op, args)
         return _CONSTANTS[op] if op in _CONSTANTS else applied(op, *args)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class Context:
         self._identity = facts
         self.facts = dict(sorted(facts, key=lambda fact: fact[0].key))
         self.free: frozenset[Term] = frozenset().union(*[term.free for term in self.facts])
+        self.uses_law = any(term.uses_law for term in self.facts)
         self._signs: dict[Term, Signs] = {}
         self._plain_signs: dict[Term, Signs] = {}
 
@@ -58,12 +59,18 @@ class Context:
                 margins = low - term.args[0], term.args[1] - high
                 if all(not margin.height and self._without_binders.shows(margin, sg.NONNEGATIVE) for margin in margins):
                     found.append((terms.body_at(term, index), sg.POSITIVE))
-        return context([*self.facts.items(), *found])
+        return context([*self.facts.items(), *found, *sure_facts(context(found).facts)])
 
     def inside(self, binder: Term, taken: frozenset[Term] = frozenset()) -> tuple[Context, Term, Term]:
         """The context of a binder's body, its new variable, and the body."""
         x, body = terms.opened(binder, self.free | taken)
         return (self.with_index if binder.op in terms.OVER_INDICES else self.between)(x, *binder.args[:2]), x, body
+
+    @cached_property
+    def elsewhere(self) -> Context:
+        """What holds at almost every outcome, if the context is met at all."""
+        kept = [fact for fact in self.facts.items() if not fact[0].is_random]
+        return context([*kept, *sure_facts(self.facts)])
 
     @cached_property
     def _without_binders(self) -> Context:
@@ -150,6 +157,8 @@ class Context:
                     return sg.POSITIVE if sg.within(each, sg.POSITIVE) else sg.NONNEGATIVE
                 may_be_empty = signs(self, term.args[1] - term.args[0]) & sg.NEGATIVE
                 return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
+            case "mean":
+                return signs(self.elsewhere, term.args[1]) | sg.NULL
         return sg.ANY
 
     def _from_below(self, term: Term, depth: int) -> Signs:
@@ -175,6 +184,11 @@ class Context:
             for part, weight in terms.summands(fact)[1] if fact.op == "+" else ():
                 found.setdefault(part, []).append((fact, weight))
         return found
+
+
+def sure_facts(facts: Mapping[Term, Signs]) -> list[Fact]:
+    """What those that say `surely` give at one outcome."""
+    return [(term.args[0], signs) for term, signs in facts.items() if term.op == "surely" and signs == sg.POSITIVE]
 
 
 @cached
@@ -239,11 +253,15 @@ def _restated(term: Term, signs: Signs) -> tuple[Fact, ...]:
 
 
 class Goal(NamedTuple):
-    """At every point of `context`, `term` is defined and has one of `signs`."""
+    """At every point of `context`, `term` is defined and has one of `signs`. With means: at almost every outcome."""
 
     context: Context
     term: Term
     signs: Signs
+
+    @property
+    def uses_law(self) -> bool:
+        return self.term.uses_law or self.context.uses_law
 
     @property
     def is_evident(self) -> bool:
@@ -255,7 +273,7 @@ def goal(where: Context, term: Term, signs: Signs) -> Goal:
     """The same goal in a standard form: x ≥ 0 for −x ≤ 0, and a test for its truth value."""
     if signs == sg.POSITIVE and term.op == "cases" and {*term.args[1:]} == {ZERO, ONE}:
         return goal(where, term.args[0], term.data[0] if term.args[1] is ONE else sg.other(term.data[0]))
-    if term.op in ("all", "bounded"):
+    if term.op != "cases" and term.args and terms.is_truth(term):
         return Goal(where, term, signs & sg.NONNEGATIVE)
     if signs in (sg.NEGATIVE, sg.NONPOSITIVE):
         return Goal(where, -term, sg.opposite(signs))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from lemmata.checks.kernel import functions, terms
+from lemmata.checks.kernel import functions, outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Fact, Goal, absurdity, goal
 from lemmata.checks.kernel.support import cached
@@ -15,7 +15,7 @@ _NEEDING_NOTHING |= {"undefined", "lowest", "highest"}  # Which `defined_at` ref
 @cached
 def own_conditions(term: Term) -> list[Fact]:
     """What the outermost operation needs of its operands."""
-    if term.op in _NEEDING_NOTHING:
+    if term.op in _NEEDING_NOTHING or term.op in terms.OVER_OUTCOMES:
         return []
     match term.op:
         case "*":
@@ -61,6 +61,13 @@ def defined_at(where: Context, term: Term, values: Mapping[Term, Term]) -> tuple
             for guard, branch in ((part.data[0], yes), (sg.other(part.data[0]), no)):
                 if branch.op != "number" and here.signs(at(test)) & guard:
                     yield from visit(here.assume(at(test), guard), branch)
+        elif part.op in ("mean", "integrable"):
+            bar, body = part.args
+            yield from visit(here, bar)
+            if values or all(outcomes.integrable(body, own) not in here.facts for own in (bar, outcomes.NOTHING)):
+                yield from visit(outcomes.given(here, at(bar)), body)
+        elif part.op == "surely":
+            yield from visit(here.elsewhere, part.args[0])
         elif part.op in terms.BINDERS:
             for end, unbounded in zip(part.args, (terms.LOWEST, terms.HIGHEST)):
                 yield from () if end is unbounded else visit(here, end)

@@ -30,6 +30,8 @@ def simplified(where: Context, term: Term) -> Term:
         return _branches(where, term)
     if terms.is_truth(term) and where.signs(term) in (sg.NULL, sg.POSITIVE):
         return ZERO if where.signs(term) == sg.NULL else ONE
+    if term.op in terms.OVER_OUTCOMES:
+        return term
     if term.op in terms.BINDERS:
         inner, x, body = where.inside(term)
         ends = [end if term.op in terms.OVER_INDICES else simplified(where, end) for end in term.args[:2]]

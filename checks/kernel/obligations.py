@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+from lemmata.checks.kernel import laws, outcomes, terms, values, vectors
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms, values, vectors
 from lemmata.checks.kernel.context import Context, Goal, context, goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.reading import Reader
+from lemmata.checks.kernel.reading_means import without_labels
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import Value
@@ -32,6 +33,8 @@ class Obligations:
         self.fixed_sizes: dict[Term, Term] = {}
         self.well_posed: list[Goal] = []
         self.hypotheses: list[Term] = []
+        # The means that the hypotheses write, each with the goal that would show it to be finite.
+        self._finite: list[tuple[str, Goal]] = []
         # For each hypothesis, what was known of the recurrences when it was read.
         self._equations: list[list[Term]] = []
         self.variables: dict[str, Tensor] = {}
@@ -44,43 +47,57 @@ class Obligations:
     def goals(self, step: Expr) -> list[Goal]:
         """For one link of a chain, or one part of an `and`: that it is defined, and last the relation itself."""
         value = self._read.condition(step)
-        needed, where = self._needs(value)
+        needed, where, _ = self._needs(value)
         return [*self.well_posed, *needed, goal(where, value.holds, sg.POSITIVE)]
+
+    def taken_as_finite(self, step: Expr) -> list[tuple[str, Goal]]:
+        """The means that a link and the hypotheses write. Each goal, if shown, makes that assumption needless."""
+        return [*self._finite, *self._needs(self._read.condition(step))[2]]
 
     def all_goals(self) -> list[Goal]:
         return [each for step in self.statement.steps for each in self.goals(step)]
 
-    def inhabited(self, point: Mapping[Term, Term]) -> list[Goal]:
-        """Goals which show that a point is in the domain. It gives constants to variables and to entries."""
+    def inhabited(self, point: Mapping[Term, Term], law: laws.Law = ()) -> list[Goal]:
+        """Goals which show that a point is in the domain. It gives constants to variables and to entries.
+
+        Random variables are constant too, unless a `law` gives them values at each of its outcomes.
+        """
         found: list[Goal] = []
-        for name, value in point.items():
-            require(name.op in ("real", "integer", "entry", "integer entry"), "a point gives values to variables")
+        law = law or [(ONE, {name: value for name, value in point.items() if name.is_random})]
+        point = {name: value for name, value in point.items() if not name.is_random}
+        for name, value in [pair for own in (point, *[outcome for _, outcome in law]) for pair in own.items()]:
+            require(name.op in terms.LEAVES, "a point gives values to variables")
             require(all(subscript.op == "number" for subscript in name.args), "a subscript must be a number")
             require(terms.is_constant(value) and terms.is_integral(value) >= terms.is_integral(name), "a bad value")
             found += defined(context(), value)
         # The entries of a recurrence are not free to choose.
         fixed = {name for name in point if name.args and name.data[0] in self.statement.scope.definitions}
         point = {name: value for name, value in point.items() if name not in fixed} | self.fixed_sizes
+        is_known = not any(equation.is_random for own in self._equations for equation in own)
+        require(is_known, "no rule covers a hypothesis on a recurrence of random variables")
+        space = laws.FiniteSpace(law, lambda term: _at(point, term))
         for truth, equations in zip(self.hypotheses, self._equations):
-            where = context((_at(point, equation), sg.POSITIVE) for equation in equations)
-            found.append(goal(where, _at(point, truth), sg.POSITIVE))
-        return found
+            for outcome in range(len(law)):
+                where = context((space.value(equation, outcome), sg.POSITIVE) for equation in equations)
+                found.append(goal(where, space.value(truth, outcome), sg.POSITIVE))
+        return list(dict.fromkeys(found))
 
-    def _needs(self, value: Value) -> tuple[list[Goal], Context]:
+    def _needs(self, value: Value) -> tuple[list[Goal], Context, list[tuple[str, Goal]]]:
         # Equations have a solution only if their arrays have lengths, and may be assumed only where they are defined.
-        found, where = _in_turn(self.domain, self._read.everywhere)
+        found, where, finite = _in_turn(self.domain, self._read.everywhere)
         for equation in self._read.sequences.equations:
             found += defined(where, equation)
-            where = where.assume(equation, sg.POSITIVE)
-        own, where = _in_turn(where, value.needs)
-        return [*found, *own], where
+            where = outcomes.with_sure(where, equation)
+        own, where, more = _in_turn(where, value.needs)
+        return [*found, *own], where, [*finite, *more]
 
     def _assume(self, condition: Value) -> None:
-        found, where = self._needs(condition)
+        found, where, finite = self._needs(condition)
+        self._finite += finite
         self.well_posed += [*found, *defined(where, condition.holds)]
         self.hypotheses.append(condition.holds)
         self._equations.append([*self._read.sequences.equations])
-        self.domain = where.assume(condition.holds, sg.POSITIVE)
+        self.domain = outcomes.with_sure(where, condition.holds)
 
     def _declare(self, variable: Variable[Expr]) -> None:
         domain, indices = variable.domain, self._read.indices
@@ -91,9 +108,10 @@ class Obligations:
         name = variable.name
         if name == SHARED_SIZE:
             name = terms.fresh(map(terms.variable, self.statement.scope.variables), True, "K").data[0]
+        name = terms.RANDOM * variable.is_random + name
         integer = isinstance(domain, Interval) and domain.integer
         self.variables[variable.name] = x = _unknown(name, [size.finite for size in sizes], (), integer)
-        self._read.sequences.sizes += [x.finite] if isinstance(x, Value) and integer else []
+        self._read.sequences.sizes += [x.finite] if isinstance(x, Value) and integer and not variable.is_random else []
         if isinstance(domain, Interval):
             for end, closed, operator in ((domain.low, domain.low_closed, ">"), (domain.high, domain.high_closed, "<")):
                 bound = self._read(end)
@@ -135,14 +153,17 @@ def _at(point: Mapping[Term, Term], term: Term) -> Term:
     return term
 
 
-def _in_turn(where: Context, needs: Iterable[Term]) -> tuple[list[Goal], Context]:
-    """Each may rest on those before it."""
-    found = []
+def _in_turn(where: Context, needs: Iterable[Term]) -> tuple[list[Goal], Context, list[tuple[str, Goal]]]:
+    """Each may rest on those before it. That a mean is finite is assumed, and comes back apart with its text."""
+    found, finite = list[Goal](), list[tuple[str, Goal]]()
     for need in dict.fromkeys(needs):
-        found.append(own := goal(where, need, sg.POSITIVE))
+        texts, need = without_labels(need)
+        own = goal(where, need, sg.POSITIVE)
+        found += defined(where, need) if texts else [own]
+        finite += [(text, own) for text in texts]
         if not own.is_evident:
-            where = where.assume(need, sg.POSITIVE)
-    return found, where
+            where = outcomes.with_sure(where, need)
+    return found, where, finite
 
 
 def _unknown(name: str, sizes: list[Term], subscripts: Iterable[Term], integer: bool) -> Tensor:

@@ -64,8 +64,10 @@ class Box:
                 if possible & term.data[0] and possible & ~term.data[0]:
                     return self[yes].hull(self[no])
                 return self[yes if possible & term.data[0] else no]
-            case "all" | "bounded":
+            case "all" | "bounded" | "integrable" | "surely" | "independent" | "iid" | "chance":
                 return Interval(_ZERO, _ONE)
+            case "mean":  # The bounds are about this outcome only.
+                return Box({})[term.args[1]].hull(Interval(_ZERO, _ZERO))
             case "argmax":
                 return Interval(self[term.args[0]].low, self[term.args[1]].high)
             case "log":

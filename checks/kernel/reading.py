@@ -9,8 +9,8 @@ from itertools import count
 
 from flint import fmpq
 
+from lemmata.checks.kernel import reading_means, terms, values, vectors
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms, values, vectors
 from lemmata.checks.kernel.sequences import Line, Sequences
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
@@ -81,6 +81,8 @@ class Reader:
                 return self._cases(expr, (a, ex.ONE, b), frame)
             case ex.Cases(args):
                 return self._cases(expr, args, frame)
+            case ex.Mean() | ex.Chance() | ex.Independence():
+                return self._over_outcomes(expr, frame)
             case ex.Use():
                 return self._use(expr, frame)
             case ex.Bind(kind="array"):
@@ -127,6 +129,15 @@ class Reader:
             case ex.Recur(), _:
                 raise Rejected("no rule covers an indexed definition that is used whole, or has several subscripts")
         raise Rejected(f"no rule covers {getattr(expr, 'name', expr.text)}")
+
+    def _over_outcomes(self, expr: Expr, frame: _Frame) -> Tensor:
+        require(not frame.line, "no rule covers a mean in a line of a recurrence")
+        own: _Frame | None = frame
+        while own:  # m[J], for m[i] = E(X[i]) and a random J, is not E(X[J]).
+            is_random = any(value.finite.is_random for index, value in own.bound.items() if index in expr.bound)
+            require(not is_random, "no rule covers a mean whose subscript is random")
+            own = own.parent
+        return reading_means.read(expr, lambda part: self._value(part, frame))
 
     def _use(self, use: ex.Use, frame: _Frame) -> Tensor:
         result = [self._value(part, frame) for part in (*use.args, use.body)][-1]

@@ -12,6 +12,7 @@ from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.kernel.values import Value, both, select, test
 from lemmata.checks.kernel.vectors import Tensor, scalar
 from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.builtins import RANDOM_VARIABLE
 
 
 class Line(NamedTuple):
@@ -38,7 +39,7 @@ class Sequences:
         fixed = {line.subscripts[0].offset: line for line in sequence.lines if not line.indices}
         first, place = min([1, *fixed]), subscript.finite
         require(terms.is_integral(place), "a subscript is not evidently an integer")
-        found = Value(terms.entry(name, [place]), subscript.needs).needing(test(place - first, sg.NONNEGATIVE))
+        found = Value(_entry(sequence, place), subscript.needs).needing(test(place - first, sg.NONNEGATIVE))
         if inside and inside.sequence is sequence:
             return found.needing(test(inside.place - place, sg.POSITIVE))
         general = [line for line in sequence.lines if line.indices]
@@ -64,5 +65,9 @@ class Sequences:
         """What the right side needs at a subscript, and the equation that then holds."""
         bound = {index: Value(place - line.subscripts[0].offset) for index in line.indices.values()}
         value = scalar(self.read(line.body, bound, Line(sequence, place))).real()
-        equal = test(terms.entry(sequence.name, [place]) - value.finite, sg.NULL)
+        equal = test(_entry(sequence, place) - value.finite, sg.NULL)
         return value.needs, select(both(*value.needs), equal, ONE)
+
+
+def _entry(sequence: ex.Sequence, place: Term) -> Term:
+    return terms.entry(terms.RANDOM * (RANDOM_VARIABLE in sequence.uses) + sequence.name, [place])

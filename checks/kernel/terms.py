@@ -25,6 +25,11 @@ OVER_INDICES = ("total", "all", "argmax")
 # Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
 OVER_INTERVAL = ("bounded", "infimum")
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
+# What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
+OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed")
+# The name of a random variable or array starts with this.
+RANDOM = "~"
+LEAVES = ("real", "integer", "entry", "integer entry")
 LONGEST_UNROLLED = 200
 # Recursion through a cache uses the C stack, whose overflow ends the process.
 DEEPEST = 2_000
@@ -39,7 +44,7 @@ class Term:
     cases (signs,), with args (test, value if the test's sign is among those, value otherwise).
     """
 
-    __slots__ = ("__weakref__", "args", "data", "depth", "free", "height", "key", "op", "size")
+    __slots__ = ("__weakref__", "args", "data", "depth", "free", "height", "is_random", "key", "op", "size", "uses_law")
     op: str
     args: tuple[Term, ...]
     data: tuple[Any, ...]
@@ -48,6 +53,9 @@ class Term:
     height: int
     depth: int
     size: int
+    # Whether it may differ between outcomes, and whether it holds an operation of OVER_OUTCOMES.
+    is_random: bool
+    uses_law: bool
     # An order that is the same in every process.
     key: bytes
 
@@ -71,7 +79,7 @@ class Term:
 
 
 _TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
-by_key = attrgetter("key")
+by_key, _uses_law, _varies = attrgetter("key"), attrgetter("uses_law"), attrgetter("is_random")
 
 
 def _make(op: str, args: tuple[Term, ...] = (), data: tuple[Any, ...] = ()) -> Term:
@@ -87,10 +95,20 @@ def _make(op: str, args: tuple[Term, ...] = (), data: tuple[Any, ...] = ()) -> T
         term.size = 1 + sum([arg.size for arg in args])
         term.height = max([arg.height for arg in args], default=0)
         term.free = frozenset([term]) if op in ("real", "integer") else frozenset().union(*[arg.free for arg in args])
+        term.is_random = _is_random(op, args, data)
+        term.uses_law = op in OVER_OUTCOMES or any(map(_uses_law, args))
+        if op in OVER_OUTCOMES:
+            term.height = max(term.height, 1)
         if op in BINDERS:
             term.height = max(term.height, args[2].height + 1)
             term.free = args[0].free | args[1].free | (args[2].free - {_bound_variable(op, args[2])})
     return term
+
+
+def _is_random(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> bool:
+    if op in OVER_OUTCOMES:
+        return op in ("mean", "integrable", "chance") and bool(args[0].args)
+    return (op in LEAVES and data[0].startswith(RANDOM)) or any(map(_varies, args))
 
 
 def number(value: int | fmpz | fmpq) -> Term:
@@ -330,7 +348,7 @@ def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
     if term.op == "cases":
         return is_truth(term.args[1]) and is_truth(term.args[2])
-    return term in (ZERO, ONE) or term.op in ("all", "bounded")
+    return term in (ZERO, ONE) or term.op in ("all", "bounded", "integrable", "surely", "independent", "iid")
 
 
 @cached
@@ -356,6 +374,7 @@ def _bound_variable(op: str, body: Term) -> Term:
 def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
     """One of BINDERS. An end of an interval may be LOWEST or HIGHEST. A short range of indices is written out."""
     require(op in BINDERS and index.op == ("integer" if op in OVER_INDICES else "real"), "a malformed binder")
+    require(not index.is_random and (op in OVER_INDICES or not body.uses_law), "a binder cannot range over outcomes")
     if op in OVER_INDICES:
         require(is_integral(low) and is_integral(high), "the ends of a range must be integers")
         if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED:
@@ -371,6 +390,29 @@ def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
 
 # They stand only as the ends of an interval.
 LOWEST, HIGHEST = _make("lowest"), _make("highest")
+
+
+def over_outcomes(op: str, args: Iterable[Term], data: tuple[Any, ...] = ()) -> Term:
+    """One of OVER_OUTCOMES. The first operand of all but `surely`, `bar` and `observed` is a bar."""
+    args = tuple(args)
+    if op == "observed":
+        name, kind, rank = data
+        require(name.startswith(RANDOM) and kind in LEAVES and len(args) == 2 * (rank > 0), "a malformed observation")
+        require(
+            all(is_integral(end) and not end.is_random for end in args), "a subscript in a bar must be a fixed integer"
+        )
+        return _make(op, args, data)
+    if op == "bar":
+        require(all(arg.op == "observed" for arg in args), "a malformed bar")
+        spans = {arg: arg.args[1] - arg.args[0] if arg.args else ZERO for arg in args}
+        kept = [arg for arg, span in spans.items() if span.op != "number" or span.data[0] >= 0]
+        return _make(op, tuple(sorted(kept, key=by_key)), () if kept else data)
+    bars = {"mean": 1, "integrable": 1, "surely": 0, "chance": 1, "independent": len(args), "iid": len(args)}[op]
+    count = {"surely": 1, "chance": 1, "mean": 2, "integrable": 2}.get(op, max(2, len(args)))
+    require([arg.op == "bar" for arg in args] == [True] * bars + [False] * (count - bars), f"a malformed {op}")
+    if op in ("mean", "integrable", "surely") and not (body := args[-1]).is_random:
+        return {"mean": body, "integrable": ONE, "surely": cases(body, sg.POSITIVE, ONE, ZERO)}[op]
+    return ONE if op == "chance" and not args[0].args else _make(op, args)
 
 
 def _unrolled(op: str, places: list[Term], values: list[Term]) -> Term:
@@ -419,13 +461,13 @@ def rebuilt(term: Term, args: list[Term]) -> Term:
             return cases(args[0], term.data[0], args[1], args[2])
         case "entry" | "integer entry":
             return entry(term.data[0], args, term.op != "entry")
-    if term.op in BINDERS:
+    if term.op in BINDERS or term.op in OVER_OUTCOMES:
         raise Rejected("a binder must be opened")
     return function(term.op, *args) if args else term
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Replace variables, or any other subterms, all at once."""
+    """Replace variables, or any other subterms, all at once. Nothing random is replaced in a mean, or put into one."""
     done = dict(values)
     taken = frozenset().union(*[part.free for part in (*values, *values.values())])
     needed = [key.free for key in values]
@@ -435,7 +477,9 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
             return done[part]
         if not part.args or not any(free <= part.free for free in needed):
             return part
-        if part.op in BINDERS:
+        if part.op in OVER_OUTCOMES:
+            done[part] = _substituted_at_all_outcomes(part, values)
+        elif part.op in BINDERS:
             index, body = opened(part, taken)
             done[part] = binder(part.op, index, visit(part.args[0]), visit(part.args[1]), visit(body))
         else:
@@ -446,14 +490,21 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
+def _substituted_at_all_outcomes(term: Term, values: Mapping[Term, Term]) -> Term:
+    fixed = {key: value for key, value in values.items() if not key.is_random and not value.is_random}
+    require(all(key.op not in ("bar", "observed") for key in values), "a bar is no number")
+    require(term.free.isdisjoint(values.keys() - fixed.keys()), "a random value cannot be put into a mean")
+    return over_outcomes(term.op, [substitute(arg, fixed) for arg in term.args], term.data)
+
+
 @cached
 def subterms(term: Term) -> tuple[Term, ...]:
-    """Each once, operands first. The bodies of binders are not entered."""
+    """Each once, operands first. The bodies of binders and means are not entered."""
     found: dict[Term, None] = {}
 
     def visit(part: Term) -> None:
         if part not in found:
-            for arg in part.args[:2] if part.op in BINDERS else part.args:
+            for arg in () if part.op in OVER_OUTCOMES else part.args[:2] if part.op in BINDERS else part.args:
                 visit(arg)
             found[part] = None
 

@@ -87,8 +87,14 @@ def _joined(*groups: Iterable[Term]) -> tuple[Term, ...]:
 def chosen(condition: Value, yes: Value, no: Value) -> Value:
     truth = condition.holds
     finite, plus, minus = [select(truth, a, b) for a, b in zip((yes[0], *yes[2:]), (no[0], *no[2:]))]
-    needs = [select(truth, need, ONE) for need in yes.needs] + [select(truth, ONE, need) for need in no.needs]
+    needs = [_if(truth, need, ONE) for need in yes.needs] + [_if(truth, ONE, need) for need in no.needs]
     return Value(finite, _joined(condition.needs, needs), plus, minus)
+
+
+def _if(truth: Term, yes: Term, no: Term) -> Term:
+    """A mean must exist, and is taken to be finite, at whichever outcomes it is read."""
+    need = no if yes is ONE else yes
+    return need if truth.is_random and need.uses_law and not need.is_random else select(truth, yes, no)
 
 
 def compared(operator: str, a: Value, b: Value) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 
@@ -18,7 +18,20 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.exact.terms import fraction
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Operation, Relation, Solve, number
+from lemmata.numerics.formulas.tree import (
+    Array,
+    Call,
+    Grouped,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Relation,
+    Slice,
+    Solve,
+    number,
+)
 
 # Nodes in a term. A longer one is no use to a reader.
 _LARGEST = 600
@@ -65,9 +78,9 @@ def formula(term: Term) -> Node:
         case "number":
             return number(fraction(term.data[0]))
         case "real" | "integer":
-            return Name(term.data[0])
+            return _name(term)
         case "entry" | "integer entry":
-            return Index((Name(term.data[0]), *map(formula, term.args)))
+            return Index((_name(term), *map(formula, term.args)))
         case "lowest":
             return Operation((Name("inf"),), "neg")
         case "+":
@@ -78,6 +91,8 @@ def formula(term: Term) -> Node:
             return _cases(term)
         case "lambertw0" | "lambertw-1":
             return Call((formula(term.args[0]), number(int(term.op.removeprefix("lambertw")))), "lambertw")
+    if term.op in terms.OVER_OUTCOMES:
+        return _over_outcomes(term)
     if term.op in terms.BINDERS:
         x, body = terms.opened(term)
         inner = relation(body, sg.POSITIVE) if term.op == "all" else formula(body)
@@ -87,6 +102,36 @@ def formula(term: Term) -> Node:
         least = Solve(args, x.data[0], "infimum")
         return least if term.op == "infimum" else Relation((least, formula(terms.LOWEST)), (">",))
     return Name(_NAMES[term.op]) if term.op in _NAMES else Call(tuple(map(formula, term.args)), term.op)
+
+
+def _name(leaf: Term) -> Node:
+    return Name(leaf.data[0].removeprefix(terms.RANDOM))
+
+
+def _over_outcomes(term: Term) -> Node:
+    if term.op == "surely":
+        return relation(term.args[0], sg.POSITIVE)
+    if term.op == "observed":
+        ends = tuple(map(formula, dict.fromkeys(term.args)))
+        return Index((_name(term), Slice(ends) if len(ends) == 2 else ends[0])) if ends else _name(term)
+    if term.op == "bar":
+        return Array(tuple(map(formula, term.args)) or (Name("nothing"),))
+    given, *rest = term.args
+    if term.op == "chance":
+        return _call("p", [given.args], ())
+    if term.op in ("independent", "iid"):
+        return _call(term.op, [group.args for group in rest], given.args)
+    (body,) = rest
+    if term.op == "integrable":
+        return Relation((_call("E", [[Call((formula(body),), "abs")]], given.args), Name("inf")), ("<",))
+    is_event = terms.is_truth(body)
+    return _call("P" if is_event else "E", [[relation(body, sg.POSITIVE) if is_event else body]], given.args)
+
+
+def _call(name: str, groups: Sequence[Sequence[Term | Node]], given: Sequence[Term]) -> Node:
+    parts = [part for group in (*groups, given) for part in group]
+    args = tuple(formula(part) if isinstance(part, Term) else part for part in parts) or (Name("nothing"),)
+    return Grouped(args, name, tuple(map(len, groups))) if given or len(groups) > 1 else Call(args, name)
 
 
 def _reading_order(term: Term) -> tuple[bool, int, str]:
@@ -142,6 +187,8 @@ def _cases(term: Term) -> Node:
             size = Call((formula(yes),), "abs")
             return size if scale > 0 else Operation((size,), "neg")
         return Call((formula(yes), formula(no)), "max" if scale > 0 else "min")
+    if {yes, no} == {ZERO, ONE} and test.is_random:
+        return Call((relation(term, sg.POSITIVE),), "indicator")
     return Call((relation(test, signs), formula(yes), formula(no)), "cases")
 
 

@@ -14,7 +14,6 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import Step, left_to_show
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover import methods
 from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, is_over_reals
 from lemmata.checks.prover.sampling import plausible
 from lemmata.numerics.effort import METER
@@ -29,8 +28,9 @@ _WORK, _GROWTH = 120_000, 2.2
 
 
 @cache
-def _methods() -> list[Any]:
-    modules = [import_module(f"{methods.__name__}.{module.name}") for module in iter_modules(methods.__path__)]
+def _methods(for_means: bool) -> list[Any]:
+    package = import_module("lemmata.checks.prover.mean_methods" if for_means else "lemmata.checks.prover.methods")
+    modules = [import_module(f"{package.__name__}.{module.name}") for module in iter_modules(package.__path__)]
     return sorted(modules, key=lambda method: method.RANK)
 
 
@@ -114,7 +114,7 @@ class ProofSearch:
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """The free ones as they are found, and then the others by cost."""
         later = []
-        for method in _methods():
+        for method in _methods(goal.uses_law):
             with suppress(*_MISFITS):
                 for move in method.moves(
                     goal, Progress(allowance, self.proved_about, partial(self.solve, allowance=allowance))

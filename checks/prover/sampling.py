@@ -197,6 +197,8 @@ def _between(start: tuple[arb, bool], stop: tuple[arb, bool], u: float, kind: fl
 @cached
 def seen(where: Context, term: Term) -> Signs:
     """The signs that the term was seen to take. NULL alone means no other; NEVER, that nothing could be evaluated."""
+    if where.uses_law or term.uses_law:
+        return sg.NEVER
     if not (is_sampled(where) and is_scalar(term)):
         small = written_out(where, term)
         return seen(*small) if small else sg.NEVER

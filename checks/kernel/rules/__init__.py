@@ -8,12 +8,19 @@ from typing import Any, NamedTuple
 
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import defined
-from lemmata.checks.kernel.rules import algebra, calculus, indices, infima, logic
+from lemmata.checks.kernel.rules import algebra, calculus, independence, indices, infima, logic, means, naming
 from lemmata.checks.kernel.rules.shape import Premises
+from lemmata.checks.kernel.support import require
+from lemmata.checks.kernel.terms import Term
 
 RULES: dict[str, Callable[..., Premises]] = {
-    rule.__name__: rule for module in (logic, algebra, calculus, indices, infima) for rule in module.RULES
+    rule.__name__: rule
+    for module in (logic, algebra, calculus, indices, infima, means, independence, naming)
+    for rule in module.RULES
 }
+
+# A fact about means may fail on a null set for each value of a real variable, and those can add up to everything.
+_MOVING_A_REAL = {rule.__name__ for module in (calculus, infima) for rule in module.RULES}
 
 
 class Step(NamedTuple):
@@ -24,6 +31,9 @@ class Step(NamedTuple):
 
 def premises(step: Step) -> Premises:
     """The goals that carry the argument, and the conditions on the side."""
+    if step.rule in _MOVING_A_REAL:
+        written = [value for value in step.arguments.values() if isinstance(value, Term)]
+        require(not (step.goal.uses_law or any(term.uses_law for term in written)), "this rule is not for means")
     main, side = RULES[step.rule](step.goal, **step.arguments)
     return Premises(main, [*defined(step.goal.context, step.goal.term), *side])
 

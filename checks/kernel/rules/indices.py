@@ -94,6 +94,8 @@ def induction(target: Goal, n: Term, start: Term) -> Premises:
     """From `start` upwards in steps of 1, for an integer or a real. The hypotheses must pass from n to n − 1."""
     where = target.context
     require(n.op in ("integer", "real") and n not in start.free, "induction is on a variable, from a fixed start")
+    is_counting = n.op == "integer" and not n.is_random
+    require(is_counting or not (target.uses_law or start.uses_law), "with means, induction is on a fixed integer")
     first, later = [where.assume(n - start - 1, signs) for signs in (sg.NEGATIVE, sg.NONNEGATIVE)]
     assumed = later.assume(terms.substitute(target.term, {n: n - 1}), target.signs)
     side = [*defined(where, start), goal(where, n - start, sg.NONNEGATIVE), *meets(later, where, {n: n - 1})]

@@ -46,6 +46,8 @@ def instance(target: Goal, general: Goal, values: Mapping[Term, Term]) -> Premis
     """A more general goal, at values of its variables that meet its hypotheses. Other variables keep theirs."""
     where = target.context
     require(sg.within(general.signs, target.signs), "the general goal is too weak")
+    is_random = any(term.is_random for pair in values.items() for term in pair)
+    require(not (general.uses_law and is_random), "a goal about means has instances only at values that are not random")
     require(same(where, target.term, terms.substitute(general.term, values)), "the goal is not that instance")
     return Premises([general], meets(where, general.context, values))
 
