@@ -114,11 +114,11 @@ class ProofSearch:
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """The free ones as they are found, and then the others by cost."""
         later = []
+        solvers = [partial(self.solve, allowance=own) for own in (allowance, 0)]
+        progress = Progress(allowance, self.proved_about, *solvers)
         for method in _methods(goal.uses_law):
             with suppress(*_MISFITS):
-                for move in method.moves(
-                    goal, Progress(allowance, self.proved_about, partial(self.solve, allowance=allowance))
-                ):
+                for move in method.moves(goal, progress):
                     if move.cost > allowance or (move.once is not None and move.once in self._under_way):
                         continue
                     if move.cost:

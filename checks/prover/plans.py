@@ -42,6 +42,7 @@ class Progress(NamedTuple):
     allowance: int
     proved_about: Mapping[Term, Sequence[Goal]]
     solves: Callable[[Goal], bool]
+    solves_at_once: Callable[[Goal], bool]
 
 
 class Plan:
@@ -58,6 +59,11 @@ class Plan:
         self.steps[goal] = step, needs
         self.easier.update(set(needs) - set(main))
         return list(main)
+
+    def extend(self, other: Plan) -> None:
+        """With the steps that several moves begin with."""
+        self.steps |= other.steps
+        self.easier |= other.easier
 
     def take(self, goal: Goal, rule: str, **arguments: Any) -> None:
         """A step with no premises that the method has in effect just checked, so that it is not done twice."""

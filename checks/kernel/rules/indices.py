@@ -80,6 +80,14 @@ def termwise(
     return Premises([goal(where.with_index(index, low, high), body(index), signs)], side)
 
 
+def others(target: Goal, totals: Sequence[Term], weights: Sequence[Term], apart: Term) -> Premises:
+    """The term is a sum less its term at one index, and each of the other terms is 0."""
+    (each,), side = termwise(target, totals, weights, terms.ZERO, [apart], sg.NULL)
+    taken = target.context.free.union(*[term.free for term in (*totals, *weights, apart)])
+    index = terms.fresh(taken, integer=True)
+    return Premises([each._replace(context=each.context.assume(index - apart, sg.NONZERO))], side)
+
+
 def peel(target: Goal, total: Term) -> Premises:
     """A sum is its last term plus the sum of the others."""
     require(total.op == "total", "that is not a sum")
@@ -102,4 +110,4 @@ def induction(target: Goal, n: Term, start: Term) -> Premises:
     return Premises([target._replace(context=first), target._replace(context=assumed)], side)
 
 
-RULES = (every, exception, specialise, greatest, termwise, peel, induction)
+RULES = (every, exception, specialise, greatest, termwise, others, peel, induction)

@@ -307,7 +307,7 @@ def _all_premises(target, rule, arguments):
     return [own for group in premises(Step(target, rule, arguments)) for own in group]
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", INSTANCES)
 def test_a_goal_that_fails_has_a_premise_that_fails(rule, rng):
     outcomes, points = Counter(), _points(rng, 16)
     for _ in range(100):

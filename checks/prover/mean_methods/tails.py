@@ -1,0 +1,118 @@
+"""Bound a probability, or the mean of an exponential of a sum, by a moment that the claim does not write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.normal import normal, simplified
+from lemmata.checks.kernel.outcomes import is_fixed_by, mean
+from lemmata.checks.kernel.polynomials import monomials
+from lemmata.checks.kernel.support import require
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.means.events import Event, event_in, upper_bound
+from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
+from lemmata.checks.prover.means.parts import in_order, marked, means, slope
+from lemmata.checks.prover.means.products import as_one_sum, exponent_of, with_product, with_value_of_sum
+from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
+from lemmata.checks.prover.plans import Move, Plan, Progress
+from lemmata.checks.prover.sums import totals
+
+NAME, RANK = "exponential moments", 25
+
+
+class _Tail(NamedTuple):
+    """`target` is to be at most `bound`. Its body is at most bound·weight·exp(exponent + rest)."""
+
+    target: Term
+    bound: Term
+    exponent: Term
+    rest: Term
+
+
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
+    for target in in_order(means(goal.term))[::-1] if goal.signs == sg.NONNEGATIVE else ():
+        if (bound := upper_bound(goal, target)) is None:
+            continue
+        where, (known, body) = goal.context, target.args
+        weight, exponent = exponent_of(body)
+        if any(total.is_random for total in totals(exponent)) and is_fixed_by(where, weight, known):
+            yield from _by_product(goal, _Tail(target, bound, exponent, simplified(where, terms.log(weight / bound))))
+        elif event := event_in(body):
+            yield from _of_an_event(goal, target, bound, event)
+
+
+def _of_an_event(goal: Goal, target: Term, bound: Term, event: Event) -> Iterator[Move]:
+    where, known = goal.context, target.args[0]
+    for cap in _caps(where, event.weight, known):
+        decay = simplified(where, terms.log(cap / bound))
+        for rate in _rates(goal, event.excess, decay, known):
+            if any(total.is_random for total in totals(event.excess)):
+                yield from _by_product(goal, _Tail(target, bound, rate * event.excess, decay))
+            else:
+                yield Move(partial(_by_moment, goal, target, bound, cap * terms.exp(rate * event.excess)), 1, once=NAME)
+    if not event.weight.is_random:
+        for moment in _powers(goal, event.excess, known):
+            yield Move(partial(_by_moment, goal, target, bound, moment * event.weight), 1, once=NAME)
+
+
+def _caps(where: Context, weight: Term, known: Term) -> list[Term]:
+    if is_fixed_by(where, weight, known):
+        return [weight]
+    return [ONE] if terms.is_truth(weight) else [end for end, side in ends_of(where, weight, known) if side > 0][:1]
+
+
+def _rates(goal: Goal, excess: Term, decay: Term, known: Term) -> list[Term]:
+    """If exp(−decay) is the best Chernoff bound, its rate is the slope of the decay by the level. Else a chord's."""
+    where = goal.context
+    shared = [x for x in in_order(decay.free & excess.free) if x.op == "real" and not x.is_random]
+    guesses = [-slope(decay, x) / slope(excess, x) for x in shared if slope(excess, x) is not ZERO]
+    level = -terms.added(
+        part for part in monomials(excess) if not part.is_random and not part.uses_law and part.free & decay.free
+    )
+    guesses += [decay * 2 / level, decay / level] if level is not ZERO else []
+    rates = dict.fromkeys(normal(where, guess) for guess in guesses)
+    usable = [rate for rate in rates if rate not in (ZERO, terms.UNDEFINED) and is_fixed_by(where, rate, known)]
+    return [rate for rate in usable if seems_true(Goal(where, rate, sg.NONNEGATIVE))]
+
+
+def _powers(goal: Goal, excess: Term, known: Term) -> Iterator[Term]:
+    """What is at least 1 in the event, by the second moment or the first."""
+    where = goal.context
+    level = -terms.added(part for part in monomials(excess) if is_fixed_by(where, part, known) and not part.uses_law)
+    for own in dict.fromkeys([level, *[-part for part in monomials(-level)]]):
+        if own is not ZERO and seems_true(Goal(where, own, sg.POSITIVE)):
+            size = excess + own
+            scale, parts = terms.factors(size)
+            is_size = (
+                len(parts) == 1 and parts[0][0].op == "cases" and parts[0][0].args[1] + parts[0][0].args[2] is ZERO
+            )
+            yield ((parts[0][0].args[1] * scale if is_size else size) / own) ** 2
+            if everywhere(where, known, size).shows(size, sg.NONNEGATIVE):
+                yield size / own
+
+
+def _by_moment(goal: Goal, target: Term, bound: Term, larger: Term, plan: Plan) -> None:
+    known, body = target.args
+    gap, _ = bounding(plan, where_defined(plan, goal, larger), target, mean(larger, known), 1)
+    require(seems_true(averaged(plan, gap, known, marked(larger) - marked(body))), "it is not larger")
+
+
+def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
+    for way in as_one_sum(goal.context, tail.exponent, tail.rest):
+        yield Move(partial(_multiply, goal, tail, *way), once=NAME)
+
+
+def _multiply(goal: Goal, tail: _Tail, total: Term, weights: dict[Term, Term], share: Term, plan: Plan) -> None:
+    known, body = tail.target.args
+    goal = where_defined(plan, with_bounds(plan, goal), *weights.values(), share, tail.bound)
+    gap, _ = bounding(plan, goal, tail.target, tail.bound, 1)
+    gap, product = with_product(plan, gap, known, ONE, total), terms.exp(total)
+    form = tail.bound * marked(product) - marked(body)
+    parts = [tail.bound * (ONE - mean(product, known)), tail.bound * mean(product, known) - tail.target]
+    pointwise = averaged(plan, plan.apply(gap, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[1], known, form)
+    with_value_of_sum(plan, pointwise, total, weights, share)

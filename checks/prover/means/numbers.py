@@ -1,0 +1,200 @@
+"""A goal about means as one about numbers, with what is plainly known of those means."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lemmata.checks.kernel import outcomes, terms, values
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.boundedness import is_bounded
+from lemmata.checks.kernel.context import Context, Fact, Goal, context
+from lemmata.checks.kernel.rules.naming import leaves, names_of
+from lemmata.checks.kernel.support import Rejected, cached
+from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.prover.means.parts import (
+    all_parts,
+    hypotheses,
+    in_order,
+    is_open,
+    is_random_leaf,
+    marked,
+    means,
+    opened,
+    random_names,
+)
+from lemmata.checks.prover.means.steps import averaged, by_average, finite, learn, lemma
+from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.sampling import plausible
+from lemmata.checks.prover.solving import linear_parts
+from lemmata.checks.prover.sums import lies_in, span_of
+from lemmata.numerics.exact.balls import exact_rational
+
+_LETTERS = {"mean": "m", "chance": "p"}
+
+
+def as_numbers(plan: Plan, goal: Goal) -> Goal:
+    goal = with_nulls(plan, with_bounds(plan, specialised(plan, goal)))
+    return plan.apply(goal, "name", meanings=_meanings(goal))[0] if goal.uses_law else goal
+
+
+@cached
+def seems_true(goal: Goal) -> bool:
+    """False only if it was seen to fail with each mean as a number that the hypotheses allow."""
+    with suppress(Rejected):
+        return plausible(_without_equations(as_numbers(Plan(), goal)))
+    return True
+
+
+def _without_equations(goal: Goal) -> Goal:
+    """No sample would meet them."""
+    for fact, signs in goal.context.facts.items():
+        for x in in_order(fact.free) if signs == sg.NULL and not fact.height else ():
+            if x.op == "real" and (parts := linear_parts(fact, x)) and goal.context.shows(parts[0], sg.NONZERO):
+                value = {x: -parts[1] / parts[0]}
+                facts = [
+                    (terms.substitute(term, value), own) for term, own in goal.context.facts.items() if term is not fact
+                ]
+                return _without_equations(Goal(context(facts), terms.substitute(goal.term, value), goal.signs))
+    return goal
+
+
+def specialised(plan: Plan, goal: Goal, *also: Term) -> Goal:
+    """With the hypotheses about whole ranges at each subscript that occurs, inside means too."""
+    parts = [part for whole in (goal.term, *also, *hypotheses(goal.context)) for part in all_parts(whole)]
+    entries = [part for part in parts if "entry" in part.op and not is_open(part)]
+    ranges = in_order(fact for fact in goal.context.facts if fact.op == "all" or _is_sure_of_all(fact))
+    for index in in_order(entry.args[0] for entry in entries if not entry.args[0].is_random):
+        for low, high in dict.fromkeys(span_of(fact if fact.op == "all" else fact.args[0]) for fact in ranges):
+            if lies_in(goal.context, index, (low, high)):
+                goal = learn(plan, goal, "specialise", index=index, low=low, high=high)
+    return goal
+
+
+def _is_sure_of_all(fact: Term) -> bool:
+    return fact.op == "surely" and fact.args[0].op == "all"
+
+
+def everywhere(where: Context, known: Term, body: Term) -> Context:
+    """What holds at the outcomes that a mean runs over, at the subscripts in its body too."""
+    return specialised(Plan(), Goal(outcomes.given(where, known), body, sg.ANY)).context
+
+
+def ends_of(where: Context, x: Term, known: Term) -> Iterator[tuple[Term, int]]:
+    """What the hypotheses put x below (1) or above (−1) at every outcome, as far as the bar fixes it."""
+    for fact, signs in everywhere(where, known, x).facts.items():
+        if (weight := dict(terms.summands(fact)[1]).get(x)) and signs != sg.NONZERO:
+            end = x - fact * (1 / weight)
+            if outcomes.is_fixed_by(where, end, known):
+                possible = sg.of_product(signs, sg.sign_of(weight))
+                yield from [
+                    (end, side) for side, banned in ((1, sg.POSITIVE), (-1, sg.NEGATIVE)) if not possible & banned
+                ]
+
+
+def is_plainly_finite(where: Context, mean: Term) -> bool:
+    known, body = mean.args
+    return finite(where, body, known).is_evident or is_bounded(everywhere(where, known, body), body, known)
+
+
+def _bounds(where: Context, mean: Term) -> list[Fact]:
+    """What a mean inherits from its body."""
+    (known, body), found = mean.args, list[Fact]()
+    if is_plainly_finite(where, mean):
+        inner = everywhere(where, known, body)
+        ends = [*ends_of(where, body, known)] if is_random_leaf(body) else []
+        box = inner.box[body]
+        for end, side in ((box.high, 1), (box.low, -1)):
+            if end.is_finite() and (value := exact_rational(end)).height_bits() < 20:
+                ends.append((terms.number(value), side))
+        for end, side in dict.fromkeys([*ends, (ZERO, 1), (ZERO, -1)]):
+            if inner.signs((end - body) * side) in (sg.POSITIVE, sg.NONNEGATIVE, sg.NULL):
+                found.append(((end - mean) * side, inner.signs((end - body) * side) | sg.POSITIVE))
+    return found
+
+
+def relevant_means(goal: Goal) -> list[Term]:
+    names = random_names(goal.term)
+    linked = [
+        fact
+        for fact in hypotheses(goal.context)
+        if random_names(fact) & names or fact.free & goal.term.free or not names
+    ]
+    return means(goal.term, *linked)
+
+
+def with_bounds(plan: Plan, goal: Goal) -> Goal:
+    present = relevant_means(goal)
+    for mean in present:
+        known, body = mean.args
+        for term, signs in [*_bounds(goal.context, mean), (mean, goal.context.signs(mean))]:
+            if goal.context.shows(term, signs) or term is goal.term:
+                goal = plan.have(goal, term, signs) if goal.context.shows(term, signs) else goal
+            else:
+                goal = by_average(plan, goal, known, opened(term, known), signs)[1]
+        square = outcomes.mean(body**2, known)
+        if square in present and not goal.context.shows(square - mean**2, sg.NONNEGATIVE):
+            if is_plainly_finite(goal.context, mean) and is_plainly_finite(goal.context, square):
+                form = marked(body**2) - mean * marked(body) * 2 + mean**2
+                goal = by_average(plan, goal, known, form, sg.NONNEGATIVE)[1]
+    for total in [part for part in terms.subterms(goal.term) if part.op == "total" and part.uses_law]:
+        goal = _with_bounds_of_terms(plan, goal, total)
+    return goal
+
+
+def _with_bounds_of_terms(plan: Plan, goal: Goal, total: Term) -> Goal:
+    inner, index, body = goal.context.inside(total, goal.term.free)
+    for mean in [mean for mean in means(body) if index in mean.free]:
+        for term, signs in _bounds(inner, mean):
+            truth = terms.binder("all", index, *span_of(total), values.test(term, signs))
+            fact, rest = lemma(plan, goal, truth, sg.POSITIVE)
+            if rest != goal and not fact.is_evident:
+                (each,) = plan.apply(fact, "every")
+                averaged(plan, each, mean.args[0], opened(each.term, means(each.term)[0].args[0]))
+            goal = rest
+    return goal
+
+
+def with_nulls(plan: Plan, goal: Goal) -> Goal:
+    """Where a mean may be 0 and the goal reads its body, so is that."""
+    where = goal.context
+    read = frozenset().union(*[random_names(fact) for fact in (goal.term, *where.facts) if fact.is_random])
+    for mean in means(goal.term, *where.facts) if read else ():
+        known, body = mean.args
+        matters = where.shows(mean, sg.NULL) or (mean.is_random and where.signs(mean) & sg.NULL)
+        if matters and random_names(body) & read and everywhere(where, known, body).shows(body, sg.NONNEGATIVE):
+            is_read = any(x.data[0] in random_names(body) for x in _read_directly(goal))
+            if is_read and is_plainly_finite(where, mean):
+                goal = learn(plan, goal, "null", body=body, known=known)
+    return goal
+
+
+def _read_directly(goal: Goal) -> list[Term]:
+    guards = [
+        fact
+        for fact in goal.context.facts
+        if outcomes.surely(values.test(fact, goal.context.facts[fact])) not in goal.context.facts
+    ]
+    return [part for whole in (goal.term, *guards) for part in terms.subterms(whole) if is_random_leaf(part)]
+
+
+def _meanings(goal: Goal) -> dict[Term, Term]:
+    """A name for each mean, and an array for those that stand under a sum."""
+    wholes = [goal.term, *[fact for fact in goal.context.facts if fact.op != "all"]]
+    taken = {terms.variable(leaf.data[0]) for whole in (goal.term, *goal.context.facts) for leaf in leaves(whole)}
+    found: dict[Term, Term] = {}
+
+    def visit(whole: Term, indices: tuple[Term, ...], is_wanted: bool) -> None:
+        for part in terms.subterms(whole):
+            own = [index for index in indices if index in part.free]
+            if part.op in _LETTERS and bool(own) == is_wanted and not any(names_of(part, found)):
+                taken.add(name := terms.fresh(taken, False, _LETTERS[part.op]))
+                found[terms.entry(name.data[0], own) if own else name] = part
+            elif part.op in terms.BINDERS and part.uses_law:
+                index, body = terms.opened(part, goal.context.free | goal.term.free | frozenset(indices))
+                visit(body, (*indices, index), is_wanted)
+
+    for is_indexed in (True, False):
+        for whole in wholes:
+            visit(whole, (), is_indexed)
+    return found

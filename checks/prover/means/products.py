@@ -1,0 +1,153 @@
+"""The mean of a product of any length, each of whose factors has a mean of at most 1 given those before it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from lemmata.checks.kernel import outcomes, terms, values
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.outcomes import integrable, joined, mean
+from lemmata.checks.kernel.polynomials import expanded, factored
+from lemmata.checks.kernel.support import require
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.means.parts import hypotheses, independences, marked, means, random_names, reads
+from lemmata.checks.prover.means.steps import averaged, by_average, coefficient, learn, lemma
+from lemmata.checks.prover.plans import Plan, new_variable
+from lemmata.checks.prover.sums import span_of, totals
+
+
+def as_one_sum(where: Context, exponent: Term, rest: Term = ZERO) -> Iterator[tuple[Term, dict[Term, Term], Term]]:
+    """Ways to write exponent + rest as one sum: that sum, the weights of the sums in it, and the share of each term.
+
+    What is in no sum is spread in proportion to the terms of a sum that it holds, or else evenly.
+    """
+    varying = [total for total in totals(exponent) if total.is_random]
+    require(varying, "no sum is random")
+    span = span_of(varying[0])
+    alike = [total for total in totals(exponent) if span_of(total) == span]
+    weights = {
+        total: rate
+        for total in alike
+        if (rate := coefficient(exponent, total)) is not None and not (rate.is_random and totals(rate))
+    }
+    weights = {
+        total: factored(rate)
+        for total, rate in weights.items()
+        if total.is_random or not set(totals(rate)) & set(varying)
+    }
+    require(all(total in weights for total in varying), "the exponent is not linear in its sums")
+    left = factored(exponent + rest - terms.added(total * weight for total, weight in weights.items()))
+    index = terms.fresh(where.free | exponent.free | rest.free, integer=True)
+    for carrier in [*[total for total in totals(left) if span_of(total) == span], None]:
+        own = weights | ({carrier: factored(weights.get(carrier, ZERO) + left / carrier)} if carrier else {})
+        share = ZERO if carrier else factored(left / (span[1] - span[0] + 1))
+        body = share + terms.added(weight * terms.body_at(total, index) for total, weight in own.items())
+        yield terms.binder("total", index, *span, body), own, share
+
+
+def with_value_of_sum(plan: Plan, goal: Goal, whole: Term, weights: Mapping[Term, Term], share: Term) -> Goal:
+    """With the sum that `as_one_sum` gave written in its parts again."""
+    low, high = span_of(whole)
+    value = share * (high - low + 1) + terms.added(total * weight for total, weight in weights.items())
+    if value is whole:
+        return goal
+    equation, goal = plan.apply(goal, "replace", old=whole, new=value, in_hypotheses=False)
+    opposite = [-weight for weight in weights.values()]
+    plan.apply(
+        equation, "termwise", totals=[whole, *weights], weights=[ONE, *opposite], share=-share, apart=[], signs=sg.NULL
+    )
+    return goal
+
+
+def with_product(plan: Plan, goal: Goal, known: Term, weight: Term, total: Term, signs: int = sg.NONNEGATIVE) -> Goal:
+    """With the facts that E(weight·exp(total) | known) is finite, and that E(weight | known) minus it has these signs."""
+    (low, high), k = span_of(total), new_variable(goal, "k", (*total.free, *weight.free), integer=True)
+    index, body = terms.opened(total, frozenset([k]))
+
+    def product_to(end: Term) -> Term:
+        return weight * terms.exp(terms.binder("total", index, low, end, body))
+
+    def claim(end: Term) -> Term:
+        gap = mean(weight, known) - mean(product_to(end), known)
+        return values.both(integrable(product_to(end), known), values.test(gap, signs))
+
+    goal = plan.have(goal, integrable(weight, known), sg.POSITIVE)
+    whole, rest = lemma(plan, goal, claim(high), sg.POSITIVE)
+    if rest == goal:
+        return goal
+    general = Goal(
+        goal.context.assume(k - low + 1, sg.NONNEGATIVE).assume(high - k, sg.NONNEGATIVE), claim(k), sg.POSITIVE
+    )
+    plan.apply(whole, "instance", general=general, values={k: high})
+    first, later = plan.apply(general, "induction", n=k, start=low - 1)
+    plan.apply(first, "replace", old=k, new=low - 1, in_hypotheses=False)
+    later = learn(plan, later, "specialise", index=k, low=low, high=high)
+    factor = terms.exp(terms.body_at(total, k))
+    past = _past(later.context, known, weight, factor, k, low)
+    _step(
+        plan,
+        later,
+        known,
+        past,
+        (product_to(k - 1), factor, product_to(k)),
+        terms.binder("total", index, low, k, body),
+        signs,
+    )
+    return rest
+
+
+def _past(where: Context, known: Term, weight: Term, factor: Term, k: Term, low: Term) -> Term:
+    """A bar that fixes the weight and the earlier factors: as a hypothesis has it, if one does."""
+    names, parts = random_names(factor), reads(factor).args
+    earlier = [
+        terms.over_outcomes(
+            "observed", [terms.substitute(end, {k: place}) for end, place in zip(part.args, (low, k - 1))], part.data
+        )
+        for part in parts
+    ]
+    common = [fact.args[0] for fact in independences(where) if random_names_of_bars(fact.args[1:]) & names]
+    stated = [m.args[0] for m in means(*hypotheses(where)) if k in m.args[0].free and random_names(m.args[1]) & names]
+    needed = joined(known, reads(weight), outcomes.bar(earlier), *common)
+    return next((bar for bar in stated if outcomes.includes(where, bar, needed)), _without_repeats(where, needed))
+
+
+def random_names_of_bars(bars: tuple[Term, ...]) -> set[str]:
+    return {part.data[0] for bar in bars for part in bar.args}
+
+
+def _without_repeats(where: Context, known: Term) -> Term:
+    for part in known.args:
+        others = outcomes.bar(other for other in known.args if other is not part)
+        if part in known.args and outcomes.includes(where, others, outcomes.bar([part])):
+            known = others
+    return known
+
+
+def _step(
+    plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term, signs: int
+) -> None:
+    before, factor, after = factors
+    room, given_past = ONE - mean(factor, past), mean(after, past)
+    goal = learn(plan, goal, "always", truth=integrable(factor, past))
+    goal = learn(plan, goal, "always", truth=values.test(room, signs))
+    # Given the past, the earlier factors are a weight.
+    fact, goal = plan.apply(goal, "always", truth=integrable(after, past))
+    plan.apply(plan.apply(fact, "dominated", form=before * marked(factor), exactly=True)[0], "peel", total=total)
+    fact, goal = plan.apply(goal, "always", truth=values.test(before - given_past, signs))
+    parts = [before * room, before * mean(factor, past) - given_past]
+    equation = plan.apply(fact, "addition", parts=parts, signs=[signs, sg.NULL])[1]
+    plan.apply(averaged(plan, equation, past, before * marked(factor) - marked(after)), "peel", total=total)
+    fact, goal = lemma(plan, goal, integrable(given_past, known), sg.POSITIVE)
+    plan.apply(fact, "dominated", form=marked(before), exactly=False)
+    fact, goal = lemma(plan, goal, integrable(after, known), sg.POSITIVE)
+    plan.apply(fact, "tonelli", inner=past)
+    goal = learn(plan, goal, "tower", body=after, outer=known, inner=past)
+    by_average(plan, goal, known, marked(before) - marked(given_past), signs)
+
+
+def exponent_of(term: Term) -> tuple[Term, Term]:
+    """w and u with term = w·exp(u), where u takes each exponential of a random sum."""
+    parts = [(base, power) for base, power in terms.factors(term)[1] if base.op == "exp"]
+    exponent = terms.added(base.args[0] * power for base, power in parts)
+    return term / terms.product(parts), expanded(exponent)

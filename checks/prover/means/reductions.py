@@ -1,0 +1,267 @@
+"""A mean in terms of simpler ones: by linearity, the tower property, independence and symmetry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+from lemmata.checks.kernel import outcomes, terms
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, joined, mean
+from lemmata.checks.kernel.rules.independence import forget, relabel, relabelled
+from lemmata.checks.kernel.support import Rejected, cached
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.means.parts import (
+    all_parts,
+    closed,
+    hypotheses,
+    in_order,
+    independences,
+    marked,
+    means,
+    polynomial,
+    reads,
+)
+from lemmata.checks.prover.means.steps import averaged, by_average, finite, learn, lemma
+from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.sums import lies_in, span_of
+
+IsFinite = Callable[[Goal], bool]
+_MOST_REDUCTIONS = 60
+
+
+class Reduction(NamedTuple):
+    """`prove` takes the goal that the old term minus `new` is 0."""
+
+    new: Term
+    prove: Callable[[Plan, Goal], object]
+
+
+@cached
+def by_independence(where: Context, old: Term) -> Reduction | None:
+    """Forget what is independent of the body, or else move the body to the first rows. Neither needs finiteness."""
+    known, body = old.args
+    nothing = Goal(where, ZERO, sg.ANY)
+    for hypothesis in independences(where):
+        for arguments in _forgettable(where, body, known, hypothesis):
+            with suppress(Rejected):
+                forget(nothing, **arguments)
+                return Reduction(mean(body, arguments["less"]), partial(_by_rule, "forget", arguments))
+    for hypothesis in independences(where):
+        if hypothesis.op == "iid" and hypothesis.args[0] is known:
+            with suppress(Rejected):
+                moves = _to_the_front(where, body, hypothesis)
+                relabel(nothing, body, hypothesis, moves)
+                if (new := mean(relabelled(where, body, known, moves), known)) is not old:
+                    return Reduction(
+                        new, partial(_by_rule, "relabel", {"body": body, "hypothesis": hypothesis, "moves": moves})
+                    )
+    return None
+
+
+def _by_rule(rule: str, arguments: dict, plan: Plan, equation: Goal) -> Goal:
+    return learn(plan, equation, rule, **arguments)
+
+
+def _forgettable(where: Context, body: Term, known: Term, hypothesis: Term) -> Iterator[dict[str, Term]]:
+    common, *groups = hypothesis.args
+    if not known.args or not includes(where, known, common):
+        return
+    own = outcomes.bar(part for part in reads(body).args if not includes(where, known, outcomes.bar([part])))
+    near = own if len(groups) == 1 else joined(*[g for g in groups if not outcomes.are_disjoint(where, g, own)])
+    needed = joined(near, common, reads(body))
+    far = outcomes.bar(part for part in known.args if outcomes.are_disjoint(where, outcomes.bar([part]), needed))
+    if far.args:
+        less = joined(common, outcomes.bar(part for part in known.args if part not in far.args))
+        rest = [part for part in less.args if not includes(where, joined(common, near), outcomes.bar([part]))]
+        far = joined(far, outcomes.bar(rest))
+        yield {"body": body, "more": known, "less": less, "hypothesis": hypothesis, "near": near, "far": far}
+
+
+def _to_the_front(where: Context, body: Term, hypothesis: Term) -> dict[Term, Term]:
+    known, *groups = hypothesis.args
+    used = [part for part in reads(body).args if not includes(where, known, outcomes.bar([part]))]
+    if len(groups) > 1:
+        members = [part for group in groups for part in group.args]
+        return dict(zip([member for member in members if member in used], members))
+    used.sort(key=lambda part: (terms.summands(part.args[0])[0] if part.args else 0, part.key))
+    rows = [(run.args[0] + k, run.data) for run in groups[0].args for k in range(len(used))]
+    return {part: terms.over_outcomes("observed", [row, row], data) for part, (row, data) in zip(used, rows)}
+
+
+def value_of(where: Context, old: Term, signs: int = sg.NULL) -> Term | None:
+    """A simpler term v of which the hypotheses say that old − v has these signs."""
+    for fact in in_order(hypotheses(where)):
+        if weight := dict(terms.summands(fact)[1]).get(old):
+            value = old - fact * (1 / weight)
+            is_simpler = all((other.size, other.key) < (old.size, old.key) for other in means(value))
+            if sg.within(sg.of_product(where.facts[fact], sg.sign_of(weight)), signs) and is_simpler:
+                if is_fixed_by(where, value, old.args[0]):
+                    return value
+    return None
+
+
+def settled(where: Context, old: Term) -> Term:
+    """The simplest term that the hypotheses make equal to a mean."""
+    value = value_of(where, old)
+    return old if value is None else settled(where, value) if value.op == "mean" else value
+
+
+def with_independence(plan: Plan, goal: Goal, old: Term) -> Goal:
+    """With the equations that independence and symmetry give of a mean."""
+    while old.op == "mean" and (reduction := by_independence(goal.context, old)):
+        goal, old = _by_rule(*reduction.prove.args, plan, goal), reduction.new  # type: ignore[attr-defined]
+    return goal
+
+
+def reduction_of(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
+    if old.op == "total":
+        return _in_a_sum(where, old, is_finite)
+    if is_fixed_by(where, old.args[1], old.args[0]):
+        return Reduction(
+            old.args[1], lambda plan, own: averaged(plan, own, old.args[0], marked(old.args[1]) - old.args[1])
+        )
+    for way in (_linear, _through_a_sum, _through_a_condition):
+        with suppress(Rejected):
+            if found := way(where, old, is_finite):
+                return found
+    return by_independence(where, old)
+
+
+def _in_a_sum(where: Context, total: Term, is_finite: IsFinite) -> Reduction | None:
+    inner, index, body = where.inside(total)
+    low, high = span_of(total)
+    if index not in body.free and where.shows(high - low + 1, sg.NONNEGATIVE):
+        arguments = {"totals": [total], "weights": [ONE], "share": -body, "apart": [], "signs": sg.NULL}
+        return Reduction(body * (high - low + 1), partial(_by_rule, "termwise", arguments))
+    for part in reducible(body):
+        if reduction := reduction_of(inner, part, is_finite):
+            new = terms.binder("total", index, low, high, terms.substitute(body, {part: reduction.new}))
+            sums, weights = ([total], [ONE]) if new is ZERO else ([total, new], [ONE, -ONE])
+            arguments = {"totals": sums, "weights": weights, "share": ZERO, "apart": [], "signs": sg.NULL}
+            return Reduction(new, partial(_by_rule, "termwise", arguments))
+    rows = in_order(part.args[0] for own in means(body) for part in reads(own.args[1]).args if part.args)
+    if len(rows) == 2 and index in rows and lies_in(where, other := rows[rows[0] is index], (low, high)):
+        # The term at the other row differs from the rest.
+        usual = reduced(Plan(), Goal(inner.assume(index - other, sg.POSITIVE), body, sg.NULL), is_finite, []).term
+        rest = terms.binder("total", index, low, high, usual)
+        if usual is not body:
+            return Reduction(
+                rest + terms.substitute(body - usual, {index: other}), partial(_but_one, total, rest, other)
+            )
+    return None
+
+
+def _but_one(total: Term, rest: Term, apart: Term, plan: Plan, equation: Goal) -> None:
+    sums, weights = ([total], [ONE]) if rest is ZERO else ([total, rest], [ONE, -ONE])
+    (each,) = plan.apply(equation, "others", totals=sums, weights=weights, apart=apart)
+    (index,) = each.context.free - equation.context.free
+    plan.apply(each, "split", on=index - apart, signs=sg.POSITIVE)
+
+
+def reducible(*wholes: Term) -> list[Term]:
+    """The means and the sums of means, those that hold others first."""
+    parts = [part for whole in wholes for part in terms.subterms(whole) if part.op in ("mean", "total")]
+    return in_order(part for part in parts if part.uses_law)[::-1]
+
+
+def _by_linearity(old: Term, form: Term) -> Reduction:
+    known, body = old.args
+    return Reduction(closed(form, known), lambda plan, own: averaged(plan, own, known, marked(body) - form))
+
+
+def _linear(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
+    known, body = old.args
+    parts = polynomial(where, body, known)
+    if parts == {body: ONE} or not all(is_finite(finite(where, key, known)) for key in (body, *parts)):
+        return None
+    return _by_linearity(old, terms.added(weight * marked(key) for key, weight in parts.items()))
+
+
+def _through_a_sum(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
+    """The mean of a sum, or of a sum times something else, as a sum of means."""
+    known, body = old.args
+    sums = [base for base, power in terms.factors(body)[1] if base.op == "total" and base.is_random and power in (1, 2)]
+    if not sums:
+        return None
+    inner, index, term = where.inside(sums[0], body.free | known.free)
+    term = term * (body / sums[0])
+    if not (is_finite(finite(inner, term, known)) and is_finite(finite(where, body, known))):
+        return None
+    return _by_linearity(old, terms.binder("total", index, *span_of(sums[0]), marked(term)))
+
+
+def splittings(where: Context, body: Term, known: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """The body as outer·inner, with a bar that fixes the outer factor and given which the inner has a known mean."""
+    factors = [base**power for base, power in terms.factors(body)[1]]
+    for inner_factors in (own for count in range(1, min(len(factors), 3) + 1) for own in combinations(factors, count)):
+        inner = terms.multiplied(inner_factors)
+        outer = body / inner
+        stated = [m.args[0] for m in means(*hypotheses(where)) if m.args[1] is inner and value_of(where, m) is not None]
+        for finer in [*stated, *[joined(known, reads(outer), h.args[0]) for h in independences(where)]]:
+            if finer is not known and includes(where, finer, known) and not includes(where, known, finer):
+                is_known = finer in stated or (outer.is_random and by_independence(where, mean(inner, finer)))
+                if is_known and is_fixed_by(where, outer, finer):
+                    yield outer, inner, finer
+
+
+def conditional_value(where: Context, inner: Term, finer: Term) -> Term:
+    """Of a factor that `splittings` has given."""
+    if (value := value_of(where, mean(inner, finer))) is not None:
+        return value
+    reduction = by_independence(where, mean(inner, finer))
+    assert reduction
+    return reduction.new
+
+
+def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
+    """E(a·b) = E(a·E(b | finer)), read in whichever direction removes something."""
+    known, body = old.args
+    for base, power in terms.factors(body)[1]:
+        if base.op == "mean" and power == 1 and includes(where, base.args[0], known) and base.args[0] is not known:
+            outer, (finer, inner) = body / base, base.args
+            if is_fixed_by(where, outer, finer) and is_finite(finite(where, outer * inner, known)):
+                if not any(splittings(where, outer * inner, known)):
+                    return Reduction(mean(outer * inner, known), partial(_by_tower, known, finer, outer * inner, body))
+    for outer, inner, finer in splittings(where, body, known):
+        new = outer * conditional_value(where, inner, finer)
+        if is_finite(finite(where, body, known)) and is_finite(finite(outcomes.given(where, known), inner, finer)):
+            return Reduction(mean(new, known), partial(_by_tower, known, finer, body, new))
+    return None
+
+
+def _by_tower(known: Term, finer: Term, body: Term, value: Term, plan: Plan, equation: Goal) -> None:
+    """E(body | known) = E(value | known), where E(body | finer) = value."""
+    middle = mean(body, finer)
+    goal = learn(plan, equation, "tower", body=body, outer=known, inner=finer)
+    if value.is_random:
+        fact, goal = lemma(plan, goal, integrable(value, known), sg.POSITIVE)
+        if not fact.is_evident:
+            plan.apply(fact, "dominated", form=marked(middle), exactly=True)
+    by_average(plan, goal, known, marked(middle) - marked(value), sg.NULL)
+
+
+def reduced(plan: Plan, goal: Goal, is_finite: IsFinite, also: list[Term]) -> Goal:
+    """With each mean reduced as far as it goes, in the term and in the hypotheses `also`."""
+    stuck: set[Term] = set()
+    wholes = list(also)
+    for _ in range(_MOST_REDUCTIONS):
+        old = next((part for part in reducible(goal.term, *wholes) if part not in stuck), None)
+        if old is None or goal.term is ZERO:
+            break
+        reduction = reduction_of(goal.context, old, is_finite)
+        if reduction is None or any(part is old for part in all_parts(reduction.new)):
+            stuck.add(old)
+            continue
+        if goal.term is old - reduction.new and goal.signs == sg.NULL:
+            reduction.prove(plan, goal)
+            return goal._replace(term=ZERO)
+        equation, goal = plan.apply(goal, "replace", old=old, new=reduction.new, in_hypotheses=True)
+        if not equation.is_evident:
+            reduction.prove(plan, equation)
+        wholes = [terms.substitute(whole, {old: reduction.new}) for whole in wholes]
+    return goal
