@@ -45,6 +45,7 @@ class Result:
     certificate: dict[str, Any] | None = field(default=None, repr=False)
     extended: bool | None = None
     uses_z3: bool | None = None
+    taken_as_finite: list[str] | None = None
     explanation: list[str] | None = None
     no_proof: str | None = None
     proof: dict[str, str] | None = None
@@ -96,6 +97,11 @@ def result_for(claim: Claim, verdict: str, reason: str, **details: Any) -> Resul
 def plural(noun: str, count: int) -> str:
     """The noun as it stands after that number."""
     return noun if count == 1 else f"{noun}s"
+
+
+def where_finite(means: list[str]) -> str:
+    *others, last = means
+    return f"where {', '.join(others)} and {last} are finite" if others else f"where {last} is finite"
 
 
 def numbers_with(verdict: Verdict, steps: Iterable[Result]) -> list[str]:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
+from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, context
+from lemmata.checks.kernel.laws import FiniteSpace, Law
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.reading import Reader
-from lemmata.checks.kernel.support import Rejected
+from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.kernel.vectors import Tensor, Vector, scalar
 from lemmata.checks.prover.contact import simple_between
@@ -24,34 +26,101 @@ from lemmata.numerics.core.statement import elaborator
 from lemmata.numerics.formulas.parse import parse_formula
 
 _MOST_SHAPES, _MOST_POINTS = 12, 4
+# More independent coins than this make too many outcomes.
+_MOST_COINS = 4
 
 
-def candidate_points(
-    obligations: Obligations, witnesses: Iterable[Mapping[str, Any] | None]
-) -> Iterator[dict[Term, Term]]:
+class Inhabitant(NamedTuple):
+    """Values for the variables. Without a law, the random ones are constant."""
+
+    point: Mapping[Term, Term]
+    law: Law = ()
+
+
+def candidate_points(obligations: Obligations, witnesses: Iterable[Mapping[str, Any] | None]) -> Iterator[Inhabitant]:
+    """Simple laws come before those of witnesses, which may be long."""
+    is_random = any(variable.is_random for variable in obligations.statement.declared)
+    guessed = _guessed(obligations, is_random)
+    yield from islice(guessed, 3 * _MOST_POINTS * is_random)
     for table in filter(None, witnesses):
         with suppress(Rejected):
             yield _read(obligations, table)
+    yield from guessed
+
+
+def _guessed(obligations: Obligations, is_random: bool) -> Iterator[Inhabitant]:
     sizes = [scalar(obligations.variables[size.name]).finite for size in obligations.statement.sizes]
     starts = [obligations.domain.box[size].low.max(arb(1)).ceil().unique_fmpz() or 1 for size in sizes]
     for steps in islice(sorted(product(range(3), repeat=min(len(sizes), 6)), key=sum), _MOST_SHAPES):
+        shape = {
+            size: terms.number(start + step) for size, start, step in zip(sizes, starts, (*steps, *[0] * len(sizes)))
+        }
+        fixed = partial(terms.substitute, values=shape | obligations.fixed_sizes)
         with suppress(Rejected):
-            shape = {
-                size: terms.number(start + step)
-                for size, start, step in zip(sizes, starts, (*steps, *[0] * len(sizes)))
-            }
-            facts = [terms.substitute(truth, shape | obligations.fixed_sizes) for truth in obligations.hypotheses]
-            entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
-            names = {
-                entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)
-            }
-            where = context((terms.substitute(fact, names), sg.POSITIVE) for fact in facts)
-            for point in _points_in(where) if is_sampled(where) and not where.is_absurd else ():
-                yield (
-                    shape
-                    | {x: value for x, value in point.items() if x not in names.values()}
-                    | {entry: point.get(name, terms.ZERO) for entry, name in names.items()}
-                )
+            if not is_random:
+                for point in _solutions(list(map(fixed, obligations.hypotheses))):
+                    yield Inhabitant(shape | point)
+                continue
+            leaves = [leaf for x in obligations.variables.values() for leaf in _entries(x, fixed) if leaf.is_random]
+            for weights, sides in _tosses(leaves):
+                with suppress(Rejected):
+                    for point, law in _laws(obligations.hypotheses, fixed, weights, sides):
+                        yield Inhabitant(shape | point, law)
+
+
+def _entries(x: Tensor, fixed: Callable[[Term], Term]) -> list[Term]:
+    if not isinstance(x, Vector):
+        return [x.finite]
+    size = fixed(x.size)
+    require(size.op == "number" and size.data[0] < terms.LONGEST_UNROLLED, "an array has no small size")
+    return [leaf for place in range(int(size.data[0])) for leaf in _entries(x.at(terms.number(place + 1)), fixed)]
+
+
+def _tosses(leaves: list[Term]) -> Iterator[tuple[list[fmpq], list[dict[Term, int]]]]:
+    """Probabilities, and which of two values each leaf takes: with no coin, one coin for all, or one for each row."""
+    yield [fmpq(1)], [dict.fromkeys(leaves, 0)]
+    yield [terms.HALF] * 2, [dict.fromkeys(leaves, side) for side in (0, 1)]
+    coins = list(dict.fromkeys(map(outcomes.observed, leaves)))
+    if 1 < len(coins) <= _MOST_COINS:
+        throws = [dict(zip(coins, sides)) for sides in product((0, 1), repeat=len(coins))]
+        sides = [{leaf: throw[outcomes.observed(leaf)] for leaf in leaves} for throw in throws]
+        yield [fmpq(1, len(throws))] * len(throws), sides
+    yield [fmpq(1, 8), fmpq(7, 8)], [dict.fromkeys(leaves, side) for side in (0, 1)]
+
+
+class _SketchedSpace(FiniteSpace):
+    """Its values are unknowns. What is observed is read from `numbered`, so two unknowns count as different."""
+
+    def __init__(self, law: Law, numbered: Law, fixed: Callable[[Term], Term]) -> None:
+        super().__init__(law, fixed)
+        self._values = FiniteSpace(numbered, fixed)._values
+
+
+def _laws(
+    hypotheses: list[Term], fixed: Callable[[Term], Term], weights: list[fmpq], sides: list[dict[Term, int]]
+) -> Iterator[Inhabitant]:
+    def unknown(leaf: Term, side: int) -> Term:
+        # The rows of an array share their two values, so that they can have one law.
+        columns = [str(subscript.data[0]) for subscript in leaf.args[1:]]
+        return terms.variable(" ".join(["%", leaf.data[0], *columns, str(side)]), terms.is_integral(leaf))
+
+    def law_with(value: Callable[[Term, int], Term]) -> Law:
+        return [(terms.number(p), {x: value(x, side) for x, side in own.items()}) for p, own in zip(weights, sides)]
+
+    space = _SketchedSpace(law_with(unknown), law_with(lambda _, side: terms.number(side)), fixed)
+    facts = [space.value(truth, outcome) for truth in hypotheses for outcome in range(len(weights))]
+    for point in islice(_solutions(facts), 3 * _MOST_POINTS):
+        law = law_with(lambda leaf, side: point.get(unknown(leaf, side), terms.ZERO))  # noqa: B023
+        yield Inhabitant({x: value for x, value in point.items() if not x.data[0].startswith("%")}, law)
+
+
+def _solutions(facts: list[Term]) -> Iterator[dict[Term, Term]]:
+    entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
+    names = {entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)}
+    where = context((terms.substitute(fact, names), sg.POSITIVE) for fact in facts)
+    for point in _points_in(where) if is_sampled(where) and not where.is_absurd else ():
+        variables = {x: value for x, value in point.items() if x not in names.values()}
+        yield variables | {entry: point.get(name, terms.ZERO) for entry, name in names.items()}
 
 
 def _points_in(where: Context) -> Iterator[dict[Term, Term]]:
@@ -79,18 +148,30 @@ def _points_in(where: Context) -> Iterator[dict[Term, Term]]:
             }
 
 
-def _read(obligations: Obligations, table: Mapping[str, Any]) -> dict[Term, Term]:
-    read, point = Reader({}, False), {}
-    meaning = elaborator(obligations.statement.scope.library)
+def _read(obligations: Obligations, table: Mapping[str, Any]) -> Inhabitant:
+    read, meaning = Reader({}, False), elaborator(obligations.statement.scope.library)
 
-    def visit(x: Tensor, value: Any) -> None:
+    def number(text: str) -> Term:
+        return scalar(read(meaning(parse_formula(text)))).finite
+
+    def pairs(x: Tensor, value: Any) -> Iterator[tuple[Term, Term]]:
         if isinstance(x, Vector) and isinstance(value, list):
-            point.update({x.size: terms.number(len(value))} if x.size.op == "integer" else {})
+            if x.size.op == "integer":
+                yield x.size, terms.number(len(value))
             for place, item in enumerate(value, start=1):
-                visit(x.at(terms.number(place)), item)
+                yield from pairs(x.at(terms.number(place)), item)
         elif isinstance(value, str):
-            point[scalar(x).finite] = scalar(read(meaning(parse_formula(value)))).finite
+            yield scalar(x).finite, number(value)
 
-    for name, value in table.items():
-        visit(obligations.variables[name], value)
-    return point
+    def values(named: Mapping[str, Any]) -> dict[Term, Term]:
+        return dict(pair for name, value in named.items() for pair in pairs(obligations.variables[name], value))
+
+    point = values({name: value for name, value in table.items() if not isinstance(value, Mapping)})
+    if not isinstance(given := table.get("law"), Mapping):
+        return Inhabitant(point)
+    law = []
+    for outcome, probability in enumerate(given["probabilities"]):
+        at = values({name: column[outcome] for name, column in given["values"].items()})
+        point |= {size: value for size, value in at.items() if not size.is_random}
+        law.append((number(probability), {leaf: value for leaf, value in at.items() if leaf.is_random}))
+    return Inhabitant(point, [row for row in law if row[0] is not terms.ZERO])

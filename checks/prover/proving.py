@@ -14,15 +14,14 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected, forget, require
-from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.engine import ProofSearch
-from lemmata.checks.prover.inhabiting import candidate_points
+from lemmata.checks.prover.inhabiting import Inhabitant, candidate_points
 from lemmata.checks.prover.sampling import BITS
 from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.formulas.tree import conjuncts
 
-_READING = 1_000_000
+_READING, _FINITENESS = 1_000_000, 60_000
 
 
 class Prover:
@@ -40,7 +39,7 @@ class Prover:
         # Why there is nothing to search for, for each link that the kernel cannot read.
         self.obstacles: dict[int, str] = {}
         self._goals: dict[int, list[Goal]] = {}
-        self._point: Mapping[Term, Term] | None = None
+        self._point: Inhabitant | None = None
         self.obligations: Obligations | None = None
         for place, link in enumerate(statement.steps):
             self.obstacles[place] = "the kernel ran out of work or time in reading the formula"
@@ -81,16 +80,27 @@ class Prover:
             )
         with METER.apart(), precision.workprec(BITS):
             obligations = Obligations(statement, self.any_size)
-            goals = [*obligations.all_goals(), *obligations.inhabited(self._point)]
+            goals = [*obligations.all_goals(), *obligations.inhabited(*self._point)]
             require(all(map(self.search.prove, goals)), "a link has no proof of its own")
-            written = certificate.written(Proof(obligations, self._point, self.search.steps_for(goals)), name)
+            steps = self.search.steps_for([*goals, *self._shown_finite(obligations)])
+            written = certificate.written(Proof(obligations, self._point.point, steps, self._point.law), name)
             return written, certificate.verified(written, statement.scope.library)
 
-    def _inhabitant(self, known: Mapping[str, Any] | None) -> Mapping[Term, Term] | None:
+    def _shown_finite(self, obligations: Obligations) -> Iterator[Goal]:
+        """The claim takes its means to be finite. Where a short search shows that, the verdict need not say it."""
+        pairs = [pair for link in obligations.statement.steps for pair in obligations.taken_as_finite(link)]
+        for goal in dict.fromkeys(goal for _, goal in pairs):
+            is_shown = False
+            with self._working(_FINITENESS):
+                is_shown = any(self.search.solve(goal, allowance) for allowance in range(3))
+            if is_shown:
+                yield goal
+
+    def _inhabitant(self, known: Mapping[str, Any] | None) -> Inhabitant | None:
         assert self.obligations
         for point in candidate_points(self.obligations, [known, self.witness]):
             with suppress(Rejected):
-                if all(self.search.solve(goal, 1) for goal in self.obligations.inhabited(point)):
+                if all(self.search.solve(goal, 1) for goal in self.obligations.inhabited(*point)):
                     return point
         return None
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmata.checks.results import CONCLUSIONS, Result, numbers_with, result_for
+from lemmata.checks.results import CONCLUSIONS, Result, numbers_with, result_for, where_finite
 from lemmata.checks.runner.proofs import Proofs
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.formulas.printing import to_text
@@ -62,7 +62,10 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
     place, worst = min(enumerate(steps), key=lambda step: _WORST_FIRST.index(step[1].verdict))
     if worst.verdict == Verdict.PROVED and proofs:
         reason, uses_z3 = f"each of its {len(steps)} steps is proved", any(step.uses_z3 for step in steps)
-        return replace(proofs.whole() or result_for(claim, Verdict.PROVED, reason, uses_z3=uses_z3), steps=steps)
+        finite = list(dict.fromkeys(mean for step in steps for mean in step.taken_as_finite or ()))
+        reason = f"{where_finite(finite)}; {reason}" if finite else reason
+        apart = result_for(claim, Verdict.PROVED, reason, uses_z3=uses_z3, taken_as_finite=finite or None)
+        return replace(proofs.whole() or apart, steps=steps)
     if worst.verdict == Verdict.CHECKED:
         instances = sum(step.instances or 0 for step in steps)
         reason, no_proof = _checked_steps(steps, instances), worst.no_proof and f"step {place + 1}: {worst.no_proof}"

@@ -8,7 +8,7 @@ from typing import Any
 from lemmata.checks.kernel.certificate import Proof, verified
 from lemmata.checks.kernel.support import Rejected, forget
 from lemmata.checks.output.explanations import explained
-from lemmata.checks.results import Result, plural
+from lemmata.checks.results import Result, plural, where_finite
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.printing import let_text
@@ -44,8 +44,11 @@ def as_proved(result: Result, proof: Proof) -> Result:
     count = len(proof.steps)
     steps = f"{count:,} {plural('step', count)}" if count else "it from the signs of its parts"
     reason = f"the kernel checked {steps}, trusting Z3" if proof.uses_z3 else f"the kernel checked {steps}"
+    if finite := proof.taken_as_finite:
+        reason = f"{where_finite(finite)}; {reason}"
     return replace(
         result,
+        taken_as_finite=finite or None,
         verdict=Verdict.PROVED,
         reason=reason,
         uses_z3=proof.uses_z3,
