@@ -10,6 +10,7 @@ from os import PathLike
 from typing import Any
 
 from lemmata.numerics.core.builtins import CONSTANTS
+from lemmata.numerics.core.probability import LAW
 from lemmata.numerics.core.statement import Statement, Wording, elaborated, elaborator
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
@@ -25,6 +26,7 @@ ALL_PROBLEMS = "learning problems"
 STATED = ("definition", "assumption", "informal", "experiment")
 FINDINGS = ("error", "assumption", "asymptotic", "convention")
 MOST_EFFORT = 1_000
+_A_LAW = '{ probabilities = ["1/2", "1/2"], values = { X = ["1", "-1"] } }'
 
 
 class Claim:
@@ -151,12 +153,17 @@ class Claim:
         known = [*self.meaning.names, *(["problem"] if self.over else [])]
         read: dict[str, Any] = {}
         for key, value in witness.items():
+            if any(key == variable.name for variable in self.meaning.random_variables):
+                raise InputError(f"witness: {key} is random, so its values go under '{LAW}', as in {_A_LAW}")
             if str(key) not in known:
                 raise InputError(f"witness: {key} is not a variable of the claim{suggestion(str(key), known)}")
             with located(f"witness: {key}"):
-                read[str(key)] = (
-                    as_problem(value).to_dict() if key == "problem" and self.over else _witness_texts(value)
-                )
+                if key == "problem" and self.over:
+                    read[key] = as_problem(value).to_dict()
+                elif key == LAW and self.meaning.random_variables:
+                    read[key] = _law_texts(value, [variable.name for variable in self.meaning.random_variables])
+                else:
+                    read[str(key)] = _witness_texts(value)
         return read
 
 
@@ -164,6 +171,23 @@ def _restored(table: dict[str, Any], location: str | None) -> Claim:
     claim = Claim(for_=table.pop("for", ()), **table)
     claim.location = location
     return claim
+
+
+def _law_texts(law: Any, names: Sequence[str]) -> dict[str, Any]:
+    if (
+        not isinstance(law, Mapping)
+        or set(law) != {"probabilities", "values"}
+        or not isinstance(law["values"], Mapping)
+    ):
+        raise InputError(f"it must be a table such as {_A_LAW}")
+    if set(law["values"]) != set(names):
+        raise InputError(f"it must give values to just the random variables, which are {', '.join(names)}")
+    probabilities = _witness_texts(law["probabilities"])
+    values = {name: _witness_texts(law["values"][name]) for name in names}
+    for name, texts in (("probabilities", probabilities), *values.items()):
+        if not isinstance(texts, list) or len(texts) != len(probabilities):
+            raise InputError(f"{name} must be a list with one entry for each outcome")
+    return {"probabilities": probabilities, "values": values}
 
 
 def _witness_texts(value: Any) -> Any:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -30,11 +31,25 @@ _FINDINGS = {
     "convention": "a matter of convention",
 }
 _WIDEST_ID = 44
+_MOST_OUTCOMES = 16
 
 
 def plain(text: str) -> str:
     """A user's text without the control characters that would move the cursor or start a line."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def law_table(law: dict[str, Any]) -> list[str]:
+    """A heading, and a line for each outcome."""
+    columns = [
+        [name, *[shorten(str(value).replace("'", ""), LONGEST_WITNESS) for value in values[:_MOST_OUTCOMES]]]
+        for name, values in (("probability", law["probabilities"]), *law["values"].items())
+    ]
+    widths = [max(map(len, column)) for column in columns]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns)]
+    if len(law["probabilities"]) > _MOST_OUTCOMES:
+        lines.append(f"… (--json has all {len(law['probabilities'])} outcomes)")
+    return lines
 
 
 class Terminal:
@@ -69,6 +84,7 @@ class Terminal:
             words += f"; no proof: {result.no_proof}"
         routine = result.verdict == Verdict.CHECKED and result.as_expected and "too loose" not in words
         self.row(result.verdict, result.id, words, crop=routine)
+        self.law(result, indent=11)
         if result.proved_on:
             self.line(f"{'':<11}It is proved for {result.proved_on}.")
         problem = (result.witness or {}).get("problem")
@@ -81,6 +97,7 @@ class Terminal:
         """One claim, written out."""
         self.line((f"{result.verdict}  ", _STYLES.get(result.verdict, "")), (result.statement, "bold"))
         self.line(f"  {source}{grounds(result)}")
+        self.law(result, indent=4)
         if result.proved_on:
             self.line(f"  It is proved for {result.proved_on}.")
         if result.extended:
@@ -93,6 +110,11 @@ class Terminal:
             self.line("")
             for text in result.explanation:
                 self.line(f"  {text}")
+
+    def law(self, result: Result, indent: int) -> None:
+        if isinstance(law := (result.witness or {}).get("law"), dict):
+            for place, text in enumerate(law_table(law)):
+                self.line((" " * indent + text, "" if place else "dim"))
 
     def summary(self, results: Sequence[Result], seconds: float, status: int) -> None:
         counts = Counter(result.verdict for result in results)

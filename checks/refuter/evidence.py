@@ -60,13 +60,16 @@ class Evidence:
     def judge(self, batch: Batch, rounds: int = 1) -> tuple[Batch, Margins]:
         """Evaluate a batch in floats, and settle exactly whatever looks broken."""
         batch, scored = at_jumps(self.sampler, batch, rounds)
-        METER.spend(100 + 0.4 * batch.count)
-        self._fingerprints.append(batch.fingerprints()[scored.counted])
+        self.count(batch, scored.counted)
         with METER.apart() as cost:
             self._follow_up(batch, scored, scored.undefined, violated=False)
             self._follow_up(batch, scored, scored.violated, violated=True)
         self._wasted += cost.spent
         return batch, scored
+
+    def count(self, batch: Batch, counted: np.ndarray) -> None:
+        METER.spend(100 + 0.4 * batch.count)
+        self._fingerprints.append(batch.fingerprints()[counted])
 
     def _follow_up(self, batch: Batch, scored: Margins, suspects: np.ndarray, violated: bool) -> None:
         rows = np.flatnonzero(suspects)
@@ -81,7 +84,7 @@ class Evidence:
                 self._confirm(batch.take([row]), violated)
 
     def examine(self, points: Iterable[Point]) -> list[Outcome]:
-        points = [exact_moves.meeting_equations(self.goal, point) for point in points]
+        points = [point if point.law else exact_moves.meeting_equations(self.goal, point) for point in points]
         fresh = list({point.key: point for point in points if point.key not in self._seen}.values())
         for outcome in outcomes(self.goal, fresh):
             self.record(outcome)

@@ -14,6 +14,7 @@ from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.evaluation.certified import Certified, single
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.interpreter import Interpreter
+from lemmata.numerics.evaluation.laws import ExactLaw
 from lemmata.numerics.evaluation.packed import measured, measured_laws
 from lemmata.numerics.evaluation.spaces import WholeProblem
 from lemmata.numerics.evaluation.values import Value
@@ -30,7 +31,9 @@ class Goal:
 
     def __init__(self, claim: Claim, node: Node) -> None:
         self.claim, self.statement = claim, claim.meaning
-        self.sizes, self.variables, self.givens = claim.meaning.sizes, claim.meaning.variables, claim.meaning.hypotheses
+        self.sizes, self.givens = claim.meaning.sizes, claim.meaning.hypotheses
+        self.variables = tuple(variable for variable in claim.meaning.variables if not variable.is_random)
+        self.random_variables = claim.meaning.random_variables
         match condition := self.statement.read.condition(node):
             case ex.Apply((ex.Compare(sides, (operator,)),), "not"):
                 condition = ex.Compare(sides, (_NEGATIONS[operator],))
@@ -46,7 +49,7 @@ class Goal:
 
     @property
     def has_choices(self) -> bool:
-        return bool(self.sizes or self.variables or self.claim.over)
+        return bool(self.sizes or self.statement.variables or self.claim.over)
 
     @cached_property
     def size_conditions(self) -> list[Expr]:
@@ -55,7 +58,7 @@ class Goal:
     @cached_property
     def domain_conditions(self) -> list[Expr]:
         """All that a point must meet, apart from being an integer or a distribution where it should."""
-        ranges = [condition for variable in self.variables for condition in self.statement.in_range(variable)]
+        ranges = [condition for variable in self.statement.variables for condition in self.statement.in_range(variable)]
         return [*self.size_conditions, *ranges, *self.givens]
 
     @cached_property
@@ -87,15 +90,17 @@ class Goal:
         return Value(packed[:, None, None])
 
     def exactly(self, points: Sequence[Point]) -> Interpreter:
-        """The points share their sizes and their problem."""
+        """The points share their sizes, and their problem or law."""
         first = points[0]
         values = {name: Value(single(fmpq(size))) for name, size in first.sizes.items()}
         for name in first.values:
             data = np.stack([point.values[name] for point in points])
             values[name] = Value(data[:, None, None])
-        return Interpreter(
-            Certified(self.statement.extended), values, self.space(first.problem) if first.problem else None
-        )
+        arithmetic = Certified(self.statement.extended)
+        if law := first.law:
+            values |= {name: Value(array[None, :, None]) for name, array in law.values.items()}
+            return Interpreter(arithmetic, values, law=ExactLaw(law.probabilities))
+        return Interpreter(arithmetic, values, self.space(first.problem) if first.problem else None)
 
     def space(self, problem: Problem) -> WholeProblem:
         if self._space is None or self._space.problem is not problem:

@@ -7,8 +7,10 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.checks.refuter.goal import Goal
-from lemmata.checks.refuter.instances import Point
+from lemmata.checks.refuter.instances import Law, Point
+from lemmata.checks.refuter.outcomes import is_law
 from lemmata.numerics.core.expressions import Free
+from lemmata.numerics.core.probability import LAW
 from lemmata.numerics.errors import InputError, located
 from lemmata.numerics.evaluation.evaluate import constant_value, require_whole
 from lemmata.numerics.exact.formula import formula_text
@@ -22,21 +24,33 @@ def proposed_point(goal: Goal, witness: Mapping[str, Any] | None) -> Point | Non
         return None
     with located("witness"):
         missing = [variable.name for variable in goal.variables if variable.name not in witness]
+        missing += [LAW] if goal.random_variables and LAW not in witness else []
         if missing or (goal.claim.over and "problem" not in witness):
             raise InputError(f"it gives no value for {', '.join(missing) or 'problem'}")
         problem = Problem.from_dict(witness["problem"]) if goal.claim.over else goal.claim.problem
         if problem:
             require_whole(problem)
-        values = {name: _numbers(goal, name, witness[name]) for name in goal.statement.names if name in witness}
+        fixed = [variable.name for variable in (*goal.sizes, *goal.variables) if variable.name in witness]
+        values = {name: _numbers(goal, name, witness[name]) for name in fixed}
+        law = _law(goal, witness[LAW]) if goal.random_variables else None
+        values |= {name: array[0, ...] for name, array in law.values.items()} if law else {}
         point = Point(
-            _sizes(goal, values), {variable.name: values[variable.name] for variable in goal.variables}, problem
+            _sizes(goal, values), {variable.name: values[variable.name] for variable in goal.variables}, problem, law
         )
         value = goal.exactly([point])
-        for variable in goal.variables:
+        for variable in goal.statement.variables:
             shape = tuple(as_integer(value(size).data.flat[0]) for size in variable.shape)
             if values[variable.name].shape != shape:
                 raise InputError(f"{variable.name} has the shape {values[variable.name].shape}, and its range {shape}")
     return point
+
+
+def _law(goal: Goal, table: Mapping[str, Any]) -> Law:
+    probabilities = _numbers(goal, "probabilities", table["probabilities"])
+    if probabilities.ndim != 1 or not is_law(probabilities):
+        raise InputError("the probabilities must be a list of positive rationals that sum to exactly 1")
+    names = [variable.name for variable in goal.random_variables]
+    return Law(probabilities, {name: _numbers(goal, name, table["values"][name]) for name in names})
 
 
 def _numbers(goal: Goal, name: str, texts: object) -> np.ndarray:
@@ -57,7 +71,7 @@ def _sizes(goal: Goal, values: dict[str, np.ndarray]) -> dict[str, int]:
     """Those that the witness leaves out are read off its arrays."""
     lengths = {
         size.name: length
-        for variable in goal.variables
+        for variable in goal.statement.variables
         for size, length in zip(variable.shape, values[variable.name].shape)
         if isinstance(size, Free)
     }

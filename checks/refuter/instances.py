@@ -14,12 +14,15 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.checks.refuter.problems import Problems
+from lemmata.numerics.core.probability import LAW
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact.balls import operand_ball
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.terms import Infinity, Real
 from lemmata.numerics.formulas.declarations import SHARED_SIZE
 from lemmata.numerics.problems.problem import Problem
+
+_BITS_OF_AN_OUTCOME = 20
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,25 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False)
+class Law:
+    """A finite law in exact numbers. The first axis of each array runs over its outcomes."""
+
+    probabilities: np.ndarray
+    values: dict[str, np.ndarray]
+
+    @property
+    def arrays(self) -> list[np.ndarray]:
+        return [self.probabilities, *self.values.values()]
+
+
+@dataclass(frozen=True, eq=False)
 class Point:
     """One instance in exact numbers. A scalar is an array with no axes."""
 
     sizes: dict[str, int]
     values: dict[str, np.ndarray] = field(default_factory=dict)
     problem: Problem | None = None
+    law: Law | None = None
 
     def with_value(self, name: str, value: Real | np.ndarray) -> Point:
         return replace(self, values={**self.values, name: np.asarray(value, dtype=object)})
@@ -88,27 +104,39 @@ class Point:
 
     @cached_property
     def complexity(self) -> float:
-        numbers = [x for value in self.values.values() for x in value.flat]
+        numbers = self._numbers()
         if problem := self.problem:
             tables = (problem._joint, *problem._hypotheses, tuple(problem._rows.values()))
             numbers += [x for table in tables for row in table for x in row]
-        return total_complexity(numbers)
+        return total_complexity(numbers) + (_BITS_OF_AN_OUTCOME * len(self.law.probabilities) if self.law else 0)
 
     @cached_property
     def key(self) -> tuple[Any, ...]:
-        numbers = [formula_text(x) or id(x) for value in self.values.values() for x in value.flat]
+        numbers = [formula_text(x) or id(x) for x in self._numbers()]
         return *self.sizes.values(), *numbers, id(self.problem)
 
     def witness(self, with_problem: bool) -> dict[str, Any]:
         texts: dict[str, Any] = {name: str(size) for name, size in self.sizes.items() if name != SHARED_SIZE}
-        for name, value in self.values.items():
-            texts[name] = np.array([self._text(x) for x in value.flat], dtype=object).reshape(value.shape).tolist()
+        texts |= {name: self._texts(value) for name, value in self.values.items()}
+        if law := self.law:
+            values = {name: self._texts(value) for name, value in law.values.items()}
+            texts[LAW] = {"probabilities": self._texts(law.probabilities), "values": values}
         return texts | ({"problem": self.problem.to_dict()} if self.problem and with_problem else {})
+
+    def _numbers(self) -> list[Real]:
+        return [x for array in (*self.values.values(), *(self.law.arrays if self.law else ())) for x in array.flat]
+
+    def _texts(self, array: np.ndarray) -> Any:
+        return np.array([self._text(x) for x in array.flat], dtype=object).reshape(array.shape).tolist()
 
     def _text(self, x: Real) -> str:
         text = formula_text(x) or ""
         for name, otherwise in (("E", "exp(1)"), ("pi", "(4*atan(1))")):
-            if name in self.values or name in self.sizes:  # A variable hides the constant.
+            if name in (
+                *self.values,
+                *self.sizes,
+                *(self.law.values if self.law else ()),
+            ):  # A variable hides the constant.
                 text = re.sub(rf"\b{name}\b", otherwise, text)
         return text
 

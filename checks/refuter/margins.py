@@ -74,7 +74,7 @@ def _margins(goal: Goal, batch: Batch, value: Interpreter) -> Margins:
     allowed, lost, doubtful = (with_rank(mask, rank) for mask in (allowed, lost, doubtful))
     METER.spend(150 + 0.06 * np.broadcast(left, right, allowed).size)
     with np.errstate(all="ignore"):
-        slack, noise = _slack(goal, left.real, right.real), 2 * (left.imag + right.imag)
+        slack, noise = slack_of(goal, left.real, right.real), 2 * (left.imag + right.imag)
         undefined = np.isnan(left.real) | np.isnan(right.real) | lost
         sure = (np.abs(slack) > noise) | (noise == 0)
         failing = ((slack < 0) | ((slack == 0) & goal.strict)) & sure & ~undefined
@@ -101,7 +101,7 @@ def _margins(goal: Goal, batch: Batch, value: Interpreter) -> Margins:
     )
 
 
-def _slack(goal: Goal, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def slack_of(goal: Goal, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     difference = np.where(left == right, 0, right - left)
     if goal.operator in ("==", "!="):
         return np.abs(difference) * (-1 if goal.operator == "==" else 1)

@@ -47,7 +47,7 @@ class Outcome:
 
 
 def outcomes(goal: Goal, points: Sequence[Point]) -> list[Outcome]:
-    groups = groupby(points, key=lambda point: (point.sizes, id(point.problem)))
+    groups = groupby(points, key=lambda point: (point.sizes, id(point.problem), id(point.law)))
     return [outcome for _, group in groups for outcome in _confirmed(goal, list(group))]
 
 
@@ -99,7 +99,14 @@ def _domain_status(goal: Goal, value: Interpreter, points: list[Point]) -> np.nd
     for condition in goal.domain_conditions:
         if any(entry is not False for entry in status.flat):
             status = np.frompyfunc(_meet, 2, 1)(status, value.arrays.fold("all", value(condition)).data)
+    if points[0].law:
+        return np.array([_at_every_outcome(row) for row in status], dtype=object).reshape(-1, 1, 1)
     return status
+
+
+def _at_every_outcome(status: np.ndarray) -> bool | Failure:
+    """A law meets its hypotheses as a whole, whereas those on a learning problem select samples."""
+    return min(status.flat, key=lambda entry: (entry is not False, not isinstance(entry, Unknown), entry is True))
 
 
 def _meet(status: bool | Failure, truth: Real) -> bool | Failure:
@@ -111,18 +118,24 @@ def _meet(status: bool | Failure, truth: Real) -> bool | Failure:
 
 
 def _of_right_kind(goal: Goal, point: Point) -> bool:
-    for variable in goal.variables:
+    if goal.random_variables and not (point.law and is_law(point.law.probabilities)):
+        return False
+    for variable in goal.statement.variables:
+        array = (point.law.values if point.law and variable.is_random else point.values)[variable.name]
         if isinstance(domain := variable.domain, Simplex):
-            array = point.values[variable.name]
             METER.spend(2 * array.size)
             if any(sign(x) not in ((1,) if domain.positive else (0, 1)) for x in array.flat):
                 return False
             laws = array.reshape(-1, math.prod(array.shape[-domain.axes :])).tolist()
             if any(compare(apply("+", law, extended=False), terms.ONE) != 0 for law in laws):
                 return False
-        elif domain.integer and any(as_integer(x) is None for x in point.values[variable.name].flat):
+        elif domain.integer and any(as_integer(x) is None for x in array.flat):
             return False
     return True
+
+
+def is_law(probabilities: np.ndarray) -> bool:
+    return all(type(x) is fmpq and x > 0 for x in probabilities.flat) and probabilities.sum() == 1
 
 
 def _at(goal: Goal, point: Point, status: bool | Failure, left: Real, right: Real) -> Outcome:
@@ -153,6 +166,8 @@ def _at(goal: Goal, point: Point, status: bool | Failure, left: Real, right: Rea
 
 def _describe(goal: Goal, point: Point, place: tuple[int, ...], shape: tuple[int, ...], sequences: bool) -> str:
     parts, entry = [], [index + 1 for index in place[2:]]
+    if point.law and shape[0] > 1:
+        parts.append(f"outcome {place[0] + 1}")
     if point.problem:
         rows = goal.space(point.problem).rows
         if shape[0] > 1 or sequences:

@@ -14,6 +14,7 @@ from lemmata.checks.refuter.evidence import Evidence
 from lemmata.checks.refuter.exact_search import FIRST_INSTANCE_WORK, search_exactly
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point
+from lemmata.checks.refuter.laws.search import LawSearch
 from lemmata.checks.refuter.poles import hunt_poles
 from lemmata.checks.refuter.sampling import NoSuchShape, Sampler
 from lemmata.checks.refuter.shapes import Layout, layouts
@@ -24,6 +25,8 @@ SEED = 20211213
 # The work of a search at effort 1, and how it is shared out.
 _WORK = 1_500_000
 _SAMPLING, _DESCENT, _EXACT, _POLES, _FALSE_ALARMS = 0.4, 0.35, 0.25, 0.2, 0.3
+# A law has many more numbers than a point.
+_LAWS = 1.6
 _LARGEST_BATCH_WORK = 40_000
 _ESSENTIAL_LAYOUTS = 5
 _CONFIRMATION_WORK = 4_000_000
@@ -44,6 +47,7 @@ class CounterexampleSearch:
         self.sampler = Sampler(goal, np.random.default_rng(SEED))
         self.evidence = Evidence(self.sampler, patience, self.work * _FALSE_ALARMS)
         self.shortlists: list[Shortlist] = []
+        self.laws = LawSearch(self.evidence, self.work * _LAWS) if goal.random_variables else None
         # Bisection to the edge of a side condition is costly, and gets a third of the sampling.
         self._edge_credit = 0.0
         self.finished = self.domain_is_empty = False
@@ -52,6 +56,11 @@ class CounterexampleSearch:
         evidence = self.evidence
         if not self.goal.has_choices:
             evidence.examine([Point({}, {}, self.goal.claim.problem)])
+        elif self.laws:
+            if not (proposed and evidence.examine([proposed])[0].breaks):
+                evidence.doubt = evidence.doubt or evidence.unknown
+                with searching(), np.errstate(all="ignore"):
+                    self.laws.run()
         elif proposed and evidence.examine([proposed])[0].breaks:
             with searching(), suppress(OutOfWork, NoSuchShape):
                 for layout in layouts(self.goal, self.effort)[:3]:
@@ -67,7 +76,7 @@ class CounterexampleSearch:
                 search_exactly(evidence, self.shortlists, self.work * _EXACT * (2 if few_reals else 1))
                 self._hunt_poles()
                 evidence.simplify()
-        if not evidence.met_domain and not evidence.instances:
+        if not evidence.met_domain and not evidence.instances and not self.laws:
             from lemmata.checks.refuter.emptiness import is_empty  # Z3 is slow to import.
 
             self.domain_is_empty, point = is_empty(self.goal)

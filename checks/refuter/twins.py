@@ -30,7 +30,9 @@ def refuted_twin(search: CounterexampleSearch) -> tuple[Fraction, Node, Outcome]
         for shortlist in sorted(shortlists, key=lambda shortlist: shortlist.cost):
             if not attempt.evidence.broken:
                 attempt.evidence.judge(shortlist.batch, rounds=3)
-        if not attempt.evidence.broken and amount == TIGHTENINGS[-1] and goal.has_choices:
+        if attempt.laws and search.laws:
+            attempt.laws.retry(search.laws.leads, thorough=amount == TIGHTENINGS[-1])
+        elif not attempt.evidence.broken and amount == TIGHTENINGS[-1] and goal.has_choices:
             attempt.sample()
             attempt.descend()
         if (broken := attempt.evidence.broken) and broken.kind == "violated":

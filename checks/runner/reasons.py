@@ -82,6 +82,7 @@ def out_of_time(instances: int) -> str:
 
 def _at(outcome: Outcome) -> str:
     text = point_text(outcome.point.witness(with_problem=False), longest=70)
-    problem = outcome.point.problem and f"a problem with n = {outcome.point.problem.n}"
-    parts = [part for part in (text, problem) if part]
-    return f" at {' on '.join(parts)}" if text else f" on {problem}" if problem else ""
+    at = f" at {text}" if text else ""
+    if law := outcome.point.law:
+        return f"{at} on a law with {len(law.probabilities)} {plural('outcome', len(law.probabilities))}"
+    return f"{at} on a problem with n = {outcome.point.problem.n}" if outcome.point.problem else at

@@ -12,10 +12,11 @@ import numpy as np
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.effort import METER
-from lemmata.numerics.errors import shorten
+from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.evaluation import learning
 from lemmata.numerics.evaluation.arrays import Arrays, ShapeError
 from lemmata.numerics.evaluation.comprehensions import Comprehensions
+from lemmata.numerics.evaluation.laws import FiniteLaw
 from lemmata.numerics.evaluation.recurrences import Recurrences
 from lemmata.numerics.evaluation.values import Arithmetic, Data, Evaluator, Space, Value
 from lemmata.numerics.formulas.printing import to_text
@@ -34,11 +35,18 @@ class Frame:
 class Interpreter:
     """Evaluates at one batch of values for the declared variables."""
 
-    def __init__(self, arithmetic: Arithmetic, values: Mapping[str, Value], space: Space | None = None) -> None:
-        self.arithmetic, self.values, self.space = arithmetic, values, space
+    def __init__(
+        self,
+        arithmetic: Arithmetic,
+        values: Mapping[str, Value],
+        space: Space | None = None,
+        law: FiniteLaw | None = None,
+    ) -> None:
+        self.arithmetic, self.values, self.space, self.law = arithmetic, values, space, law
         self.arrays = Arrays(arithmetic, space)
         # Without a problem, the axes of S and h are free. Exact arithmetic keeps to the plain loop.
-        self.comprehensions = Comprehensions(self.arrays, (1, 2) if arithmetic.approximate and not space else ())
+        spare_axes = () if space or not arithmetic.approximate else (2,) if law else (1, 2)
+        self.comprehensions = Comprehensions(self.arrays, spare_axes)
         self.top = Frame({})
         self.recurrences = Recurrences(self._within(self.top), self.arrays)
         # The innermost part that the user wrote, of those being evaluated.
@@ -54,11 +62,13 @@ class Interpreter:
         other.recurrences = Recurrences(other._within(other.top), self.arrays)
         return other
 
-    def __call__(self, expr: Expr) -> Value:
+    def __call__(self, expr: Expr, indices: Mapping[ex.Bound, int] | None = None) -> Value:
+        """`indices` are for an expression that was taken out of its binders."""
         self.arithmetic.place = self._place
+        bound = {index: self.arrays.number(place) for index, place in (indices or {}).items()}
         try:
             with np.errstate(all="ignore"):
-                return self.value(expr, self.top)
+                return self.value(expr, Frame(bound, self.top))
         except ShapeError as error:
             source = self.at and self.at.source
             column = f"column {source.column}: " if source and source.column else ""
@@ -104,6 +114,10 @@ class Interpreter:
                 return self._solve(expr, frame)
             case ex.Recur():
                 return self.recurrences.at(expr, self._within(frame))
+            case ex.Mean() | ex.Chance() | ex.Independence():
+                if self.law is None:
+                    raise InputError(f"'{self._place()}' has a value only once the random variables have a law")
+                return self.law.value(expr, self._within(frame), self.arrays)
         return self._combined(expr, [self.value(part, frame) for part in expr.parts])
 
     def _combined(self, expr: Expr, args: list[Value]) -> Value:

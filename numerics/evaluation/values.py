@@ -1,7 +1,8 @@
 """What the interpreter computes with.
 
-Data is an array whose first three axes run over a batch of instances, the samples S of a learning problem, and
-its hypotheses h. An axis that nothing depends on has length 1. The axes after those are the value's own shape.
+Data is an array whose first three axes run over a batch of instances, the samples S of a learning problem (or
+the outcomes of a law), and its hypotheses h. An axis that nothing depends on has length 1. The axes after those are
+the value's own shape.
 """
 
 from __future__ import annotations
