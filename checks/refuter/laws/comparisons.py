@@ -67,7 +67,7 @@ def taken_apart(
 ) -> Iterator[Comparison | tuple[Expr, Indices]]:
     """The parts that must all hold. One that is no comparison comes with its indices."""
     match condition:
-        case ex.Compare(sides, operators) if "!=" not in operators:
+        case ex.Compare(sides, operators) if "!=" not in operators and not any(map(_is_infinite, sides)):
             for operator, left, right in zip(operators, sides, sides[1:]):
                 gap = ex.Apply((right, left) if ">" in operator else (left, right), "-")
                 for entry in range(value(gap, indices).flat.shape[-1]):
@@ -90,6 +90,13 @@ def taken_apart(
                         yield from taken_apart(body, own, value, sizes) if is_kept else ()
                     return
     yield condition, indices
+
+
+def _is_infinite(side: Expr) -> bool:
+    match side:
+        case ex.Apply((inner,), "neg"):
+            return _is_infinite(inner)
+    return isinstance(side, ex.Constant) and side.value == "inf"
 
 
 def thresholds(*sides: Expr) -> list[Comparison]:
