@@ -54,11 +54,15 @@ class Context:
     def with_index(self, index: Term, low: Term, high: Term) -> Context:
         """With an integer in a range, and what the hypotheses about a whole range that covers it say of it."""
         found = [(index - low, sg.NONNEGATIVE), (high - index, sg.NONNEGATIVE)]
-        for term, signs in self.facts.items():
-            if term.op == "all" and signs == sg.POSITIVE:
+        for fact, signs in self.facts.items():
+            is_sure = fact.op == "surely" and not any(part.is_random for part in (index, low, high))
+            if (term := fact.args[0] if is_sure else fact).op == "all" and signs == sg.POSITIVE:
                 margins = low - term.args[0], term.args[1] - high
+                if is_sure and any(margin.is_random for margin in margins):
+                    continue
                 if all(not margin.height and self._without_binders.shows(margin, sg.NONNEGATIVE) for margin in margins):
-                    found.append((terms.body_at(term, index), sg.POSITIVE))
+                    body = terms.body_at(term, index)
+                    found.append((terms.over_outcomes("surely", [body]) if is_sure else body, sg.POSITIVE))
         return context([*self.facts.items(), *found, *sure_facts(context(found).facts)])
 
     def inside(self, binder: Term, taken: frozenset[Term] = frozenset()) -> tuple[Context, Term, Term]:

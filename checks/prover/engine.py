@@ -25,6 +25,8 @@ _LONGEST_PATH = 90
 _MISFITS = (Rejected, NotEnclosed, ArithmeticError, ValueError)
 # The work that one move may take, with all that it leads to, is this times _GROWTH ** allowance.
 _WORK, _GROWTH = 120_000, 2.2
+# A move about means leads to several goals about numbers.
+_FOR_MEANS = 4
 
 
 @cache
@@ -133,7 +135,8 @@ class ProofSearch:
             if move.final:
                 self._blamed[goal] = culprit
             return False
-        with METER.trying(float("inf") if move.final else _WORK * _GROWTH**allowance):
+        work = _WORK * (_FOR_MEANS if goal.term.uses_law else 1)
+        with METER.trying(float("inf") if move.final else work * _GROWTH**allowance):
             # Lower dimensions first: they are cheap, and often where a wrong guess shows.
             for premise in sorted(left, key=lambda premise: len(premise.term.free)):
                 free = premise in plan.easier or len(premise.term.free) < len(goal.term.free)

@@ -21,12 +21,12 @@ from lemmata.checks.prover.means.parts import (
     means,
     nested_means,
     random_names,
+    roots,
     slope,
     with_marks,
 )
 from lemmata.checks.prover.means.steps import averaged, bounding, coefficient, learn, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
-from lemmata.checks.prover.solving import solutions
 
 NAME, RANK = "averaging", 30
 
@@ -72,7 +72,7 @@ def _solved_for(found: Setting) -> Iterator[tuple[Term, Term, int]]:
     for part in found.own if goal.signs == sg.NONNEGATIVE and not is_linear else ():
         rate = slope(goal.term, part)
         if rate.op != "number":
-            for bound in solutions(goal.term, part)[:1]:
+            for bound in roots(goal.term, part)[:1]:
                 for side in (1, -1):
                     if seems_true(goal._replace(term=-rate * side)):
                         yield part, bound, side

@@ -20,10 +20,9 @@ from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.multipliers import Setting, bars, setting, solved, working_value
 from lemmata.checks.prover.means.numbers import ends_of, seems_true
-from lemmata.checks.prover.means.parts import closed, in_order, marked, moving, put_outside, slope
+from lemmata.checks.prover.means.parts import closed, in_order, marked, moving, put_outside, roots, slope
 from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
-from lemmata.checks.prover.solving import solutions
 
 NAME, RANK = "extreme laws", 35
 _TANGENCY = terms.variable("%tangency")
@@ -95,7 +94,7 @@ def _curves(problem: _Problem) -> list[tuple[Term, ...]]:
     """The weights of 1 and of the basis. A contact is a point and the branch of the body that is met there."""
     where, known, x, body, side, basis, values = problem
     branches = _branches(body, x)
-    corners = [root for term in (body, *basis) for test in _tests(term) for root in solutions(test, x)]
+    corners = [root for term in (body, *basis) for test in _tests(term) for root in roots(test, x)]
     points = list(dict.fromkeys([*[end for end, _ in ends_of(where, x, known)], *corners]))
     contacts = [(point, branch) for point in points for branch in _met(problem, point, branches, point in corners)]
     centres = [*[value for own, value in zip(basis, values) if own is x], ZERO]
@@ -139,9 +138,9 @@ def _places(problem: _Problem, rows: list[list[Term]]) -> list[Term]:
     """Where one more point must lie, for a law on it and on the contacts to have the right means."""
     there = [put_outside(own, {problem.x: _TANGENCY}) - value for own, value in zip(problem.basis, problem.values)]
     if not rows:
-        return solutions(there[0], _TANGENCY)
+        return roots(there[0], _TANGENCY)
     first, second = [entry - value for entry, value in zip(rows[0][1:], problem.values)]
-    return solutions(there[0] * second - there[1] * first, _TANGENCY)
+    return roots(there[0] * second - there[1] * first, _TANGENCY)
 
 
 def _branches(term: Term, x: Term) -> list[Term]:

@@ -10,7 +10,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import normal, simplified
-from lemmata.checks.kernel.outcomes import is_fixed_by, mean
+from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
 from lemmata.checks.kernel.polynomials import monomials
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
@@ -18,7 +18,7 @@ from lemmata.checks.prover.means.events import Event, event_in, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
 from lemmata.checks.prover.means.parts import in_order, marked, means, slope
 from lemmata.checks.prover.means.products import as_one_sum, exponent_of, with_product, with_value_of_sum
-from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
+from lemmata.checks.prover.means.steps import averaged, bounding, finite, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import totals
 
@@ -43,21 +43,23 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         if any(total.is_random for total in totals(exponent)) and is_fixed_by(where, weight, known):
             yield from _by_product(goal, _Tail(target, bound, exponent, simplified(where, terms.log(weight / bound))))
         elif event := event_in(body):
-            yield from _of_an_event(goal, target, bound, event)
+            yield from _of_an_event(goal, search, target, bound, event)
 
 
-def _of_an_event(goal: Goal, target: Term, bound: Term, event: Event) -> Iterator[Move]:
+def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event: Event) -> Iterator[Move]:
     where, known = goal.context, target.args[0]
+    moments = []
     for cap in _caps(where, event.weight, known):
         decay = simplified(where, terms.log(cap / bound))
         for rate in _rates(goal, event.excess, decay, known):
             if any(total.is_random for total in totals(event.excess)):
                 yield from _by_product(goal, _Tail(target, bound, rate * event.excess, decay))
             else:
-                yield Move(partial(_by_moment, goal, target, bound, cap * terms.exp(rate * event.excess)), 1, once=NAME)
+                moments.append(cap * terms.exp(rate * event.excess))
     if not event.weight.is_random:
-        for moment in _powers(goal, event.excess, known):
-            yield Move(partial(_by_moment, goal, target, bound, moment * event.weight), 1, once=NAME)
+        moments += [moment * event.weight for moment in _powers(goal, event.excess, known)]
+    for moment in moments:
+        yield Move(partial(_by_moment, goal, search, target, moment), 1, once=NAME)
 
 
 def _caps(where: Context, weight: Term, known: Term) -> list[Term]:
@@ -83,9 +85,9 @@ def _rates(goal: Goal, excess: Term, decay: Term, known: Term) -> list[Term]:
 def _powers(goal: Goal, excess: Term, known: Term) -> Iterator[Term]:
     """What is at least 1 in the event, by the second moment or the first."""
     where = goal.context
-    level = -terms.added(part for part in monomials(excess) if is_fixed_by(where, part, known) and not part.uses_law)
-    for own in dict.fromkeys([level, *[-part for part in monomials(-level)]]):
-        if own is not ZERO and seems_true(Goal(where, own, sg.POSITIVE)):
+    fixed = [-part for part in monomials(excess) if is_fixed_by(where, part, known)]
+    for own in dict.fromkeys([terms.added(part for part in fixed if not part.uses_law), *fixed, terms.added(fixed)]):
+        if own is not ZERO and seems_true(Goal(where, own, sg.NONNEGATIVE)):
             size = excess + own
             scale, parts = terms.factors(size)
             is_size = (
@@ -96,9 +98,12 @@ def _powers(goal: Goal, excess: Term, known: Term) -> Iterator[Term]:
                 yield size / own
 
 
-def _by_moment(goal: Goal, target: Term, bound: Term, larger: Term, plan: Plan) -> None:
+def _by_moment(goal: Goal, search: Progress, target: Term, larger: Term, plan: Plan) -> None:
     known, body = target.args
-    gap, _ = bounding(plan, where_defined(plan, goal, larger), target, mean(larger, known), 1)
+    goal = where_defined(plan, goal, larger)
+    require(search.solves_at_once(finite(goal.context, larger, known)), "that moment may be infinite")
+    goal = plan.have(goal, integrable(larger, known), sg.POSITIVE)
+    gap, _ = bounding(plan, goal, target, mean(larger, known), 1)
     require(seems_true(averaged(plan, gap, known, marked(larger) - marked(body))), "it is not larger")
 
 

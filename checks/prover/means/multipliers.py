@@ -15,7 +15,7 @@ from lemmata.checks.kernel.outcomes import is_fixed_by
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.means.numbers import relevant_means, specialised
+from lemmata.checks.prover.means.numbers import everywhere, relevant_means, specialised
 from lemmata.checks.prover.means.parts import (
     in_order,
     is_random_leaf,
@@ -25,13 +25,13 @@ from lemmata.checks.prover.means.parts import (
     opened,
     put_outside,
     random_names,
+    roots,
     slope,
     with_marks,
 )
-from lemmata.checks.prover.means.reductions import IsFinite, settled, value_of, with_independence
+from lemmata.checks.prover.means.reductions import IsFinite, settled, values_of, with_independence
 from lemmata.checks.prover.means.steps import finite
 from lemmata.checks.prover.plans import Plan
-from lemmata.checks.prover.solving import solutions
 
 _MOST_CONTACTS = 6
 
@@ -65,11 +65,7 @@ def setting(plan: Plan, goal: Goal, known: Term, is_finite: IsFinite) -> Setting
     read = [x for mean in own if mean.op == "mean" for x in moving(where, mean.args[1], known)]
     names = frozenset().union(*map(random_names, own))
     inner = [mean for part in own for mean in nested_means(part) if mean is not part]
-    stated = [
-        mean
-        for mean in relevant_means(goal)
-        if value_of(where, mean, sg.NONNEGATIVE) is not None or value_of(where, mean, sg.NONPOSITIVE) is not None
-    ]
+    stated = [mean for mean in relevant_means(goal) if working_value(where, mean) is not mean]
     plain = [outcomes.mean(x, known) for x in read if is_random_leaf(x)]
     bodies = [mean.args[1] for mean in (*inner, *stated, *plain) if outcomes.includes(where, known, mean.args[0])]
     others = []
@@ -87,9 +83,10 @@ def setting(plan: Plan, goal: Goal, known: Term, is_finite: IsFinite) -> Setting
 def working_value(where: Context, mean: Term) -> Term:
     """What the hypotheses make it equal to, or else keep it on one side of."""
     value = settled(where, mean)
-    if value.op == "mean":
-        for signs in (sg.NONPOSITIVE, sg.NONNEGATIVE):
-            if (bound := value_of(where, value, signs)) is not None:
+    for signs in (sg.NONPOSITIVE, sg.NONNEGATIVE) if value.op == "mean" else ():
+        known, body = value.args
+        for bound in values_of(where, value, signs):
+            if not everywhere(where, known, body).shows(body - bound, signs):
                 return bound
     return value
 
@@ -135,8 +132,9 @@ def _stationary(where: Context, known: Term, form: Term, others: tuple[Term, ...
     choices = []
     for x in unknowns:
         alone = [mean for mean in dict.fromkeys(present) if moving(where, mean.args[1], known) == [x]]
-        roots = [root for mean in alone for root in solutions(mean.args[1] - working_value(where, mean), x)]
-        choices.append(list(dict.fromkeys(roots))[:3] or [x])
+        levels = [(mean.args[1], own) for mean in alone for own in (working_value(where, mean), mean)]
+        places = [root for body, level in levels for root in roots(body - level, x)]
+        choices.append(list(dict.fromkeys(places))[:3] or [x])
     found = []
     for contact in islice(product(*choices), _MOST_CONTACTS):
         with suppress(Rejected):

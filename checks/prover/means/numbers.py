@@ -158,24 +158,28 @@ def _with_bounds_of_terms(plan: Plan, goal: Goal, total: Term) -> Goal:
 def with_nulls(plan: Plan, goal: Goal) -> Goal:
     """Where a mean may be 0 and the goal reads its body, so is that."""
     where = goal.context
-    read = frozenset().union(*[random_names(fact) for fact in (goal.term, *where.facts) if fact.is_random])
+    read = _read_directly(goal)
     for mean in means(goal.term, *where.facts) if read else ():
         known, body = mean.args
         matters = where.shows(mean, sg.NULL) or (mean.is_random and where.signs(mean) & sg.NULL)
-        if matters and random_names(body) & read and everywhere(where, known, body).shows(body, sg.NONNEGATIVE):
-            is_read = any(x.data[0] in random_names(body) for x in _read_directly(goal))
-            if is_read and is_plainly_finite(where, mean):
-                goal = learn(plan, goal, "null", body=body, known=known)
+        if matters and random_names(body) & read and _is_usable(where, mean):
+            goal = learn(plan, goal, "null", body=body, known=known)
+            bases = [base for base, _ in terms.factors(body)[1]]
+            if where.shows(mean, sg.NULL) and len(bases) == 1 and not goal.context.shows(bases[0], sg.NULL):
+                vanishes, goal = lemma(plan, goal, bases[0], sg.NULL)
+                plan.apply(vanishes, "name", meanings=_meanings(vanishes))
     return goal
 
 
-def _read_directly(goal: Goal) -> list[Term]:
-    guards = [
-        fact
-        for fact in goal.context.facts
-        if outcomes.surely(values.test(fact, goal.context.facts[fact])) not in goal.context.facts
-    ]
-    return [part for whole in (goal.term, *guards) for part in terms.subterms(whole) if is_random_leaf(part)]
+def _is_usable(where: Context, mean: Term) -> bool:
+    known, body = mean.args
+    return everywhere(where, known, body).shows(body, sg.NONNEGATIVE) and is_plainly_finite(where, mean)
+
+
+def _read_directly(goal: Goal) -> set[str]:
+    """The random variables in the term, and in those hypotheses that do not hold at every outcome."""
+    guards = [fact for fact in goal.context.facts if fact not in goal.context.elsewhere.facts]
+    return {part.data[0] for whole in (goal.term, *guards) for part in terms.subterms(whole) if is_random_leaf(part)}
 
 
 def _meanings(goal: Goal) -> dict[Term, Term]:

@@ -15,7 +15,7 @@ from lemmata.checks.kernel.polynomials import expanded
 from lemmata.checks.kernel.rules.naming import leaves
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.solving import grouped, solutions
 
 _ARGUMENT = terms.variable("%argument")
 
@@ -176,3 +176,12 @@ def slope(term: Term, part: Term) -> Term:
 
 def in_order(parts: Iterable[Term]) -> list[Term]:
     return sorted(set(parts), key=lambda part: (part.size, part.key))
+
+
+@cached
+def roots(term: Term, part: Term) -> list[Term]:
+    """Values of any part at which the term may be zero. The sums and means that hold that part stay fixed."""
+    opaque = [own for own in terms.subterms(term) if own is part or own.op in ("mean", "total") or "entry" in own.op]
+    names = {own: terms.variable(f"%{own.key.hex()}") for own in (*opaque, part)}
+    found = solutions(put_outside(term, names), names[part])
+    return [terms.substitute(root, {name: own for own, name in names.items()}) for root in found]

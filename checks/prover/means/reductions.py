@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, joined, mean
 from lemmata.checks.kernel.rules.independence import forget, relabel, relabelled
+from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.parts import (
@@ -34,6 +35,14 @@ IsFinite = Callable[[Goal], bool]
 _MOST_REDUCTIONS = 60
 
 
+class Symmetry(NamedTuple):
+    """A rule that makes a mean equal to `new`."""
+
+    new: Term
+    rule: str
+    arguments: dict[str, Any]
+
+
 class Reduction(NamedTuple):
     """`prove` takes the goal that the old term minus `new` is 0."""
 
@@ -42,24 +51,24 @@ class Reduction(NamedTuple):
 
 
 @cached
-def by_independence(where: Context, old: Term) -> Reduction | None:
+def by_independence(where: Context, old: Term) -> Symmetry | None:
     """Forget what is independent of the body, or else move the body to the first rows. Neither needs finiteness."""
+    if old.op != "mean":
+        return None
     known, body = old.args
     nothing = Goal(where, ZERO, sg.ANY)
     for hypothesis in independences(where):
         for arguments in _forgettable(where, body, known, hypothesis):
             with suppress(Rejected):
                 forget(nothing, **arguments)
-                return Reduction(mean(body, arguments["less"]), partial(_by_rule, "forget", arguments))
+                return Symmetry(mean(body, arguments["less"]), "forget", arguments)
     for hypothesis in independences(where):
         if hypothesis.op == "iid" and hypothesis.args[0] is known:
             with suppress(Rejected):
                 moves = _to_the_front(where, body, hypothesis)
                 relabel(nothing, body, hypothesis, moves)
                 if (new := mean(relabelled(where, body, known, moves), known)) is not old:
-                    return Reduction(
-                        new, partial(_by_rule, "relabel", {"body": body, "hypothesis": hypothesis, "moves": moves})
-                    )
+                    return Symmetry(new, "relabel", {"body": body, "hypothesis": hypothesis, "moves": moves})
     return None
 
 
@@ -93,16 +102,19 @@ def _to_the_front(where: Context, body: Term, hypothesis: Term) -> dict[Term, Te
     return {part: terms.over_outcomes("observed", [row, row], data) for part, (row, data) in zip(used, rows)}
 
 
-def value_of(where: Context, old: Term, signs: int = sg.NULL) -> Term | None:
-    """A simpler term v of which the hypotheses say that old − v has these signs."""
+def values_of(where: Context, old: Term, signs: Signs) -> Iterator[Term]:
+    """Simpler terms v of which the hypotheses say that old − v has these signs."""
     for fact in in_order(hypotheses(where)):
         if weight := dict(terms.summands(fact)[1]).get(old):
             value = old - fact * (1 / weight)
             is_simpler = all((other.size, other.key) < (old.size, old.key) for other in means(value))
-            if sg.within(sg.of_product(where.facts[fact], sg.sign_of(weight)), signs) and is_simpler:
-                if is_fixed_by(where, value, old.args[0]):
-                    return value
-    return None
+            has_signs = sg.within(sg.of_product(where.facts[fact], sg.sign_of(weight)), signs)
+            if has_signs and is_simpler and is_fixed_by(where, value, old.args[0]):
+                yield value
+
+
+def value_of(where: Context, old: Term) -> Term | None:
+    return next(values_of(where, old, sg.NULL), None)
 
 
 def settled(where: Context, old: Term) -> Term:
@@ -113,8 +125,8 @@ def settled(where: Context, old: Term) -> Term:
 
 def with_independence(plan: Plan, goal: Goal, old: Term) -> Goal:
     """With the equations that independence and symmetry give of a mean."""
-    while old.op == "mean" and (reduction := by_independence(goal.context, old)):
-        goal, old = _by_rule(*reduction.prove.args, plan, goal), reduction.new  # type: ignore[attr-defined]
+    while symmetry := by_independence(goal.context, old):
+        goal, old = learn(plan, goal, symmetry.rule, **symmetry.arguments), symmetry.new
     return goal
 
 
@@ -129,7 +141,8 @@ def reduction_of(where: Context, old: Term, is_finite: IsFinite) -> Reduction | 
         with suppress(Rejected):
             if found := way(where, old, is_finite):
                 return found
-    return by_independence(where, old)
+    symmetry = by_independence(where, old)
+    return symmetry and Reduction(symmetry.new, partial(_by_rule, symmetry.rule, symmetry.arguments))
 
 
 def _in_a_sum(where: Context, total: Term, is_finite: IsFinite) -> Reduction | None:
