@@ -27,15 +27,26 @@ _LONGEST_FILE_NAME = 120
 
 
 def prove(
-    claim: Claim | Any, for_: Any = (), *, given: Any = (), let: str | Sequence[str] = (), timeout: float = 10
+    claim: Claim | Any,
+    for_: Any = (),
+    *,
+    given: Any = (),
+    let: str | Sequence[str] = (),
+    have: Any = (),
+    using: Any = (),
+    timeout: float = 10,
 ) -> Result:
     """The verdict on one claim, given as a Claim or by the same arguments. A proof comes with its `certificate`."""
     from lemmata.theorems.claim import Claim
     from lemmata.theorems.typed import as_claim
 
-    if isinstance(claim, Claim) and (for_ or given or let):
-        raise InputError("a Claim has its own ranges, conditions and definitions")
-    claim = claim if isinstance(claim, Claim) else as_claim(claim, for_, given, let)
+    if isinstance(claim, Claim) and (for_ or given or let or have or using):
+        raise InputError("a Claim has its own ranges, conditions and definitions, and its own hints")
+    claim = claim if isinstance(claim, Claim) else as_claim(claim, for_, given, let, have, using)
+    if claim.using or claim.proof:
+        from lemmata.checks.runner.run import check
+
+        return check(claim, timeout=timeout)[0]
     return verdict_from_worker(claim, claim.name, claim.statement, timeout)
 
 
@@ -44,6 +55,16 @@ def verdict_from_worker(claim: Claim | Typed, name: str, statement: str, timeout
     with closing(Pool()) as pool:
         result = pool.result(claim, timeout, Result(id=name, verdict="", statement=statement, reason=""))
         return with_true_range(result, claim, pool, timeout)
+
+
+def verdict_using(typed: Typed, using: Sequence[str], timeout: float) -> Result:
+    """Lemmas are looked up in this process, so it reads the claim too."""
+    try:
+        return prove(
+            typed.holds, typed.for_, given=typed.given, let=typed.let, have=typed.have, using=using, timeout=timeout
+        )
+    except InputError as error:
+        return Result(id=typed.holds, verdict=Verdict.ERROR, statement=typed.holds, reason=str(error))
 
 
 def verify(*certificates: Mapping[str, Any] | str | PathLike[str], timeout: float = 60) -> list[Result]:

@@ -49,6 +49,7 @@ class Result:
     explanation: list[str] | None = None
     no_proof: str | None = None
     proof: dict[str, str] | None = None
+    using: dict[str, str] | None = None
     finding: str | None = None
     source: str | None = None
     note: str | None = None

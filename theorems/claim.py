@@ -19,6 +19,7 @@ from lemmata.numerics.formulas.parse import parse_formula, parse_range
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.numerics.problems.problem import Problem, as_problem
+from lemmata.theorems.hints import citation, cited_values, hint_statement
 from lemmata.theorems.library import library
 from lemmata.theorems.verdicts import Verdict
 
@@ -54,6 +55,8 @@ class Claim:
         stated: str | None = None,
         finding: str | None = None,
         proof: str | Sequence[str] = (),
+        have: Any = (),
+        using: str | Claim | Sequence[str | Claim] = (),
         effort: float = 1,
     ) -> None:
         self.expect, self.stated = _choice("expect", expect, list(Verdict)), _choice("stated", stated, STATED)
@@ -79,8 +82,13 @@ class Claim:
             _, self.for_, self.given, self.let = typed.separated()
             texts = zip((self.holds, *conditions), (holds, *_listed(given)))
             self.meaning = self._elaborated({text: tree for text, tree in texts if isinstance(tree, Node)})
+            self.have = tuple(_formula_text("have", hint) for hint in _listed(have))
+            self.using = tuple(own.name if isinstance(own, Claim) else _lemma_text(own) for own in _listed(using))
+            # The lemmas that came as Claims, or that its file holds. Any other is looked for when it is checked.
+            self.lemmas = {own.name: own for own in _listed(using) if isinstance(own, Claim)}
+            self._validate_hints()
             self.witness = None if witness is None else self._read_witness(witness)
-        self.name = _text("name", name) or self.statement
+        self.name: str = _text("name", name) or self.statement
         self.location: str | None = None
         caller = sys._getframe(1)
         self._made_at = caller.f_code.co_filename, caller.f_lineno
@@ -108,6 +116,8 @@ class Claim:
             "holds": self.holds,
             **{key: getattr(self, key) for key in ("expect", "finding", "note")},
             "proof": list(self.proof),
+            "have": list(self.have),
+            "using": list(self.using),
             "effort": None if self.effort == 1 else self.effort,
             "problem": self.problem and self.problem.to_dict(),
             "witness": self.witness,
@@ -146,6 +156,14 @@ class Claim:
     def _elaborated(self, trees: Mapping[str, Node]) -> Statement:
         wording = Wording(self.holds, self.for_, self.given, self.let)
         return elaborated(wording, library(), bool(self.over or self.problem), trees=trees)
+
+    def _validate_hints(self) -> None:
+        if (self.have or self.using) and not self.holds:
+            raise InputError(f"{'have' if self.have else 'using'}: there is nothing to prove, as 'holds' is missing")
+        for text in self.have:
+            hint_statement(text, self.meaning)
+        for text in self.using:
+            cited_values(citation(text), self.meaning)
 
     def _read_witness(self, witness: Any) -> dict[str, Any]:
         if not isinstance(witness, Mapping):
@@ -209,6 +227,12 @@ def _text(key: str, value: Any) -> str | None:
     if value is not None and not isinstance(value, str):
         shown = "a number" if type(value) in (int, float) else f"a {type(value).__name__}"
         raise InputError(f"{key} must be text in quotes, not {shown}")
+    return value
+
+
+def _lemma_text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"using takes the names of claims, in quotes, or Claims, not {shorten(repr(value), 40)}")
     return value
 
 

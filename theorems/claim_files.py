@@ -22,10 +22,11 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_toml import VERSION, Table, tables_of
 from lemmata.theorems.derivation import Chain, Derivation, Step
+from lemmata.theorems.hints import citation
 
 KEYS = (
     *("name", "holds", "for", "given", "let", "over", "problem", "expect", "witness"),
-    *("note", "source", "says", "stated", "finding", "proof", "effort"),
+    *("note", "source", "says", "stated", "finding", "proof", "have", "using", "effort"),
 )
 LATEX_SUFFIXES = (".tex", ".ltx", ".latex")
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
@@ -36,6 +37,8 @@ _OTHER_WORDS = {
     **dict.fromkeys(("forall", "for_all", "range", "ranges", "domain", "vars", "variables"), "for"),
     **dict.fromkeys(("if", "assume", "assuming", "assumptions", "conditions"), "given"),
     **dict.fromkeys(("where", "define", "definitions"), "let"),
+    **dict.fromkeys(("hint", "hints"), "have"),
+    **dict.fromkeys(("use", "uses", "lemma", "lemmas", "cite", "by"), "using"),
     **dict.fromkeys(("id", "label", "title"), "name"),
 }
 
@@ -102,7 +105,16 @@ def read_file(path: Path) -> Sequence[Claim | Derivation | Unreadable]:
             raise InputError(f"{path}: the file holds no claim")
     except InputError as error:
         return [Unreadable(str(path), str(path), str(error))]
+    _link_lemmas([entry for entry in entries if isinstance(entry, Claim)])
     return entries
+
+
+def _link_lemmas(claims: list[Claim]) -> None:
+    """So that a claim finds the lemmas of its file, even when it is checked alone."""
+    by_name = {claim.name: claim for claim in reversed(claims)}
+    for claim in claims:
+        names = [citation(text).name for text in claim.using]
+        claim.lemmas = {name: by_name[name] for name in names if name in by_name} | claim.lemmas
 
 
 def _read_table(written: Table, path: Path) -> Claim | Derivation | Unreadable:

@@ -20,6 +20,10 @@ from lemmata.checks.output.as_json import print_document
 from lemmata.checks.results import exit_status
 
 Explain = Annotated[bool, typer.Option("--explain", help="Print the argument, or what resisted.")]
+Hints = Annotated[list[str] | None, typer.Option("--have", metavar="FACT", help="Once for each fact to prove first.")]
+Lemmas = Annotated[
+    list[str] | None, typer.Option("--using", metavar="ID", help="Once for each catalogue claim to cite.")
+]
 
 
 @app.command(context_settings=FORMULA_ARGUMENTS)
@@ -28,6 +32,8 @@ def prove(
     ranges: Ranges = None,
     given: Givens = None,
     let: Lets = None,
+    have: Hints = None,
+    using: Lemmas = None,
     explain: Explain = False,
     timeout: Timeout = 10,
     certificates: Certificates = None,
@@ -35,12 +41,17 @@ def prove(
     as_json: Json = False,
 ) -> int:
     """Prove a claim or refute it. Exit with 3 if it is neither."""
-    from lemmata.checks.proofs import CertificateFolder, verdict_from_worker
+    from lemmata.checks import proofs
     from lemmata.checks.runner.requests import Typed
 
     refuse_option(claim, "prove")
-    folder = CertificateFolder(certificates, force) if certificates else None
-    result = verdict_from_worker(Typed(claim, ranges or [], given or [], let or []), claim, claim, timeout)
+    folder = proofs.CertificateFolder(certificates, force) if certificates else None
+    typed = Typed(claim, ranges or [], given or [], let or [], have or [])
+    result = (
+        proofs.verdict_using(typed, using, timeout)
+        if using
+        else proofs.verdict_from_worker(typed, claim, claim, timeout)
+    )
     if folder:
         folder.save(result)
     if as_json:

@@ -15,6 +15,7 @@ from lemmata.checks.kernel.functions import applied
 from lemmata.checks.kernel.laws import Law
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
+from lemmata.checks.kernel.rules.citing import Lemma
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import Term
@@ -47,13 +48,38 @@ class Proof(NamedTuple):
 
     @property
     def uses_z3(self) -> bool:
-        return any(step.rule == "z3" for step in self.steps)
+        return any(step.rule == "z3" for step in self.steps) or any(own.certificate["uses_z3"] for own in self.lemmas)
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        """Those that its own steps cite."""
+        return list(dict.fromkeys(step.arguments["lemma"] for step in self.steps if step.rule == "cite"))
 
 
 @deep_recursion()
 def verified(certificate: Any, library: Library) -> Proof:
     """The proof in a certificate, if it proves its statement as `library` defines that. Otherwise raises Rejected."""
-    proof = _read(certificate, library)
+    carried = certificate.get("lemmas", []) if isinstance(certificate, dict) else []
+    require(isinstance(carried, list), "its lemmas are malformed")
+    # Each may cite only those before it, so no proof rests on itself.
+    lemmas: dict[str, Lemma] = {}
+    for place, own in enumerate(carried, start=1):
+        try:
+            lemma = _checked(own, library, lemmas)[1]
+        except Rejected as error:
+            raise Rejected(f"lemma {place}: {error}") from None
+        lemmas[own["statement"]] = lemma
+    return _checked(certificate, library, lemmas)[0]
+
+
+def unchecked_lemma(certificate: Mapping[str, Any], library: Library) -> Lemma:
+    """For a search to cite. The proof that comes of it carries the certificate, and `verified` checks that."""
+    read = _obligations(certificate, library)
+    return Lemma(certificate, read, [read.goals(link)[-1] for link in read.statement.steps])
+
+
+def _checked(certificate: Any, library: Library, lemmas: Mapping[str, Lemma]) -> tuple[Proof, Lemma]:
+    proof = _read(certificate, library, lemmas)
     shown: set[Goal] = set()
 
     def require_shown(goals: Iterable[Goal], otherwise: str) -> None:
@@ -65,10 +91,11 @@ def verified(certificate: Any, library: Library) -> Proof:
         except Rejected as error:
             raise Rejected(f"step {place} ({step.rule}): {error}") from None
         shown.add(step.goal)
-    require_shown(proof.obligations.all_goals(), "the steps do not prove the statement")
+    links = [proof.obligations.goals(link) for link in proof.obligations.statement.steps]
+    require_shown([goal for link in links for goal in link], "the steps do not prove the statement")
     require_shown(proof.obligations.inhabited(proof.point, proof.law), "the point is not shown to be in the domain")
     require(certificate.get("uses_z3") is proof.uses_z3, "uses_z3 misreports whether a step trusts Z3")
-    return proof
+    return proof, Lemma(certificate, proof.obligations, [link[-1] for link in links])
 
 
 def written(proof: Proof, name: str) -> dict[str, Any]:
@@ -95,7 +122,17 @@ def written(proof: Proof, name: str) -> dict[str, Any]:
         ),
         "terms": writer.table,
         "steps": steps,
+        **({"lemmas": _carried(proof.lemmas)} if proof.lemmas else {}),
     }
+
+
+def _carried(lemmas: Iterable[Lemma]) -> list[dict[str, Any]]:
+    """Their certificates and those that these cite, each once, and each after all that it cites."""
+    found: dict[str, dict[str, Any]] = {}
+    for lemma in lemmas:
+        for own in (*lemma.certificate.get("lemmas", ()), lemma.certificate):
+            found.setdefault(own["statement"], {key: value for key, value in own.items() if key != "lemmas"})
+    return list(found.values())
 
 
 @cached
@@ -112,6 +149,8 @@ class _Writer:
     def value(self, value: Any, kind: Any) -> Any:
         if kind is Term:
             return self.term(value)
+        if kind is Lemma:
+            return value.certificate["statement"]
         if kind is Goal:
             given = [[self.term(term), sg.RELATIONS[signs]] for term, signs in value.context.facts.items()]
             return {"given": given, "shows": [self.term(value.term), sg.RELATIONS[value.signs]]}
@@ -134,18 +173,23 @@ class _Writer:
         return self._places[term]
 
 
-def _read(certificate: Any, library: Library) -> Proof:
+def _obligations(certificate: Mapping[str, Any], library: Library) -> Obligations:
+    table = _typed(certificate["claim"], dict)
+    require(table.keys() <= {"holds", *_LISTS}, "its claim has an unknown key")
+    lists = [tuple(_typed(text, str) for text in _typed(table.get(key, []), list)) for key in _LISTS]
+    statement = elaborated(Wording(_typed(table["holds"], str), *lists), library)
+    require(certificate["statement"] == statement.wording.line, "its statement is not the claim that it proves")
+    require(type(any_size := certificate.get("any_size", False)) is bool, "any_size is malformed")
+    return Obligations(statement, any_size)
+
+
+def _read(certificate: Any, library: Library, lemmas: Mapping[str, Lemma]) -> Proof:
     require(isinstance(certificate, dict) and "version" in certificate, "this is not a certificate: it has no version")
     version = certificate["version"]
     require(type(version) is int and version == VERSION, f"version {shorten(repr(version), 20)} is not known here")
     place = "its claim"
     try:
-        table = _typed(certificate["claim"], dict)
-        require(table.keys() <= {"holds", *_LISTS}, "its claim has an unknown key")
-        lists = [tuple(_typed(text, str) for text in _typed(table.get(key, []), list)) for key in _LISTS]
-        statement = elaborated(Wording(_typed(table["holds"], str), *lists), library)
-        require(certificate["statement"] == statement.wording.line, "its statement is not the claim that it proves")
-        reader = _Reader()
+        obligations, reader = _obligations(certificate, library), _Reader(lemmas)
         for number, row in enumerate(_typed(certificate["terms"], list)):
             place = f"term {number}"
             reader.table.append(reader.built(*_typed(row, list)))
@@ -155,8 +199,6 @@ def _read(certificate: Any, library: Library) -> Proof:
             require(_typed(row, dict)["rule"] in RULES, f"{place} names no known rule")
             arguments = {name: reader.value(row[name], kind) for name, kind in _parameters(row["rule"]).items()}
             steps.append(Step(reader.value(row["goal"], Goal), row["rule"], arguments))
-        place = "any_size"
-        any_size = _typed(certificate.get("any_size", False), bool)
         place = "its point"
         point = reader.value(certificate["point"], Mapping[Term, Term])
         place = "its law"
@@ -168,7 +210,7 @@ def _read(certificate: Any, library: Library) -> Proof:
         raise Rejected(f"{place}: {error}") from None
     except (TypeError, ValueError, IndexError, ZeroDivisionError):
         raise Rejected(f"{place} is malformed") from None
-    return Proof(Obligations(statement, any_size), point, steps, law)
+    return Proof(obligations, point, steps, law)
 
 
 def _typed(value: Any, kind: type) -> Any:
@@ -180,12 +222,16 @@ def _typed(value: Any, kind: type) -> Any:
 class _Reader:
     """Terms are built by their constructors, so a file cannot forge one."""
 
-    def __init__(self) -> None:
+    def __init__(self, lemmas: Mapping[str, Lemma]) -> None:
         self.table: list[Term] = []
+        self.lemmas = lemmas
 
     def value(self, value: Any, kind: Any) -> Any:
         if kind is Term:
             return self.table[_typed(value, int) if value >= 0 else len(self.table)]
+        if kind is Lemma:
+            require(_typed(value, str) in self.lemmas, f"no lemma before it proves {shorten(value)}")
+            return self.lemmas[value]
         if kind is Goal:
             *given, (term, signs) = [
                 (self.value(place, Term), self.value(signs, Signs))

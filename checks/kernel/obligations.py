@@ -54,6 +54,10 @@ class Obligations:
         """The means that a link and the hypotheses write. Each goal, if shown, makes that assumption needless."""
         return [*self._finite, *self._needs(self._read.condition(step))[2]]
 
+    def value(self, expr: Expr) -> Tensor:
+        """Of a formula in the statement's names. Nothing is said of where it is defined."""
+        return Reader(self.variables, self.statement.extended)(expr)
+
     def all_goals(self) -> list[Goal]:
         return [each for step in self.statement.steps for each in self.goals(step)]
 

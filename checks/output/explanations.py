@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.assignments import Assignment
 from lemmata.checks.kernel.certificate import Proof
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import normal
@@ -171,6 +172,12 @@ class _Teller:
         if not named or (not reasons and any(value.height for value in named.values())):
             return reasons
         return [_Point(["With ", *_meanings(named), ", this is ", *self._stated(general), "."], names=named), *reasons]
+
+    def _cite(self, step: Step, rest: Goal) -> list[_Point]:
+        lemma = step.arguments["lemma"]
+        general = lemma.conclusions[step.arguments["link"]]
+        instance = general._replace(term=Assignment(step.arguments["at"])(general.term))
+        return [_Point([f"By {lemma.name}: ", *self._stated(instance), "."]), *self.reasons(rest)]
 
     def _product(self, step: Step, *factors: Goal) -> list[_Point]:
         doubtful = [goal for goal in factors if not goal.is_evident]

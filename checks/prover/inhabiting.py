@@ -64,8 +64,8 @@ def _guessed(obligations: Obligations, is_random: bool) -> Iterator[Inhabitant]:
             leaves = [leaf for x in obligations.variables.values() for leaf in _entries(x, fixed) if leaf.is_random]
             for weights, sides in _tosses(leaves):
                 with suppress(Rejected):
-                    for point, law in _laws(obligations.hypotheses, fixed, weights, sides):
-                        yield Inhabitant(shape | point, law)
+                    for fixed_values, law in _laws(obligations.hypotheses, fixed, weights, sides):
+                        yield Inhabitant({**shape, **fixed_values}, law)
 
 
 def _entries(x: Tensor, fixed: Callable[[Term], Term]) -> list[Term]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 from flint import ctx as precision
@@ -14,14 +15,19 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected, forget, require
-from lemmata.checks.prover.engine import ProofSearch
+from lemmata.checks.prover.guided_search import GuidedSearch
+from lemmata.checks.prover.hinting import Hints
 from lemmata.checks.prover.inhabiting import Inhabitant, candidate_points
+from lemmata.checks.prover.known_results import CitedLink, KnownResult
+from lemmata.checks.prover.lemma_values import Offer, given_values
 from lemmata.checks.prover.sampling import BITS
 from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.formulas.tree import conjuncts
 
 _READING, _FINITENESS = 1_000_000, 60_000
+# The steps under `proof` were not asked for, so they get this share of the work, after the plain search.
+_FOR_STEPS = 0.3
 
 
 class Prover:
@@ -33,9 +39,15 @@ class Prover:
         reading_work: float = _READING,
         any_size: bool = False,
         witness: Mapping[str, Any] | None = None,
+        hints: Sequence[Statement] = (),
+        offers: Mapping[str, Offer] | None = None,
     ) -> None:
         forget()
-        self.statement, self.any_size, self.witness, self.search = statement, any_size, witness, ProofSearch()
+        self.statement, self.any_size, self.witness, self.search = statement, any_size, witness, GuidedSearch()
+        self._hint_statements, self._offers = hints, offers or {}
+        # Why a lemma that was asked for cannot be cited.
+        self.unusable: dict[str, str] = {}
+        self._links: dict[str, list[KnownResult]] = {}
         # Why there is nothing to search for, for each link that the kernel cannot read.
         self.obstacles: dict[int, str] = {}
         self._goals: dict[int, list[Goal]] = {}
@@ -53,12 +65,60 @@ class Prover:
 
     def attempt(self, place: int, work: float, known_point: Mapping[str, Any] | None = None) -> bool:
         """Whether a proof of that link has been found. `known_point` is one that the refuter saw in the domain."""
-        if place in self._goals:
-            with self._working(work):
-                if all(map(self.search.prove, reversed(self._goals[place]))):
-                    self._point = self._point if self._point is not None else self._inhabitant(known_point)
-                    return self._point is not None
+        if place not in self._goals:
+            return False
+        goals = self._goals[place][::-1]
+        is_guided = self._hint_statements or any(offer.is_asked_for for offer in self._offers.values())
+        if is_guided:
+            self._try_guided(goals, work, with_steps=False)
+        with self._working(work / 2 if is_guided else work):
+            all(map(self.search.prove, goals))
+        if not all(offer.is_asked_for for offer in self._offers.values()):
+            self._try_guided(goals, work if is_guided else work * _FOR_STEPS, with_steps=True)
+        with self._working(max(work, _READING)):
+            if all(map(self.search.has_proved, goals)):
+                self._point = self._point if self._point is not None else self._inhabitant(known_point)
+                return self._point is not None
         return False
+
+    @cached_property
+    def hints(self) -> Hints:
+        assert self.obligations
+        return Hints(self._hint_statements, self.obligations, self.search)
+
+    def _try_guided(self, goals: list[Goal], work: float, with_steps: bool) -> None:
+        """The first goal is the relation. The others, that it is defined, seldom need help."""
+        for goal in goals:
+            with self._working(_READING):
+                if self.search.has_proved(goal) and (with_steps or goal is not goals[0]):
+                    continue
+            if goal is not goals[0]:
+                with self._working(work / 8):
+                    if self.search.prove(goal):
+                        continue
+            is_proved = False
+            with self._working(work + _READING):
+                known = self.hints.proved_in(goal.context, self._lemmas(with_steps), work)
+                with METER.allowing(work):
+                    is_proved = self.search.prove_with(goal, known, work)
+            self.search.forget_known()
+            if not is_proved:
+                return
+
+    def _lemmas(self, with_steps: bool) -> list[KnownResult]:
+        offered = {name: offer for name, offer in self._offers.items() if offer.is_asked_for or with_steps}
+        for name, offer in offered.items():
+            if name not in self._links and name not in self.unusable:
+                assert self.obligations
+                try:
+                    with METER.apart():
+                        lemma = certificate.unchecked_lemma(offer.certificate, self.statement.scope.library)
+                        given = given_values(offer, lemma.obligations, self.obligations)
+                        places = range(len(lemma.conclusions))
+                        self._links[name] = [CitedLink(lemma, link, given, offer.is_asked_for) for link in places]
+                except Rejected as error:
+                    self.unusable[name] = str(error)
+        return [link for name in offered for link in self._links.get(name, ())]
 
     def unproved(self, place: int) -> Goal | None:
         """The part of a link that resisted."""

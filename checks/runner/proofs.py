@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +12,8 @@ from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.output.notation import goal_text
 from lemmata.checks.prover.proving import Prover
 from lemmata.checks.results import Result, result_for
+from lemmata.checks.runner.guidance import Guidance
+from lemmata.checks.runner.requests import Lent
 from lemmata.checks.runner.verification import as_proved
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.formulas.tree import Node, Number
@@ -23,13 +25,14 @@ _FIRST_TRY, _SECOND_TRY = 500_000, 4_500_000
 
 
 class Proofs:
-    def __init__(self, claim: Claim, conclusion: Node | None = None) -> None:
+    def __init__(self, claim: Claim, lemmas: Sequence[Lent] = (), conclusion: Node | None = None) -> None:
         """`conclusion` stands in for the claim's own."""
-        self.claim, self.deadline = claim, METER.deadline
+        self.claim, self.lemmas, self.deadline = claim, lemmas, METER.deadline
+        self.guidance = Guidance(claim, lemmas)
         self.statement = claim.meaning.concluding(conclusion) if conclusion else claim.meaning
         self.name = f"{claim.name}.conclusion" if conclusion else claim.name
         # A low effort shortens the search for a proof only where none was asked for.
-        self.effort = max(claim.effort, 1 if claim.expect == Verdict.PROVED else 0)
+        self.effort = max(claim.effort, 1 if claim.expect == Verdict.PROVED or claim.have or claim.using else 0)
 
     @cached_property
     def provers(self) -> list[Prover]:
@@ -38,7 +41,8 @@ class Proofs:
         has_few_entries = any(isinstance(size.source, Number) and size.source.value > 2 for size in sizes)
         readings = (True, False) if has_few_entries else (False,)
         work = 2 * _FIRST_TRY * max(self.effort, 0.2)
-        return [Prover(self.statement, work, any_size, self.claim.witness) for any_size in readings]
+        hints, offers = self.guidance.hints, self.guidance.offers
+        return [Prover(self.statement, work, any_size, self.claim.witness, hints, offers) for any_size in readings]
 
     def first_try(self, place: int) -> Result | None:
         if self.claim.expect == Verdict.PROVED:
@@ -47,10 +51,13 @@ class Proofs:
 
     def second_try(self, place: int, unproved: Result) -> Result:
         """`unproved` is what the refuter found, which may name a point of the domain."""
+        self.guidance.abandon_false_hints(self.provers)
         proved = self._attempt(
             [place], _SECOND_TRY * self.effort / len(self.provers), (unproved.closest or {}).get("at")
         )
-        return proved or replace(unproved, no_proof=self._why_not(place))
+        return proved or replace(
+            unproved, no_proof="; ".join([*self.guidance.remarks(self.provers[-1]), self._why_not(place)])
+        )
 
     def whole(self, work: float = _SECOND_TRY / 2) -> Result | None:
         """`work` is for each link."""
@@ -62,7 +69,9 @@ class Proofs:
                 # Checking is not search, so only the claim's own time limit ends it.
                 with suppress(OutOfTime, Rejected), METER.until(self.deadline):
                     certificate, proof = prover.certificate(places, self.name)
-                    return as_proved(result_for(self.claim, Verdict.UNDECIDED, "", certificate=certificate), proof)
+                    proved = as_proved(result_for(self.claim, Verdict.UNDECIDED, "", certificate=certificate), proof)
+                    remarks = [f"{remark}, and was not needed" for remark in self.guidance.remarks(prover)]
+                    return replace(proved, reason="; ".join([proved.reason, *remarks]))
         return None
 
     def _why_not(self, place: int) -> str:

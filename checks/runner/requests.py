@@ -1,5 +1,6 @@
 """What a worker may be asked besides a Claim. Making one loads nothing heavy."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -25,3 +26,18 @@ class Typed(NamedTuple):
     for_: list[str]
     given: list[str]
     let: list[str]
+    have: Sequence[str] = ()
+
+
+class Lent(NamedTuple):
+    """What became of a claim that another names, under `using` or else under `proof`. `text` is as it was named."""
+
+    text: str
+    verdict: str
+    certificate: dict[str, Any] | None
+    is_asked_for: bool
+
+
+class WithLemmas(NamedTuple):
+    claim: Any
+    lemmas: Sequence[Lent]

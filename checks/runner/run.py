@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.derivations import check_derivation
+from lemmata.checks.runner.lending import Lending
 from lemmata.checks.runner.pool import Pool, require_timeout, usable_cores
 from lemmata.checks.runner.proof_steps import with_proof_steps
-from lemmata.checks.runner.requests import Task
+from lemmata.checks.runner.requests import Lent, Task, WithLemmas
 from lemmata.checks.runner.targets import Job, Target, jobs_for
 from lemmata.checks.runner.true_range_task import with_true_range
 from lemmata.numerics.batched.devices import resolve_device
@@ -53,9 +54,19 @@ def results(
         pool = ClusterPool(scheduler, device)
         cores = pool.capacity
     with pool.threads(workers or cores) as threads:
-        yield from with_proof_steps(
-            todo, lambda jobs: threads.map(lambda job: _result(job, pool, timeout, device), jobs)
-        )
+
+        def run(jobs: Sequence[Job]) -> Iterator[Result]:
+            lending = Lending(jobs, lambda claim, lemmas: _of_claim(claim, lemmas, pool, timeout))
+            return threads.map(
+                lambda job: lending.result(job) if isinstance(job, Claim) else _result(job, pool, timeout, device), jobs
+            )
+
+        yield from with_proof_steps(todo, run)
+
+
+def _of_claim(claim: Claim, lemmas: Sequence[Lent], pool: Pool, timeout: float) -> Result:
+    job = WithLemmas(claim, lemmas) if lemmas else claim
+    return with_true_range(pool.result(job, timeout, result_for(claim, "", "")), claim, pool, timeout)
 
 
 def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
@@ -65,7 +76,7 @@ def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:
     if isinstance(job, Derivation):
         return check_derivation(job, lambda step: _result(step, pool, timeout, device))
     if isinstance(job, Claim):
-        return with_true_range(pool.result(job, timeout, result_for(job, "", "")), job, pool, timeout)
+        return _of_claim(job, (), pool, timeout)
     seconds = timeout + _TORCH_IMPORT_SECONDS if job.uses_torch else timeout
     task = Task("cross_validation.suite", "CrossCheck.run", (job, device))
     return pool.result(task, seconds, Result(id=job.id, verdict="", statement=job.statement, reason=""))

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
 import numpy as np
 
 from lemmata.checks.results import CONCLUSIONS, Result, numbers_with, result_for, where_finite
+from lemmata.checks.runner.lending import Lending
 from lemmata.checks.runner.proofs import Proofs
+from lemmata.checks.runner.requests import Lent
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
@@ -29,13 +32,16 @@ _STATED = {
 _PATIENCE = 0.9
 
 
-def check_claim(claim: Claim, seconds: float = math.inf) -> Result:
+def check_claim(claim: Claim, seconds: float = math.inf, lemmas: Sequence[Lent] | None = None) -> Result:
+    """Without `lemmas`, those that the claim is `using` are checked first, each with that time of its own."""
+    if lemmas is None and claim.using:
+        return Lending([claim], lambda own, lent: check_claim(own, seconds, lent), offers_steps=False).result(claim)
     start = time.monotonic()
     if claim.stated or (formula := claim.meaning.formula) is None:
         return result_for(claim, Verdict.STATED, _STATED[claim.stated or "informal"])
     with deep_recursion(), METER.apart(), METER.until(start + _PATIENCE * seconds), np.errstate(all="ignore"):
         links = conjuncts(formula)
-        proofs = None if claim.over or claim.problem else Proofs(claim)
+        proofs = None if claim.over or claim.problem else Proofs(claim, lemmas or ())
         if len(links) > 1:
             result = _of_steps(claim, links, proofs)
         else:
@@ -73,7 +79,7 @@ def _of_steps(claim: Claim, links: list[Node], proofs: Proofs | None) -> Result:
     reason, conclusion = f"step {place + 1}, {to_text(links[place])}: {worst.reason}", None
     if isinstance(chain := claim.meaning.formula, Relation):
         ends = end_to_end(chain.args[0], chain.operators, chain.args[-1])
-        conclusion = part(ends, "conclusion", 1, proofs and Proofs(claim, ends), 0)
+        conclusion = part(ends, "conclusion", 1, proofs and Proofs(claim, proofs.lemmas, ends), 0)
         reason += f"; the conclusion {CONCLUSIONS[conclusion.verdict]}"
     return result_for(claim, worst.verdict, reason, witness=worst.witness, steps=steps, conclusion=conclusion)
 

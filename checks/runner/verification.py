@@ -32,11 +32,12 @@ def verdict_on(certificate: Any, name: str) -> Result:
 
 
 def _redefined(certificate: Any) -> list[str]:
-    carried = certificate.get("definitions") if isinstance(certificate, dict) else None
-    pairs = carried.items() if isinstance(carried, dict) else ()
-    return [
-        shorten(str(name), 40) for name, text in pairs if name not in library() or let_text(library()[name]) != text
-    ]
+    lemmas = certificate.get("lemmas") if isinstance(certificate, dict) else None
+    parts = [certificate, *(lemmas if isinstance(lemmas, list) else ())]
+    tables = [part.get("definitions") for part in parts if isinstance(part, dict)]
+    pairs = [pair for table in tables if isinstance(table, dict) for pair in table.items()]
+    changed = [name for name, text in pairs if name not in library() or let_text(library()[name]) != text]
+    return [shorten(str(name), 40) for name in dict.fromkeys(changed)]
 
 
 def as_proved(result: Result, proof: Proof) -> Result:
@@ -44,6 +45,8 @@ def as_proved(result: Result, proof: Proof) -> Result:
     count = len(proof.steps)
     steps = f"{count:,} {plural('step', count)}" if count else "it from the signs of its parts"
     reason = f"the kernel checked {steps}, trusting Z3" if proof.uses_z3 else f"the kernel checked {steps}"
+    if proof.lemmas:
+        reason += f", citing {', '.join(lemma.name for lemma in proof.lemmas)}"
     if finite := proof.taken_as_finite:
         reason = f"{where_finite(finite)}; {reason}"
     return replace(

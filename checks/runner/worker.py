@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lemmata.checks.results import Result
-from lemmata.checks.runner.requests import Task, Typed
+from lemmata.checks.runner.requests import Task, Typed, WithLemmas
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
@@ -20,13 +20,15 @@ from lemmata.theorems.verdicts import Verdict
 _ORPHAN_GRACE_SECONDS = 30
 
 
-def _answer(job: Claim | Typed | Task, seconds: float) -> Result | tuple[str, str]:
+def _answer(job: Claim | Typed | WithLemmas | Task, seconds: float) -> Result | tuple[str, str]:
     """A result, or a verdict and a reason for the parent to make one of."""
     try:
         # Each kind of job loads only what it needs, so that a certificate is checked with no search in the process.
-        if isinstance(job, Claim | Typed):
+        if isinstance(job, Claim | Typed | WithLemmas):
             from lemmata.checks.runner.verdict import check_claim
 
+            if isinstance(job, WithLemmas):
+                return check_claim(job.claim, seconds, job.lemmas)
             return check_claim(job if isinstance(job, Claim) else as_claim(*job), seconds)
         start = time.monotonic()
         return replace(job.run(), seconds=round(time.monotonic() - start, 3))

@@ -1,0 +1,107 @@
+"""Terms in place of variables and arrays, at every outcome: inside means and bars too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from lemmata.checks.kernel import outcomes, terms
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.definedness import defined, defined_at
+from lemmata.checks.kernel.support import cached, require
+from lemmata.checks.kernel.terms import Term
+
+# A variable or array: its name, its kind, and its number of subscripts. It is also the data of what is observed.
+Symbol = tuple[str, str, int]
+
+
+def symbol_of(leaf: Term) -> Symbol:
+    return leaf.data if leaf.op == "observed" else (leaf.data[0], leaf.op, len(leaf.args))
+
+
+@cached
+def symbols_in(term: Term) -> frozenset[Symbol]:
+    own = [symbol_of(term)] if term.op in (*terms.LEAVES, "observed") else []
+    return frozenset(own).union(*map(symbols_in, term.args))
+
+
+class Assignment:
+    """A key is a variable, or an entry whose subscripts are integer variables, which its value may use.
+
+    What has no value stands for itself.
+    """
+
+    def __init__(self, values: Mapping[Term, Term]) -> None:
+        for key, value in values.items():
+            require(key.op in terms.LEAVES, "only a variable or an array takes a value")
+            are_indices = all(index.op == "integer" and not index.is_random for index in key.args)
+            require(are_indices and len(set(key.args)) == len(key.args), "an array's subscripts must be variables")
+            require(terms.is_integral(value) or not terms.is_integral(key), "a variable cannot take that value")
+            is_number = value.op not in ("bar", "observed", "lowest", "highest")
+            require(is_number, "a variable cannot take that value")
+        self.values = {symbol_of(key): (key.args, value) for key, value in values.items()}
+        require(len(self.values) == len(values), "an array has two values")
+        self.taken = frozenset[Term]().union(*[term.free for pair in values.items() for term in pair])
+        self._done: dict[Term, Term] = {}
+
+    def __call__(self, term: Term) -> Term:
+        if term not in self._done:
+            self._done[term] = term if symbols_in(term).isdisjoint(self.values) else self._changed(term)
+        return self._done[term]
+
+    def value(self, symbol: Symbol, subscripts: Sequence[Term]) -> Term:
+        name, kind, rank = symbol
+        if symbol in self.values:
+            indices, value = self.values[symbol]
+            return terms.substitute(value, dict(zip(indices, subscripts))) if rank else value
+        return terms.entry(name, subscripts, kind != "entry") if rank else terms.variable(name, kind != "real")
+
+    def _changed(self, term: Term) -> Term:
+        if term.op in terms.BINDERS:
+            index, body = terms.opened(term, self.taken)
+            return terms.binder(term.op, index, self(term.args[0]), self(term.args[1]), self(body))
+        args = [self(arg) for arg in term.args]
+        if term.op in terms.LEAVES:
+            return self.value(symbol_of(term), args)
+        if term.op == "observed" and term.data in self.values:
+            indices, value = self.values[term.data]
+            is_itself = value.op in terms.LEAVES and (value.args == indices if indices else len(value.args) < 2)
+            require(is_itself, "only a random variable itself can stand after a bar")
+            return outcomes.observed(value, *args)
+        if term.op in terms.OVER_OUTCOMES:
+            return terms.over_outcomes(term.op, args, term.data)
+        return terms.rebuilt(term, args)
+
+    def defined_in(self, where: Context, wholes: Sequence[Term]) -> list[Goal]:
+        """Goals which show that each value is defined: that of an array, wherever one of `wholes` reads an entry."""
+        found = [own for indices, value in self.values.values() if not indices for own in defined(where, value)]
+        partial = {
+            symbol
+            for symbol, (indices, value) in self.values.items()
+            if indices and (not where.free.isdisjoint(indices) or defined(where, value))
+        }
+        seen: set[tuple[Context, Term]] = set()
+
+        def visit(here: Context, part: Term) -> Iterator[Goal]:
+            if (here, part) in seen or partial.isdisjoint(symbols_in(part)):
+                return
+            seen.add((here, part))
+            for inside, operand in self._operands(here, part):
+                yield from visit(inside, operand)
+            if part.op in terms.LEAVES and symbol_of(part) in partial:
+                # The conditions come from the value as it is: log(i)/log(i) has none left.
+                indices, value = self.values[symbol_of(part)]
+                yield from defined_at(here, value, dict(zip(indices, map(self, part.args))))
+
+        return [*found, *[own for whole in wholes for own in visit(where, whole)]]
+
+    def _operands(self, here: Context, part: Term) -> list[tuple[Context, Term]]:
+        """Each with what is known where it is read."""
+        if part.op == "cases":
+            test, guards = part.args[0], (part.data[0], sg.other(part.data[0]))
+            return [(here, test), *[(here.assume(self(test), own), arg) for own, arg in zip(guards, part.args[1:])]]
+        if part.op in terms.BINDERS:
+            index, body = terms.opened(part, here.free | self.taken)
+            enter = here.with_index if part.op in terms.OVER_INDICES else here.between
+            return [(here, part.args[0]), (here, part.args[1]), (enter(index, *map(self, part.args[:2])), body)]
+        return [(here.elsewhere if part.op in terms.OVER_OUTCOMES else here, arg) for arg in part.args]
