@@ -98,7 +98,8 @@ class Context:
     @cached_property
     def is_absurd(self) -> bool:
         """True only if there is no such point."""
-        return any(not self.signs(term) for term in self.facts)
+        # Contexts with means are many and large, and a conflict in one shows once the means are numbers.
+        return not all(map(self._plain if self.uses_law else self.signs, self.facts))
 
     def signs(self, term: Term) -> Signs:
         """The term has one of these signs at each point of the context where it is defined."""
@@ -152,7 +153,8 @@ class Context:
                 possible, found = signs(self, test), sg.NEVER
                 for guard, branch in ((term.data[0], yes), (sg.other(term.data[0]), no)):
                     if possible & guard:
-                        found |= signs(self.assume(test, guard) if possible & ~guard and branch.args else self, branch)
+                        is_guarded = possible & ~guard and (branch.args or branch.is_random)
+                        found |= signs(self.assume(test, guard) if is_guarded else self, branch)
                 return found
             case "total" | "all":
                 inner, _, body = self.inside(term)

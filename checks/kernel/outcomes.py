@@ -59,7 +59,8 @@ def surely(truth: Term) -> Term:
 
 def with_sure(where: Context, truth: Term) -> Context:
     """With a truth that holds at almost every outcome."""
-    return where.assume(truth, sg.POSITIVE).assume(surely(truth), sg.POSITIVE)
+    sure = context([(surely(truth), sg.POSITIVE)]).facts
+    return context([*where.facts.items(), *sure.items(), *sure_facts(sure)])
 
 
 @cached

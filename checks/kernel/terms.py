@@ -377,7 +377,8 @@ def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
     require(not index.is_random and (op in OVER_INDICES or not body.uses_law), "a binder cannot range over outcomes")
     if op in OVER_INDICES:
         require(is_integral(low) and is_integral(high), "the ends of a range must be integers")
-        if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED:
+        can_be_put_in = not (low.is_random and body.uses_law)
+        if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED and can_be_put_in:
             places = [low + step for step in range(int(span.data[0].p) + 1)]
             return _unrolled(op, places, [substitute(body, {index: place}) for place in places])
         if (op, body) in (("total", ZERO), ("all", ONE)):

@@ -133,10 +133,6 @@ def _over_range(name: str, i: Term, low: Term, high: Term, each: Value) -> Value
             logarithm = terms.binder("total", i, low, high, terms.log(each.finite))
             return Value(select(always(test(each.finite, sg.POSITIVE)), terms.exp(logarithm), ZERO), needs)
     place = terms.binder("argmax", i, low, high, each.finite if name.endswith("max") else -each.finite)
-    if name.startswith("arg"):
-        found = place
-    elif place.is_random and each.finite.uses_law:  # A random subscript cannot be put into a mean.
-        found = terms.binder("total", i, low, high, terms.cases(i - place, sg.NULL, each.finite, ZERO))
-    else:
-        found = terms.substitute(each.finite, {i: place})
+    # A sum of one term is that term, unless a random subscript would have to be put into a mean.
+    found = place if name.startswith("arg") else terms.binder("total", i, place, place, each.finite)
     return Value(found, needs).needing(test(high - low, sg.NONNEGATIVE))

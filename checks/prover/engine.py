@@ -142,7 +142,9 @@ class ProofSearch:
                 free = premise in plan.easier or len(premise.term.free) < len(goal.term.free)
                 if move.final:
                     self._blamed[goal] = premise
-                if not self._solve(premise, allowance if free else allowance - move.cost):
+                # The way from means to numbers is long, so it is not gone again for the next allowance.
+                bonus = goal.uses_law and not premise.uses_law
+                if not self._solve(premise, bonus + (allowance if free else allowance - move.cost)):
                     return False
             for premise in inner:
                 if premise not in self.proved:

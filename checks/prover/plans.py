@@ -10,7 +10,7 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.limits import SignNeeded
-from lemmata.checks.kernel.rules import Step, left_to_show, premises
+from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import Term
@@ -126,6 +126,13 @@ class Plan:
 
         visit(root, frozenset())
         return list(proved), list(left)
+
+
+class Sketch(Plan):
+    """Only to see where some steps would lead."""
+
+    def apply(self, goal: Goal, rule: str, **arguments: Any) -> list[Goal]:
+        return list(RULES[rule](goal, **arguments).main)
 
 
 def one_step(goal: Goal, rule: str, cost: int = 0, final: bool = False, **arguments: Any) -> Move:

@@ -16,7 +16,8 @@ from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.means.numbers import everywhere, seems_true
 from lemmata.checks.prover.means.parts import in_order, marked, polynomial, random_names
 from lemmata.checks.prover.means.reductions import by_independence, conditional_value, splittings, with_independence
-from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, one_step
+from lemmata.checks.prover.means.steps import finite
+from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, Sketch, one_step
 from lemmata.checks.prover.sums import span_of
 
 NAME, RANK = "finiteness", 10
@@ -40,6 +41,11 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     bodies = [fact.args[1] for fact in stated if includes(where, known, fact.args[0]) and fact.args[1] is not body]
     bodies = [other for other in bodies if random_names(other) & random_names(body)]
     yield from _by_parts(goal, inner, bodies)
+    squares = [base**2 for base, power in terms.factors(body)[1] if power == 1]
+    if len(squares) == 2 == len(terms.factors(body)[1]) and all(
+        search.solves_at_once(finite(where, own, known)) for own in squares
+    ):
+        yield one_step(goal, "dominated", form=terms.added(map(marked, squares)), exactly=False)
     yield from _by_conditioning(goal, inner)
     yield from _by_larger(goal, bodies)
     yield HOPELESS
@@ -119,7 +125,6 @@ def _by_tonelli(goal: Goal, outer: Term, factor: Term, finer: Term, plan: Plan) 
 def _by_larger(goal: Goal, bodies: list[Term]) -> Iterator[Move]:
     """|x| ≤ 1 + x², and |x·y| ≤ x² + y²."""
     where, (known, body) = goal.context, goal.term.args
-    factors = terms.factors(body)[1]
     guesses = [marked(other) + 1 for other in bodies]
     guesses += [marked(first) + marked(second) for first, second in combinations(bodies[:4], 2)]
     for other in bodies:
@@ -128,11 +133,8 @@ def _by_larger(goal: Goal, bodies: list[Term]) -> Iterator[Move]:
             if list(polynomial(where, parts[0][0], known).keys() - {ONE}) == [body]:
                 yield Move(partial(_through, goal, parts[0][0]))
     for form in guesses:
-        plan = Plan()
-        if all(map(seems_true, plan.apply(goal, "dominated", form=form, exactly=False))):
+        if all(map(seems_true, Sketch().apply(goal, "dominated", form=form, exactly=False))):
             yield one_step(goal, "dominated", form=form, exactly=False)
-    if len(factors) == 2 and all(power == 1 for _, power in factors):
-        yield one_step(goal, "dominated", form=terms.added(marked(base**2) for base, _ in factors), exactly=False)
 
 
 def _through(goal: Goal, other: Term, plan: Plan) -> None:

@@ -11,7 +11,7 @@ from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.means.numbers import specialised
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.plans import Move, Progress, Sketch, one_step
 
 NAME, RANK = "normal form", 0
 
@@ -25,7 +25,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield one_step(goal, "every", final=True)
     if term.op == "surely" and signs & sg.POSITIVE:
         yield one_step(goal, "always", final=True, truth=term.args[0])
-    if specialised(Plan(), goal) != goal:
+    if specialised(Sketch(), goal) != goal:
         yield Move(lambda plan: specialised(plan, goal), final=True)
     if not term.uses_law:
         return

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.support import require
 from lemmata.checks.prover.means.numbers import as_numbers, seems_true, with_bounds
@@ -10,18 +11,19 @@ from lemmata.checks.prover.means.parts import hypotheses, random_names
 from lemmata.checks.prover.means.reductions import reduced
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "linearity and independence", 40
+NAME, RANK = "linearity and independence", 22
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if goal.term.uses_law:
-        yield Move(partial(_reduce, goal, search))
+        yield Move(partial(_reduce, goal, search), cost=goal.signs != sg.NULL)
 
 
 def _reduce(goal: Goal, search: Progress, plan: Plan) -> None:
     linked = [fact for fact in hypotheses(goal.context) if random_names(fact) & random_names(goal.term)]
-    start = with_bounds(plan, goal)
+    start = goal if goal.signs == sg.NULL else with_bounds(plan, goal)
     end = reduced(plan, start, search.solves_at_once, linked)
+    plan.easier.add(end)
     require(end != start, "nothing changes")
     if end.term is goal.term:
         require(seems_true(end), "the hypotheses are not enough")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
 from lemmata.checks.kernel.polynomials import monomials
@@ -26,12 +26,15 @@ NAME, RANK = "exponential moments", 25
 
 
 class _Tail(NamedTuple):
-    """`target` is to be at most `bound`. Its body is at most bound·weight·exp(exponent + rest)."""
+    """`target` is to be at most `bound`. Its body is at most cap·exp(rate·excess), and `decay` is log(cap/bound)."""
 
     target: Term
     bound: Term
-    exponent: Term
-    rest: Term
+    cap: Term
+    rate: Term
+    excess: Term
+    decay: Term
+    event: Event | None = None
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -41,7 +44,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         where, (known, body) = goal.context, target.args
         weight, exponent = exponent_of(body)
         if any(total.is_random for total in totals(exponent)) and is_fixed_by(where, weight, known):
-            yield from _by_product(goal, _Tail(target, bound, exponent, simplified(where, terms.log(weight / bound))))
+            yield from _by_product(
+                goal, _Tail(target, bound, weight, ONE, exponent, simplified(where, terms.log(weight / bound)))
+            )
         elif event := event_in(body):
             yield from _of_an_event(goal, search, target, bound, event)
 
@@ -53,7 +58,7 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
         decay = simplified(where, terms.log(cap / bound))
         for rate in _rates(goal, event.excess, decay, known):
             if any(total.is_random for total in totals(event.excess)):
-                yield from _by_product(goal, _Tail(target, bound, rate * event.excess, decay))
+                yield from _by_product(goal, _Tail(target, bound, cap, rate, event.excess, decay, event))
             else:
                 moments.append(cap * terms.exp(rate * event.excess))
     if not event.weight.is_random:
@@ -108,7 +113,7 @@ def _by_moment(goal: Goal, search: Progress, target: Term, larger: Term, plan: P
 
 
 def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
-    for way in as_one_sum(goal.context, tail.exponent, tail.rest):
+    for way in as_one_sum(goal.context, tail.rate * tail.excess, tail.decay):
         yield Move(partial(_multiply, goal, tail, *way), once=NAME)
 
 
@@ -120,4 +125,19 @@ def _multiply(goal: Goal, tail: _Tail, total: Term, weights: dict[Term, Term], s
     form = tail.bound * marked(product) - marked(body)
     parts = [tail.bound * (ONE - mean(product, known)), tail.bound * mean(product, known) - tail.target]
     pointwise = averaged(plan, plan.apply(gap, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[1], known, form)
-    with_value_of_sum(plan, pointwise, total, weights, share)
+    pointwise = with_value_of_sum(plan, pointwise, total, weights, share)
+    if tail.event:
+        _by_chernoff(plan, pointwise, tail, tail.event)
+
+
+def _by_chernoff(plan: Plan, goal: Goal, tail: _Tail, event: Event) -> None:
+    """An indicator is at most an exponential. That is proved once, for any rate and excess."""
+    rate, excess = terms.variable("rate"), terms.variable("u")
+    term = terms.exp(rate * excess) - terms.cases(excess, event.signs, ONE, ZERO)
+    values = {rate: tail.rate, excess: event.excess}
+    margin = terms.substitute(term, values)
+    parts = [tail.cap * margin, tail.cap * event.indicator - tail.target.args[1]]
+    goal = plan.apply(goal, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[0] if parts[1] is not ZERO else goal
+    if goal.term is not margin:
+        goal = plan.apply(goal, "product", factors=[tail.cap, margin], signs=[sg.NONNEGATIVE] * 2)[1]
+    plan.generalise(goal, Goal(context([(rate, sg.NONNEGATIVE)]), term, sg.NONNEGATIVE), values)

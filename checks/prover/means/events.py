@@ -7,7 +7,8 @@ from typing import NamedTuple
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
-from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.parts import put_outside
 from lemmata.checks.prover.means.steps import coefficient
 
@@ -17,6 +18,12 @@ class Event(NamedTuple):
 
     excess: Term
     weight: Term
+    # The signs of the excess in the event.
+    signs: Signs
+
+    @property
+    def indicator(self) -> Term:
+        return terms.cases(self.excess, self.signs, ONE, ZERO)
 
 
 def event_in(body: Term) -> Event | None:
@@ -27,9 +34,10 @@ def event_in(body: Term) -> Event | None:
             test, yes, no = base.args
             guard, taken = (base.data[0], yes) if no is ZERO else (sg.other(base.data[0]), no)
             if guard & sg.NONZERO != sg.NONZERO and guard != sg.NULL:
-                found.append(Event(test if guard & sg.POSITIVE else -test, body / base * taken))
+                excess, signs = (test, guard) if guard & sg.POSITIVE else (-test, sg.opposite(guard))
+                found.append(Event(excess, body / base * taken, signs))
             if inner := event_in(taken):
-                found.append(Event(inner.excess, body / base * terms.cases(test, guard, inner.weight, ZERO)))
+                found.append(inner._replace(weight=body / base * terms.cases(test, guard, inner.weight, ZERO)))
     return max(found, key=lambda event: event.excess.size, default=None)
 
 

@@ -24,10 +24,11 @@ from lemmata.checks.prover.means.parts import (
     random_names,
 )
 from lemmata.checks.prover.means.steps import averaged, by_average, finite, learn, lemma
-from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.naming import with_names
+from lemmata.checks.prover.plans import Plan, Sketch
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.solving import linear_parts
-from lemmata.checks.prover.sums import lies_in, span_of
+from lemmata.checks.prover.sums import arrays, lies_in, span_of
 from lemmata.numerics.exact.balls import exact_rational
 
 _LETTERS = {"mean": "m", "chance": "p"}
@@ -35,14 +36,28 @@ _LETTERS = {"mean": "m", "chance": "p"}
 
 def as_numbers(plan: Plan, goal: Goal) -> Goal:
     goal = with_nulls(plan, with_bounds(plan, specialised(plan, goal)))
-    return plan.apply(goal, "name", meanings=_meanings(goal))[0] if goal.uses_law else goal
+    return _named(plan, goal)
+
+
+def _named(plan: Plan, goal: Goal) -> Goal:
+    """Entries get names too, unless a sum or a maximum relates them."""
+    goal = plan.apply(goal, "name", meanings=_meanings(goal))[0] if goal.uses_law else goal
+    guards = [
+        fact
+        for fact in goal.context.facts
+        if fact.op != "all" and fact.free & goal.term.free or arrays(fact) & arrays(goal.term)
+    ]
+    if goal.is_evident or goal.term.height or any(fact.height for fact in guards if fact.op != "all"):
+        return goal
+    general, names = with_names(goal)
+    return plan.generalise(goal, general, names)
 
 
 @cached
 def seems_true(goal: Goal) -> bool:
     """False only if it was seen to fail with each mean as a number that the hypotheses allow."""
     with suppress(Rejected):
-        return plausible(_without_equations(as_numbers(Plan(), goal)))
+        return plausible(_without_equations(as_numbers(Sketch(), goal)))
     return True
 
 
@@ -67,17 +82,22 @@ def specialised(plan: Plan, goal: Goal, *also: Term) -> Goal:
     for index in in_order(entry.args[0] for entry in entries if not entry.args[0].is_random):
         for low, high in dict.fromkeys(span_of(fact if fact.op == "all" else fact.args[0]) for fact in ranges):
             if lies_in(goal.context, index, (low, high)):
-                goal = learn(plan, goal, "specialise", index=index, low=low, high=high)
+                is_news = _with_index(goal.context, index, low, high) != goal.context
+                goal = plan.apply(goal, "specialise", index=index, low=low, high=high)[0] if is_news else goal
     return goal
+
+
+_with_index = cached(Context.with_index)
 
 
 def _is_sure_of_all(fact: Term) -> bool:
     return fact.op == "surely" and fact.args[0].op == "all"
 
 
+@cached
 def everywhere(where: Context, known: Term, body: Term) -> Context:
     """What holds at the outcomes that a mean runs over, at the subscripts in its body too."""
-    return specialised(Plan(), Goal(outcomes.given(where, known), body, sg.ANY)).context
+    return specialised(Sketch(), Goal(outcomes.given(where, known), body, sg.ANY)).context
 
 
 def ends_of(where: Context, x: Term, known: Term) -> Iterator[tuple[Term, int]]:
@@ -97,6 +117,7 @@ def is_plainly_finite(where: Context, mean: Term) -> bool:
     return finite(where, body, known).is_evident or is_bounded(everywhere(where, known, body), body, known)
 
 
+@cached
 def _bounds(where: Context, mean: Term) -> list[Fact]:
     """What a mean inherits from its body."""
     (known, body), found = mean.args, list[Fact]()
@@ -114,23 +135,44 @@ def _bounds(where: Context, mean: Term) -> list[Fact]:
 
 
 def relevant_means(goal: Goal) -> list[Term]:
-    names = random_names(goal.term)
-    linked = [
-        fact
-        for fact in hypotheses(goal.context)
-        if random_names(fact) & names or fact.free & goal.term.free or not names
+    """Those of the term, and of the hypotheses that share a random variable or a real number with it."""
+    names, reals = random_names(goal.term), {x for x in goal.term.free if x.op == "real"}
+    return means(
+        goal.term, *[fact for fact in hypotheses(goal.context) if random_names(fact) & names or fact.free & reals]
+    )
+
+
+@cached
+def _linked(goal: Goal) -> list[Term]:
+    """The term, and the hypotheses that a chain of shared unknowns leads to. A lone number may need any."""
+
+    def unknowns(whole: Term) -> set[Term]:
+        return {
+            part
+            for part in terms.subterms(whole)
+            if part.op in ("real", "entry", "integer entry") or part.height or is_random_leaf(part)
+            if part.op not in ("+", "*", "cases")
+        }
+
+    facts = [
+        fact for fact in goal.context.facts if fact.op != "all" and (fact.op == "cases" or not terms.is_truth(fact))
     ]
-    return means(goal.term, *linked)
+    reached, found = unknowns(goal.term), {goal.term: None}
+    while more := [fact for fact in facts if fact not in found and (not reached or unknowns(fact) & reached)]:
+        found |= dict.fromkeys(more)
+        reached = reached.union(*map(unknowns, more))
+    guards = [fact for fact in facts if fact.is_random and fact not in goal.context.elsewhere.facts]
+    return list({**found, **dict.fromkeys(guards)})
 
 
 def with_bounds(plan: Plan, goal: Goal) -> Goal:
-    present = relevant_means(goal)
+    where, present = goal.context, means(*_linked(goal))
     for mean in present:
         known, body = mean.args
-        for term, signs in [*_bounds(goal.context, mean), (mean, goal.context.signs(mean))]:
-            if goal.context.shows(term, signs) or term is goal.term:
-                goal = plan.have(goal, term, signs) if goal.context.shows(term, signs) else goal
-            else:
+        for term, signs in [*_bounds(where, mean), (mean, where.signs(mean))]:
+            if where.shows(term, signs):
+                goal = plan.have(goal, term, signs)
+            elif term is not goal.term:
                 goal = by_average(plan, goal, known, opened(term, known), signs)[1]
         square = outcomes.mean(body**2, known)
         if square in present and not goal.context.shows(square - mean**2, sg.NONNEGATIVE):
@@ -167,7 +209,7 @@ def with_nulls(plan: Plan, goal: Goal) -> Goal:
             bases = [base for base, _ in terms.factors(body)[1]]
             if where.shows(mean, sg.NULL) and len(bases) == 1 and not goal.context.shows(bases[0], sg.NULL):
                 vanishes, goal = lemma(plan, goal, bases[0], sg.NULL)
-                plan.apply(vanishes, "name", meanings=_meanings(vanishes))
+                _named(plan, vanishes)
     return goal
 
 
@@ -184,7 +226,7 @@ def _read_directly(goal: Goal) -> set[str]:
 
 def _meanings(goal: Goal) -> dict[Term, Term]:
     """A name for each mean, and an array for those that stand under a sum."""
-    wholes = [goal.term, *[fact for fact in goal.context.facts if fact.op != "all"]]
+    wholes = _linked(goal)
     taken = {terms.variable(leaf.data[0]) for whole in (goal.term, *goal.context.facts) for leaf in leaves(whole)}
     found: dict[Term, Term] = {}
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.outcomes import integrable, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import require
@@ -37,7 +38,7 @@ def as_one_sum(where: Context, exponent: Term, rest: Term = ZERO) -> Iterator[tu
         if total.is_random or not set(totals(rate)) & set(varying)
     }
     require(all(total in weights for total in varying), "the exponent is not linear in its sums")
-    left = factored(exponent + rest - terms.added(total * weight for total, weight in weights.items()))
+    left = normal(where, exponent + rest - terms.added(total * weight for total, weight in weights.items()))
     index = terms.fresh(where.free | exponent.free | rest.free, integer=True)
     for carrier in [*[total for total in totals(left) if span_of(total) == span], None]:
         own = weights | ({carrier: factored(weights.get(carrier, ZERO) + left / carrier)} if carrier else {})

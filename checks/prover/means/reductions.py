@@ -28,7 +28,7 @@ from lemmata.checks.prover.means.parts import (
     reads,
 )
 from lemmata.checks.prover.means.steps import averaged, by_average, finite, learn, lemma
-from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.plans import Plan, Sketch
 from lemmata.checks.prover.sums import lies_in, span_of
 
 IsFinite = Callable[[Goal], bool]
@@ -160,7 +160,7 @@ def _in_a_sum(where: Context, total: Term, is_finite: IsFinite) -> Reduction | N
     rows = in_order(part.args[0] for own in means(body) for part in reads(own.args[1]).args if part.args)
     if len(rows) == 2 and index in rows and lies_in(where, other := rows[rows[0] is index], (low, high)):
         # The term at the other row differs from the rest.
-        usual = reduced(Plan(), Goal(inner.assume(index - other, sg.POSITIVE), body, sg.NULL), is_finite, []).term
+        usual = reduced(Sketch(), Goal(inner.assume(index - other, sg.POSITIVE), body, sg.NULL), is_finite, []).term
         rest = terms.binder("total", index, low, high, usual)
         if usual is not body:
             return Reduction(

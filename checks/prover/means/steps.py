@@ -10,12 +10,11 @@ from lemmata.checks.kernel.context import Context, Goal, goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.normal import same
 from lemmata.checks.kernel.polynomials import factored
-from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.parts import closed, put_outside, slope
-from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.plans import Plan, Sketch
 
 
 def finite(where: Context, body: Term, known: Term) -> Goal:
@@ -24,7 +23,7 @@ def finite(where: Context, body: Term, known: Term) -> Goal:
 
 def learn(plan: Plan, target: Goal, rule: str, **arguments: Any) -> Goal:
     """Apply a rule that only adds hypotheses, unless it adds none."""
-    if premises(Step(target, rule, arguments)).main[-1] == target:
+    if Sketch().apply(target, rule, **arguments)[-1] == target:
         return target
     *others, rest = plan.apply(target, rule, **arguments)
     plan.easier.update(others)
@@ -77,6 +76,8 @@ def bounding(plan: Plan, target: Goal, part: Term, bound: Term, side: int) -> tu
     weight, rest = -rate * side, put_outside(target.term, {part: bound})
     rest = ZERO if factored(rest) is ZERO else rest
     left = Goal(target.context, ZERO, sg.NONNEGATIVE)
+    if target.term is gap and target.signs == sg.NONNEGATIVE:
+        return target, left
     if rest is not ZERO or target.signs != sg.NONNEGATIVE:
         target, left = plan.apply(target, "addition", parts=[weight * gap, rest], signs=[sg.NONNEGATIVE, target.signs])
     if weight is not ONE or target.term is not gap:
