@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -176,7 +177,7 @@ def _restored(table: dict[str, Any], location: str | None) -> Claim:
 def _law_texts(law: Any, names: Sequence[str]) -> dict[str, Any]:
     if (
         not isinstance(law, Mapping)
-        or set(law) != {"probabilities", "values"}
+        or set(law) - {"rows"} != {"probabilities", "values"}
         or not isinstance(law["values"], Mapping)
     ):
         raise InputError(f"it must be a table such as {_A_LAW}")
@@ -187,7 +188,9 @@ def _law_texts(law: Any, names: Sequence[str]) -> dict[str, Any]:
     for name, texts in (("probabilities", probabilities), *values.items()):
         if not isinstance(texts, list) or len(texts) != len(probabilities):
             raise InputError(f"{name} must be a list with one entry for each outcome")
-    return {"probabilities": probabilities, "values": values}
+    if "rows" in law and not re.fullmatch("[1-9][0-9]{0,5}", str(law["rows"])):
+        raise InputError("rows must be a positive integer, below a million")
+    return {"probabilities": probabilities, "values": values} | ({"rows": str(law["rows"])} if "rows" in law else {})
 
 
 def _witness_texts(value: Any) -> Any:

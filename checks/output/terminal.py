@@ -41,14 +41,17 @@ def plain(text: str) -> str:
 
 def law_table(law: dict[str, Any]) -> list[str]:
     """A heading, and a line for each outcome."""
+    names = [f"{name}[i]" if "rows" in law else name for name in law["values"]]
     columns = [
         [name, *[shorten(str(value).replace("'", ""), LONGEST_WITNESS) for value in values[:_MOST_OUTCOMES]]]
-        for name, values in (("probability", law["probabilities"]), *law["values"].items())
+        for name, values in (("probability", law["probabilities"]), *zip(names, law["values"].values()))
     ]
     widths = [max(map(len, column)) for column in columns]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns)]
     if len(law["probabilities"]) > _MOST_OUTCOMES:
         lines.append(f"… (--json has all {len(law['probabilities'])} outcomes)")
+    if "rows" in law:
+        lines.append(f"independently for each i in 1..{law['rows']}")
     return lines
 
 

@@ -152,6 +152,9 @@ class Evidence:
     def _telling(self, outcome: Outcome) -> bool:
         if not self.goal.has_choices:
             return True
+        # The closest call serves the prover as a point of the domain, so it lists all its outcomes.
+        if outcome.point.law and outcome.point.law.rows:
+            return False
         if Infinity in (type(outcome.left), type(outcome.right)):
             return False
         if self.goal.probability_sides is None:

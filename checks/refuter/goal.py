@@ -13,6 +13,7 @@ from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.evaluation.certified import Certified, single
 from lemmata.numerics.evaluation.floats import Floats
+from lemmata.numerics.evaluation.iid_rows import IidRows, ignores_order, tallies
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.laws import ExactLaw
 from lemmata.numerics.evaluation.packed import measured, measured_laws
@@ -79,6 +80,14 @@ class Goal:
                 return chance, level, (chance is self.left) == (self.operator[0] == "<")
         return None
 
+    @cached_property
+    def suits_iid_rows(self) -> bool:
+        """Whether a law may be given as that of one row."""
+        are_arrays = all(
+            len(x.shape) > (x.domain.axes if isinstance(x.domain, Simplex) else 0) for x in self.random_variables
+        )
+        return are_arrays and ignores_order(self.domain_conditions, [self.left, self.right])
+
     def in_floats(self, batch: Batch) -> Interpreter:
         values = {name: Value(np.full((1, 1, 1), complex(size))) for name, size in batch.sizes.items()}
         values |= {name: self.float_value(name, array) for name, array in batch.values.items()}
@@ -97,7 +106,11 @@ class Goal:
             data = np.stack([point.values[name] for point in points])
             values[name] = Value(data[:, None, None])
         arithmetic = Certified(self.statement.extended)
-        if law := first.law:
+        if (law := first.law) and law.rows:
+            choices = tallies(law.rows, len(law.probabilities)).choices
+            values |= {name: Value(array[choices][None, :, None]) for name, array in law.values.items()}
+            return Interpreter(arithmetic, values, law=IidRows.exact(law.probabilities, law.rows))
+        if law:
             values |= {name: Value(array[None, :, None]) for name, array in law.values.items()}
             return Interpreter(arithmetic, values, law=ExactLaw(law.probabilities))
         return Interpreter(arithmetic, values, self.space(first.problem) if first.problem else None)

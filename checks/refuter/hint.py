@@ -16,7 +16,10 @@ from lemmata.numerics.evaluation.evaluate import constant_value, require_whole
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.signs import as_integer
 from lemmata.numerics.exact.terms import Term, named
+from lemmata.numerics.problems.counts import how_many
 from lemmata.numerics.problems.problem import Problem
+
+_MOST_TALLIED = 1_000_000
 
 
 def proposed_point(goal: Goal, witness: Mapping[str, Any] | None) -> Point | None:
@@ -33,7 +36,7 @@ def proposed_point(goal: Goal, witness: Mapping[str, Any] | None) -> Point | Non
         fixed = [variable.name for variable in (*goal.sizes, *goal.variables) if variable.name in witness]
         values = {name: _numbers(goal, name, witness[name]) for name in fixed}
         law = _law(goal, witness[LAW]) if goal.random_variables else None
-        values |= {name: array[0, ...] for name, array in law.values.items()} if law else {}
+        values |= _first_outcome(law) if law else {}
         point = Point(
             _sizes(goal, values), {variable.name: values[variable.name] for variable in goal.variables}, problem, law
         )
@@ -50,7 +53,18 @@ def _law(goal: Goal, table: Mapping[str, Any]) -> Law:
     if probabilities.ndim != 1 or not is_law(probabilities):
         raise InputError("the probabilities must be a list of positive rationals that sum to exactly 1")
     names = [variable.name for variable in goal.random_variables]
-    return Law(probabilities, {name: _numbers(goal, name, table["values"][name]) for name in names})
+    law = Law(
+        probabilities, {name: _numbers(goal, name, table["values"][name]) for name in names}, int(table.get("rows", 0))
+    )
+    if law.rows and not goal.suits_iid_rows:
+        raise InputError("'rows' is for arrays whose order the claim ignores; list all the outcomes")
+    if law.rows and law.rows * how_many(law.rows, len(probabilities)) > _MOST_TALLIED:
+        raise InputError(f"its rows times the ways to tally them are past the limit of {_MOST_TALLIED:,}")
+    return law
+
+
+def _first_outcome(law: Law) -> dict[str, np.ndarray]:
+    return {name: array[[0] * law.rows] if law.rows else array[0, ...] for name, array in law.values.items()}
 
 
 def _numbers(goal: Goal, name: str, texts: object) -> np.ndarray:

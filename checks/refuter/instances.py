@@ -79,6 +79,12 @@ class Law:
 
     probabilities: np.ndarray
     values: dict[str, np.ndarray]
+    # If not 0, this is the law of one row, and the arrays have that many rows, drawn independently.
+    rows: int = 0
+
+    @property
+    def bulk(self) -> int:
+        return len(self.probabilities) + self.rows
 
     @property
     def arrays(self) -> list[np.ndarray]:
@@ -108,12 +114,12 @@ class Point:
         if problem := self.problem:
             tables = (problem._joint, *problem._hypotheses, tuple(problem._rows.values()))
             numbers += [x for table in tables for row in table for x in row]
-        return total_complexity(numbers) + (_BITS_OF_AN_OUTCOME * len(self.law.probabilities) if self.law else 0)
+        return total_complexity(numbers) + (_BITS_OF_AN_OUTCOME * self.law.bulk if self.law else 0)
 
     @cached_property
     def key(self) -> tuple[Any, ...]:
         numbers = [formula_text(x) or id(x) for x in self._numbers()]
-        return *self.sizes.values(), *numbers, id(self.problem)
+        return *self.sizes.values(), *numbers, id(self.problem), self.law and self.law.rows
 
     def witness(self, with_problem: bool) -> dict[str, Any]:
         texts: dict[str, Any] = {name: str(size) for name, size in self.sizes.items() if name != SHARED_SIZE}
@@ -121,6 +127,7 @@ class Point:
         if law := self.law:
             values = {name: self._texts(value) for name, value in law.values.items()}
             texts[LAW] = {"probabilities": self._texts(law.probabilities), "values": values}
+            texts[LAW] |= {"rows": str(law.rows)} if law.rows else {}
         return texts | ({"problem": self.problem.to_dict()} if self.problem and with_problem else {})
 
     def _numbers(self) -> list[Real]:

@@ -120,6 +120,8 @@ def _meet(status: bool | Failure, truth: Real) -> bool | Failure:
 def _of_right_kind(goal: Goal, point: Point) -> bool:
     if goal.random_variables and not (point.law and is_law(point.law.probabilities)):
         return False
+    if point.law and point.law.rows and not goal.suits_iid_rows:
+        return False
     for variable in goal.statement.variables:
         array = (point.law.values if point.law and variable.is_random else point.values)[variable.name]
         if isinstance(domain := variable.domain, Simplex):

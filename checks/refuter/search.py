@@ -25,8 +25,6 @@ SEED = 20211213
 # The work of a search at effort 1, and how it is shared out.
 _WORK = 1_500_000
 _SAMPLING, _DESCENT, _EXACT, _POLES, _FALSE_ALARMS = 0.4, 0.35, 0.25, 0.2, 0.3
-# A law has many more numbers than a point.
-_LAWS = 1.6
 _LARGEST_BATCH_WORK = 40_000
 _ESSENTIAL_LAYOUTS = 5
 _CONFIRMATION_WORK = 4_000_000
@@ -47,7 +45,7 @@ class CounterexampleSearch:
         self.sampler = Sampler(goal, np.random.default_rng(SEED))
         self.evidence = Evidence(self.sampler, patience, self.work * _FALSE_ALARMS)
         self.shortlists: list[Shortlist] = []
-        self.laws = LawSearch(self.evidence, self.work * _LAWS) if goal.random_variables else None
+        self.laws = LawSearch(self.evidence, self.work) if goal.random_variables else None
         # Bisection to the edge of a side condition is costly, and gets a third of the sampling.
         self._edge_credit = 0.0
         self.finished = self.domain_is_empty = False

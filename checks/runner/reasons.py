@@ -83,6 +83,8 @@ def out_of_time(instances: int) -> str:
 def _at(outcome: Outcome) -> str:
     text = point_text(outcome.point.witness(with_problem=False), longest=70)
     at = f" at {text}" if text else ""
-    if law := outcome.point.law:
+    if (law := outcome.point.law) and law.rows:
+        return f"{at} on {law.rows} independent rows"
+    if law:
         return f"{at} on a law with {len(law.probabilities)} {plural('outcome', len(law.probabilities))}"
     return f"{at} on a problem with n = {outcome.point.problem.n}" if outcome.point.problem else at

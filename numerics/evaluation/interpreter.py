@@ -16,6 +16,7 @@ from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.evaluation import learning
 from lemmata.numerics.evaluation.arrays import Arrays, ShapeError
 from lemmata.numerics.evaluation.comprehensions import Comprehensions
+from lemmata.numerics.evaluation.iid_rows import IidRows
 from lemmata.numerics.evaluation.laws import FiniteLaw
 from lemmata.numerics.evaluation.recurrences import Recurrences
 from lemmata.numerics.evaluation.values import Arithmetic, Data, Evaluator, Space, Value
@@ -40,7 +41,7 @@ class Interpreter:
         arithmetic: Arithmetic,
         values: Mapping[str, Value],
         space: Space | None = None,
-        law: FiniteLaw | None = None,
+        law: FiniteLaw | IidRows | None = None,
     ) -> None:
         self.arithmetic, self.values, self.space, self.law = arithmetic, values, space, law
         self.arrays = Arrays(arithmetic, space)

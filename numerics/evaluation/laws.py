@@ -29,14 +29,37 @@ class _Untold(Exception):
     """Two values could neither be told apart nor shown equal."""
 
 
+class Run(NamedTuple):
+    """The rows that an `Observed` takes in. A number counts as one row."""
+
+    included: np.ndarray
+    # Where the run can be used, and the failure that stands in elsewhere.
+    trouble: tuple[Value, Value] | None = None
+
+
+def run_of_rows(observed: ex.Observed, here: Evaluator, arrays: Arrays) -> Run:
+    variable, *ends = map(here.value, observed.args)
+    if not ends:
+        return Run(np.ones((1,) * (CONTEXT + 1), dtype=bool))
+    (first, first_whole), (last, last_whole) = (arrays.arithmetic.as_integers(end.data) for end in ends)
+    whole, length = first_whole & last_whole, variable.shape[0]
+    METER.spend(60)
+    fits, rows = whole & ((last < first) | ((first >= 1) & (last <= length))), np.arange(1, length + 1)
+    included = fits[..., None] & (first[..., None] <= rows) & (rows <= last[..., None])
+    if fits.all():
+        return Run(included)
+    is_whole, does_fit = (Value(arrays.arithmetic.integers(mask.astype(int))) for mask in (whole, fits))
+    outside = Value(arrays.arithmetic.undefined(f"the rows of {observed.name} run from 1 to {length}"))
+    failure = arrays.apply("select", is_whole, outside, arrays.unusable("subscripts", *ends))
+    return Run(included, (arrays.apply("select", arrays.compare(">", *ends), arrays.true, does_fit), failure))
+
+
 class Seen(NamedTuple):
     """What an `Observed` shows. The last two axes of `codes` run over its rows and their entries."""
 
-    # Equal where the values are, and 0 in the rows that `included` leaves out.
+    # Equal where the values are, and 0 in the rows that the run leaves out.
     codes: np.ndarray
-    included: np.ndarray
-    # Where the run of rows can be used, and the failure that stands in elsewhere.
-    trouble: tuple[Value, Value] | None = None
+    run: Run
 
     @property
     def flat(self) -> np.ndarray:
@@ -60,13 +83,13 @@ class FiniteLaw(ABC):
         elif isinstance(expr, ex.Chance):
             result = self._chance([part.flat for part in seen.values()], arrays)
         else:
-            result = self._mean(here.value(expr.args[0]), [part.flat for part in seen.values()], arrays)
+            result = self.mean(here.value(expr.args[0]), [part.flat for part in seen.values()], arrays)
         for part in seen.values():
-            if part.trouble:
-                result = arrays.apply("select", part.trouble[0], result, part.trouble[1])
+            if trouble := part.run.trouble:
+                result = arrays.apply("select", trouble[0], result, trouble[1])
         return result
 
-    def _mean(self, body: Value, given: list[np.ndarray], arrays: Arrays) -> Value:
+    def mean(self, body: Value, given: list[np.ndarray], arrays: Arrays) -> Value:
         apply, data = arrays.arithmetic.apply, self._finite(body.data, arrays)
         if data.shape[1] == 1:
             return Value(data)
@@ -90,8 +113,8 @@ class FiniteLaw(ABC):
         groups = [_side_by_side([part.flat for part in shown(group)]) for group in expr.groups]
         included = [np.ones((1,) * CONTEXT, dtype=bool)] * len(groups)
         if len(groups) == 1:
-            (run,) = shown(expr.groups[0])
-            groups, included = list(np.moveaxis(run.codes, CONTEXT, 0)), list(np.moveaxis(run.included, CONTEXT, 0))
+            (rows,) = shown(expr.groups[0])
+            groups, included = (list(np.moveaxis(array, CONTEXT, 0)) for array in (rows.codes, rows.run.included))
         mass = self._chance(given, arrays)
 
         def chance(*codes: np.ndarray) -> Value:
@@ -112,23 +135,9 @@ class FiniteLaw(ABC):
         return arrays.compare("==", Value(self._totals(self._labels(codes), signed, arrays)), arrays.false)
 
     def _seen(self, observed: ex.Observed, here: Evaluator, arrays: Arrays) -> Seen:
-        variable, *ends = map(here.value, observed.args)
-        length = variable.shape[0] if ends else 1
-        codes = self._codes(variable.data).reshape(*variable.data.shape[:CONTEXT], length, -1)
-        if not ends:
-            return Seen(codes, np.ones((1,) * (CONTEXT + 1), dtype=bool))
-        (first, first_whole), (last, last_whole) = (arrays.arithmetic.as_integers(end.data) for end in ends)
-        whole, rows = first_whole & last_whole, np.arange(1, length + 1)
-        fits = whole & ((last < first) | ((first >= 1) & (last <= length)))
-        included = fits[..., None] & (first[..., None] <= rows) & (rows <= last[..., None])
-        codes = np.where(included[..., None], codes, 0)
-        if fits.all():
-            return Seen(codes, included)
-        is_whole, does_fit = (Value(arrays.arithmetic.integers(mask.astype(int))) for mask in (whole, fits))
-        outside = Value(arrays.arithmetic.undefined(f"the rows of {observed.name} run from 1 to {length}"))
-        failure = arrays.apply("select", is_whole, outside, arrays.unusable("subscripts", *ends))
-        usable = arrays.apply("select", arrays.compare(">", *ends), arrays.true, does_fit)
-        return Seen(codes, included, (usable, failure))
+        data, run = here.value(observed.args[0]).data, run_of_rows(observed, here, arrays)
+        codes = self._codes(data).reshape(*data.shape[:CONTEXT], run.included.shape[-1], -1)
+        return Seen(np.where(run.included[..., None], codes, 0), run)
 
     @abstractmethod
     def _finite(self, data: Data, arrays: Arrays) -> Data:

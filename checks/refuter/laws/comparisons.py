@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.evaluation.interpreter import Interpreter
 
 Indices = Mapping[ex.Bound, int]
-_LONGEST_UNROLLED = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,31 +63,37 @@ def fixed_integer(expr: Expr, indices: Indices, value: Interpreter, sizes: Mappi
 
 
 def taken_apart(
-    condition: Expr, indices: Indices, value: Interpreter, sizes: Mapping[str, int]
+    condition: Expr, indices: Indices, value: Interpreter, sizes: Mapping[str, int], most: int
 ) -> Iterator[Comparison | tuple[Expr, Indices]]:
-    """The parts that must all hold. One that is no comparison comes with its indices."""
+    """The parts that must all hold. One that is no comparison comes with its indices.
+
+    Of more than `most` entries or indices, just the first are taken out, and the whole follows them.
+    """
     match condition:
         case ex.Compare(sides, operators) if "!=" not in operators and not any(map(_is_infinite, sides)):
+            widest = 0
             for operator, left, right in zip(operators, sides, sides[1:]):
                 gap = ex.Apply((right, left) if ">" in operator else (left, right), "-")
-                for entry in range(value(gap, indices).flat.shape[-1]):
-                    yield Comparison(gap, operator.replace(">", "<"), indices, entry)
-            return
+                entries = value(gap, indices).flat.shape[-1]
+                widest = max(widest, entries)
+                yield from (Comparison(gap, operator.replace(">", "<"), indices, k) for k in range(min(entries, most)))
+            if widest <= most:
+                return
         case ex.Apply(parts, "and") | ex.Fold(parts, "all"):
             for part in parts:
-                yield from taken_apart(part, indices, value, sizes)
+                yield from taken_apart(part, indices, value, sizes, most)
             return
         case ex.Use(body=body, requirements=()):
-            yield from taken_apart(body, indices, value, sizes)
+            yield from taken_apart(body, indices, value, sizes, most)
             return
         case ex.Bind((low, high, body, *filters), "all", index):
             first, last = (fixed_integer(end, indices, value, sizes) for end in (low, high))
-            if first is not None and last is not None and last - first < _LONGEST_UNROLLED:
-                inner = [{**indices, index: place} for place in range(first, last + 1)]
+            if first is not None and last is not None:
+                inner = [{**indices, index: place} for place in range(first, last + 1)[:most]]
                 kept = [fixed_integer(filters[0], own, value, sizes) if filters else 1 for own in inner]
-                if None not in kept:
-                    for own, is_kept in zip(inner, kept):
-                        yield from taken_apart(body, own, value, sizes) if is_kept else ()
+                for own in compress(inner, kept):
+                    yield from taken_apart(body, own, value, sizes, most)
+                if None not in kept and last - first < most:
                     return
     yield condition, indices
 

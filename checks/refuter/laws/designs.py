@@ -36,6 +36,8 @@ class Design:
     # Of each level, its number among the alternatives that one coin chooses from.
     ranks: np.ndarray
     is_fair: bool = False
+    # If not 0, the arrays have that many independent rows, and an outcome stands for all the orders of its own.
+    rows: int = 0
 
     @property
     def outcomes(self) -> int:

@@ -17,12 +17,12 @@ PINS = "#pins"
 _LARGEST, _LEAST_WEIGHT = 1e7, 1e-9
 
 
-def drawn(family: Family, count: int) -> Batch:
-    """The first third keeps to simple numbers, and holds no threshold."""
+def drawn(family: Family, count: int, like: Batch | None = None) -> Batch:
+    """The first third keeps to simple numbers, and holds no threshold. One instance `like` may lend its parameters."""
     rng, design = family.sampler.rng, family.design
     is_plain = (np.arange(count) < count / 3)[:, None]
-    batch = Batch(count, design.sizes, {})
-    for variable in family.goal.variables:
+    batch = family.fixed(like).take([0] * count) if like else Batch(count, design.sizes, {})
+    for variable in () if like else family.goal.variables:
         shape = (count, *family.sampler.shape(variable, batch))
         low, high = family.sampler.ends(variable, batch)
         flat_low, flat_high = (np.broadcast_to(end, shape).reshape(count, -1) for end in (low, high))
@@ -30,7 +30,7 @@ def drawn(family: Family, count: int) -> Batch:
         if not isinstance(variable.domain, Simplex) and variable.domain.integer:
             near_end = flat_low + rng.choice([0, 1, 1, 1, 2, 2, 3, 5], size=numbers.shape)
             numbers = np.where(np.isfinite(near_end) & (rng.random(numbers.shape) < 0.7), near_end, numbers)
-        numbers = np.where(rng.random((count, 1)) < 0.4, numbers[:, :1], numbers)
+        numbers = np.where(rng.random((count, 1)) < (1 if design.rows else 0.5), numbers[:, :1], numbers)
         batch = batch.with_values({variable.name: inside(variable, numbers.reshape(shape), low, high)})
     pins = _pins(family, count) * ~is_plain
     return batch.with_values(
@@ -42,7 +42,11 @@ def moved(family: Family, batch: Batch, earlier: Batch) -> Batch:
     """`earlier` is where each instance last came from."""
     rng, count = family.sampler.rng, batch.count
     step = 10.0 ** rng.uniform(-2.3, 0.5, (count, 1))
-    numbers = sum(array[0].size for name, array in batch.values.items() if name != PINS)
+    numbers = sum(
+        min(array[0].size, 1 if family.design.rows else array.size)
+        for name, array in batch.values.items()
+        if name != PINS
+    )
     share = rng.choice([1.2 / numbers, 2.5 / numbers, 0.5, 1], size=(count, 1))
     onwards = np.where(rng.random((count, 1)) < 0.15, 2.0 ** rng.uniform(-1, 2, (count, 1)), 0)
 
@@ -68,9 +72,13 @@ def moved(family: Family, batch: Batch, earlier: Batch) -> Batch:
     result = batch
     for variable in family.goal.variables:
         shape = batch.values[variable.name].shape
-        numbers_moved = nudged(variable.name, *family.ends(variable.name, result)).reshape(shape)
+        before = batch.values[variable.name].reshape(count, -1)
+        after = nudged(variable.name, *family.ends(variable.name, result))
+        # An array that is constant mostly stays so.
+        is_even = (before == before[:, :1]).all(axis=1) & (rng.random(count) < (1 if family.design.rows else 0.8))
+        after = np.where(is_even[:, None], after[:, :1], after)
         ends = family.sampler.ends(variable, family.fixed(result))
-        result = result.with_values({variable.name: inside(variable, numbers_moved, *ends)})
+        result = result.with_values({variable.name: inside(variable, after.reshape(shape), *ends)})
     (old_low, old_high), (low, high) = family.ends(LEVELS, batch), family.ends(LEVELS, result)
     levels = nudged(LEVELS, old_low, old_high)
     # A level at an end moves with that end.
@@ -80,6 +88,8 @@ def moved(family: Family, batch: Batch, earlier: Batch) -> Batch:
         changed = nudged(WEIGHTS, np.zeros(1), np.full(1, np.inf))
         weights = family.design.normalised(np.maximum(np.where(changed > 0, changed, weights / 30), _LEAST_WEIGHT))
     pins = np.where(rng.random((count, 1)) < 0.1, _pins(family, count), batch.values[PINS])
+    if rows := family.design.rows:
+        pins[:, 1] = np.clip(pins[:, 1] + np.rint(rows * 0.1 * step[:, 0] * rng.normal(size=count)), 0, rows)
     return result.with_values({LEVELS: family.levels_inside(levels, low, high), WEIGHTS: weights, PINS: pins})
 
 

@@ -14,8 +14,9 @@ from lemmata.checks.refuter.sampling import Sampler, inside
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.floats import Floats
+from lemmata.numerics.evaluation.iid_rows import IidRows, tallies
 from lemmata.numerics.evaluation.interpreter import Interpreter
-from lemmata.numerics.evaluation.laws import FiniteLaw, FloatLaws
+from lemmata.numerics.evaluation.laws import FloatLaws
 from lemmata.numerics.evaluation.packed import measured, measured_laws
 from lemmata.numerics.evaluation.values import Value
 from lemmata.numerics.formulas.declarations import Simplex, Variable
@@ -24,6 +25,7 @@ from lemmata.numerics.formulas.declarations import Simplex, Variable
 LEVELS, WEIGHTS = "#levels", "#weights"
 # The same for one instance, in exact numbers.
 Tables = Mapping[str, np.ndarray]
+_MOST_UNROLLED = 32
 
 
 class Family:
@@ -40,8 +42,12 @@ class Family:
     def read_hypotheses(self, batch: Batch) -> None:
         """Any batch shows their shapes."""
         value = self.in_floats(batch)
-        for hypothesis in (*self.goal.size_conditions, *self.goal.givens):
-            for part in taken_apart(hypothesis, {}, value, batch.sizes):
+        # Entries that share their levels need not share their ends.
+        ranges = [part for x in self.goal.random_variables for part in self.goal.statement.in_range(x)]
+        uneven = [part for part in ranges if all(side.shape for side in part.parts) and not self.design.rows]
+        self.other_conditions += [(condition, {}) for condition in (*self.goal.size_conditions, *uneven)]
+        for hypothesis in self.goal.givens:
+            for part in taken_apart(hypothesis, {}, value, batch.sizes, 1 if self.design.rows else _MOST_UNROLLED):
                 if isinstance(part, Comparison):
                     self.comparisons.append(part)
                 else:
@@ -93,7 +99,7 @@ class Family:
         values |= {x.name: self.goal.float_value(x.name, batch.values[x.name]) for x in self.goal.variables}
         levels = measured(batch.values[LEVELS])
         for variable in self.goal.random_variables:
-            data = levels[:, self.design.slots[variable.name]]
+            data = levels.take(self.design.slots[variable.name], axis=1)
             if isinstance(domain := variable.domain, Simplex):
                 data = measured_laws(_normalised(data.real, domain.axes), domain.axes)
             values[variable.name] = Value(data[:, :, None])
@@ -101,19 +107,25 @@ class Family:
 
     def point(self, tables: Tables) -> Point:
         """Outcomes of probability 0 are left out, and equal ones are not yet merged."""
-        METER.spend(60 + self.design.factors.size + 0.1 * self.design.entries)
-        probabilities = tables[WEIGHTS][self.design.factors].prod(axis=1)
+        factors, slots, rows = self.design.factors, self.design.slots, self.design.rows
+        if rows:
+            constant = tallies(rows, len(self.design.coins)).constant
+            factors, slots = factors[constant], {name: own[constant, 0] for name, own in slots.items()}
+        METER.spend(60 + factors.size)
+        probabilities = tables[WEIGHTS][factors].prod(axis=1)
         kept, values = probabilities != 0, {}
         for variable in self.goal.random_variables:
-            array = tables[LEVELS][self.design.slots[variable.name][kept]]
+            array = tables[LEVELS][slots[variable.name][kept]]
             domain = variable.domain
             values[variable.name] = _normalised(array, domain.axes) if isinstance(domain, Simplex) else array
-        return Point(self.design.sizes, self.fixed_tables(tables), law=Law(probabilities[kept], values))
+        return Point(self.design.sizes, self.fixed_tables(tables), law=Law(probabilities[kept], values, rows))
 
     def fixed_tables(self, tables: Tables) -> dict[str, np.ndarray]:
         return {variable.name: tables[variable.name] for variable in self.goal.variables}
 
-    def _float_laws(self, weights: np.ndarray) -> FiniteLaw:
+    def _float_laws(self, weights: np.ndarray) -> FloatLaws | IidRows:
+        if self.design.rows:
+            return IidRows.in_floats(weights, self.design.rows)
         return FloatLaws(weights[:, self.design.factors].prod(axis=-1), 1 + 2 * self.design.factors.shape[1])
 
     def _entry_ends(self, variable: Variable, batch: Batch, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:

@@ -23,6 +23,11 @@ TOLERANCES = (0.4, 0.1, 0.02, 3e-3, 3e-4, 1e-5, 1e-8, 1e-13)
 
 
 def rounded(family: Family, instance: Batch, tolerance: float) -> Tables | None:
+    return meeting_hypotheses(family, rounded_freely(family, instance, tolerance))
+
+
+def rounded_freely(family: Family, instance: Batch, tolerance: float) -> Tables:
+    """With no regard for the hypotheses."""
     tables: dict[str, np.ndarray] = {}
     for variable in family.goal.variables:
         floats = instance.values[variable.name][0]
@@ -41,7 +46,7 @@ def rounded(family: Family, instance: Batch, tolerance: float) -> Tables | None:
             )
     coins = np.split(instance.values[WEIGHTS][0], family.design.first_sides[1:])
     weights = np.concatenate([tidy_laws(coin, 1, tolerance) for coin in coins])
-    return meeting_hypotheses(family, {**tables, LEVELS: levels, WEIGHTS: weights})
+    return {**tables, LEVELS: levels, WEIGHTS: weights}
 
 
 def at_thresholds(
@@ -76,7 +81,7 @@ def merged(point: Point) -> Point:
     classes = [members[key] for key in sorted(members, key=lambda key: list(map(to_float, key)))]
     probabilities = np.array([law.probabilities[own].sum() for own in classes], dtype=object)
     values = {name: array[[own[0] for own in classes]] for name, array in law.values.items()}
-    return replace(point, law=Law(probabilities, values))
+    return replace(point, law=Law(probabilities, values, law.rows))
 
 
 def _root(family: Family, tables: Tables, threshold: Comparison, name: str, outcome: int) -> float:

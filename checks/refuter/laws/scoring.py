@@ -24,7 +24,7 @@ def scored(family: Family, goal: Goal, batch: Batch) -> Margins:
     value = family.in_floats(batch)
     feasible, lost = _meets_hypotheses(family, value, batch)
     if not feasible.any():
-        return Margins(feasible, feasible, feasible, feasible, feasible, np.full((batch.count, MEASURES), np.inf))
+        return unscored(batch.count)
     sides = [value(goal.left), value(goal.right)]
     rank = len(value.arrays.common([side for side in sides if side.shape] or sides).shape)
     left, right = (
@@ -51,6 +51,12 @@ def scored(family: Family, goal: Goal, batch: Batch) -> Margins:
     return Margins(feasible, violated & feasible, ~sure.all(axis=1) & feasible, undefined & feasible, counted, scores)
 
 
+def unscored(count: int) -> Margins:
+    """Of instances outside the domain."""
+    nothing = np.zeros(count, dtype=bool)
+    return Margins(nothing, nothing, nothing, nothing, nothing, np.full((count, MEASURES), np.inf))
+
+
 def _meets_hypotheses(family: Family, value: Interpreter, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
     """Also where one of them is undefined."""
     feasible, lost = np.ones(batch.count, dtype=bool), np.zeros(batch.count, dtype=bool)
@@ -63,9 +69,15 @@ def _meets_hypotheses(family: Family, value: Interpreter, batch: Batch) -> tuple
     for condition, indices in family.other_conditions:
         if feasible.any():
             truth = value(condition, indices).data
-            feasible &= (truth.real != 0).reshape(len(truth), -1).all(axis=1)
+            # Two sides that agree to within rounding may be equal, but then they do not differ.
+            holds = truth.real != 0 if _has_inequation(condition) else truth != 0
+            feasible &= holds.reshape(len(truth), -1).all(axis=1)
             lost |= np.isnan(truth.real).reshape(len(truth), -1).any(axis=1)
     return feasible, lost
+
+
+def _has_inequation(condition: ex.Expr) -> bool:
+    return any(isinstance(x, ex.Compare) and {"<", ">", "!="} & {*x.operators} for x in ex.walk(condition))
 
 
 def _tail_side(goal: Goal) -> ex.Expr | None:

@@ -34,6 +34,7 @@ _RATIONAL_CHANGES: list[_Change] = [
 ]
 _OTHER_CHANGES: list[_Change] = [
     (lambda x: apply("*", (x, x), False), lambda y: apply("^", (y, terms.HALF), False)),
+    (lambda x: apply("*", (x, x), False), lambda y: apply("neg", (apply("^", (y, terms.HALF), False),), False)),
     (lambda x: apply("log", (x,), False), lambda y: apply("exp", (y,), False)),
     (lambda x: apply("exp", (x,), False), lambda y: apply("log", (y,), False)),
 ]
@@ -67,7 +68,7 @@ def meeting_hypotheses(family: Family, tables: Tables) -> Tables | None:
 def solved_for(
     family: Family, tables: Tables, equation: Equation, name: str, place: int = 0, *, rational: bool = True
 ) -> Iterator[Tables]:
-    """Candidates that differ in one parameter."""
+    """Candidates that differ in one number."""
     start = tables[name].flat[place]
     moved = terms.add(start, _STEP)
     before, after = (
@@ -97,12 +98,19 @@ def _gaps(family: Family, tables: Tables, comparison: Comparison) -> np.ndarray:
     return comparison.at(family.goal.exactly([family.point(tables)]))[0]
 
 
-def _solves(family: Family, tables: Tables, equations: list[Equation]) -> bool:
+def is_in_range(family: Family, tables: Tables) -> bool:
+    """As far as floats can tell, and with every end taken as closed."""
     batch = as_batch(family, tables)
     for name, array in batch.values.items():
         low, high = family.ends(name, batch)
         if not ((low <= array.reshape(1, -1)) & (array.reshape(1, -1) <= high)).all():
             return False
+    return True
+
+
+def _solves(family: Family, tables: Tables, equations: list[Equation]) -> bool:
+    if not is_in_range(family, tables):
+        return False
     value = family.goal.exactly([family.point(tables)])
     gaps = [x for comparison, outcomes in equations for x in _chosen(comparison.at(value)[0], outcomes)]
     return all(type(x) in (fmpq, Term) and sign(x) == 0 for x in gaps)
@@ -139,6 +147,9 @@ def _solutions(family: Family, tables: Tables, equations: list[Equation]) -> Ite
             yield solution
     for name, place in parameters:
         yield from solved_for(family, tables, equations[-1], name, place, rational=False)
+    for _, directions in on_levels:
+        for place in np.nonzero(directions[:2])[1].tolist():
+            yield from solved_for(family, tables, equations[-1], LEVELS, place, rational=False)
 
 
 def _row(row: int | None) -> slice | tuple[()]:

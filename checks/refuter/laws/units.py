@@ -41,6 +41,8 @@ class Cast:
         self.separations: list[dict[Unit, int]] = []
         # The first of the units that must have one law with this one.
         self.alike: dict[Unit, Unit] = {}
+        # For each, all the units that it is about.
+        self.mentioned: list[list[Unit]] = []
         self._given: set[Unit] = set()
         for hypothesis in goal.givens:
             if isinstance(hypothesis, ex.Independence):
@@ -72,6 +74,7 @@ class Cast:
         groups = groups if len(groups) > 1 else [[unit] for unit in groups[0]]
         self.separations.append({unit: place for place, group in enumerate(groups) for unit in group})
         self._given.update(self._units_of(hypothesis.given))
+        self.mentioned += filter(None, [self._units_of(hypothesis.args)])
         if hypothesis.identical:
             members = sorted((unit for group in groups for unit in group), key=self.units.index)
             self.alike |= {unit: self.alike.get(members[0], members[0]) for unit in members}

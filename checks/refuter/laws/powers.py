@@ -1,0 +1,73 @@
+"""Many independent copies of a row with two values, which is where a constant in an exponent shows.
+
+The number of rows climbs a ladder, and each rung starts from the closest calls of the one below.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import numpy as np
+
+from lemmata.checks.refuter.instances import Batch
+from lemmata.checks.refuter.laws.descent import descend, new_lead, sample
+from lemmata.checks.refuter.laws.designs import Design
+from lemmata.checks.refuter.laws.drawing import PINS, drawn
+from lemmata.checks.refuter.laws.family import Family
+from lemmata.checks.refuter.laws.judge import Judge, Lead
+from lemmata.checks.refuter.laws.scoring import MEASURES
+from lemmata.checks.refuter.laws.units import Cast
+from lemmata.checks.refuter.sampling import NoSuchShape
+from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.arrays import ShapeVaries
+from lemmata.numerics.evaluation.iid_rows import tallies
+
+_LADDER = (12, 32, 96, 256)
+_CARRIED = 6
+
+
+def climb(judge: Judge, sizes: dict[str, int], budget: float) -> None:
+    """`sizes` are for all but the number of rows."""
+    lengths = {name for variable in judge.goal.random_variables for name in variable.shape[0].variables}
+    below = None
+    for rows in _LADDER if len(lengths) == 1 else ():
+        with suppress(ShapeVaries, NoSuchShape), METER.trying(budget):
+            cast = Cast(judge.evidence.sampler, {**sizes, **dict.fromkeys(lengths, rows)})
+            if not judge.find and len({shape[0] for shape in cast.shapes.values()}) == 1:
+                below = _rung(judge, _design(cast), below, budget / len(_LADDER))
+
+
+def _design(cast: Cast) -> Design:
+    rows, start, slots = next(iter(cast.shapes.values()))[0], 0, {}
+    choices = tallies(rows, 2).choices
+    ranks: list[int] = []
+    for name, shape in cast.shapes.items():
+        width = int(np.prod(shape[1:]))
+        slots[name] = (start + choices[..., None] * width + np.arange(width)).reshape(-1, *shape)
+        start, ranks = start + 2 * width, [*ranks, *[0] * width, *[1] * width]
+    return Design(cast.sizes, slots, choices[:, :1], np.zeros(2, dtype=int), np.array(ranks), rows=rows)
+
+
+def _rung(judge: Judge, design: Design, below: Lead | None, budget: float) -> Lead | None:
+    start = METER.spent
+    probe = drawn(Family(judge.evidence.sampler, design), 12 if below is None else 4)
+    carried = below and _carried(below, design, probe)
+    if (lead := new_lead(judge, design, carried.take(np.arange(4)) if carried and design.rows > 50 else probe)) is None:
+        return None
+    sample(judge, lead, carried or drawn(lead.family, 120))
+    descend(judge, lead, budget - (METER.spent - start))
+    return lead if np.isfinite(lead.threat()) else None
+
+
+def _carried(below: Lead, design: Design, model: Batch) -> Batch:
+    """The same laws of a row, with a threshold at the same share of the rows."""
+    scores = below.shortlist.margins.scores
+    best = np.argsort(scores, axis=0, kind="stable")[: _CARRIED // MEASURES].ravel()
+    batch = below.shortlist.batch.take(np.resize(best, _CARRIED))
+    values = {
+        name: np.broadcast_to(array[:, :1], (_CARRIED, *shape)) if array.shape[1:] != shape else array
+        for name, array in batch.values.items()
+        for shape in [model.values[name].shape[1:]]
+    }
+    values[PINS] = np.rint(values[PINS] * [1, design.rows / below.family.design.rows, 1])
+    return Batch(_CARRIED, design.sizes, values)
