@@ -39,6 +39,8 @@ def _converted(statement: Statement, node: Node) -> Any:
 
 def _conditions_of(variable: Variable[Node]) -> Iterator[Node]:
     x, domain = Name(variable.name), variable.domain
+    if variable.is_random:
+        yield Call((x,), "random")
     if isinstance(domain, Interval):
         for end, operator, closed in ((domain.low, ">", domain.low_closed), (domain.high, "<", domain.high_closed)):
             if end not in INFINITE_ENDS:

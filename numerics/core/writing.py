@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
@@ -12,6 +12,7 @@ from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.core.standard import LEARNING_NAMES
 from lemmata.numerics.effort import METER
+from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, UNBOUNDED
 from lemmata.numerics.formulas.parse import parse_formula
@@ -78,6 +79,8 @@ class Writer:
                 return replace(self, bound={**self.bound, variable: place})(body, at[1:])
             case ex.Bind(kind=kind) if kind in REDUCTIONS:
                 return tree.Call((self._binder(expr, at),), kind)
+            case ex.Mean():
+                return self._mean(expr, at)
         whole = self._whole(expr)
         return _subscripted(whole, at) if at else whole
 
@@ -96,6 +99,13 @@ class Writer:
                 return self.bound[expr]
             case ex.Bind():
                 return self._binder(expr, ())
+            case ex.Observed((variable, *ends)):
+                return self._observed(variable, ends)
+            case ex.Independence(groups=groups, given=given):
+                written_groups = [list(map(self, group)) for group in groups]
+                if all(len(group) == 1 for group in groups):
+                    written_groups = [[group[0] for group in written_groups]]
+                return self._barred("iid" if expr.identical else "independent", written_groups, given)
             case ex.Fold((array,), name) if self.expand and not REDUCTIONS[name].gives_index:
                 return self._over_entries(name, array, ())
             case ex.Length((array,)) if self.expand and (size := array.shape[0]):
@@ -118,6 +128,36 @@ class Writer:
             case ex.Fold(_, name) | ex.Quantity(_, name):
                 return tree.call(name, written) if written else tree.Name(name)
         raise TypeError(expr)
+
+    def _mean(self, mean: ex.Mean, at: tuple[Node, ...]) -> Node:
+        """Under the most particular name that the user has not taken."""
+        body, given = mean.args[0], mean.args[1:]
+        spellings: list[tuple[str, list[list[Expr]]]] = []
+        match body:
+            case ex.Apply((ex.Apply((ex.Chance(parts),), "log"),), "neg"):
+                spellings = [("H", [[*parts]]), ("I", [[*parts], [*parts]])]
+            case ex.Apply((base, ex.Constant(2)), "^") if x := _centred(base, given):
+                spellings = [("Var", [[x]])]
+            case ex.Apply((left, right), "*") if (x := _centred(left, given)) and (y := _centred(right, given)):
+                spellings = [("Cov", [[x, y]])]
+            case _ if body.sort.is_condition and not body.shape:
+                spellings = [("P", [[body]])]
+        for name, groups in (*spellings, ("E", [[body]])):
+            if not self.scope.declares(name):
+                return self._barred(name, [[self(part, at) for part in group] for group in groups], given)
+        raise InputError("a mean cannot be written out while E is declared; give yours another name")
+
+    def _barred(self, name: str, groups: list[list[Node]], given: Sequence[Expr]) -> Node:
+        args = (*[node for group in groups for node in group], *map(self, given))
+        if given or len(groups) > 1:
+            return tree.Grouped(args, name, tuple(map(len, groups)))
+        return tree.Call(args, name)
+
+    def _observed(self, variable: Expr, ends: list[Expr]) -> Node:
+        if not ends or (ends[0] == ex.ONE and _is_length_of(ends[1], variable)):
+            return self(variable)
+        low, high = map(self, ends)
+        return tree.Index((self(variable), low if low == high else tree.Slice((low, high))))
 
     def _guard(self, body: Node, requirement: Expr) -> Node:
         condition = self(ex.Fold((requirement,), "all") if requirement.shape else requirement)
@@ -150,11 +190,25 @@ class Writer:
         )
 
 
+def _is_length_of(expr: Expr, array: Expr) -> bool:
+    return isinstance(expr, ex.Length) and expr.args == (array,)
+
+
+def _centred(expr: Expr, given: Sequence[Expr]) -> Expr | None:
+    """x, if this is x - E(x | given)."""
+    match expr:
+        case ex.Apply((x, ex.Mean(args)), "-") if args == (x, *given):
+            return x
+    return None
+
+
 def _model(array: Expr) -> Expr:
     """An array of the same shape that is not computed entry by entry."""
     match array:
         case ex.Apply(args) | ex.Compare(args) | ex.Cases(args) | ex.Law(args):
             return _model(max(args, key=lambda arg: len(arg.shape)))
+        case ex.Mean((body, *_)):
+            return _model(body)
         case ex.Use(_, definition, body) if not array.in_library or definition.name not in LEARNING_NAMES:
             return _model(body)
         case ex.Entry((whole, subscript)) if _model(whole) is not whole:

@@ -9,7 +9,20 @@ from sympy.core.function import AppliedUndef
 
 from lemmata.numerics.formulas.declarations import UNBOUNDED
 from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.numerics.formulas.tree import Array, Call, Index, Loop, Name, Node, Number, Operation, Relation, Solve
+from lemmata.numerics.formulas.tree import (
+    Array,
+    Call,
+    Grouped,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Relation,
+    Slice,
+    Solve,
+)
 from lemmata.numerics.primitives.binders import REDUCTIONS
 from lemmata.numerics.primitives.functions import FUNCTIONS
 
@@ -58,6 +71,11 @@ class _Converter:
                 return links[0] if len(links) == 1 else sympy.And(*links, evaluate=False)
             case Array(items):
                 return sympy.Tuple(*map(self, items))
+            case Index((array, Slice(ends))):
+                return sympy.Function("rows")(self(array), *map(self, ends))
+            case Grouped(name=name, groups=groups, given=given):
+                parts = [sympy.Tuple(*map(self, group)) for group in groups] if groups[1:] else map(self, groups[0])
+                return sympy.Function(name)(*parts, *[sympy.Function("given")(*map(self, given))] if given else [])
             case Index((Name(name), *subscripts)):
                 return sympy.IndexedBase(name)[tuple(map(self, subscripts))]
             case Index(args):

@@ -46,6 +46,11 @@ def box(text: str, width: float, height: int = 0) -> Box:
     return Box((Piece(text, width),), height)
 
 
+def words(text: str) -> Box:
+    """Our own words inside a formula, before which a line may break."""
+    return box(f"\\text{{{text}}}", 0.48 * len(text)).breakable(1)
+
+
 def joined(boxes: Iterable[Box], separator: Box) -> Box:
     first, *rest = boxes
     return sum((separator + part.breakable(0.5) for part in rest), first)

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 
 from lemmata.numerics.formulas.declarations import UNBOUNDED
 from lemmata.numerics.formulas.parse import parse_formula
+from lemmata.numerics.formulas.respelling import TAKING_A_BAR
 from lemmata.numerics.formulas.tree import (
     Array,
     Binder,
     Call,
+    Grouped,
     Index,
     Loop,
     Name,
@@ -19,6 +21,7 @@ from lemmata.numerics.formulas.tree import (
     Number,
     Operation,
     Relation,
+    Slice,
     Solve,
     number,
     walk,
@@ -30,6 +33,7 @@ from lemmata.theorems.manuscripts.expressions import is_condition
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.symbols import LETTERS
 from lemmata.theorems.typesetting.boxes import Box, Piece, box, bracketed, joined
+from lemmata.theorems.typesetting.probability import about_outcomes
 from lemmata.theorems.typesetting.spelling import scripted, spelled, word
 
 SIGNS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">", "==": "=", "!=": "\\ne"}
@@ -113,6 +117,10 @@ class Printer:
                 small = replace(self, compact=True)
                 where = inner.name(variable) + box(" \\in ", 0.7) + bracketed(small._listed((low, high)), sized=False)
                 return self._big(kind, box(scripted("_", where.text), _SCRIPT * where.width), inner, body, {variable})
+            case Slice((low, high)):
+                return self.quantity(low) + box(":", 0.3) + self.quantity(high)
+            case Call() | Grouped() if self._is_about_outcomes(node):
+                return about_outcomes(node, self.formula, self.setting.variables, sized=not self.compact)
             case Call():
                 return self._call(node, last)
         raise TypeError(node)
@@ -126,6 +134,9 @@ class Printer:
 
     def _is_declared(self, name: str) -> bool:
         return name in self.bound or name in self.setting.variables or name in self.setting.lets
+
+    def _is_about_outcomes(self, node: Call | Grouped) -> bool:
+        return isinstance(node, Grouped) or (node.name in TAKING_A_BAR and not self._is_declared(node.name))
 
     def _rank(self, node: Node) -> Rank:
         return self.setting.rank(node, self.bound)
@@ -150,7 +161,7 @@ class Printer:
         is_closed = isinstance(node, Call) and (
             self._is_declared(node.name) or node.name not in (*_OPERATORS, "sqrt", "factorial", "cases", "lgamma")
         )
-        return _BASE if is_closed or isinstance(node, Number | Name | Index | Array) else _FACTOR
+        return _BASE if is_closed or isinstance(node, Number | Name | Index | Array | Grouped) else _FACTOR
 
     def _is_open_ended(self, node: Call) -> bool:
         is_big = node.name in _BIG and not self._is_declared(node.name) and len(node.args) == 1
@@ -405,7 +416,7 @@ def _estimate(node: Node) -> float:
             return 0.5 * len(text) + 1.5 * ("e" in text.lower())
         case Name(name):
             return 0.6 * len(name) if f"\\{name}" not in LETTERS else 0.7
-        case Call(args, name):
+        case Call(args, name) | Grouped(args, name):
             return 0.5 * len(name) + 0.6 + sum(_estimate(arg) + 0.5 for arg in args)
         case Operation(args, operator):
             return sum(map(_estimate, args)) + {"*": 0.5, "/": 0.8, "^": 0.2}.get(operator, 1.6)

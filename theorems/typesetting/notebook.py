@@ -6,6 +6,7 @@ from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.parse import split_outside_brackets
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.typesetting.formulas import Printer
+from lemmata.theorems.typesetting.laws import law_cells, law_in, table
 from lemmata.theorems.typesetting.numbers import value_box
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import notebook_formula
@@ -21,12 +22,16 @@ def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step
     if verdict == Verdict.ERROR:
         return None
     printer = Printer(presented(claim.meaning).setting, compact=True)
+    law = law_in(witness)
     values = [
         "\\text{a learning problem}"
         if isinstance(value, dict)
         else f"{printer.name(name).text} = {value_box(value).text}"
         for name, value in witness.items()
+        if value is not law
     ]
+    if law:
+        values.append(f"\\text{{the law }} {table(*law_cells(law, printer)).text}")
     words = ", not proved" if verdict == Verdict.CHECKED else ""
     if verdict == Verdict.REFUTED and verdict in step_verdicts:
         words += f" in step {step_verdicts.index(verdict) + 1}"

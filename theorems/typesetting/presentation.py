@@ -36,7 +36,10 @@ _LONGEST_WRITTEN_OUT = 45
 
 @dataclass(frozen=True)
 class Presentation:
-    """`borrowed` are the papers' functions that it uses, and `aliases` say what their short names stand for."""
+    """`borrowed` are the papers' functions that it uses, and `aliases` say what their short names stand for.
+
+    `almost_sure` are those of the hypotheses and the conclusion that are random.
+    """
 
     holds: Node | None
     variables: list[Variable]
@@ -45,12 +48,18 @@ class Presentation:
     borrowed: list[Definition]
     aliases: list[Definition]
     setting: Setting
+    almost_sure: frozenset[Node] = frozenset()
 
 
 def presented(statement: Statement) -> Presentation:
     variables = [variable for text in statement.wording.for_ for variable in parse_range(text)]
     lets = [parse_definition(text) for text in statement.wording.let]
-    return presentation(statement.formula, variables, list(statement.given), lets, statement.scope.has_problem)
+    shown = presentation(statement.formula, variables, list(statement.given), lets, statement.scope.has_problem)
+    if not statement.scope.has_random_variables:
+        return shown
+    pairs = zip((*shown.givens, shown.holds), (*statement.given, statement.formula))
+    random = [node for node, written in pairs if node and written and statement.read(written).is_random]
+    return replace(shown, almost_sure=frozenset(random))
 
 
 def presentation(
@@ -164,9 +173,8 @@ def _resized(variable: Variable, size: str, short: dict[str, str]) -> Variable:
     domain = variable.domain
     if isinstance(domain, Interval):
         domain = replace(domain, low=_renamed(domain.low, short), high=_renamed(domain.high, short))
-    return Variable(
-        variable.name, domain, tuple(substitute(node, {SHARED_SIZE: Name(size)}) for node in variable.shape)
-    )
+    shape = tuple(substitute(node, {SHARED_SIZE: Name(size)}) for node in variable.shape)
+    return replace(variable, domain=domain, shape=shape)
 
 
 def _with_indices(node: Node, setting: Setting, index: str, bound: frozenset[str]) -> Node:

@@ -17,9 +17,9 @@ from lemmata.numerics.formulas.parse import (
     parse_range,
 )
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
-from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, number
+from lemmata.numerics.formulas.tree import Call, Grouped, Index, Loop, Name, Node, Relation, number
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.typesetting.boxes import Box, box, bracketed, inline, joined, lines
+from lemmata.theorems.typesetting.boxes import Box, box, bracketed, inline, joined, lines, words
 from lemmata.theorems.typesetting.formulas import COMMA, Printer, sign
 from lemmata.theorems.typesetting.presentation import Presentation, presented
 from lemmata.theorems.typesetting.spelling import scripted
@@ -38,7 +38,8 @@ def statement(claim: Claim, marks: Mapping[int, str] | None = None, comment: Seq
         printer = Printer(shown.setting)
         text = [*definitions("Define", shown.borrowed, printer), *_hypotheses(claim, shown, printer)]
         if shown.holds is not None:
-            if comment is not None and not claim.problem:
+            # The reader of manuscripts does not take means back.
+            if comment is not None and not claim.problem and not claim.meaning.scope.has_random_variables:
                 text.append(_comment(claim, shown, comment))
             text.append(display(shown.holds, printer, marks or {}, "," if shown.lets else "."))
         return [*text, *definitions("where" if shown.holds else "Define", shown.lets, printer)]
@@ -57,15 +58,18 @@ def notebook_formula(claim: Claim) -> str:
         shown = presented(claim.meaning)
         printer = Printer(shown.setting)
         small = replace(printer, compact=True)
-        ranges = [part.text for part in range_boxes(shown.variables, small)]
+        fixed, random = fixed_and_random_ranges(shown, small)
+        ranges = [part.text for part in fixed] + [f"\\text{{random }} {part.text}" for part in random]
         if claim.over or claim.problem:
             ranges.append("\\text{all learning problems}" if claim.over else "\\text{one learning problem}")
         parts = {
             "for": ranges,
-            "given": [small.formula(given).text for given in shown.givens],
+            "given": [hypothesis_box(given, shown, small).text for given in shown.givens],
             "where": [definition_box(let, printer).text for let in (*shown.lets, *shown.borrowed)],
         }
         rows = [printer.formula(shown.holds).text] if shown.holds else []
+        if shown.holds in shown.almost_sure:
+            rows[0] += " \\quad \\text{almost surely}"
         rows += [f"\\text{{{key} }} " + ",\\; ".join(part) for key, part in parts.items() if part]
         return "\\begin{aligned} & " + " \\\\ & \\quad ".join(rows) + " \\end{aligned}"
 
@@ -106,27 +110,58 @@ def _aligned(rows: Sequence[str]) -> str:
 
 def _hypotheses(claim: Claim, shown: Presentation, printer: Printer) -> list[str]:
     small = replace(printer, compact=True)
-    ranges = [in_text(part, part) for part in range_boxes(shown.variables, small)]
+    fixed, random = fixed_and_random_ranges(shown, small)
+    ranges = [in_text(part, part) for part in fixed]
+    if random:
+        ranges.append(f"random variables {series([in_text(part, part) for part in random])}")
     if claim.over:
         ranges.append("finite learning problems and learners")
-    givens = [in_text(small.formula(given), printer.formula(given)) for given in shown.givens]
+    givens = [in_text(*[hypothesis_box(given, shown, each) for each in (small, printer)]) for given in shown.givens]
     parts = ["On the given learning problem,"] if claim.problem else []
     if ranges:
         parts.append(f"{'for' if parts else 'For'} all {series(ranges)}{'' if givens else ','}")
     if givens:
-        parts.append(f"{'such that' if ranges else 'if' if parts else 'If'} {series(givens)},")
+        parts.append(
+            f"{'such that' if ranges else 'if' if parts else 'If'} {series(givens, joint_of_hypotheses(shown))},"
+        )
+    if shown.holds in shown.almost_sure:
+        parts.append("almost surely")
     sentence = " ".join(parts).replace("\\end{align*},", "\\end{align*}")
     return [sentence if shown.holds else sentence.removesuffix(",") + "."] if parts else []
 
 
-def series(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+def hypothesis_box(given: Node, shown: Presentation, printer: Printer) -> Box:
+    """Beside random variables, 'for i = 1, …, n' comes last, as in a martingale's definition."""
+    surely = words(" almost surely") if given in shown.almost_sure else Box(())
+    has_random_variables = any(variable.is_random for variable in shown.variables)
+    match given:
+        case Call((Loop((low, high, body), index, False, False),), "all") if has_random_variables:
+            inner = replace(printer, bound={index: 0})
+            places = joined([printer.quantity(low), box("\\dots", 1.2), printer.quantity(high)], COMMA)
+            return inner.formula(body) + surely + words(" for ") + inner.name(index) + box(" = ", 1.35) + places
+    return printer.formula(given) + surely
+
+
+def joint_of_hypotheses(shown: Presentation) -> str:
+    """Without a comma, what follows 'independent given Z and' would seem to be given too."""
+    return ", and " if any(isinstance(given, Grouped) for given in shown.givens[:-1]) else " and "
+
+
+def series(parts: Sequence[str], joint: str = " and ") -> str:
+    return joint.join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def in_text(small: Box, large: Box) -> str:
     if all(piece.width <= _WIDEST_INLINE for piece in small.pieces):
         return inline(small)
     return _aligned(_rows(large))
+
+
+def fixed_and_random_ranges(shown: Presentation, printer: Printer) -> tuple[list[Box], list[Box]]:
+    """No range depends on a random variable, so those can come last."""
+    fixed = [variable for variable in shown.variables if not variable.is_random]
+    random = [variable for variable in shown.variables if variable.is_random]
+    return range_boxes(fixed, printer), range_boxes(random, printer)
 
 
 def range_boxes(variables: Sequence[Variable], printer: Printer) -> list[Box]:

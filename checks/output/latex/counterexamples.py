@@ -15,23 +15,42 @@ from lemmata.numerics.exact.terms import Failure, is_free
 from lemmata.numerics.formulas.parse import decimal_value
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.typesetting.boxes import inline
+from lemmata.theorems.typesetting.boxes import box, inline
 from lemmata.theorems.typesetting.formulas import Printer
+from lemmata.theorems.typesetting.laws import law_cells, law_in, table
 from lemmata.theorems.typesetting.numbers import assignment, value_box
 from lemmata.theorems.typesetting.presentation import presented
-from lemmata.theorems.typesetting.statements import series
+from lemmata.theorems.typesetting.statements import LINE, series
 
 _DIGITS = (4, 8, 16, 32)
 _WORK = 2_000_000
+# A table cannot break between pages.
+_MOST_ROWS = 24
 _LEARNERS = {"erm": "maximum likelihood, with ties split evenly", "gibbs": "the Gibbs posterior with exponent"}
 
 
 def point(claim: Claim, witness: Mapping[str, Any]) -> str:
-    """'x = 1/2 and n = 3', with any learning problem."""
+    """'x = 1/2 and n = 3', with any learning problem or law. It ends a sentence."""
     printer = Printer(presented(claim.meaning).setting, compact=True)
     parts = [inline(assignment(printer, name, value)) for name, value in witness.items() if not isinstance(value, dict)]
+    if law := law_in(witness):
+        return series([*parts, _law(law, printer)])
     parts += [problem(value) for value in witness.values() if isinstance(value, dict)]
-    return series(parts)
+    return f"{series(parts)}." if parts else ""
+
+
+def _law(law: Mapping[str, Any], printer: Printer) -> str:
+    """Too wide a table is given as a sentence, which breaks into lines."""
+    headings, rows = law_cells(law, printer)
+    if table(headings, rows).width <= LINE:
+        tables = [table(headings, rows[start : start + _MOST_ROWS]) for start in range(0, len(rows), _MOST_ROWS)]
+        return "this law:" + "".join(f"\n\\[ {part.text} \\]" for part in tables)
+    outcomes = [
+        series([inline(name + box(" = ", 1.35) + value) for name, value in zip(headings[1:], values)])
+        + f" with probability {inline(probability)}"
+        for probability, *values in rows
+    ]
+    return f"the law that has {'; '.join(outcomes)}."
 
 
 def problem(table: Mapping[str, Any]) -> str:

@@ -173,7 +173,7 @@ def _counterexample(parts: list[_Part], result: Result) -> str:
     subject = f"Step {(result.steps or []).index(step) + 1}" if result.steps else "It"
     ending = result.conclusion.verdict if result.conclusion else ""
     sentences: list[Any] = [
-        f"{subject} fails for {where}." if where else f"{subject} fails.",
+        f"{subject} fails for {where}" if where else f"{subject} fails.",
         counterexamples.sides(claim, link, step.witness or {}),
         step.proved_on
         and f"{'That step' if result.steps else 'It'} is proved for {ranges_in_text(claim, step.proved_on)}.",

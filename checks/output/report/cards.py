@@ -24,6 +24,7 @@ from lemmata.theorems.catalogue import catalogue
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation, Step, step_claim
+from lemmata.theorems.typesetting.laws import law_in
 from lemmata.theorems.verdicts import Verdict
 
 _LONGEST_TYPESET = 5_000
@@ -37,13 +38,14 @@ _FINDINGS = {
 
 @dataclass
 class Part:
-    """A result, or one of its steps. `point` is its witness, and `problem` that of its witness or closest call."""
+    """A result, or one of its steps. `point` and `law` are its witness. `problem` may be its closest call's."""
 
     result: Result
     claim: Claim | None = None
     formula: Markup | None = None
     point: list[Markup] = field(default_factory=list)
     problem: str | None = None
+    law: list[list[Markup]] = field(default_factory=list)
 
     @property
     def reason(self) -> str:
@@ -80,6 +82,8 @@ class Card:
     def illustration(self, example: dict[str, Any]) -> Illustration | None:
         """Of the step that fails, if one does."""
         whole = self.whole.claim
+        if whole and whole.meaning.scope.has_random_variables:
+            return None
         has_false_step = any(step.result.verdict == Verdict.REFUTED for step in self.steps)
         if self.result.verdict in (Verdict.STATED, Verdict.ERROR) and not has_false_step:
             return None
@@ -176,9 +180,11 @@ def _typeset(claim: Claim | None) -> list[mathml.Typeset]:
 
 def _part(result: Result, claim: Claim | None, formula: Markup | None) -> Part:
     values = result.witness or (result.closest or {}).get("at") or {}
-    problem = next((problem_text(value) for value in values.values() if isinstance(value, dict)), None)
+    tables = [value for value in values.values() if isinstance(value, dict) and value is not law_in(values)]
+    law = law_in(result.witness)
     point = mathml.point(claim, result.witness) if claim and result.witness else []
-    return Part(result, claim, formula, point, problem)
+    problem = problem_text(tables[0]) if tables else None
+    return Part(result, claim, formula, point, problem, mathml.law_table(claim, law) if claim and law else [])
 
 
 def problem_text(table: dict[str, Any]) -> str:

@@ -13,9 +13,15 @@ from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.typesetting.boxes import Box, lines
 from lemmata.theorems.typesetting.formulas import Printer, sign
+from lemmata.theorems.typesetting.laws import law_cells
 from lemmata.theorems.typesetting.numbers import assignment
 from lemmata.theorems.typesetting.presentation import presented
-from lemmata.theorems.typesetting.statements import definition_box, range_boxes
+from lemmata.theorems.typesetting.statements import (
+    definition_box,
+    fixed_and_random_ranges,
+    hypothesis_box,
+    joint_of_hypotheses,
+)
 
 # Browsers never break a formula. It is cut into parts about this many em wide, and the line wraps between them.
 _PART = 15.0
@@ -31,19 +37,26 @@ class Typeset:
     rows: list[Markup]
     links: list[Markup]
     definitions: list[Markup]
+    is_almost_sure: bool
+    joint: str
 
 
 def typeset(claim: Claim) -> Typeset:
     shown = presented(claim.meaning)
     printer = Printer(shown.setting)
     small = replace(printer, compact=True)
-    ranges = [formula(part) for part in range_boxes(shown.variables, small)]
+    fixed, random = fixed_and_random_ranges(shown, small)
+    ranges = list(map(formula, [*fixed, *random]))
+    if random:
+        ranges[len(fixed)] = Markup("random variables ") + ranges[len(fixed)]
     return Typeset(
         ranges=[*ranges, Markup("finite learning problems and learners")] if claim.over else ranges,
-        givens=[formula(small.formula(given)) for given in shown.givens],
+        givens=[formula(hypothesis_box(given, shown, small)) for given in shown.givens],
         rows=[formula(row, large=True) for row in _rows(shown.holds, printer)] if shown.holds else [],
         links=[formula(printer.formula(link), large=True) for link in conjuncts(shown.holds)] if shown.holds else [],
         definitions=[formula(definition_box(let, printer), large=True) for let in (*shown.lets, *shown.borrowed)],
+        is_almost_sure=shown.holds in shown.almost_sure,
+        joint=joint_of_hypotheses(shown),
     )
 
 
@@ -57,6 +70,12 @@ def point(claim: Claim, values: Mapping[str, Any]) -> list[Markup]:
         for name, value in values.items()
         if not isinstance(value, dict)
     ]
+
+
+def law_table(claim: Claim, law: Mapping[str, Any]) -> list[list[Markup]]:
+    """The headings, and then a row for each outcome."""
+    headings, rows = law_cells(law, Printer(presented(claim.meaning).setting, compact=True))
+    return [[Markup("probability"), *map(formula, headings[1:])], *[list(map(formula, row)) for row in rows]]
 
 
 def formula(whole: Box, large: bool = False) -> Markup:
