@@ -21,6 +21,10 @@ _LABEL = "?"
 
 def read(expr: Expr, value: Read) -> Tensor:
     match expr:
+        case ex.Mean((ex.Apply((ex.Apply((ex.Chance() as inner,), "log"),), "neg"),)):
+            # An entropy is read without log 0 = −∞, so its chance has to be shown positive.
+            chance = scalar(value(inner))
+            return _mean(Value(outcomes.NOTHING), expr.text, Value(-terms.log(chance.finite), chance.needs))
         case ex.Mean((body, *given)):
             return entrywise(partial(_mean, _bar(given, value), expr.text), value(body))
         case ex.Chance(parts):

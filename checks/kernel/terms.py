@@ -415,6 +415,11 @@ def over_outcomes(op: str, args: Iterable[Term], data: tuple[Any, ...] = ()) -> 
     return ONE if op == "chance" and not args[0].args else _make(op, args)
 
 
+def is_discrete(bar: Term) -> bool:
+    """Whether it observes finitely many integers. A row of a table has entries without end, as far as terms know."""
+    return all(part.data[1:] in (("integer", 0), ("integer entry", 1)) for part in bar.args)
+
+
 def _unrolled(op: str, places: list[Term], values: list[Term]) -> Term:
     if op == "total":
         return added(values)

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import defined
-from lemmata.checks.kernel.rules import algebra, calculus, independence, indices, infima, logic, means, naming
+from lemmata.checks.kernel.rules import algebra, calculus, chances, independence, indices, infima, logic, means, naming
 from lemmata.checks.kernel.rules.shape import Premises
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
-    for module in (logic, algebra, calculus, indices, infima, means, independence, naming)
+    for module in (logic, algebra, calculus, indices, infima, means, independence, chances, naming)
     for rule in module.RULES
 }
 

@@ -56,14 +56,14 @@ def relabel(target: Goal, body: Term, hypothesis: Term, moves: Mapping[Term, Ter
     known, *groups = hypothesis.args
     for members in (list(moves), list(moves.values())):
         bars = [outcomes.bar([member]) for member in members]
-        require(all(_is_member(where, own, groups) for own in bars), "that is not one of the iid variables")
+        require(all(is_member(where, own, groups) for own in bars), "that is not one of the iid variables")
         require(all(are_disjoint(where, a, b) for a, b in combinations(bars, 2)), "two members may be one")
     require(all(old.data[1:] == new.data[1:] for old, new in moves.items()), "the members are of two kinds")
     moved = relabelled(where, body, known, moves)
     return _alike(target, (body, known), (moved, known), [*moves, *moves.values()])
 
 
-def _is_member(where: Context, single: Term, groups: list[Term]) -> bool:
+def is_member(where: Context, single: Term, groups: list[Term]) -> bool:
     if len(groups) > 1:
         return single in groups and len(single.args) == 1 and not single.args[0].args
     is_row = len(single.args) == 1 and len(set(single.args[0].args)) == 1
