@@ -1,0 +1,1 @@
+"""What the methods for entropy and mutual information share."""
