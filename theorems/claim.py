@@ -11,7 +11,7 @@ from typing import Any
 
 from lemmata.numerics.core.builtins import CONSTANTS
 from lemmata.numerics.core.probability import LAW
-from lemmata.numerics.core.statement import Statement, Wording, elaborated, elaborator
+from lemmata.numerics.core.statement import ALL_PROBLEMS, Statement, Wording, elaborated, elaborator
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.evaluate import as_formula, is_sympy, require_whole
@@ -22,7 +22,6 @@ from lemmata.numerics.problems.problem import Problem, as_problem
 from lemmata.theorems.library import library
 from lemmata.theorems.verdicts import Verdict
 
-ALL_PROBLEMS = "learning problems"
 STATED = ("definition", "assumption", "informal", "experiment")
 FINDINGS = ("error", "assumption", "asymptotic", "convention")
 MOST_EFFORT = 1_000

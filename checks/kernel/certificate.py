@@ -13,20 +13,21 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.functions import applied
 from lemmata.checks.kernel.laws import Law
+from lemmata.checks.kernel.learning.obligations import obligations_of
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.numerics.core.standard import Library
-from lemmata.numerics.core.statement import Wording, elaborated
+from lemmata.numerics.core.statement import ALL_PROBLEMS, Wording, elaborated
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.formulas.printing import let_text
 
 VERSION = 1
 _LISTS = ("for", "given", "let")
-_CONSTANTS = {term.op: term for term in (terms.PI, terms.UNDEFINED, terms.LOWEST, terms.HIGHEST)}
+_CONSTANTS = {term.op: term for term in (terms.PI, terms.UNDEFINED, terms.LOWEST, terms.HIGHEST, terms.FINITE)}
 
 
 class Proof(NamedTuple):
@@ -74,6 +75,7 @@ def verified(certificate: Any, library: Library) -> Proof:
 def written(proof: Proof, name: str) -> dict[str, Any]:
     statement, writer = proof.obligations.statement, _Writer()
     holds, *lists = statement.wording
+    over = {"over": ALL_PROBLEMS} if statement.scope.has_problem else {}
     steps = [
         {"goal": writer.value(step.goal, Goal), "rule": step.rule}
         | {key: writer.value(step.arguments[key], kind) for key, kind in _parameters(step.rule).items()}
@@ -82,8 +84,8 @@ def written(proof: Proof, name: str) -> dict[str, Any]:
     return {
         "version": VERSION,
         "id": name,
-        "statement": statement.wording.line,
-        "claim": {key: list(texts) for key, texts in zip(_LISTS, lists) if texts} | {"holds": holds},
+        "statement": statement.line,
+        "claim": {key: list(texts) for key, texts in zip(_LISTS, lists) if texts} | over | {"holds": holds},
         "definitions": {definition.name: let_text(definition) for definition in statement.definitions},
         "any_size": proof.obligations.any_size,
         "uses_z3": proof.uses_z3,
@@ -141,10 +143,11 @@ def _read(certificate: Any, library: Library) -> Proof:
     place = "its claim"
     try:
         table = _typed(certificate["claim"], dict)
-        require(table.keys() <= {"holds", *_LISTS}, "its claim has an unknown key")
+        require(table.keys() <= {"holds", "over", *_LISTS}, "its claim has an unknown key")
+        require(table.get("over", ALL_PROBLEMS) == ALL_PROBLEMS, "its claim is over something unknown")
         lists = [tuple(_typed(text, str) for text in _typed(table.get(key, []), list)) for key in _LISTS]
-        statement = elaborated(Wording(_typed(table["holds"], str), *lists), library)
-        require(certificate["statement"] == statement.wording.line, "its statement is not the claim that it proves")
+        statement = elaborated(Wording(_typed(table["holds"], str), *lists), library, "over" in table)
+        require(certificate["statement"] == statement.line, "its statement is not the claim that it proves")
         reader = _Reader()
         for number, row in enumerate(_typed(certificate["terms"], list)):
             place = f"term {number}"
@@ -168,7 +171,7 @@ def _read(certificate: Any, library: Library) -> Proof:
         raise Rejected(f"{place}: {error}") from None
     except (TypeError, ValueError, IndexError, ZeroDivisionError):
         raise Rejected(f"{place} is malformed") from None
-    return Proof(Obligations(statement, any_size), point, steps, law)
+    return Proof(obligations_of(statement, any_size), point, steps, law)
 
 
 def _typed(value: Any, kind: type) -> Any:
@@ -216,6 +219,6 @@ class _Reader:
         if op == "observed":
             name, kind, rank = self.value(data, Sequence[str])
             return terms.over_outcomes(op, args, (name, kind, int(rank)))
-        if op in terms.OVER_OUTCOMES:
+        if op in terms.OVER_OUTCOMES and op not in _CONSTANTS:
             return outcomes.OPEN if op == "bar" and data else terms.over_outcomes(op, args)
         return _CONSTANTS[op] if op in _CONSTANTS else applied(op, *args)

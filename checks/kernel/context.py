@@ -30,6 +30,7 @@ class Context:
         self.facts = dict(sorted(facts, key=lambda fact: fact[0].key))
         self.free: frozenset[Term] = frozenset().union(*[term.free for term in self.facts])
         self.uses_law = any(term.uses_law for term in self.facts)
+        self.is_finite = self.facts.get(terms.FINITE) == sg.POSITIVE
         self._signs: dict[Term, Signs] = {}
         self._plain_signs: dict[Term, Signs] = {}
 
@@ -161,6 +162,10 @@ class Context:
                     return sg.POSITIVE if sg.within(each, sg.POSITIVE) else sg.NONNEGATIVE
                 may_be_empty = signs(self, term.args[1] - term.args[0]) & sg.NEGATIVE
                 return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
+            case "integrable" if self.is_finite:
+                return sg.POSITIVE
+            case "mean" if self.is_finite:  # The present outcome is one of its terms.
+                return sg.of_sum(signs(self, term.args[1]), signs(self.elsewhere, term.args[1]) | sg.NULL)
             case "mean":
                 return signs(self.elsewhere, term.args[1]) | sg.NULL
         return sg.ANY

@@ -54,7 +54,7 @@ class FiniteSpace:
         every = range(len(self.weights))
         if term.op == "surely":
             return values.both(*[values.test(self._at(term.args[0], k), sg.POSITIVE) for k in every])
-        if term.op == "integrable":
+        if term.op in ("integrable", "finite"):
             return ONE
         if term.op in ("independent", "iid"):
             return ONE if all(self._are_independent(term, k) for k in every) else ZERO

@@ -27,7 +27,6 @@ class Obligations:
     """
 
     def __init__(self, statement: Statement, any_size: bool = False) -> None:
-        require(not statement.scope.has_problem, "no rule covers learning problems")
         require(statement.steps and all(step.sort.is_condition for step in statement.steps), "it claims nothing")
         self.statement, self.any_size, self.domain = statement, any_size, context()
         self.fixed_sizes: dict[Term, Term] = {}
@@ -38,11 +37,11 @@ class Obligations:
         # For each hypothesis, what was known of the recurrences when it was read.
         self._equations: list[list[Term]] = []
         self.variables: dict[str, Tensor] = {}
-        self._read = Reader(self.variables, statement.extended)
+        self._read = self._reader()
         for variable in statement.declared:
             self._declare(variable)
         for hypothesis in statement.hypotheses:
-            self._assume(self._read.condition(hypothesis))
+            self._suppose(hypothesis)
 
     def goals(self, step: Expr) -> list[Goal]:
         """For one link of a chain, or one part of an `and`: that it is defined, and last the relation itself."""
@@ -75,16 +74,26 @@ class Obligations:
         point = {name: value for name, value in point.items() if name not in fixed} | self.fixed_sizes
         is_known = not any(equation.is_random for own in self._equations for equation in own)
         require(is_known, "no rule covers a hypothesis on a recurrence of random variables")
-        space = laws.FiniteSpace(law, lambda term: _at(point, term))
+        space = laws.FiniteSpace(law, lambda term: at_point(point, term))
         for truth, equations in zip(self.hypotheses, self._equations):
             for outcome in range(len(law)):
                 where = context((space.value(equation, outcome), sg.POSITIVE) for equation in equations)
                 found.append(goal(where, space.value(truth, outcome), sg.POSITIVE))
         return list(dict.fromkeys(found))
 
+    def _reader(self) -> Reader:
+        require(not self.statement.scope.has_problem, "a learning problem has obligations of its own")
+        return Reader(self.variables, self.statement.extended)
+
+    def _suppose(self, hypothesis: Expr) -> None:
+        self._assume(self._read.condition(hypothesis))
+
+    def _domain_for(self, value: Value) -> Context:
+        return self.domain
+
     def _needs(self, value: Value) -> tuple[list[Goal], Context, list[tuple[str, Goal]]]:
         # Equations have a solution only if their arrays have lengths, and may be assumed only where they are defined.
-        found, where, finite = _in_turn(self.domain, self._read.everywhere)
+        found, where, finite = _in_turn(self._domain_for(value), self._read.everywhere)
         for equation in self._read.sequences.equations:
             found += defined(where, equation)
             where = outcomes.with_sure(where, equation)
@@ -146,7 +155,7 @@ def _usable_end(reached_by: str, end: Value) -> Value:
     return Value(ONE, end.needs).needing(values.negation({"<": end.plus, ">": end.minus}.get(reached_by, ZERO)))
 
 
-def _at(point: Mapping[Term, Term], term: Term) -> Term:
+def at_point(point: Mapping[Term, Term], term: Term) -> Term:
     """Sizes go in first, which writes out the sums, and with them the entries."""
     while (changed := terms.substitute(term, point)) is not term:
         term = changed

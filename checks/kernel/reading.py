@@ -25,29 +25,34 @@ _CONSTANTS = {"pi": Value(terms.PI), "E": Value(terms.exp(ONE)), "inf": values.I
 
 
 @dataclass
-class _Frame:
+class Frame:
     """Bound variables, and the values of the expressions that need these and no later ones."""
 
     bound: Mapping[ex.Bound, Value]
-    parent: _Frame | None = None
+    parent: Frame | None = None
     # The line of a recurrence that is being read, if any.
     line: Line | None = None
     known: dict[Expr, Tensor] = field(default_factory=dict)
 
-    def inner(self, variable: ex.Bound, value: Term) -> _Frame:
-        return _Frame({variable: Value(value)}, self, self.line)
+    def inner(self, variable: ex.Bound, value: Term) -> Frame:
+        return Frame({variable: Value(value)}, self, self.line)
+
+    def binds_random(self, expr: Expr) -> bool:
+        """m[J], for m[i] = E(X[i]) and a random J, is not E(X[J])."""
+        is_random = any(value.finite.is_random for index, value in self.bound.items() if index in expr.bound)
+        return is_random or bool(self.parent and self.parent.binds_random(expr))
 
 
 class Reader:
     """`variables` gives the declared ones their values. With `extended`, arithmetic may involve infinities."""
 
     def __init__(self, variables: Mapping[str, Tensor], extended: bool) -> None:
-        self.variables, self.extended, self._top = variables, extended, _Frame({})
+        self.variables, self.extended, self._top = variables, extended, Frame({})
         # No user can type these names, and each is bound before a goal is made.
         self.indices = (terms.variable(f"%{place}", integer=True) for place in count())
         # Truths that must hold at every point: an empty array is an error even where no entry of it is used.
         self.everywhere: list[Term] = []
-        self.sequences = Sequences(lambda body, bound, line: self._value(body, _Frame(bound, None, line)), self.indices)
+        self.sequences = Sequences(lambda body, bound, line: self._value(body, Frame(bound, None, line)), self.indices)
 
     def __call__(self, expr: Expr) -> Tensor:
         return self._value(expr, self._top)
@@ -56,7 +61,7 @@ class Reader:
         """A condition on arrays is claimed of every entry."""
         return vectors.of_all_entries("all", self(expr), self.indices)
 
-    def _value(self, expr: Expr, frame: _Frame) -> Tensor:
+    def _value(self, expr: Expr, frame: Frame) -> Tensor:
         while frame.parent and expr.bound.isdisjoint(frame.bound):
             frame = frame.parent
         if expr not in frame.known:
@@ -64,7 +69,7 @@ class Reader:
             frame.known[expr] = self._read(expr, frame)
         return frame.known[expr]
 
-    def _read(self, expr: Expr, frame: _Frame) -> Tensor:
+    def _read(self, expr: Expr, frame: Frame) -> Tensor:
         match expr:
             case ex.Constant(str(name)):
                 return _CONSTANTS[name]
@@ -97,7 +102,7 @@ class Reader:
                 raise Rejected("no rule covers a line of a recurrence that takes an array of its entries apart")
         return self._combined(expr, [self._value(part, frame) for part in expr.parts], frame)
 
-    def _combined(self, expr: Expr, args: list[Tensor], frame: _Frame) -> Tensor:
+    def _combined(self, expr: Expr, args: list[Tensor], frame: Frame) -> Tensor:
         match expr, args:
             case ex.Apply(_, "not"), [a]:
                 return entrywise(values.chosen, a, _FALSE, _TRUE)
@@ -130,23 +135,19 @@ class Reader:
                 raise Rejected("no rule covers an indexed definition that is used whole, or has several subscripts")
         raise Rejected(f"no rule covers {getattr(expr, 'name', expr.text)}")
 
-    def _over_outcomes(self, expr: Expr, frame: _Frame) -> Tensor:
+    def _over_outcomes(self, expr: Expr, frame: Frame) -> Tensor:
         require(not frame.line, "no rule covers a mean in a line of a recurrence")
-        own: _Frame | None = frame
-        while own:  # m[J], for m[i] = E(X[i]) and a random J, is not E(X[J]).
-            is_random = any(value.finite.is_random for index, value in own.bound.items() if index in expr.bound)
-            require(not is_random, "no rule covers a mean whose subscript is random")
-            own = own.parent
+        require(not frame.binds_random(expr), "no rule covers a mean whose subscript is random")
         return reading_means.read(expr, lambda part: self._value(part, frame))
 
-    def _use(self, use: ex.Use, frame: _Frame) -> Tensor:
+    def _use(self, use: ex.Use, frame: Frame) -> Tensor:
         result = [self._value(part, frame) for part in (*use.args, use.body)][-1]
         for requirement in reversed(use.requirements):
             condition = vectors.of_all_entries("all", self._value(requirement, frame), self.indices)
             result = vectors.needing(result, condition)
         return result
 
-    def _cases(self, whole: Expr, args: tuple[Expr, ...], frame: _Frame) -> Tensor:
+    def _cases(self, whole: Expr, args: tuple[Expr, ...], frame: Frame) -> Tensor:
         condition, is_mixed = self._value(args[0], frame), ex.is_mixed(whole)
         if isinstance(condition, Value) and condition.holds in (ONE, ZERO):
             branch = args[1 if condition.holds is ONE else 2]
@@ -180,12 +181,12 @@ class Reader:
             args = [entrywise(Value.real, arg) for arg in args]
         return entrywise(operations.get(name) or partial(values.function, name), *args)
 
-    def _ends(self, loop: ex.Bind, frame: _Frame) -> tuple[Term, Term, Value]:
+    def _ends(self, loop: ex.Bind, frame: Frame) -> tuple[Term, Term, Value]:
         low, high = [scalar(self._value(end, frame)).real() for end in loop.args[:2]]
         require(terms.is_integral(low.finite) and terms.is_integral(high.finite), "a range may not end at integers")
         return low.finite, high.finite, _TRUE.after(low, high)
 
-    def _array(self, loop: ex.Bind, frame: _Frame) -> Tensor:
+    def _array(self, loop: ex.Bind, frame: Frame) -> Tensor:
         is_plain = len(loop.args) == 3 and not loop.continued
         require(is_plain, "an array with a condition or a second index is not covered")
         low, high, usable = self._ends(loop, frame)
@@ -195,7 +196,7 @@ class Reader:
         self.everywhere += usable.needing(values.test(high - low, sg.NONNEGATIVE)).needs
         return array
 
-    def _reduction(self, loop: ex.Bind, frame: _Frame) -> Tensor:
+    def _reduction(self, loop: ex.Bind, frame: Frame) -> Tensor:
         name, (low, high, usable) = loop.kind, self._ends(loop, frame)
         neutral = {"sum": _FALSE, "any": _FALSE, "prod": _TRUE, "all": _TRUE}.get(name)
         require(not (loop.continued and name.startswith("arg")), f"{name} over two indices is not covered")
@@ -212,7 +213,7 @@ class Reader:
             self.everywhere += usable.needing(values.test(high - low, sg.NONNEGATIVE)).needs
         return vectors.needing(result, usable)
 
-    def _extremum(self, bind: ex.Bind, frame: _Frame) -> Value:
+    def _extremum(self, bind: ex.Bind, frame: Frame) -> Value:
         t, direction = terms.variable(next(self.indices).data[0]), 1 if bind.kind == "infimum" else -1
         first, last = [scalar(self._value(end, frame)) for end in bind.args[:2]]
         low = terms.LOWEST if first.minus is ONE else (first := first.real()).finite

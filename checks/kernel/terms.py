@@ -26,7 +26,7 @@ OVER_INDICES = ("total", "all", "argmax")
 OVER_INTERVAL = ("bounded", "infimum")
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
 # What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
-OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed")
+OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed", "finite")
 # The name of a random variable or array starts with this.
 RANDOM = "~"
 LEAVES = ("real", "integer", "entry", "integer entry")
@@ -348,7 +348,7 @@ def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
     if term.op == "cases":
         return is_truth(term.args[1]) and is_truth(term.args[2])
-    return term in (ZERO, ONE) or term.op in ("all", "bounded", "integrable", "surely", "independent", "iid")
+    return term in (ZERO, ONE) or term.op in ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
 
 
 @cached
@@ -390,6 +390,8 @@ def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
 
 # They stand only as the ends of an interval.
 LOWEST, HIGHEST = _make("lowest"), _make("highest")
+# The truth that there are only finitely many outcomes, each of positive probability.
+FINITE = _make("finite")
 
 
 def over_outcomes(op: str, args: Iterable[Term], data: tuple[Any, ...] = ()) -> Term:

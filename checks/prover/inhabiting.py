@@ -14,13 +14,15 @@ from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, context
 from lemmata.checks.kernel.laws import FiniteSpace, Law
-from lemmata.checks.kernel.obligations import Obligations
+from lemmata.checks.kernel.learning.obligations import ProblemObligations
+from lemmata.checks.kernel.obligations import Obligations, at_point
 from lemmata.checks.kernel.reading import Reader
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.kernel.vectors import Tensor, Vector, scalar
 from lemmata.checks.prover.contact import simple_between
 from lemmata.checks.prover.sampling import batches, is_sampled
+from lemmata.checks.prover.small_problems import small_problems
 from lemmata.checks.prover.solving import solutions
 from lemmata.numerics.core.statement import elaborator
 from lemmata.numerics.formulas.parse import parse_formula
@@ -39,6 +41,9 @@ class Inhabitant(NamedTuple):
 
 def candidate_points(obligations: Obligations, witnesses: Iterable[Mapping[str, Any] | None]) -> Iterator[Inhabitant]:
     """Simple laws come before those of witnesses, which may be long."""
+    if isinstance(obligations, ProblemObligations):
+        yield from _with_problems(obligations)
+        return
     is_random = any(variable.is_random for variable in obligations.statement.declared)
     guessed = _guessed(obligations, is_random)
     yield from islice(guessed, 3 * _MOST_POINTS * is_random)
@@ -66,6 +71,17 @@ def _guessed(obligations: Obligations, is_random: bool) -> Iterator[Inhabitant]:
                 with suppress(Rejected):
                     for point, law in _laws(obligations.hypotheses, fixed, weights, sides):
                         yield Inhabitant(shape | point, law)
+
+
+def _with_problems(obligations: ProblemObligations) -> Iterator[Inhabitant]:
+    declared = [scalar(obligations.variables[size.name]).finite for size in obligations.statement.sizes]
+    for problem, size in product(small_problems(), (1, 2, 3) if declared else (1,)):
+        shape = problem | dict.fromkeys(declared, terms.number(size))
+        with suppress(Rejected):
+            space = FiniteSpace(obligations.law_at(shape), partial(at_point, shape | obligations.fixed_sizes))
+            facts = [space.value(truth, 0) for truth in (*obligations.hypotheses, *obligations.about_the_problem)]
+            for point in islice(_solutions(facts), 3 * _MOST_POINTS):
+                yield Inhabitant(shape | point)
 
 
 def _entries(x: Tensor, fixed: Callable[[Term], Term]) -> list[Term]:

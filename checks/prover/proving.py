@@ -11,6 +11,7 @@ from flint import ctx as precision
 from lemmata.checks.kernel import certificate
 from lemmata.checks.kernel.certificate import Proof
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.learning.obligations import obligations_of
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected, forget, require
@@ -45,7 +46,7 @@ class Prover:
             self.obstacles[place] = "the kernel ran out of work or time in reading the formula"
             with self._working(reading_work if self.obligations or not place else 0):
                 try:
-                    self.obligations = self.obligations or Obligations(statement, any_size)
+                    self.obligations = self.obligations or obligations_of(statement, any_size)
                     self._goals[place] = self.obligations.goals(link)
                     del self.obstacles[place]
                 except Rejected as error:
@@ -79,7 +80,7 @@ class Prover:
                 f"{name}.step-{places[0] + 1}",
             )
         with METER.apart(), precision.workprec(BITS):
-            obligations = Obligations(statement, self.any_size)
+            obligations = obligations_of(statement, self.any_size)
             goals = [*obligations.all_goals(), *obligations.inhabited(*self._point)]
             require(all(map(self.search.prove, goals)), "a link has no proof of its own")
             steps = self.search.steps_for([*goals, *self._shown_finite(obligations)])

@@ -35,13 +35,13 @@ def check_claim(claim: Claim, seconds: float = math.inf) -> Result:
         return result_for(claim, Verdict.STATED, _STATED[claim.stated or "informal"])
     with deep_recursion(), METER.apart(), METER.until(start + _PATIENCE * seconds), np.errstate(all="ignore"):
         links = conjuncts(formula)
-        proofs = None if claim.over or claim.problem else Proofs(claim)
+        proofs = None if claim.problem else Proofs(claim)
         if len(links) > 1:
             result = _of_steps(claim, links, proofs)
         else:
             result = _of_relation(claim, links[0], claim.effort, proofs, 0)
     if not proofs and result.verdict in (Verdict.CHECKED, Verdict.UNDECIDED):
-        result = replace(result, no_proof="no rule covers learning problems")
+        result = replace(result, no_proof="no rule covers a claim about one learning problem")
     if result.verdict == Verdict.CHECKED and claim.witness and claim.expect == Verdict.REFUTED:
         result = replace(result, reason=f"the witness given is no counterexample; {result.reason}")
     return replace(result, seconds=round(time.monotonic() - start, 3))

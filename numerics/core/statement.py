@@ -20,6 +20,7 @@ from lemmata.numerics.formulas.parse import parse_definition, parse_formula, par
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Name, Node, Relation, conjuncts
 
+ALL_PROBLEMS = "learning problems"
 _SEPARATORS = (separate_ranges, separate_conditions, separate_definitions)
 
 
@@ -65,6 +66,12 @@ class Statement:
     extended: bool
     # The meaning of another formula in the same names.
     read: Elaborator = field(repr=False)
+
+    @property
+    def line(self) -> str:
+        """As a certificate names it. With a problem, that is about all of them."""
+        ranges = (*self.wording.for_, f"all {ALL_PROBLEMS}") if self.scope.has_problem else self.wording.for_
+        return self.wording._replace(for_=ranges).line
 
     @property
     def declared(self) -> tuple[Variable[Expr], ...]:

@@ -1,0 +1,1 @@
+"""Claims over all learning problems, read as claims about random variables on a finite space."""
