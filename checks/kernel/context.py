@@ -30,6 +30,7 @@ class Context:
         self.facts = dict(sorted(facts, key=lambda fact: fact[0].key))
         self.free: frozenset[Term] = frozenset().union(*[term.free for term in self.facts])
         self.uses_law = any(term.uses_law for term in self.facts)
+        self.is_finite = self.facts.get(terms.FINITE) == sg.POSITIVE
         self._signs: dict[Term, Signs] = {}
         self._plain_signs: dict[Term, Signs] = {}
 
@@ -166,6 +167,10 @@ class Context:
             case "chance" if terms.is_discrete(term.args[0]):
                 # Its values of probability 0 are countably many, so almost no outcome has one.
                 return sg.POSITIVE
+            case "integrable" if self.is_finite:
+                return sg.POSITIVE
+            case "mean" if self.is_finite:  # The present outcome is one of its terms.
+                return sg.of_sum(signs(self, term.args[1]), signs(self.elsewhere, term.args[1]) | sg.NULL)
             case "mean":
                 return signs(self.elsewhere, term.args[1]) | sg.NULL
         return sg.ANY
