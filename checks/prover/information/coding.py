@@ -77,8 +77,12 @@ def fano(where: Context, leaf: Term, estimate: Term, event: Term, low: Term, hig
     if event.args[1] is ZERO:
         error, wrong = ONE - error, ONE - wrong
     anywhere = specialised(Plan(), Goal(where.elsewhere, leaf + estimate, sg.ANY)).context
-    is_inside = all(anywhere.shows(margin, sg.NONNEGATIVE) for margin in (estimate - low, high - estimate, high - low - 1))
-    options = [(high - low, [(low, estimate - 1), (estimate + 1, high)])] * is_inside + [(high - low + 1, [(low, high)])]
+    is_inside = all(
+        anywhere.shows(margin, sg.NONNEGATIVE) for margin in (estimate - low, high - estimate, high - low - 1)
+    )
+    options = [(high - low, [(low, estimate - 1), (estimate + 1, high)])] * is_inside + [
+        (high - low + 1, [(low, high)])
+    ]
     for (count, others), share in product(options, (terms.number(HALF), error)):
         right, other = ONE - share, share / count
         pieces = [Piece(estimate, estimate, right), *[Piece(*ends, other) for ends in others]]
@@ -92,7 +96,9 @@ def _surprise(where: Context, share: Term, count: Term) -> Term:
     return terms.log(count) + simplified(where, terms.cases(share, sg.POSITIVE, -terms.log(share), ZERO))
 
 
-def _right_or_wrong(miss: Term, right: Term, wrong: Term, count: Term, plan: Plan, goal: Goal) -> list[tuple[Goal, Term]]:
+def _right_or_wrong(
+    miss: Term, right: Term, wrong: Term, count: Term, plan: Plan, goal: Goal
+) -> list[tuple[Goal, Term]]:
     agreeing, differing = plan.apply(goal, "split", on=miss, signs=sg.NULL)
     agreeing = _with_possible(plan, agreeing, terms.cases(miss, sg.NULL, ONE, ZERO), right)
     differing = _with_possible(plan, differing, terms.cases(miss, sg.NULL, ZERO, ONE), wrong)

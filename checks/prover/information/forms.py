@@ -59,7 +59,9 @@ def entropy_part(term: Term) -> Term:
 def unit_of(where: Context, term: Term) -> Term:
     """A positive factor that all its entropies share, such as 1/log(2) for bits. Otherwise 1."""
     groups = grouped(flat(where, term), is_entropy)
-    units = {terms.primitive(factored(value))[1] for key, value in groups.items() if is_entropy(key) and value is not ZERO}
+    units = {
+        terms.primitive(factored(value))[1] for key, value in groups.items() if is_entropy(key) and value is not ZERO
+    }
     if len(units) != 1 or (unit := units.pop()).op == "number":
         return ONE
     return {sg.POSITIVE: unit, sg.NEGATIVE: -unit}.get(where.signs(unit), ONE)

@@ -29,7 +29,9 @@ def by_largest_mass(leaf: Term, low: Term, high: Term, most: Term) -> Lemma:
         inner = specialised(plan, inner, leaf)
         # A random value cannot be put into P(X == x), so the bound is first shown at each fixed x that X may equal.
         x = terms.fresh(inner.context.free | inner.term.free, integer=True)
-        wherever = terms.binder("all", x, low, high, terms.cases(leaf - x, sg.NULL, values.test(most - own, sg.NONNEGATIVE), ONE))
+        wherever = terms.binder(
+            "all", x, low, high, terms.cases(leaf - x, sg.NULL, values.test(most - own, sg.NONNEGATIVE), ONE)
+        )
         everywhere, rest = plan.apply(inner, "have", term=wherever, signs=sg.POSITIVE)
         (each,) = plan.apply(everywhere, "every")
         (x,) = each.context.free - everywhere.context.free
@@ -48,7 +50,9 @@ def by_definition(where: Context, leaf: Term, stated: list[Term], last: Term) ->
     events = {value: marked(is_at(leaf, value)) for value in stated}
     masses = {value: mean(is_at(leaf, value)) for value in stated}
     events[last], masses[last] = ONE - terms.added(events.values()), ONE - terms.added(masses.values())
-    weights = {value: simplified(where, terms.cases(p, sg.POSITIVE, -terms.log(p), ZERO)) for value, p in masses.items()}
+    weights = {
+        value: simplified(where, terms.cases(p, sg.POSITIVE, -terms.log(p), ZERO)) for value, p in masses.items()
+    }
 
     def derive(plan: Plan, goal: Goal) -> None:
         remainder = mean(is_at(leaf, last)) - masses[last]
@@ -62,7 +66,9 @@ def by_definition(where: Context, leaf: Term, stated: list[Term], last: Term) ->
             _, case = plan.apply(case, "replace", old=chance(bar_of(leaf)), new=masses[value], in_hypotheses=False)
             plan.rewrite(case, ZERO)
 
-    return Lemma(entropy(bar_of(leaf)) - terms.added(weights[value] * masses[value] for value in masses), sg.NULL, derive)
+    return Lemma(
+        entropy(bar_of(leaf)) - terms.added(weights[value] * masses[value] for value in masses), sg.NULL, derive
+    )
 
 
 def _with_mass(plan: Plan, goal: Goal, leaf: Term, value: Term) -> Goal:

@@ -41,7 +41,9 @@ def _solved(where: Context, difference: Term) -> Iterator[tuple[Term, Term]]:
     for leaf, weight in terms.summands(difference)[1]:
         if is_random_leaf(leaf) and not any(subscript.is_random for subscript in leaf.args):
             value = leaf - difference * (1 / weight)
-            if leaf not in terms.subterms(value) and has_finite_range(where, outcomes.joined(bar_of(leaf), reads(value))):
+            if leaf not in terms.subterms(value) and has_finite_range(
+                where, outcomes.joined(bar_of(leaf), reads(value))
+            ):
                 yield leaf, value
 
 

@@ -59,7 +59,9 @@ class Shannon:
         offered += [*premises.masses(where, term, leaves), *self._alike()]
         columns = [_Column(self._vector(own.term), own.signs, partial(Lemma, *own)) for own in offered]
         columns += [*self._independent(), *self._inequalities()]
-        self._columns = [(column, side) for column in columns for side in ((1, -1) if column.signs == sg.NULL else (1,))]
+        self._columns = [
+            (column, side) for column in columns for side in ((1, -1) if column.signs == sg.NULL else (1,))
+        ]
 
     def exactly(self, term: Term, signs: Signs) -> Multiples | None:
         """Multiples that leave a sum of parts which are evidently not negative, or for an equation nothing."""
@@ -126,7 +128,9 @@ class Shannon:
 
     def remainder(self, term: Term, multiples: Multiples) -> tuple[Multiples, Term]:
         """What they leave, with more of them that equate the entropies of bars which differ only in spelling."""
-        rest = flat(self.where, term) - terms.combination((flat(self.where, own.term), times) for own, times in multiples)
+        rest = flat(self.where, term) - terms.combination(
+            (flat(self.where, own.term), times) for own, times in multiples
+        )
         respelt = []
         for known, weight in entropies_in(rest):
             if (usual := self.cells.bar(self.cells.mask(known))) is not known:

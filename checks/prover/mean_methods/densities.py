@@ -159,7 +159,12 @@ def _of_an_event(goal: Goal, found: _Divergence, target: Term, event: Event, bou
     larger, _ = _inequality(plan, pointwise, found, phi, reference * margin)
     if larger.term is not margin:
         larger = plan.apply(larger, "product", factors=[reference, margin], signs=[sg.NONNEGATIVE] * 2)[1]
-    written_out(goal=larger)
+    u, kappa, height = map(terms.variable, ("u", "rate", "c"))
+    step = (terms.exp(kappa * u + height) + 1) / 2 - terms.exp(
+        height * terms.cases(u, event.signs, ONE, ZERO) - log_two
+    )
+    general = Goal(context([(kappa, sg.NONNEGATIVE)]), step, sg.NONNEGATIVE)
+    plan.generalise(written_out(goal=larger), general, {u: event.excess, kappa: rate, height: c})
     gap, goal = lemma(plan, goal, found.info + log_two - c * target, sg.NONNEGATIVE)
     parts = [
         closed(form, known),

@@ -36,7 +36,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if not is_relevant or terms.is_truth(term) or signs == sg.NONZERO:
         return
     if (unit := unit_of(where, term)) is not ONE:
-        yield one_step(goal, "product", final=True, factors=[unit, without_unit(where, term)], signs=[sg.POSITIVE, signs])
+        yield one_step(
+            goal, "product", final=True, factors=[unit, without_unit(where, term)], signs=[sg.POSITIVE, signs]
+        )
     shannon = Shannon(where, term)
     if (multiples := shannon.exactly(term, signs)) is not None:
         yield Move(partial(_add_up, shannon, goal, multiples), once=NAME)

@@ -23,7 +23,11 @@ _MOST_FORMS = 8
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     wholes = [goal.term, *hypotheses(goal.context)]
-    if goal.term.op not in terms.OVER_OUTCOMES and not goal.term.is_random and any(_is_curved(goal, own) for own in wholes):
+    if (
+        goal.term.op not in terms.OVER_OUTCOMES
+        and not goal.term.is_random
+        and any(_is_curved(goal, own) for own in wholes)
+    ):
         for facts in _enough_facts(goal):
             yield Move(partial(_with_facts, goal, facts), once=NAME)
 

@@ -11,19 +11,18 @@ from lemmata.checks.prover.means.parts import hypotheses, random_names
 from lemmata.checks.prover.means.reductions import reduced
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "linearity and independence", 22
+NAME, RANK = "linearity and independence", 40
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
-    if goal.term.uses_law:
-        yield Move(partial(_reduce, goal, search), cost=goal.signs != sg.NULL)
+    if goal.term.uses_law and goal.signs != sg.NULL:
+        yield Move(partial(reduce_means, goal, search))
 
 
-def _reduce(goal: Goal, search: Progress, plan: Plan) -> None:
+def reduce_means(goal: Goal, search: Progress, plan: Plan) -> None:
     linked = [fact for fact in hypotheses(goal.context) if random_names(fact) & random_names(goal.term)]
     start = goal if goal.signs == sg.NULL else with_bounds(plan, goal)
     end = reduced(plan, start, search.solves_at_once, linked)
-    plan.easier.add(end)
     require(end != start, "nothing changes")
     if end.term is goal.term:
         require(seems_true(end), "the hypotheses are not enough")

@@ -161,7 +161,7 @@ def _linked(goal: Goal) -> list[Term]:
     while more := [fact for fact in facts if fact not in found and (not reached or unknowns(fact) & reached)]:
         found |= dict.fromkeys(more)
         reached = reached.union(*map(unknowns, more))
-    guards = [fact for fact in facts if fact.is_random and fact not in goal.context.elsewhere.facts]
+    guards = [fact for fact in _guards(goal.context) if fact in facts]
     return list({**found, **dict.fromkeys(guards)})
 
 
@@ -218,9 +218,13 @@ def _is_usable(where: Context, mean: Term) -> bool:
     return everywhere(where, known, body).shows(body, sg.NONNEGATIVE) and is_plainly_finite(where, mean)
 
 
+def _guards(where: Context) -> list[Term]:
+    """The hypotheses that do not hold at every outcome."""
+    return [fact for fact, signs in where.facts.items() if where.elsewhere.facts.get(fact) != signs]
+
+
 def _read_directly(goal: Goal) -> set[str]:
-    """The random variables in the term, and in those hypotheses that do not hold at every outcome."""
-    guards = [fact for fact in goal.context.facts if fact not in goal.context.elsewhere.facts]
+    guards = _guards(goal.context)
     return {part.data[0] for whole in (goal.term, *guards) for part in terms.subterms(whole) if is_random_leaf(part)}
 
 
