@@ -88,6 +88,7 @@ def written(proof: Proof, name: str) -> dict[str, Any]:
         "claim": {key: list(texts) for key, texts in zip(_LISTS, lists) if texts} | over | {"holds": holds},
         "definitions": {definition.name: let_text(definition) for definition in statement.definitions},
         "any_size": proof.obligations.any_size,
+        **({"all_finite": True} if proof.obligations.all_finite else {}),
         "uses_z3": proof.uses_z3,
         "point": writer.value(proof.point, Mapping[Term, Term]),
         **(
@@ -171,7 +172,7 @@ def _read(certificate: Any, library: Library) -> Proof:
         raise Rejected(f"{place}: {error}") from None
     except (TypeError, ValueError, IndexError, ZeroDivisionError):
         raise Rejected(f"{place} is malformed") from None
-    return Proof(obligations_of(statement, any_size), point, steps, law)
+    return Proof(obligations_of(statement, any_size, certificate.get("all_finite") is True), point, steps, law)
 
 
 def _typed(value: Any, kind: type) -> Any:

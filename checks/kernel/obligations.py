@@ -24,11 +24,12 @@ class Obligations:
     """`domain` holds at the points of a statement's domain, once `well_posed` is shown: that its parts are defined.
 
     With `any_size`, a fixed size is a variable that may also be larger, so the goals say more than the claim does.
+    With `all_finite`, they also say more: that no arithmetic meets an infinity, even where the claim would allow one.
     """
 
-    def __init__(self, statement: Statement, any_size: bool = False) -> None:
+    def __init__(self, statement: Statement, any_size: bool = False, all_finite: bool = False) -> None:
         require(statement.steps and all(step.sort.is_condition for step in statement.steps), "it claims nothing")
-        self.statement, self.any_size, self.domain = statement, any_size, context()
+        self.statement, self.any_size, self.all_finite, self.domain = statement, any_size, all_finite, context()
         self.fixed_sizes: dict[Term, Term] = {}
         self.well_posed: list[Goal] = []
         self.hypotheses: list[Term] = []
@@ -83,7 +84,7 @@ class Obligations:
 
     def _reader(self) -> Reader:
         require(not self.statement.scope.has_problem, "a learning problem has obligations of its own")
-        return Reader(self.variables, self.statement.extended)
+        return Reader(self.variables, self.statement.extended and not self.all_finite)
 
     def _suppose(self, hypothesis: Expr) -> None:
         self._assume(self._read.condition(hypothesis))

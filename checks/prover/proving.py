@@ -16,6 +16,7 @@ from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected, forget, require
 from lemmata.checks.prover.engine import ProofSearch
+from lemmata.checks.prover.finite_reading import is_better_finite
 from lemmata.checks.prover.inhabiting import Inhabitant, candidate_points
 from lemmata.checks.prover.sampling import BITS
 from lemmata.numerics.core.statement import Statement
@@ -42,11 +43,14 @@ class Prover:
         self._goals: dict[int, list[Goal]] = {}
         self._point: Inhabitant | None = None
         self.obligations: Obligations | None = None
+        self.all_finite = False
+        with self._working(reading_work):
+            self.all_finite = is_better_finite(statement, any_size)
         for place, link in enumerate(statement.steps):
             self.obstacles[place] = "the kernel ran out of work or time in reading the formula"
             with self._working(reading_work if self.obligations or not place else 0):
                 try:
-                    self.obligations = self.obligations or obligations_of(statement, any_size)
+                    self.obligations = self.obligations or obligations_of(statement, any_size, self.all_finite)
                     self._goals[place] = self.obligations.goals(link)
                     del self.obstacles[place]
                 except Rejected as error:
@@ -80,7 +84,7 @@ class Prover:
                 f"{name}.step-{places[0] + 1}",
             )
         with METER.apart(), precision.workprec(BITS):
-            obligations = obligations_of(statement, self.any_size)
+            obligations = obligations_of(statement, self.any_size, self.all_finite)
             goals = [*obligations.all_goals(), *obligations.inhabited(*self._point)]
             require(all(map(self.search.prove, goals)), "a link has no proof of its own")
             steps = self.search.steps_for([*goals, *self._shown_finite(obligations)])

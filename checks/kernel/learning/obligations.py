@@ -24,8 +24,10 @@ from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.formulas.declarations import Simplex, Variable
 
 
-def obligations_of(statement: Statement, any_size: bool = False) -> Obligations:
-    return (ProblemObligations if statement.scope.has_problem else Obligations)(statement, any_size)
+def obligations_of(statement: Statement, any_size: bool = False, all_finite: bool = False) -> Obligations:
+    if statement.scope.has_problem:
+        return ProblemObligations(statement, any_size)
+    return Obligations(statement, any_size, all_finite)
 
 
 class ProblemObligations(Obligations):

@@ -79,6 +79,16 @@ def test_a_fixed_size_is_proved_as_any_size_or_as_itself():
         verified(certificate | {"any_size": True}, library())
 
 
+def test_a_long_formula_is_read_as_finite_only_if_it_is():
+    text = "kl(p, w/sum(w)) >= 0"
+    certificate = check_claim(Claim(text, ["p in simplex(K)", "w in (0, inf)^K"])).certificate
+    assert certificate["all_finite"]
+    with pytest.raises(Rejected):
+        verified(certificate | {"all_finite": False}, library())
+    with deep_recursion():
+        assert not Prover(Claim(text, ["p in simplex(K)", "w in [0, inf)^K"], given="sum(w) > 0").meaning).all_finite
+
+
 def test_a_divergence_under_a_root_is_bounded_by_lemmas():
     keys = {"for_": ["p, q in (0, 1)", "c >= 0"], "given": "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) <= c"}
     proof, prover = proof_of(Claim("q <= p + sqrt(2*p*c) + 2*c", **keys))

@@ -148,7 +148,7 @@ def kernel_point(case, at, bound):
     return point
 
 
-def kernel_faults(case):
+def kernel_faults(case, all_finite=False):
     """Wherever a claim is false or undefined, one of its goals must fail. None if one fails at every point."""
     if not case.values or case.functions & {"betainc", "betaincinv"}:  # The oracle lacks these.
         return None
@@ -159,7 +159,7 @@ def kernel_faults(case):
     try:
         forget()  # So that the work does not depend on earlier tests.
         with deep_recursion(), METER.allowing(80_000):
-            goals = Obligations(claim.meaning).all_goals()
+            goals = Obligations(claim.meaning, all_finite=all_finite).all_goals()
         if max(goal.term.height for goal in goals) > 4:  # The oracle writes out each nested sum.
             return None
         with mp.workdps(model.DIGITS):
@@ -171,6 +171,10 @@ def kernel_faults(case):
     except (Rejected, OutOfWork, oracle.Unsure, model.Unsure):
         pass
     return faults if faults or is_read else None
+
+
+def finite_kernel_faults(case):
+    return kernel_faults(case, all_finite=True)
 
 
 def verdict_faults(case):
@@ -204,6 +208,7 @@ def verdict_faults(case):
         (certified_faults, _ONE_ROUND, 0.7),
         (ball_faults, _ONE_ROUND, 0.7),
         (kernel_faults, _ONE_ROUND, 0.4),
+        (finite_kernel_faults, _ONE_ROUND, 0.3),
         (verdict_faults, SEEDS[1::14], 0.7),
     ],
 )
