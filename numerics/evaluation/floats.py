@@ -8,7 +8,7 @@ undefined or lost; a true infinity has error 0, and an overflow has an infinite 
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -29,9 +29,7 @@ class Floats(Arithmetic):
         self.extended = extended
 
     def constant(self, value: Fraction | str) -> Data:
-        if not isinstance(value, str) and value and not 1e-300 < abs(value) < 1e300:
-            return np.full((1,) * CONTEXT, complex(math.inf, math.inf) if abs(value) > 1 else complex(0, 1e-300))
-        return measured(np.full((1,) * CONTEXT, _NAMED[value] if isinstance(value, str) else float(value)))
+        return np.array(_packed_constant(value), ndmin=CONTEXT)
 
     def integers(self, values: np.ndarray) -> Data:
         return values.astype(complex)
@@ -155,6 +153,8 @@ class Floats(Arithmetic):
         error = size * relative + TINY * (size < 1e-290)
         if not (relative < 0.1).all():
             rough = np.where(y >= 0, (np.abs(x) + dx) ** y, np.inf) + size * np.expm1(np.nan_to_num(relative))
+            # A base that is lost in its own error, as a deviation from a mean may be, still has a small power.
+            rough = np.where((dx > np.abs(x)) & (dy == 0) & (y > 0), (np.abs(x) + dx) ** y, rough)
             error = np.where(relative < 0.1, error, np.where((a == 0) | (b == 0), 0, rough))
         value = np.where(np.isnan(x) | np.isnan(y), np.nan, value)
         return self._finished(value, error, (a, b), pole=a)
@@ -181,6 +181,13 @@ class Floats(Arithmetic):
             if not self.extended:
                 value = np.where(lost & certain, np.nan, value)
         return pack(value, error)
+
+
+@lru_cache(maxsize=1_024)
+def _packed_constant(value: Fraction | str) -> complex:
+    if not isinstance(value, str) and value and not 1e-300 < abs(value) < 1e300:
+        return complex(math.inf, math.inf) if abs(value) > 1 else complex(0, 1e-300)
+    return complex(measured(np.array(_NAMED[value] if isinstance(value, str) else float(value))))
 
 
 def _negated(a: Data) -> Data:

@@ -155,14 +155,15 @@ class _Builder:
 def designs(cast: Cast, rng: np.random.Generator) -> Iterator[Design]:
     """The plain families, and then random mixtures of them without end. Some will not meet the hypotheses."""
     names, seen, repeats = list(cast.shapes), set(), 0
-    plain = [("tree", 1), ("function", 2), ("channel", 2), ("twin", 2), ("tree", 2), ("function", 3), ("copy", 2)]
+    plain = [("tree", 1)] if len(cast.units) < 4 or not cast.sizes else []
+    plain += [("function", 2), ("channel", 2), ("twin", 2), ("tree", 2), ("function", 3), ("copy", 2)]
     plain += [("fair", 2), ("channel", 3), ("alone", 2), ("function", 4), ("tree", 3)]
     for turn in count():
         if turn < len(plain):
             styles, sides = dict.fromkeys(names, plain[turn][0]), dict.fromkeys(names, plain[turn][1])
         else:
             styles = {name: str(rng.choice(_STYLES)) for name in names}
-            sides = {name: int(rng.choice([1, 2, 2, 2, 2, 2, 3, 3, 4, 6])) for name in names}
+            sides = {name: int(rng.choice([1, 2, 2, 2, 2, 2, 3, 3, 4, 6][len(names) == 1 :])) for name in names}
             if rng.random() < (0.4 if len(cast.separations) > 1 else 0.15):
                 styles = dict.fromkeys(names, "fair")
         try:

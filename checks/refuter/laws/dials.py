@@ -7,7 +7,9 @@ outcome that reads it, so one turn centres all the branches of a tree.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from lemmata.checks.refuter.laws.comparisons import Comparison, thresholds
 from lemmata.checks.refuter.laws.drawing import PINS
 from lemmata.checks.refuter.laws.family import LEVELS, WEIGHTS, Family
 from lemmata.numerics.core.builtins import MEAN
+from lemmata.numerics.core.expressions import Apply, walk
 from lemmata.numerics.effort import METER
 from lemmata.numerics.formulas.declarations import Interval
 
@@ -52,13 +55,19 @@ class Dials:
             if variable.name in threshold.gap.variables - solved_for
         ]
 
+    def on(self, family: Family) -> Dials:
+        """The thresholds suit any family; the dials, one with the same tables and no gap that is random."""
+        other = copy(self)
+        other.family = family
+        return other
+
     def __call__(self, batch: Batch) -> Batch:
         for comparison, dials in self.chosen:
             for dial in dials:
                 batch, all_hold = self._turned(batch, comparison, dial)
                 if all_hold:
                     break
-        return self._pinned(batch) if self.thresholds else batch
+        return reduce(self._pinned, range(len(self.thresholds)), batch)
 
     def _choose(self, comparison: Comparison, probe: Batch) -> Batch:
         """Keep the first dials that solve it for more instances, and leave the earlier comparisons as they were."""
@@ -136,7 +145,7 @@ class Dials:
 
         def gap_at(numbers: np.ndarray) -> np.ndarray:
             gap = comparison.at(self.family.in_floats(with_numbers(numbers)))
-            return np.broadcast_to(gap[:, dial.outcomes] if gap.shape[1] > 1 else gap, start.shape)
+            return np.broadcast_to(gap[:, dial.outcomes % gap.shape[1]], start.shape)
 
         gap = gap_at(start)
         failing = comparison.fails(gap)
@@ -166,28 +175,30 @@ class Dials:
         end, other = (np.where((gap > 0) == (dial.motion == "with"), *pair) for pair in ((high, low), (low, high)))
         return np.where(np.isfinite(end), end - x, np.where(np.isfinite(other), x - other, np.sign(end)))
 
-    def _pinned(self, batch: Batch) -> Batch:
+    def _pinned(self, batch: Batch, place: int) -> Batch:
         """A bound on a tail is hardest where the threshold only just lets an outcome in, or keeps it out."""
-        choice, outcome, side = batch.values[PINS].T
-        for place, (threshold, name) in enumerate(self.thresholds):
-            is_pinned = (side != 0) & (choice % len(self.thresholds) == place)
-            if not is_pinned.any():
-                continue
-            value, start = self.family.in_floats(batch), batch.values[name][:, None]
+        (threshold, name), (choice, outcome, side) = self.thresholds[place], batch.values[PINS].T[..., None]
+        is_pinned = (side != 0) & (choice % len(self.thresholds) == place)
+        if not is_pinned.any():
+            return batch
+        value, (low, high) = self.family.in_floats(batch), self.family.ends(name, batch)
+        # A confidence level is solved for in its logarithm, since it may have to be tiny.
+        logarithms = [x for x in walk(threshold.gap) if isinstance(x, Apply) and x.op == "log" and not x.is_random]
+        in_logs = (low >= 0).all() and any(name in x.variables for x in logarithms)
+        forwards, backwards = (np.log, np.exp) if in_logs else (np.positive, np.positive)
+        start, low, high = forwards(batch.values[name][:, None]), forwards(low), forwards(high)
 
-            def gap_at(numbers: np.ndarray) -> np.ndarray:
-                gap = threshold.at(value.with_values({name: self.family.goal.float_value(name, numbers[:, 0])}))  # noqa: B023
-                return np.take_along_axis(gap, outcome.astype(int)[:, None] % gap.shape[1], axis=1)
+        def gap_at(numbers: np.ndarray) -> np.ndarray:
+            parameter = self.family.goal.float_value(name, backwards(numbers[:, 0]))
+            gap = threshold.at(value.with_values({name: parameter}))
+            return np.take_along_axis(gap, outcome.astype(int) % gap.shape[1], axis=1)
 
-            threshold.at(value)  # What does not depend on the parameter is now kept.
-            low, high = self.family.ends(name, batch)
-            numbers, solved = _secant(
-                gap_at, start, _room(start, low, high) * is_pinned[:, None], gap_at(start), (low, high)
-            )
-            numbers = numbers + side[:, None] * _OFFSET * _room(numbers, low, high)
-            usable = solved & is_pinned[:, None] & (numbers > low + _OFFSET) & (numbers < high - _OFFSET)
-            batch = batch.with_values({name: np.where(usable, numbers, start)[:, 0]})
-        return batch
+        gap = threshold.at(value)  # What does not depend on the parameter is now kept.
+        gap = np.take_along_axis(gap, outcome.astype(int) % gap.shape[1], axis=1)
+        numbers, solved = _secant(gap_at, start, _room(start, low, high) * is_pinned, gap, (low, high), _OFFSET / 100)
+        numbers = numbers + side * _OFFSET * _room(numbers, low, high)
+        usable = solved & is_pinned & (numbers > low + _OFFSET) & (numbers < high - _OFFSET) & (backwards(numbers) != 0)
+        return batch.with_values({name: np.where(usable[:, 0], backwards(numbers[:, 0]), batch.values[name])})
 
 
 def _secant(
@@ -196,15 +207,18 @@ def _secant(
     direction: np.ndarray,
     gap: np.ndarray,
     bounds: tuple[np.ndarray, np.ndarray] | None,
+    tolerance: float = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The numbers, and where the gap has vanished. A gap that is linear takes one step."""
     before, turn, is_open = np.zeros(start.shape), np.full(start.shape, _FIRST_STEP), np.ones(start.shape, dtype=bool)
+    solved = ~is_open
     for step in range(_SECANT_STEPS):
         METER.spend(60 + 0.05 * start.size)
         numbers = start + turn * direction
         new_gap = gap_at(numbers)
-        solved = np.abs(new_gap.real) <= new_gap.imag
         following = turn - new_gap.real * (turn - before) / (new_gap.real - gap.real)
+        is_near = np.abs((following - turn) * direction) < tolerance * np.abs(numbers)
+        solved |= (np.abs(new_gap.real) <= new_gap.imag) | is_near
         is_open &= ~solved & np.isfinite(following)
         if bounds:
             # Most of the way to an end, in place of past it.

@@ -11,7 +11,7 @@ from lemmata.checks.refuter.instances import Batch, Law, Point
 from lemmata.checks.refuter.laws.comparisons import Comparison, Indices, taken_apart
 from lemmata.checks.refuter.laws.designs import Design
 from lemmata.checks.refuter.sampling import Sampler, inside
-from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.expressions import Expr, Independence, Length
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.iid_rows import IidRows, tallies
@@ -45,8 +45,10 @@ class Family:
         # Entries that share their levels need not share their ends.
         ranges = [part for x in self.goal.random_variables for part in self.goal.statement.in_range(x)]
         uneven = [part for part in ranges if all(side.shape for side in part.parts) and not self.design.rows]
-        self.other_conditions += [(condition, {}) for condition in (*self.goal.size_conditions, *uneven)]
-        for hypothesis in self.goal.givens:
+        self.other_conditions += [(condition, {}) for condition in uneven]
+        for hypothesis in (*self.goal.size_conditions, *self.goal.givens):
+            if _rests_on_design(hypothesis, batch) and (value(hypothesis).data.real == 1).all():
+                continue
             for part in taken_apart(hypothesis, {}, value, batch.sizes, 1 if self.design.rows else _MOST_UNROLLED):
                 if isinstance(part, Comparison):
                     self.comparisons.append(part)
@@ -94,10 +96,11 @@ class Family:
         return levels
 
     def in_floats(self, batch: Batch) -> Interpreter:
-        METER.spend(80 + 40 * len(batch.values) + 0.02 * batch.count * self.design.entries)
+        levels = batch.values[LEVELS]
+        levels = measured(levels[:1] if self.design.rows and (levels == levels[0]).all() else levels)
+        METER.spend(80 + 40 * len(batch.values) + 0.02 * len(levels) * self.design.entries)
         values = {name: Value(np.full((1, 1, 1), complex(size)), known=size) for name, size in batch.sizes.items()}
         values |= {x.name: self.goal.float_value(x.name, batch.values[x.name]) for x in self.goal.variables}
-        levels = measured(batch.values[LEVELS])
         for variable in self.goal.random_variables:
             data = levels.take(self.design.slots[variable.name], axis=1)
             if isinstance(domain := variable.domain, Simplex):
@@ -135,6 +138,18 @@ class Family:
             for end in self.sampler.ends(variable, self.fixed(batch))
         )
         return low, high
+
+
+def _rests_on_design(hypothesis: Expr, batch: Batch) -> bool:
+    """Then one batch shows it for all. Independence given something is lost where two of its levels meet."""
+    if isinstance(hypothesis, Independence) and not hypothesis.given:
+        return all(
+            end.variables <= batch.sizes.keys()
+            for part in hypothesis.args
+            for end in part.parts[1:]
+            if not isinstance(end, Length)
+        )
+    return hypothesis.variables <= batch.sizes.keys()
 
 
 def _normalised(array: np.ndarray, axes: int) -> np.ndarray:

@@ -48,8 +48,8 @@ class Lead:
         return bool(self.shortlist.margins.feasible.any())
 
     def on(self, family: Family, instance: Batch) -> Lead:
-        """Another family, which borrows the thresholds and is not to be sampled."""
-        return Lead(family, self.dials, Shortlist(instance, unscored(1), self.shortlist.cost))
+        """Another family, with the same dials."""
+        return Lead(family, self.dials.on(family), Shortlist(instance, unscored(1), self.shortlist.cost))
 
     def threat(self, measure: int = 0) -> float:
         return float(self.shortlist.margins.scores[:, measure].min())

@@ -15,7 +15,6 @@ from lemmata.checks.refuter.laws.designs import Design
 from lemmata.checks.refuter.laws.drawing import PINS, drawn
 from lemmata.checks.refuter.laws.family import Family
 from lemmata.checks.refuter.laws.judge import Judge, Lead
-from lemmata.checks.refuter.laws.scoring import MEASURES
 from lemmata.checks.refuter.laws.units import Cast
 from lemmata.checks.refuter.sampling import NoSuchShape
 from lemmata.numerics.effort import METER
@@ -23,7 +22,7 @@ from lemmata.numerics.evaluation.arrays import ShapeVaries
 from lemmata.numerics.evaluation.iid_rows import tallies
 
 _LADDER = (12, 32, 96, 256)
-_CARRIED = 6
+_CARRIED, _SWEPT = 4, 25
 
 
 def climb(judge: Judge, sizes: dict[str, int], budget: float) -> None:
@@ -50,19 +49,33 @@ def _design(cast: Cast) -> Design:
 
 def _rung(judge: Judge, design: Design, below: Lead | None, budget: float) -> Lead | None:
     start = METER.spent
-    probe = drawn(Family(judge.evidence.sampler, design), 12 if below is None else 4)
+    family = Family(judge.evidence.sampler, design)
+    probe = drawn(family, 24)
     carried = below and _carried(below, design, probe)
-    if (lead := new_lead(judge, design, carried.take(np.arange(4)) if carried and design.rows > 50 else probe)) is None:
+    if below:
+        # Trying dials on so many rows would be costly, and those that served below will serve here.
+        family.read_hypotheses(probe.take([0]))
+    lead = below.on(family, probe.take([0])) if below else new_lead(judge, design, probe)
+    if lead is None:
         return None
     sample(judge, lead, carried or drawn(lead.family, 120))
+    if lead.dials.thresholds and judge.wants(lead):
+        _sweep(judge, lead)
     descend(judge, lead, budget - (METER.spent - start))
     return lead if np.isfinite(lead.threat()) else None
 
 
+def _sweep(judge: Judge, lead: Lead) -> None:
+    """Thresholds all along the tail of the worst law. Its rows are then added up only once, so this is cheap."""
+    batch = lead.shortlist.batch.take([int(lead.shortlist.margins.scores[:, -1].argmin())] * (2 * _SWEPT))
+    outcomes = np.rint(np.linspace(0, lead.family.design.rows, _SWEPT))
+    pins = np.column_stack([batch.values[PINS][:, 0], np.tile(outcomes, 2), np.repeat([-1, 1], _SWEPT)])
+    sample(judge, lead, batch.with_values({PINS: pins}))
+
+
 def _carried(below: Lead, design: Design, model: Batch) -> Batch:
     """The same laws of a row, with a threshold at the same share of the rows."""
-    scores = below.shortlist.margins.scores
-    best = np.argsort(scores, axis=0, kind="stable")[: _CARRIED // MEASURES].ravel()
+    best = np.argsort(below.shortlist.margins.scores[:, -1], kind="stable")[:_CARRIED]
     batch = below.shortlist.batch.take(np.resize(best, _CARRIED))
     values = {
         name: np.broadcast_to(array[:, :1], (_CARRIED, *shape)) if array.shape[1:] != shape else array

@@ -47,10 +47,10 @@ def reweigh(judge: Judge, lead: Lead, instance: Batch) -> Lead | None:
         family.design.sizes, {name: own[kept] for name, own in family.design.slots.items()}, family.design.ranks
     )
     vertex = start.with_values({WEIGHTS: weights[kept][None] / weights[kept].sum(), PINS: 0 * start.values[PINS]})
-    # Any change to these weights would spoil the independence, so they go straight to the exact evaluation.
-    narrow = Family(family.sampler, design)
-    narrow.read_hypotheses(vertex)
     if cast.separations:
+        # Any change to these weights would spoil the independence, so they go straight to the exact evaluation.
+        narrow = Family(family.sampler, design)
+        narrow.read_hypotheses(vertex)
         judge.settle(lead.on(narrow, vertex), vertex, (1e-8,))
         return None
     if found := new_lead(judge, design, vertex.take([0] * 8)):

@@ -17,6 +17,7 @@ from lemmata.numerics.evaluation.values import with_rank
 MEASURES = 3
 # The hypotheses hold only to within rounding, so a violation must stand well clear of it.
 _CLEARANCE = 1e4
+_MOST_NOISE = 1e-8
 
 
 def scored(family: Family, goal: Goal, batch: Batch) -> Margins:
@@ -64,7 +65,7 @@ def _meets_hypotheses(family: Family, value: Interpreter, batch: Batch) -> tuple
         feasible &= np.isfinite(array).reshape(batch.count, -1).all(axis=1)
     for comparison in family.comparisons:
         gap = comparison.at(value)
-        feasible &= ~(comparison.fails(gap) | np.isinf(gap.imag)).any(axis=1)
+        feasible &= ~(comparison.fails(gap) | (gap.imag > _MOST_NOISE)).any(axis=1)
         lost |= np.isnan(gap.real).any(axis=1)
     for condition, indices in family.other_conditions:
         if feasible.any():

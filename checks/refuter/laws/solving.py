@@ -7,20 +7,23 @@ Nothing here is trusted: what comes out is checked like any other point.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from lemmata.checks.refuter.instances import Batch, complexity, to_floats
+from lemmata.checks.refuter.instances import Batch, complexity, to_float, to_floats
 from lemmata.checks.refuter.laws.comparisons import Comparison
 from lemmata.checks.refuter.laws.family import LEVELS, WEIGHTS, Family, Tables
+from lemmata.checks.refuter.rounding import tidy
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.normal_form import simplified
 from lemmata.numerics.exact.operations import apply
 from lemmata.numerics.exact.signs import sign
+from lemmata.numerics.exact.simple import of_float
 from lemmata.numerics.exact.terms import ONE, ZERO, Real, Term
 from lemmata.numerics.formulas.declarations import Interval
 
@@ -78,7 +81,9 @@ def solved_for(
     for forwards, backwards in _RATIONAL_CHANGES if rational else _OTHER_CHANGES:
         run, rise = (apply("-", pair, False) for pair in ((forwards(moved), forwards(start)), (after, before)))
         slope = apply("/", (rise, run), False)
-        if type(slope) in (fmpq, Term) and type(slope := simplified(slope)) is fmpq and slope:
+        if type(slope) is Term and math.isfinite(guess := to_float(slope)):  # Algebra seldom sees it cancel.
+            slope = tidy(of_float(guess), ZERO, 1e-10)
+        if type(slope) is fmpq and slope:
             root = backwards(apply("-", (forwards(start), terms.divide(before, slope)), False))
             if type(root) in (fmpq, Term) and complexity(root := simplified(root)) < 200:
                 yield with_number(tables, name, place, root)
