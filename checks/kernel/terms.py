@@ -26,7 +26,7 @@ OVER_INDICES = ("total", "all", "argmax")
 OVER_INTERVAL = ("bounded", "infimum")
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
 # What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
-OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed")
+OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed", "finite")
 # The name of a random variable or array starts with this.
 RANDOM = "~"
 LEAVES = ("real", "integer", "entry", "integer entry")
@@ -348,7 +348,7 @@ def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
     if term.op == "cases":
         return is_truth(term.args[1]) and is_truth(term.args[2])
-    return term in (ZERO, ONE) or term.op in ("all", "bounded", "integrable", "surely", "independent", "iid")
+    return term in (ZERO, ONE) or term.op in ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
 
 
 @cached
@@ -377,7 +377,8 @@ def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
     require(not index.is_random and (op in OVER_INDICES or not body.uses_law), "a binder cannot range over outcomes")
     if op in OVER_INDICES:
         require(is_integral(low) and is_integral(high), "the ends of a range must be integers")
-        if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED:
+        can_be_put_in = not (low.is_random and body.uses_law)
+        if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED and can_be_put_in:
             places = [low + step for step in range(int(span.data[0].p) + 1)]
             return _unrolled(op, places, [substitute(body, {index: place}) for place in places])
         if (op, body) in (("total", ZERO), ("all", ONE)):
@@ -390,6 +391,8 @@ def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
 
 # They stand only as the ends of an interval.
 LOWEST, HIGHEST = _make("lowest"), _make("highest")
+# The truth that there are only finitely many outcomes, each of positive probability.
+FINITE = _make("finite")
 
 
 def over_outcomes(op: str, args: Iterable[Term], data: tuple[Any, ...] = ()) -> Term:
@@ -413,6 +416,11 @@ def over_outcomes(op: str, args: Iterable[Term], data: tuple[Any, ...] = ()) -> 
     if op in ("mean", "integrable", "surely") and not (body := args[-1]).is_random:
         return {"mean": body, "integrable": ONE, "surely": cases(body, sg.POSITIVE, ONE, ZERO)}[op]
     return ONE if op == "chance" and not args[0].args else _make(op, args)
+
+
+def is_discrete(bar: Term) -> bool:
+    """Whether it observes finitely many integers. A row of a table has entries without end, as far as terms know."""
+    return all(part.data[1:] in (("integer", 0), ("integer entry", 1)) for part in bar.args)
 
 
 def _unrolled(op: str, places: list[Term], values: list[Term]) -> Term:
