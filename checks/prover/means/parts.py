@@ -83,7 +83,8 @@ def reads(term: Term) -> Term:
         return term.args[0]
     if term.op in terms.OVER_INDICES:
         index, body = terms.opened(term)
-        return outcomes.bar(_over_range(part, index, *term.args[:2]) for part in reads(body).args)
+        rows = outcomes.bar(_over_range(part, index, *term.args[:2]) for part in reads(body).args)
+        return outcomes.joined(rows, *map(reads, term.args[:2]))
     inner = outcomes.joined(*map(reads, term.args))
     if not is_random_leaf(term):
         return inner
