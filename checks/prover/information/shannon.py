@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import partial
-from itertools import combinations, islice
+from functools import cached_property, partial
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 from flint import fmpq
@@ -29,7 +29,7 @@ from lemmata.checks.prover.plans import Plan
 # Up to the first number of cells, an inequality may be about any sets of them, which makes proofs short. Up to the
 # second, only the elemental ones are offered.
 _FEW_CELLS, _MOST_CELLS = 6, 9
-_MOST_ALTERNATIVES = 6
+_MOST_ALTERNATIVES = 8
 # The coordinate that counts the strict inequalities in a sum.
 _STRICT = "strict"
 Multiples = list[tuple[Lemma, fmpq]]
@@ -60,41 +60,63 @@ class Shannon:
         columns = [_Column(self._vector(own.term), own.signs, partial(Lemma, *own)) for own in offered]
         columns += [*self._independent(), *self._inequalities()]
         self._columns = [(column, side) for column in columns for side in ((1, -1) if column.signs == sg.NULL else (1,))]
+        self._vectors = [_times(column.vector, side) for column, side in self._columns]
+        # Those that are about more than entropies.
+        self._bounds = frozenset(k for k, vector in enumerate(self._vectors) if _of_entropies(vector) != vector)
 
     def exactly(self, term: Term, signs: Signs) -> Multiples | None:
         """Multiples that leave a sum of parts which are evidently not negative, or for an equation nothing."""
-        target = self._vector(term)
-        columns = [pair for pair in self._columns if signs != sg.NULL or pair[0].signs == sg.NULL]
-        vectors = [_times(column.vector, side) for column, side in columns]
-        costs = {place: _cost(vector) for place, vector in enumerate(vectors)}
-        for (column, _), vector in zip(columns, vectors):
-            vector.update({_STRICT: 1} if column.signs == signs == sg.POSITIVE else {})
+        target, vectors, costs = self._vector(term), list[Vector](), dict[int, float]()
+        for place, ((column, _), vector) in enumerate(zip(self._columns, self._vectors)):
+            vectors.append({**vector, _STRICT: 1} if column.signs == signs == sg.POSITIVE else vector)
+            if signs != sg.NULL or column.signs == sg.NULL:
+                costs[place] = _cost(vector)
         others = [key for vector in (target, *vectors) for key in vector if isinstance(key, Term)]
         vectors += self._slacks(list(dict.fromkeys([ONE, *others])), signs)
-        costs = dict.fromkeys(range(len(vectors)), 1e-3) | costs
+        costs |= dict.fromkeys(range(len(self._columns), len(vectors)), 1e-3)
         programme = Programme(vectors)
         for margin in (1, fmpq(1, 1000)) if signs == sg.POSITIVE else (0,):
             if (found := programme.cheapest({**target, _STRICT: margin}, costs)) is not None:
-                used = [(*columns[place], times) for place, times in found.items() if place < len(columns)]
-                return [(column.lemma(), times * side) for column, side, times in used]
+                return self._multiples(found)
         return None
 
     def roughly(self, term: Term) -> Iterator[Multiples]:
-        """Ways to cancel its entropies, whatever else that leaves. Each later one does without an earlier one's bound."""
-        return islice(self._cancelling(self._vector(term)), _MOST_ALTERNATIVES)
-
-    def _cancelling(self, target: Vector) -> Iterator[Multiples]:
-        vectors = [_times(column.vector, side) for column, side in self._columns]
-        programme = Programme([_of_entropies(vector) for vector in vectors])
-        costs = {place: _cost(vector) + self._loss(vector, target) for place, vector in enumerate(vectors)}
-        pending, seen = [frozenset[int]()], set[frozenset[int]]()
-        for banned in islice(pending, 4 * _MOST_ALTERNATIVES):
-            found = programme.cheapest(_of_entropies(target), {k: cost for k, cost in costs.items() if k not in banned})
-            bounds = frozenset(k for k in found or () if len(_of_entropies(vectors[k])) < len(vectors[k]))
-            if found is not None and bounds not in seen:
+        """A few ways to cancel its entropies, whatever else that leaves. No two use the same bounds."""
+        target, seen = self._vector(term), set[frozenset[int]]()
+        costs = {place: _cost(vector) + self._loss(vector, target) for place, vector in enumerate(self._vectors)}
+        target = _of_entropies(target)
+        for found in chain(self._doing_without(target, costs), self._starting_with(target, costs)):
+            if (bounds := self._bounds.intersection(found)) not in seen and len(seen) < _MOST_ALTERNATIVES:
                 seen.add(bounds)
-                pending += [banned | {place} for place in sorted(bounds)]
-                yield [(self._columns[k][0].lemma(), times * self._columns[k][1]) for k, times in found.items()]
+                yield self._multiples(found)
+
+    def _doing_without(self, target: Vector, costs: dict[int, float]) -> Iterator[dict[int, fmpq]]:
+        """The cheapest way, and then the ways without a bound that an earlier one used."""
+        pending = [frozenset[int]()]
+        for banned in islice(pending, 2 * _MOST_ALTERNATIVES):
+            allowed = {place: cost for place, cost in costs.items() if place not in banned}
+            if (found := self._cancelling.cheapest(target, allowed)) is not None:
+                pending += [banned | {place} for place in sorted(self._bounds.intersection(found))]
+                yield found
+
+    def _starting_with(self, target: Vector, costs: dict[int, float]) -> Iterator[dict[int, fmpq]]:
+        """A bound may gain something, as H(X) ≥ c does over H(X) ≥ 0, which no positive cost can say."""
+        for place in sorted(self._bounds):
+            vector = _of_entropies(self._vectors[place])
+            ratios = [fmpq(target.get(key, 0)) / value for key, value in vector.items()]
+            times = max([ratio for ratio in ratios if ratio > 0], default=fmpq(1))
+            rest = {key: target.get(key, 0) - vector.get(key, 0) * times for key in (*target, *vector)}
+            others = {other: cost for other, cost in costs.items() if other not in self._bounds}
+            if (found := self._cancelling.cheapest(rest, others)) is not None:
+                yield {place: times, **found}
+
+    @cached_property
+    def _cancelling(self) -> Programme:
+        return Programme([_of_entropies(vector) for vector in self._vectors])
+
+    def _multiples(self, found: dict[int, fmpq]) -> Multiples:
+        used = [(*self._columns[place], times) for place, times in found.items() if place < len(self._columns)]
+        return [(column.lemma(), times * side) for column, side, times in used]
 
     def _loss(self, vector: Vector, target: Vector) -> float:
         """A guess at what a bound gives away. One that shares a part with the target is likely to be the one meant."""
@@ -105,24 +127,22 @@ class Shannon:
         wanted = {part for key in target if isinstance(key, Term) for part in terms.subterms(key)}
         return 10 if any(part in wanted for part in terms.subterms(rest) if part.op in ("mean", "real")) else 40
 
-    def add_up(self, plan: Plan, goal: Goal, multiples: Multiples) -> Goal:
-        """Gives the goal about what the multiples leave."""
+    def add_up(self, goal: Goal, multiples: Multiples, plan: Plan) -> None:
+        """What the multiples leave is left to the search."""
         multiples, rest = self.remainder(goal.term, multiples)
         parts = [lemma.term * times for lemma, times in multiples]
         signs = [lemma.signs for lemma, _ in multiples]
         last = sg.NONNEGATIVE if sg.POSITIVE in signs and goal.signs == sg.POSITIVE else goal.signs
-        left = Goal(goal.context, rest, last)
         if parts == [goal.term] and signs == [goal.signs]:
             goals = [goal]
         else:
-            *goals, left = plan.apply(goal, "addition", parts=[*parts, rest], signs=[*signs, last])
+            *goals, _ = plan.apply(goal, "addition", parts=[*parts, rest], signs=[*signs, last])
         for own, (lemma, times) in zip(goals, multiples):
             if times != 1:
                 factors = [terms.number(times), lemma.term]
                 _, own = plan.apply(own, "product", factors=factors, signs=[sg.sign_of(times), lemma.signs])
             if lemma.derive and not own.is_evident:
                 lemma.derive(plan, own)
-        return left
 
     def remainder(self, term: Term, multiples: Multiples) -> tuple[Multiples, Term]:
         """What they leave, with more of them that equate the entropies of bars which differ only in spelling."""

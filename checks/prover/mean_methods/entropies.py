@@ -12,6 +12,7 @@ from lemmata.checks.kernel.outcomes import NOTHING
 from lemmata.checks.kernel.rules.chances import has_finite_range
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.information import coding
+from lemmata.checks.prover.information.arrays import about_runs
 from lemmata.checks.prover.information.cells import leaf_of
 from lemmata.checks.prover.information.forms import (
     entropies_in,
@@ -22,10 +23,10 @@ from lemmata.checks.prover.information.forms import (
     without_unit,
 )
 from lemmata.checks.prover.information.lemmas import Lemma, both_ways
-from lemmata.checks.prover.information.shannon import Multiples, Shannon
+from lemmata.checks.prover.information.shannon import Shannon
 from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import hypotheses, marked, means, reads
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.plans import Move, Progress, one_step
 
 NAME, RANK = "Shannon's inequalities", 15
 
@@ -38,22 +39,27 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if (unit := unit_of(where, term)) is not ONE:
         yield one_step(goal, "product", final=True, factors=[unit, without_unit(where, term)], signs=[sg.POSITIVE, signs])
     shannon = Shannon(where, term)
-    if (multiples := shannon.exactly(term, signs)) is not None:
-        yield Move(partial(_add_up, shannon, goal, multiples), once=NAME)
+    yield from _exactly(shannon, goal)
+    # A corner, as of min or max, may have another proof on each side.
+    for case in terms.subterms(term):
+        if case.op == "cases" and not case.is_random:
+            yield one_step(goal, "split", final=True, on=case.args[0], signs=case.data[0])
+    if more := about_runs(where, term):
+        shannon = Shannon(where, term, more)
+        yield from _exactly(shannon, goal)
     if signs == sg.NULL:
         yield Move(partial(both_ways, goal=goal))
         return
     for guess in _cross_entropies(where, term):
-        with_guess = Shannon(where, term, [guess])
-        if multiples := with_guess.exactly(term, signs):
-            yield Move(partial(_add_up, with_guess, goal, multiples), once=NAME)
+        yield from _exactly(Shannon(where, term, [guess]), goal)
     for multiples in shannon.roughly(term):
         if multiples and seems_true(goal._replace(term=shannon.remainder(term, multiples)[1])):
-            yield Move(partial(_add_up, shannon, goal, multiples), once=NAME)
+            yield Move(partial(shannon.add_up, goal, multiples), once=NAME)
 
 
-def _add_up(shannon: Shannon, goal: Goal, multiples: Multiples, plan: Plan) -> None:
-    shannon.add_up(plan, goal, multiples)
+def _exactly(shannon: Shannon, goal: Goal) -> Iterator[Move]:
+    if (multiples := shannon.exactly(goal.term, goal.signs)) is not None:
+        yield Move(partial(shannon.add_up, goal, multiples))
 
 
 def _cross_entropies(where: Context, term: Term) -> Iterator[Lemma]:

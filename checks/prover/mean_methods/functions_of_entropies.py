@@ -54,6 +54,8 @@ def _facts(goal: Goal) -> Iterator[Term]:
     """Bounds on each linear form in the goal, and the order of each two."""
     wholes = [own for own in (goal.term, *hypotheses(goal.context)) if has_entropy(own)]
     parts = [part for whole in wholes for part in reversed(terms.subterms(whole))]
+    # The exponential of a difference is kept as a quotient.
+    parts[:0] = [terms.added(a.args[0] * k for a, k in terms.factors(part)[1] if a.op == "exp") for part in parts]
     forms = list({terms.primitive(form)[1]: None for part in parts if (form := entropy_part(part)) is not ZERO})
     forms = forms[:_MOST_FORMS]
     shannon = Shannon(goal.context, goal.term)
