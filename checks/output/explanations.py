@@ -13,6 +13,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.output import entropies
 from lemmata.checks.output.notation import formula, relation
 from lemmata.checks.results import plural
 from lemmata.numerics.formulas.printing import to_text
@@ -54,7 +55,7 @@ def argument(proof: Proof) -> list[Line]:
     links = conjuncts(statement.formula)
     points = []
     for link, step in zip(links, statement.steps):
-        reasons = teller.reasons(proof.obligations.goals(step)[-1])
+        reasons = teller.reasons(proof.obligations.goals(step)[-1], link)
         reasons = reasons or [_Point(["It follows from the signs of its parts."])]
         points += [_Point(["Step ", link, ":"], reasons)] if len(links) > 1 else reasons
     deepest = 0
@@ -102,7 +103,7 @@ class _Teller:
         self.steps = {step.goal: step for step in proof.steps}
         self.told: set[Goal] = set()
 
-    def reasons(self, goal: Goal) -> list[_Point]:
+    def reasons(self, goal: Goal, as_written: Node | None = None) -> list[_Point]:
         """Nothing, for a goal that is evident."""
         step = self.steps.get(goal)
         if step is None or goal.is_evident:
@@ -110,9 +111,17 @@ class _Teller:
         if goal in self.told:
             return [_Point(["As above."])]
         self.told.add(goal)
+        if account := entropies.account(step, self.steps, as_written):
+            return self._retold(account)
         tell: Callable[..., list[_Point]] = getattr(self, f"_{step.rule}", self._passed_over)
         main = () if step.rule in ("z3", "subdivide") else premises(step).main
         return tell(step, *main)
+
+    def _retold(self, account: Sequence[entropies.Sentence | Goal]) -> list[_Point]:
+        points: list[_Point] = []
+        for own in account:
+            points += self.reasons(own) if isinstance(own, Goal) else [_Point(own.words, self._retold(own.support))]
+        return points
 
     def claimed(self, words: Words, goal: Goal) -> _Point:
         reasons = self.reasons(goal)
@@ -122,7 +131,7 @@ class _Teller:
         return [_shown(relation(goal.term, goal.signs), "a long inequality")]
 
     def _passed_over(self, step: Step, *main: Goal) -> list[_Point]:
-        return self.reasons(main[-1])
+        return self.reasons(main[-1]) if main else []
 
     def _split(self, step: Step, *main: Goal) -> list[_Point]:
         on, signs = step.arguments["on"], step.arguments["signs"]

@@ -12,6 +12,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.functions import FUNCTIONS
+from lemmata.checks.kernel.rules.chances import entropy
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
@@ -118,17 +119,25 @@ def _over_outcomes(term: Term) -> Node:
         return Array(tuple(map(formula, term.args)) or (Name("nothing"),))
     given, *rest = term.args
     if term.op == "chance":
-        return _call("p", [given.args], ())
+        return call("p", [given.args], ())
     if term.op in ("independent", "iid"):
-        return _call(term.op, [group.args for group in rest], given.args)
+        return call(term.op, [group.args for group in rest], given.args)
+    if measured := entropy_bar(term):
+        return call("H", [measured.args], ())
     (body,) = rest
     if term.op == "integrable":
-        return Relation((_call("E", [[Call((formula(body),), "abs")]], given.args), Name("inf")), ("<",))
+        return Relation((call("E", [[Call((formula(body),), "abs")]], given.args), Name("inf")), ("<",))
     is_event = terms.is_truth(body)
-    return _call("P" if is_event else "E", [[relation(body, sg.POSITIVE) if is_event else body]], given.args)
+    return call("P" if is_event else "E", [[relation(body, sg.POSITIVE) if is_event else body]], given.args)
 
 
-def _call(name: str, groups: Sequence[Sequence[Term | Node]], given: Sequence[Term]) -> Node:
+def entropy_bar(term: Term) -> Term | None:
+    """The bar whose entropy the term is."""
+    chances = [part for part in terms.subterms(term.args[1]) if part.op == "chance"] if term.op == "mean" else []
+    return next((own.args[0] for own in chances if entropy(own.args[0]) is term), None)
+
+
+def call(name: str, groups: Sequence[Sequence[Term | Node]], given: Sequence[Term]) -> Node:
     parts = [part for group in (*groups, given) for part in group]
     args = tuple(formula(part) if isinstance(part, Term) else part for part in parts) or (Name("nothing"),)
     return Grouped(args, name, tuple(map(len, groups))) if given or len(groups) > 1 else Call(args, name)

@@ -37,7 +37,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if not is_relevant or terms.is_truth(term) or signs == sg.NONZERO:
         return
     if (unit := unit_of(where, term)) is not ONE:
-        yield one_step(goal, "product", final=True, factors=[unit, without_unit(where, term)], signs=[sg.POSITIVE, signs])
+        yield one_step(
+            goal, "product", final=True, factors=[unit, without_unit(where, term)], signs=[sg.POSITIVE, signs]
+        )
     shannon = Shannon(where, term)
     yield from _exactly(shannon, goal)
     # A corner, as of min or max, may have another proof on each side.
