@@ -8,12 +8,13 @@ from typing import NamedTuple
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import expanded
 from lemmata.checks.kernel.rules import Step, premises
-from lemmata.checks.kernel.rules.chances import entropy
+from lemmata.checks.kernel.rules.chances import bar_of
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.output.notation import call, entropy_bar, formula, quotient, relation
-from lemmata.numerics.exact.terms import fraction
+from lemmata.checks.output.measures import entropy_bar, measure_in
+from lemmata.checks.output.notation import call, formula, relation
 from lemmata.numerics.formulas.tree import Node, Operation, Relation
 
 Words = list[str | Node]
@@ -32,6 +33,8 @@ class Sentence(NamedTuple):
 def account(step: Step, steps: Steps, claim: Node | None) -> Sequence[Sentence | Goal]:
     """Nothing, unless the step is one about entropies. `claim` is its goal as the user wrote it, if they did."""
     goal = step.goal
+    if step.rule == "have" and _has_entropy(step.arguments["term"]) and goal.signs != sg.NULL:
+        return premises(step).main
     if not goal.uses_law or not any(map(_has_entropy, (goal.term, *step.arguments.get("parts", ())))):
         return ()
     if why := _basic_reason(step, steps):
@@ -59,10 +62,12 @@ def _sum(step: Step, steps: Steps, conclusion: Node) -> list[Sentence]:
     left = [part for part in parts if part not in facts and not part.is_evident]
     if not facts:
         return [Sentence(["The entropies cancel" + (":" if left else ".")], left)]
+    if len(facts) == 1 and not left and not facts[0].is_evident:
+        return [_why(facts[0], steps, 1)]
     words: Words = [f"Adding up {len(facts)} facts gives ", conclusion]
     if len(facts) <= _MOST_FACTS_IN_A_LINE:
         words = [*_listed([_statement(fact) for fact in facts]), ", so ", conclusion]
-    support: list[Sentence | Goal] = [line for fact in facts for line in _why(fact, steps, len(facts))]
+    support: list[Sentence | Goal] = [_why(fact, steps, len(facts)) for fact in facts]
     if (hidden := len(support) - _MOST_FACTS_LISTED) > 1:
         support[_MOST_FACTS_LISTED:] = [Sentence([f"The certificate has {hidden} more."])]
     support += [Sentence(["It remains that ", _statement(part), ":"], [part]) for part in left]
@@ -74,22 +79,21 @@ def _listed(nodes: Sequence[Node]) -> Words:
     return [nodes[0], *[word for pair in zip(joints, nodes[1:]) for word in pair]]
 
 
-def _why(fact: Goal, steps: Steps, among: int) -> Iterator[Sentence]:
+def _why(fact: Goal, steps: Steps, among: int) -> Sentence:
     """A fact is named with its multiple once: in the sentence that adds them up, or else here."""
     plain = fact
     while plain in steps and not plain.is_evident and steps[plain].rule == "product":
         plain = premises(steps[plain]).main[-1]
     shown = _statement(plain if among <= _MOST_FACTS_IN_A_LINE else fact)
     if plain.context.facts.get(terms.primitive(plain.term)[1]):
-        yield Sentence([shown, " is known."])
-    elif plain.is_evident:
-        yield Sentence([shown, ", as no probability is above 1." if _measure(plain.term) else " is evident."])
-    elif why := _basic_reason(steps[plain], steps):
-        yield Sentence([shown, *why, "."])
-    elif steps[plain].rule == "termwise":
-        yield Sentence([shown, ", as sums are linear."])
-    else:
-        yield Sentence([shown, ":"], [plain])
+        return Sentence([shown, " is known."])
+    if plain.is_evident:
+        return Sentence([shown, ", as no probability is above 1." if measure_in(plain.term) else " is evident."])
+    if why := _basic_reason(steps[plain], steps):
+        return Sentence([shown, *why, "."])
+    if steps[plain].rule == "termwise":
+        return Sentence([shown, ", as sums are linear."])
+    return Sentence([shown, ":"], [plain])
 
 
 def _is_respelling(part: Goal) -> bool:
@@ -113,7 +117,7 @@ def _basic_reason(step: Step, steps: Steps) -> Words:
                 chances = [_chance(given["seen"], given[bar]) for bar in ("less", "more")]
                 return [_TANGENT, Operation(tuple(chances), "/"), ", whose mean is at most 1"]
             case "count_values":
-                return _coding_reason([each for each in below if each.rule == own.rule])
+                return _coding_reason(step, [each for each in below if each.rule == own.rule])
             case "rarer":
                 return [", as ", Relation((_chance(given["more"]), _chance(given["less"])), ("<=",))]
             case "determined":
@@ -127,16 +131,19 @@ def _basic_reason(step: Step, steps: Steps) -> Words:
     return []
 
 
-def _coding_reason(counts: Sequence[Step]) -> Words:
-    given = counts[0].arguments
-    leaf, known = given["leaf"], given["known"]
-    chance = _chance(outcomes.bar([outcomes.observed(leaf)]), known)
-    shares = [formula(terms.substitute(own.arguments["body"], {own.arguments["index"]: leaf})) for own in counts]
-    if len(counts) == 1:
-        return [_TANGENT, "q/", chance, ", for the law q = ", shares[0]]
-    estimate = Relation((formula(leaf), formula(given["low"])), ("==",))
-    law: Words = [", for the law q that is ", shares[0], " where ", estimate, ", and ", shares[1], " elsewhere"]
-    return [", which is Fano's inequality", _TANGENT, "q/", chance, *law]
+def _coding_reason(step: Step, counts: Sequence[Step]) -> Words:
+    """The law q has one piece, or for Fano's inequality more. A piece on which it is 0 has no step."""
+    given, pieces = counts[0].arguments, len(step.arguments["parts"]) - 1
+    leaf, where = given["leaf"], step.goal.context
+    words: Words = [_TANGENT, "q/", _chance(bar_of(leaf), given["known"])]
+    shares = [terms.substitute(own.arguments["body"], {own.arguments["index"]: leaf}) for own in counts]
+    first, *others = [formula(simplified(where, share)) for share in shares]
+    if pieces == 1:
+        return [*words, ", for the law q = ", first]
+    if len(counts) == pieces:
+        estimate = Relation((formula(leaf), formula(given["low"])), ("==",))
+        words += [", for the law q that is ", first, " where ", estimate, ", and ", others[0], " elsewhere"]
+    return [", which is Fano's inequality", *words]
 
 
 def _below(step: Step, steps: Steps) -> list[Step]:
@@ -159,29 +166,5 @@ def _chance(seen: Term, known: Term = outcomes.NOTHING) -> Node:
 
 
 def _statement(goal: Goal) -> Node:
-    """With its entropies as one measure of information, if they are that."""
-    own = terms.combination(pair for pair in terms.summands(goal.term)[1] if entropy_bar(pair[0]))
-    if not (found := _measure(own)):
-        return relation(goal.term, goal.signs)
-    measure, times = found
-    rest = (goal.term - own) * (-1 if times > 0 else 1)
-    bound = min(rest, expanded(rest), key=lambda form: form.size)
-    signs = goal.signs if times > 0 else sg.opposite(goal.signs)
-    return Relation((quotient(fraction(abs(times)), [measure], []), formula(bound)), (sg.RELATIONS[signs],))
-
-
-def _measure(term: Term) -> tuple[Node, terms.fmpq] | None:
-    """H(A | C) or I(A; B | C), and the multiple of it that the term is."""
-    weights = {own: weight for part, weight in terms.summands(term)[1] if (own := entropy_bar(part))}
-    if not 0 < len(weights) <= 4:
-        return None
-    *smaller, whole = sorted(weights, key=lambda own: len(own.args))
-    common, times = smaller[0] if len(smaller) % 2 else outcomes.NOTHING, weights[whole]
-    groups = [[part for part in own.args if part not in common.args] for own in smaller[-2:] if own is not common]
-    if not groups and term is (entropy(whole) - entropy(common)) * times and {*common.args} < {*whole.args}:
-        return call("H", [[part for part in whole.args if part not in common.args]], common.args), times
-    if len(smaller) < 2:
-        return None
-    first, second = [outcomes.bar(group) for group in groups]
-    mutual = entropy(first, common) + entropy(second, common) - entropy(first, second, common) - entropy(common)
-    return (call("I", groups, common.args), -times) if term is mutual * -times else None
+    forms = (goal.term, expanded(simplified(goal.context, goal.term)))
+    return relation(min(forms, key=lambda form: form.size), goal.signs)

@@ -12,10 +12,10 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.functions import FUNCTIONS
-from lemmata.checks.kernel.rules.chances import entropy
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.output.measures import Measure, entropy_bar, measure_in
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.exact.terms import fraction
 from lemmata.numerics.formulas.printing import to_text
@@ -131,14 +131,21 @@ def _over_outcomes(term: Term) -> Node:
     return call("P" if is_event else "E", [[relation(body, sg.POSITIVE) if is_event else body]], given.args)
 
 
-def entropy_bar(term: Term) -> Term | None:
-    """The bar whose entropy the term is."""
-    chances = [part for part in terms.subterms(term.args[1]) if part.op == "chance"] if term.op == "mean" else []
-    return next((own.args[0] for own in chances if entropy(own.args[0]) is term), None)
+def _measure(found: Measure, times: fmpq) -> Node:
+    groups = sorted(found.groups, key=lambda group: min(map(_place, group)))
+    return quotient(fraction(times), [call("H" if len(groups) == 1 else "I", groups, found.given)], [])
+
+
+def _place(part: Term | Node) -> tuple[str, int, str]:
+    """What a bar observes is listed by name, and then by row."""
+    if not isinstance(part, Term) or part.op != "observed":
+        return "", 0, ""
+    start = term_text(part.args[0]) if part.args else ""
+    return part.data[0], len(start), start
 
 
 def call(name: str, groups: Sequence[Sequence[Term | Node]], given: Sequence[Term]) -> Node:
-    parts = [part for group in (*groups, given) for part in group]
+    parts = [part for group in (*groups, given) for part in sorted(group, key=_place)]
     args = tuple(formula(part) if isinstance(part, Term) else part for part in parts) or (Name("nothing"),)
     return Grouped(args, name, tuple(map(len, groups))) if given or len(groups) > 1 else Call(args, name)
 
@@ -154,6 +161,8 @@ def _reading_order(term: Term) -> tuple[bool, int, str]:
 
 
 def _sum(term: Term) -> Node:
+    if (found := measure_in(term)) and found.rest is ZERO:
+        return _measure(found, found.times)
     constant, parts = terms.summands(term)
     parts = sorted(parts, key=lambda part: _reading_order(part[0]))
     if constant:
@@ -218,6 +227,9 @@ def relation(term: Term, signs: Signs) -> Node:
                 return joined("or", [relation(test, sg.other(guard)), relation(taken, signs)])
     if signs in (sg.NEVER, sg.ANY):
         return Relation((number(0), number(0)), ("<" if signs == sg.NEVER else "==",))
+    if found := measure_in(term):
+        bound, signs = (-found.rest, signs) if found.times > 0 else (found.rest, sg.opposite(signs))
+        return Relation((_measure(found, abs(found.times)), formula(bound)), (sg.RELATIONS[signs],))
     constant, parts = terms.summands(term)
     if len(parts) == 1:
         term, signs = term * (1 / parts[0][1]), signs if parts[0][1] > 0 else sg.opposite(signs)
