@@ -34,7 +34,9 @@ def _of_sum(where: Context, total: Term) -> Iterator[Lemma]:
     weights = [terms.number(-weight) for _, weight in rows]
 
     def by_linearity(plan: Plan, goal: Goal) -> None:
-        plan.apply(goal, "termwise", totals=[total, *totals], weights=[ONE, *weights], share=ZERO, apart=[], signs=sg.NULL)
+        plan.apply(
+            goal, "termwise", totals=[total, *totals], weights=[ONE, *weights], share=ZERO, apart=[], signs=sg.NULL
+        )
 
     if totals != [total]:
         yield Lemma(total + terms.added(own * weight for own, weight in zip(totals, weights)), sg.NULL, by_linearity)

@@ -49,6 +49,8 @@ def _named(plan: Plan, goal: Goal) -> Goal:
     ]
     if goal.is_evident or goal.term.height or any(fact.height for fact in guards if fact.op != "all"):
         return goal
+    if any(index.is_random for part in terms.subterms(goal.term) if "entry" in part.op for index in part.args):
+        return goal  # What is known of a whole array has yet to be said of such an entry.
     general, names = with_names(goal)
     return plan.generalise(goal, general, names)
 
