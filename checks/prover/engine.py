@@ -60,6 +60,8 @@ class ProofSearch:
         self._failed: dict[Goal, int] = {}
         self._blamed: dict[Goal, Goal] = {}
         self._path: set[Goal] = set()
+        # Those that a search below them came back to.
+        self._circled: set[Goal] = set()
         self._under_way: set[object] = set()
 
     def prove(self, goal: Goal) -> bool:
@@ -93,8 +95,11 @@ class ProofSearch:
     def _solve(self, goal: Goal, allowance: int) -> bool:
         if goal in self.proved:
             return True
+        if goal in self._path:
+            self._circled.add(goal)
         if self._failed.get(goal, -1) >= allowance or goal in self._path or len(self._path) > _LONGEST_PATH:
             return False
+        self._circled.discard(goal)
         with _inside(self._path, goal):
             for name, move in self._moves(goal, allowance):
                 if move is HOPELESS:
@@ -110,7 +115,9 @@ class ProofSearch:
                         if move.final:
                             break
         METER.spend(1)  # An allowance of work that ran out inside must not pass for a failure.
-        self._failed[goal] = allowance
+        # Whether one mean is finite often turns on another, which may yet be shown in another way.
+        if goal.term.op != "integrable" or not any(own.term.op == "integrable" for own in self._circled & self._path):
+            self._failed[goal] = allowance
         return False
 
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:

@@ -10,7 +10,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.outcomes import OPEN, includes, is_fixed_by, joined, mean
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.means.multipliers import Setting, bars, expansions, setting
+from lemmata.checks.prover.means.multipliers import Setting, bars, by_programme, expansions, setting, working_value
 from lemmata.checks.prover.means.numbers import as_numbers, seems_true
 from lemmata.checks.prover.means.parts import (
     closed,
@@ -42,6 +42,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         for part, bound, side in _solved_for(found):
             for form in expansions(found, (bound - part) * side):
                 yield Move(partial(_through_a_bound, start, found, part, bound, side, form))
+        if search.allowance and found.own and any(working_value(goal.context, own) is not own for own in found.others):
+            for form in by_programme(found, goal.term):
+                yield Move(partial(_average, start, found, form, known), 1)
     if goal.signs == sg.NONZERO and goal.term.uses_law:
         for signs in (sg.POSITIVE, sg.NEGATIVE):
             yield Move(partial(Plan.have, goal=goal, term=goal.term, signs=signs))

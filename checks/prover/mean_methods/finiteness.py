@@ -14,7 +14,7 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.outcomes import includes, is_fixed_by, mean
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.means.numbers import everywhere, seems_true
-from lemmata.checks.prover.means.parts import in_order, marked, polynomial, random_names
+from lemmata.checks.prover.means.parts import in_order, marked, polynomial, random_names, size
 from lemmata.checks.prover.means.reductions import by_independence, conditional_value, splittings, with_independence
 from lemmata.checks.prover.means.steps import finite
 from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, Sketch, one_step
@@ -72,7 +72,7 @@ def _by_parts(goal: Goal, inner: Context, bodies: list[Term]) -> Iterator[Move]:
         yield one_step(goal, "scaled", factor=bounded, rest=body / bounded)
     if body.op == "cases" and not any(defined(inner, branch) for branch in body.args[1:]):
         sizes = terms.added(
-            marked(_size(branch)) if not branch.is_random else marked(branch) for branch in body.args[1:]
+            marked(size(branch)) if not branch.is_random else marked(branch) for branch in body.args[1:]
         )
         yield one_step(goal, "dominated", form=sizes, exactly=False)
     if "entry" in body.op and body.args[0].op == "argmax":
@@ -100,10 +100,6 @@ def _marked(where: Context, part: Term, known: Term) -> Term:
     return part if is_fixed_by(where, part, known) else marked(part)
 
 
-def _size(term: Term) -> Term:
-    return terms.cases(term, sg.NONNEGATIVE, term, -term)
-
-
 def _by_conditioning(goal: Goal, inner: Context) -> Iterator[Move]:
     """A product whose factors are independent."""
     where, (known, body) = goal.context, goal.term.args
@@ -111,7 +107,7 @@ def _by_conditioning(goal: Goal, inner: Context) -> Iterator[Move]:
         if inner.shows(outer, sg.NONNEGATIVE) and inner.shows(factor, sg.NONNEGATIVE):
             yield Move(partial(_by_tonelli, goal, outer, factor, finer))
         elif by_independence(where, mean(factor, finer)):
-            sizes = [part if inner.shows(part, sg.NONNEGATIVE) else _size(part) for part in (outer, factor)]
+            sizes = [part if inner.shows(part, sg.NONNEGATIVE) else size(part) for part in (outer, factor)]
             yield one_step(goal, "dominated", form=marked(sizes[0] * sizes[1]), exactly=False)
         break
 

@@ -17,7 +17,7 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import Event, event_in, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
 from lemmata.checks.prover.means.parts import in_order, marked, means, slope
-from lemmata.checks.prover.means.products import as_one_sum, exponent_of, with_product, with_value_of_sum
+from lemmata.checks.prover.means.products import as_one_sum, exponent_of, may_be_finite, with_product, with_value_of_sum
 from lemmata.checks.prover.means.steps import averaged, bounding, finite, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import totals
@@ -114,7 +114,8 @@ def _by_moment(goal: Goal, search: Progress, target: Term, larger: Term, plan: P
 
 def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
     for way in as_one_sum(goal.context, tail.rate * tail.excess, tail.decay):
-        yield Move(partial(_multiply, goal, tail, *way), once=NAME)
+        if may_be_finite(goal.context, way[0], tail.target.args[0]):
+            yield Move(partial(_multiply, goal, tail, *way), once=NAME)
 
 
 def _multiply(goal: Goal, tail: _Tail, total: Term, weights: dict[Term, Term], share: Term, plan: Plan) -> None:

@@ -1,4 +1,4 @@
-"""The union bound: an event as several, each of which gets an equal share of the bound."""
+"""An event as the complement of another, or as a union of several that each get an equal share of the bound."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from functools import partial
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms, values
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.outcomes import mean
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import event_in, upper_bound
 from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import closed, in_order, marked, means, put_outside
-from lemmata.checks.prover.means.steps import averaged, bounding
+from lemmata.checks.prover.means.steps import averaged, bounding, coefficient
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import span_of
 
@@ -26,6 +27,16 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             is_shared = not any(terms.is_truth(other.args[1]) for other in means(bound)) and not bound.height > 1
             yield Move(partial(_divide, goal, target, bound, union), int(not is_shared))
             yield Move(partial(_replace, goal, target, union), 1)
+        is_event, rate = terms.is_truth(target.args[1]), coefficient(goal.term, target)
+        if is_event and rate is not None and goal.context.shows(rate, sg.POSITIVE) and len(means(goal.term)) == 1:
+            yield Move(partial(_complement, goal, target), once="complement")
+
+
+def _complement(goal: Goal, target: Term, plan: Plan) -> None:
+    known, event = target.args
+    failure = values.negation(event)
+    gap, _ = bounding(plan, goal, target, ONE - mean(failure, known), -1)
+    averaged(plan, gap, known, marked(event) + marked(failure) - 1)
 
 
 def _union(goal: Goal, body: Term) -> Term | None:

@@ -7,6 +7,9 @@ from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
 
+import numpy as np
+from flint import arb
+
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
@@ -15,7 +18,8 @@ from lemmata.checks.kernel.outcomes import is_fixed_by
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.means.numbers import everywhere, relevant_means, specialised
+from lemmata.checks.prover.contact import simple_between
+from lemmata.checks.prover.means.numbers import as_numbers, everywhere, relevant_means, specialised, without_equations
 from lemmata.checks.prover.means.parts import (
     in_order,
     is_random_leaf,
@@ -26,14 +30,19 @@ from lemmata.checks.prover.means.parts import (
     put_outside,
     random_names,
     roots,
+    size,
     slope,
     with_marks,
 )
 from lemmata.checks.prover.means.reductions import IsFinite, settled, values_of, with_independence
 from lemmata.checks.prover.means.steps import finite
-from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.plans import Plan, Sketch
+from lemmata.checks.prover.sampling import batches
+from lemmata.numerics.effort import METER
 
 _MOST_CONTACTS = 6
+# Units of work.
+_PROGRAMME = 10_000
 
 
 class Setting(NamedTuple):
@@ -110,6 +119,30 @@ def expansions(found: Setting, term: Term) -> Iterator[Term]:
         )
         for weights in dict.fromkeys(option for option in options if any(w is not ZERO for w in option)):
             yield first_order + terms.added(w * deviation(mean, found.known) for w, mean in zip(weights, found.others))
+
+
+def by_programme(found: Setting, term: Term) -> Iterator[Term]:
+    """The first-order form with rational multiples of the others' deviations, from a linear programme on samples."""
+    from scipy.optimize import linprog
+
+    where, known, first_order = found.goal.context, found.known, next(expansions(found, term))
+    levels = {mean: working_value(where, mean) for mean in found.others}
+    unknowns = [terms.variable(f"%weight {place}") for place in range(len(levels))]
+    scale = simplified(where, size(slope(term, found.own[0])))
+    pointwise = put_outside(with_marks(first_order, lambda body: body), levels)
+    pointwise += terms.added(x * scale * (mean.args[1] - level) for x, (mean, level) in zip(unknowns, levels.items()))
+    named = without_equations(as_numbers(Sketch(), Goal(outcomes.given(where, known), pointwise, sg.NONNEGATIVE)))
+    columns = [terms.substitute(named.term, dict.fromkeys(unknowns, ZERO)), *[slope(named.term, x) for x in unknowns]]
+    *_, points = batches(named.context, named.term.free)
+    table = np.array([[float(value) for value in points[column]] for column in columns]).T
+    table = table[np.isfinite(table).all(axis=1)]
+    METER.spend(_PROGRAMME)
+    # Each weight is a difference of two that are not negative, so that the least ones are found.
+    result = linprog(np.ones(2 * len(levels)), np.hstack([-table[:, 1:], table[:, 1:]]), table[:, 0] + 1e-9)
+    if result.success:
+        rough = result.x[: len(levels)] - result.x[len(levels) :]
+        weights = [simple_between(arb(x * 0.999), arb(x * 1.25)) if abs(x) > 1e-6 else ZERO for x in rough]
+        yield first_order + terms.added(w * scale * deviation(mean, known) for w, mean in zip(weights, levels))
 
 
 def _by_sensitivity(found: Setting, term: Term) -> tuple[Term, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
@@ -59,11 +60,11 @@ def _named(plan: Plan, goal: Goal) -> Goal:
 def seems_true(goal: Goal) -> bool:
     """False only if it was seen to fail with each mean as a number that the hypotheses allow."""
     with suppress(Rejected):
-        return plausible(_without_equations(as_numbers(Sketch(), goal)))
+        return plausible(without_equations(as_numbers(Sketch(), goal)))
     return True
 
 
-def _without_equations(goal: Goal) -> Goal:
+def without_equations(goal: Goal) -> Goal:
     """No sample would meet them."""
     for fact, signs in goal.context.facts.items():
         for x in in_order(fact.free) if signs == sg.NULL and not fact.height else ():
@@ -72,7 +73,7 @@ def _without_equations(goal: Goal) -> Goal:
                 facts = [
                     (terms.substitute(term, value), own) for term, own in goal.context.facts.items() if term is not fact
                 ]
-                return _without_equations(Goal(context(facts), terms.substitute(goal.term, value), goal.signs))
+                return without_equations(Goal(context(facts), terms.substitute(goal.term, value), goal.signs))
     return goal
 
 
@@ -80,12 +81,14 @@ def specialised(plan: Plan, goal: Goal, *also: Term) -> Goal:
     """With the hypotheses about whole ranges at each subscript that occurs, inside means too."""
     parts = [part for whole in (goal.term, *also, *hypotheses(goal.context)) for part in all_parts(whole)]
     entries = [part for part in parts if "entry" in part.op and not is_open(part)]
-    ranges = in_order(fact for fact in goal.context.facts if fact.op == "all" or _is_sure_of_all(fact))
-    for index in in_order(entry.args[0] for entry in entries if not entry.args[0].is_random):
-        for low, high in dict.fromkeys(span_of(fact if fact.op == "all" else fact.args[0]) for fact in ranges):
-            if lies_in(goal.context, index, (low, high)):
-                is_news = _with_index(goal.context, index, low, high) != goal.context
-                goal = plan.apply(goal, "specialise", index=index, low=low, high=high)[0] if is_news else goal
+    for axis in range(max((len(entry.args) for entry in entries), default=0)):
+        ranges = in_order(fact for fact in goal.context.facts if fact.op == "all" or _is_sure_of_all(fact))
+        spans = dict.fromkeys(span_of(fact if fact.op == "all" else fact.args[0]) for fact in ranges)
+        indices = in_order(index for entry in entries for index in entry.args[axis : axis + 1] if not index.is_random)
+        for index, (low, high) in product(indices, spans):
+            where = goal.context
+            if lies_in(where, index, (low, high)) and _with_index(where, index, low, high) != where:
+                (goal,) = plan.apply(goal, "specialise", index=index, low=low, high=high)
     return goal
 
 
@@ -176,14 +179,33 @@ def with_bounds(plan: Plan, goal: Goal) -> Goal:
                 goal = plan.have(goal, term, signs)
             elif term is not goal.term:
                 goal = by_average(plan, goal, known, opened(term, known), signs)[1]
-        square = outcomes.mean(body**2, known)
-        if square in present and not goal.context.shows(square - mean**2, sg.NONNEGATIVE):
-            if is_plainly_finite(goal.context, mean) and is_plainly_finite(goal.context, square):
-                form = marked(body**2) - mean * marked(body) * 2 + mean**2
-                goal = by_average(plan, goal, known, form, sg.NONNEGATIVE)[1]
+    for first, second in product(present, repeat=2):
+        goal = _with_cauchy_schwarz(plan, goal, present, first, second)
     for total in [part for part in terms.subterms(goal.term) if part.op == "total" and part.uses_law]:
         goal = _with_bounds_of_terms(plan, goal, total)
     return goal
+
+
+def _with_cauchy_schwarz(plan: Plan, goal: Goal, present: list[Term], first: Term, second: Term) -> Goal:
+    """E(x)² ≤ E(x²), and E(x·y)² ≤ E(x²)·E(y²), where the goal has those means."""
+    (known, body), where = first.args, goal.context
+    if second.args[0] is not known or not all(is_plainly_finite(where, mean) for mean in (first, second)):
+        return goal
+    if second.args[1] is body**2 and not where.shows(second - first**2, sg.NONNEGATIVE):
+        form = marked(body**2) - first * marked(body) * 2 + first**2
+        pointwise, goal = by_average(plan, goal, known, form, sg.NONNEGATIVE)
+        plan.rewrite(pointwise, (body - first) ** 2)
+    for third in present if goal.term.uses_law and not goal.term.is_random else ():
+        gap = second * third - first**2
+        is_triple = third.args[0] is known and third.key < second.key and second.args[1] * third.args[1] is body**2
+        if is_triple and is_plainly_finite(where, third) and _has_roots(goal.term):
+            goal = plan.have(goal, gap, sg.NONNEGATIVE)
+    return goal
+
+
+def _has_roots(term: Term) -> bool:
+    """Without any, the inequality is found by averaging where it is needed."""
+    return any(power.q != 1 for part in terms.subterms(term) if part.op == "*" for power in part.data)
 
 
 def _with_bounds_of_terms(plan: Plan, goal: Goal, total: Term) -> Goal:

@@ -118,6 +118,10 @@ def put_outside(term: Term, values: Mapping[Term, Term]) -> Term:
     return terms.rebuilt(term, [put_outside(arg, values) for arg in term.args])
 
 
+def size(term: Term) -> Term:
+    return terms.cases(term, sg.NONNEGATIVE, term, -term)
+
+
 def marked(body: Term) -> Term:
     """What stands for its mean in the form of an average."""
     return outcomes.mean(body, OPEN)

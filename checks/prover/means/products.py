@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 
 from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.boundedness import is_bounded
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.outcomes import integrable, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.means.parts import hypotheses, independences, marked, means, random_names, reads
+from lemmata.checks.prover.means.parts import all_parts, hypotheses, independences, marked, means, random_names, reads
 from lemmata.checks.prover.means.steps import averaged, by_average, coefficient, learn, lemma
 from lemmata.checks.prover.plans import Plan, new_variable
 from lemmata.checks.prover.sums import span_of, totals
@@ -45,6 +46,23 @@ def as_one_sum(where: Context, exponent: Term, rest: Term = ZERO) -> Iterator[tu
         share = ZERO if carrier else factored(left / (span[1] - span[0] + 1))
         body = share + terms.added(weight * terms.body_at(total, index) for total, weight in own.items())
         yield terms.binder("total", index, *span, body), own, share
+
+
+def may_be_finite(where: Context, total: Term, known: Term) -> bool:
+    """Whether the exponential of each term is bounded, or a hypothesis speaks of such a thing."""
+    inner, _, body = outcomes.given(where, known).inside(total, known.free)
+    factor = terms.exp(expanded(body))
+    rows = [base**power for base, power in terms.factors(factor)[1] if any(part.args for part in reads(base).args)]
+    stated = [part for fact in where.facts if fact.uses_law for part in all_parts(fact) if part.op == "integrable"]
+    is_stated = any(
+        own.op == "exp" and random_names(own) & random_names(total) for part in stated for own in all_parts(part)
+    )
+    others = outcomes.bar(part for part in reads(factor).args if not part.args)
+    return (
+        is_stated
+        or is_bounded(inner, terms.multiplied(rows), joined(known, others))
+        or not any(r.op == "exp" for r in terms.atoms(factor) if r.is_random)
+    )
 
 
 def with_value_of_sum(plan: Plan, goal: Goal, whole: Term, weights: Mapping[Term, Term], share: Term) -> Goal:
