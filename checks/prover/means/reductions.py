@@ -16,6 +16,7 @@ from lemmata.checks.kernel.rules.independence import forget, relabel, relabelled
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.information.forms import has_entropy
 from lemmata.checks.prover.means.parts import (
     all_parts,
     closed,
@@ -179,7 +180,7 @@ def _but_one(total: Term, rest: Term, apart: Term, plan: Plan, equation: Goal) -
 def reducible(*wholes: Term) -> list[Term]:
     """The means and the sums of means, those that hold others first."""
     parts = [part for whole in wholes for part in terms.subterms(whole) if part.op in ("mean", "total")]
-    return in_order(part for part in parts if part.uses_law)[::-1]
+    return in_order(part for part in parts if part.uses_law and not has_entropy(part))[::-1]
 
 
 def _by_linearity(old: Term, form: Term) -> Reduction:
