@@ -18,6 +18,8 @@ def is_bounded(where: Context, term: Term, known: Term) -> bool:
 def _has_bound(where: Context, term: Term, known: Term, side: int) -> bool:
     if outcomes.is_fixed_by(where, term, known) or where.shows(term * side, sg.NONPOSITIVE):
         return True
+    for index in term.args if "entry" in term.op and not any(arg.is_random for arg in term.args) else ():
+        where = where.with_index(index, index, index)
     interval = where.box[term]
     return (
         (interval.high if side == _ABOVE else interval.low).is_finite()

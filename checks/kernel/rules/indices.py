@@ -89,13 +89,20 @@ def others(target: Goal, totals: Sequence[Term], weights: Sequence[Term], apart:
 
 
 def peel(target: Goal, total: Term) -> Premises:
-    """A sum is its last term plus the sum of the others."""
-    require(total.op == "total", "that is not a sum")
+    """A sum is its last term plus the sum of the others; and likewise for what holds at all indices."""
+    require(total.op in ("total", "all"), "that is not a sum")
     where, (low, high) = target.context, total.args[:2]
-    index, body = terms.opened(total)
-    values = {total: terms.binder("total", index, low, high - 1, body) + terms.body_at(total, high)}
+    values = {total: peeled(total)}
     side = [*defined(where, total), goal(where, high - low, sg.NONNEGATIVE)]
     return Premises([goal(where, terms.substitute(target.term, values), target.signs)], side)
+
+
+def peeled(total: Term) -> Term:
+    (index, body), (low, high) = terms.opened(total), total.args[:2]
+    earlier, last = terms.binder(total.op, index, low, high - 1, body), terms.body_at(total, high)
+    if total.op == "total":
+        return earlier + last
+    return terms.cases(earlier, sg.POSITIVE, terms.cases(last, sg.POSITIVE, terms.ONE, terms.ZERO), terms.ZERO)
 
 
 def induction(target: Goal, n: Term, start: Term) -> Premises:

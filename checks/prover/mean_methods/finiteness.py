@@ -15,7 +15,13 @@ from lemmata.checks.kernel.outcomes import includes, is_fixed_by, mean
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.means.numbers import everywhere, seems_true
 from lemmata.checks.prover.means.parts import in_order, marked, polynomial, random_names, size
-from lemmata.checks.prover.means.reductions import by_independence, conditional_value, splittings, with_independence
+from lemmata.checks.prover.means.reductions import (
+    by_independence,
+    conditional_value,
+    splittings,
+    values_of,
+    with_independence,
+)
 from lemmata.checks.prover.means.steps import finite
 from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, Sketch, one_step
 from lemmata.checks.prover.sums import span_of
@@ -47,6 +53,10 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     ):
         yield one_step(goal, "dominated", form=terms.added(map(marked, squares)), exactly=False)
     yield from _by_conditioning(goal, inner)
+    for fact in stated if inner.shows(body, sg.NONNEGATIVE) else ():
+        if fact.args[1] is body and includes(where, fact.args[0], known):
+            for bound in values_of(where, mean(body, fact.args[0]), sg.NONPOSITIVE):
+                yield Move(partial(_by_a_bound, goal, fact.args[0], bound))
     yield from _by_larger(goal, bodies)
     yield HOPELESS
 
@@ -116,6 +126,12 @@ def _by_tonelli(goal: Goal, outer: Term, factor: Term, finer: Term, plan: Plan) 
     conditional, whole = plan.apply(goal, "tonelli", inner=finer)
     plan.apply(conditional, "scaled", factor=outer, rest=factor)
     plan.apply(whole, "dominated", form=marked(outer * conditional_value(goal.context, factor, finer)), exactly=True)
+
+
+def _by_a_bound(goal: Goal, finer: Term, bound: Term, plan: Plan) -> None:
+    """A hypothesis bounds its mean given more."""
+    whole = plan.apply(goal, "tonelli", inner=finer)[1]
+    plan.apply(whole, "dominated", form=marked(bound) if bound.is_random else size(bound), exactly=False)
 
 
 def _by_larger(goal: Goal, bodies: list[Term]) -> Iterator[Move]:

@@ -11,16 +11,16 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
-from lemmata.checks.kernel.polynomials import monomials
+from lemmata.checks.kernel.polynomials import expanded, factored, monomials
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import Event, event_in, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
-from lemmata.checks.prover.means.parts import in_order, marked, means, slope
+from lemmata.checks.prover.means.parts import in_order, marked, means, roots, slope
 from lemmata.checks.prover.means.products import as_one_sum, exponent_of, may_be_finite, with_product, with_value_of_sum
 from lemmata.checks.prover.means.steps import averaged, bounding, finite, where_defined
-from lemmata.checks.prover.plans import Move, Plan, Progress
-from lemmata.checks.prover.sums import totals
+from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
+from lemmata.checks.prover.sums import span_of, totals
 
 NAME, RANK = "exponential moments", 25
 
@@ -115,14 +115,33 @@ def _by_moment(goal: Goal, search: Progress, target: Term, larger: Term, plan: P
 def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
     for way in as_one_sum(goal.context, tail.rate * tail.excess, tail.decay):
         if may_be_finite(goal.context, way[0], tail.target.args[0]):
-            yield Move(partial(_multiply, goal, tail, *way), once=NAME)
+            for general in _by_its_rate(goal, tail.rate, way[0]):
+                yield Move(partial(_multiply, goal, tail, general, *way[1:]), once=NAME)
 
 
-def _multiply(goal: Goal, tail: _Tail, total: Term, weights: dict[Term, Term], share: Term, plan: Plan) -> None:
+def _by_its_rate(goal: Goal, rate: Term, total: Term) -> Iterator[tuple[Term, dict[Term, Term]]]:
+    """The sum with new variables, and their values. A rate with a root in it is easier to handle under a name."""
+    has_root = any(part.op == "*" and any(power.q != 1 for power in part.data) for part in terms.subterms(rate))
+    name = new_variable(goal, "lambda")
+    inner, index, body = goal.context.assume(name, sg.POSITIVE).inside(total)
+    inside = [x for part in terms.subterms(rate) if part.op == "log" for x in in_order(part.free)]
+    for x in (
+        [x for x in (*inside, *in_order(rate.free)) if x.op == "real"][:1] if has_root and not rate.is_random else ()
+    ):
+        for value in roots(factored(rate**2) - name**2, x)[:1]:
+            each = expanded(normal(inner, terms.substitute(body, {x: value})))
+            yield terms.binder("total", index, *span_of(total), each), {name: rate}
+    yield total, {}
+
+
+def _multiply(
+    goal: Goal, tail: _Tail, general: tuple[Term, dict[Term, Term]], weights: dict[Term, Term], share: Term, plan: Plan
+) -> None:
+    total = terms.substitute(*general)
     known, body = tail.target.args
     goal = where_defined(plan, with_bounds(plan, goal), *weights.values(), share, tail.bound)
     gap, _ = bounding(plan, goal, tail.target, tail.bound, 1)
-    gap, product = with_product(plan, gap, known, ONE, total), terms.exp(total)
+    gap, product = with_product(plan, gap, known, ONE, general[0], positive=general[1]), terms.exp(total)
     form = tail.bound * marked(product) - marked(body)
     parts = [tail.bound * (ONE - mean(product, known)), tail.bound * mean(product, known) - tail.target]
     pointwise = averaged(plan, plan.apply(gap, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[1], known, form)

@@ -29,7 +29,7 @@ from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Plan, Sketch
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.solving import linear_parts
-from lemmata.checks.prover.sums import arrays, lies_in, span_of
+from lemmata.checks.prover.sums import arrays, span_of
 from lemmata.numerics.exact.balls import exact_rational
 
 _LETTERS = {"mean": "m", "chance": "p"}
@@ -82,21 +82,13 @@ def specialised(plan: Plan, goal: Goal, *also: Term) -> Goal:
     parts = [part for whole in (goal.term, *also, *hypotheses(goal.context)) for part in all_parts(whole)]
     entries = [part for part in parts if "entry" in part.op and not is_open(part)]
     for axis in range(max((len(entry.args) for entry in entries), default=0)):
-        ranges = in_order(fact for fact in goal.context.facts if fact.op == "all" or _is_sure_of_all(fact))
-        spans = dict.fromkeys(span_of(fact if fact.op == "all" else fact.args[0]) for fact in ranges)
-        indices = in_order(index for entry in entries for index in entry.args[axis : axis + 1] if not index.is_random)
-        for index, (low, high) in product(indices, spans):
-            where = goal.context
-            if lies_in(where, index, (low, high)) and _with_index(where, index, low, high) != where:
-                (goal,) = plan.apply(goal, "specialise", index=index, low=low, high=high)
+        for index in in_order(index for entry in entries for index in entry.args[axis : axis + 1]):
+            if not index.is_random and _with_index(goal.context, index, index, index) != goal.context:
+                (goal,) = plan.apply(goal, "specialise", index=index, low=index, high=index)
     return goal
 
 
 _with_index = cached(Context.with_index)
-
-
-def _is_sure_of_all(fact: Term) -> bool:
-    return fact.op == "surely" and fact.args[0].op == "all"
 
 
 @cached

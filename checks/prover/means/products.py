@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.boundedness import is_bounded
-from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.outcomes import integrable, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.means.numbers import specialised
 from lemmata.checks.prover.means.parts import all_parts, hypotheses, independences, marked, means, random_names, reads
 from lemmata.checks.prover.means.steps import averaged, by_average, coefficient, learn, lemma
 from lemmata.checks.prover.plans import Plan, new_variable
@@ -79,8 +80,13 @@ def with_value_of_sum(plan: Plan, goal: Goal, whole: Term, weights: Mapping[Term
     return goal
 
 
-def with_product(plan: Plan, goal: Goal, known: Term, weight: Term, total: Term, signs: int = sg.NONNEGATIVE) -> Goal:
-    """With the facts that E(weight·exp(total) | known) is finite, and that E(weight | known) minus it has these signs."""
+def with_product(
+    plan: Plan, goal: Goal, known: Term, weight: Term, total: Term, positive: Mapping[Term, Term] | None = None
+) -> Goal:
+    """With the facts that E(weight·exp(total) | known) is finite, and at most E(weight | known).
+
+    `positive` gives the values of variables in the sum of which nothing is used but that they are positive.
+    """
     (low, high), k = span_of(total), new_variable(goal, "k", (*total.free, *weight.free), integer=True)
     index, body = terms.opened(total, frozenset([k]))
 
@@ -89,30 +95,23 @@ def with_product(plan: Plan, goal: Goal, known: Term, weight: Term, total: Term,
 
     def claim(end: Term) -> Term:
         gap = mean(weight, known) - mean(product_to(end), known)
-        return values.both(integrable(product_to(end), known), values.test(gap, signs))
+        return values.both(integrable(product_to(end), known), values.test(gap, sg.NONNEGATIVE))
 
     goal = plan.have(goal, integrable(weight, known), sg.POSITIVE)
-    whole, rest = lemma(plan, goal, claim(high), sg.POSITIVE)
+    values_there = {**(positive or {}), k: high}
+    whole, rest = lemma(plan, goal, terms.substitute(claim(k), values_there), sg.POSITIVE)
     if rest == goal:
         return goal
-    general = Goal(
-        goal.context.assume(k - low + 1, sg.NONNEGATIVE).assume(high - k, sg.NONNEGATIVE), claim(k), sg.POSITIVE
-    )
-    plan.apply(whole, "instance", general=general, values={k: high})
+    facts = [(k - low + 1, sg.NONNEGATIVE), (high - k, sg.NONNEGATIVE), *[(x, sg.POSITIVE) for x in positive or ()]]
+    general = Goal(context([*goal.context.facts.items(), *facts]), claim(k), sg.POSITIVE)
+    plan.apply(whole, "instance", general=general, values=values_there)
     first, later = plan.apply(general, "induction", n=k, start=low - 1)
     plan.apply(first, "replace", old=k, new=low - 1, in_hypotheses=False)
-    later = learn(plan, later, "specialise", index=k, low=low, high=high)
     factor = terms.exp(terms.body_at(total, k))
+    later = specialised(plan, later, factor)
     past = _past(later.context, known, weight, factor, k, low)
-    _step(
-        plan,
-        later,
-        known,
-        past,
-        (product_to(k - 1), factor, product_to(k)),
-        terms.binder("total", index, low, k, body),
-        signs,
-    )
+    factors = product_to(k - 1), factor, product_to(k)
+    _step(plan, later, known, past, factors, terms.binder("total", index, low, k, body))
     return rest
 
 
@@ -143,10 +142,8 @@ def _without_repeats(where: Context, known: Term) -> Term:
     return known
 
 
-def _step(
-    plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term, signs: int
-) -> None:
-    before, factor, after = factors
+def _step(plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term) -> None:
+    (before, factor, after), signs = factors, sg.NONNEGATIVE
     room, given_past = ONE - mean(factor, past), mean(after, past)
     goal = learn(plan, goal, "always", truth=integrable(factor, past))
     goal = learn(plan, goal, "always", truth=values.test(room, signs))

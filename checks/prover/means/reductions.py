@@ -12,6 +12,7 @@ from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, joined, mean
+from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.rules.independence import forget, relabel, relabelled
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached
@@ -264,8 +265,8 @@ def reduced(plan: Plan, goal: Goal, is_finite: IsFinite, also: list[Term]) -> Go
     stuck: set[Term] = set()
     wholes = list(also)
     for _ in range(_MOST_REDUCTIONS):
-        old = next((part for part in reducible(goal.term, *wholes) if part not in stuck), None)
-        if old is None or goal.term is ZERO:
+        old = next((part for part in (*reducible(goal.term), *reducible(*wholes)) if part not in stuck), None)
+        if old is None or goal.term is ZERO or (goal.signs == sg.NULL and factored(goal.term) is ZERO):
             break
         reduction = reduction_of(goal.context, old, is_finite)
         if reduction is None or any(part is old for part in all_parts(reduction.new)):
