@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 
 from lemmata.numerics.core.builtins import CONSTANTS
 from lemmata.numerics.core.probability import LAW
-from lemmata.numerics.core.statement import Statement, Wording, elaborated, elaborator
+from lemmata.numerics.core.statement import ALL_PROBLEMS, Statement, Wording, elaborated, elaborator
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.evaluate import as_formula, is_sympy, require_whole
@@ -23,7 +24,6 @@ from lemmata.theorems.hints import citation, cited_values, hint_statement
 from lemmata.theorems.library import library
 from lemmata.theorems.verdicts import Verdict
 
-ALL_PROBLEMS = "learning problems"
 STATED = ("definition", "assumption", "informal", "experiment")
 FINDINGS = ("error", "assumption", "asymptotic", "convention")
 MOST_EFFORT = 1_000
@@ -194,7 +194,7 @@ def _restored(table: dict[str, Any], location: str | None) -> Claim:
 def _law_texts(law: Any, names: Sequence[str]) -> dict[str, Any]:
     if (
         not isinstance(law, Mapping)
-        or set(law) != {"probabilities", "values"}
+        or set(law) - {"rows"} != {"probabilities", "values"}
         or not isinstance(law["values"], Mapping)
     ):
         raise InputError(f"it must be a table such as {_A_LAW}")
@@ -205,7 +205,9 @@ def _law_texts(law: Any, names: Sequence[str]) -> dict[str, Any]:
     for name, texts in (("probabilities", probabilities), *values.items()):
         if not isinstance(texts, list) or len(texts) != len(probabilities):
             raise InputError(f"{name} must be a list with one entry for each outcome")
-    return {"probabilities": probabilities, "values": values}
+    if "rows" in law and not re.fullmatch("[1-9][0-9]{0,5}", str(law["rows"])):
+        raise InputError("rows must be a positive integer, below a million")
+    return {"probabilities": probabilities, "values": values} | ({"rows": str(law["rows"])} if "rows" in law else {})
 
 
 def _witness_texts(value: Any) -> Any:

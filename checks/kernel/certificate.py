@@ -13,6 +13,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.functions import applied
 from lemmata.checks.kernel.laws import Law
+from lemmata.checks.kernel.learning.obligations import obligations_of
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import RULES, Step, left_to_show, premises
 from lemmata.checks.kernel.rules.citing import Lemma
@@ -20,14 +21,14 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.numerics.core.standard import Library
-from lemmata.numerics.core.statement import Wording, elaborated
+from lemmata.numerics.core.statement import ALL_PROBLEMS, Wording, elaborated
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.formulas.printing import let_text
 
 VERSION = 1
 _LISTS = ("for", "given", "let")
-_CONSTANTS = {term.op: term for term in (terms.PI, terms.UNDEFINED, terms.LOWEST, terms.HIGHEST)}
+_CONSTANTS = {term.op: term for term in (terms.PI, terms.UNDEFINED, terms.LOWEST, terms.HIGHEST, terms.FINITE)}
 
 
 class Proof(NamedTuple):
@@ -101,6 +102,7 @@ def _checked(certificate: Any, library: Library, lemmas: Mapping[str, Lemma]) ->
 def written(proof: Proof, name: str) -> dict[str, Any]:
     statement, writer = proof.obligations.statement, _Writer()
     holds, *lists = statement.wording
+    over = {"over": ALL_PROBLEMS} if statement.scope.has_problem else {}
     steps = [
         {"goal": writer.value(step.goal, Goal), "rule": step.rule}
         | {key: writer.value(step.arguments[key], kind) for key, kind in _parameters(step.rule).items()}
@@ -109,10 +111,11 @@ def written(proof: Proof, name: str) -> dict[str, Any]:
     return {
         "version": VERSION,
         "id": name,
-        "statement": statement.wording.line,
-        "claim": {key: list(texts) for key, texts in zip(_LISTS, lists) if texts} | {"holds": holds},
+        "statement": statement.line,
+        "claim": {key: list(texts) for key, texts in zip(_LISTS, lists) if texts} | over | {"holds": holds},
         "definitions": {definition.name: let_text(definition) for definition in statement.definitions},
         "any_size": proof.obligations.any_size,
+        **({"all_finite": True} if proof.obligations.all_finite else {}),
         "uses_z3": proof.uses_z3,
         "point": writer.value(proof.point, Mapping[Term, Term]),
         **(
@@ -175,12 +178,13 @@ class _Writer:
 
 def _obligations(certificate: Mapping[str, Any], library: Library) -> Obligations:
     table = _typed(certificate["claim"], dict)
-    require(table.keys() <= {"holds", *_LISTS}, "its claim has an unknown key")
+    require(table.keys() <= {"holds", "over", *_LISTS}, "its claim has an unknown key")
+    require(table.get("over", ALL_PROBLEMS) == ALL_PROBLEMS, "its claim is over something unknown")
     lists = [tuple(_typed(text, str) for text in _typed(table.get(key, []), list)) for key in _LISTS]
-    statement = elaborated(Wording(_typed(table["holds"], str), *lists), library)
-    require(certificate["statement"] == statement.wording.line, "its statement is not the claim that it proves")
+    statement = elaborated(Wording(_typed(table["holds"], str), *lists), library, "over" in table)
+    require(certificate["statement"] == statement.line, "its statement is not the claim that it proves")
     require(type(any_size := certificate.get("any_size", False)) is bool, "any_size is malformed")
-    return Obligations(statement, any_size)
+    return obligations_of(statement, any_size, certificate.get("all_finite") is True)
 
 
 def _read(certificate: Any, library: Library, lemmas: Mapping[str, Lemma]) -> Proof:
@@ -262,6 +266,6 @@ class _Reader:
         if op == "observed":
             name, kind, rank = self.value(data, Sequence[str])
             return terms.over_outcomes(op, args, (name, kind, int(rank)))
-        if op in terms.OVER_OUTCOMES:
+        if op in terms.OVER_OUTCOMES and op not in _CONSTANTS:
             return outcomes.OPEN if op == "bar" and data else terms.over_outcomes(op, args)
         return _CONSTANTS[op] if op in _CONSTANTS else applied(op, *args)

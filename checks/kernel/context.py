@@ -30,6 +30,7 @@ class Context:
         self.facts = dict(sorted(facts, key=lambda fact: fact[0].key))
         self.free: frozenset[Term] = frozenset().union(*[term.free for term in self.facts])
         self.uses_law = any(term.uses_law for term in self.facts)
+        self.is_finite = self.facts.get(terms.FINITE) == sg.POSITIVE
         self._signs: dict[Term, Signs] = {}
         self._plain_signs: dict[Term, Signs] = {}
 
@@ -98,7 +99,8 @@ class Context:
     @cached_property
     def is_absurd(self) -> bool:
         """True only if there is no such point."""
-        return any(not self.signs(term) for term in self.facts)
+        # Contexts with means are many and large, and a conflict in one shows once the means are numbers.
+        return not all(map(self._plain if self.uses_law else self.signs, self.facts))
 
     def signs(self, term: Term) -> Signs:
         """The term has one of these signs at each point of the context where it is defined."""
@@ -152,7 +154,8 @@ class Context:
                 possible, found = signs(self, test), sg.NEVER
                 for guard, branch in ((term.data[0], yes), (sg.other(term.data[0]), no)):
                     if possible & guard:
-                        found |= signs(self.assume(test, guard) if possible & ~guard and branch.args else self, branch)
+                        is_guarded = possible & ~guard and (branch.args or branch.is_random)
+                        found |= signs(self.assume(test, guard) if is_guarded else self, branch)
                 return found
             case "total" | "all":
                 inner, _, body = self.inside(term)
@@ -161,6 +164,13 @@ class Context:
                     return sg.POSITIVE if sg.within(each, sg.POSITIVE) else sg.NONNEGATIVE
                 may_be_empty = signs(self, term.args[1] - term.args[0]) & sg.NEGATIVE
                 return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
+            case "chance" if terms.is_discrete(term.args[0]):
+                # Its values of probability 0 are countably many, so almost no outcome has one.
+                return sg.POSITIVE
+            case "integrable" if self.is_finite:
+                return sg.POSITIVE
+            case "mean" if self.is_finite:  # The present outcome is one of its terms.
+                return sg.of_sum(signs(self, term.args[1]), signs(self.elsewhere, term.args[1]) | sg.NULL)
             case "mean":
                 return signs(self.elsewhere, term.args[1]) | sg.NULL
         return sg.ANY

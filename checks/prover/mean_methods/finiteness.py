@@ -14,9 +14,16 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.outcomes import includes, is_fixed_by, mean
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.means.numbers import everywhere, seems_true
-from lemmata.checks.prover.means.parts import in_order, marked, polynomial, random_names
-from lemmata.checks.prover.means.reductions import by_independence, conditional_value, splittings, with_independence
-from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, one_step
+from lemmata.checks.prover.means.parts import in_order, marked, polynomial, random_names, size
+from lemmata.checks.prover.means.reductions import (
+    by_independence,
+    conditional_value,
+    splittings,
+    values_of,
+    with_independence,
+)
+from lemmata.checks.prover.means.steps import finite
+from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, Sketch, one_step
 from lemmata.checks.prover.sums import span_of
 
 NAME, RANK = "finiteness", 10
@@ -40,7 +47,16 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     bodies = [fact.args[1] for fact in stated if includes(where, known, fact.args[0]) and fact.args[1] is not body]
     bodies = [other for other in bodies if random_names(other) & random_names(body)]
     yield from _by_parts(goal, inner, bodies)
+    squares = [base**2 for base, power in terms.factors(body)[1] if power == 1]
+    if len(squares) == 2 == len(terms.factors(body)[1]) and all(
+        search.solves_at_once(finite(where, own, known)) for own in squares
+    ):
+        yield one_step(goal, "dominated", form=terms.added(map(marked, squares)), exactly=False)
     yield from _by_conditioning(goal, inner)
+    for fact in stated if inner.shows(body, sg.NONNEGATIVE) else ():
+        if fact.args[1] is body and includes(where, fact.args[0], known):
+            for bound in values_of(where, mean(body, fact.args[0]), sg.NONPOSITIVE):
+                yield Move(partial(_by_a_bound, goal, fact.args[0], bound))
     yield from _by_larger(goal, bodies)
     yield HOPELESS
 
@@ -66,7 +82,7 @@ def _by_parts(goal: Goal, inner: Context, bodies: list[Term]) -> Iterator[Move]:
         yield one_step(goal, "scaled", factor=bounded, rest=body / bounded)
     if body.op == "cases" and not any(defined(inner, branch) for branch in body.args[1:]):
         sizes = terms.added(
-            marked(_size(branch)) if not branch.is_random else marked(branch) for branch in body.args[1:]
+            marked(size(branch)) if not branch.is_random else marked(branch) for branch in body.args[1:]
         )
         yield one_step(goal, "dominated", form=sizes, exactly=False)
     if "entry" in body.op and body.args[0].op == "argmax":
@@ -94,10 +110,6 @@ def _marked(where: Context, part: Term, known: Term) -> Term:
     return part if is_fixed_by(where, part, known) else marked(part)
 
 
-def _size(term: Term) -> Term:
-    return terms.cases(term, sg.NONNEGATIVE, term, -term)
-
-
 def _by_conditioning(goal: Goal, inner: Context) -> Iterator[Move]:
     """A product whose factors are independent."""
     where, (known, body) = goal.context, goal.term.args
@@ -105,7 +117,7 @@ def _by_conditioning(goal: Goal, inner: Context) -> Iterator[Move]:
         if inner.shows(outer, sg.NONNEGATIVE) and inner.shows(factor, sg.NONNEGATIVE):
             yield Move(partial(_by_tonelli, goal, outer, factor, finer))
         elif by_independence(where, mean(factor, finer)):
-            sizes = [part if inner.shows(part, sg.NONNEGATIVE) else _size(part) for part in (outer, factor)]
+            sizes = [part if inner.shows(part, sg.NONNEGATIVE) else size(part) for part in (outer, factor)]
             yield one_step(goal, "dominated", form=marked(sizes[0] * sizes[1]), exactly=False)
         break
 
@@ -116,10 +128,15 @@ def _by_tonelli(goal: Goal, outer: Term, factor: Term, finer: Term, plan: Plan) 
     plan.apply(whole, "dominated", form=marked(outer * conditional_value(goal.context, factor, finer)), exactly=True)
 
 
+def _by_a_bound(goal: Goal, finer: Term, bound: Term, plan: Plan) -> None:
+    """A hypothesis bounds its mean given more."""
+    whole = plan.apply(goal, "tonelli", inner=finer)[1]
+    plan.apply(whole, "dominated", form=marked(bound) if bound.is_random else size(bound), exactly=False)
+
+
 def _by_larger(goal: Goal, bodies: list[Term]) -> Iterator[Move]:
     """|x| ≤ 1 + x², and |x·y| ≤ x² + y²."""
     where, (known, body) = goal.context, goal.term.args
-    factors = terms.factors(body)[1]
     guesses = [marked(other) + 1 for other in bodies]
     guesses += [marked(first) + marked(second) for first, second in combinations(bodies[:4], 2)]
     for other in bodies:
@@ -128,11 +145,8 @@ def _by_larger(goal: Goal, bodies: list[Term]) -> Iterator[Move]:
             if list(polynomial(where, parts[0][0], known).keys() - {ONE}) == [body]:
                 yield Move(partial(_through, goal, parts[0][0]))
     for form in guesses:
-        plan = Plan()
-        if all(map(seems_true, plan.apply(goal, "dominated", form=form, exactly=False))):
+        if all(map(seems_true, Sketch().apply(goal, "dominated", form=form, exactly=False))):
             yield one_step(goal, "dominated", form=form, exactly=False)
-    if len(factors) == 2 and all(power == 1 for _, power in factors):
-        yield one_step(goal, "dominated", form=terms.added(marked(base**2) for base, _ in factors), exactly=False)
 
 
 def _through(goal: Goal, other: Term, plan: Plan) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
@@ -24,10 +25,11 @@ from lemmata.checks.prover.means.parts import (
     random_names,
 )
 from lemmata.checks.prover.means.steps import averaged, by_average, finite, learn, lemma
-from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.naming import with_names
+from lemmata.checks.prover.plans import Plan, Sketch
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.solving import linear_parts
-from lemmata.checks.prover.sums import lies_in, span_of
+from lemmata.checks.prover.sums import arrays, span_of
 from lemmata.numerics.exact.balls import exact_rational
 
 _LETTERS = {"mean": "m", "chance": "p"}
@@ -35,18 +37,34 @@ _LETTERS = {"mean": "m", "chance": "p"}
 
 def as_numbers(plan: Plan, goal: Goal) -> Goal:
     goal = with_nulls(plan, with_bounds(plan, specialised(plan, goal)))
-    return plan.apply(goal, "name", meanings=_meanings(goal))[0] if goal.uses_law else goal
+    return _named(plan, goal)
+
+
+def _named(plan: Plan, goal: Goal) -> Goal:
+    """Entries get names too, unless a sum or a maximum relates them."""
+    goal = plan.apply(goal, "name", meanings=_meanings(goal))[0] if goal.uses_law else goal
+    guards = [
+        fact
+        for fact in goal.context.facts
+        if fact.op != "all" and fact.free & goal.term.free or arrays(fact) & arrays(goal.term)
+    ]
+    if goal.is_evident or goal.term.height or any(fact.height for fact in guards if fact.op != "all"):
+        return goal
+    if any(index.is_random for part in terms.subterms(goal.term) if "entry" in part.op for index in part.args):
+        return goal  # What is known of a whole array has yet to be said of such an entry.
+    general, names = with_names(goal)
+    return plan.generalise(goal, general, names)
 
 
 @cached
 def seems_true(goal: Goal) -> bool:
     """False only if it was seen to fail with each mean as a number that the hypotheses allow."""
     with suppress(Rejected):
-        return plausible(_without_equations(as_numbers(Plan(), goal)))
+        return plausible(without_equations(as_numbers(Sketch(), goal)))
     return True
 
 
-def _without_equations(goal: Goal) -> Goal:
+def without_equations(goal: Goal) -> Goal:
     """No sample would meet them."""
     for fact, signs in goal.context.facts.items():
         for x in in_order(fact.free) if signs == sg.NULL and not fact.height else ():
@@ -55,7 +73,7 @@ def _without_equations(goal: Goal) -> Goal:
                 facts = [
                     (terms.substitute(term, value), own) for term, own in goal.context.facts.items() if term is not fact
                 ]
-                return _without_equations(Goal(context(facts), terms.substitute(goal.term, value), goal.signs))
+                return without_equations(Goal(context(facts), terms.substitute(goal.term, value), goal.signs))
     return goal
 
 
@@ -63,21 +81,20 @@ def specialised(plan: Plan, goal: Goal, *also: Term) -> Goal:
     """With the hypotheses about whole ranges at each subscript that occurs, inside means too."""
     parts = [part for whole in (goal.term, *also, *hypotheses(goal.context)) for part in all_parts(whole)]
     entries = [part for part in parts if "entry" in part.op and not is_open(part)]
-    ranges = in_order(fact for fact in goal.context.facts if fact.op == "all" or _is_sure_of_all(fact))
-    for index in in_order(entry.args[0] for entry in entries if not entry.args[0].is_random):
-        for low, high in dict.fromkeys(span_of(fact if fact.op == "all" else fact.args[0]) for fact in ranges):
-            if lies_in(goal.context, index, (low, high)):
-                goal = learn(plan, goal, "specialise", index=index, low=low, high=high)
+    for axis in range(max((len(entry.args) for entry in entries), default=0)):
+        for index in in_order(index for entry in entries for index in entry.args[axis : axis + 1]):
+            if not index.is_random and _with_index(goal.context, index, index, index) != goal.context:
+                (goal,) = plan.apply(goal, "specialise", index=index, low=index, high=index)
     return goal
 
 
-def _is_sure_of_all(fact: Term) -> bool:
-    return fact.op == "surely" and fact.args[0].op == "all"
+_with_index = cached(Context.with_index)
 
 
+@cached
 def everywhere(where: Context, known: Term, body: Term) -> Context:
     """What holds at the outcomes that a mean runs over, at the subscripts in its body too."""
-    return specialised(Plan(), Goal(outcomes.given(where, known), body, sg.ANY)).context
+    return specialised(Sketch(), Goal(outcomes.given(where, known), body, sg.ANY)).context
 
 
 def ends_of(where: Context, x: Term, known: Term) -> Iterator[tuple[Term, int]]:
@@ -97,6 +114,7 @@ def is_plainly_finite(where: Context, mean: Term) -> bool:
     return finite(where, body, known).is_evident or is_bounded(everywhere(where, known, body), body, known)
 
 
+@cached
 def _bounds(where: Context, mean: Term) -> list[Fact]:
     """What a mean inherits from its body."""
     (known, body), found = mean.args, list[Fact]()
@@ -114,32 +132,72 @@ def _bounds(where: Context, mean: Term) -> list[Fact]:
 
 
 def relevant_means(goal: Goal) -> list[Term]:
-    names = random_names(goal.term)
-    linked = [
-        fact
-        for fact in hypotheses(goal.context)
-        if random_names(fact) & names or fact.free & goal.term.free or not names
+    """Those of the term, and of the hypotheses that share a random variable or a real number with it."""
+    names, reals = random_names(goal.term), {x for x in goal.term.free if x.op == "real"}
+    return means(
+        goal.term, *[fact for fact in hypotheses(goal.context) if random_names(fact) & names or fact.free & reals]
+    )
+
+
+@cached
+def _linked(goal: Goal) -> list[Term]:
+    """The term, and the hypotheses that a chain of shared unknowns leads to. A lone number may need any."""
+
+    def unknowns(whole: Term) -> set[Term]:
+        return {
+            part
+            for part in terms.subterms(whole)
+            if part.op in ("real", "entry", "integer entry") or part.height or is_random_leaf(part)
+            if part.op not in ("+", "*", "cases")
+        }
+
+    facts = [
+        fact for fact in goal.context.facts if fact.op != "all" and (fact.op == "cases" or not terms.is_truth(fact))
     ]
-    return means(goal.term, *linked)
+    reached, found = unknowns(goal.term), {goal.term: None}
+    while more := [fact for fact in facts if fact not in found and (not reached or unknowns(fact) & reached)]:
+        found |= dict.fromkeys(more)
+        reached = reached.union(*map(unknowns, more))
+    guards = [fact for fact in _guards(goal.context) if fact in facts]
+    return list({**found, **dict.fromkeys(guards)})
 
 
 def with_bounds(plan: Plan, goal: Goal) -> Goal:
-    present = relevant_means(goal)
+    where, present = goal.context, means(*_linked(goal))
     for mean in present:
         known, body = mean.args
-        for term, signs in [*_bounds(goal.context, mean), (mean, goal.context.signs(mean))]:
-            if goal.context.shows(term, signs) or term is goal.term:
-                goal = plan.have(goal, term, signs) if goal.context.shows(term, signs) else goal
-            else:
+        for term, signs in [*_bounds(where, mean), (mean, where.signs(mean))]:
+            if where.shows(term, signs):
+                goal = plan.have(goal, term, signs)
+            elif term is not goal.term:
                 goal = by_average(plan, goal, known, opened(term, known), signs)[1]
-        square = outcomes.mean(body**2, known)
-        if square in present and not goal.context.shows(square - mean**2, sg.NONNEGATIVE):
-            if is_plainly_finite(goal.context, mean) and is_plainly_finite(goal.context, square):
-                form = marked(body**2) - mean * marked(body) * 2 + mean**2
-                goal = by_average(plan, goal, known, form, sg.NONNEGATIVE)[1]
+    for first, second in product(present, repeat=2):
+        goal = _with_cauchy_schwarz(plan, goal, present, first, second)
     for total in [part for part in terms.subterms(goal.term) if part.op == "total" and part.uses_law]:
         goal = _with_bounds_of_terms(plan, goal, total)
     return goal
+
+
+def _with_cauchy_schwarz(plan: Plan, goal: Goal, present: list[Term], first: Term, second: Term) -> Goal:
+    """E(x)² ≤ E(x²), and E(x·y)² ≤ E(x²)·E(y²), where the goal has those means."""
+    (known, body), where = first.args, goal.context
+    if second.args[0] is not known or not all(is_plainly_finite(where, mean) for mean in (first, second)):
+        return goal
+    if second.args[1] is body**2 and not where.shows(second - first**2, sg.NONNEGATIVE):
+        form = marked(body**2) - first * marked(body) * 2 + first**2
+        pointwise, goal = by_average(plan, goal, known, form, sg.NONNEGATIVE)
+        plan.rewrite(pointwise, (body - first) ** 2)
+    for third in present if goal.term.uses_law and not goal.term.is_random else ():
+        gap = second * third - first**2
+        is_triple = third.args[0] is known and third.key < second.key and second.args[1] * third.args[1] is body**2
+        if is_triple and is_plainly_finite(where, third) and _has_roots(goal.term):
+            goal = plan.have(goal, gap, sg.NONNEGATIVE)
+    return goal
+
+
+def _has_roots(term: Term) -> bool:
+    """Without any, the inequality is found by averaging where it is needed."""
+    return any(power.q != 1 for part in terms.subterms(term) if part.op == "*" for power in part.data)
 
 
 def _with_bounds_of_terms(plan: Plan, goal: Goal, total: Term) -> Goal:
@@ -167,7 +225,7 @@ def with_nulls(plan: Plan, goal: Goal) -> Goal:
             bases = [base for base, _ in terms.factors(body)[1]]
             if where.shows(mean, sg.NULL) and len(bases) == 1 and not goal.context.shows(bases[0], sg.NULL):
                 vanishes, goal = lemma(plan, goal, bases[0], sg.NULL)
-                plan.apply(vanishes, "name", meanings=_meanings(vanishes))
+                _named(plan, vanishes)
     return goal
 
 
@@ -176,15 +234,19 @@ def _is_usable(where: Context, mean: Term) -> bool:
     return everywhere(where, known, body).shows(body, sg.NONNEGATIVE) and is_plainly_finite(where, mean)
 
 
+def _guards(where: Context) -> list[Term]:
+    """The hypotheses that do not hold at every outcome."""
+    return [fact for fact, signs in where.facts.items() if where.elsewhere.facts.get(fact) != signs]
+
+
 def _read_directly(goal: Goal) -> set[str]:
-    """The random variables in the term, and in those hypotheses that do not hold at every outcome."""
-    guards = [fact for fact in goal.context.facts if fact not in goal.context.elsewhere.facts]
+    guards = _guards(goal.context)
     return {part.data[0] for whole in (goal.term, *guards) for part in terms.subterms(whole) if is_random_leaf(part)}
 
 
 def _meanings(goal: Goal) -> dict[Term, Term]:
     """A name for each mean, and an array for those that stand under a sum."""
-    wholes = [goal.term, *[fact for fact in goal.context.facts if fact.op != "all"]]
+    wholes = _linked(goal)
     taken = {terms.variable(leaf.data[0]) for whole in (goal.term, *goal.context.facts) for leaf in leaves(whole)}
     found: dict[Term, Term] = {}
 

@@ -12,10 +12,12 @@ from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, joined, mean
+from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.rules.independence import forget, relabel, relabelled
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.information.forms import has_entropy
 from lemmata.checks.prover.means.parts import (
     all_parts,
     closed,
@@ -28,7 +30,7 @@ from lemmata.checks.prover.means.parts import (
     reads,
 )
 from lemmata.checks.prover.means.steps import averaged, by_average, finite, learn, lemma
-from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.plans import Plan, Sketch
 from lemmata.checks.prover.sums import lies_in, span_of
 
 IsFinite = Callable[[Goal], bool]
@@ -160,7 +162,7 @@ def _in_a_sum(where: Context, total: Term, is_finite: IsFinite) -> Reduction | N
     rows = in_order(part.args[0] for own in means(body) for part in reads(own.args[1]).args if part.args)
     if len(rows) == 2 and index in rows and lies_in(where, other := rows[rows[0] is index], (low, high)):
         # The term at the other row differs from the rest.
-        usual = reduced(Plan(), Goal(inner.assume(index - other, sg.POSITIVE), body, sg.NULL), is_finite, []).term
+        usual = reduced(Sketch(), Goal(inner.assume(index - other, sg.POSITIVE), body, sg.NULL), is_finite, []).term
         rest = terms.binder("total", index, low, high, usual)
         if usual is not body:
             return Reduction(
@@ -179,7 +181,7 @@ def _but_one(total: Term, rest: Term, apart: Term, plan: Plan, equation: Goal) -
 def reducible(*wholes: Term) -> list[Term]:
     """The means and the sums of means, those that hold others first."""
     parts = [part for whole in wholes for part in terms.subterms(whole) if part.op in ("mean", "total")]
-    return in_order(part for part in parts if part.uses_law)[::-1]
+    return in_order(part for part in parts if part.uses_law and not has_entropy(part))[::-1]
 
 
 def _by_linearity(old: Term, form: Term) -> Reduction:
@@ -263,8 +265,8 @@ def reduced(plan: Plan, goal: Goal, is_finite: IsFinite, also: list[Term]) -> Go
     stuck: set[Term] = set()
     wholes = list(also)
     for _ in range(_MOST_REDUCTIONS):
-        old = next((part for part in reducible(goal.term, *wholes) if part not in stuck), None)
-        if old is None or goal.term is ZERO:
+        old = next((part for part in (*reducible(goal.term), *reducible(*wholes)) if part not in stuck), None)
+        if old is None or goal.term is ZERO or (goal.signs == sg.NULL and factored(goal.term) is ZERO):
             break
         reduction = reduction_of(goal.context, old, is_finite)
         if reduction is None or any(part is old for part in all_parts(reduction.new)):
