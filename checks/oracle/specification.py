@@ -36,6 +36,10 @@ class Specification:
         conditions = (*self.given, *map(to_text, self._required))
         self.meaning = elaborated(Wording(self.formula, self.ranges, conditions, self.let), library(), is_quantity=True)
         self.declared = [variable for text in self.ranges for variable in parse_range(text)]
+        if random := self.meaning.random_variables:
+            raise InputError(
+                f"{random[0].name} is random, and a function's arguments are not; write a mean as a sum over 'p in simplex'"
+            )
         if not self.declared:
             raise InputError("no range is given; declare each argument, as in 'x in (0, 1]' or 'p, q in simplex'")
         (self.value,), self.conditions = self.meaning.steps, self.meaning.hypotheses

@@ -39,15 +39,18 @@ def sample(judge: Judge, lead: Lead, batch: Batch | None = None) -> None:
     lead.shortlist.add(batch, judge(lead, batch), judge.rng)
 
 
-def descend(judge: Judge, lead: Lead, budget: float) -> None:
-    """Independent chains, each with its own measure of slack, so that not all slide to where the sides only touch."""
+def descend(judge: Judge, lead: Lead, budget: float, measure: int | None = None) -> None:
+    """Independent chains, each with its own measure of slack, so that not all slide to where the sides only touch.
+
+    A `measure` is for them all.
+    """
     start, shortlist, count = METER.spent, lead.shortlist, max(lead.width // _BROOD, MEASURES)
     brood = lead.width // count
     chains, usable = np.arange(count), np.flatnonzero(np.isfinite(shortlist.margins.relative))
     if not len(usable):
         return
-    measures, parents = chains % MEASURES, np.repeat(chains, brood)
-    ranks = (len(usable) * ((chains - measures) / count) ** 2).astype(int)
+    measures, parents = chains % MEASURES if measure is None else np.full(count, measure), np.repeat(chains, brood)
+    ranks = (len(usable) * ((chains - measures * (measure is None)) / count) ** 2).astype(int)
     rows = usable[np.argsort(shortlist.margins.scores[usable], axis=0, kind="stable")[ranks, measures]]
     current = earlier = shortlist.batch.take(rows)
     scores = shortlist.margins.scores[rows, measures]

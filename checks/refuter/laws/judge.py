@@ -41,7 +41,9 @@ class Lead:
 
     @property
     def width(self) -> int:
-        return int(np.clip(_BATCH_ENTRIES // self.entries, 36 if self.entries < _BATCH_ENTRIES else 12, 240))
+        # Many rows are mostly just added up.
+        work = self.entries // 6 if self.family.design.rows else self.entries
+        return int(np.clip(_BATCH_ENTRIES // work, 36 if self.entries < _BATCH_ENTRIES else 12, 240))
 
     @property
     def is_feasible(self) -> bool:

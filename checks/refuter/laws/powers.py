@@ -15,6 +15,7 @@ from lemmata.checks.refuter.laws.designs import Design
 from lemmata.checks.refuter.laws.drawing import PINS, drawn
 from lemmata.checks.refuter.laws.family import Family
 from lemmata.checks.refuter.laws.judge import Judge, Lead
+from lemmata.checks.refuter.laws.scoring import OF_TAILS
 from lemmata.checks.refuter.laws.units import Cast
 from lemmata.checks.refuter.sampling import NoSuchShape
 from lemmata.numerics.effort import METER
@@ -58,16 +59,16 @@ def _rung(judge: Judge, design: Design, below: Lead | None, budget: float) -> Le
     lead = below.on(family, probe.take([0])) if below else new_lead(judge, design, probe)
     if lead is None:
         return None
-    sample(judge, lead, carried or drawn(lead.family, 120))
+    sample(judge, lead, carried or drawn(lead.family, 240))
     if lead.dials.thresholds and judge.wants(lead):
         _sweep(judge, lead)
-    descend(judge, lead, budget - (METER.spent - start))
+    descend(judge, lead, budget - (METER.spent - start), OF_TAILS)
     return lead if np.isfinite(lead.threat()) else None
 
 
 def _sweep(judge: Judge, lead: Lead) -> None:
     """Thresholds all along the tail of the worst law. Its rows are then added up only once, so this is cheap."""
-    batch = lead.shortlist.batch.take([int(lead.shortlist.margins.scores[:, -1].argmin())] * (2 * _SWEPT))
+    batch = lead.shortlist.batch.take([int(lead.shortlist.margins.scores[:, OF_TAILS].argmin())] * (2 * _SWEPT))
     outcomes = np.rint(np.linspace(0, lead.family.design.rows, _SWEPT))
     pins = np.column_stack([batch.values[PINS][:, 0], np.tile(outcomes, 2), np.repeat([-1, 1], _SWEPT)])
     sample(judge, lead, batch.with_values({PINS: pins}))
@@ -75,7 +76,7 @@ def _sweep(judge: Judge, lead: Lead) -> None:
 
 def _carried(below: Lead, design: Design, model: Batch) -> Batch:
     """The same laws of a row, with a threshold at the same share of the rows."""
-    best = np.argsort(below.shortlist.margins.scores[:, -1], kind="stable")[:_CARRIED]
+    best = np.argsort(below.shortlist.margins.scores[:, OF_TAILS], kind="stable")[:_CARRIED]
     batch = below.shortlist.batch.take(np.resize(best, _CARRIED))
     values = {
         name: np.broadcast_to(array[:, :1], (_CARRIED, *shape)) if array.shape[1:] != shape else array

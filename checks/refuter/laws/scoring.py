@@ -15,6 +15,8 @@ from lemmata.numerics.evaluation.packed import EPSILON
 from lemmata.numerics.evaluation.values import with_rank
 
 MEASURES = 3
+# The last measure, which compares exponents in a bound on a probability, and is the plain slack in any other.
+OF_TAILS = 2
 # The hypotheses hold only to within rounding, so a violation must stand well clear of it.
 _CLEARANCE = 1e4
 _MOST_NOISE = 1e-8
