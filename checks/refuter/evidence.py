@@ -55,7 +55,9 @@ class Evidence:
         def rank(outcome: Outcome) -> tuple[float, float]:
             return outcome.closeness and max(outcome.closeness, 1e-6), outcome.point.complexity
 
-        return min(self.held, key=rank, default=None)
+        # It serves the prover as a point of the domain, so a law lists all its outcomes if any does.
+        listed = [outcome for outcome in self.held if not (outcome.point.law and outcome.point.law.rows)]
+        return min(listed or self.held, key=rank, default=None)
 
     def judge(self, batch: Batch, rounds: int = 1) -> tuple[Batch, Margins]:
         """Evaluate a batch in floats, and settle exactly whatever looks broken."""
@@ -152,9 +154,6 @@ class Evidence:
     def _telling(self, outcome: Outcome) -> bool:
         if not self.goal.has_choices:
             return True
-        # The closest call serves the prover as a point of the domain, so it lists all its outcomes.
-        if outcome.point.law and outcome.point.law.rows:
-            return False
         if Infinity in (type(outcome.left), type(outcome.right)):
             return False
         if self.goal.probability_sides is None:

@@ -23,6 +23,9 @@ def law_in(witness: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
 def law_cells(law: Mapping[str, Any], printer: Printer) -> tuple[list[Box], list[list[Box]]]:
     """The headings, and the rows."""
     headings = [box("\\text{probability}", 5), *map(printer.name, law["values"])]
+    if "rows" in law:
+        first = box(f"\\text{{probability, in each of {law['rows']} i.i.d. rows}}", 16)
+        headings = [first, *[box(f"{{{name.text}}}_i", name.width + 0.3) for name in headings[1:]]]
     outcomes = zip(law["probabilities"], *law["values"].values())
     return headings, [list(map(value_box, outcome)) for outcome in outcomes]
 

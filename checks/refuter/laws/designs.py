@@ -17,8 +17,7 @@ import numpy as np
 from lemmata.checks.refuter.laws.units import Cast, Unit
 from lemmata.numerics.effort import METER
 
-MOST_OUTCOMES = 256
-_MOST_LEVELS = 160
+_MOST_OUTCOMES, _CROWDED, _MOST_LEVELS = 256, 32, 160
 # How a unit depends on its parents. With the first three it has a coin of its own, and they decide that coin's
 # weights, its values, or both. With the others they decide the unit alone.
 _STYLES = ("alone", "channel", "shifted", "tree", "function", "coarse", "copy", "mirror", "parity", "spike", "twin")
@@ -79,7 +78,7 @@ class _Builder:
 
     def joint(self, units: list[Unit]) -> np.ndarray:
         state = np.zeros(len(self.factors), dtype=int)
-        for unit in units:
+        for unit in (unit for unit in units if self.states[unit].any()):
             state = np.unique(state * (self.states[unit].max() + 1) + self.states[unit], return_inverse=True)[1]
         return state
 
@@ -90,7 +89,7 @@ class _Builder:
 
     def toss(self, start: int, sides: int, which: np.ndarray) -> np.ndarray:
         """Split every outcome by the coin that `which` names there. Gives the side at each new outcome."""
-        if len(self.factors) * sides > MOST_OUTCOMES:
+        if len(self.factors) * sides > _MOST_OUTCOMES:
             raise _TooLarge
         side = np.tile(np.arange(sides), len(self.factors))
         self.states = {unit: np.repeat(state, sides) for unit, state in self.states.items()}
@@ -152,10 +151,10 @@ class _Builder:
         return Design(self.cast.sizes, slots, self.factors, np.array(self.coins), np.array(self.ranks), is_fair)
 
 
-def designs(cast: Cast, rng: np.random.Generator) -> Iterator[Design]:
+def designs(cast: Cast, rng: np.random.Generator, with_constants: bool) -> Iterator[Design]:
     """The plain families, and then random mixtures of them without end. Some will not meet the hypotheses."""
     names, seen, repeats = list(cast.shapes), set(), 0
-    plain = [("tree", 1)] if len(cast.units) < 4 or not cast.sizes else []
+    plain = [("tree" if len(cast.units) < 8 else "twin", 1)] if with_constants else []
     plain += [("function", 2), ("channel", 2), ("twin", 2), ("tree", 2), ("function", 3), ("copy", 2)]
     plain += [("fair", 2), ("channel", 3), ("alone", 2), ("function", 4), ("tree", 3)]
     for turn in count():
@@ -166,6 +165,9 @@ def designs(cast: Cast, rng: np.random.Generator) -> Iterator[Design]:
             sides = {name: int(rng.choice([1, 2, 2, 2, 2, 2, 3, 3, 4, 6][len(names) == 1 :])) for name in names}
             if rng.random() < (0.4 if len(cast.separations) > 1 else 0.15):
                 styles = dict.fromkeys(names, "fair")
+        # A variable with a short range mostly takes all of it.
+        if (sides[names[0]] > 1 and turn < 3) or (turn >= len(plain) and rng.random() < 0.6):
+            sides |= cast.choices
         try:
             if "fair" in styles.values():
                 design = _on_fair_coins(cast, rng)
@@ -193,6 +195,7 @@ def _network(
             builder.add(unit, style, 0, parents, model)
             continue
         style, earlier = styles[unit.name], list(builder.states)
+        METER.spend(100 + 6 * len(earlier))
         parents = [other for other in earlier if not cast.separates(unit, other)]
         parents = parents[-1:] if is_sparse else parents
         if style in _STYLES[4:-1] and parents and not cast.needs_coin(unit):
@@ -204,7 +207,11 @@ def _network(
         elif style in _STYLES[4:]:
             style = "tree"
         recipes[unit] = style, parents
-        builder.add(unit, style, sides[unit.name], parents, like)
+        # Of many independent units, only the first few can be given a choice.
+        is_full = len(builder.factors) * sides[unit.name] > _CROWDED and len(cast.units) > 6 and unit not in cast.alike
+        builder.add(
+            unit, "alone" if is_full else style, 1 if is_full else sides[unit.name], parents, None if is_full else like
+        )
     return builder.design()
 
 

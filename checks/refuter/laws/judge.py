@@ -86,7 +86,7 @@ class Judge:
             if len(rows) and self._wasted < self.evidence.false_alarms * (4 if violated else 1):
                 # An error outranks a refutation, so it is followed up even after one.
                 is_wanted = self.wants(lead) or not (violated or self.evidence.undefined)
-                picks = plainest(batch, rows)[0], rows[margins.relative[rows].argmin()]
+                picks = _plainest(batch, rows)[0], rows[margins.relative[rows].argmin()]
                 for row in dict.fromkeys(picks) if is_wanted else ():
                     if self._confirm(lead, batch.take([row]), margins.relative[row] if violated else None):
                         break
@@ -110,6 +110,11 @@ class Judge:
             if outcome.breaks:
                 break
         return outcome
+
+    def settle_plainest(self, lead: Lead, among: np.ndarray, skipped: int = 0) -> None:
+        """One of the instances on its shortlist."""
+        for row in _plainest(lead.shortlist.batch, np.flatnonzero(among))[skipped:][:1]:
+            self.settle(lead, lead.shortlist.batch.take([row]), [0.02])
 
     def examine(self, lead: Lead, tables: Tables) -> Outcome:
         (outcome,) = self.evidence.examine([merged(lead.family.point(tables))])
@@ -137,7 +142,7 @@ class Judge:
         return False
 
 
-def plainest(batch: Batch, rows: np.ndarray) -> np.ndarray:
+def _plainest(batch: Batch, rows: np.ndarray) -> np.ndarray:
     """The rows, from those with simple numbers to those without."""
     return rows[np.argsort(_without_pins(batch).take(rows).awkwardness(), kind="stable")] if len(rows) else rows
 

@@ -23,22 +23,32 @@ from lemmata.numerics.evaluation.arrays import ShapeVaries
 from lemmata.numerics.evaluation.iid_rows import tallies
 
 _LADDER = (12, 32, 96, 256)
+_MOST_ROWS, _DRAWN_ENTRIES = 512, 600_000
 _CARRIED, _SWEPT = 4, 25
 
 
-def climb(judge: Judge, sizes: dict[str, int], budget: float) -> None:
-    """`sizes` are for all but the number of rows."""
+def climb(judge: Judge, least: Cast, budget: float) -> None:
+    """From the least sizes that the claim allows. Only the number of rows grows."""
     lengths = {name for variable in judge.goal.random_variables for name in variable.shape[0].variables}
+    ladder = [least.sizes] if _LADDER[0] // 2 < _rows(least) <= _MOST_ROWS else []
+    if len(lengths) == 1:
+        ladder += [{**least.sizes, **dict.fromkeys(lengths, rows)} for rows in _LADDER if rows > 2 * _rows(least)]
     below = None
-    for rows in _LADDER if len(lengths) == 1 else ():
+    for sizes in ladder:
         with suppress(ShapeVaries, NoSuchShape), METER.trying(budget):
-            cast = Cast(judge.evidence.sampler, {**sizes, **dict.fromkeys(lengths, rows)})
-            if not judge.find and len({shape[0] for shape in cast.shapes.values()}) == 1:
-                below = _rung(judge, _design(cast), below, budget / len(_LADDER))
+            cast = Cast(judge.evidence.sampler, sizes)
+            if not judge.find and 0 < _rows(cast) <= _MOST_ROWS:
+                below = _rung(judge, _design(cast), below, budget / len(ladder))
+
+
+def _rows(cast: Cast) -> int:
+    """0 if the arrays differ in that."""
+    lengths = {shape[0] for shape in cast.shapes.values()}
+    return lengths.pop() if len(lengths) == 1 else 0
 
 
 def _design(cast: Cast) -> Design:
-    rows, start, slots = next(iter(cast.shapes.values()))[0], 0, {}
+    rows, start, slots = _rows(cast), 0, {}
     choices = tallies(rows, 2).choices
     ranks: list[int] = []
     for name, shape in cast.shapes.items():
@@ -50,8 +60,9 @@ def _design(cast: Cast) -> Design:
 
 def _rung(judge: Judge, design: Design, below: Lead | None, budget: float) -> Lead | None:
     start = METER.spent
+    count = int(np.clip(_DRAWN_ENTRIES // design.entries, 6, 240))
     family = Family(judge.evidence.sampler, design)
-    probe = drawn(family, 24)
+    probe = drawn(family, min(24, count))
     carried = below and _carried(below, design, probe)
     if below:
         # Trying dials on so many rows would be costly, and those that served below will serve here.
@@ -59,10 +70,12 @@ def _rung(judge: Judge, design: Design, below: Lead | None, budget: float) -> Le
     lead = below.on(family, probe.take([0])) if below else new_lead(judge, design, probe)
     if lead is None:
         return None
-    sample(judge, lead, carried or drawn(lead.family, 240))
+    sample(judge, lead, carried or drawn(lead.family, count))
     if lead.dials.thresholds and judge.wants(lead):
         _sweep(judge, lead)
     descend(judge, lead, budget - (METER.spent - start), OF_TAILS)
+    if not judge.evidence.held:
+        judge.settle_plainest(lead, lead.shortlist.margins.counted)
     return lead if np.isfinite(lead.threat()) else None
 
 

@@ -34,7 +34,10 @@ _NEGLIGIBLE = 1e-9
 
 def reweigh(judge: Judge, lead: Lead, instance: Batch) -> Lead | None:
     """The lead that the programme's vertex gives, near one instance of another."""
-    cast, tables = Cast(judge.evidence.sampler, instance.sizes), rounded_freely(lead.family, instance, 0.05)
+    cast = Cast(judge.evidence.sampler, instance.sizes)
+    if 2 ** len(cast.units) > _MOST_OUTCOMES:
+        return None
+    tables = rounded_freely(lead.family, instance, 0.05)
     plain = instance.with_values({name: to_floats(array)[None] for name, array in tables.items()})
     if (widened := _on_a_grid(lead.family, cast, plain)) is None:
         return None

@@ -13,7 +13,7 @@ from lemmata.checks.refuter.instances import Batch
 from lemmata.checks.refuter.laws.descent import descend, new_lead, sample
 from lemmata.checks.refuter.laws.designs import Design, designs
 from lemmata.checks.refuter.laws.drawing import drawn
-from lemmata.checks.refuter.laws.judge import Judge, Lead, plainest
+from lemmata.checks.refuter.laws.judge import Judge, Lead
 from lemmata.checks.refuter.laws.powers import climb
 from lemmata.checks.refuter.laws.programme import reweigh
 from lemmata.checks.refuter.laws.scoring import MEASURES
@@ -43,9 +43,8 @@ class LawSearch:
         if self.goal.givens:
             self.reweigh(self.work * _PROGRAMMES * (1 if self.evidence.held else 5))
         self.descend(self.work * _DESCENT)
-        if self.goal.suits_iid_rows and self.goal.operator != "==" and self.leads and not self.judge.find:
-            smallest = min(self.leads, key=lambda lead: (not lead.is_feasible, lead.entries))
-            climb(self.judge, smallest.family.design.sizes, self.work * _POWERS)
+        if not self.judge.find and self.goal.suits_iid_rows and (least := next(self._casts(), None)):
+            climb(self.judge, least, self.work * _POWERS)
         self.shrink()
 
     def retry(self, leads: list[Lead], thorough: bool) -> None:
@@ -75,11 +74,9 @@ class LawSearch:
             for lead in sorted(self.leads, key=lambda lead: lead.entries):
                 if self.judge.find or METER.spent - start > budget * (1 if self.evidence.held else 5):
                     return
-                batch, margins = lead.shortlist.batch, lead.shortlist.margins
-                rows = np.flatnonzero(margins.unsure if turn == 1 else margins.counted)
-                for row in plainest(batch, rows)[turn // 2 :][:1]:
-                    with METER.trying(max(budget, _LARGEST_BATCH_WORK)):
-                        self.judge.settle(lead, batch.take([row]), [0.02])
+                margins = lead.shortlist.margins
+                with METER.trying(max(budget, _LARGEST_BATCH_WORK)):
+                    self.judge.settle_plainest(lead, margins.unsure if turn == 1 else margins.counted, turn // 2)
 
     def reweigh(self, budget: float) -> None:
         """From the closest calls, and from designs that no dial could bring onto the hypotheses."""
@@ -122,7 +119,8 @@ class LawSearch:
         streams: list[Iterator[Design]] = []
         waiting = self._casts()
         while True:
-            streams += [designs(cast, self.judge.rng) for cast in islice(waiting, 1 if streams else 3)]
+            casts = islice(waiting, 1 if streams else 3)
+            streams += [designs(cast, self.judge.rng, with_constants=not streams) for cast in casts]
             batch = [design for place, own in enumerate(streams) for design in islice(own, 2 if place < 3 else 1)]
             if not batch:
                 return

@@ -12,7 +12,10 @@ from lemmata.checks.refuter.instances import Batch
 from lemmata.checks.refuter.sampling import Sampler
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
-from lemmata.numerics.formulas.declarations import Simplex
+from lemmata.numerics.effort import METER
+from lemmata.numerics.formulas.declarations import Simplex, Variable
+
+_FEW = 8
 
 
 class Unit(NamedTuple):
@@ -37,6 +40,8 @@ class Cast:
                 self.units += [Unit(variable.name, row, math.prod(shape[1:])) for row in range(shape[0])]
             else:
                 self.units.append(Unit(variable.name, None, math.prod(shape)))
+        # How many values a variable can take, if that is known and few.
+        self.choices = {x.name: count for x in goal.random_variables if 1 < (count := self._count(x)) <= _FEW}
         # For each hypothesis of independence, the group that a unit is in.
         self.separations: list[dict[Unit, int]] = []
         # The first of the units that must have one law with this one.
@@ -44,6 +49,7 @@ class Cast:
         # For each, all the units that it is about.
         self.mentioned: list[list[Unit]] = []
         self._given: set[Unit] = set()
+        METER.spend(200 + 10 * len(self.units))
         for hypothesis in goal.givens:
             if isinstance(hypothesis, ex.Independence):
                 self._note(hypothesis)
@@ -89,6 +95,13 @@ class Cast:
             own = [unit for unit in self.units if unit.name == part.name]
             units += [unit for unit in own if unit.row is None or first <= unit.row + 1 <= last]
         return units
+
+    def _count(self, variable: Variable) -> int:
+        domain = variable.domain
+        if isinstance(domain, Simplex) or not domain.integer:
+            return 0
+        low, high = self._integer(domain.low), self._integer(domain.high)
+        return 0 if low is None or high is None else high - low - 1 + domain.low_closed + domain.high_closed
 
     def _integer(self, end: Expr) -> int | None:
         return self._value.arrays.fixed_integer(self._value(end)) if end.variables <= self.sizes.keys() else None
