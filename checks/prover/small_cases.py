@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice, product
 
@@ -40,17 +41,29 @@ def _variety(numbers: tuple[int, ...]) -> int:
 
 
 @cached
-def _named(term: Term) -> Term:
+def with_plain_subscripts(term: Term) -> Term:
+    """x[cases(c, 1, 2)] becomes cases(c, x[1], x[2])."""
     if "entry" in term.op:
         for place, subscript in enumerate(term.args):
             if case := next((part for part in reversed(terms.subterms(subscript)) if part.op == "cases"), None):
                 options = [terms.substitute(subscript, {case: branch}) for branch in case.args[1:]]
                 yes, no = [
-                    _named(terms.rebuilt(term, [*term.args[:place], option, *term.args[place + 1 :]]))
+                    with_plain_subscripts(terms.rebuilt(term, [*term.args[:place], option, *term.args[place + 1 :]]))
                     for option in options
                 ]
-                return terms.cases(_named(case.args[0]), case.data[0], yes, no)
-        return terms.variable(f"%{term.key.hex()}", terms.is_integral(term))
-    return (
-        term if term.op in terms.BINDERS or not term.args else terms.rebuilt(term, [_named(arg) for arg in term.args])
-    )
+                return terms.cases(with_plain_subscripts(case.args[0]), case.data[0], yes, no)
+        return term
+    return _in_operands(with_plain_subscripts, term)
+
+
+@cached
+def _named(term: Term) -> Term:
+    if "entry" not in term.op:
+        return _in_operands(_named, term)
+    plain = with_plain_subscripts(term)
+    return terms.variable(f"%{term.key.hex()}", terms.is_integral(term)) if plain is term else _named(plain)
+
+
+def _in_operands(change: Callable[[Term], Term], term: Term) -> Term:
+    is_closed = term.op in terms.BINDERS or term.op in terms.OVER_OUTCOMES or not term.args
+    return term if is_closed else terms.rebuilt(term, list(map(change, term.args)))

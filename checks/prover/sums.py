@@ -16,6 +16,7 @@ from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.solving import linear_parts
 
 Range = tuple[Term, Term]
+_MOST_LISTED = 4
 
 
 class Constraint(NamedTuple):
@@ -68,6 +69,20 @@ def subscripts(parts: Iterable[Term]) -> list[Term]:
     """Of the entries that stand outside any sum."""
     entries = [subterm for part in parts for subterm in terms.subterms(part) if "entry" in subterm.op]
     return list(dict.fromkeys(i for entry in entries for i in entry.args))
+
+
+def listed_places(where: Context, binder: Term) -> list[Term]:
+    """The indices in its range that its body singles out: by i == a, or as the first few by i <= 2."""
+    (i, body), low, places = terms.opened(binder, where.free), binder.args[0], []
+    for case in terms.subterms(body):
+        if case.op == "cases" and (parts := linear_parts(case.args[0], i)) and parts[0] in (ONE, -ONE):
+            place = -parts[1] / parts[0]
+            if case.data[0] in (sg.NULL, sg.NONZERO):
+                places.append(place)
+            elif (count := place - low).op == "number" and 0 <= count.data[0] < _MOST_LISTED:
+                places += [low + step for step in range(int(count.data[0].floor()) + 1)]
+    inside = [own for own in dict.fromkeys(places) if terms.is_integral(own) and lies_in(where, own, span_of(binder))]
+    return sorted(inside, key=lambda place: terms.summands(place)[0])
 
 
 def constraints(where: Context, span: Range, about: set[str]) -> list[Constraint]:

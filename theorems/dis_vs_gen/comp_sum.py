@@ -40,7 +40,7 @@ section.fact(
     let="g(x) = disgen.comp_sum_transform(x, K, s)",
     holds="g(a*t + (1 - a)*u) <= a*g(t) + (1 - a)*g(u)",
 )
-section.fact(
+section.proved(
     "disgen.comp-sum-attained",
     source=_SOURCE,
     says="For two classes and s <= 2, a tie attains g, which is therefore the transform.",

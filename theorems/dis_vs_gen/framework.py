@@ -72,6 +72,7 @@ section.theorem(
     note="The theorem is existential. This is its construction for the logistic loss on H_all: one input, at which "
     "class 2 barely wins. disgen.j-box-attained does the same for bounded scores, with d = 0.",
     effort=0.1,
+    expect="proved",
 )
 section.proved(
     "disgen.thm-2-step-cost",

@@ -33,7 +33,7 @@ section.define(
     "disgen.logistic_bound(m, delta, K, A) = (4*K*A + disgen.loss_range(K, A)*sqrt(2*log(1/delta)))/sqrt(m)",
     given="m > 0, 0 < delta <= 1",
 )
-section.fact(
+section.proved(
     "disgen.prop-1",
     at="Proposition 1",
     says="With probability 1 - delta, the logistic risk of the fit exceeds the best on H_lin by O(sqrt(K³n/m)).",

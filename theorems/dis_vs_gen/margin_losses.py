@@ -13,7 +13,7 @@ _QUADRATIC = "cases(t <= b, t^2, 2*b*t - b^2)"
 def _binary(name: str, loss: str, transform: str, *parameters: str, bound: str = "b") -> None:
     """The claim that the transform of `loss`, from its definition, is the closed form `transform`."""
     scores, ranges = ("unbounded scores", ()) if bound == "inf" else ("scores in [-b, b]", ("b > 0",))
-    section.fact(
+    section.proved(
         f"disgen.binary-{name}",
         source=_BINARY,
         says=f"On two classes and {scores}, the margin loss {loss} has this transform.",

@@ -107,7 +107,7 @@ section.theorem(
     holds=f"{_BALANCED_HERE} and X_log/log(2) <= theta^2/2 and X_01^2 > 2*X_log/log(2)",
     effort=0.08,
 )
-section.fact(
+section.proved(
     "disgen.thm-3-cause",
     says="The condition max p <= e2B min p, under which the bound does hold, implies (a).",
     for_=(CLASSES, "e2B >= 1", "p in simplex(K)"),

@@ -27,7 +27,7 @@ section.refuted(
     witness={"problem": noiseless("3/4")},
     note="A side remark that nothing later uses. It is true when every pair (x, y) has positive probability.",
 )
-section.fact(
+section.proved(
     "pacman.text-4.1-uniform-if",
     says="The other direction holds: the uniform h leaves the data law as it is.",
     for_="P in simplex(A, B)",

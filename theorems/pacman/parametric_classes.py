@@ -64,7 +64,7 @@ section.proved(
 
 _OVER_T = "infimum(log((1 - t/n)^(-nu/2)/delta)/t, t, 0, n)"
 _OVER_LAM = "infimum(log((1 - lam)^(-nu/2)/delta)/lam, lam, 0, 1)"
-section.fact(
+section.proved(
     "pacman.eq-4.39",
     says="The Chernoff bound with the chi-square limit, in terms of lam = t/n.",
     for_=("nu > 0", "n >= 1", DELTA),

@@ -9,7 +9,7 @@ from typing import Any
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import require
@@ -90,10 +90,21 @@ def _parts(goal: Goal, total: Term | None) -> dict[Term, Term]:
     if total is None:
         return {ONE: ONE}
     inner, i = generic(goal, span_of(total))
-    body = expanded(interior(inner, terms.body_at(total, i), i))
+    body = interior(inner, terms.body_at(total, i), i)
+    outside = {own: terms.multiplied(_factors_outside(own, inner)) for own in totals(body) if i in own.free}
+    body = expanded(terms.substitute(body, outside))
     return {
         key: value for key, value in grouped(body, lambda base: i in base.free).items() if factored(value) is not ZERO
     }
+
+
+def _factors_outside(total: Term, where: Context) -> tuple[Term, Term]:
+    """The factors that are the same in all terms of an inner sum, and the sum of what is left."""
+    j, body = terms.opened(total, where.free)
+    scale, parts = terms.factors(body)
+    varying = terms.product(part for part in parts if j in part[0].free)
+    common = terms.product(part for part in parts if j not in part[0].free) * scale
+    return (ONE, total) if varying is ONE else (common, terms.binder("total", j, *span_of(total), varying))
 
 
 def _in_terms_of(goal: Goal, total: Term, others: list[Constraint]) -> dict[Constraint, Term] | None:
@@ -121,4 +132,10 @@ def _replace(goal: Goal, total: Term, weights: Mapping[Constraint, Term], plan: 
     require(new is not total, "nothing changes")
     equation, _ = plan.apply(goal, "replace", old=total, new=new, in_hypotheses=True)
     opposite = {other: -weight for other, weight in weights.items()}
-    plan.easier.add(by_terms(plan, equation, {total: ONE}, opposite, sg.NULL))
+    each = by_terms(plan, equation, {total: ONE}, opposite, sg.NULL)
+    for inner in totals(each.term):
+        common, rest = _factors_outside(inner, each.context)
+        if common is not ONE and inner in totals(each.term):
+            equation, each = plan.apply(each, "replace", old=inner, new=common * rest, in_hypotheses=False)
+            by_terms(plan, equation, {inner: ONE, rest: -common}, {}, sg.NULL)
+    plan.easier.add(each)

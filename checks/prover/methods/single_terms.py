@@ -31,9 +31,13 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 
 def _compare_with_sums(goal: Goal, extremes: bool, plan: Plan) -> None:
-    """A sum of non-negative terms is at least one or two of them. Any is at most its length times the greatest."""
+    """A sum of non-negative terms is at least one or two of them. Any is at most its length times the greatest.
+
+    The second bound is also given with one or two terms left as they are.
+    """
     start, parts = goal.context, (goal.term, *goal.context.facts)
     indices = subscripts([goal.term]) or subscripts(start.facts)
+    places = [index for index in subscripts(parts) if extremes and index.op == "argmax"]
     about = arrays(*[subterm for part in parts for subterm in terms.subterms(part) if "entry" in subterm.op])
     for total in dict.fromkeys(total for part in parts for total in totals(part) if arrays(total) & about):
         inner, i = generic(goal, span := span_of(total))
@@ -41,14 +45,16 @@ def _compare_with_sums(goal: Goal, extremes: bool, plan: Plan) -> None:
         pairs = [[a, b] for a, b in combinations(inside, 2) if start.shows(a - b, sg.NONZERO)]
         for apart in (pairs or [[index] for index in inside]) if inner.shows(body, sg.NONNEGATIVE) else ():
             goal = _have_by_terms(plan, goal, total, ONE, ZERO, apart)
-        for place in [index for index in inside if extremes and index.op == "argmax"]:
+        for place in [index for index in places if span_of(index) == span]:
             for weight in [weight for weight in (ONE, -ONE) if terms.body_at(place, i) is body * -weight]:
                 goal = _have_by_terms(plan, goal, total, weight, terms.body_at(place, place), [])
+                for apart in pairs or [[index] for index in inside if index is not place]:
+                    goal = _have_by_terms(plan, goal, total, weight, terms.body_at(place, place), apart)
 
 
 def _have_by_terms(plan: Plan, goal: Goal, total: Term, weight: Term, share: Term, apart: list[Term]) -> Goal:
     term = total * weight + share * (total.args[1] - total.args[0] + 1)
-    term -= terms.added(terms.body_at(total, index) for index in apart)
+    term -= terms.added(terms.body_at(total, index) * weight + share for index in apart)
     if not goal.context.shows(term, sg.NONNEGATIVE):
         fact, goal = plan.apply(goal, "have", term=term, signs=sg.NONNEGATIVE)
         arguments = {"totals": [total], "weights": [weight], "share": share, "apart": apart}

@@ -42,6 +42,15 @@ BY_METHOD = [
     ("induction on a sum", "sum(1/(i*(i + 1)) for i in 1..n) == 1 - 1/(n + 1){}", "n >= 1 integer", " + 1e-30"),
     ("reduction to two points", "tv(p, q)^2 <= 1 - exp(-kl(p, q)){}", LAWS, " - 1e-30"),
     ("infima", "infimum(a*t + 1/t, t, 0, inf) == 2*sqrt(a){}", "a > 0", " + 1e-30"),
+    ("least values", "min(infimum(abs(t - a), t, 0, 1), 1) == clip(a - 1, 0, 1){}", "a > 0", " + 1e-30"),
+    (
+        "listed entries",
+        "sum(cases(i <= 2, a*i, cases(i == 3, 0, 1)) for i in 1..K) == 3*a + K - 3{}",
+        ["K >= 3 integer", "a > 0"],
+        " + 1e-30",
+    ),
+    ("linearity of sums", "sum(3*a*P) == 3*a{}", ["P in simplex(A, B)", "a > 0"], " + 1e-30"),
+    ("single terms of sums", "max(p) + (K - 1)*min(p) <= 1{}", "p in simplex(K)", " - 1e-30"),
 ]
 
 
