@@ -11,9 +11,9 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import expanded
 from lemmata.checks.kernel.rules import Step, premises
-from lemmata.checks.kernel.rules.chances import bar_of
+from lemmata.checks.kernel.rules.chances import bar_of, entropy_bar
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.output.measures import entropy_bar, measure_in
+from lemmata.checks.output.measures import measure_in
 from lemmata.checks.output.notation import call, formula, relation
 from lemmata.numerics.formulas.tree import Node, Operation, Relation
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from lemmata.checks.kernel import outcomes, terms
-from lemmata.checks.kernel.rules.chances import entropy
+from lemmata.checks.kernel.rules.chances import entropy, entropy_bar
 from lemmata.checks.kernel.terms import Term
 
 
@@ -18,12 +18,6 @@ class Measure(NamedTuple):
     given: tuple[Term, ...]
     times: fmpq
     rest: Term
-
-
-def entropy_bar(term: Term) -> Term | None:
-    """The bar whose entropy the term is."""
-    chances = [part for part in terms.subterms(term.args[1]) if part.op == "chance"] if term.op == "mean" else []
-    return next((own.args[0] for own in chances if entropy(own.args[0]) is term), None)
 
 
 def measure_in(term: Term) -> Measure | None:

@@ -12,10 +12,11 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.functions import FUNCTIONS
+from lemmata.checks.kernel.rules.chances import entropy_bar
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.output.measures import Measure, entropy_bar, measure_in
+from lemmata.checks.output.measures import Measure, measure_in
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.exact.terms import fraction
 from lemmata.numerics.formulas.printing import to_text

@@ -31,6 +31,13 @@ def entropy(*bars: Term) -> Term:
     return mean(-terms.log(chance(*bars)))
 
 
+@cached
+def entropy_bar(term: Term) -> Term | None:
+    """The bar whose entropy the term is."""
+    chances = [part for part in terms.subterms(term.args[1]) if part.op == "chance"] if term.op == "mean" else []
+    return next((own.args[0] for own in chances if entropy(own.args[0]) is term), None)
+
+
 def has_finite_range(where: Context, known: Term) -> bool:
     """True only if the bar almost surely takes one of finitely many values."""
     return terms.is_discrete(known) and all(_is_bounded_part(where.elsewhere, part) for part in known.args)

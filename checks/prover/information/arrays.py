@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
-from lemmata.checks.kernel.rules.chances import bar_of, entropy
+from lemmata.checks.kernel.rules.chances import bar_of, entropy, entropy_bar
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.information.cells import MOST_SINGLE_ROWS
 from lemmata.checks.prover.information.coding import ranges_of
-from lemmata.checks.prover.information.forms import entropies_in, entropy_part, has_entropy, measured
+from lemmata.checks.prover.information.forms import entropies_in, entropy_part, has_entropy
 from lemmata.checks.prover.information.lemmas import Lemma
 from lemmata.checks.prover.means.parts import hypotheses, independences
 from lemmata.checks.prover.plans import Plan
@@ -19,9 +20,19 @@ from lemmata.checks.prover.sums import span_of
 
 def about_runs(where: Context, term: Term) -> list[Lemma]:
     parts = {part: None for whole in (term, *hypotheses(where)) for part in terms.subterms(whole)}
-    runs = {run: None for part in parts if (own := measured(part)) for run in own.args if run.args}
+    runs = {run: None for part in parts if (own := entropy_bar(part)) for run in own.args if run.args}
     found = [lemma for part in parts if part.op == "total" and has_entropy(part) for lemma in _of_sum(where, part)]
-    return found + [lemma for run in runs if (run.args[1] - run.args[0]).free for lemma in _of_run(where, run)]
+    return found + [lemma for run in runs for own in _smaller_problems(run) for lemma in _of_run(where, own)]
+
+
+def _smaller_problems(run: Term) -> list[Term]:
+    """A run of any length is left to induction, and a long one of a fixed length is halved."""
+    low, high = run.args
+    if (span := high - low).op != "number":
+        return [run]
+    middle = low + int(span.data[0]) // 2
+    halves = [(low, middle), (middle + 1, high)] if span.data[0] >= MOST_SINGLE_ROWS else []
+    return [terms.over_outcomes("observed", ends, run.data) for ends in halves]
 
 
 def _of_sum(where: Context, total: Term) -> Iterator[Lemma]:

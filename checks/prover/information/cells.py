@@ -11,7 +11,7 @@ from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.terms import Term
 
 # With more rows than this, a run of a fixed length stays in one piece.
-_MOST_SINGLE_ROWS = 8
+MOST_SINGLE_ROWS = 8
 
 
 class Cells:
@@ -24,7 +24,7 @@ class Cells:
             by_name.setdefault(part.data, []).append(part)
         pieces = [piece for name in sorted(by_name) for piece in _pieces(where, by_name[name])]
         rows = [row for piece in pieces for row in _rows(piece)]
-        self.parts = rows if len(rows) <= _MOST_SINGLE_ROWS else pieces
+        self.parts = rows if len(rows) <= MOST_SINGLE_ROWS else pieces
         self.everything = (1 << len(self.parts)) - 1
 
     def mask(self, known: Term) -> int:
@@ -76,6 +76,6 @@ def _pieces(where: Context, runs: list[Term]) -> list[Term]:
 
 def _rows(part: Term) -> list[Term]:
     span = part.args[1] - part.args[0] if part.args else part
-    if span.op != "number" or span.data[0] >= _MOST_SINGLE_ROWS:
+    if span.op != "number" or span.data[0] >= MOST_SINGLE_ROWS:
         return [part]
     return [_run(part, part.args[0] + step, part.args[0] + step) for step in range(int(span.data[0]) + 1)]

@@ -72,7 +72,7 @@ def _bodies(form: Term) -> Term:
 
 
 def fano(where: Context, leaf: Term, estimate: Term, event: Term, low: Term, high: Term) -> Iterator[Lemma]:
-    """With log 2, and with the entropy of the error. `event` is the indicator that the two differ, or that they agree."""
+    """With log 2, and with the entropy of the error. `event` indicates that the two differ, or that they agree."""
     error, wrong = mean(event), marked(event)
     if event.args[1] is ZERO:
         error, wrong = ONE - error, ONE - wrong

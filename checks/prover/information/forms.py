@@ -9,21 +9,14 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import expanded, factored
-from lemmata.checks.kernel.rules.chances import entropy
+from lemmata.checks.kernel.rules.chances import entropy, entropy_bar
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.solving import grouped
 
 
-@cached
-def measured(term: Term) -> Term | None:
-    """The bar whose entropy the term is."""
-    chances = [part for part in terms.subterms(term.args[1]) if part.op == "chance"] if term.op == "mean" else []
-    return next((own.args[0] for own in chances if entropy(own.args[0]) is term), None)
-
-
 def is_entropy(term: Term) -> bool:
-    return measured(term) is not None
+    return entropy_bar(term) is not None
 
 
 @cached
@@ -48,7 +41,7 @@ def flat(where: Context, term: Term) -> Term:
 
 def entropies_in(term: Term) -> list[tuple[Term, fmpq]]:
     """The bar and the coefficient of each summand that is an entropy."""
-    return [(own, weight) for part, weight in terms.summands(term)[1] if (own := measured(part))]
+    return [(own, weight) for part, weight in terms.summands(term)[1] if (own := entropy_bar(part))]
 
 
 def entropy_part(term: Term) -> Term:

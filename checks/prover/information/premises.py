@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
@@ -16,7 +17,7 @@ from lemmata.checks.prover.information.lemmas import Lemma
 from lemmata.checks.prover.means.parts import hypotheses, is_random_leaf, means, reads
 from lemmata.checks.prover.plans import Plan
 
-_MOST_VALUES_WRITTEN_OUT = 6
+_MOST_VALUES_WRITTEN_OUT, _MOST_EQUATIONS = 6, 20
 
 
 def stated(where: Context) -> Iterator[Lemma]:
@@ -32,9 +33,22 @@ def _from_hypothesis(term: Term, plan: Plan, goal: Goal) -> None:
 
 def functions(where: Context) -> Iterator[Lemma]:
     """From each equation that surely holds, solved for each variable."""
-    for fact, signs in where.elsewhere.facts.items():
-        for leaf, value in _solved(where, fact) if signs == sg.NULL else ():
+    equations = [fact for fact, signs in where.elsewhere.facts.items() if signs == sg.NULL and fact.is_random]
+    for equation in _with_consequences(equations):
+        for leaf, value in _solved(where, equation):
             yield lemmas.function_of(leaf, value)
+
+
+def _with_consequences(equations: list[Term]) -> list[Term]:
+    """With sums of up to three in which a variable cancels: U = X − Y and V = Y − Z give U + V = X − Z."""
+    found = dict.fromkeys(equations)
+    for _ in range(2):
+        for first, second in product(list(found), equations):
+            weights = dict(terms.summands(second)[1])
+            for part, weight in terms.summands(first)[1]:
+                if part in weights and is_random_leaf(part) and len(found) < _MOST_EQUATIONS:
+                    found[terms.primitive(first - second * (weight / weights[part]))[1]] = None
+    return list(found)
 
 
 def _solved(where: Context, difference: Term) -> Iterator[tuple[Term, Term]]:

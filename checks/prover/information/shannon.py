@@ -13,14 +13,14 @@ from flint import fmpq
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
-from lemmata.checks.kernel.rules.chances import has_finite_range
+from lemmata.checks.kernel.rules.chances import entropy_bar, has_finite_range
 from lemmata.checks.kernel.rules.independence import is_member, separates
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.information import coding, lemmas, premises
 from lemmata.checks.prover.information.cells import Cells, leaf_of, singles, subsets
-from lemmata.checks.prover.information.forms import entropies_in, entropy_part, flat, measured
+from lemmata.checks.prover.information.forms import entropies_in, entropy_part, flat
 from lemmata.checks.prover.information.lemmas import Lemma
 from lemmata.checks.prover.information.programme import Programme, Vector
 from lemmata.checks.prover.means.parts import independences
@@ -50,7 +50,7 @@ class Shannon:
         self.where = where
         offered = [*premises.stated(where), *premises.functions(where), *premises.errors(where, term), *more]
         wholes = [term, *[lemma.term for lemma in offered]]
-        bars = [own for whole in wholes for part in terms.subterms(whole) if (own := measured(part))]
+        bars = [own for whole in wholes for part in terms.subterms(whole) if (own := entropy_bar(part))]
         self.cells = Cells(where, _with_independent(where, bars))
         require(len(self.cells.parts) <= _MOST_CELLS, "too many random variables")
         require(has_finite_range(where, self.cells.bar(self.cells.everything)), "a range is not evidently finite")
@@ -148,7 +148,9 @@ class Shannon:
 
     def remainder(self, term: Term, multiples: Multiples) -> tuple[Multiples, Term]:
         """What they leave, with more of them that equate the entropies of bars which differ only in spelling."""
-        rest = flat(self.where, term) - terms.combination((flat(self.where, own.term), times) for own, times in multiples)
+        rest = flat(self.where, term) - terms.combination(
+            (flat(self.where, own.term), times) for own, times in multiples
+        )
         respelt = []
         for known, weight in entropies_in(rest):
             if (usual := self.cells.bar(self.cells.mask(known))) is not known:
@@ -159,7 +161,7 @@ class Shannon:
         constant, parts = terms.summands(flat(self.where, term))
         found: dict[Hashable, fmpq] = {ONE: constant}
         for part, weight in parts:
-            key = self.cells.mask(known) if (known := measured(part)) else part
+            key = self.cells.mask(known) if (known := entropy_bar(part)) else part
             found[key] = found.get(key, fmpq(0)) + weight
         return {key: value for key, value in found.items() if value and key}
 

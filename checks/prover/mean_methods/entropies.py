@@ -65,15 +65,15 @@ def _exactly(shannon: Shannon, goal: Goal) -> Iterator[Move]:
 
 
 def _cross_entropies(where: Context, term: Term) -> Iterator[Lemma]:
-    """All that is not an entropy is taken as the mean of −log q(X), for each variable X that it reads."""
+    """All that is no entropy is taken as the mean of −log q(X), for each X, given the other variables that it reads."""
     term = flat(where, term)
     rest, weights = term - entropy_part(term), [weight for _, weight in entropies_in(term) if weight < 0]
     read = outcomes.joined(*[reads(own.args[1]) for own in means(rest) if own.args[0] is NOTHING])
-    if not weights or has_entropy(rest) or not has_finite_range(where, read):
+    if not (weights and read.args) or has_entropy(rest) or not has_finite_range(where, read):
         return
     constant, parts = terms.summands(rest * (-1 / min(weights)))
     loss = terms.combination([(_with_mark(part), weight) for part, weight in parts], constant)
-    for part in read.args:
+    for part in outcomes.joined(read, *[own for own, weight in entropies_in(term) if weight < 0]).args:
         known = outcomes.bar(other for other in read.args if other is not part)
         if leaf := leaf_of(part):
             for low, high in coding.ranges_of(where, leaf, known):

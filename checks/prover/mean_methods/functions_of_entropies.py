@@ -1,4 +1,4 @@
-"""Entropies inside other functions: find the few linear facts that the goal needs, and take the entropies as numbers."""
+"""Entropies inside other functions: find the few linear facts that are needed, and take the entropies as numbers."""
 
 from __future__ import annotations
 

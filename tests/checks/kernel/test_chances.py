@@ -158,9 +158,9 @@ def _fails(target, law):
         space = FiniteSpace(law, lambda term, index=index: terms.substitute(term, {INDEX: number(index)}))
         for outcome in range(len(law)):
             facts = target.context.facts.items()
-            if all(context().shows(space.value(term, outcome), signs) for term, signs in facts):
-                if not context().shows(space.value(target.term, outcome), target.signs):
-                    return True
+            is_met = all(context().shows(space.value(term, outcome), signs) for term, signs in facts)
+            if is_met and not context().shows(space.value(target.term, outcome), target.signs):
+                return True
     return False
 
 
