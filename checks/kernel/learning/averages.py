@@ -7,14 +7,11 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.learning.draws import Draws
-from lemmata.checks.kernel.learning.problem import DENSITY, GIVEN_DRAWN, GIVEN_SAMPLE, IS_POSSIBLE
+from lemmata.checks.kernel.learning.problem import DENSITY, GIVEN_DRAWN, GIVEN_SAMPLE, IS_POSSIBLE, MARGINAL
 from lemmata.checks.kernel.learning.tidying import by_density, parts_of
 from lemmata.checks.kernel.outcomes import NOTHING
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.kernel.values import Value, test
-
-# size·p(h). It is positive wherever the density is.
-MARGINAL = outcomes.mean(DENSITY, GIVEN_DRAWN)
 
 
 def mean_of(draws: Draws, x: Value, known: Term) -> Value:

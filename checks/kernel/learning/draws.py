@@ -12,6 +12,7 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.learning import problem
 from lemmata.checks.kernel.learning.problem import DRAW, DRAWN, GIVEN_DRAWN, INPUTS, LABELS, N, X, Y
 from lemmata.checks.kernel.learning.relevance import is_about, name_of, names
+from lemmata.checks.kernel.learning.tidying import tidied
 from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.kernel.values import test
@@ -59,8 +60,10 @@ class Draws:
         if term not in self.maxima:
             self._require_whole(self.about(term), term)
             self.maxima[term] = terms.variable(self._new_name("greatest"))
-            self.facts.append(test(self.maxima[term] - term, sg.NONNEGATIVE))
-            self.facts += [test(self.maxima[term], sg.POSITIVE)] * self.about(term).shows(term, sg.POSITIVE)
+            top, where = self.maxima[term], self.about(term)
+            self.facts.append(test(top - term, sg.NONNEGATIVE))
+            if where.shows(term, sg.POSITIVE):
+                self.facts += [test(top, sg.POSITIVE), test(terms.log(top) - tidied(where, terms.log(term)), sg.NONNEGATIVE)]
         return self.maxima[term]
 
     def _new_column(self, part: Term) -> str:

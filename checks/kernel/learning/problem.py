@@ -22,6 +22,8 @@ DENSITY = terms.variable(terms.RANDOM + "L")
 GIVEN_SAMPLE, GIVEN_DRAWN = [outcomes.bar([outcomes.observed(x)]) for x in (SAMPLE, DRAWN)]
 # Some learner draws any hypothesis, so a claim that never looks at the sample is one about every index.
 ANY_DRAWN = terms.variable("drawn", integer=True)
+# size·p(h). It is positive wherever the density is.
+MARGINAL = outcomes.mean(DENSITY, GIVEN_DRAWN)
 IS_POSSIBLE = test(DENSITY, sg.POSITIVE)
 
 # A hypothesis, a cell and a draw. No user can type these names.
@@ -74,11 +76,13 @@ def _over_cells(term: Term) -> Term:
 
 
 def about_the_learner() -> list[Term]:
-    """The posterior is a law on the hypotheses."""
+    """The posterior is a law on the hypotheses, and so is its mean."""
     return [
+        terms.over_outcomes("independent", [outcomes.NOTHING, GIVEN_SAMPLE, GIVEN_DRAWN]),
         test(DENSITY, sg.NONNEGATIVE),
         test(SIZE - DENSITY, sg.NONNEGATIVE),
         *has_unit_mean(DENSITY, ONE),
+        test(outcomes.mean(MARGINAL) - 1, sg.NULL),
     ]
 
 
