@@ -29,7 +29,7 @@ from lemmata.checks.prover.plans import Plan
 # Up to the first number of cells, an inequality may be about any sets of them, which makes proofs short. Up to the
 # second, only the elemental ones are offered.
 _FEW_CELLS, _MOST_CELLS = 6, 9
-_MOST_ALTERNATIVES = 8
+_MOST_ALTERNATIVES = 12
 # The coordinate that counts the strict inequalities in a sum.
 _STRICT = "strict"
 Multiples = list[tuple[Lemma, fmpq]]
@@ -59,7 +59,9 @@ class Shannon:
         offered += [*premises.masses(where, term, leaves), *self._alike()]
         columns = [_Column(self._vector(own.term), own.signs, partial(Lemma, *own)) for own in offered]
         columns += [*self._independent(), *self._inequalities()]
-        self._columns = [(column, side) for column in columns for side in ((1, -1) if column.signs == sg.NULL else (1,))]
+        self._columns = [
+            (column, side) for column in columns for side in ((1, -1) if column.signs == sg.NULL else (1,))
+        ]
         self._vectors = [_times(column.vector, side) for column, side in self._columns]
         # Those that are about more than entropies.
         self._bounds = frozenset(k for k, vector in enumerate(self._vectors) if _of_entropies(vector) != vector)
@@ -86,14 +88,14 @@ class Shannon:
         costs = {place: _cost(vector) + self._loss(vector, target) for place, vector in enumerate(self._vectors)}
         target = _of_entropies(target)
         for found in chain(self._doing_without(target, costs), self._starting_with(target, costs)):
-            if (bounds := self._bounds.intersection(found)) not in seen and len(seen) < _MOST_ALTERNATIVES:
+            if (bounds := self._bounds.intersection(found)) not in seen:
                 seen.add(bounds)
                 yield self._multiples(found)
 
     def _doing_without(self, target: Vector, costs: dict[int, float]) -> Iterator[dict[int, fmpq]]:
         """The cheapest way, and then the ways without a bound that an earlier one used."""
         pending = [frozenset[int]()]
-        for banned in islice(pending, 2 * _MOST_ALTERNATIVES):
+        for banned in islice(pending, _MOST_ALTERNATIVES):
             allowed = {place: cost for place, cost in costs.items() if place not in banned}
             if (found := self._cancelling.cheapest(target, allowed)) is not None:
                 pending += [banned | {place} for place in sorted(self._bounds.intersection(found))]
