@@ -51,16 +51,16 @@ def _mean(draws: Draws, body: Term, known: Term) -> Term:
     if defined(where, weight):
         weight, rest = terms.ONE, body
     found = outcomes.mean(rest, NOTHING if outcomes.is_fixed_by(where, body, other) else known)
-    if known is not GIVEN_DRAWN and _is_positive_if_drawn(where, rest):
+    if known is not GIVEN_DRAWN and any(_is_positive_with(where, rest, mass) for mass in draws.masses):
         draws.facts.append(test(found, sg.POSITIVE))
     return weight * found
 
 
-def _is_positive_if_drawn(where: Context, body: Term) -> bool:
-    """Then so is its mean, since the learner draws something from every sample."""
-    if DENSITY not in body.free or where.signs(body) != sg.NONNEGATIVE or defined(where, body):
+def _is_positive_with(where: Context, body: Term, mass: Term) -> bool:
+    """Then so is its mean, since at every sample some hypothesis has mass."""
+    if mass not in terms.subterms(body) or where.signs(body) != sg.NONNEGATIVE or defined(where, body):
         return False
-    return where.assume(DENSITY, sg.POSITIVE).shows(body, sg.POSITIVE)
+    return where.assume(mass, sg.POSITIVE).shows(body, sg.POSITIVE)
 
 
 def _without_constants(body: Term) -> tuple[Term, Term]:

@@ -29,6 +29,8 @@ class Draws:
         self.columns: dict[Term, str] = {}
         # For a term, the random variable that is its greatest value over the hypotheses.
         self.maxima: dict[Term, Term] = {}
+        # Positive multiples of laws on the hypotheses, at the present one.
+        self.masses = [problem.DENSITY]
 
     def about(self, *parts: Term) -> Context:
         """What is known of the variables and arrays in some terms."""

@@ -75,6 +75,7 @@ class ProblemObligations(Obligations):
             mass = scalar(x.at(problem.DRAWN)).finite
             signs = sg.POSITIVE if variable.domain.positive else sg.NONNEGATIVE
             draws.facts += [values.test(mass, signs), *problem.has_unit_mean(mass, problem.SIZE)]
+            draws.masses.append(mass)
 
     def _suppose(self, hypothesis: Expr) -> None:
         """One that depends on the pair selects pairs. Those after it need be defined only at these."""

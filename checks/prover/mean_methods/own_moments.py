@@ -137,6 +137,7 @@ def _exponential(where: Context, linear: Linear, rate: Term) -> Term:
 def _at_most_one(plan: Plan, goal: Goal, share: _Share, known: Term) -> None:
     """What is left to show is that the mean of the factor is at most 1."""
     if share.moment is ONE:
+        _with_weight_outside(plan, goal, share.factor, known)
         return
     given, body = share.moment.args
     inner = mean(share.term, given)
@@ -150,6 +151,17 @@ def _at_most_one(plan: Plan, goal: Goal, share: _Share, known: Term) -> None:
     averaged(plan, equation, given, share.scale * marked(body) - marked(share.term))
     for branch in branches(plan, rest):
         plan.rewrite(branch, simplified(branch.context, branch.term))
+
+
+def _with_weight_outside(plan: Plan, goal: Goal, body: Term, known: Term) -> None:
+    """A body that is divided by a mean is likely to have that mean."""
+    for base, power in terms.factors(body)[1]:
+        if base.op == "mean" and power == -1 and base.args[0] is known:
+            size = mean(body * base, known)
+            first, second = _as_sum(plan, goal, [size / base - mean(body, known), (base - size) / base])
+            averaged(plan, first, known, marked(body * base) / base - marked(body))
+            plan.have(_as_product(plan, second, ONE / base, base - size), base - size, sg.NULL)
+            return
 
 
 def _in_the_event(plan: Plan, goal: Goal, outside: Context, shares: list[_Share], bound: Term) -> None:

@@ -42,7 +42,8 @@ def _by_product(goal: Goal, target: Term, rate: Term, cap: Term, plan: Plan) -> 
     """The factors have means of 1, or at most that, so the target is the mean of the cap, or at most that."""
     (known, body), signs = target.args, goal.signs
     total, weights, share = next(as_one_sum(goal.context, exponent_of(body)[1]))
-    scale, moving = (ONE, cap) if cap.is_random else (cap, ONE)
+    moving = terms.product(pair for pair in terms.factors(cap)[1] if pair[0].is_random)
+    scale = cap / moving
     goal, product = with_product(plan, goal, known, moving, total, signs), moving * terms.exp(total)
     gaps = [scale * mean(product, known) - target, mean(moving, known) - mean(product, known)]
     parts = [-rate * gaps[0], -rate * scale * gaps[1], put_outside(goal.term, {target: scale * mean(moving, known)})]

@@ -18,9 +18,12 @@ def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
     """Those that are not evident, each with no condition left. The conditions in `first` are decided first."""
     if goal.is_evident:
         return
+    # On a finite space, the cases in which the body of such a mean is not 0 are evidently empty.
+    where = goal.context
+    vanishing = [m.args[1] for m in where.facts if m.op == "mean" and where.is_finite and where.shows(m, sg.NULL)]
     if equation := next(_equations(goal), None):
         yield from _with_equation(plan, goal, first, *equation)
-    elif condition := _open_condition(goal.context, first) or _open_condition(goal.context, goal.term):
+    elif condition := next(filter(None, [_open_condition(where, own) for own in (*vanishing, first, goal.term)]), None):
         for branch in plan.apply(goal, "split", on=condition[0], signs=condition[1]):
             yield from branches(plan, branch, first)
     else:

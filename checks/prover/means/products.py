@@ -9,6 +9,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.boundedness import is_bounded
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import normal
+from lemmata.checks.kernel.normal import same
 from lemmata.checks.kernel.outcomes import integrable, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import require
@@ -155,6 +156,7 @@ def _step(
     plan.apply(plan.apply(fact, "dominated", form=before * marked(factor), exactly=True)[0], "peel", total=total)
     fact, goal = plan.apply(goal, "always", truth=values.test(before - given_past, signs))
     parts = [before * room, before * mean(factor, past) - given_past]
+    parts = parts if same(fact.context, fact.term, terms.added(parts)) else [-part for part in parts]
     equation = plan.apply(fact, "addition", parts=parts, signs=[signs, sg.NULL])[1]
     plan.apply(averaged(plan, equation, past, before * marked(factor) - marked(after)), "peel", total=total)
     fact, goal = lemma(plan, goal, integrable(given_past, known), sg.POSITIVE)
