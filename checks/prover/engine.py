@@ -26,7 +26,7 @@ _MISFITS = (Rejected, NotEnclosed, ArithmeticError, ValueError)
 # The work that one move may take, with all that it leads to, is this times _GROWTH ** allowance.
 _WORK, _GROWTH = 120_000, 2.2
 # A move about means leads to several goals about numbers.
-_FOR_MEANS = 4
+_FOR_MEANS = 7
 
 
 @cache

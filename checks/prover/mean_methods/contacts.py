@@ -14,6 +14,7 @@ from typing import NamedTuple
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.limits import limit
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected, cached, require
@@ -92,7 +93,7 @@ def _bound(start: Plan, found: Setting, target: Term, problem: _Problem, weights
 @cached
 def _curves(problem: _Problem) -> list[tuple[Term, ...]]:
     """The weights of 1 and of the basis. A contact is a point and the branch of the body that is met there."""
-    where, known, x, body, side, basis, values = problem
+    where, known, x, body, _, basis, values = problem
     branches = _branches(body, x)
     corners = [root for term in (body, *basis) for test in _tests(term) for root in roots(test, x)]
     points = list(dict.fromkeys([*[end for end, _ in ends_of(where, x, known)], *corners]))
@@ -108,10 +109,19 @@ def _curves(problem: _Problem) -> list[tuple[Term, ...]]:
     return list(found)
 
 
+def _value(problem: _Problem, function: Term, point: Term) -> Term:
+    """At an open end, its limit from above."""
+    value = put_outside(function, {problem.x: point})
+    if value is terms.UNDEFINED:
+        with suppress(Rejected):
+            value = limit(problem.where, put_outside(function, {problem.x: _TANGENCY}), _TANGENCY, point, True)
+    return simplified(problem.where, value)
+
+
 def _met(problem: _Problem, point: Term, branches: list[Term], is_corner: bool) -> list[Term]:
     if is_corner and terms.is_truth(problem.body):
         return [ONE if problem.side > 0 else ZERO]
-    value = simplified(problem.where, put_outside(problem.body, {problem.x: point}))
+    value = _value(problem, problem.body, point)
     return branches if any(part.op == "cases" for part in terms.subterms(value)) or is_corner else [value]
 
 
@@ -119,7 +129,7 @@ def _through(
     problem: _Problem, contacts: tuple[tuple[Term, Term], ...], tangency: tuple[Term, Term] | None
 ) -> Iterator[tuple[Term, ...]]:
     def row(point: Term, *functions: Term) -> list[Term]:
-        return [simplified(problem.where, put_outside(own, {problem.x: point})) for own in functions]
+        return [_value(problem, own, point) for own in functions]
 
     rows = [row(point, ONE, *problem.basis, branch) for point, branch in contacts]
     places = [] if tangency is None else _places(problem, rows) if tangency[0] is _TANGENCY else [tangency[0]]

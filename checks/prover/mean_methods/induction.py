@@ -15,7 +15,7 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import event_in, upper_bound
 from lemmata.checks.prover.means.numbers import specialised
 from lemmata.checks.prover.means.parts import all_parts, in_order, is_open, is_random_leaf, marked, means, put_outside
-from lemmata.checks.prover.means.steps import averaged, bounding, lemma
+from lemmata.checks.prover.means.steps import averaged, bounding, learn, lemma
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
 from lemmata.checks.prover.sums import span_of
 
@@ -33,10 +33,11 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     ]
     ends = [part.args[1] for part in parts if part.op in ("total", "all")]
     ends += [part.args[0] for part in parts if is_random_leaf(part) and part.args and _has_steps(goal)]
+    is_apt = _has_steps(goal) or goal.signs == sg.NULL or any(part.op == "all" for part in parts)
     for n in in_order(x for end in ends for x in end.free if x.op == "integer" and not x.is_random):
         if (start := goal.context.box[n].low.ceil().unique_fmpz()) is not None:
             for is_scaled in (False, True):
-                yield Move(partial(_induct, goal, n, terms.number(start), is_scaled), 1, once=NAME)
+                yield Move(partial(_induct, goal, n, terms.number(start), is_scaled), 1 if is_apt else 4, once=NAME)
 
 
 def _has_steps(goal: Goal) -> bool:
@@ -120,7 +121,11 @@ def _stop(
     gap, _ = bounding(plan, goal, target, first / level, 1)
     parts = [(first - mean(stopped, known)) / level, mean(stopped, known) / level - target]
     invariant, pointwise = plan.apply(gap, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)
-    averaged(plan, pointwise, known, marked(stopped) / level - marked(body))
+    pointwise = averaged(plan, pointwise, known, marked(stopped) / level - marked(body))
+    never, reached = plan.apply(pointwise, "split", on=below, signs=sg.POSITIVE)
+    plan.rewrite(reached, ONE - body)
+    for place in [part for part in terms.subterms(body) if part.op == "argmax"]:
+        never = learn(plan, never, "specialise", index=place, low=low, high=high)
     factors = [ONE / level, first - mean(stopped, known)]
     invariant = plan.apply(invariant, "product", factors=factors, signs=[sg.NONNEGATIVE] * 2)[1]
     _induct(invariant, high, low, False, plan)

@@ -14,7 +14,7 @@ from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
 from lemmata.checks.kernel.polynomials import expanded, factored, monomials
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.means.events import Event, event_in, upper_bound
+from lemmata.checks.prover.means.events import Event, event_in, is_exponential, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
 from lemmata.checks.prover.means.parts import in_order, marked, means, roots, slope
 from lemmata.checks.prover.means.products import as_one_sum, exponent_of, may_be_finite, with_product, with_value_of_sum
@@ -47,8 +47,19 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield from _by_product(
                 goal, _Tail(target, bound, weight, ONE, exponent, simplified(where, terms.log(weight / bound)))
             )
-        elif event := event_in(body):
+        elif (event := event_in(body)) and not any(
+            totals(own.args[1]) for own in means(event.excess) if own.args[1].op in ("total", "+") and not own.is_random
+        ):
             yield from _of_an_event(goal, search, target, bound, event)
+        elif (square := _square_of(body)) is not None:
+            yield Move(partial(_by_moment, goal, search, target, (square / bound + bound) / 2), 1, once=NAME)
+
+
+def _square_of(body: Term) -> Term | None:
+    """Of an absolute value or a square root."""
+    if body.op == "cases" and body.args[1] + body.args[2] is ZERO:
+        return body.args[1] ** 2
+    return body**2 if any(power.q == 2 for base, power in terms.factors(body)[1] if base.is_random) else None
 
 
 def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event: Event) -> Iterator[Move]:
@@ -56,15 +67,18 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
     moments = []
     for cap in _caps(where, event.weight, known):
         decay = simplified(where, terms.log(cap / bound))
-        for rate in _rates(goal, event.excess, decay, known):
+        for place, rate in enumerate(_rates(goal, event.excess, decay, known)):
             if any(total.is_random for total in totals(event.excess)):
-                yield from _by_product(goal, _Tail(target, bound, cap, rate, event.excess, decay, event))
+                tail = _Tail(target, bound, cap, rate, event.excess, decay, event)
+                cost = min(place, 2) + (not is_exponential(bound, target.args[1]))
+                yield from (move._replace(cost=cost) for move in _by_product(goal, tail))
             else:
                 moments.append(cap * terms.exp(rate * event.excess))
     if not event.weight.is_random:
         moments += [moment * event.weight for moment in _powers(goal, event.excess, known)]
     for moment in moments:
-        yield Move(partial(_by_moment, goal, search, target, moment), 1, once=NAME)
+        is_apt = is_exponential(bound, target.args[1]) == any(part.op == "exp" for part in terms.atoms(moment))
+        yield Move(partial(_by_moment, goal, search, target, moment), 1 if is_apt else 3, once=NAME)
 
 
 def _caps(where: Context, weight: Term, known: Term) -> list[Term]:

@@ -11,7 +11,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.outcomes import mean
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.means.events import event_in, upper_bound
+from lemmata.checks.prover.means.events import event_in, is_exponential, upper_bound
 from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import closed, in_order, marked, means, put_outside
 from lemmata.checks.prover.means.steps import averaged, bounding, coefficient
@@ -24,9 +24,11 @@ NAME, RANK = "the union bound", 24
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for target in in_order(means(goal.term))[::-1] if goal.signs == sg.NONNEGATIVE else ():
         if (bound := upper_bound(goal, target)) is not None and (union := _union(goal, target.args[1])):
-            is_shared = not any(terms.is_truth(other.args[1]) for other in means(bound)) and not bound.height > 1
-            yield Move(partial(_divide, goal, target, bound, union), int(not is_shared))
+            is_shared = is_exponential(bound, target.args[1]) or (union.op == "total" and not means(bound))
+            yield Move(partial(_divide, goal, target, bound, union), 0 if is_shared else 2)
             yield Move(partial(_replace, goal, target, union), 1)
+        if bound is not None and (intersection := _intersection(goal, target.args[1])):
+            yield Move(partial(_replace, goal, target, marked(intersection)))
         is_event, rate = terms.is_truth(target.args[1]), coefficient(goal.term, target)
         if is_event and rate is not None and goal.context.shows(rate, sg.POSITIVE) and len(means(goal.term)) == 1:
             yield Move(partial(_complement, goal, target), once="complement")
@@ -68,6 +70,23 @@ def _union(goal: Goal, body: Term) -> Term | None:
     for part in reversed(terms.subterms(event.excess)):
         if part.op == "cases" and part.is_random and not terms.is_truth(part):
             return part_with(part, part.args[1]) + part_with(part, part.args[2])
+    return None
+
+
+def _intersection(goal: Goal, event: Term) -> Term | None:
+    """A condition on every index that follows if a maximum is small, or if a sum of terms of one sign is 0."""
+    index = terms.fresh(goal.context.free | goal.term.free, integer=True, preferred="j")
+    if event.op != "cases" or set(event.args[1:]) != {ZERO, ONE}:
+        return None
+    test, signs = event.args[0], event.data[0] if event.args[1] is ONE else sg.other(event.data[0])
+    if test.op == "total" and not signs & sg.POSITIVE:
+        return terms.binder("all", index, *span_of(test), values.test(terms.body_at(test, index), sg.NONPOSITIVE))
+    for place in [part for part in terms.subterms(test) if part.op == "argmax" and part.is_random]:
+        scale, top = terms.primitive(terms.body_at(place, place))
+        weight = dict(terms.summands(test)[1]).get(top)
+        if weight and not sg.of_product(signs, sg.sign_of(weight * scale)) & sg.POSITIVE:
+            each = values.test(put_outside(test, {place: index}), signs)
+            return terms.binder("all", index, *span_of(place), each)
     return None
 
 

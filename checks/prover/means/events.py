@@ -48,3 +48,9 @@ def upper_bound(goal: Goal, part: Term) -> Term | None:
         return None
     bound = put_outside(goal.term, {part: ZERO}) / -rate
     return None if bound is ZERO else bound
+
+
+def is_exponential(bound: Term, body: Term) -> bool:
+    """Whether a tail bound is of the kind that exponential moments give, rather than powers."""
+    fixed = [part for whole in (bound, body) for part in terms.subterms(whole) if not part.is_random]
+    return any(part.op in ("exp", "log") for part in fixed)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context
+from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.normal import simplified
@@ -145,16 +146,23 @@ def polynomial(where: Context, body: Term, known: Term) -> dict[Term, Term]:
     """The body as Σ key·value, where the bar fixes the values."""
 
     def by_indicator(part: Term) -> Term | None:
-        if part.op != "cases" or terms.is_truth(part) or is_fixed_by(where, part, known):
+        if part.op != "cases" or is_fixed_by(where, part, known):
             return None
-        test, yes, no = part.args
-        is_step = is_fixed_by(where, yes, known) and is_fixed_by(where, no, known)
-        return no + (yes - no) * terms.cases(test, part.data[0], ONE, ZERO) if is_step else part
+        test, *branches = part.args
+        is_step = all(terms.is_truth(own) or is_fixed_by(where, own, known) for own in branches) or ZERO in branches
+        if not is_step or any(defined(outcomes.given(where, known), own) for own in branches):
+            return part
+        yes, no = [changed_outside(own, exponential) for own in branches]
+        return no + (yes - no) * (
+            test if terms.is_truth(test) and part.data[0] == sg.POSITIVE else terms.cases(test, part.data[0], ONE, ZERO)
+        )
 
     def exponential(part: Term) -> Term | None:
+        if part.op in terms.BINDERS or set(part.args[1:]) == {ZERO, ONE}:
+            return part
         return simplified(outcomes.given(where, known), part) if part.op in ("exp", "log") else by_indicator(part)
 
-    flat = changed_outside(body, lambda part: part if part.op in terms.BINDERS else exponential(part))
+    flat = changed_outside(body, exponential)
     groups = grouped(expanded(flat), lambda base: not is_fixed_by(where, base, known))
     return {key: value for key, value in groups.items() if value is not ZERO}
 

@@ -12,7 +12,7 @@ from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, joined, mean
-from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.rules.independence import forget, relabel, relabelled
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected, cached
@@ -26,12 +26,14 @@ from lemmata.checks.prover.means.parts import (
     independences,
     marked,
     means,
+    nested_means,
     polynomial,
     reads,
 )
 from lemmata.checks.prover.means.steps import averaged, by_average, finite, learn, lemma
 from lemmata.checks.prover.plans import Plan, Sketch
-from lemmata.checks.prover.sums import lies_in, span_of
+from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.sums import lies_in, span_of, totals
 
 IsFinite = Callable[[Goal], bool]
 _MOST_REDUCTIONS = 60
@@ -168,7 +170,18 @@ def _in_a_sum(where: Context, total: Term, is_finite: IsFinite) -> Reduction | N
             return Reduction(
                 rest + terms.substitute(body - usual, {index: other}), partial(_but_one, total, rest, other)
             )
-    return None
+    return _taken_apart(total, index, body)
+
+
+def _taken_apart(total: Term, index: Term, body: Term) -> Reduction | None:
+    """As a combination of sums of single products."""
+    parts = grouped(expanded(body), lambda base: index in base.free)
+    if parts == {body: ONE}:
+        return None
+    sums = {terms.binder("total", index, *span_of(total), key): weight for key, weight in parts.items()}
+    arguments = {"totals": [total, *sums], "weights": [ONE, *[-weight for weight in sums.values()]]}
+    new = terms.added(own * weight for own, weight in sums.items())
+    return Reduction(new, partial(_by_rule, "termwise", arguments | {"share": ZERO, "apart": [], "signs": sg.NULL}))
 
 
 def _but_one(total: Term, rest: Term, apart: Term, plan: Plan, equation: Goal) -> None:
@@ -182,6 +195,13 @@ def reducible(*wholes: Term) -> list[Term]:
     """The means and the sums of means, those that hold others first."""
     parts = [part for whole in wholes for part in terms.subterms(whole) if part.op in ("mean", "total")]
     return in_order(part for part in parts if part.uses_law and not has_entropy(part))[::-1]
+
+
+def _nested(term: Term) -> list[Term]:
+    """Means of sums that stand inside other means."""
+    return [
+        own for own in nested_means(term) if not own.is_random and any(total.is_random for total in totals(own.args[1]))
+    ]
 
 
 def _by_linearity(old: Term, form: Term) -> Reduction:
@@ -265,7 +285,10 @@ def reduced(plan: Plan, goal: Goal, is_finite: IsFinite, also: list[Term]) -> Go
     stuck: set[Term] = set()
     wholes = list(also)
     for _ in range(_MOST_REDUCTIONS):
-        old = next((part for part in (*reducible(goal.term), *reducible(*wholes)) if part not in stuck), None)
+        old = next(
+            (part for part in (*reducible(goal.term), *_nested(goal.term), *reducible(*wholes)) if part not in stuck),
+            None,
+        )
         if old is None or goal.term is ZERO or (goal.signs == sg.NULL and factored(goal.term) is ZERO):
             break
         reduction = reduction_of(goal.context, old, is_finite)
