@@ -13,7 +13,7 @@ from lemmata.checks.kernel.outcomes import integrable
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import upper_bound
 from lemmata.checks.prover.means.numbers import as_numbers
-from lemmata.checks.prover.means.parts import closed, marked, means, slope
+from lemmata.checks.prover.means.parts import all_parts, closed, is_open, marked, means, slope
 from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
 from lemmata.checks.prover.sums import span_of
@@ -23,13 +23,18 @@ NAME, RANK = "soft maxima", 26
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for target in means(goal.term) if goal.signs == sg.NONNEGATIVE else ():
-        parts = [end for part in terms.subterms(target.args[1]) for end in (part, *part.args[:1])]
-        place = next((part for part in parts if part.op == "argmax"), None)
+        place = _place_in(target.args[1])
         if place and (bound := upper_bound(goal, target)) is not None:
             low, high = span_of(place)
             growth = slope(bound, terms.log(high - low + 1))
             if growth is not ZERO:
                 yield Move(partial(_soften, goal, target, bound, place, growth), once=NAME)
+
+
+def _place_in(term: Term) -> Term | None:
+    return next(
+        (part for part in all_parts(term) if part.op == "argmax" and part.is_random and not is_open(part)), None
+    )
 
 
 def _soften(goal: Goal, target: Term, bound: Term, place: Term, growth: Term, plan: Plan) -> None:
@@ -61,7 +66,8 @@ def _at_the_top(plan: Plan, goal: Goal) -> None:
     """The sum is at least its greatest term, and exp(u) ≥ 1 + u."""
     goal = as_numbers(plan, goal)
     (total,) = [part for part, _ in terms.summands(goal.term)[1] if part.op == "total"]
-    place = next(part for part in terms.subterms(goal.term) if part.op == "argmax")
+    place = _place_in(goal.term)
+    assert place
     top, u = terms.body_at(total, place), terms.variable("u")
     rest, tangent = plan.apply(
         goal, "addition", parts=[total - top, goal.term - total + top], signs=[sg.NONNEGATIVE] * 2

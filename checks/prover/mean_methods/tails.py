@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
 from lemmata.checks.kernel.polynomials import expanded, factored, monomials
-from lemmata.checks.kernel.support import require
+from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import Event, event_in, is_exponential, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
@@ -127,7 +128,10 @@ def _by_moment(goal: Goal, search: Progress, target: Term, larger: Term, plan: P
 
 
 def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
-    for way in as_one_sum(goal.context, tail.rate * tail.excess, tail.decay):
+    ways = []
+    with suppress(Rejected):
+        ways = list(as_one_sum(goal.context, tail.rate * tail.excess, tail.decay))
+    for way in ways:
         if may_be_finite(goal.context, way[0], tail.target.args[0]):
             for general in _by_its_rate(goal, tail.rate, way[0]):
                 yield Move(partial(_multiply, goal, tail, general, *way[1:]), once=NAME)

@@ -64,7 +64,7 @@ def _union(goal: Goal, body: Term) -> Term | None:
         if part.op == "total" and part.args[0] is part.args[1] and part.args[0].op == "argmax":
             return terms.binder("total", index, *span_of(part.args[0]), part_with(part, terms.body_at(part, index)))
     for part in terms.subterms(event.excess):
-        if part.op == "argmax" and part.is_random:
+        if part.op == "argmax" and part.is_random and not _intersection(goal, body):
             each = values.test(terms.substitute(event.excess, {part: index}), event.signs)
             return terms.binder("total", index, *span_of(part), marked(event.weight * each))
     for part in reversed(terms.subterms(event.excess)):

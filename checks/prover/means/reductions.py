@@ -221,7 +221,7 @@ def _through_a_sum(where: Context, old: Term, is_finite: IsFinite) -> Reduction 
     """The mean of a sum, or of a sum times something else, as a sum of means."""
     known, body = old.args
     sums = [base for base, power in terms.factors(body)[1] if base.op == "total" and base.is_random and power in (1, 2)]
-    if not sums:
+    if not sums or any(part.op == "argmax" for part in all_parts(body)):
         return None
     inner, index, term = where.inside(sums[0], body.free | known.free)
     term = term * (body / sums[0])

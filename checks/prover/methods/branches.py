@@ -48,6 +48,8 @@ def _in_the_term(goal: Goal) -> Iterator[Move]:
         yield Move(lambda plan: plan.take(goal, "z3"))
     if case := _first_case(term):
         yield _split(goal, case)
+    for truth in [part for part in terms.subterms(term) if part.op == "all" and part is not term][:1]:
+        yield one_step(goal, "split", final=True, on=truth, signs=sg.POSITIVE)
     for total in totals(term):
         tests = [part for part in terms.subterms(terms.opened(total)[1]) if part.op == "cases"]
         for case in [case for case in tests if case.args[0].free <= total.free and is_scalar(case.args[0])][:1]:
