@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel.context import Context, Goal
-from lemmata.checks.kernel.definedness import defined, defined_at
+from lemmata.checks.kernel.context import Context, Goal, goal
+from lemmata.checks.kernel.definedness import defined, defined_at, own_conditions
 from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import Term
 
@@ -73,27 +73,29 @@ class Assignment:
         return terms.rebuilt(term, args)
 
     def defined_in(self, where: Context, wholes: Sequence[Term]) -> list[Goal]:
-        """Goals which show that each value is defined: that of an array, wherever one of `wholes` reads an entry."""
-        found = [own for indices, value in self.values.values() if not indices for own in defined(where, value)]
-        partial = {
-            symbol
-            for symbol, (indices, value) in self.values.items()
-            if indices and (not where.free.isdisjoint(indices) or defined(where, value))
-        }
+        """Goals which show that some terms are defined at these values, and each value wherever it is read.
+
+        The conditions are taken from a term as it is, and only then given the values: x/y at x = y = 0 is not 1.
+        """
         seen: set[tuple[Context, Term]] = set()
 
         def visit(here: Context, part: Term) -> Iterator[Goal]:
-            if (here, part) in seen or partial.isdisjoint(symbols_in(part)):
+            if (here, part) in seen:
                 return
             seen.add((here, part))
+            if symbols_in(part).isdisjoint(self.values):
+                yield from defined(here, part)
+                return
             for inside, operand in self._operands(here, part):
                 yield from visit(inside, operand)
-            if part.op in terms.LEAVES and symbol_of(part) in partial:
-                # The conditions come from the value as it is: log(i)/log(i) has none left.
+            is_read = part.op in terms.LEAVES or (part.op == "observed" and not part.args)
+            if is_read and symbol_of(part) in self.values:
                 indices, value = self.values[symbol_of(part)]
                 yield from defined_at(here, value, dict(zip(indices, map(self, part.args))))
+            for needed, signs in own_conditions(part):
+                yield goal(here, self(needed), signs)
 
-        return [*found, *[own for whole in wholes for own in visit(where, whole)]]
+        return list(dict.fromkeys(own for whole in wholes for own in visit(where, whole)))
 
     def _operands(self, here: Context, part: Term) -> list[tuple[Context, Term]]:
         """Each with what is known where it is read."""
@@ -103,5 +105,8 @@ class Assignment:
         if part.op in terms.BINDERS:
             index, body = terms.opened(part, here.free | self.taken)
             enter = here.with_index if part.op in terms.OVER_INDICES else here.between
-            return [(here, part.args[0]), (here, part.args[1]), (enter(index, *map(self, part.args[:2])), body)]
+            ends = [(here, end) for end in part.args[:2] if end not in (terms.LOWEST, terms.HIGHEST)]
+            return [*ends, (enter(index, *map(self, part.args[:2])), body)]
+        if part.op in ("mean", "integrable"):
+            return [(here, part.args[0]), (outcomes.given(here, self(part.args[0])), part.args[1])]
         return [(here.elsewhere if part.op in terms.OVER_OUTCOMES else here, arg) for arg in part.args]

@@ -24,8 +24,8 @@ _ORDERS = (sg.POSITIVE, sg.NONNEGATIVE, sg.NULL)
 
 def moves(goal: Goal, known: KnownResult) -> Iterator[Move]:
     signs = known.general.signs
-    for place, (shared, values) in enumerate(instances(known, goal.context, goal.term)):
-        if shared:
+    for place, (values, site, *_) in enumerate(instances(known, goal.context, goal.term)):
+        if site:
             fact = known.at(values)
             yield from _subtracted(goal, fact, signs, partial(_by_result, known, values), place > 0)
             yield Move(partial(known.supply, target=goal, values=values), 2 + (place > 0), once=(known, fact))
@@ -97,9 +97,9 @@ def _inside(goal: Goal, binder: Term, known: KnownResult) -> Iterator[Move]:
         inner, index, body = outcomes.given(where, binder.args[0]), ZERO, binder.args[1]
     else:
         inner, index, body = where.inside(binder)
-    for place, (shared, values) in enumerate(instances(known, inner, body)[:2]):
+    for place, (values, site, *_) in enumerate(instances(known, inner, body)[:2]):
         fact = known.at(values)
-        for ratio in _ratios(body, fact)[:1] if shared else ():
+        for ratio in _ratios(body, fact)[:1] if site else ():
             direction = side(inner, ratio) or 1
             bound = body - ratio * fact
             bound = bound if ratio.op == "number" else factored(bound)

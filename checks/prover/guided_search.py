@@ -8,9 +8,11 @@ from contextlib import suppress
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected
+from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import applying
 from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.known_results import KnownResult, ProvedHint, instances
+from lemmata.checks.prover.matching import Values
 from lemmata.checks.prover.plans import Move, Plan
 from lemmata.numerics.effort import METER
 
@@ -75,23 +77,36 @@ class GuidedSearch(ProofSearch):
         return plan, goal
 
     def _with_facts(self, goal: Goal, work: float) -> tuple[Plan, Goal]:
-        """With each result at the values that fit best, among those that meet its hypotheses."""
+        """With each result at the values that fit each site best, among those that meet its hypotheses."""
         plan = Plan()
         # Hints come first, since a lemma's hypotheses may rest on them.
         for known in sorted(self._known, key=lambda known: not isinstance(known, ProvedHint)):
             if isinstance(known, ProvedHint) and not known.unknowns:
                 goal = known.supply(plan, goal, {})
                 continue
+            sites: set[Term | None] = set()
             with suppress(Rejected), METER.trying(work * _FOR_A_LEMMA):
-                for _, values in instances(known, goal.context, goal.term):
-                    steps = Plan()
-                    with suppress(Rejected):
-                        rest = known.supply(steps, goal, values)
-                        if all(self._is_easy(left) for left in steps.unfolded(goal)[1] if left != rest):
-                            plan.steps |= steps.steps
-                            goal = rest
-                            break
+                for values, site, *_ in instances(known, goal.context, goal.term):
+                    if (
+                        site not in sites
+                        and (site or not sites)
+                        and (rest := self._supplied(plan, goal, known, values))
+                    ):
+                        goal = rest
+                        sites.add(site)
         return plan, goal
+
+    def _supplied(self, plan: Plan, goal: Goal, known: KnownResult, values: Values) -> Goal | None:
+        """The goal with that fact, if its hypotheses can be shown."""
+        steps = Plan()
+        try:
+            rest = known.supply(steps, goal, values)
+        except Rejected:
+            return None
+        if not all(self._is_easy(left) for left in steps.unfolded(goal)[1] if left != rest):
+            return None
+        plan.extend(steps)
+        return rest
 
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """These come first, since a method that rewrites a goal for good may hide what a lemma would match."""

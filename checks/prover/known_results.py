@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.assignments import Assignment, Symbol, symbols_in
+from lemmata.checks.kernel.assignments import Assignment, Symbol, symbol_of, symbols_in
 from lemmata.checks.kernel.context import Context, Goal, goal
 from lemmata.checks.kernel.rules.citing import Lemma
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import Term
+from lemmata.checks.prover.lemma_values import first_entry
 from lemmata.checks.prover.matching import Matcher, Values, formal_leaf, put, unknown_for, unknowns_in
 from lemmata.checks.prover.plans import Plan
 from lemmata.numerics.effort import METER
 
-_MOST_ANCHORS, _MOST_CANDIDATES, _MOST_INSTANCES = 8, 40, 3
+_MOST_ANCHORS, _MOST_CANDIDATES, _MOST_INSTANCES = 8, 40, 5
 _MATCHING = 40_000
 
 
@@ -29,13 +31,13 @@ class KnownResult:
         self.unknowns = {formal_leaf(own): unknown_for(own) for own in sorted(symbols) if formal_leaf(own) not in given}
         self.matcher = Matcher(at_outcome=not general.uses_law)
         as_pattern = Assignment({**self.unknowns, **given})
-        self.pattern, self.hypotheses = as_pattern(general.term), []
-        for fact, signs in general.context.facts.items():
-            with suppress(Rejected):  # Independence of terms is no term.
-                self.hypotheses += [(as_pattern(fact), signs)] if fact.op != "surely" else []
+        self.pattern = as_pattern(general.term)
+        # Independence of terms is no term, and what holds surely is a fact by itself too.
+        facts = [fact for fact in general.context.facts.items() if fact[0].op not in ("surely", "independent", "iid")]
+        self.hypotheses = [(as_pattern(fact), signs) for fact, signs in facts]
         parts = [part for part in terms.subterms(self.pattern) if part.op != "+" and part.args]
-        # The parts by which it is recognised.
-        self.anchors = sorted(parts, key=lambda part: -part.size)[:_MOST_ANCHORS]
+        # The parts by which it is recognised. A mean or a sum says most, and a monomial least.
+        self.anchors = sorted(parts, key=lambda part: (not part.height, _is_monomial(part), -part.size))[:_MOST_ANCHORS]
 
     def supply(self, plan: Plan, target: Goal, values: Values) -> Goal:
         """Adds the steps that give a goal this result as a hypothesis."""
@@ -45,14 +47,18 @@ class KnownResult:
         return put(self.pattern, values)
 
     def _in_own_names(self, values: Values) -> dict[Term, Term]:
-        return {**self.given, **{leaf: values[unknown] for leaf, unknown in self.unknowns.items()}}
+        found = {**self.given, **{leaf: values[unknown] for leaf, unknown in self.unknowns.items()}}
+        return {leaf: value for leaf, value in found.items() if value is not leaf}
 
 
 class CitedLink(KnownResult):
     def __init__(self, lemma: Lemma, link: int, given: Values, is_asked_for: bool) -> None:
         general = lemma.conclusions[link]
         symbols = frozenset[Symbol]().union(*map(symbols_in, (general.term, *general.context.facts)))
-        super().__init__(general, [own for own in symbols if not own[0].startswith("#")], given, is_asked_for)
+        # A recurrence, and the quantities of a learning problem, stand for themselves.
+        declared = {symbol_of(first_entry(x)) for x in lemma.obligations.variables.values()}
+        declared |= set(map(symbol_of, lemma.obligations.fixed_sizes))
+        super().__init__(general, symbols & declared, given, is_asked_for)
         self.lemma, self.link = lemma, link
 
     def supply(self, plan: Plan, target: Goal, values: Values) -> Goal:
@@ -102,47 +108,70 @@ def assumed(plan: Plan, target: Goal, term: Term, signs: sg.Signs) -> tuple[Goal
     return fact, rest
 
 
+class Instance(NamedTuple):
+    values: Values
+    # The first of the result's anchors that is found in the term, at these values, if any is.
+    site: Term | None
+    # The sizes of its anchors that are found in the term, and in the hypotheses.
+    shared: int
+    nearby: int
+    # The number of its hypotheses that are not evident, and the size of its values.
+    unmet: int
+    size: int
+
+
 @cached
-def instances(known: KnownResult, where: Context, term: Term) -> list[tuple[int, Values]]:
-    """The best few, each with the size of what it shares with the term. Those that share nothing come last."""
+def instances(known: KnownResult, where: Context, term: Term) -> list[Instance]:
+    """The best few. At each site, that is the one that shares most with the term, and the simplest."""
     mine, beside = _parts([term]), _parts(fact for fact in where.facts if fact.op not in ("surely", "integrable"))
-    in_sight = frozenset[Symbol]().union(*map(symbols_in, (term, *where.facts)))
-    # A step of a proof is mostly stated in the names of its theorem.
-    by_name = {unknown: leaf for leaf, unknown in known.unknowns.items() if _is_in_sight(leaf, in_sight)}
-    found: list[Values] = [by_name] if len(by_name) == len(known.unknowns) else []
-    with METER.trying(_MATCHING * (1 + known.is_asked_for)):
-        for values in islice(_by_anchors(known, known.anchors, [*mine, *beside], {}), _MOST_CANDIDATES):
-            found += islice(_completed(known, where, values, by_name), 2) if values else ()
-        if not known.anchors or term.size < 40:
-            for values in islice(known.matcher.matches_fact((known.pattern, sg.POSITIVE), (term, sg.POSITIVE), {}), 3):
-                found += islice(_completed(known, where, values, by_name), 2)
-    ranked: dict[Term, tuple[tuple[int, ...], Values]] = {}
-    for values in found:
+    by_site: dict[Term | None, list[Instance]] = {}
+    for values in _candidates(known, where, term, [*mine, *beside]):
         with suppress(Rejected):
             fact = known.at(values)
-            parts = _parts([fact])
-            shared = sum(part.size for part in parts if part in mine) + fact.size * _is_multiple(fact, term)
-            hinted = sum(part.size for part in parts if part in beside and part not in mine)
-            unmet = [goal(where, put(own, values), signs) for own, signs in known.hypotheses]
-            unmet = [own for own in unmet if not own.is_evident]
-            is_hopeless = any(where.shows(own.term, sg.other(own.signs)) for own in unmet)
-            rank = (shared, hinted, -len(unmet), -fact.size)
-            if (
-                fact.op not in ("number", "undefined")
-                and not is_hopeless
-                and (fact not in ranked or rank > ranked[fact][0])
-            ):
-                ranked[fact] = rank, values
-    best = sorted(ranked.values(), key=lambda pair: pair[0], reverse=True)[:_MOST_INSTANCES]
-    return [(rank[0], values) for rank, values in best]
+            anchors = {anchor: _core(put(anchor, values)) for anchor in known.anchors}
+            shared, nearby = [sum(a.size for a, own in anchors.items() if own in parts) for parts in (mine, beside)]
+            site = next((own for own in anchors.values() if own in mine), None)
+            if terms.primitive(fact)[1] is terms.primitive(term)[1]:
+                site, shared = site or term, shared + known.pattern.size
+            needed = [goal(where, put(own, values), signs) for own, signs in known.hypotheses]
+            unmet = [own for own in needed if not own.is_evident]
+            if fact.args and not any(where.shows(own.term, sg.other(own.signs)) for own in unmet):
+                size = sum(value.size for value in values.values())
+                by_site.setdefault(site, []).append(Instance(values, site, shared, nearby, len(unmet), size))
+    best = [min(own, key=order) for own in by_site.values() for order in (_by_fit, _by_simplicity)]
+    distinct = {known.at(own.values): own for own in sorted(best, key=_by_fit, reverse=True)}
+    return sorted(distinct.values(), key=_by_fit)[:_MOST_INSTANCES]
 
 
-def _is_in_sight(leaf: Term, in_sight: frozenset[Symbol]) -> bool:
-    return (leaf.data[0], leaf.op, len(leaf.args)) in in_sight
+def _by_fit(own: Instance) -> tuple[int, ...]:
+    return -own.shared, own.unmet, -own.nearby, own.size
 
 
-def _is_multiple(a: Term, b: Term) -> bool:
-    return terms.primitive(a)[1] is terms.primitive(b)[1]
+def _by_simplicity(own: Instance) -> tuple[int, ...]:
+    return own.unmet, own.size
+
+
+def _candidates(known: KnownResult, where: Context, term: Term, parts: Sequence[Term]) -> list[Values]:
+    in_sight = frozenset[Symbol]().union(*map(symbols_in, (term, *where.facts)))
+    # A step of a proof is mostly stated in the names of its theorem.
+    by_name = {unknown: leaf for leaf, unknown in known.unknowns.items() if symbol_of(leaf) in in_sight}
+    found: list[Values] = [by_name] if len(by_name) == len(known.unknowns) else []
+    with METER.trying(_MATCHING * (1 + known.is_asked_for)):
+        for values in islice(_by_anchors(known, known.anchors, parts, {}), _MOST_CANDIDATES):
+            found += islice(_completed(known, where, values, by_name), 2) if values else ()
+        if term.size < 40 and not term.height:
+            for values in islice(known.matcher.matches_fact((known.pattern, sg.POSITIVE), (term, sg.POSITIVE), {}), 3):
+                found += islice(_completed(known, where, values, by_name), 2)
+    return found
+
+
+def _is_monomial(term: Term) -> bool:
+    return all(not atom.args for atom in terms.atoms(term))
+
+
+def _core(term: Term) -> Term:
+    """Without a rational factor."""
+    return terms.product(terms.factors(term)[1])
 
 
 def _parts(wholes: Iterable[Term]) -> dict[Term, None]:
@@ -163,7 +192,8 @@ def _by_anchors(known: KnownResult, anchors: Sequence[Term], parts: Sequence[Ter
     """Each anchor is matched with some part, or left out."""
     settled = {symbol for unknown in values for symbol in unknowns_in(unknown)}
     anchors = [anchor for anchor in anchors if unknowns_in(anchor) - settled]
-    if not anchors:
+    # A monomial fits almost anything, so it leads only in a result that has nothing else.
+    if not anchors or (not values and _is_monomial(anchors[0]) and not _is_monomial(known.anchors[0])):
         yield values
         return
     for part in parts:

@@ -30,10 +30,14 @@ def given_values(offer: Offer, lemma: Obligations, claim: Obligations) -> dict[T
         variable, value = lemma.variables[name], claim.value(formula)
         sizes = vectors.shape(variable)
         require(len(sizes) == len(vectors.shape(value)), f"the value of {name} has another shape than {name}")
-        key = formal_leaf(symbol_of(_entry(variable, [terms.ONE] * len(sizes))))
+        key = formal_leaf(symbol_of(first_entry(variable)))
         found[key] = _entry(value, list(key.args))
         found = {size: own for size, own in zip(sizes, vectors.shape(value)) if size.op == "integer"} | found
     return found
+
+
+def first_entry(x: Tensor) -> Term:
+    return _entry(x, [terms.ONE] * len(vectors.shape(x)))
 
 
 def _entry(x: Tensor, subscripts: list[Term]) -> Term:

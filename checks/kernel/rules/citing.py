@@ -24,7 +24,7 @@ class Lemma:
 
     certificate: Mapping[str, Any]
     obligations: Obligations
-    # The last goal of each link. The goals before it show each fact of its context defined, given the earlier facts.
+    # For each link, the goal that its proof shows last.
     conclusions: Sequence[Goal]
 
     @property

@@ -148,7 +148,9 @@ class Shannon:
 
     def remainder(self, term: Term, multiples: Multiples) -> tuple[Multiples, Term]:
         """What they leave, with more of them that equate the entropies of bars which differ only in spelling."""
-        rest = flat(self.where, term) - terms.combination((flat(self.where, own.term), times) for own, times in multiples)
+        rest = flat(self.where, term) - terms.combination(
+            (flat(self.where, own.term), times) for own, times in multiples
+        )
         respelt = []
         for known, weight in entropies_in(rest):
             if (usual := self.cells.bar(self.cells.mask(known))) is not known:
