@@ -70,7 +70,7 @@ class Result:
         from lemmata.theorems.typesetting.notebook import notebook_verdict
 
         steps = [step.verdict for step in self.steps or ()]
-        return notebook_verdict(self.statement, self.verdict, self.witness or {}, steps)
+        return notebook_verdict(self.statement, self.verdict, self.witness or {}, steps, self.taken_as_finite or [])
 
     def to_dict(self) -> dict[str, Any]:
         """All but the certificate, which is a document of its own."""

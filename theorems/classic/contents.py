@@ -1,8 +1,9 @@
 """The statements, in order."""
 
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.classic import concentration, divergences, pac_bayes
+from lemmata.theorems.classic import concentration, divergences, pac_bayes, random_variables
 
 
 def claims() -> list[Claim]:
-    return [Claim(**keys) for topic in (divergences, concentration, pac_bayes) for keys in topic.section.statements]
+    topics = (divergences, concentration, pac_bayes, random_variables)
+    return [Claim(**keys) for topic in topics for keys in topic.section.statements]

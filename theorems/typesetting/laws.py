@@ -20,6 +20,11 @@ def law_in(witness: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
     return law if isinstance(law, Mapping) else None
 
 
+def law_words(law: Mapping[str, Any]) -> str:
+    """What the table is the law of. It may be that of one row of the arrays."""
+    return f"{int(law['rows'])} independent rows, each with this law" if law.get("rows") else "this law"
+
+
 def law_cells(law: Mapping[str, Any], printer: Printer) -> tuple[list[Box], list[list[Box]]]:
     """The headings, and the rows."""
     headings = [box("\\text{probability}", 5), *map(printer.name, law["values"])]

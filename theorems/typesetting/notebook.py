@@ -6,14 +6,16 @@ from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.parse import split_outside_brackets
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.typesetting.formulas import Printer
-from lemmata.theorems.typesetting.laws import law_cells, law_in, table
+from lemmata.theorems.typesetting.laws import law_cells, law_in, law_words, table
 from lemmata.theorems.typesetting.numbers import value_box
 from lemmata.theorems.typesetting.presentation import presented
-from lemmata.theorems.typesetting.statements import notebook_formula
+from lemmata.theorems.typesetting.statements import finite_means, notebook_formula
 from lemmata.theorems.verdicts import Verdict
 
 
-def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step_verdicts: list[str]) -> str | None:
+def notebook_verdict(
+    statement: str, verdict: str, witness: dict[str, Any], step_verdicts: list[str], finite: list[str]
+) -> str | None:
     """None, which leaves the plain text, for a statement that is no formula or a reason that has to be read."""
     try:
         claim = _claim_of(statement)
@@ -31,12 +33,14 @@ def notebook_verdict(statement: str, verdict: str, witness: dict[str, Any], step
         if value is not law
     ]
     if law:
-        values.append(f"\\text{{the law }} {table(*law_cells(law, printer)).text}")
+        values.append(f"\\text{{{law_words(law)}: }} {table(*law_cells(law, printer)).text}")
     words = ", not proved" if verdict == Verdict.CHECKED else ""
     if verdict == Verdict.REFUTED and verdict in step_verdicts:
         words += f" in step {step_verdicts.index(verdict) + 1}"
     if values:
         words += " at "
+    if finite:
+        words, values = " where ", [finite_means(claim, finite).text]
     head = f"\\textbf{{{verdict}}}\\text{{{words}}} " + ",\\; ".join(values)
     return f"$\\displaystyle \\begin{{aligned}} & {head} \\\\ & {notebook_formula(claim)} \\end{{aligned}}$"
 

@@ -52,6 +52,18 @@ def ranges_in_text(claim: Claim, text: str) -> str:
         return series([inline(part) for part in range_boxes(parse_range(text), printer)])
 
 
+def finite_means(claim: Claim, means: Sequence[str]) -> Box:
+    """What a proof takes to be finite, as the end of a sentence."""
+    with deep_recursion():
+        printer = Printer(presented(claim.meaning).setting, compact=True)
+        *others, last = [printer.quantity(parse_formula(text)) for text in means]
+        return (
+            joined(others, COMMA) + words(" and ") + last + words(" are finite")
+            if others
+            else last + words(" is finite")
+        )
+
+
 def notebook_formula(claim: Claim) -> str:
     """The whole claim for MathJax or KaTeX, with none of the user's words."""
     with deep_recursion():

@@ -17,7 +17,7 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.typesetting.boxes import box, inline
 from lemmata.theorems.typesetting.formulas import Printer
-from lemmata.theorems.typesetting.laws import law_cells, law_in, table
+from lemmata.theorems.typesetting.laws import law_cells, law_in, law_words, table
 from lemmata.theorems.typesetting.numbers import assignment, value_box
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import LINE, series
@@ -44,13 +44,13 @@ def _law(law: Mapping[str, Any], printer: Printer) -> str:
     headings, rows = law_cells(law, printer)
     if table(headings, rows).width <= LINE:
         tables = [table(headings, rows[start : start + _MOST_ROWS]) for start in range(0, len(rows), _MOST_ROWS)]
-        return "this law:" + "".join(f"\n\\[ {part.text} \\]" for part in tables)
+        return f"{law_words(law)}:" + "".join(f"\n\\[ {part.text} \\]" for part in tables)
     outcomes = [
         series([inline(name + box(" = ", 1.35) + value) for name, value in zip(headings[1:], values)])
         + f" with probability {inline(probability)}"
         for probability, *values in rows
     ]
-    return f"the law that has {'; '.join(outcomes)}."
+    return f"{law_words(law)}: {'; '.join(outcomes)}."
 
 
 def problem(table: Mapping[str, Any]) -> str:

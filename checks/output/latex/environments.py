@@ -14,7 +14,8 @@ from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation
-from lemmata.theorems.typesetting.statements import ranges_in_text, statement
+from lemmata.theorems.typesetting.boxes import inline
+from lemmata.theorems.typesetting.statements import finite_means, ranges_in_text, statement
 from lemmata.theorems.typesetting.text import escaped
 from lemmata.theorems.verdicts import Verdict
 
@@ -129,6 +130,8 @@ def _rechecking(part: _Part, result: Result | None, parts: int) -> list[str] | N
 def _evidence(parts: list[_Part], result: Result, proofs: Arguments) -> Iterator[str]:
     """What the verdict rests on."""
     if result.verdict == Verdict.PROVED:
+        if result.taken_as_finite and parts:
+            yield f"This holds wherever {inline(finite_means(parts[0].claim, result.taken_as_finite))}."
         yield from _proof(result, proofs)
     elif result.verdict == Verdict.REFUTED:
         yield _counterexample(parts, result)

@@ -24,7 +24,7 @@ from lemmata.theorems.catalogue import catalogue
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation, Step, step_claim
-from lemmata.theorems.typesetting.laws import law_in
+from lemmata.theorems.typesetting.laws import law_in, law_words
 from lemmata.theorems.verdicts import Verdict
 
 _LONGEST_TYPESET = 5_000
@@ -46,6 +46,10 @@ class Part:
     point: list[Markup] = field(default_factory=list)
     problem: str | None = None
     law: list[list[Markup]] = field(default_factory=list)
+
+    @property
+    def law_caption(self) -> str:
+        return f"With {law_words(law_in(self.result.witness) or {})}:"
 
     @property
     def reason(self) -> str:

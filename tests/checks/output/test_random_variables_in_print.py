@@ -9,6 +9,7 @@ from lemmata.checks.output.latex.document import document
 from lemmata.checks.output.report.cards import card_of
 from lemmata.checks.output.report.page import page
 from lemmata.checks.results import result_for
+from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.core.writing import Writer
 from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import to_text
@@ -74,6 +75,23 @@ def test_a_law_is_a_table_in_the_report_and_a_notebook():
     text = html([(MARKOV, result)])
     assert text.partition('class="data law"')[2].partition("</table>")[0].count("<tr>") == 3
     assert "The learning problem of" not in text and "random variables" in text
+
+
+def test_the_law_of_one_row_says_how_many_there_are():
+    claim = Claim("E(sum(X)) <= 0", "random X in reals^n")
+    witness = {"n": "40", "law": {"probabilities": ["1"], "values": {"X": ["1"]}, "rows": "40"}}
+    result = result_for(claim, "refuted", "", witness=witness)
+    for text in (result._repr_latex_(), html([(claim, result)]), document([(claim, result)], False, [])):
+        assert "40 independent rows, each with this law" in text
+
+
+@needs_tex
+def test_a_paper_has_the_proof_its_finite_means_and_the_refuters_law(tmp_path):
+    cantelli = next(claim for claim in CASES if claim.name == "cantelli")
+    words = " ".join(compiled(latex([cantelli, MARKOV], standalone=True, jobs=1, timeout=120), tmp_path).split())
+    assert "This holds wherever" in words and "Proof." in words
+    assert "this law: probability" in words and "The left side is then" in words
+    assert r"\text{ are finite}" in check_claim(cantelli)._repr_latex_()
 
 
 def test_every_case_is_typeset_in_the_report():
