@@ -118,6 +118,8 @@ def _over_outcomes(term: Term) -> Node:
         return Index((_name(term), Slice(ends) if len(ends) == 2 else ends[0])) if ends else _name(term)
     if term.op == "bar":
         return Array(tuple(map(formula, term.args)) or (Name("nothing"),))
+    if term is terms.FINITE:
+        return Name("finitely_many_outcomes")
     given, *rest = term.args
     if term.op == "chance":
         return call("p", [given.args], ())
