@@ -91,7 +91,7 @@ def test_a_paper_has_the_proof_its_finite_means_and_the_refuters_law(tmp_path):
     words = " ".join(compiled(latex([cantelli, MARKOV], standalone=True, jobs=1, timeout=120), tmp_path).split())
     assert "This holds wherever" in words and "Proof." in words
     assert "this law: probability" in words and "The left side is then" in words
-    assert r"\text{ are finite}" in check_claim(cantelli)._repr_latex_()
+    assert r"\text{ is finite}" in check_claim(cantelli)._repr_latex_()
 
 
 def test_every_case_is_typeset_in_the_report():
