@@ -58,6 +58,10 @@ class Obligations:
         """Of a formula in the statement's names. Nothing is said of where it is defined."""
         return self._reader()(expr)
 
+    def beside(self, statement: Statement) -> Obligations:
+        """Those of another statement on the same domain, read in the same terms."""
+        return Obligations(statement, self.any_size, self.all_finite)
+
     def all_goals(self) -> list[Goal]:
         return [each for step in self.statement.steps for each in self.goals(step)]
 

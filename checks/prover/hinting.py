@@ -10,7 +10,6 @@ from typing import NamedTuple
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.assignments import symbol_of
 from lemmata.checks.kernel.context import Context, Goal, context, goal
-from lemmata.checks.kernel.learning.obligations import obligations_of
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
@@ -116,7 +115,7 @@ def _linked(where: Context, term: Term) -> Context:
 
 
 def _links_of(place: int, statement: Statement, claim: Obligations) -> list[_Link]:
-    read = obligations_of(statement, claim.any_size, claim.all_finite)
+    read = claim.beside(statement)
     variables = frozenset(scalar(x).finite for name, x in read.variables.items() if name not in claim.variables)
     ranges = [fact for fact in read.domain.facts.items() if fact[0].free & variables]
     links = []

@@ -9,7 +9,14 @@ from lemmata.checks.kernel.learning import problem
 from lemmata.checks.kernel.terms import ONE, Term
 
 # One draw and one input: the law of the label, and each hypothesis, in quarters.
-_PROBLEMS = (((4,), [(4,)]), ((2, 2), [(3, 1)]), ((4, 0), [(3, 1)]), ((4, 0), [(1, 3)]), ((3, 1), [(3, 1), (1, 3)]))
+_PROBLEMS = (
+    ((4,), [(4,)]),
+    ((2, 2), [(3, 1)]),
+    ((4, 0), [(3, 1)]),
+    ((1, 3), [(3, 1)]),
+    ((4, 0), [(1, 3)]),
+    ((3, 1), [(3, 1), (1, 3)]),
+)
 
 
 def small_problems() -> Iterator[dict[Term, Term]]:

@@ -10,7 +10,7 @@ from lemmata.checks.benchmarks import exact
 
 FALSE = '[[claim]]\nname = "too-wide"\nfor = "x > -1"\nholds = "log(1+x) >= x - x^2"\n'
 TRUE = '[[claim]]\nname = "[red]a\\u001b[2Jb"\nfor = "x > -1"\nholds = "log(1+x) <= x"\neffort = 0.1\n'
-UNPROVED = '[[claim]]\nover = "learning problems"\nholds = "error <= 1"\neffort = 0.1\n'
+UNPROVED = '[[claim]]\nover = "learning problems"\nholds = "error <= 1 + 0*augustin(2)"\neffort = 0.1\n'
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_json_and_strict(run):
     status, (result,) = run("check", "mine.toml", "--json", "--strict", file=UNPROVED)
     assert (status, result["verdict"], result["location"]) == (3, "checked", "mine.toml:1")
     assert result["closest"]["left"][0] == result["closest"]["right"] == "1" and result["instances"] > 100
-    assert result["no_proof"] == "no rule covers learning problems"
+    assert result["no_proof"] == "no rule covers Augustin's information"
     assert run("check", "mine.toml", "--strict", file=TRUE)[0] == 0
 
 

@@ -103,7 +103,7 @@ section.theorem(
         "classic.catoni-step-invert",
     ],
 )
-section.fact(
+section.proved(
     "classic.catoni-step-moment",
     says="For one hypothesis, the exponential moment of the training loss is at most that of a coin.",
     over=PROBLEMS,

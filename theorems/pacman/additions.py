@@ -83,6 +83,7 @@ section.theorem(
         "extra.thm-4.1-sharp-step-holder",
         "pacman.app-A.4-step-chernoff",
     ],
+    expect="proved",
 )
 section.proved(
     "extra.thm-4.1-sharp-step-holder",
@@ -109,4 +110,5 @@ section.theorem(
     for_=("r in simplex(size)", "b > 1", DELTA),
     holds="prob(gap > (renyi(b, posterior, r) + b/(b - 1)*log(1/delta))/n) <= delta",
     proof=["pacman.eq-4.2-unit-mean", "extra.thm-4.1-sharp-step-holder", "pacman.app-A.4-step-chernoff"],
+    expect="proved",
 )

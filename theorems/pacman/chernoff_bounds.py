@@ -24,8 +24,9 @@ section.theorem(
     proof=["pacman.thm-4.3-step-moment", "pacman.thm-4.3-step-tail"],
     note="The paper takes the infimum over t, which need not be attained. That is the same statement, "
     "because the bound is not random and the event gap > eps is strict.",
+    expect="proved",
 )
-section.fact(
+section.proved(
     "pacman.thm-4.3-step-moment",
     says="The paper's C_n(t), a moment of the likelihood ratio, is that generating function.",
     over=PROBLEMS,
@@ -34,7 +35,7 @@ section.fact(
     holds="mean((q_S/p_S)^(t/n)) == C(t)",
     proof="pacman.eq-4.2",
 )
-section.fact(
+section.proved(
     "pacman.thm-4.3-step-tail",
     says="Markov's inequality for exp(t gap).",
     over=PROBLEMS,
@@ -50,7 +51,7 @@ section.fact(
     holds="prob(gap > infimum(pacman.chernoff_bound(C(t), t, delta), t, 0, inf)) <= delta",
 )
 
-section.fact(
+section.proved(
     "pacman.remark-4.1",
     at="(4.25) to (4.29)",
     says="Up to a constant, n gap is the log-likelihood ratio of a law on pairs (S, h) to their true law, "
@@ -60,7 +61,7 @@ section.fact(
     holds="mean(ratio) == 1 and n*gap == log(ratio) + log(C(n))",
     proof="pacman.eq-4.2",
 )
-section.fact(
+section.proved(
     "pacman.remark-4.1-level",
     says="With the threshold log(1/delta)/n, that test has type I error at most delta.",
     over=PROBLEMS,
@@ -80,8 +81,9 @@ section.theorem(
     for_=DELTA,
     holds="prob(gap > pacman.finite_class_bound(size, n, delta)) <= delta",
     proof=["pacman.thm-4.3", "pacman.ex-4.1-step-moment"],
+    expect="proved",
 )
-section.fact(
+section.proved(
     "pacman.ex-4.1-step-moment",
     says="C_n(n) is at most the number of hypotheses.",
     over=PROBLEMS,

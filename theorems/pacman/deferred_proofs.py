@@ -51,9 +51,9 @@ section.theorem(
     let=(*_LAWS, _M1, _E1, _M2, _E2),
     holds="prob(gap > e1 + e2) <= delta",
     proof=[f"pacman.app-A.4-step-{step}" for step in ("split", "chernoff", "sample", "posterior", "union")],
-    effort=0.12,
+    expect="proved",
 )
-section.fact(
+section.proved(
     "pacman.app-A.4-step-split",
     at="(A.21)",
     says="The gap is the sum of two terms.",
@@ -69,7 +69,7 @@ section.proved(
     for_=("p in simplex(K)", "x in reals^K", "t > 0", DELTA),
     holds="sum(cases(x > pacman.chernoff_bound(sum(p*exp(t*x)), t, delta), p, 0)) <= delta",
 )
-section.fact(
+section.proved(
     "pacman.app-A.4-step-sample",
     at="(A.23) and (A.24)",
     says="For each h, the first term passes its level with probability at most delta/2.",
@@ -79,7 +79,7 @@ section.fact(
     holds="mean_given_h(X1 > e1) <= delta/2",
     proof="pacman.app-A.4-step-chernoff",
 )
-section.fact(
+section.proved(
     "pacman.app-A.4-step-posterior",
     at="(A.25) and (A.26)",
     says="For each S, so does the second.",
@@ -97,7 +97,7 @@ section.proved(
     given="X1 + X2 > e1 + e2",
     holds="max(X1 - e1, X2 - e2) > 0",
 )
-section.fact(
+section.proved(
     "pacman.app-A.4-step-sample-moment",
     at="(A.30)",
     says="The first moment is the printed divergence between the laws of the sample.",
@@ -107,7 +107,7 @@ section.fact(
     given="a != 1",
     holds="log(M1) == (a - 1)*D_a",
 )
-section.fact(
+section.proved(
     "pacman.app-A.4-step-posterior-moment",
     at="(A.31)",
     says="The second is the divergence of the posterior from the law of h.",

@@ -56,7 +56,7 @@ section.proved(
     for_=("h in simplex(K)", "y in 1..K"),
     holds="h[y] >= max(h) - indicator(y != argmax(h))",
 )
-section.fact(
+section.proved(
     "pacman.thm-A.1-step-confidence",
     says="The mean confidence is at least the chance of a right guess.",
     over=PROBLEMS,

@@ -45,14 +45,14 @@ section.fact(
 # p(S) and q(S|h), at the sample that was drawn.
 P_S = "p_S = train_product(joint)"
 Q_S = "q_S = train_product(joint*hypothesis/accuracy)"
-section.fact(
+section.proved(
     "pacman.eq-4.2",
     says="n times the gap is the log-likelihood ratio of q to the data law at the sample.",
     over=PROBLEMS,
     let=(P_S, Q_S),
     holds="n*gap == sum(counts*log(hypothesis/(1 - risk))) == log(q_S/p_S)",
 )
-section.fact(
+section.proved(
     "pacman.eq-4.2-unit-mean",
     says="So for a fixed h, exp(n gap) has mean 1.",
     over=PROBLEMS,
@@ -61,7 +61,7 @@ section.fact(
 )
 
 P_S_GIVEN_H = "p_S_given_h = p_S*posterior[drawn]/fresh_mean(posterior[drawn])"
-section.fact(
+section.proved(
     "pacman.eq-4.3",
     says="The ratio splits at the law of the sample given h.",
     over=PROBLEMS,
@@ -70,7 +70,7 @@ section.fact(
     proof="pacman.eq-4.2",
 )
 
-section.fact(
+section.proved(
     "pacman.eq-4.4",
     says="By Bayes' rule, the second term is the information density of S and h.",
     over=PROBLEMS,

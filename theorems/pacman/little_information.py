@@ -39,6 +39,7 @@ section.theorem(
     for_=DELTA,
     holds="prob(gap > pacman.information_bound(info, n, delta)) <= delta",
     proof=[f"pacman.thm-4.2-step-{step}" for step in ("change-of-measure", "markov", "average")],
+    expect="proved",
 )
 section.fact(
     "pacman.thm-4.2-step-change-of-measure",
@@ -50,7 +51,7 @@ section.fact(
     holds="mean_given_h(gap > eps) <= (kl(sample_given_h, sample_law) + 1)/log(1/fresh_mean(gap > eps))",
     proof="pacman.lemma-4.1",
 )
-section.fact(
+section.proved(
     "pacman.thm-4.2-step-markov",
     at="(4.18)",
     says="For a fixed h, a large gap is exponentially rare.",
@@ -85,8 +86,9 @@ section.theorem(
     over=PROBLEMS,
     holds="mean(gap) <= info/n",
     proof="pacman.lemma-4.2-step-identity",
+    expect="proved",
 )
-section.fact(
+section.proved(
     "pacman.lemma-4.2-step-identity",
     at="(4.22)",
     says="Given h, the mean of n gap is a difference of two divergences.",

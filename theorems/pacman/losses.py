@@ -67,6 +67,7 @@ section.theorem(
     holds="prob(risk > pacman.risk_bound(train_ce, eps)) <= delta",
     proof="pacman.app-A.3",
     note="The proof is an inclusion of events, so it also covers an eps that depends on S and h.",
+    expect="proved",
 )
 
 section.refuted(
@@ -92,7 +93,7 @@ section.refuted(
     witness={"delta": "1/2", "problem": coin("0", "51/100", n=3)},
     note="Without the assumption error <= risk, the conclusion fails as well as the step.",
 )
-section.fact(
+section.proved(
     "pacman.eq-3.12-soft",
     says="The half about the soft risk needs no assumption.",
     over=PROBLEMS,

@@ -17,7 +17,7 @@ section.stated(
 
 # Over the listed hypotheses. A larger class has a larger W, so an upper bound in W carries over to it.
 _W = (P_S, Q_S, "W = 2*log(max(by_hypothesis(q_S))/p_S)")
-section.fact(
+section.proved(
     "pacman.eq-4.37",
     says="No hypothesis has a likelihood ratio above the greatest.",
     over=PROBLEMS,
@@ -43,7 +43,7 @@ section.refuted(
     note="The display is a limit; only the sentence that leads to it omits this. "
     "The limit also needs uniform integrability, which is not among the assumptions.",
 )
-section.fact(
+section.proved(
     "pacman.eq-4.38-repaired",
     says="At a finite n, the generating function of W itself is an upper bound.",
     over=PROBLEMS,
@@ -110,10 +110,10 @@ section.theorem(
     let=_W,
     holds="prob(gap > pacman.chernoff_bound(mean(exp(lam*W/2)), lam*n, delta)) <= delta",
     proof=["pacman.thm-4.3", "pacman.eq-4.38-repaired"],
-    effort=0.12,
+    expect="proved",
 )
 
-section.fact(
+section.proved(
     "pacman.eq-4.41",
     says="The mean of W, which the paper takes to tend to nu, bounds 2 n times the mean gap.",
     over=PROBLEMS,

@@ -25,6 +25,7 @@ section.theorem(
     holds="prob(gap > pacman.renyi_bound(D_a, D_b, a, b, n, delta)) <= delta",
     proof=["pacman.app-A.4", "pacman.app-A.4-step-sample-moment", "pacman.app-A.4-step-posterior-moment"],
     note="D_a is as printed. For a > 1 the standard divergence is infinite once some sample never yields h.",
+    expect="proved",
 )
 
 section.fact(
@@ -91,6 +92,7 @@ section.theorem(
     for_=("r in simplex(size)", "b > 1", DELTA),
     holds="prob(gap > pacman.prior_bound(renyi(b, posterior, r), b, n, delta)) <= delta",
     proof=["pacman.thm-2.3", "pacman.eq-4.2-unit-mean"],
+    expect="proved",
 )
 
 section.define(

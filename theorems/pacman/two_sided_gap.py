@@ -12,7 +12,7 @@ section.fact(
     holds="-log(1 - risk) <= test_ce",
     effort=0.12,
 )
-section.fact(
+section.proved(
     "pacman.app-A.2-jensen-gap",
     says="So the gap is at most that of the cross-entropy, and has no positive limit if that vanishes uniformly. "
     "It is at least minus the training loss.",

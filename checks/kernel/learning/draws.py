@@ -32,6 +32,12 @@ class Draws:
         # Positive multiples of laws on the hypotheses, at the present one.
         self.masses = [problem.DENSITY]
 
+    def copy(self) -> Draws:
+        """With the same random variables, for a reading that starts again from no domain."""
+        other = Draws(self.facts)
+        other.columns, other.maxima = dict(self.columns), dict(self.maxima)
+        return other
+
     def about(self, *parts: Term) -> Context:
         """What is known of the variables and arrays in some terms."""
         return _about(self.domain, tuple(self.facts), names(parts))
@@ -65,7 +71,10 @@ class Draws:
             top, where = self.maxima[term], self.about(term)
             self.facts.append(test(top - term, sg.NONNEGATIVE))
             if where.shows(term, sg.POSITIVE):
-                self.facts += [test(top, sg.POSITIVE), test(terms.log(top) - tidied(where, terms.log(term)), sg.NONNEGATIVE)]
+                self.facts += [
+                    test(top, sg.POSITIVE),
+                    test(terms.log(top) - tidied(where, terms.log(term)), sg.NONNEGATIVE),
+                ]
         return self.maxima[term]
 
     def _new_column(self, part: Term) -> str:

@@ -17,7 +17,7 @@ from lemmata.checks.kernel.obligations import Obligations, at_point
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.kernel.values import Value
-from lemmata.checks.kernel.vectors import scalar, shape
+from lemmata.checks.kernel.vectors import Tensor, scalar, shape
 from lemmata.numerics.core.builtins import PROBLEM_CONSTANTS, RANDOM
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.core.statement import Statement
@@ -35,16 +35,26 @@ class ProblemObligations(Obligations):
 
     _read: ProblemReader
 
-    def __init__(self, statement: Statement, any_size: bool = False) -> None:
+    def __init__(self, statement: Statement, any_size: bool = False, like: ProblemReader | None = None) -> None:
         require(not statement.random_variables, "no rule covers random variables beside a learning problem")
         hides = not statement.scope.variables.keys().isdisjoint(PROBLEM_CONSTANTS)
         require(not hides, "no rule covers a variable that hides a quantity of the problem")
         # Every goal has the facts about these terms: the declared numbers, and the hypotheses.
         self._always: list[Term] = []
-        self._is_selecting = False
+        self._is_selecting, self._like = False, like
         super().__init__(statement, any_size)
 
+    def beside(self, statement: Statement) -> ProblemObligations:
+        return ProblemObligations(statement, self.any_size, self._read)
+
+    def value(self, expr: Expr) -> Tensor:
+        return self._read(expr)
+
     def _reader(self) -> ProblemReader:
+        if self._like:
+            reader = ProblemReader(self.variables, self._like.looks_at_sample)
+            reader.draws = self._like.draws.copy()
+            return reader
         uses = frozenset().union(*[expr.uses for expr in (*self.statement.hypotheses, *self.statement.steps)])
         return ProblemReader(self.variables, looks_at_sample=not uses.isdisjoint(RANDOM - {"drawn"}))
 
@@ -95,4 +105,7 @@ class ProblemObligations(Obligations):
         self.domain = self._read.draws.domain = context([*earlier.facts.items(), *self.domain.facts.items()])
 
     def _domain_for(self, value: Value) -> Context:
-        return self._read.draws.about(*self._always, *parts_of(value), *self._read.everywhere)
+        parts = [*self._always, *parts_of(value), *self._read.everywhere]
+        if any(problem.DENSITY in part.free for part in parts):
+            parts += [problem.SAMPLE, problem.DRAWN, problem.SIZE]
+        return self._read.draws.about(*parts)

@@ -76,6 +76,8 @@ class ProblemReader(Reader):
                 return self._folded(name, array, frame) or super()._read(expr, frame)
             case ex.Length((array,)):
                 require(_SEQUENCES not in vectors.shape(self._value(array, frame)), "the sequences have no length")
+            case ex.Quantity(_, "_augustin"):
+                raise Rejected("no rule covers Augustin's information")
             case ex.Recur():
                 raise Rejected("no rule covers an indexed definition in a learning problem")
         return super()._read(expr, frame)
@@ -134,7 +136,9 @@ class ProblemReader(Reader):
         array = self._over_outcomes_of(expr, frame)
         if not isinstance(array, Vector):
             return None
-        if vectors.shape(array) == (_SEQUENCES,) and name == "sum" and not axes(expr) & SAMPLE:
+        if _SEQUENCES in vectors.shape(array):
+            is_covered = vectors.shape(array) == (_SEQUENCES,) and name == "sum" and not axes(expr) & SAMPLE
+            require(is_covered, "no rule covers that use of an array over the sequences")
             entry, chance = scalar(array.at(problem.SAMPLE)), self._train_product(_table(problem.joint)).finite
             return averages.mean_of(self.draws, entry._replace(finite=entry.finite / chance), problem.GIVEN_DRAWN)
         if vectors.shape(array) != (SIZE,) or axes(expr) & HYPOTHESIS or name not in ("sum", "max"):

@@ -170,7 +170,9 @@ def _in_the_event(plan: Plan, goal: Goal, outside: Context, shares: list[_Share]
     if excess is None:
         return
     sizes = [simplified(where, share.term) for share in shares]
-    weight = factored(terms.added(bound * share.rate / whole * x for share, x in zip(shares, sizes)) - simplified(where, goal.term))
+    weight = factored(
+        terms.added(bound * share.rate / whole * x for share, x in zip(shares, sizes)) - simplified(where, goal.term)
+    )
     ratios = [bound * size / weight for size in sizes]
     gaps = [terms.substitute(_TANGENT.term, {_X: ratio}) for ratio in ratios]
     logarithms = terms.added(share.rate * terms.log(ratio) for share, ratio in zip(shares, ratios))

@@ -9,7 +9,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.outcomes import is_fixed_by, joined, mean
-from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.means.numbers import ends_of
 from lemmata.checks.prover.means.parts import in_order, independences, marked, means, put_outside
 from lemmata.checks.prover.means.products import as_one_sum, exponent_of, with_product, with_value_of_sum
@@ -44,7 +44,7 @@ def _by_product(goal: Goal, target: Term, rate: Term, cap: Term, plan: Plan) -> 
     total, weights, share = next(as_one_sum(goal.context, exponent_of(body)[1]))
     moving = terms.product(pair for pair in terms.factors(cap)[1] if pair[0].is_random)
     scale = cap / moving
-    goal, product = with_product(plan, goal, known, moving, total, signs), moving * terms.exp(total)
+    goal, product = with_product(plan, goal, known, moving, total, signs=signs), moving * terms.exp(total)
     gaps = [scale * mean(product, known) - target, mean(moving, known) - mean(product, known)]
     parts = [-rate * gaps[0], -rate * scale * gaps[1], put_outside(goal.term, {target: scale * mean(moving, known)})]
     first = plan.apply(goal, "addition", parts=parts, signs=[signs] * 3)[0]

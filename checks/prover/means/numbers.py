@@ -46,7 +46,7 @@ def _named(plan: Plan, goal: Goal) -> Goal:
     guards = [
         fact
         for fact in goal.context.facts
-        if fact.op != "all" and fact.free & goal.term.free or arrays(fact) & arrays(goal.term)
+        if (fact.op != "all" and fact.free & goal.term.free) or arrays(fact) & arrays(goal.term)
     ]
     if goal.is_evident or goal.term.height or any(fact.height for fact in guards if fact.op != "all"):
         return goal

@@ -8,8 +8,7 @@ from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.boundedness import is_bounded
 from lemmata.checks.kernel.context import Context, Goal, context
-from lemmata.checks.kernel.normal import normal
-from lemmata.checks.kernel.normal import same
+from lemmata.checks.kernel.normal import normal, same
 from lemmata.checks.kernel.outcomes import integrable, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import require
@@ -82,9 +81,15 @@ def with_value_of_sum(plan: Plan, goal: Goal, whole: Term, weights: Mapping[Term
 
 
 def with_product(
-    plan: Plan, goal: Goal, known: Term, weight: Term, total: Term, positive: Mapping[Term, Term] | None = None
+    plan: Plan,
+    goal: Goal,
+    known: Term,
+    weight: Term,
+    total: Term,
+    positive: Mapping[Term, Term] | None = None,
+    signs: sg.Signs = sg.NONNEGATIVE,
 ) -> Goal:
-    """With the facts that E(weight·exp(total) | known) is finite, and at most E(weight | known).
+    """With the facts that E(weight·exp(total) | known) is finite, and below E(weight | known) by these signs.
 
     `positive` gives the values of variables in the sum of which nothing is used but that they are positive.
     """
@@ -96,7 +101,7 @@ def with_product(
 
     def claim(end: Term) -> Term:
         gap = mean(weight, known) - mean(product_to(end), known)
-        return values.both(integrable(product_to(end), known), values.test(gap, sg.NONNEGATIVE))
+        return values.both(integrable(product_to(end), known), values.test(gap, signs))
 
     goal = plan.have(goal, integrable(weight, known), sg.POSITIVE)
     values_there = {**(positive or {}), k: high}
@@ -112,7 +117,7 @@ def with_product(
     later = specialised(plan, later, factor)
     past = _past(later.context, known, weight, factor, k, low)
     factors = product_to(k - 1), factor, product_to(k)
-    _step(plan, later, known, past, factors, terms.binder("total", index, low, k, body))
+    _step(plan, later, known, past, factors, terms.binder("total", index, low, k, body), signs)
     return rest
 
 
@@ -143,8 +148,10 @@ def _without_repeats(where: Context, known: Term) -> Term:
     return known
 
 
-def _step(plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term) -> None:
-    (before, factor, after), signs = factors, sg.NONNEGATIVE
+def _step(
+    plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term, signs: sg.Signs
+) -> None:
+    before, factor, after = factors
     room, given_past = ONE - mean(factor, past), mean(after, past)
     goal = learn(plan, goal, "always", truth=integrable(factor, past))
     goal = learn(plan, goal, "always", truth=values.test(room, signs))

@@ -1,0 +1,36 @@
+"""A mean is positive if its body is wherever some factor is, and that factor has a positive mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.outcomes import given, mean
+from lemmata.checks.kernel.terms import Term
+from lemmata.checks.prover.means.parts import hypotheses, marked, means
+from lemmata.checks.prover.means.steps import by_average, learn
+from lemmata.checks.prover.plans import Move, Plan, Progress
+
+NAME, RANK = "positive means", 15
+
+
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
+    where, term, signs = goal
+    if term.op == "mean" and signs in (sg.POSITIVE, sg.NONZERO) and where.shows(term, sg.NONNEGATIVE):
+        known, body = term.args
+        for other in means(*hypotheses(where)):
+            mass, inner = other.args[1], given(where, known)
+            is_factor = other.args[0] is known and mass is not body and mass in terms.subterms(body)
+            if is_factor and inner.assume(mass, sg.POSITIVE).shows(body, sg.POSITIVE):
+                yield Move(partial(_by_mass, goal, mass))
+
+
+def _by_mass(goal: Goal, mass: Term, plan: Plan) -> None:
+    known, body = goal.term.args
+    vanishing = plan.apply(goal, "split", on=goal.term, signs=sg.POSITIVE)[1]
+    pointwise, conflict = by_average(plan, vanishing, known, -marked(mass), sg.NONNEGATIVE)
+    plan.apply(learn(plan, pointwise, "null", body=body, known=known), "split", on=mass, signs=sg.POSITIVE)
+    plan.have(conflict, mean(mass, known), sg.POSITIVE)
