@@ -33,6 +33,7 @@ def _rows(claim: Claim) -> Iterator[tuple[str, str | None]]:
     yield from (("expect", claim.expect), ("finding", claim.finding))
     yield "witness", point_text(claim.witness or {}, LONGEST_WITNESS)
     yield "note", claim.note
+    yield from ((label, text) for label, texts in (("using", claim.using), ("have", claim.have)) for text in texts)
     known = {other.name: other for other in catalogue()} if claim.proof else {}
     for name in claim.proof:
         yield "step", f"{name}: {known[name].says or known[name].statement}" if name in known else name

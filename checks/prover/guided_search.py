@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import left_to_show
@@ -26,14 +26,26 @@ class GuidedSearch(ProofSearch):
     def __init__(self) -> None:
         super().__init__()
         self._known: Sequence[KnownResult] = ()
+        self._failed_knowing: dict[tuple[KnownResult, ...], dict[Goal, int]] = {}
 
     def prove_with(self, goal: Goal, known: Sequence[KnownResult], work: float) -> bool:
         """Facts help some methods and hinder others. So the goal is tried with all of them, and with one at a time."""
         if self.has_proved(goal):
             return True
-        if list(known) != list(self._known):
-            self._failed.clear()
-        self._known = known
+        with self._knowing(known):
+            return self._by_any_way(goal, work)
+
+    @contextmanager
+    def _knowing(self, known: Sequence[KnownResult]) -> Iterator[None]:
+        """What failed with less at hand may now succeed, so failures are kept apart."""
+        before = self._known, self._failed
+        self._known, self._failed = known, self._failed_knowing.setdefault(tuple(known), {}) if known else self._failed
+        try:
+            yield
+        finally:
+            self._known, self._failed = before
+
+    def _by_any_way(self, goal: Goal, work: float) -> bool:
         ways = [self._with_needs(goal)]
         for allowances in _ALLOWANCES:
             for plan, rest in ways:
@@ -46,10 +58,6 @@ class GuidedSearch(ProofSearch):
                     if self.solve(enriched[1], 0) and self.adopt(goal, enriched[0]):
                         return True
         return False
-
-    def forget_known(self) -> None:
-        """Back to the plain search."""
-        self._known = ()
 
     def has_proved(self, goal: Goal) -> bool:
         return all(left in self.proved for left in left_to_show(goal))

@@ -106,7 +106,6 @@ class Prover:
                 known = self.hints.proved_in(goal.context, self._lemmas(with_steps), work)
                 with METER.allowing(work):
                     is_proved = self.search.prove_with(goal, known, work)
-            self.search.forget_known()
             if not is_proved:
                 return
 
