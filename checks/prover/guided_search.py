@@ -13,6 +13,7 @@ from lemmata.checks.prover import applying
 from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.known_results import KnownResult, ProvedHint, instances
 from lemmata.checks.prover.matching import Values
+from lemmata.checks.prover.methods.entries import specialised
 from lemmata.checks.prover.plans import Move, Plan
 from lemmata.numerics.effort import METER
 
@@ -47,6 +48,12 @@ class GuidedSearch(ProofSearch):
 
     def _by_any_way(self, goal: Goal, work: float) -> bool:
         ways = [self._with_needs(goal)]
+        if not goal.uses_law and all(known.is_asked_for for known in self._known):
+            # What a user asks for often adds up to the goal, which any rewriting would hide.
+            plan, rest = self._with_facts(goal, work)
+            with METER.trying(work * _FOR_A_LEMMA):
+                if (rest.is_evident or self.solve(rest, 0)) and self.adopt(goal, plan):
+                    return True
         for allowances in _ALLOWANCES:
             for plan, rest in ways:
                 with METER.trying(work * _FOR_A_WAY if len(ways) > 1 else work):
@@ -87,6 +94,8 @@ class GuidedSearch(ProofSearch):
     def _with_facts(self, goal: Goal, work: float) -> tuple[Plan, Goal]:
         """With each result at the values that fit each site best, among those that meet its hypotheses."""
         plan = Plan()
+        # Once, and not again for each hypothesis of each lemma.
+        goal = goal if goal.uses_law or not self._known else specialised(goal, plan)
         # Hints come first, since a lemma's hypotheses may rest on them.
         for known in sorted(self._known, key=lambda known: not isinstance(known, ProvedHint)):
             if isinstance(known, ProvedHint) and not known.unknowns:

@@ -27,7 +27,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for fact in where.facts:
         if fact.op == "all" and where.facts[fact] == sg.NULL:
             yield one_step(goal, "exception", hypothesis=fact, final=True)
-    yield Move(partial(_specialise, goal), final=True)
+    yield Move(partial(specialised, goal), final=True)
     if any(part.op in ("all", "bounded") for part in terms.subterms(term)):
         return
     general, values = with_names(goal)
@@ -40,7 +40,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield one_step(goal, "split", final=True, on=places[0] - places[1], signs=sg.NULL)
 
 
-def _specialise(goal: Goal, plan: Plan) -> None:
+def specialised(goal: Goal, plan: Plan) -> Goal:
     """Every hypothesis about a range, and every maximum, at each index in sight."""
     parts = [part for whole in (goal.term, *goal.context.facts) for part in terms.subterms(whole)]
     places = list(dict.fromkeys(part for part in parts if part.op == "argmax"))
@@ -56,6 +56,7 @@ def _specialise(goal: Goal, plan: Plan) -> None:
             margin = terms.body_at(place, place) - terms.body_at(place, index)
             if _is_news(goal.context, goal.context.assume(margin, sg.NONNEGATIVE)):
                 (goal,) = plan.apply(goal, "greatest", place=place, index=index)
+    return goal
 
 
 def _is_news(where: Context, more: Context) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import islice
+from itertools import islice, permutations
 from typing import Any
 
 from lemmata.checks.kernel import signs as sg
@@ -40,9 +40,27 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield one_step(goal, "replace", old=total, new=value, in_hypotheses=False, final=True)
     yield from islice(_relations(goal), 1)
     yield from islice(_expansions(goal), 1)
+    yield from _exhausted(goal) if sums else ()
     vanishing = [fact for fact in where.facts if fact.op == "total" and where.shows(fact, sg.NULL)]
     for total in sums if vanishing else ():
         yield Move(partial(_replace, goal, total, _where_zero(goal, total, vanishing[0])))
+
+
+def _exhausted(goal: Goal) -> Iterator[Move]:
+    """Two sums with one value, one termwise above the other, differ by a sum whose terms are all 0."""
+    span = span_of(totals(goal.term)[0])
+    known = [law for law in constraints(goal.context, span, arrays(goal.term)) if law.total]
+    for above, below in [(a, b) for a, b in permutations(known, 2) if a.value is b.value]:
+        inner, i = generic(goal, span)
+        excess = factored(above.body(i) - below.body(i))
+        total = terms.binder("total", i, *span, excess)
+        if inner.shows(excess, sg.NONNEGATIVE) and not goal.context.shows(total, sg.NULL):
+            yield Move(partial(_have_vanishing, goal, total, {above: -ONE, below: ONE}))
+
+
+def _have_vanishing(goal: Goal, total: Term, multipliers: Mapping[Constraint, Term], plan: Plan) -> None:
+    equation, _ = plan.apply(goal, "have", term=total, signs=sg.NULL)
+    by_terms(plan, equation, {total: ONE}, multipliers, sg.NULL)
 
 
 def _relations(goal: Goal) -> Iterator[Move]:
