@@ -15,6 +15,7 @@ from lemmata.checks.prover.known_results import KnownResult, ProvedHint, instanc
 from lemmata.checks.prover.matching import Values
 from lemmata.checks.prover.methods.entries import specialised
 from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.sampling import plausible
 from lemmata.numerics.effort import METER
 
 _NAME = "hints and lemmas"
@@ -102,7 +103,7 @@ class GuidedSearch(ProofSearch):
                 goal = known.supply(plan, goal, {})
                 continue
             sites: set[Term | None] = set()
-            with suppress(Rejected), METER.trying(work * _FOR_A_LEMMA):
+            with suppress(Rejected), METER.trying(work * (_FOR_A_WAY if known.given else _FOR_A_LEMMA)):
                 for values, site, *_ in instances(known, goal.context, goal.term):
                     if (
                         site not in sites
@@ -120,10 +121,27 @@ class GuidedSearch(ProofSearch):
             rest = known.supply(steps, goal, values)
         except Rejected:
             return None
-        if not all(self._is_easy(left) for left in steps.unfolded(goal)[1] if left != rest):
+        needed = [left for left in steps.unfolded(goal)[1] if left != rest]
+        if known.given and not goal.uses_law:
+            for need in [need for need in needed if need.context == goal.context and not plausible(need)][:1]:
+                return self._supplied_in_one_case(plan, goal, known, values, need)
+        if not all(map(self._is_easy, needed)):
             return None
         plan.extend(steps)
         return rest
+
+    def _supplied_in_one_case(self, plan: Plan, goal: Goal, known: KnownResult, values: Values, need: Goal) -> Goal | None:
+        """At values that a user chose, a hypothesis may fail in a case that is easy without the lemma."""
+        steps = Plan()
+        met, unmet = steps.apply(goal, "split", on=need.term, signs=need.signs)
+        if goal in (met, unmet):
+            return None
+        with self._knowing(()):
+            is_easy = all(map(self._is_easy, left_to_show(unmet)))
+        if is_easy and (rest := self._supplied(steps, met, known, values)):
+            plan.extend(steps)
+            return rest
+        return None
 
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """These come first, since a method that rewrites a goal for good may hide what a lemma would match."""

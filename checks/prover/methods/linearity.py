@@ -43,7 +43,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     yield from _exhausted(goal) if sums else ()
     vanishing = [fact for fact in where.facts if fact.op == "total" and where.shows(fact, sg.NULL)]
     for total in sums if vanishing else ():
-        yield Move(partial(_replace, goal, total, _where_zero(goal, total, vanishing[0])))
+        for weights in [*_where_zero(goal, total, vanishing[0])] or [{}]:
+            yield Move(partial(_replace, goal, total, weights))
 
 
 def _exhausted(goal: Goal) -> Iterator[Move]:
@@ -91,16 +92,15 @@ def _expansions(goal: Goal) -> Iterator[Move]:
         yield Move(partial(_replace, goal, total, weights), 0 if helps else 2)
 
 
-def _where_zero(goal: Goal, total: Term, vanishing: Term) -> dict[Constraint, Term]:
-    """What a sum becomes once each term of another is zero. It is guessed to be 0 if those cannot be solved."""
+def _where_zero(goal: Goal, total: Term, vanishing: Term) -> Iterator[dict[Constraint, Term]]:
+    """What a sum becomes once each term of another is zero, for each way in which a term can be."""
     inner, i = generic(goal, span_of(total))
     body, zero = terms.body_at(total, i), interior(inner, terms.body_at(vanishing, i), i)
     for entry in [part for part in terms.subterms(zero) if "entry" in part.op]:
         for value in solutions(zero, entry):
             rest = normal(inner, terms.substitute(body, {entry: value}))
             left = terms.binder("total", i, *span_of(total), rest)
-            return {} if rest is ZERO else {Constraint(left, left): ONE}
-    return {}
+            yield {} if rest is ZERO else {Constraint(left, left): ONE}
 
 
 def _parts(goal: Goal, total: Term | None) -> dict[Term, Term]:
