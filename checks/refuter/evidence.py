@@ -55,8 +55,8 @@ class Evidence:
         def rank(outcome: Outcome) -> tuple[float, float]:
             return outcome.closeness and max(outcome.closeness, 1e-6), outcome.point.complexity
 
-        # It serves the prover as a point of the domain, so a law lists all its outcomes if any does.
-        listed = [outcome for outcome in self.held if not (outcome.point.law and outcome.point.law.rows)]
+        # It serves the prover as a point of the domain, for which a law had better be listed in full, and rational.
+        listed = [one for one in self.held if one.point.law and not one.point.law.rows and one.point.is_rational]
         return min(listed or self.held, key=rank, default=None)
 
     def judge(self, batch: Batch, rounds: int = 1) -> tuple[Batch, Margins]:

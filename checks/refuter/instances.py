@@ -116,6 +116,10 @@ class Point:
             numbers += [x for table in tables for row in table for x in row]
         return total_complexity(numbers) + (_BITS_OF_AN_OUTCOME * self.law.bulk if self.law else 0)
 
+    @property
+    def is_rational(self) -> bool:
+        return all(type(x) is fmpq for x in self._numbers())
+
     @cached_property
     def key(self) -> tuple[Any, ...]:
         numbers = [formula_text(x) or id(x) for x in self._numbers()]

@@ -57,7 +57,7 @@ class CounterexampleSearch:
         elif self.laws:
             if not (proposed and evidence.examine([proposed])[0].breaks):
                 evidence.doubt = evidence.doubt or evidence.unknown
-                with searching(), np.errstate(all="ignore"):
+                with searching():
                     self.laws.run()
         elif proposed and evidence.examine([proposed])[0].breaks:
             with searching(), suppress(OutOfWork, NoSuchShape):

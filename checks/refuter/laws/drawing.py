@@ -116,6 +116,10 @@ def _levels(family: Family, batch: Batch, is_plain: np.ndarray) -> np.ndarray:
     ceiling = np.where(np.isfinite(high), high, np.maximum(floor + 1, 1))
     levels = np.where((kind < 0.35) & (ranks < 2), np.where(ranks == 0, floor, ceiling), levels)
     levels = np.where((kind > 0.4) & (kind < np.where(family.whole_levels, 0.9, 0.45)), floor + ranks, levels)
+    # With more alternatives than the range has integers, what matters is which of them coincide.
+    span = np.minimum(high - floor, 8) + 1
+    is_crowded = family.whole_levels & (rng.random(kind.shape) < np.where(ranks.max() >= span, 0.75, 0.15))
+    levels = np.where(is_crowded, floor + np.floor(span * rng.random(levels.shape)), levels)
     return family.levels_inside(levels, low, high)
 
 

@@ -24,6 +24,7 @@ from lemmata.numerics.evaluation.iid_rows import tallies
 
 _LADDER = (12, 32, 96, 256)
 _MOST_ROWS, _DRAWN_ENTRIES = 512, 600_000
+_LEAST_PATIENCE = 1_000_000
 _CARRIED, _SWEPT = 4, 25
 
 
@@ -35,7 +36,7 @@ def climb(judge: Judge, least: Cast, budget: float) -> None:
         ladder += [{**least.sizes, **dict.fromkeys(lengths, rows)} for rows in _LADDER if rows > 2 * _rows(least)]
     below = None
     for sizes in ladder:
-        with suppress(ShapeVaries, NoSuchShape), METER.trying(budget):
+        with suppress(ShapeVaries, NoSuchShape), METER.trying(max(2 * budget, _LEAST_PATIENCE)):
             cast = Cast(judge.evidence.sampler, sizes)
             if not judge.find and 0 < _rows(cast) <= _MOST_ROWS:
                 below = _rung(judge, _design(cast), below, budget / len(ladder))
@@ -71,11 +72,11 @@ def _rung(judge: Judge, design: Design, below: Lead | None, budget: float) -> Le
     if lead is None:
         return None
     sample(judge, lead, carried or drawn(lead.family, count))
+    if not judge.evidence.held:
+        judge.settle_plainest(lead, lead.shortlist.margins.counted)
     if lead.dials.thresholds and judge.wants(lead):
         _sweep(judge, lead)
     descend(judge, lead, budget - (METER.spent - start), OF_TAILS)
-    if not judge.evidence.held:
-        judge.settle_plainest(lead, lead.shortlist.margins.counted)
     return lead if np.isfinite(lead.threat()) else None
 
 

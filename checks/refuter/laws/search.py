@@ -37,6 +37,7 @@ class LawSearch:
         self.evidence, self.goal, self.work, self.judge = evidence, evidence.goal, work, Judge(evidence)
         self.leads: list[Lead] = []
 
+    @np.errstate(all="ignore")
     def run(self) -> None:
         self.sample(self.work * _SAMPLING)
         self.settle_plain_laws(self.work * _EXACT)
@@ -47,6 +48,7 @@ class LawSearch:
             climb(self.judge, least, self.work * _POWERS)
         self.shrink()
 
+    @np.errstate(all="ignore")
     def retry(self, leads: list[Lead], thorough: bool) -> None:
         """Start from the closest calls of a search for another conclusion on the same domain."""
         for lead in _most_threatening(leads, 6):

@@ -8,7 +8,8 @@ from lemmata.checks.benchmarks.prover import CLAIMS
 from lemmata.checks.runner.verdict import check_claim
 
 FILES = [CLAIMS, *sorted((Path(__file__).parents[2] / "cases").glob("*.toml"))]
-CASES = [claim for path in FILES for claim in load_claims(path)]
+# Those about random variables are in test_laws.py.
+CASES = [claim for path in FILES for claim in load_claims(path) if not claim.meaning.random_variables]
 KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 PROBLEMS = {"over": "learning problems"}
 DELTA = "delta in (0, 1]"
