@@ -54,6 +54,14 @@ class Obligations:
         """The means that a link and the hypotheses write. Each goal, if shown, makes that assumption needless."""
         return [*self._finite, *self._needs(self._read.condition(step))[2]]
 
+    def value(self, expr: Expr) -> Tensor:
+        """Of a formula in the statement's names. Nothing is said of where it is defined."""
+        return self._reader()(expr)
+
+    def beside(self, statement: Statement) -> Obligations:
+        """Those of another statement on the same domain, read in the same terms."""
+        return Obligations(statement, self.any_size, self.all_finite)
+
     def all_goals(self) -> list[Goal]:
         return [each for step in self.statement.steps for each in self.goals(step)]
 

@@ -22,6 +22,7 @@ from lemmata.checks.kernel.terms import Term
 from lemmata.checks.kernel.vectors import Tensor, Vector, scalar
 from lemmata.checks.prover.contact import simple_between
 from lemmata.checks.prover.sampling import batches, is_sampled
+from lemmata.checks.prover.small_cases import with_plain_subscripts
 from lemmata.checks.prover.small_problems import small_problems
 from lemmata.checks.prover.solving import solutions
 from lemmata.numerics.core.statement import elaborator
@@ -69,8 +70,8 @@ def _guessed(obligations: Obligations, is_random: bool) -> Iterator[Inhabitant]:
             leaves = [leaf for x in obligations.variables.values() for leaf in _entries(x, fixed) if leaf.is_random]
             for weights, sides in _tosses(leaves):
                 with suppress(Rejected):
-                    for point, law in _laws(obligations.hypotheses, fixed, weights, sides):
-                        yield Inhabitant(shape | point, law)
+                    for fixed_values, law in _laws(obligations.hypotheses, fixed, weights, sides):
+                        yield Inhabitant({**shape, **fixed_values}, law)
 
 
 def _with_problems(obligations: ProblemObligations) -> Iterator[Inhabitant]:
@@ -131,6 +132,7 @@ def _laws(
 
 
 def _solutions(facts: list[Term]) -> Iterator[dict[Term, Term]]:
+    facts = list(map(with_plain_subscripts, facts))
     entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
     names = {entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)}
     where = context((terms.substitute(fact, names), sg.POSITIVE) for fact in facts)

@@ -8,7 +8,7 @@ from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.boundedness import is_bounded
 from lemmata.checks.kernel.context import Context, Goal, context
-from lemmata.checks.kernel.normal import normal
+from lemmata.checks.kernel.normal import normal, same
 from lemmata.checks.kernel.outcomes import integrable, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import require
@@ -81,9 +81,15 @@ def with_value_of_sum(plan: Plan, goal: Goal, whole: Term, weights: Mapping[Term
 
 
 def with_product(
-    plan: Plan, goal: Goal, known: Term, weight: Term, total: Term, positive: Mapping[Term, Term] | None = None
+    plan: Plan,
+    goal: Goal,
+    known: Term,
+    weight: Term,
+    total: Term,
+    positive: Mapping[Term, Term] | None = None,
+    signs: sg.Signs = sg.NONNEGATIVE,
 ) -> Goal:
-    """With the facts that E(weight·exp(total) | known) is finite, and at most E(weight | known).
+    """With the facts that E(weight·exp(total) | known) is finite, and below E(weight | known) by these signs.
 
     `positive` gives the values of variables in the sum of which nothing is used but that they are positive.
     """
@@ -95,7 +101,7 @@ def with_product(
 
     def claim(end: Term) -> Term:
         gap = mean(weight, known) - mean(product_to(end), known)
-        return values.both(integrable(product_to(end), known), values.test(gap, sg.NONNEGATIVE))
+        return values.both(integrable(product_to(end), known), values.test(gap, signs))
 
     goal = plan.have(goal, integrable(weight, known), sg.POSITIVE)
     values_there = {**(positive or {}), k: high}
@@ -111,7 +117,7 @@ def with_product(
     later = specialised(plan, later, factor)
     past = _past(later.context, known, weight, factor, k, low)
     factors = product_to(k - 1), factor, product_to(k)
-    _step(plan, later, known, past, factors, terms.binder("total", index, low, k, body))
+    _step(plan, later, known, past, factors, terms.binder("total", index, low, k, body), signs)
     return rest
 
 
@@ -142,8 +148,10 @@ def _without_repeats(where: Context, known: Term) -> Term:
     return known
 
 
-def _step(plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term) -> None:
-    (before, factor, after), signs = factors, sg.NONNEGATIVE
+def _step(
+    plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term, signs: sg.Signs
+) -> None:
+    before, factor, after = factors
     room, given_past = ONE - mean(factor, past), mean(after, past)
     goal = learn(plan, goal, "always", truth=integrable(factor, past))
     goal = learn(plan, goal, "always", truth=values.test(room, signs))
@@ -152,6 +160,7 @@ def _step(plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, 
     plan.apply(plan.apply(fact, "dominated", form=before * marked(factor), exactly=True)[0], "peel", total=total)
     fact, goal = plan.apply(goal, "always", truth=values.test(before - given_past, signs))
     parts = [before * room, before * mean(factor, past) - given_past]
+    parts = parts if same(fact.context, fact.term, terms.added(parts)) else [-part for part in parts]
     equation = plan.apply(fact, "addition", parts=parts, signs=[signs, sg.NULL])[1]
     plan.apply(averaged(plan, equation, past, before * marked(factor) - marked(after)), "peel", total=total)
     fact, goal = lemma(plan, goal, integrable(given_past, known), sg.POSITIVE)
