@@ -38,7 +38,7 @@ class Specification:
         self.declared = [variable for text in self.ranges for variable in parse_range(text)]
         if random := self.meaning.random_variables:
             raise InputError(
-                f"{random[0].name} is random, and a function's arguments are not; write a mean as a sum over 'p in simplex'"
+                f"{random[0].name} is random, which no argument is; write a mean as a sum over 'p in simplex'"
             )
         if not self.declared:
             raise InputError("no range is given; declare each argument, as in 'x in (0, 1]' or 'p, q in simplex'")

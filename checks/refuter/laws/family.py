@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
+from flint import fmpq
 
 from lemmata.checks.refuter.instances import Batch, Law, Point
 from lemmata.checks.refuter.laws.comparisons import Comparison, Indices, taken_apart
@@ -42,10 +43,11 @@ class Family:
     def read_hypotheses(self, batch: Batch) -> None:
         """Any batch shows their shapes."""
         value = self.in_floats(batch)
-        # Entries that share their levels need not share their ends.
-        ranges = [part for x in self.goal.random_variables for part in self.goal.statement.in_range(x)]
-        uneven = [part for part in ranges if all(side.shape for side in part.parts) and not self.design.rows]
-        self.other_conditions += [(condition, {}) for condition in uneven]
+        # An end may move as a parameter is solved for, and entries that share their levels need not share their ends.
+        for variable in self.goal.variables if self.design.rows else self.goal.statement.variables:
+            ranges = self.goal.statement.in_range(variable)
+            moving = [x for x in ranges if x.variables - {variable.name, *batch.sizes} or all(y.shape for y in x.parts)]
+            self.other_conditions += [(condition, {}) for condition in moving]
         for hypothesis in (*self.goal.size_conditions, *self.goal.givens):
             if _rests_on_design(hypothesis, batch) and (value(hypothesis).data.real == 1).all():
                 continue
@@ -120,7 +122,9 @@ class Family:
         for variable in self.goal.random_variables:
             array = tables[LEVELS][slots[variable.name][kept]]
             domain = variable.domain
-            values[variable.name] = _normalised(array, domain.axes) if isinstance(domain, Simplex) else array
+            if isinstance(domain, Simplex) and all(type(x) is fmpq for x in array.flat):
+                array = _normalised(array, domain.axes)
+            values[variable.name] = array
         return Point(self.design.sizes, self.fixed_tables(tables), law=Law(probabilities[kept], values, rows))
 
     def fixed_tables(self, tables: Tables) -> dict[str, np.ndarray]:

@@ -35,7 +35,8 @@ _NEGLIGIBLE = 1e-9
 def reweigh(judge: Judge, lead: Lead, instance: Batch) -> Lead | None:
     """The lead that the programme's vertex gives, near one instance of another."""
     cast = Cast(judge.evidence.sampler, instance.sizes)
-    if 2 ** len(cast.units) > _MOST_OUTCOMES:
+    is_finite = all(np.isfinite(array).all() for array in instance.values.values())
+    if 2 ** len(cast.units) > _MOST_OUTCOMES or not is_finite:
         return None
     tables = rounded_freely(lead.family, instance, 0.05)
     plain = instance.with_values({name: to_floats(array)[None] for name, array in tables.items()})
