@@ -19,7 +19,7 @@ REGRET = "sum(sum(p[t]*l[t]) for t in 1..T) - min(sum(l[t] for t in 1..T))"
 
 @pytest.fixture(autouse=True)
 def _without_the_prover(monkeypatch):
-    monkeypatch.setattr("lemmata.checks.runner.verdict.Proofs", lambda claim: None)
+    monkeypatch.setattr("lemmata.checks.runner.verdict.Proofs", lambda *args: None)
 
 
 def _variant(claim, **changes):
