@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import left_to_show
@@ -13,6 +13,7 @@ from lemmata.checks.prover import applying
 from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.known_results import KnownResult, ProvedHint, instances
 from lemmata.checks.prover.matching import Values
+from lemmata.checks.prover.methods.entries import specialised
 from lemmata.checks.prover.plans import Move, Plan
 from lemmata.numerics.effort import METER
 
@@ -26,15 +27,33 @@ class GuidedSearch(ProofSearch):
     def __init__(self) -> None:
         super().__init__()
         self._known: Sequence[KnownResult] = ()
+        self._failed_knowing: dict[tuple[KnownResult, ...], dict[Goal, int]] = {}
 
     def prove_with(self, goal: Goal, known: Sequence[KnownResult], work: float) -> bool:
         """Facts help some methods and hinder others. So the goal is tried with all of them, and with one at a time."""
         if self.has_proved(goal):
             return True
-        if list(known) != list(self._known):
-            self._failed.clear()
-        self._known = known
+        with self._knowing(known):
+            return self._by_any_way(goal, work)
+
+    @contextmanager
+    def _knowing(self, known: Sequence[KnownResult]) -> Iterator[None]:
+        """What failed with less at hand may now succeed, so failures are kept apart."""
+        before = self._known, self._failed
+        self._known, self._failed = known, self._failed_knowing.setdefault(tuple(known), {}) if known else self._failed
+        try:
+            yield
+        finally:
+            self._known, self._failed = before
+
+    def _by_any_way(self, goal: Goal, work: float) -> bool:
         ways = [self._with_needs(goal)]
+        if not goal.uses_law and all(known.is_asked_for for known in self._known):
+            # What a user asks for often adds up to the goal, which any rewriting would hide.
+            plan, rest = self._with_facts(goal, work)
+            with METER.trying(work * _FOR_A_LEMMA):
+                if (rest.is_evident or self.solve(rest, 0)) and self.adopt(goal, plan):
+                    return True
         for allowances in _ALLOWANCES:
             for plan, rest in ways:
                 with METER.trying(work * _FOR_A_WAY if len(ways) > 1 else work):
@@ -46,10 +65,6 @@ class GuidedSearch(ProofSearch):
                     if self.solve(enriched[1], 0) and self.adopt(goal, enriched[0]):
                         return True
         return False
-
-    def forget_known(self) -> None:
-        """Back to the plain search."""
-        self._known = ()
 
     def has_proved(self, goal: Goal) -> bool:
         return all(left in self.proved for left in left_to_show(goal))
@@ -79,6 +94,8 @@ class GuidedSearch(ProofSearch):
     def _with_facts(self, goal: Goal, work: float) -> tuple[Plan, Goal]:
         """With each result at the values that fit each site best, among those that meet its hypotheses."""
         plan = Plan()
+        # Once, and not again for each hypothesis of each lemma.
+        goal = goal if goal.uses_law or not self._known else specialised(goal, plan)
         # Hints come first, since a lemma's hypotheses may rest on them.
         for known in sorted(self._known, key=lambda known: not isinstance(known, ProvedHint)):
             if isinstance(known, ProvedHint) and not known.unknowns:
