@@ -48,9 +48,10 @@ class Context:
         return _context(frozenset(fact for fact in self._identity if fact[0] not in gone))
 
     def between(self, x: Term, low: Term, high: Term) -> Context:
-        """With x strictly inside an interval."""
+        """With x strictly inside an interval, and nothing about the law: that could leave a null set for each x."""
         sides = [x - low] * (low is not terms.LOWEST) + [high - x] * (high is not terms.HIGHEST)
-        return context([*self.facts.items(), *[(side, sg.POSITIVE) for side in sides]])
+        facts = [*self.facts.items(), *[(side, sg.POSITIVE) for side in sides]]
+        return context(fact for fact in facts if not fact[0].uses_law)
 
     def with_index(self, index: Term, low: Term, high: Term) -> Context:
         """With an integer in a range, and what the hypotheses about a whole range that covers it say of it."""

@@ -84,11 +84,20 @@ class Obligations:
         is_known = not any(equation.is_random for own in self._equations for equation in own)
         require(is_known, "no rule covers a hypothesis on a recurrence of random variables")
         space = laws.FiniteSpace(law, lambda term: at_point(point, term))
+        for leaf in {leaf for _, outcome in law for leaf in outcome}:
+            require(self._is_in_its_array(leaf, point), "a law gives a value to an entry outside its array")
         for truth, equations in zip(self.hypotheses, self._equations):
             for outcome in range(len(law)):
                 where = context((space.value(equation, outcome), sg.POSITIVE) for equation in equations)
                 found.append(goal(where, space.value(truth, outcome), sg.POSITIVE))
         return list(dict.fromkeys(found))
+
+    def _is_in_its_array(self, leaf: Term, point: Mapping[Term, Term]) -> bool:
+        """A bar observes whole rows, so any other entry could tell it what the declared ones do not."""
+        declared = {terms.RANDOM + x.name: self.variables[x.name] for x in self.statement.random_variables}
+        sizes = vectors.shape(declared[leaf.data[0]]) if leaf.data[0] in declared else ()
+        margins = [own for i, size in zip(leaf.args, sizes) for own in (i - 1, at_point(point, size) - i)]
+        return all(terms.is_integral(own) and context().shows(own, sg.NONNEGATIVE) for own in margins)
 
     def _reader(self) -> Reader:
         require(not self.statement.scope.has_problem, "a learning problem has obligations of its own")

@@ -10,7 +10,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.kernel.values import Value, both, either, test
-from lemmata.checks.kernel.vectors import Tensor, Vector, entrywise, scalar
+from lemmata.checks.kernel.vectors import Tensor, Vector, scalar
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 
@@ -26,7 +26,7 @@ def read(expr: Expr, value: Read) -> Tensor:
             chance = scalar(value(inner))
             return _mean(Value(outcomes.NOTHING), expr.text, Value(-terms.log(chance.finite), chance.needs))
         case ex.Mean((body, *given)):
-            return entrywise(partial(_mean, _bar(given, value), expr.text), value(body))
+            return _each(partial(_mean, _bar(given, value), expr.text), value(body))
         case ex.Chance(parts):
             known = _bar(parts, value)
             return Value(terms.over_outcomes("chance", [known.finite]), known.needs)
@@ -40,6 +40,18 @@ def without_labels(need: Term) -> tuple[list[str], Term]:
     labels = sorted((x for x in need.free if x.data[0].startswith(_LABEL)), key=terms.by_key)
     truth = terms.substitute(need, dict.fromkeys(labels, ONE)) if labels else need
     return [label.data[0].removeprefix(_LABEL) for label in labels], truth
+
+
+def _each(mean: Callable[[Value], Value], body: Tensor) -> Tensor:
+    """E(X)[J], for a random J, is not E(X[J])."""
+    if isinstance(body, Value):
+        return mean(body)
+
+    def at(i: Term) -> Tensor:
+        require(not i.is_random, "no rule covers a mean whose subscript is random")
+        return _each(mean, body.at(i))
+
+    return Vector(body.size, at)
 
 
 def _mean(known: Value, text: str, body: Value) -> Value:

@@ -400,7 +400,8 @@ def over_outcomes(op: str, args: Iterable[Term], data: tuple[Any, ...] = ()) -> 
     args = tuple(args)
     if op == "observed":
         name, kind, rank = data
-        require(name.startswith(RANDOM) and kind in LEAVES and len(args) == 2 * (rank > 0), "a malformed observation")
+        has_its_rank = (rank > 0 and len(args) == 2) if "entry" in kind else (rank == 0 and not args)
+        require(name.startswith(RANDOM) and kind in LEAVES and has_its_rank, "a malformed observation")
         require(
             all(is_integral(end) and not end.is_random for end in args), "a subscript in a bar must be a fixed integer"
         )

@@ -93,6 +93,9 @@ class ProblemReader(Reader):
     def _over_outcomes_of(self, expr: Expr, frame: Frame) -> Tensor:
         require(self.looks_at_sample, "the claim itself does not look at the sample")
         require(not frame.binds_random(expr), "no rule covers a mean whose subscript is random")
+        # There is one name for the cell, which the inner table would take over.
+        is_in_a_table = any(value.free & {X, Y} for value in frame.values_in(expr))
+        require(not is_in_a_table, "no rule covers a mean that depends on the cell of a table around it")
         return self._value(expr, frame)
 
     def _constant(self, name: str) -> Tensor:

@@ -9,6 +9,7 @@ from itertools import product
 
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context, goal
+from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.rules.shape import Premises
 from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import Term
@@ -50,8 +51,34 @@ def names_of(term: Term, meanings: Mapping[Term, Term]) -> Iterator[Term]:
     for new, meaning in meanings.items():
         for indices in product(subscripts, repeat=len(new.args)) if meaning.op == term.op else ():
             with suppress(Rejected):
-                if terms.substitute(meaning, dict(zip(new.args, indices))) is term:
+                values = dict(zip(new.args, indices))
+                if terms.substitute(meaning, values) is term and _keeps_its_conditions(meaning, values):
                     yield terms.rebuilt(new, list(indices))
+
+
+def _keeps_its_conditions(term: Term, values: Mapping[Term, Term]) -> bool:
+    """True only if the term has a value at those indices wherever the result of putting them in has one.
+
+    Otherwise one entry could name two numbers: (i − a)/(i − b) becomes 0 at a, and 1/2 at 2a − b, even where a = b.
+    """
+    if term.free.isdisjoint(values) or not _has_conditions(term):
+        return True
+    whole, args = terms.substitute(term, values), [terms.substitute(arg, values) for arg in term.args]
+    if whole.op != term.op or not all(_keeps_its_conditions(arg, values) for arg in term.args):
+        return False
+    match term.op:
+        case "+":
+            return all(new in whole.args for old, new in zip(term.args, args) if _has_conditions(old))
+        case "*":
+            return len(args) == len(whole.args) and {*zip(args, term.data)} == {*zip(whole.args, whole.data)}
+        case "cases":
+            return terms.primitive(args[0])[1] is whole.args[0] and {*args[1:]} == {*whole.args[1:]}
+    return tuple(args) == whole.args
+
+
+@cached
+def _has_conditions(term: Term) -> bool:
+    return term is terms.UNDEFINED or bool(own_conditions(term)) or any(map(_has_conditions, term.args))
 
 
 def _is_polynomial(index: Term) -> bool:
