@@ -111,6 +111,8 @@ def _name(leaf: Term) -> Node:
 
 
 def _over_outcomes(term: Term) -> Node:
+    if term is terms.FINITE:
+        return Relation((Name("outcomes"), Name("inf")), ("<",))
     if term.op == "surely":
         return relation(term.args[0], sg.POSITIVE)
     if term.op == "observed":
