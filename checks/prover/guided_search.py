@@ -10,11 +10,12 @@ from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import applying
+from lemmata.checks.prover.adding_up import add_up
 from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.known_results import KnownResult, ProvedHint, instances
 from lemmata.checks.prover.matching import Values
 from lemmata.checks.prover.methods.entries import specialised
-from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.plans import Move, Plan, one_step
 from lemmata.checks.prover.sampling import plausible
 from lemmata.numerics.effort import METER
 
@@ -53,7 +54,9 @@ class GuidedSearch(ProofSearch):
             # What a user asks for often adds up to the goal, which any rewriting would hide.
             plan, rest = self._with_facts(goal, work)
             with METER.trying(work * _FOR_A_LEMMA):
-                if (rest.is_evident or self.solve(rest, 0)) and self.adopt(goal, plan):
+                if not rest.is_evident and self._adds_up(goal, plan, rest):
+                    return True
+                if self.solve(rest, 0) and self.adopt(goal, plan):
                     return True
         for allowances in _ALLOWANCES:
             for plan, rest in ways:
@@ -65,6 +68,14 @@ class GuidedSearch(ProofSearch):
                 with METER.trying(work * _FOR_A_WAY):
                     if self.solve(enriched[1], 0) and self.adopt(goal, enriched[0]):
                         return True
+        return False
+
+    def _adds_up(self, goal: Goal, plan: Plan, enriched: Goal) -> bool:
+        steps = Plan()
+        steps.extend(plan)
+        with suppress(Rejected):
+            add_up(steps, enriched, [fact for fact in enriched.context.facts if fact not in goal.context.facts])
+            return self.adopt(goal, steps)
         return False
 
     def has_proved(self, goal: Goal) -> bool:
@@ -130,7 +141,9 @@ class GuidedSearch(ProofSearch):
         plan.extend(steps)
         return rest
 
-    def _supplied_in_one_case(self, plan: Plan, goal: Goal, known: KnownResult, values: Values, need: Goal) -> Goal | None:
+    def _supplied_in_one_case(
+        self, plan: Plan, goal: Goal, known: KnownResult, values: Values, need: Goal
+    ) -> Goal | None:
         """At values that a user chose, a hypothesis may fail in a case that is easy without the lemma."""
         steps = Plan()
         met, unmet = steps.apply(goal, "split", on=need.term, signs=need.signs)
@@ -145,7 +158,7 @@ class GuidedSearch(ProofSearch):
 
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """These come first, since a method that rewrites a goal for good may hide what a lemma would match."""
-        own: list[Move] = []
+        own = [one_step(goal, "every")] if goal.term.op == "all" and self._known and not goal.uses_law else []
         for known in self._known:
             with suppress(Rejected, ArithmeticError, ValueError):
                 own += applying.moves(goal, known)

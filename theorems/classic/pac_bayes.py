@@ -51,12 +51,26 @@ section.theorem(
     note="Maurer assumes n >= 8, which only the bound on the moment uses. That bound holds from n = 1, where it is "
     "an equality, so every n is claimed.",
 )
-section.fact(
+section.proved(
+    "classic.seeger-maurer-step-log-sum",
+    says="The log-sum inequality: p log(p/q) is jointly convex.",
+    for_=("a in [0, 1]", "p, r, u >= 0", "q, s, v > 0"),
+    given=("u == a*p + (1 - a)*r", "v == a*q + (1 - a)*s"),
+    holds="xlogy(u, u/v) <= a*xlogy(p, p/q) + (1 - a)*xlogy(r, r/s)",
+    effort=2,
+)
+section.proved(
     "classic.seeger-maurer-step-convex",
     says="The binary divergence is jointly convex, so the posterior's mean can be taken outside it.",
     for_=("a, p, r in [0, 1]", "q, s in (0, 1)"),
     let="d(x, y) = xlogy(x, x/y) + xlogy(1 - x, (1 - x)/(1 - y))",
     holds="d(a*p + (1 - a)*r, a*q + (1 - a)*s) <= a*d(p, q) + (1 - a)*d(r, s)",
+    have=["0 < a*q + (1 - a)*s < 1"],
+    using=[
+        "classic.seeger-maurer-step-log-sum with u = a*p + (1 - a)*r, v = a*q + (1 - a)*s",
+        "classic.seeger-maurer-step-log-sum with u = 1 - (a*p + (1 - a)*r), v = 1 - (a*q + (1 - a)*s), p = 1 - p, q = 1 - q, r = 1 - r, s = 1 - s",
+    ],
+    effort=2,
 )
 section.proved(
     _CHANGE_OF_MEASURE,

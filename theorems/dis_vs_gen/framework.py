@@ -27,14 +27,26 @@ section.theorem(
     "the step of Jensen covers any loss and any convex g with finitely many linear pieces.",
     effort=0.3,
 )
-section.fact(
+section.proved(
     "disgen.thm-1-step-jensen",
     says="A bound by a convex g that holds at each input holds for the means.",
     for_=("mass in simplex(M)", "t in [0, 1]^M", "slack in [0, inf)^M", "slope, offset in (-inf, inf)^N"),
     let=("g(u) = max(slope*u + offset) - max(offset)", "excess = [g(t[i]) + slack[i] for i in 1..M]"),
     holds="g(sum(mass*t)) <= sum(mass*excess)",
+    have=[
+        "all(g(t[i]) + max(offset) >= slope[j]*t[i] + offset[j] for i in 1..M) for j in 1..N",
+        "sum(mass*excess) + max(offset) >= slope[j]*sum(mass*t) + offset[j] for j in 1..N",
+    ],
 )
-section.fact(
+section.proved(
+    "disgen.thm-1-step-means",
+    says="The same for g = J, which is not piecewise linear.",
+    for_=("mass in simplex(M)", "t in [0, 1]^M", "excess in reals^M"),
+    given="all(disgen.J(t[i]) <= excess[i] for i in 1..M)",
+    holds="disgen.J(sum(mass*t)) <= sum(mass*excess)",
+    have="disgen.J(sum(mass*t)) <= sum(mass[i]*disgen.J(t[i]) for i in 1..M) <= sum(mass*excess)",
+)
+section.proved(
     "disgen.thm-1-unbounded",
     at="Theorem 1",
     says="Theorem 1 for the logistic loss on H_all, with g = J.",
@@ -42,6 +54,12 @@ section.fact(
     let="X_01 = sum(mass[i]*disgen.zero_one_excess(p[i], q[i]) for i in 1..M)",
     holds="disgen.J(X_01) <= sum(mass[i]*kl(p[i], q[i]) for i in 1..M)",
     proof=["disgen.j-all-step-pointwise", "disgen.j-all-step-convex", "disgen.thm-1-step-jensen"],
+    using=[
+        "disgen.defs-zero-one-range with w = q",
+        "disgen.thm-1-step-means with t = [disgen.zero_one_excess(p[i], q[i]) for i in 1..M], excess = [kl(p[i], q[i]) for i in 1..M]",
+        "disgen.j-all-step-pointwise",
+    ],
+    effort=2,
 )
 section.proved(
     "disgen.thm-1-hinge",

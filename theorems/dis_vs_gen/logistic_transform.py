@@ -7,6 +7,8 @@ section = Section(cite)
 
 # On H_all the softmax q is any positive law, and the logistic excess is kl(p, q).
 _SOFTMAX = (CLASSES, "p in simplex(K)", "q in open simplex(K)")
+_TERM = "d(a, x) = xlogy(a, a/x) - a + x"
+_RANKED = ("p[i] > p[j]", "q[i] <= q[j]")
 
 section.define("disgen.J(t) = (xlogy(1 + t, 1 + t) + xlogy(1 - t, 1 - t))/2", given="0 <= t <= 1")
 section.theorem(
@@ -29,7 +31,13 @@ section.theorem(
     ],
     note="With the loss in bits, the constant is sqrt(2 log 2). That the transform equals J is "
     "disgen.j-all-step-pointwise together with disgen.thm-2.",
-    effort=0.3,
+    expect="proved",
+    using=[
+        "disgen.defs-zero-one-range with w = q",
+        "disgen.thm-1-unbounded",
+        "disgen.j-all-step-quadratic with t = X_01",
+    ],
+    effort=2,
 )
 section.proved(
     "disgen.j-all-step-two-classes",
@@ -43,11 +51,45 @@ section.proved(
     for_=("s in (0, 1]", "t in [0, s]"),
     holds="s*disgen.J(t/s) >= disgen.J(t)",
 )
-section.fact(
+section.proved(
+    "disgen.j-all-step-two-terms",
+    says="The divergence is a sum of terms that are not negative, so it is at least any two of them.",
+    for_=(*_SOFTMAX, "i, j in 1..K"),
+    given="i != j",
+    let=_TERM,
+    holds="kl(p, q) >= d(p[i], q[i]) + d(p[j], q[j])",
+)
+section.proved(
+    "disgen.j-all-step-pair",
+    says="The two terms of classes that are ranked the wrong way round are at least a rescaled J.",
+    for_=("a > 0", "b in [0, a]", "y > 0", "x in (0, y]"),
+    let=_TERM,
+    holds="d(a, x) + d(b, y) >= (a + b)*disgen.J((a - b)/(a + b))",
+)
+section.proved(
+    "disgen.j-all-step-ranked",
+    says="So is the divergence, if q ranks any two classes the wrong way round.",
+    for_=(*_SOFTMAX, "i, j in 1..K"),
+    given=_RANKED,
+    holds="kl(p, q) >= (p[i] + p[j])*disgen.J((p[i] - p[j])/(p[i] + p[j]))",
+    using=["disgen.j-all-step-two-terms", "disgen.j-all-step-pair with a = p[i], b = p[j], x = q[i], y = q[j]"],
+)
+section.proved(
+    "disgen.j-all-step-ranked-rescaled",
+    says="It is then at least J of the difference of their probabilities.",
+    for_=(*_SOFTMAX, "i, j in 1..K"),
+    given=_RANKED,
+    holds="kl(p, q) >= disgen.J(p[i] - p[j])",
+    have="p[i] + p[j] <= 1",
+    using=["disgen.j-all-step-ranked", "disgen.j-all-step-rescale with s = p[i] + p[j], t = p[i] - p[j]"],
+)
+section.proved(
     "disgen.j-all-step-pointwise",
     says="At one input, J of the 0-1 excess is at most the logistic excess.",
     for_=_SOFTMAX,
     holds="disgen.J(disgen.zero_one_excess(p, q)) <= kl(p, q)",
+    have=["kl(p, q) >= 0"],
+    using=["disgen.j-all-step-ranked-rescaled with i = argmax(p), j = argmax(q)"],
 )
 section.proved(
     "disgen.j-all-step-quadratic",

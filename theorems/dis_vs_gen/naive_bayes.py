@@ -122,10 +122,14 @@ section.fact(
     proof=["disgen.thm-4-explicit", "disgen.thm-4-explicit-step-chebyshev"],
     note="That is O(log n) samples, but reaching a given excess in this way also needs n to be large.",
 )
-section.fact(
+section.proved(
     "disgen.thm-4-explicit-step-chebyshev",
     says="A difference of scores is seldom small if its mean is large: this gives G(s) <= alpha/((beta - s)² n).",
     for_=("p in simplex(N)", "d in (-inf, inf)^N", "s in [0, abs(sum(p*d)))"),
     let="mu = sum(p*d)",
     holds="sum(p*(abs(d) <= s)) <= sum(p*(d - mu)^2)/(abs(mu) - s)^2",
+    have=[
+        "indicator(abs(x) <= s)*(abs(mu) - s)^2 <= (x - mu)^2 for x in reals",
+        "sum(p*(abs(d) <= s))*(abs(mu) - s)^2 <= sum(p*(d - mu)^2)",
+    ],
 )

@@ -57,6 +57,14 @@ section.proved(
     holds="disgen.zero_one_risk(p, w) - min(1 - p) == disgen.zero_one_excess(p, w)",
 )
 section.proved(
+    "disgen.defs-zero-one-range",
+    says="The mean 0-1 excess lies in [0, 1].",
+    for_=(CLASSES, "mass in simplex(M)", "p in simplex(K)^M", "w in (0, inf)^(M, K)"),
+    let="t = [disgen.zero_one_excess(p[i], w[i]) for i in 1..M]",
+    holds="all(t >= 0) and all(t <= 1) and 0 <= sum(mass*t) <= 1",
+    have=["all(t >= 0)", "all(t <= 1)"],
+)
+section.proved(
     "disgen.defs-linear",
     says="A linear score is at most W|x| + B in size, so at x the weights lie in [1, exp(2(W|x| + B))].",
     for_=("x in [0, 1]^n", "a in (-inf, inf)^n", "b in reals"),

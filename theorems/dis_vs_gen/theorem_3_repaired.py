@@ -77,19 +77,23 @@ section.theorem(
     ],
     effort=0.3,
 )
-section.fact(
+section.proved(
     "disgen.thm-3-sharp-step-mass",
     says="Any two classes have a mass of at most 2 e2B/(2 e2B + K - 2).",
     for_=(CLASSES, "e2B >= 1", "p in simplex(K)"),
     given=_REACHABLE_HERE,
     holds="p[1] + p[2] <= 2*e2B/(2*e2B + K - 2)",
+    have=["p[1] + p[2] + (K - 2)*min(p) <= 1", "p[1] + p[2] <= 2*e2B*min(p)"],
 )
-section.fact(
+section.proved(
     "disgen.thm-3-sharp-step-pair",
     says="If the best and the predicted class have mass s, and differ by t, the divergence is at least t²/(2s).",
     for_=(CLASSES, "p in simplex(K)", "q in open simplex(K)"),
     let=("t = disgen.zero_one_excess(p, q)", "s = 2*max(p) - t"),
     holds="kl(p, q) >= s*disgen.J(t/s) >= t^2/(2*s)",
+    have=["max(p) > 0", "kl(p, q) >= 0"],
+    using=["disgen.j-all-step-ranked with i = argmax(p), j = argmax(q)"],
+    effort=2,
 )
 section.fact(
     "disgen.thm-3-sharp-approached",
