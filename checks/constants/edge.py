@@ -94,7 +94,8 @@ class Edge:
                 if evidence.broken:
                     break
                 evidence.examine([point])
-            evidence.simplify()
+            if not self.failure.outcome.point.law:
+                evidence.simplify()
         return Failure(value, self.failure.link, evidence.broken) if evidence.broken else None
 
     def _halfway(self) -> fmpq:
@@ -116,7 +117,9 @@ class Edge:
 
     def _take(self, failure: Failure) -> None:
         self.failure, self.estimate, self.descent = failure, failure.value, None
-        if failure.is_violation and not self.probes.family.is_integer and self._polishings < 3 * _POLISHED_ROUNDS:
+        # A law is not polished: the refuter has its own descent for that.
+        can_move = failure.is_violation and not self.probes.family.is_integer and not failure.outcome.point.law
+        if can_move and self._polishings < 3 * _POLISHED_ROUNDS:
             self._polishings += 1
             descent = Descent(
                 self.probes.family, failure, self.side, self._halfway() if self.safe is None else self.safe

@@ -22,7 +22,7 @@ from lemmata.checks.runner import reasons
 from lemmata.checks.runner.proofs import quick_proof
 from lemmata.checks.runner.verdict import check_claim, share_of_time
 from lemmata.numerics.effort import METER, OutOfTime
-from lemmata.numerics.errors import InputError
+from lemmata.numerics.errors import InputError, UndecidedError
 from lemmata.numerics.exact.digits import certain_digits
 from lemmata.numerics.exact.terms import rational
 from lemmata.theorems.verdicts import Verdict
@@ -108,7 +108,7 @@ class _Enclosure:
         is_settled = self.guess is not None and self.proved is self.guess and self._is_tight()
         is_located = self.edge.is_narrow or self.edge.limit is not None or self.guess is not None
         witness = self.failure.outcome.point.witness(False)
-        is_edge = not self._fails_beyond(witness)
+        is_edge = not self._fails_beyond()
         self.survivor = self._survivor() if is_edge else None
         # A constant is asked for with a sign in mind, so values of the other sign do not change its name.
         is_elsewhere_too = self.survivor is not None and self.survivor * self.failure.value > 0
@@ -131,11 +131,13 @@ class _Enclosure:
         }
         return Best.of(self.result, **facts)
 
-    def _fails_beyond(self, witness: dict[str, Any]) -> bool:
+    def _fails_beyond(self) -> bool:
         """Whether the one witness is proved to do for every value further out."""
-        with suppress(InputError, OutOfTime):
-            claim = self.family.fails_beyond(self.side, str(self.failure.value), self.failure.link, witness)
-            return bool(quick_proof(claim, _PROOF_WORK))
+        with suppress(InputError, UndecidedError, OutOfTime):
+            claim = self.family.fails_beyond(
+                self.side, str(self.failure.value), self.failure.link, self.failure.outcome.point
+            )
+            return bool(claim and quick_proof(claim, _PROOF_WORK))
         return False
 
     def _survivor(self) -> fmpq | None:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from flint import fmpq
 
 from lemmata.checks.constants.answer import Question
-from lemmata.checks.refuter.instances import to_float
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.instances import Point, to_float
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.core.writing import Writer, hidden_constants
 from lemmata.numerics.errors import InputError, located, shorten
@@ -18,6 +17,8 @@ from lemmata.numerics.evaluation.certified import Certified, single
 from lemmata.numerics.evaluation.evaluate import as_formula
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import Value
+from lemmata.numerics.exact import terms
+from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.simple import of_float, simplest_between
 from lemmata.numerics.formulas.declarations import Interval
 from lemmata.numerics.formulas.parse import parse_formula, parse_range
@@ -47,6 +48,8 @@ class Family:
         self.links = [link for link, step in zip(links, meaning.steps) if in_hypotheses or self.occurs_in(step)]
         if variable is None or not self.links:
             raise InputError(f"the constant {name} does not occur in the claim")
+        if variable.is_random:
+            raise InputError(f"the constant {name} must not be random")
         if variable.shape or not isinstance(variable.domain, Interval):
             raise InputError(f"the constant {name} must be one number, not an array")
         if any(end.variables for end in variable.formulas):
@@ -90,20 +93,32 @@ class Family:
             return None if any(map(scope.declares, node.free)) else to_text(node)
         return formula
 
-    def fails_beyond(self, side: int, value: str, link: Node, witness: Mapping[str, Any]) -> Claim:
-        """That the witness is in the domain and breaks the link, for that value of the constant and all past it."""
-        meaning, assigned = self.open.meaning, [f"{name} = {to_text(as_formula(x))}" for name, x in witness.items()]
+    def fails_beyond(self, side: int, value: str, link: Node, point: Point) -> Claim | None:
+        """That the point is in the domain and breaks the link, for that value of the constant and all past it."""
+        meaning, beyond = self.open.meaning, f"{self.name} {'>=' if side > 0 else '<='} {value}"
+        own_range = range_text(meaning.scope.variables[self.name])
         others = [variable for variable in meaning.declared if variable.name != self.name]
         moving = [x for variable in others for x in meaning.in_range(variable) if self.occurs_in(x)]
+        if point.law:
+            is_in_domain = not moving and not any(map(self.occurs_in, meaning.hypotheses))
+            relation = self._on_a_law(link, point) if is_in_domain else None
+            return Claim(f"not ({relation})", own_range, given=beyond) if relation else None
+        assigned = [f"{name} = {to_text(as_formula(x))}" for name, x in point.witness(False).items()]
         hypotheses = [
             to_text(Writer(meaning.scope, guarded=True)(x))
             for x in (*moving, *filter(self.occurs_in, meaning.hypotheses))
         ]
         holds = " and ".join([*[f"all({text})" for text in hypotheses], f"not all({to_text(link)})"])
-        beyond = f"{self.name} {'>=' if side > 0 else '<='} {value}"
-        return Claim(
-            holds, range_text(meaning.scope.variables[self.name]), given=beyond, let=[*assigned, *self.open.let]
-        )
+        return Claim(holds, own_range, given=beyond, let=[*assigned, *self.open.let])
+
+    def _on_a_law(self, link: Node, point: Point) -> str | None:
+        """The link with its means worked out, as a relation in the constant alone."""
+        goal = Goal(self.open, link)
+        value = goal.exactly([point.with_value(self.name, terms.variable(self.name))])
+        sides = [value(side).data for side in (goal.left, goal.right)]
+        texts = [formula_text(x) for side in sides for x in side.flat if type(x) in (fmpq, terms.Term)]
+        is_one_relation = goal.is_relation and len(texts) == 2 == sum(side.size for side in sides) and all(texts)
+        return f"{texts[0]} {goal.operator} {texts[1]}" if is_one_relation else None
 
 
 def checked_name(name: str) -> str:

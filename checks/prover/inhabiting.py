@@ -25,7 +25,7 @@ from lemmata.checks.prover.sampling import batches, is_sampled
 from lemmata.checks.prover.small_cases import with_plain_subscripts
 from lemmata.checks.prover.small_problems import small_problems
 from lemmata.checks.prover.solving import solutions
-from lemmata.checks.prover.sums import subscripts
+from lemmata.checks.prover.sums import everything_in, subscripts
 from lemmata.numerics.core.statement import elaborator
 from lemmata.numerics.formulas.parse import parse_formula
 
@@ -58,8 +58,9 @@ def candidate_points(obligations: Obligations, witnesses: Iterable[Mapping[str, 
 def _guessed(obligations: Obligations, is_random: bool) -> Iterator[Inhabitant]:
     sizes = [scalar(obligations.variables[size.name]).finite for size in obligations.statement.sizes]
     # An entry must have its place before it can have a value.
-    subscripted = [fact for fact in obligations.hypotheses if not fact.uses_law]
-    sizes += [index for index in subscripts(subscripted) if index.op == "integer" and index not in sizes]
+    parts = [part for fact in obligations.hypotheses if not fact.uses_law for part in everything_in(fact)]
+    declared = [x.finite for x in obligations.variables.values() if not isinstance(x, Vector)]
+    sizes += [index for index in subscripts(parts) if index in declared and index not in sizes]
     starts = [obligations.domain.box[size].low.max(arb(1)).ceil().unique_fmpz() or 1 for size in sizes]
     for steps in islice(sorted(product(range(3), repeat=min(len(sizes), 6)), key=sum), _MOST_SHAPES):
         shape = {

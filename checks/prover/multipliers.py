@@ -17,7 +17,7 @@ from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import HALF, ZERO, Term
 from lemmata.checks.prover.contact import simple_between
-from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.solving import grouped, linear_parts
 from lemmata.checks.prover.sums import (
     Constraint,
     Range,
@@ -79,6 +79,7 @@ def multipliers_for(goal: Goal, tangent: Tangent, laws: list[Constraint], height
     parts = [weight * terms.body_at(total, i) for total, weight in tangent.weights.items()]
     body = interior(inner, terms.added(parts), i)
     options = [{law: height / law.value} for law in laws]
+    options += _by_count(tangent, laws, height)
     for first, second in permutations(laws, 2):
         amounts = []
         if "entry" in first.body(i).op and laws.index(first) < laws.index(second):
@@ -95,6 +96,16 @@ def multipliers_for(goal: Goal, tangent: Tangent, laws: list[Constraint], height
         for option in options or [{}]
     ]
     return list({tuple(option.items()): option for option in kept}.values())
+
+
+def _by_count(tangent: Tangent, laws: list[Constraint], height: Term) -> list[Multipliers]:
+    """What grows with the number of terms is shared equally among them, and the rest goes to one law."""
+    count = next((law for law in laws if not law.total and law.value.op == "integer"), None)
+    parts = count and linear_parts(tangent.height, count.value)
+    if not (count and parts):
+        return []
+    share, rest = parts
+    return [{count: share}] if height is ZERO else [{count: share, law: rest / law.value} for law in laws if law.total]
 
 
 def _touching_shift(inner: Context, body: Term, i: Term, first: Constraint, second: Constraint) -> Term:

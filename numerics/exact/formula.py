@@ -37,6 +37,8 @@ def _tree(x: Real) -> Node:
         return number(terms.fraction(x))
     if type(x) is Infinity:
         return Name("inf") if x.sign > 0 else Operation((Name("inf"),), "neg")
+    if x.op == "variable":
+        return Name(x.detail)
     first: Real = x.args[0] if x.args else None
     if x.op == "+":
         result = _tree(first)

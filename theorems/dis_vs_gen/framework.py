@@ -56,7 +56,8 @@ section.proved(
     proof=["disgen.j-all-step-pointwise", "disgen.j-all-step-convex", "disgen.thm-1-step-jensen"],
     using=[
         "disgen.defs-zero-one-range with w = q",
-        "disgen.thm-1-step-means with t = [disgen.zero_one_excess(p[i], q[i]) for i in 1..M], excess = [kl(p[i], q[i]) for i in 1..M]",
+        "disgen.thm-1-step-means with t = [disgen.zero_one_excess(p[i], q[i]) for i in 1..M],"
+        " excess = [kl(p[i], q[i]) for i in 1..M]",
         "disgen.j-all-step-pointwise",
     ],
     effort=2,

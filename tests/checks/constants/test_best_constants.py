@@ -176,3 +176,22 @@ def test_the_command(capsys):
     ]
     assert run(["best", "disgen.constant"]) == 2 and "disgen.constant-nats" in capsys.readouterr().err
     assert run([*question, "--digits", "0"]) == 2 and "digits" in capsys.readouterr().err
+
+
+def test_a_constant_between_means_is_enclosed_by_a_law_and_a_proof():
+    found = derived("P(abs(X - E(X)) >= t) <= c*Var(X)/t^2", "random X in reals", "t > 0")
+    assert (found.direction, found.exact, found.guess, found.edge) == ("smallest", "1", False, None)
+    assert found.taken_as_finite == ["Var(X)"] and verified(found.certificate, library())
+    ranges, let = ["random X in reals", "t > 0"], f"c = {found.fails_at}"
+    claim = Claim("P(abs(X - E(X)) >= t) <= c*Var(X)/t^2", ranges, let=let, witness=found.witness)
+    assert check_claim(claim).verdict == "refuted"
+
+
+def test_a_constant_that_laws_only_approach_is_still_enclosed():
+    found = derived("E(exp(lam*(X - E(X)))) <= exp(c*lam^2)", "random X in [0, 1]", "lam in reals")
+    assert found.proved_at == "1/8" and Fraction("0.124") < Fraction(found.low) < Fraction(found.high) == Fraction(1, 8)
+
+
+def test_a_random_variable_is_no_constant():
+    with pytest.raises(InputError, match="must not be random"):
+        derived("E(c) <= 1", "random c in [0, 1]")
