@@ -11,15 +11,17 @@ from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover import applying
 from lemmata.checks.prover.engine import ProofSearch
-from lemmata.checks.prover.known_results import KnownResult, ProvedHint, instances
+from lemmata.checks.prover.instances import instances
+from lemmata.checks.prover.known_results import KnownResult, ProvedHint
 from lemmata.checks.prover.matching import Values
 from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.restating import supplied
 from lemmata.numerics.effort import METER
 
 _NAME = "hints and lemmas"
-# The share of the work that goes to the hypotheses of one lemma, and then to each way of using what is known.
-_FOR_A_LEMMA, _FOR_A_WAY = 0.15, 0.5
-_ALLOWANCES = (range(1), range(1, 3), range(3, 10))
+# Shares of the work: for the hypotheses of one lemma, for each way of using what is known, and for matching subgoals.
+_FOR_A_LEMMA, _FOR_A_WAY, _FOR_MATCHING = 0.15, 0.6, 0.15
+_ALLOWANCES = (range(3), range(3, 10))
 
 
 class GuidedSearch(ProofSearch):
@@ -27,6 +29,7 @@ class GuidedSearch(ProofSearch):
         super().__init__()
         self._known: Sequence[KnownResult] = ()
         self._failed_knowing: dict[tuple[KnownResult, ...], dict[Goal, int]] = {}
+        self._matching_left = 0.0
 
     def prove_with(self, goal: Goal, known: Sequence[KnownResult], work: float) -> bool:
         """Facts help some methods and hinder others. So the goal is tried with all of them, and with one at a time."""
@@ -46,16 +49,17 @@ class GuidedSearch(ProofSearch):
             self._known, self._failed = before
 
     def _by_any_way(self, goal: Goal, work: float) -> bool:
-        ways = [self._with_needs(goal)]
+        self._matching_left = work * _FOR_MATCHING
+        lean = self._with_needs(goal)
+        with METER.trying(work * _FOR_A_LEMMA):
+            if self.solve(lean[1], 0) and self.adopt(goal, lean[0]):
+                return True
+        rich = self._with_facts(goal, work)
+        ways = [lean] if rich[1] == lean[1] else [rich, lean]
         for allowances in _ALLOWANCES:
             for plan, rest in ways:
                 with METER.trying(work * _FOR_A_WAY if len(ways) > 1 else work):
                     if any(self.solve(rest, allowance) for allowance in allowances) and self.adopt(goal, plan):
-                        return True
-            if allowances is _ALLOWANCES[0] and (enriched := self._with_facts(goal, work))[1] != ways[0][1]:
-                ways.insert(0, enriched)
-                with METER.trying(work * _FOR_A_WAY):
-                    if self.solve(enriched[1], 0) and self.adopt(goal, enriched[0]):
                         return True
         return False
 
@@ -108,7 +112,7 @@ class GuidedSearch(ProofSearch):
         """The goal with that fact, if its hypotheses can be shown."""
         steps = Plan()
         try:
-            rest = known.supply(steps, goal, values)
+            rest = supplied(steps, goal, known, values)
         except Rejected:
             return None
         if not all(self._is_easy(left) for left in steps.unfolded(goal)[1] if left != rest):
@@ -119,9 +123,11 @@ class GuidedSearch(ProofSearch):
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """These come first, since a method that rewrites a goal for good may hide what a lemma would match."""
         own: list[Move] = []
-        for known in self._known:
+        for known in self._known if self._matching_left > 0 or len(self._path) == 1 else ():
+            start = METER.spent
             with suppress(Rejected, ArithmeticError, ValueError):
                 own += applying.moves(goal, known)
+            self._matching_left -= METER.spent - start
         for move in sorted(own, key=lambda move: move.cost):
             if move.cost <= allowance and move.once not in self._under_way:
                 yield _NAME, move

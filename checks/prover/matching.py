@@ -11,9 +11,10 @@ from flint import fmpq
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.assignments import Assignment, Symbol, symbol_of, symbols_in
-from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.polynomials import factored, monomials
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.solving import linear_parts
 from lemmata.numerics.effort import METER
 
 Values = Mapping[Term, Term]
@@ -76,7 +77,8 @@ class Matcher:
         with suppress(Rejected):
             pattern = put(pattern, values)
             if not unknowns_in(pattern):
-                if pattern is term or (pattern.op in "+*" and term.op in "+*" and factored(pattern - term) is ZERO):
+                is_algebraic = {pattern.op, term.op} <= {"+", "*"}
+                if pattern is term or (is_algebraic and factored(pattern - term) is ZERO):
                     yield values
             elif _is_unknown(pattern):
                 yield from self._leaf(pattern, term, values)
@@ -84,6 +86,8 @@ class Matcher:
                 yield from self._sum(pattern, term, values)
             elif pattern.op in ("*", "exp"):
                 yield from self._product(pattern, term, values)
+            elif pattern.op == "log" and term.op == "+" and all(part.op == "log" for part in term.args):
+                yield from self.matches(pattern.args[0], terms.exp(term), values)
             elif pattern.op == term.op:
                 yield from self._operands(pattern, term, values)
 
@@ -94,6 +98,17 @@ class Matcher:
             for direction, signs in ((1, fact[1]), (-1, sg.opposite(fact[1]))):
                 if sg.within(signs, pattern[1]):
                     yield from self.matches(pattern[0], fact[0] * (scale * direction), values)
+        yield from self._rescaled(pattern, fact, values)
+
+    def _rescaled(self, pattern: tuple[Term, int], fact: tuple[Term, int], values: Values) -> Iterator[Values]:
+        """By a factor that is no number, as sum(X) >= s is sum(X)/n >= s/n. The two sums give the factor."""
+        mine, theirs = [[atom for atom in terms.atoms(own[0]) if atom.op == "total"] for own in (pattern, fact)]
+        for more in islice(self.matches(mine[0], theirs[0], values), 1) if len(mine) == len(theirs) == 1 else ():
+            above, below = linear_parts(put(pattern[0], more), theirs[0]), linear_parts(fact[0], theirs[0])
+            if above and below and not unknowns_in(scale := above[0] / below[0]) and scale.op != "number":
+                signs = fact[1] if terms.factors(scale)[0] > 0 else sg.opposite(fact[1])
+                if sg.within(signs, pattern[1]):
+                    yield from self.matches(pattern[0], terms.added(own * scale for own in monomials(fact[0])), more)
 
     def _each(self, patterns: Sequence[Term], targets: Sequence[Term], values: Values) -> Iterator[Values]:
         if not patterns:
