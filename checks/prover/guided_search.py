@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected
-from lemmata.checks.kernel.terms import Term
+from lemmata.checks.kernel.terms import LEAVES, Term
 from lemmata.checks.prover import applying
 from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.instances import instances
@@ -99,11 +99,9 @@ class GuidedSearch(ProofSearch):
             sites: set[Term | None] = set()
             with suppress(Rejected), METER.trying(work * _FOR_A_LEMMA):
                 for values, site, *_ in instances(known, goal.context, goal.term):
-                    if (
-                        site not in sites
-                        and (site or not sites)
-                        and (rest := self._supplied(plan, goal, known, values))
-                    ):
+                    # Away from the goal's own terms, only a result about its very variables is likely to help.
+                    is_apt = site or (not sites and all(value.op in LEAVES for value in values.values()))
+                    if is_apt and site not in sites and (rest := self._supplied(plan, goal, known, values)):
                         goal = rest
                         sites.add(site)
         return plan, goal

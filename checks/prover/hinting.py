@@ -37,40 +37,48 @@ class _Link(NamedTuple):
 class Hints:
     def __init__(self, hints: Sequence[Statement], claim: Obligations, search: GuidedSearch) -> None:
         self.search = search
-        # By the place of a hint: why it was not proved at the latest attempt.
-        self.failures: dict[int, str] = {}
-        # Those that are not worth another attempt.
+        # The hints that are not worth another attempt.
         self.abandoned: set[int] = set()
         self._links: list[_Link] = []
-        self._proved: dict[tuple[int, Context], list[ProvedHint]] = {}
+        self._proved: dict[tuple[int, Context], ProvedHint] = {}
+        # Why a hint cannot be read, why a link was not proved, and the work that it had with so many results at hand.
+        self._unreadable: dict[int, str] = {}
+        self._reasons: dict[int, str] = {}
+        self._spent: dict[tuple[int, Context, int], float] = {}
         for place, statement in enumerate(hints):
             try:
                 self._links += _links_of(place, statement, claim)
             except Rejected as error:
-                self.failures[place] = f"cannot be read, as {error}"
+                self._unreadable[place] = f"cannot be read, as {error}"
 
     def proved_in(self, where: Context, lemmas: Sequence[KnownResult], work: float) -> list[KnownResult]:
         """The lemmas, and the hints that hold in a context. Each hint may take that much work."""
-        known, failures = list(lemmas), {}
+        known = list(lemmas)
         for place, link in enumerate(self._links):
-            if (place, where) not in self._proved and link.hint not in self.abandoned:
-                failures[link.hint] = "was not proved"
-                now = time.monotonic()
-                limit = now + _SHARE_OF_TIME * (METER.deadline - now)
-                with suppress(OutOfTime, Rejected), METER.apart(), METER.until(limit), METER.trying(work):
-                    found = self._prove(link, where, known, work)
-                    if isinstance(found, str):
-                        failures[link.hint] = found
-                    else:
-                        self._proved[place, where] = [found]
-            known += self._proved.get((place, where), ())
-        for hint, why in failures.items():
-            own = [place for place, link in enumerate(self._links) if link.hint == hint]
-            if all(any(place == shown for shown, _ in self._proved) for place in own):
-                self.failures.pop(hint, None)
-            else:
-                self.failures[hint] = why
+            attempt = place, where, len(known)
+            is_new = (place, where) not in self._proved and self._spent.get(attempt, 0) < work
+            if is_new and link.hint not in self.abandoned:
+                self._spent[attempt], found = work, self._within(work, link, where, known)
+                if isinstance(found, str):
+                    self._reasons[place] = found
+                else:
+                    self._proved[place, where] = found
+            known += filter(None, [self._proved.get((place, where))])
         return known
+
+    @property
+    def failures(self) -> dict[int, str]:
+        """By the place of a hint that was tried: why it was proved in no context."""
+        shown = {place for place, _ in self._proved}
+        unproved = {self._links[place].hint: why for place, why in self._reasons.items() if place not in shown}
+        return self._unreadable | unproved
+
+    def _within(self, work: float, link: _Link, where: Context, known: list[KnownResult]) -> ProvedHint | str:
+        now = time.monotonic()
+        limit = now + _SHARE_OF_TIME * (METER.deadline - now)
+        with suppress(OutOfTime, Rejected), METER.apart(), METER.until(limit), METER.trying(work):
+            return self._prove(link, where, known, work)
+        return "was not proved"
 
     def _prove(self, link: _Link, where: Context, known: list[KnownResult], work: float) -> ProvedHint | str:
         term, signs = link.conclusion

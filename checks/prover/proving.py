@@ -95,7 +95,7 @@ class Prover:
         """The first goal is the relation. The others, that it is defined, seldom need help."""
         for goal in goals:
             with self._working(_READING):
-                if self.search.has_proved(goal) and (with_steps or goal is not goals[0]):
+                if self.search.has_proved(goal):
                     continue
             if goal is not goals[0]:
                 with self._working(work / 8):

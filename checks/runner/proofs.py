@@ -47,6 +47,8 @@ class Proofs:
     def first_try(self, place: int) -> Result | None:
         if self.claim.expect == Verdict.PROVED:
             return self._attempt([place], _SECOND_TRY * self.effort / 2)
+        if self.claim.have or self.claim.using:
+            return self._attempt([place], _SECOND_TRY / 4)
         return self._attempt([place], _FIRST_TRY * min(self.effort, 1))
 
     def second_try(self, place: int, unproved: Result) -> Result:
