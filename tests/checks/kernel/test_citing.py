@@ -3,16 +3,19 @@
 import copy
 import json
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from lemmata import Claim
 from lemmata.checks.kernel import certificate, terms
+from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.lemma_values import Offer, given_values
+from lemmata.checks.runner.requests import Lent
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.effort import METER
 from lemmata.theorems.hints import citation, cited_values
@@ -64,7 +67,7 @@ USES = {
 }
 MISUSES = {
     "outside its range": (LOG, "x = a", "a in reals"),
-    "an undefined value": (LOG, "x = exp(log(a))^2", "a in reals"),
+    "an undefined value": (LOG, "x = sqrt(a)", "a in reals"),
     "a hypothesis that cancels": (ONE, "x = a, y = a", "a in reals"),
     "an undefined entry": (SQUARES, "x = log(y)", "y in reals^m"),
     "a real for an integer": (COUNT, "k = a", "a in reals"),
@@ -103,7 +106,7 @@ def test_a_fact_about_one_outcome_meets_no_random_hypothesis():
     cited = certificate.unchecked_lemma(proof_by(MARKOV)["lemmas"][0], library())
     target = Obligations(Claim("0 == 1", ["random X in [-1, 1]", "t > 0"]).meaning).all_goals()[-1]
     x = terms.variable(terms.RANDOM + "X")
-    at_this_outcome = target._replace(context=target.context.assume(x, 6))
+    at_this_outcome = target._replace(context=target.context.assume(x, sg.NONNEGATIVE))
     side = premises(Step(at_this_outcome, "cite", {"lemma": cited, "link": 0, "at": {}})).side
     assert any(goal.term is x and not goal.is_evident for goal in side)
 
@@ -189,8 +192,9 @@ def test_malformed_lemmas_are_rejected(lemmas):
 
 
 def test_a_proof_trusts_z3_if_its_lemma_does():
-    cubes = Claim("x^3 + y^3 + 1 >= 3*x*y", "x, y >= 0", name="cubes")
-    document = check_claim(Claim("a^3 + b^3 + 2 >= 3*a*b", "a, b >= 0", using=cubes)).certificate
+    circle = json.loads((Path(__file__).parents[2] / "cases" / "certificates" / "circle.json").read_text())
+    claim = Claim("x + y <= sqrt(2)", "x, y in reals", given="x^2 + y^2 == 1", using="circle")
+    document = check_claim(claim, lemmas=[Lent("circle", "proved", circle, True)]).certificate
     assert document["lemmas"][0]["uses_z3"] and all(step["rule"] != "z3" for step in document["steps"])
     assert document["uses_z3"]
     assert_rejected(document | {"uses_z3": False}, "uses_z3")

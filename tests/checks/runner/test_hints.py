@@ -19,7 +19,7 @@ MARKOV = Claim("P(X >= t) <= E(X)/t", ["random X >= 0", "t > 0"], name="markov")
 COIN = Claim("E(exp(lam*X)) <= exp(lam^2/2)", ["random X in [-1, 1]", "lam in reals"], given="E(X) == 0", name="coin")
 HOEFFDING = "classic.hoeffding-inequality"
 # True, and beyond the kernel's facts about zeta.
-HARD = "zeta(s) >= zeta(s + 1)"
+HARD = "zeta(s)*zeta(s + 2) >= zeta(s + 1)^2"
 
 
 def checked(*claims):
@@ -122,7 +122,7 @@ def test_a_mean_that_only_a_hint_writes_is_not_taken_to_be_finite():
 
 
 def test_no_proof_says_which_hints_failed_and_which_are_false():
-    result = check_claim(Claim(HARD, "s in [2, 9]", have=["s >= 1", "s <= 3", "log(s - 3) <= s"], effort=0.1))
+    result = check_claim(Claim(HARD, "s >= 2", have=["s >= 1", "s <= 3", "log(s - 3) <= s"], effort=0.1))
     assert result.verdict == "checked" and "hint 1" not in result.no_proof
     assert "hint 2, s <= 3, is false (at s = " in result.no_proof
     assert "hint 3, log(s - 3) <= s, is in error" in result.no_proof
