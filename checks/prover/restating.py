@@ -10,6 +10,7 @@ from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal, goal
 from lemmata.checks.kernel.normal import simplified
+from lemmata.checks.kernel.polynomials import expanded
 from lemmata.checks.kernel.rules.naming import leaves
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
@@ -39,6 +40,8 @@ def fact_for(target: Goal, known: KnownResult, values: Values) -> Fact:
         inner = [part for part in terms.subterms(mean.args[1]) if part not in written and _linear(part) is not part]
         if inner:
             body = terms.substitute(mean.args[1], {part: _linear(part) for part in inner})
+            tests = [part.args[0] for part in terms.subterms(body) if part.op == "cases"]
+            body = terms.substitute(body, {test: expanded(test) for test in tests if expanded(test).size <= test.size})
             changes[mean] = outcomes.mean(body, mean.args[0]), inner
     restated = terms.substitute(term, {mean: new for mean, (new, _) in changes.items()})
     return Fact(restated, signs, partial(_show, known, values, changes))
@@ -64,6 +67,7 @@ def _show(
         for part in reversed(inner):
             linearity, equation = plan.apply(equation, "replace", old=part, new=_linear(part), in_hypotheses=False)
             _show_linear(plan, linearity, part)
+        plan.easier.add(equation)
     plan.easier.add(known.supply(plan, target, values))
 
 
