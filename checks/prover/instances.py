@@ -11,10 +11,12 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.assignments import Symbol, symbol_of, symbols_in
 from lemmata.checks.kernel.context import Context, goal
+from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.known_results import KnownResult
 from lemmata.checks.prover.matching import Values, put, unknowns_in
+from lemmata.checks.prover.solving import solutions
 from lemmata.numerics.effort import METER
 
 _MOST_ANCHORS, _MOST_CANDIDATES, _MOST_INSTANCES = 8, 40, 5
@@ -91,7 +93,7 @@ def _candidates(
     found: list[tuple[Values, Term | None]] = [(by_name, None)] if len(by_name) == len(known.unknowns) else []
     with METER.trying(_MATCHING * (1 + known.is_asked_for)):
         for values, part in islice(_by_anchors(known, anchors, parts, {}), _MOST_CANDIDATES):
-            if values or known.given:
+            if values or known.given or len(known.unknowns) == 1:
                 found += [(own, part) for own in islice(_completed(known, where, values, by_name), 2)]
         if term.size < 40 and not term.height:
             for values in islice(known.matcher.matches_fact((known.pattern, sg.POSITIVE), (term, sg.POSITIVE), {}), 3):
@@ -143,7 +145,7 @@ def _by_anchors(
 
 
 def _completed(known: KnownResult, where: Context, values: Values, by_name: Values) -> Iterator[Values]:
-    """What the conclusion leaves open has its own name, or comes from matching hypotheses."""
+    """What the conclusion leaves open has its own name, comes from matching hypotheses, or is chosen best."""
     missing = [unknown for unknown in known.unknowns.values() if unknown not in values]
     if all(unknown in by_name for unknown in missing):
         yield {**by_name, **values}
@@ -155,3 +157,14 @@ def _completed(known: KnownResult, where: Context, values: Values, by_name: Valu
             for more in islice(known.matcher.matches_fact((pattern, signs), fact, values), 1):
                 if len(more) > len(values):
                     yield from islice(_completed(known, where, more, by_name), 1)
+    if len(missing) == 1 and missing[0].op == "real":
+        yield from ({**values, missing[0]: best} for best in _stationary(put(known.pattern, values), missing[0]))
+
+
+@cached
+def _stationary(bound: Term, x: Term) -> list[Term]:
+    """Where its derivative vanishes, as at the best rate in Chernoff's bound."""
+    moving = terms.combination(pair for pair in terms.summands(bound)[1] if x in pair[0].free)
+    with suppress(Rejected):
+        return solutions(derivative(moving, x), x)
+    return []

@@ -94,6 +94,12 @@ def test_hints_are_proved_in_order_and_leave_the_statement_alone():
     assert result.certificate["claim"].keys() == {"holds", "for", "given"}
 
 
+def test_a_free_parameter_is_chosen_best():
+    rates = Claim("P(X >= t) <= exp(lam^2/2 - lam*t)", ["random X in [-1, 1]", "t, lam > 0"], given="E(X) == 0")
+    claim = Claim("P(Y >= s) <= exp(-s^2/2)", ["random Y in [-1, 1]", "s > 0"], given="E(Y) == 0", using=rates)
+    assert [own["statement"] for own in check_claim(claim).certificate["lemmas"]] == [rates.statement]
+
+
 def test_a_hint_about_every_index_serves_a_union_bound():
     deviation = "sum(Z[i][j] for i in 1..m)/m - E(Z[1][j])"
     result = citing(
