@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from typing import Any
 
 from flint import ctx as precision
@@ -47,6 +46,8 @@ class Prover:
         forget()
         self.statement, self.any_size, self.witness, self.search = statement, any_size, witness, GuidedSearch()
         self._hint_statements, self._offers = hints, offers or {}
+        # Read when they are first needed.
+        self.hints: Hints | None = None
         # Why a lemma that was asked for cannot be cited.
         self.unusable: dict[str, str] = {}
         self._links: dict[str, list[KnownResult]] = {}
@@ -86,11 +87,6 @@ class Prover:
                 return self._point is not None
         return False
 
-    @cached_property
-    def hints(self) -> Hints:
-        assert self.obligations
-        return Hints(self._hint_statements, self.obligations, self.search)
-
     def _try_guided(self, goals: list[Goal], work: float, with_steps: bool) -> None:
         """The first goal is the relation. The others, that it is defined, seldom need help."""
         for goal in goals:
@@ -103,6 +99,8 @@ class Prover:
                         continue
             is_proved = False
             with self._working(work + _READING):
+                assert self.obligations
+                self.hints = self.hints or Hints(self._hint_statements, self.obligations, self.search)
                 known = self.hints.proved_in(goal.context, self._lemmas(with_steps), work)
                 with METER.allowing(work):
                     is_proved = self.search.prove_with(goal, known, work)

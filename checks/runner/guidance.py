@@ -43,12 +43,12 @@ class Guidance:
 
     def abandon_false_hints(self, provers: Sequence[Prover]) -> None:
         """So that the longer search for a proof spends nothing on them."""
-        for prover in [prover for prover in provers if self.hints and prover.obligations]:
-            for place in sorted(prover.hints.failures):
+        for tried in filter(None, [prover.hints for prover in provers]):
+            for place in sorted(tried.failures):
                 if place not in self._searched:
                     self._searched[place] = self._search(self.hints[place])
                 if self._searched[place].verdict in (Verdict.REFUTED, Verdict.ERROR):
-                    prover.hints.abandoned.add(place)
+                    tried.abandoned.add(place)
 
     def remarks(self, prover: Prover) -> list[str]:
         found = []
@@ -58,7 +58,7 @@ class Guidance:
                 found.append(f"the lemma {shorten(citation(text).name)} gives nothing, as {why}")
             elif is_asked_for and text in prover.unusable:
                 found.append(f"the lemma {shorten(text)} cannot be cited, as {prover.unusable[text]}")
-        failures = prover.hints.failures if self.hints and prover.obligations else {}
+        failures = prover.hints.failures if prover.hints else {}
         for place, why in sorted(failures.items()):
             found.append(f"hint {place + 1}, {shorten(self.claim.have[place])}, {self._fate(place, why)}")
         return found
