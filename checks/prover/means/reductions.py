@@ -259,9 +259,11 @@ def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Redu
     for base, power in terms.factors(body)[1]:
         if base.op == "mean" and power == 1 and includes(where, base.args[0], known) and base.args[0] is not known:
             outer, (finer, inner) = body / base, base.args
-            if is_fixed_by(where, outer, finer) and is_finite(finite(where, outer * inner, known)):
-                if not any(splittings(where, outer * inner, known)):
-                    return Reduction(mean(outer * inner, known), partial(_by_tower, known, finer, outer * inner, body))
+            whole = outer * inner
+            # If the whole splits, the next step would undo this one.
+            is_useful = is_fixed_by(where, outer, finer) and not any(splittings(where, whole, known))
+            if is_useful and is_finite(finite(where, whole, known)):
+                return Reduction(mean(whole, known), partial(_by_tower, known, finer, whole, body))
     for outer, inner, finer in splittings(where, body, known):
         new = outer * conditional_value(where, inner, finer)
         if is_finite(finite(where, body, known)) and is_finite(finite(outcomes.given(where, known), inner, finer)):
