@@ -69,7 +69,10 @@ def close(a, b, digits=50):
 
 
 def value(term, point):
-    """`point` gives each variable's name a number, and each array's name a function of its subscripts."""
+    """`point` gives each variable's name a number, and each array's name a function of its subscripts.
+
+    For a term with means, it is one of the points of a `Space` in spaces.py.
+    """
     known = {}
 
     def at(part):
@@ -86,6 +89,8 @@ def _value(term, at, point):
     op, args, data = term.op, term.args, term.data
     if op == "cases":
         return at(args[1] if sign(at(args[0])) & data[0] else args[2])
+    if op in terms.OVER_OUTCOMES:
+        return point["space"].value(term, point)
     if op in terms.BINDERS:
         name = data[0] if data else f"#{args[2].height}"
         binder = _over_indices if op in terms.OVER_INDICES else _over_interval

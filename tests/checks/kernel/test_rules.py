@@ -17,6 +17,7 @@ from lemmata.checks.kernel.rules import RULES, Step, premises
 from lemmata.checks.kernel.support import Rejected
 from lemmata.numerics.primitives.balls import OPERATIONS
 
+from . import test_chances, test_rules_about_means, test_traps
 from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
 
 SOME = range(1, 7)
@@ -419,7 +420,10 @@ def test_a_misuse_is_refused_or_rests_on_something_false(rule, target, arguments
 
 
 def test_every_rule_has_instances_and_a_misuse():
-    assert INSTANCES.keys() == {rule for rule, _, _ in MISUSES} == RULES.keys()
+    tried = {*INSTANCES, *test_rules_about_means.INSTANCES, *test_chances.INSTANCES}
+    misused = {rule for rule, _, _ in (*MISUSES, *test_chances.MISUSES.values())}
+    misused |= {build(*parts)[0] for build, parts, _ in test_traps.MISUSES.values()}
+    assert tried == misused == RULES.keys()
 
 
 @pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.directions])
