@@ -81,6 +81,8 @@ def formula(term: Term) -> Node:
             return number(fraction(term.data[0]))
         case "real" | "integer":
             return _name(term)
+        case "entry" | "integer entry" if _is_greatest_entry(term):
+            return Call(formula(term.args[0]).children, "max")
         case "entry" | "integer entry":
             return Index((_name(term), *map(formula, term.args)))
         case "lowest":
@@ -104,6 +106,11 @@ def formula(term: Term) -> Node:
         least = Solve(args, x.data[0], "infimum")
         return least if term.op == "infimum" else Relation((least, formula(terms.LOWEST)), (">",))
     return Name(_NAMES[term.op]) if term.op in _NAMES else Call(tuple(map(formula, term.args)), term.op)
+
+
+def _is_greatest_entry(entry: Term) -> bool:
+    place = entry.args[0]
+    return entry.is_random and place.op == "argmax" and terms.body_at(place, place) is entry
 
 
 def _name(leaf: Term) -> Node:
@@ -132,8 +139,28 @@ def _over_outcomes(term: Term) -> Node:
     (body,) = rest
     if term.op == "integrable":
         return Relation((call("E", [[Call((formula(body),), "abs")]], given.args), Name("inf")), ("<",))
+    if deviated := _deviations(given, body):
+        return call("Var" if len(deviated) == 1 else "Cov", [list(map(formula, deviated))], given.args)
     is_event = terms.is_truth(body)
     return call("P" if is_event else "E", [[relation(body, sg.POSITIVE) if is_event else body]], given.args)
+
+
+def _deviations(given: Term, body: Term) -> list[Term]:
+    """x, if the body is (x − E x)²; x and y, if it is (x − E x)·(y − E y)."""
+    found = []
+    for base, _ in terms.factors(body)[1]:
+        centres = [part for part, _ in terms.summands(base)[1] if part.op == "mean" and part.args[0] is given]
+        found += [own for own in centres if terms.primitive(own.args[1] - own)[1] is terms.primitive(base)[1]]
+    whole = terms.multiplied(own.args[1] - own for own in (found * 2 if len(found) == 1 else found))
+    is_match = len(found) in (1, 2) and (whole is body or (len(found) == 1 and (found[0] - found[0].args[1]) ** 2 is body))
+    return [own.args[1] for own in found] if is_match else []
+
+
+def is_finiteness(term: Term) -> bool:
+    """Whether it is the truth that some means are finite, and no more."""
+    if term.op == "cases":
+        return term.args[2] is ZERO and is_finiteness(term.args[0]) and (term.args[1] is ONE or is_finiteness(term.args[1]))
+    return term.op in ("integrable", "finite") or (term.op in ("surely", "all") and is_finiteness(term.args[-1]))
 
 
 def _measure(found: Measure, times: fmpq) -> Node:
@@ -184,6 +211,9 @@ def _product(scale: fmpq, term: Term) -> Node:
     parts = terms.factors(term)[1]
     exponent = terms.added(base.args[0] * power for base, power in parts if base.op == "exp")
     above, below = list[Node](), list[Node]()
+    differences = [base for base, power in parts if power == 1 and base.op == "+" and min(base.data) < 0]
+    if scale < 0 and differences and (term.is_random or term.uses_law):
+        scale, parts = -scale, [(-base if base is differences[0] else base, power) for base, power in parts]
     for base, power in sorted(parts, key=lambda part: _factor_order(part[0])):
         if base.op != "exp":
             (above if power > 0 else below).append(power_of(formula(base), fraction(abs(power))))
@@ -210,7 +240,7 @@ def _cases(term: Term) -> Node:
             size = Call((formula(yes),), "abs")
             return size if scale > 0 else Operation((size,), "neg")
         return Call((formula(yes), formula(no)), "max" if scale > 0 else "min")
-    if {yes, no} == {ZERO, ONE} and test.is_random:
+    if {yes, no} == {ZERO, ONE}:
         return Call((relation(term, sg.POSITIVE),), "indicator")
     return Call((relation(test, signs), formula(yes), formula(no)), "cases")
 
@@ -241,7 +271,8 @@ def relation(term: Term, signs: Signs) -> Node:
         left = parts[0][0]
     else:
         left = terms.combination([part for part in parts if part[1] > 0], max(constant, fmpq(0)))
-    if not left.free and not left.height and (left - term).free:
+    is_fixed = not left.free and not left.height and (left - term).free
+    if is_fixed or (not left.is_random and term.is_random):
         left, term, signs = left - term, -term, sg.opposite(signs)
     return Relation((formula(left), formula(left - term)), (sg.RELATIONS[signs],))
 
