@@ -17,10 +17,11 @@ from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import Event, event_in, is_exponential, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
-from lemmata.checks.prover.means.parts import in_order, marked, means, roots, slope
+from lemmata.checks.prover.means.parts import in_order, marked, means, moving, polynomial, put_outside, roots, slope
 from lemmata.checks.prover.means.products import as_one_sum, exponent_of, may_be_finite, with_product, with_value_of_sum
-from lemmata.checks.prover.means.steps import averaged, bounding, finite, where_defined
-from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
+from lemmata.checks.prover.means.reductions import settled, with_independence
+from lemmata.checks.prover.means.steps import averaged, bounding, coefficient, finite, where_defined
+from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable
 from lemmata.checks.prover.sums import span_of, totals
 
 NAME, RANK = "exponential moments", 25
@@ -75,11 +76,62 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
                 yield from (move._replace(cost=cost) for move in _by_product(goal, tail))
             else:
                 moments.append(cap * terms.exp(rate * event.excess))
+    if (logarithmic := _in_logarithms(where, event, known)) is not None:
+        yield Move(partial(_by_event, goal, target, logarithmic))
+    if event.weight is ONE and (usual := _for_bounded_terms(goal, search, event, known)) is not None:
+        yield Move(partial(_by_way_of, goal, target, usual), 1, once="a usual bound")
     if not event.weight.is_random:
         moments += [moment * event.weight for moment in _powers(goal, event.excess, known)]
     for moment in moments:
         is_apt = is_exponential(bound, target.args[1]) == any(part.op == "exp" for part in terms.atoms(moment))
         yield Move(partial(_by_moment, goal, search, target, moment), 1 if is_apt else 3, once=NAME)
+
+
+def _in_logarithms(where: Context, event: Event, known: Term) -> Term | None:
+    """The same event, if it compares a product with a level."""
+    inner = everywhere(where, known, event.excess)
+    parts = polynomial(where, simplified(inner, event.excess), known)
+    products = [key for key in parts if key is not ONE]
+    if len(products) != 1 or ONE not in parts or not totals(exponent := exponent_of(products[0])[1]):
+        return None
+    weight = parts[products[0]]
+    excess = exponent - simplified(where, terms.log(-parts[ONE] / weight))
+    return event.weight * event._replace(excess=excess if inner.shows(weight, sg.POSITIVE) else -excess).indicator
+
+
+def _by_event(goal: Goal, target: Term, other: Term, plan: Plan) -> None:
+    known, body = target.args
+    averaged(plan, bounding(plan, goal, target, mean(other, known), 1)[0], known, marked(other) - marked(body))
+
+
+def _for_bounded_terms(goal: Goal, search: Progress, event: Event, known: Term) -> Term | None:
+    """exp(−2·s²/Σ width²), where s is how far the excess is below 0 on average. The claim may only imply it."""
+    where, sums = goal.context, [total for total in totals(event.excess) if total.is_random]
+    if not search.allowance or len(sums) != 1 or not (rate := coefficient(event.excess, sums[0])):
+        return None
+    inner, index, body = where.inside(sums[0], goal.term.free)
+    unknowns = moving(inner, body, known)
+    ends = {side: end for end, side in ends_of(inner, unknowns[0], known)} if len(unknowns) == 1 else {}
+    if len(ends) < 2:
+        return None
+    centre = settled(
+        with_independence(Sketch(), Goal(inner, body, sg.ANY), mean(unknowns[0], known)).context,
+        mean(unknowns[0], known),
+    )
+
+    def summed(term: Term) -> Term:
+        low, high = span_of(sums[0])
+        return terms.binder("total", index, low, high, term) if index in term.free else term * (high - low + 1)
+
+    distance = factored(put_outside(event.excess, {sums[0]: summed(put_outside(body, {unknowns[0]: centre}))}))
+    width = rate * slope(body, unknowns[0]) * (ends[1] - ends[-1])
+    return None if width.is_random else terms.exp(factored(distance**2 * -2 / summed(width**2)))
+
+
+def _by_way_of(goal: Goal, target: Term, bound: Term, plan: Plan) -> None:
+    gap, left = bounding(plan, where_defined(plan, goal, bound), target, bound, 1)
+    require(gap != goal and seems_true(left), "the claim does not follow from that bound")
+    plan.easier.add(gap)
 
 
 def _caps(where: Context, weight: Term, known: Term) -> list[Term]:
@@ -132,22 +184,23 @@ def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
     with suppress(Rejected):
         ways = list(as_one_sum(goal.context, tail.rate * tail.excess, tail.decay))
     for way in ways:
-        if may_be_finite(goal.context, way[0], tail.target.args[0]):
-            for general in _by_its_rate(goal, tail.rate, way[0]):
+        for general in _by_its_rate(goal, tail.rate, way[0]):
+            where = context([*goal.context.facts.items(), *[(name, sg.POSITIVE) for name in general[1]]])
+            if may_be_finite(where, general[0], tail.target.args[0]):
                 yield Move(partial(_multiply, goal, tail, general, *way[1:]), once=NAME)
 
 
 def _by_its_rate(goal: Goal, rate: Term, total: Term) -> Iterator[tuple[Term, dict[Term, Term]]]:
-    """The sum with new variables, and their values. A rate with a root in it is easier to handle under a name."""
-    has_root = any(part.op == "*" and any(power.q != 1 for power in part.data) for part in terms.subterms(rate))
-    name = new_variable(goal, "lambda")
-    inner, index, body = goal.context.assume(name, sg.POSITIVE).inside(total)
-    inside = [x for part in terms.subterms(rate) if part.op == "log" for x in in_order(part.free)]
-    for x in (
-        [x for x in (*inside, *in_order(rate.free)) if x.op == "real"][:1] if has_root and not rate.is_random else ()
-    ):
-        for value in roots(factored(rate**2) - name**2, x)[:1]:
-            each = expanded(normal(inner, terms.substitute(body, {x: value})))
+    """The sum with new variables, and their values. A rate with a root or a logarithm is easier under a name."""
+    parts, name = terms.subterms(rate), new_variable(goal, "lambda")
+    logarithms = [part for part in parts if part.op == "log" and part.free]
+    has_root = any(part.op == "*" and any(power.q != 1 for power in part.data) for part in parts)
+    if (has_root or logarithms) and not rate.is_random:
+        inner, index, body = goal.context.assume(name, sg.POSITIVE).inside(total)
+        unknowns = [x for part in (*logarithms, rate) for x in in_order(part.free) if x.op == "real"]
+        equation = factored(rate**2) - name**2 if has_root else rate - name
+        options = [terms.substitute(body, {x: value}) for x in dict.fromkeys(unknowns) for value in roots(equation, x)]
+        for each in in_order(expanded(normal(inner, option)) for option in options)[:1]:
             yield terms.binder("total", index, *span_of(total), each), {name: rate}
     yield total, {}
 

@@ -240,7 +240,7 @@ def splittings(where: Context, body: Term, known: Term) -> Iterator[tuple[Term, 
         for finer in [*stated, *[joined(known, reads(outer), h.args[0]) for h in independences(where)]]:
             if finer is not known and includes(where, finer, known) and not includes(where, known, finer):
                 is_known = finer in stated or (outer.is_random and by_independence(where, mean(inner, finer)))
-                if is_known and is_fixed_by(where, outer, finer):
+                if is_known and is_fixed_by(where, outer, finer) and not is_fixed_by(where, inner, finer):
                     yield outer, inner, finer
 
 
@@ -261,13 +261,23 @@ def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Redu
             outer, (finer, inner) = body / base, base.args
             whole = outer * inner
             # If the whole splits, the next step would undo this one.
-            is_useful = is_fixed_by(where, outer, finer) and not any(splittings(where, whole, known))
+            is_plain = is_fixed_by(where, outer, finer) and not any(own.is_random for own in means(outer))
+            is_useful = is_plain and not any(splittings(where, whole, known))
             if is_useful and is_finite(finite(where, whole, known)):
                 return Reduction(mean(whole, known), partial(_by_tower, known, finer, whole, body))
     for outer, inner, finer in splittings(where, body, known):
         new = outer * conditional_value(where, inner, finer)
         if is_finite(finite(where, body, known)) and is_finite(finite(outcomes.given(where, known), inner, finer)):
             return Reduction(mean(new, known), partial(_by_tower, known, finer, body, new))
+    for finer in in_order(own.args[0] for own in means(body) if not includes(where, known, own.args[0])):
+        # Beside a mean given more, the other factors are averaged given that too.
+        outer = terms.product(pair for pair in terms.factors(body)[1] if is_fixed_by(where, pair[0], finer))
+        inner = body / outer
+        if includes(where, finer, known) and means(outer) and inner.is_random:
+            needs = finite(where, body, known), finite(outcomes.given(where, known), inner, finer)
+            if all(map(is_finite, needs)):
+                new = outer * mean(inner, finer)
+                return Reduction(mean(new, known), partial(_by_tower, known, finer, body, new))
     return None
 
 
