@@ -177,8 +177,8 @@ def _pulled_out(known):
     return _average(where, known, lambda of: of(X) * Y - of(X * Y), sg.NULL)
 
 
-def _positive_mean(where):
-    return _average(_knowing(integrable(X), where=where), NOTHING, lambda of: of(X))
+def _positive_mean(where, signs=sg.NONNEGATIVE):
+    return _average(_knowing(integrable(X), where=where), NOTHING, lambda of: of(X), signs)
 
 
 def _dominated(*finite):
@@ -195,8 +195,9 @@ def _tower(finite, outer, inner):
     return "tower", target, {"body": X, "outer": outer, "inner": inner}
 
 
-def _tonelli(where):
-    inner = terms.over_outcomes("surely", [integrable(X, seen(Y))])
+def _tonelli(where, is_finite_everywhere=True):
+    inner = integrable(X, seen(Y))
+    inner = terms.over_outcomes("surely", [inner]) if is_finite_everywhere else inner
     target = Goal(_knowing(inner, integrable(mean(X, seen(Y))), where=where), integrable(X), sg.POSITIVE)
     return "tonelli", target, {"inner": seen(Y)}
 
@@ -287,6 +288,11 @@ MISUSES = {
     "parts with no mean": (_additive, (X, Y, X + Y), (X + Y,)),
     "a weight that is not given": (_pulled_out, (seen(Y),), (seen(Z),)),
     "a sign at this outcome only": (_positive_mean, (SURE,), (HERE,)),
+    "a variable that is never 0": (
+        _positive_mean,
+        (surely((X, sg.POSITIVE)), sg.POSITIVE),
+        (surely((X, sg.NONZERO)), sg.NONZERO),
+    ),
     "a bound with no mean": (_dominated, (X, Y), (X,)),
     "bounds at this outcome only": (_scaled, (surely(*BOUNDS),), (context(BOUNDS),)),
     "only the iterated mean is finite": (
@@ -300,6 +306,7 @@ MISUSES = {
         (integrable(X, seen(Z)), seen(Z), seen(Y)),
     ),
     "Tonelli with both signs": (_tonelli, (SURE,), (HERE,)),
+    "Tonelli from one finite section": (_tonelli, (SURE,), (SURE, False)),
     "a null set from an infinite mean": (_null, (FINITE_AND_SURE,), (SURE,)),
     "a null set from a sign here": (_null, (FINITE_AND_SURE,), (_knowing(integrable(X), where=HERE),)),
     "a case taken as sure": (_always, (SURE,), (HERE,)),
