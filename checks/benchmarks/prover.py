@@ -1,4 +1,4 @@
-"""Proofs and refutations of 60 sharp inequalities, against what SymPy and Z3 decide of them."""
+"""Verdicts on 60 sharp inequalities, against those of SymPy and Z3; and three proofs about random variables."""
 
 import statistics
 import time
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from lemmata.checks.benchmarks import _prover_means
 from lemmata.checks.benchmarks._prover_peers import PEERS, within
 from lemmata.checks.runner.run import check
 from lemmata.theorems.claim import Claim
@@ -18,6 +19,7 @@ CLAIMS = Path(__file__).with_name("inequalities.toml")
 
 def run(claims: Sequence[Claim] | None = None, timeout: float = 10) -> dict[str, Any]:
     """Nobody is given the witnesses. Each tool has one process, and `timeout` seconds a claim."""
+    about_means = [] if claims else list(_prover_means.CLAIMS)
     claims = [
         Claim(claim.holds, claim.for_, given=claim.given, name=claim.name, expect=claim.expect)
         for claim in claims or load_claims(CLAIMS)
@@ -32,6 +34,7 @@ def run(claims: Sequence[Claim] | None = None, timeout: float = 10) -> dict[str,
     figures |= {name: _tally(claims, verdicts) for name, verdicts in answers.items()}
     figures["lemmata"]["seconds"] = round(wall, 2)
     return figures | {
+        "random_variables": [_prover_means.timed(name, timeout) for name in about_means],
         "ratio": round(figures["sympy"]["seconds"] / wall, 1),
         "agrees_with_peer": not figures["lemmata"]["wrong"],
     }
@@ -63,4 +66,5 @@ def lines(figures: dict[str, Any]) -> list[str]:
         "{true} true and {false} false inequalities, with {timeout:g} s for each".format(**figures),
         *[row.format(name=name, **figures[name]) for name in ("lemmata", *PEERS)],
         f"SymPy takes {figures['ratio']}× as long as lemmata",
+        *map(_prover_means.line, figures["random_variables"]),
     ]

@@ -49,8 +49,10 @@ class _Text:
         """Sums that differ only in where they end count as one."""
         parts = self.parts
         sums = [_ending(node, _ANY_END) for node in parts if _loop_of(node) and len(to_text(node)) >= _SHORTEST_SUM]
-        sums = [total for total in sums if len(self._variables(total)) <= 1]
-        own = [node for node in parts if node in means and _is_mean(node) and len(self._variables(node)) <= 1]
+        sums = [total for total in sums if len(self._variables(total)) <= 1 and not _is_of_means(total)]
+        own = [node for node in parts if node in means and _is_mean(node)]
+        # A mean given the past is what the argument is about, so it is written out.
+        own = [node for node in own if len(self._variables(node)) <= (0 if isinstance(node, Grouped) else 1)]
         worthy = [part for part, uses in Counter([*sums, *own]).items() if uses >= _LEAST_USES]
         return max(worthy, key=lambda part: len(to_text(part)), default=None)
 
@@ -122,6 +124,11 @@ def _subscripted(name: Name, indices: Sequence[Node]) -> Node:
 
 def _is_mean(node: Node) -> bool:
     return isinstance(node, Call | Grouped) and node.name in _LETTERS
+
+
+def _is_of_means(total: Node) -> bool:
+    """A name would hide what the argument is about."""
+    return _is_mean(total.children[0].children[2])
 
 
 def _loop_of(node: Node) -> Loop | None:

@@ -8,6 +8,7 @@ from itertools import permutations
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.assignments import Assignment
 from lemmata.checks.kernel.certificate import Proof
 from lemmata.checks.kernel.context import Goal, goal
 from lemmata.checks.kernel.outcomes import mean
@@ -153,6 +154,11 @@ class MeanTeller(Teller):
         vanishing = [_equation(term, ZERO) for term in (body, whole)]
         return [Point(["Almost surely ", vanishing[0], " wherever ", vanishing[1], "."]), *self.reasons(rest)]
 
+    def _cite(self, step: Step, rest: Goal) -> list[Point]:
+        first, *others = super()._cite(step, rest)
+        general = step.arguments["lemma"].conclusions[step.arguments["link"]]
+        return [replace(first, shows=general._replace(term=Assignment(step.arguments["at"])(general.term))), *others]
+
     def _name(self, step: Step, rest: Goal) -> list[Point]:
         return _with_values(self.reasons(rest), step.arguments["meanings"])
 
@@ -226,7 +232,9 @@ class MeanTeller(Teller):
             elif _without_finiteness(first).term is not ONE:
                 break
             rest = later
-        return [Point([kinds[old], _equation(old, _smallest(new, expanded(new))), "."]) for old, new in values.items()], rest
+        return [
+            Point([kinds[old], _equation(old, _smallest(new, expanded(new))), "."]) for old, new in values.items()
+        ], rest
 
     def _split(self, step: Step, *main: Goal) -> list[Point]:
         points = super()._split(step, *main)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 
@@ -46,9 +46,10 @@ def term_text(term: Term) -> str:
     return to_text(formula(term))
 
 
-def goal_text(goal: Goal) -> str:
-    claim = "a contradiction" if goal.term.op == "number" else to_text(relation(goal.term, goal.signs))
-    where = ", ".join(map(to_text, _conditions(goal.context)))
+def goal_text(goal: Goal, spelt: Callable[[Node], Node] = lambda node: node) -> str:
+    """`spelt` respells its formulas."""
+    claim = "a contradiction" if goal.term.op == "number" else to_text(spelt(relation(goal.term, goal.signs)))
+    where = ", ".join(dict.fromkeys(to_text(spelt(node)) for node in _conditions(goal.context)))
     return f"{shorten(claim, 200)} where {shorten(where, 300)}" if where else shorten(claim, 200)
 
 
@@ -152,14 +153,20 @@ def _deviations(given: Term, body: Term) -> list[Term]:
         centres = [part for part, _ in terms.summands(base)[1] if part.op == "mean" and part.args[0] is given]
         found += [own for own in centres if terms.primitive(own.args[1] - own)[1] is terms.primitive(base)[1]]
     whole = terms.multiplied(own.args[1] - own for own in (found * 2 if len(found) == 1 else found))
-    is_match = len(found) in (1, 2) and (whole is body or (len(found) == 1 and (found[0] - found[0].args[1]) ** 2 is body))
+    is_match = len(found) in (1, 2) and (
+        whole is body or (len(found) == 1 and (found[0] - found[0].args[1]) ** 2 is body)
+    )
     return [own.args[1] for own in found] if is_match else []
 
 
 def is_finiteness(term: Term) -> bool:
     """Whether it is the truth that some means are finite, and no more."""
     if term.op == "cases":
-        return term.args[2] is ZERO and is_finiteness(term.args[0]) and (term.args[1] is ONE or is_finiteness(term.args[1]))
+        return (
+            term.args[2] is ZERO
+            and is_finiteness(term.args[0])
+            and (term.args[1] is ONE or is_finiteness(term.args[1]))
+        )
     return term.op in ("integrable", "finite") or (term.op in ("surely", "all") and is_finiteness(term.args[-1]))
 
 

@@ -28,7 +28,9 @@ def _needs_introducing(x: Term, value: Term) -> bool:
 
 
 def meanings(names: dict[Term, Term]) -> Words:
-    equations: list[Words] = [[", ", formula(x), " = ", Shown(formula(value), "a long term")] for x, value in names.items()]
+    equations: list[Words] = [
+        [", ", formula(x), " = ", Shown(formula(value), "a long term")] for x, value in names.items()
+    ]
     return [word for equation in equations for word in equation][1:]
 
 
@@ -214,11 +216,11 @@ class Teller:
     def _monotone(self, step: Step, slope: Goal, start: Goal) -> list[Point]:
         signs = step.arguments["slope"]
         course = "is constant" if signs == sg.NULL else "rises" if signs & sg.POSITIVE else "falls"
-        words = [self._function(step), f" {course} in ", formula(step.arguments["x"])]
+        words: Words = [self._function(step), f" {course} in ", formula(step.arguments["x"])]
         return [self._derivative(words, slope, signs, "derivative"), self._at_end(step, step.arguments["start"], start)]
 
     def _concave(self, step: Step, bend: Goal, low: Goal, high: Goal) -> list[Point]:
-        words = [
+        words: Words = [
             self._function(step),
             f" is {'linear' if bend.term is ZERO else 'concave'} in ",
             formula(step.arguments["x"]),
@@ -231,7 +233,7 @@ class Teller:
         return [first, self._at_end(step, "low", low), self._at_end(step, "high", high)]
 
     def _critical(self, step: Step, stationary: Goal, low: Goal, high: Goal) -> list[Point]:
-        words = [
+        words: Words = [
             self._function(step),
             f" is {_SIGN_WORDS[step.goal.signs]} where its derivative in ",
             formula(step.arguments["x"]),

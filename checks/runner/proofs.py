@@ -10,6 +10,7 @@ from typing import Any
 
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.output.notation import goal_text
+from lemmata.checks.output.spellings import beyond_the_claim
 from lemmata.checks.prover.proving import Prover
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.guidance import Guidance
@@ -81,6 +82,8 @@ class Proofs:
         tried = f"; tried {', '.join(prover.search.tried)}" if prover.search.tried else ""
         with METER.until(self.deadline):
             goal = prover.unproved(place)
+            if goal and goal.uses_law and prover.obligations:
+                return f"what resisted is {beyond_the_claim(goal, prover.obligations)}{tried}"
         if goal is None:
             return "no exact point of the domain was found, or time ran out; a witness may supply one"
         return f"what resisted is {goal_text(goal)}{tried}"

@@ -47,6 +47,13 @@ class ProblemObligations(Obligations):
     def beside(self, statement: Statement) -> ProblemObligations:
         return ProblemObligations(statement, self.any_size, self._read)
 
+    @property
+    def stand_ins(self) -> dict[Term, Term]:
+        """The random variables that the reading brought in, each with the term that it reads or maximises."""
+        draws = self._read.draws
+        columns = {terms.entry(name, [problem.DRAW]): part for part, name in draws.columns.items()}
+        return columns | {top: term for term, top in draws.maxima.items()}
+
     def value(self, expr: Expr) -> Tensor:
         return self._read(expr)
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from lemmata import Claim, load_claims
+from lemmata.checks.benchmarks import _prover_means
 from lemmata.checks.benchmarks import prover as benchmark
 from lemmata.checks.kernel.certificate import verified
 from lemmata.checks.kernel.support import Rejected
@@ -151,3 +152,9 @@ def test_the_benchmark_tallies_each_tool():
     figures = benchmark.run(claims, timeout=60)
     assert all((figures[tool]["proved"], figures[tool]["refuted"]) == (1, 1) for tool in ("lemmata", "sympy", "z3"))
     assert figures["agrees_with_peer"] and len(benchmark.lines(figures)) == 5
+
+
+def test_the_benchmark_times_a_proof_about_a_mean_beside_its_peer():
+    row = _prover_means.timed("markov", timeout=60)
+    assert row["verdict"] == "proved" and row["sympy_verdict"] != "refuted"
+    assert _prover_means.line(row).startswith("markov     proved in ")
