@@ -141,9 +141,9 @@ def _by_larger(goal: Goal, bodies: list[Term]) -> Iterator[Move]:
     guesses += [marked(first) + marked(second) for first, second in combinations(bodies[:4], 2)]
     for other in bodies:
         # (x − m)² bounds x too.
-        if (len(parts := terms.factors(other)[1]) == 1) and parts[0][0].op == "+" and parts[0][1] == 2:
-            if list(polynomial(where, parts[0][0], known).keys() - {ONE}) == [body]:
-                yield Move(partial(_through, goal, parts[0][0]))
+        base = other.args[0] if other.op == "*" and other.data == (2,) else ONE
+        if base.op == "+" and polynomial(where, base, known).keys() - {ONE} == {body}:
+            yield Move(partial(_through, goal, base))
     for form in guesses:
         if all(map(seems_true, Sketch().apply(goal, "dominated", form=form, exactly=False))):
             yield one_step(goal, "dominated", form=form, exactly=False)

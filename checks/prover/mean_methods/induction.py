@@ -94,7 +94,7 @@ def _peel(plan: Plan, goal: Goal, k: Term) -> None:
 
 def _stopping(goal: Goal, target: Term) -> partial[None] | None:
     """For the event that some term of a process that is never negative reaches a level."""
-    (known, body), index = target.args, new_variable(goal, "j", integer=True)
+    body, index = target.args[1], new_variable(goal, "j", integer=True)
     if body.op == "cases" and body.args[0].op == "all" and body.args[1:] == (ZERO, ONE):
         span, event = span_of(body.args[0]), event_in(values.negation(terms.body_at(body.args[0], index)))
     else:

@@ -241,6 +241,17 @@ def _specialise(index):
     return "specialise", target, {"index": index, "low": ONE, "high": N}
 
 
+def _name(new):
+    target = Goal(_knowing(mean(X) - 1, T), mean(X), sg.POSITIVE)
+    return "name", target, {"meanings": {new: mean(X)}}
+
+
+def _others(apart):
+    total = terms.binder("total", INDEX, ONE, N, indicator(INDEX - apart, sg.NULL) * mean(row(INDEX)))
+    target = Goal(_knowing(N), total - mean(row(apart)), sg.NULL)
+    return "others", target, {"totals": [total], "weights": [ONE], "apart": apart}
+
+
 def _cite(holds, given, where, term, signs, at):
     claim = _claim("t > 0; " + REALS, holds, given)
     lemma = certificate.unchecked_lemma(certificate_of(claim), library())
@@ -316,6 +327,8 @@ MISUSES = {
     "an instance at a random value": (_differs_from, (S,), (X,)),
     "equal at this outcome only": (_replace, (T, S, mean(X * T) - mean(X * S)), (T, Y, mean(X * T) - mean(X * Y))),
     "a random index into means": (_specialise, (terms.variable("k", integer=True),), (J,)),
+    "a name in use": (_name, (S,), (T,)),
+    "a term outside the sum": (_others, (N,), (N + 1,)),
     "citing with a sign at this outcome": (
         _cite_sign,
         (FINITE_AND_SURE,),
