@@ -72,7 +72,7 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
         for place, rate in enumerate(_rates(goal, event.excess, decay, known)):
             if any(total.is_random for total in totals(event.excess)):
                 tail = _Tail(target, bound, cap, rate, event.excess, decay, event)
-                cost = min(place, 2) + (not is_exponential(bound, target.args[1]))
+                cost = min(place, 2) + (not is_exponential(goal.context, bound, target.args[1]))
                 yield from (move._replace(cost=cost) for move in _by_product(goal, tail))
             else:
                 moments.append(cap * terms.exp(rate * event.excess))
@@ -83,7 +83,9 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
     if not event.weight.is_random:
         moments += [moment * event.weight for moment in _powers(goal, event.excess, known)]
     for moment in moments:
-        is_apt = is_exponential(bound, target.args[1]) == any(part.op == "exp" for part in terms.atoms(moment))
+        is_apt = is_exponential(goal.context, bound, target.args[1]) == any(
+            part.op == "exp" for part in terms.atoms(moment)
+        )
         yield Move(partial(_by_moment, goal, search, target, moment), 1 if is_apt else 3, once=NAME)
 
 

@@ -24,7 +24,9 @@ NAME, RANK = "the union bound", 24
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for target in in_order(means(goal.term))[::-1] if goal.signs == sg.NONNEGATIVE else ():
         if (bound := upper_bound(goal, target)) is not None and (union := _union(goal, target.args[1])):
-            is_shared = is_exponential(bound, target.args[1]) or (union.op == "total" and not means(bound))
+            is_shared = is_exponential(goal.context, bound, target.args[1]) or (
+                union.op == "total" and not means(bound)
+            )
             yield Move(partial(_divide, goal, target, bound, union), 0 if is_shared else 2)
             yield Move(partial(_replace, goal, target, union), 1)
         if bound is not None and (intersection := _intersection(goal, target.args[1])):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.parts import put_outside
@@ -50,7 +50,8 @@ def upper_bound(goal: Goal, part: Term) -> Term | None:
     return None if bound is ZERO else bound
 
 
-def is_exponential(bound: Term, body: Term) -> bool:
+def is_exponential(where: Context, bound: Term, body: Term) -> bool:
     """Whether a tail bound is of the kind that exponential moments give, rather than powers."""
-    fixed = [part for whole in (bound, body) for part in terms.subterms(whole) if not part.is_random]
+    about = [fact for fact in where.facts if not fact.uses_law and fact.free & bound.free]
+    fixed = [part for whole in (bound, body, *about) for part in terms.subterms(whole) if not part.is_random]
     return any(part.op in ("exp", "log") for part in fixed)
