@@ -1,5 +1,6 @@
-"""The tutorial's commands print what it shows, in which … stands for anything."""
+"""The tutorials' commands print what they show, in which … stands for anything."""
 
+import json
 import re
 import shlex
 import shutil
@@ -9,6 +10,7 @@ from lemmata.checks import cli
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGE = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+SECOND_PAGE = (DOCS / "tutorial-probability.md").read_text(encoding="utf-8")
 
 
 def test_its_listings_are_from_its_files():
@@ -17,10 +19,10 @@ def test_its_listings_are_from_its_files():
     assert len(listings) == 4 and all(listing in files for listing in listings)
 
 
-def test_following_it(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(shutil.copytree(DOCS / "tutorial", tmp_path / "copy"))
+def followed(page, capsys):
+    """The exit status of each command."""
     paper, statuses = Path("hedge.tex"), []
-    for step in re.finditer(r"```console\n\$ lemmata (.*?)\n(.*?)```|change `(.*?)` to `(.*?)`", PAGE, re.DOTALL):
+    for step in re.finditer(r"```console\n\$ lemmata (.*?)\n(.*?)```|change `(.*?)` to `(.*?)`", page, re.DOTALL):
         command, shown, old, new = step.groups()
         if old:
             paper.write_text(paper.read_text().replace(old, new))
@@ -29,5 +31,25 @@ def test_following_it(tmp_path, monkeypatch, capsys):
         statuses.append(cli.run([*shlex.split(command), *quick, "--timeout", "600"]))
         printed = capsys.readouterr().out
         assert re.search(".*".join(re.escape(part.strip()) for part in shown.split("…")), printed, re.DOTALL), printed
-    assert statuses == [1, 0, 1, 0, 0]
+    return statuses
+
+
+def test_following_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(DOCS / "tutorial", tmp_path / "copy"))
+    assert followed(PAGE, capsys) == [1, 0, 1, 0, 0]
     assert Path("report/index.html").read_text(encoding="utf-8").count("The proof") == 5
+
+
+def test_the_second_lists_its_files_whole():
+    files = [(DOCS / "tutorial" / name).read_text() for name in ("first.toml", "fast-rate.toml")]
+    assert re.findall(r"```(?:toml|text)\n(.*?)```", SECOND_PAGE, re.DOTALL) == files
+
+
+def test_following_the_second(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(DOCS / "tutorial", tmp_path / "copy"))
+    assert followed(SECOND_PAGE, capsys) == [1, 0, 0]
+    assert len(json.loads(Path("proofs/fast-rate.json").read_text())["lemmas"]) == 1
+    paper = Path("fast-rate.tex").read_text(encoding="utf-8")
+    assert paper.count("Proof.") == 2 and all(
+        words in paper for words in ("Chernoff", "induction", "By one-hypothesis")
+    )
