@@ -50,7 +50,8 @@ class Proofs:
             return self._attempt([place], _SECOND_TRY * self.effort / 2)
         if self.claim.have or self.claim.using:
             return self._attempt([place], _SECOND_TRY / 4)
-        return self._attempt([place], _FIRST_TRY * min(self.effort, 1))
+        # A proof about means has more steps, and a search for a law takes longer too.
+        return self._attempt([place], _FIRST_TRY * min(self.effort, 1) * (3 if self.statement.random_variables else 1))
 
     def second_try(self, place: int, unproved: Result) -> Result:
         """`unproved` is what the refuter found, which may name a point of the domain."""

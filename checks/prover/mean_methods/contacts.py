@@ -106,7 +106,7 @@ def _curves(problem: _Problem) -> list[tuple[Term, ...]]:
     for chosen, tangency in patterns:
         with suppress(Rejected):
             found |= dict.fromkeys(_through(problem, chosen, tangency))
-    return list(found)
+    return sorted(found, key=lambda weights: sum(weight.size for weight in weights))
 
 
 def _value(problem: _Problem, function: Term, point: Term) -> Term:

@@ -18,7 +18,15 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import Event, event_in, is_exponential, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
 from lemmata.checks.prover.means.parts import in_order, marked, means, moving, polynomial, put_outside, roots, slope
-from lemmata.checks.prover.means.products import as_one_sum, exponent_of, may_be_finite, with_product, with_value_of_sum
+from lemmata.checks.prover.means.products import (
+    NO_NAMES,
+    Naming,
+    as_one_sum,
+    exponent_of,
+    may_be_finite,
+    with_product,
+    with_value_of_sum,
+)
 from lemmata.checks.prover.means.reductions import settled, with_independence
 from lemmata.checks.prover.means.steps import averaged, bounding, coefficient, finite, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable
@@ -186,35 +194,50 @@ def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
     with suppress(Rejected):
         ways = list(as_one_sum(goal.context, tail.rate * tail.excess, tail.decay))
     for way in ways:
-        for general in _by_its_rate(goal, tail.rate, way[0]):
-            where = context([*goal.context.facts.items(), *[(name, sg.POSITIVE) for name in general[1]]])
-            if may_be_finite(where, general[0], tail.target.args[0]):
-                yield Move(partial(_multiply, goal, tail, general, *way[1:]), once=NAME)
+        for general, naming in _by_its_rate(goal, tail.rate, way[0]):
+            if may_be_finite(context([*goal.context.facts.items(), *naming.facts]), general, tail.target.args[0]):
+                yield Move(partial(_multiply, goal, tail, general, naming, *way[1:]), once=NAME)
 
 
-def _by_its_rate(goal: Goal, rate: Term, total: Term) -> Iterator[tuple[Term, dict[Term, Term]]]:
-    """The sum with new variables, and their values. A rate with a root or a logarithm is easier under a name."""
+def _by_its_rate(goal: Goal, rate: Term, total: Term) -> Iterator[tuple[Term, Naming]]:
+    """The sum, first in terms of a name for its rate, if that is more than a product of variables."""
     parts, name = terms.subterms(rate), new_variable(goal, "lambda")
-    logarithms = [part for part in parts if part.op == "log" and part.free]
-    has_root = any(part.op == "*" and any(power.q != 1 for power in part.data) for part in parts)
-    if (has_root or logarithms) and not rate.is_random:
-        inner, index, body = goal.context.assume(name, sg.POSITIVE).inside(total)
-        unknowns = [x for part in (*logarithms, rate) for x in in_order(part.free) if x.op == "real"]
+    powers = [pair for part in parts if part.op == "*" for pair in zip(part.args, part.data)]
+    has_root = any(power.q != 1 for _, power in powers)
+    awkward = [part for part in parts if part.op == "log"]
+    awkward += [base for base, power in powers if base.op == "+" or power.q != 1]
+    # What the hypotheses say of the random variables would be lost with the variables that they use.
+    tied = frozenset().union(*[fact.free for fact in goal.context.facts if fact.uses_law and fact.op != "integrable"])
+    unknowns = [x for part in awkward for x in in_order(part.free - tied) if x.op == "real"]
+    if unknowns and not rate.is_random:
         equation = factored(rate**2) - name**2 if has_root else rate - name
-        options = [terms.substitute(body, {x: value}) for x in dict.fromkeys(unknowns) for value in roots(equation, x)]
-        for each in in_order(expanded(normal(inner, option)) for option in options)[:1]:
-            yield terms.binder("total", index, *span_of(total), each), {name: rate}
-    yield total, {}
+        options = [
+            _named(goal, total, x, value, {name: rate}) for x in dict.fromkeys(unknowns) for value in roots(equation, x)
+        ]
+        yield from sorted(options, key=lambda option: option[0].size)[:1]
+    yield total, NO_NAMES
+
+
+def _named(goal: Goal, total: Term, x: Term, value: Term, names: dict[Term, Term]) -> tuple[Term, Naming]:
+    """With `value` for x. A divisor in it keeps the sign that it has at the rate itself."""
+    facts = [(name, sg.POSITIVE) for name in names]
+    for base, power in terms.factors(factored(value))[1]:
+        if power < 0 and base.op == "+":
+            is_positive = seems_true(Goal(goal.context, terms.substitute(base, names), sg.POSITIVE))
+            facts.append((base, sg.POSITIVE if is_positive else sg.NEGATIVE))
+    inner, index, body = context([*goal.context.facts.items(), *facts]).inside(total)
+    each = expanded(normal(inner, terms.substitute(body, {x: value})))
+    return terms.binder("total", index, *span_of(total), each), Naming(names, tuple(facts))
 
 
 def _multiply(
-    goal: Goal, tail: _Tail, general: tuple[Term, dict[Term, Term]], weights: dict[Term, Term], share: Term, plan: Plan
+    goal: Goal, tail: _Tail, general: Term, naming: Naming, weights: dict[Term, Term], share: Term, plan: Plan
 ) -> None:
-    total = terms.substitute(*general)
+    total = terms.substitute(general, naming.values)
     known, body = tail.target.args
     goal = where_defined(plan, with_bounds(plan, goal), *weights.values(), share, tail.bound)
     gap, _ = bounding(plan, goal, tail.target, tail.bound, 1)
-    gap, product = with_product(plan, gap, known, ONE, general[0], positive=general[1]), terms.exp(total)
+    gap, product = with_product(plan, gap, known, ONE, general, naming), terms.exp(total)
     form = tail.bound * marked(product) - marked(body)
     parts = [tail.bound * (ONE - mean(product, known)), tail.bound * mean(product, known) - tail.target]
     pointwise = averaged(plan, plan.apply(gap, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[1], known, form)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
 
 from lemmata.checks.kernel import outcomes, terms, values
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.boundedness import is_bounded
-from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.context import Context, Fact, Goal, context
 from lemmata.checks.kernel.normal import normal, same
 from lemmata.checks.kernel.outcomes import integrable, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
+from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.numbers import specialised
@@ -80,19 +83,26 @@ def with_value_of_sum(plan: Plan, goal: Goal, whole: Term, weights: Mapping[Term
     return goal
 
 
+class Naming(NamedTuple):
+    """New variables in a sum, with their values, and all that is used of them."""
+
+    values: Mapping[Term, Term] = MappingProxyType({})
+    facts: tuple[Fact, ...] = ()
+
+
+NO_NAMES = Naming()
+
+
 def with_product(
     plan: Plan,
     goal: Goal,
     known: Term,
     weight: Term,
     total: Term,
-    positive: Mapping[Term, Term] | None = None,
-    signs: sg.Signs = sg.NONNEGATIVE,
+    naming: Naming = NO_NAMES,
+    signs: Signs = sg.NONNEGATIVE,
 ) -> Goal:
-    """With the facts that E(weight·exp(total) | known) is finite, and below E(weight | known) by these signs.
-
-    `positive` gives the values of variables in the sum of which nothing is used but that they are positive.
-    """
+    """With the facts that E(weight·exp(total) | known) is finite, and E(weight | known) minus it has `signs`."""
     (low, high), k = span_of(total), new_variable(goal, "k", (*total.free, *weight.free), integer=True)
     index, body = terms.opened(total, frozenset([k]))
 
@@ -104,11 +114,11 @@ def with_product(
         return values.both(integrable(product_to(end), known), values.test(gap, signs))
 
     goal = plan.have(goal, integrable(weight, known), sg.POSITIVE)
-    values_there = {**(positive or {}), k: high}
+    values_there = {**naming.values, k: high}
     whole, rest = lemma(plan, goal, terms.substitute(claim(k), values_there), sg.POSITIVE)
     if rest == goal:
         return goal
-    facts = [(k - low + 1, sg.NONNEGATIVE), (high - k, sg.NONNEGATIVE), *[(x, sg.POSITIVE) for x in positive or ()]]
+    facts = [(k - low + 1, sg.NONNEGATIVE), (high - k, sg.NONNEGATIVE), *naming.facts]
     general = Goal(context([*goal.context.facts.items(), *facts]), claim(k), sg.POSITIVE)
     plan.apply(whole, "instance", general=general, values=values_there)
     first, later = plan.apply(general, "induction", n=k, start=low - 1)

@@ -1,0 +1,41 @@
+"""True claims about random variables get certificates, by counted work alone."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from lemmata import Claim
+from lemmata.checks.runner.verdict import check_claim
+
+CASES = Path(__file__).parents[2] / "cases"
+TRUE = {
+    table["name"]: table
+    for name in ("probability", "probability-literature", "probability-exercises")
+    for table in tomllib.loads((CASES / f"{name}.toml").read_text(encoding="utf-8"))["claim"]
+    if table.get("expect") != "refuted"
+}
+
+
+def verdict_on(holds, ranges, **more):
+    return check_claim(Claim(holds, ranges, expect="proved", **more))
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_claim_is_proved(name):
+    table = TRUE[name]
+    more = {key: table[key] for key in ("given", "let", "have", "using") if key in table}
+    result = verdict_on(table["holds"], table["for"], **more)
+    assert result.verdict == "proved", result.no_proof
+
+
+@pytest.mark.parametrize(
+    ("holds", "ranges", "finite"),
+    [
+        ("P(X >= 1) <= E(X)", "random X >= 0", ["E(X)"]),
+        ("P(X >= 1) <= E(X)", "random X in [0, 5]", None),
+        ("E(X)^2 <= E(X^2)", "random X in reals", ["E(X^2)"]),
+    ],
+)
+def test_only_the_means_that_may_be_infinite_are_named(holds, ranges, finite):
+    assert verdict_on(holds, ranges).taken_as_finite == finite
