@@ -13,6 +13,7 @@ from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.known_results import KnownResult, instances
 from lemmata.checks.prover.matching import Values
+from lemmata.checks.prover.means.parts import means
 from lemmata.checks.prover.plans import Move, Plan
 from lemmata.checks.prover.sampling import side
 from lemmata.checks.prover.solving import linear_parts
@@ -68,8 +69,15 @@ def _subtracted(goal: Goal, fact: Term, signs: sg.Signs, shows: Shows, is_doubtf
             rest = goal.term - ratio * fact
             simpler = factored(rest) if rest.size < 200 else rest
             rest = simpler if simpler.size < rest.size or ratio.op != "number" else rest
-            cost = 0 if goal.context.shows(rest, sg.NONNEGATIVE) else 1 + is_doubtful
+            is_free = goal.context.shows(rest, sg.NONNEGATIVE) or (not is_doubtful and _loses_a_mean(goal.term, rest))
+            cost = 0 if is_free else 1 + is_doubtful
             yield Move(partial(_subtract, goal, (fact, signs), (ratio, direction), rest, shows), cost, once=fact)
+
+
+def _loses_a_mean(term: Term, rest: Term) -> bool:
+    """Its longest one, and only shorter ones are left."""
+    before, after = [max([mean.size for mean in means(own)], default=0) for own in (term, rest)]
+    return after < before
 
 
 def _subtract(

@@ -35,6 +35,12 @@ class GuidedSearch(ProofSearch):
             self._failed.clear()
         self._known = known
         ways = [self._with_needs(goal)]
+        # Among means a search without the facts is long, and a hint that stands as it is was written to be used.
+        if goal.term.uses_law and any(isinstance(own, ProvedHint) and not own.unknowns for own in known):
+            plan, rest = self._with_facts(goal, work)
+            with METER.trying(work * _FOR_A_WAY):
+                if self.solve(rest, 0) and self.adopt(goal, plan):
+                    return True
         for allowances in _ALLOWANCES:
             for plan, rest in ways:
                 with METER.trying(work * _FOR_A_WAY if len(ways) > 1 else work):

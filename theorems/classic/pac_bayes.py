@@ -10,6 +10,9 @@ _LOSSES = "loss in [0, 1]^(size, inputs, labels)"
 _ANY_PRIOR = ("delta in (0, 1]", "prior in simplex(size)", _LOSSES)
 _MEANS = ("train = posterior_mean(train_mean(loss[drawn]))", "test = posterior_mean(test_mean(loss[drawn]))")
 _DIVERGENCE = "divergence = kl(posterior, prior)"
+_EXCESS = "(test_mean(loss[drawn]) - train_mean(loss[drawn]))"
+_SHORTFALL = ("moment = test_mean(exp(-c*loss[drawn]))", "shortfall = -c*n*train - n*posterior_mean(log(moment))")
+_FALLS_SHORT = "shortfall > divergence + log(1/delta)"
 _CHANGE_OF_MEASURE = "classic.seeger-maurer-step-change-of-measure"
 
 section.define(
@@ -96,12 +99,19 @@ section.theorem(
     for_=(*_ANY_PRIOR, "c > 0"),
     let=(*_MEANS, _DIVERGENCE),
     holds="prob(test > classic.catoni(train, divergence, n, delta, c)) <= delta",
+    have=[
+        "exp(-c) < 1",
+        "prob(test > classic.catoni(train, divergence, n, delta, c))"
+        " <= prob(-c*n*train - n*posterior_mean(log(test_mean(exp(-c*loss[drawn])))) > divergence + log(1/delta))",
+    ],
+    using=["classic.catoni-step-event", "classic.catoni-step-posterior"],
     proof=[
         "classic.hoeffding-step-chord",
         "classic.catoni-step-moment",
         _CHANGE_OF_MEASURE,
         "classic.catoni-step-invert",
     ],
+    expect="proved",
 )
 section.proved(
     "classic.catoni-step-moment",
@@ -109,6 +119,56 @@ section.proved(
     over=PROBLEMS,
     for_=("loss in [0, 1]^(inputs, labels)", "c > 0"),
     holds="mean(exp(-c*n*train_mean(loss))) <= (1 - (1 - exp(-c))*test_mean(loss))^n",
+)
+section.proved(
+    "classic.catoni-step-posterior",
+    says="By a change of measure and Markov's inequality, that moment bounds the posterior's training loss.",
+    over=PROBLEMS,
+    for_=(*_ANY_PRIOR, "c > 0"),
+    let=(
+        _MEANS[0],
+        _DIVERGENCE,
+        *_SHORTFALL,
+        "Z = sum(prior*by_hypothesis(exp(-c*n*train_mean(loss[drawn]))/moment^n))",
+    ),
+    holds=f"prob({_FALLS_SHORT}) <= delta",
+    have=["mean(Z) <= 1", "shortfall <= divergence + log(Z)", f"prob({_FALLS_SHORT}) <= delta*mean(Z)"],
+)
+section.proved(
+    "classic.catoni-step-jensen",
+    says="By Jensen's inequality, the posterior's expected loss bounds its mean of the log-moment of one draw.",
+    over=PROBLEMS,
+    for_=(_LOSSES, "c > 0"),
+    let=(_MEANS[1], _SHORTFALL[0]),
+    holds="exp(posterior_mean(log(moment))) <= 1 - (1 - exp(-c))*test",
+    have=[
+        "exp(posterior_mean(log(moment))) <= posterior_mean(moment)",
+        "moment <= 1 - (1 - exp(-c))*test_mean(loss[drawn])",
+        "posterior_mean(moment) <= 1 - (1 - exp(-c))*test",
+    ],
+)
+section.proved(
+    "classic.catoni-step-solve",
+    says="Those two bounds on the posterior's mean m of the log-moment bound the expected loss.",
+    for_=("train, test, KL, m in reals", "n >= 1", "delta > 0", "k > 0", "c > 0"),
+    let="level = -c*train - KL/n + log(delta)/n",
+    given=("exp(m) <= 1 - k*test", "-c*n*train - n*m <= KL - log(delta)"),
+    holds="test <= (1 - exp(level))/k",
+    have=["level <= m", "exp(level) <= exp(m)"],
+)
+section.proved(
+    "classic.catoni-step-event",
+    says="So the bound can fail only where the training loss falls short. The condition follows from c > 0.",
+    over=PROBLEMS,
+    for_=(*_ANY_PRIOR, "c > 0"),
+    let=(*_MEANS, _DIVERGENCE, *_SHORTFALL),
+    given="exp(-c) < 1",
+    holds=f"{_FALLS_SHORT} or test <= (1 - exp(-c*train - (divergence + log(1/delta))/n))/(1 - exp(-c))",
+    using=[
+        "classic.catoni-step-jensen",
+        "classic.catoni-step-solve with train = train, test = test, KL = divergence, m = posterior_mean(log(moment)),"
+        " k = 1 - exp(-c), c = c, n = n, delta = delta",
+    ],
 )
 section.proved(
     "classic.catoni-step-invert",
@@ -126,6 +186,7 @@ section.theorem(
     over=PROBLEMS,
     for_=_LOSSES,
     holds="abs(mean(test_mean(loss[drawn]) - train_mean(loss[drawn]))) <= classic.xu_raginsky(info, n)",
+    have=f"2*n*mean{_EXCESS}^2 <= info",
     proof=[
         "classic.hoeffding-step-lemma",
         "classic.xu-raginsky-step-decoupled",
@@ -133,13 +194,18 @@ section.theorem(
         "classic.xu-raginsky-step-optimise",
     ],
     note="A loss in [0, 1] is sub-Gaussian with variance 1/4.",
+    expect="proved",
 )
-section.fact(
+section.proved(
     "classic.xu-raginsky-step-decoupled",
     says="On a sample that is independent of the hypothesis, the difference is sub-Gaussian with variance 1/(4n).",
     over=PROBLEMS,
     for_=(_LOSSES, "lam in reals"),
     holds="log(mean(fresh_mean(exp(lam*(test_mean(loss[drawn]) - train_mean(loss[drawn])))))) <= lam^2/(8*n)",
+    have=[
+        f"fresh_mean(exp(lam*{_EXCESS})) <= exp(lam^2/(8*n))",
+        f"mean(fresh_mean(exp(lam*{_EXCESS}))) <= exp(lam^2/(8*n))",
+    ],
 )
 section.proved(
     "classic.xu-raginsky-step-optimise",

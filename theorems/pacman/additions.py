@@ -3,7 +3,7 @@
 from typing import Any
 
 from lemmata.theorems.pacman.paper import DELTA, cite
-from lemmata.theorems.pacman.renyi_bounds import CS, D_A, D_B, HL
+from lemmata.theorems.pacman.renyi_bounds import CS, CS_AS_MOMENT, D_A, D_B, HL, HL_AS_MOMENT
 from lemmata.theorems.sections import PROBLEMS, Section
 
 section = Section(cite)
@@ -98,8 +98,9 @@ section.theorem(
     for_=DELTA,
     let=(HL, CS),
     holds="prob(gap > (2*log(1 - Hl/2) + log(1 + CS) + 3*log(1/delta))/n) <= delta",
+    have=[HL_AS_MOMENT, CS_AS_MOMENT],
     proof=["extra.thm-4.1-sharp", "pacman.eq-A.32", "pacman.eq-A.33"],
-    effort=0.12,
+    expect="proved",
 )
 
 section.theorem(

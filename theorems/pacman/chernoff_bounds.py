@@ -39,7 +39,7 @@ section.proved(
     "pacman.thm-4.3-step-tail",
     says="Markov's inequality for exp(t gap).",
     over=PROBLEMS,
-    for_=("t > 0", "eps in reals"),
+    for_=("t >= 0", "eps in reals"),
     let=C_N,
     holds="prob(gap > eps) <= exp(-t*eps)*C(t)",
 )
@@ -106,9 +106,11 @@ section.theorem(
     let=(C_N, "lam = sqrt(2*log(1/delta))/sigma"),
     given="log(C(lam*n)) <= lam*n*mean(gap) + lam^2*sigma^2/2",
     holds="prob(gap > pacman.subgaussian_bound(info, sigma, n, delta)) <= delta",
+    have="mean(gap) <= info/n",
+    using="pacman.thm-4.3-step-tail with t = lam*n, eps = pacman.subgaussian_bound(info, sigma, n, delta)",
     proof=["pacman.thm-4.3", "pacman.lemma-4.2", "pacman.ex-4.2-step-optimise"],
     note="The paper assumes the condition at every lam. Here it is asked only at the one that the proof uses.",
-    effort=0.15,
+    expect="proved",
 )
 section.proved(
     "pacman.ex-4.2-step-optimise",

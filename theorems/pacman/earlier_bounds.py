@@ -11,6 +11,13 @@ section.define(
     given=SAMPLE,
     keywords={"I": "info"},
 )
+section.proved(
+    "pacman.thm-2.1-step-hoeffding",
+    says="For a fixed h, Hoeffding's inequality bounds the chance that the two errors differ.",
+    over=PROBLEMS,
+    for_="t >= 0",
+    holds="fresh_mean(abs(error - train_error) > t) <= 2*exp(-2*n*t^2)",
+)
 section.theorem(
     "pacman.thm-2.1",
     at="(2.7)",
@@ -18,7 +25,10 @@ section.theorem(
     over=PROBLEMS,
     for_=DELTA,
     holds="prob(abs(error - train_error) > pacman.information_error_bound(info, n, delta)) <= delta",
+    have="info >= 0",
+    using="pacman.thm-2.1-step-hoeffding with t = pacman.information_error_bound(info, n, delta)",
     note="The loss is printed as the indicator of a right answer. The absolute value makes that harmless.",
+    expect="proved",
 )
 
 section.define(
@@ -72,7 +82,7 @@ section.theorem(
     ),
     holds="prob(log_phi > pacman.functional_bound(renyi(a, posterior, r), moment, a, delta)) <= delta",
     proof="pacman.thm-2.3",
-    effort=0.12,
+    expect="proved",
 )
 section.fact(
     "pacman.text-2.3-phi-does-not-vanish",

@@ -41,7 +41,7 @@ section.theorem(
     proof=[f"pacman.thm-4.2-step-{step}" for step in ("change-of-measure", "markov", "average")],
     expect="proved",
 )
-section.fact(
+section.proved(
     "pacman.thm-4.2-step-change-of-measure",
     at="(4.17)",
     says="Lemma 4.1 for each h, between the law of the sample given h and its own law.",
@@ -49,6 +49,7 @@ section.fact(
     for_="eps > 0",
     given="fresh_mean(gap > eps) > 0",
     holds="mean_given_h(gap > eps) <= (kl(sample_given_h, sample_law) + 1)/log(1/fresh_mean(gap > eps))",
+    have="kl(sample_given_h, sample_law) >= 0",
     proof="pacman.lemma-4.1",
 )
 section.proved(
@@ -60,23 +61,27 @@ section.proved(
     holds="fresh_mean(gap > eps) <= exp(-n*eps)",
     proof="pacman.eq-4.2-unit-mean",
 )
-section.fact(
+section.proved(
     "pacman.thm-4.2-step-average",
     at="(4.19)",
     says="The two together, averaged over h.",
     over=PROBLEMS,
     for_="eps > 0",
     holds="prob(gap > eps) <= (info + 1)/(n*eps)",
+    using="pacman.thm-4.2-step-markov",
 )
 
+_LEVEL = "pacman.information_error_bound(info, n, delta)"
 section.theorem(
     "pacman.eq-4.20",
     says="Theorem 2.1, on one side, with the information of the soft hypothesis.",
     over=PROBLEMS,
     for_=DELTA,
     holds="prob(error - train_error > pacman.information_error_bound(info, n, delta)) <= delta",
+    have=["info >= 0", f"prob(error - train_error > {_LEVEL}) <= prob(abs(error - train_error) > {_LEVEL})"],
+    using="pacman.thm-2.1",
     proof="pacman.thm-2.1",
-    effort=0.12,
+    expect="proved",
 )
 
 section.theorem(

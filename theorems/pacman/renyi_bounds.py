@@ -41,6 +41,10 @@ section.fact(
 # H(h) and CS(S) of (4.8).
 HL = "Hl = hellinger2(tilted, sample_given_h)"
 CS = "CS = chi2(posterior, marginal)"
+# Each is a moment of one factor of exp(n gap): of q(S|h)/p(S|h), and of p(h|S)/p(h).
+_RATIO = "(exp(n*gap)*marginal[drawn]/posterior[drawn])"
+HL_AS_MOMENT = f"1 - Hl/2 == mean_given_h(sqrt{_RATIO})"
+CS_AS_MOMENT = "1 + CS == posterior_mean(posterior[drawn]/marginal[drawn])"
 section.define(
     "pacman.hellinger_bound(Hl, CS, n, delta) = (2*log(1 - Hl/2) + log(1 + CS) + 3*log(2/delta))/n",
     given=SAMPLE,
@@ -54,7 +58,9 @@ section.theorem(
     for_=DELTA,
     let=(HL, CS),
     holds="prob(gap > pacman.hellinger_bound(Hl, CS, n, delta)) <= delta",
+    have=[HL_AS_MOMENT, CS_AS_MOMENT],
     proof=["pacman.thm-4.1", "pacman.eq-A.32", "pacman.eq-A.33", "pacman.cor-4.1-step-orders"],
+    expect="proved",
 )
 section.proved(
     "pacman.cor-4.1-step-orders",
@@ -108,7 +114,9 @@ section.theorem(
     for_=DELTA,
     let=CS,
     holds="prob(gap > pacman.chi2_bound(CS, n, delta)) <= delta",
+    have=CS_AS_MOMENT,
     proof=["pacman.cor-4.2-repaired", "pacman.eq-A.33"],
+    expect="proved",
 )
 
 _BY_THEOREM = "by_theorem = pacman.renyi_bound(D_a, D_b, a, b, n, delta)"
@@ -135,15 +143,15 @@ section.refuted(
     witness={"r": ["1/2", "1/2"], "b": "2", "delta": "1/2", "problem": coin("1/100", "3/4", "1/4")},
     note="The paper does not say which prior it compares with. This is the wider reading.",
 )
-section.fact(
+section.proved(
     "pacman.text-4.1-tighter-repaired",
     says="For 1/2 <= a < 1, and the law of h as the prior, Theorem 4.1 is at least as tight.",
     over=PROBLEMS,
     for_=("a in [1/2, 1)", "b > 1", DELTA),
     let=(D_A, D_B, _BY_THEOREM, _BY_COROLLARY),
     holds="by_theorem <= by_corollary",
+    have=[f"mean_given_h{_RATIO} <= 1", f"mean_given_h({_RATIO}^a) <= 1 + a*(mean_given_h{_RATIO} - 1)", "D_a >= 0"],
     proof=["pacman.text-4.1-tighter-step-difference", "pacman.def-1.2-repaired"],
-    effort=0.12,
 )
 section.proved(
     "pacman.text-4.1-tighter-step-difference",

@@ -29,8 +29,9 @@ section.theorem(
     for_=("eps in reals", DELTA),
     given="prob(gap > eps) <= delta",
     holds="prob(abs(gap) > eps) <= delta + prob(train_ce > eps)",
+    have="prob(abs(gap) > eps) <= prob(gap > eps) + prob(train_ce > eps)",
     proof="pacman.lemma-A.1-step-inclusion",
-    effort=0.12,
+    expect="proved",
 )
 section.proved(
     "pacman.lemma-A.1-step-inclusion",

@@ -47,8 +47,9 @@ class ProblemReader(Reader):
         return Value(holds).needing(*needs)
 
     def _if_possible(self, truth: Term) -> Term:
-        """What does not depend on the learner is asked at every pair, since some learner draws it."""
-        is_guarded = truth.is_random and DENSITY in truth.free
+        """Asked at every pair if the learner has no part in it, or the hypothesis has none: that is no more."""
+        is_of_sample = outcomes.is_fixed_by(self.draws.about(truth), truth, self.draws.sample_alone)
+        is_guarded = DENSITY in truth.free and not is_of_sample
         guarded = values.select(problem.IS_POSSIBLE, truth, ONE) if is_guarded else truth
         return (by_density if is_guarded else tidied)(self.draws.about(guarded), guarded)
 

@@ -16,7 +16,8 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.means.branches import branches
 from lemmata.checks.prover.means.multipliers import bars
-from lemmata.checks.prover.means.parts import closed, is_random_leaf, marked, means, nested_means, opened, with_marks
+from lemmata.checks.prover.means.parts import closed, is_random_leaf, marked, means, opened, with_marks
+from lemmata.checks.prover.means.pieces import with_positive_means
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.solving import grouped
@@ -33,7 +34,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def _without_guards(goal: Goal, known: Term, density: Term, plan: Plan) -> None:
     """The parts that need the guard cancel, and what is left is a combination of means that need none."""
-    goal = _with_positive_means(plan, goal)
+    goal = with_positive_means(plan, goal)
     form, inner = opened(goal.term, known), given(goal.context, known)
     body = expanded(simplified(inner.assume(density, sg.POSITIVE), with_marks(form, lambda own: own)))
     # The exponentials of a product stay together, since only the whole has a known mean.
@@ -46,11 +47,3 @@ def _without_guards(goal: Goal, known: Term, density: Term, plan: Plan) -> None:
     )
     for branch in branches(plan, averaged(plan, equation, known, form - plain)):
         plan.easier.add(branch)
-
-
-def _with_positive_means(plan: Plan, goal: Goal) -> Goal:
-    """The present outcome may show a mean to be positive, and an average would forget that."""
-    for mean in nested_means(goal.term):
-        if goal.context.shows(mean, sg.POSITIVE) and not goal.context.elsewhere.shows(mean, sg.POSITIVE):
-            goal = plan.have(goal, mean, sg.POSITIVE)
-    return goal

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.outcomes import includes, is_fixed_by, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
@@ -22,13 +22,12 @@ from lemmata.checks.prover.means.branches import branches
 from lemmata.checks.prover.means.events import upper_bound
 from lemmata.checks.prover.means.numbers import everywhere
 from lemmata.checks.prover.means.parts import in_order, marked, means
+from lemmata.checks.prover.means.pieces import as_product, as_sum, by_tangents
 from lemmata.checks.prover.means.steps import averaged, bounding, learn
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch
 from lemmata.checks.prover.solving import grouped
 
 NAME, RANK = "moments in the level", 21
-_X = terms.variable("x")
-_TANGENT = Goal(context([(_X, sg.POSITIVE)]), _X - 1 - terms.log(_X), sg.NONNEGATIVE)
 # A sum, by the parts that are no mere coefficients.
 Linear = dict[Term, Term]
 
@@ -66,9 +65,9 @@ def _by_shares(goal: Goal, target: Term, bound: Term, plan: Plan) -> None:
     spare = [weight * room for weight, room in zip(weights, rooms)]
     gap = bounding(plan, goal, target, bound, 1)[0]
     larger = terms.added(weight * mean(share.term, known) for weight, share in zip(weights, shares))
-    main, *others = _as_sum(plan, gap, [larger - target, *spare])
+    main, *others = as_sum(plan, gap, [larger - target, *spare])
     for other, weight, room, share in zip(others, weights, rooms, shares):
-        _at_most_one(plan, _as_product(plan, other, weight, room), share, known)
+        _at_most_one(plan, as_product(plan, other, weight, room), share, known)
     for branch in branches(plan, averaged(plan, main, known, form), body):
         _in_the_event(plan, branch, goal.context, shares, bound)
 
@@ -144,13 +143,12 @@ def _at_most_one(plan: Plan, goal: Goal, share: _Share, known: Term) -> None:
     if given is not known:
         goal = learn(plan, goal, "tower", body=share.term, outer=known, inner=given)
         outer, size = mean(inner, known), mean(share.factor, known)
-        goal = _as_sum(plan, goal, [size - outer, outer - mean(share.term, known), ONE - size])[0]
+        goal = as_sum(plan, goal, [size - outer, outer - mean(share.term, known), ONE - size])[0]
         goal = averaged(plan, goal, known, marked(share.factor) - marked(inner))
     parts = [share.scale * share.moment - inner, share.factor - share.scale * share.moment]
     equation, rest = plan.apply(goal, "addition", parts=parts, signs=[sg.NULL, sg.NONNEGATIVE])
     averaged(plan, equation, given, share.scale * marked(body) - marked(share.term))
-    for branch in branches(plan, rest):
-        plan.rewrite(branch, simplified(branch.context, branch.term))
+    plan.easier.update(branches(plan, rest))
 
 
 def _with_weight_outside(plan: Plan, goal: Goal, body: Term, known: Term) -> None:
@@ -158,9 +156,9 @@ def _with_weight_outside(plan: Plan, goal: Goal, body: Term, known: Term) -> Non
     for base, power in terms.factors(body)[1]:
         if base.op == "mean" and power == -1 and base.args[0] is known:
             size = mean(body * base, known)
-            first, second = _as_sum(plan, goal, [size / base - mean(body, known), (base - size) / base])
+            first, second = as_sum(plan, goal, [size / base - mean(body, known), (base - size) / base])
             averaged(plan, first, known, marked(body * base) / base - marked(body))
-            plan.have(_as_product(plan, second, ONE / base, base - size), base - size, sg.NULL)
+            plan.have(as_product(plan, second, ONE / base, base - size), base - size, sg.NULL)
             return
 
 
@@ -174,23 +172,7 @@ def _in_the_event(plan: Plan, goal: Goal, outside: Context, shares: list[_Share]
         terms.added(bound * share.rate / whole * x for share, x in zip(shares, sizes)) - simplified(where, goal.term)
     )
     ratios = [bound * size / weight for size in sizes]
-    gaps = [terms.substitute(_TANGENT.term, {_X: ratio}) for ratio in ratios]
     logarithms = terms.added(share.rate * terms.log(ratio) for share, ratio in zip(shares, ratios))
-    pairs = [*[(weight * share.rate / whole, gap) for share, gap in zip(shares, gaps)], (weight / whole, logarithms)]
-    parts = _as_sum(plan, goal, [scale * part for scale, part in pairs])
-    *tangents, last = [_as_product(plan, part, *pair) for part, pair in zip(parts, pairs)]
-    for tangent, ratio in zip(tangents, ratios):
-        plan.generalise(tangent, _TANGENT, {_X: ratio})
-    _as_sum(plan, last, [excess, _total(_linear(simplified(where, logarithms) - excess))])
-
-
-def _as_sum(plan: Plan, goal: Goal, parts: list[Term]) -> list[Goal]:
-    if goal.term in parts:
-        return [goal._replace(term=part) for part in parts]
-    return plan.apply(goal, "addition", parts=parts, signs=[sg.NONNEGATIVE] * len(parts))
-
-
-def _as_product(plan: Plan, goal: Goal, scale: Term, part: Term) -> Goal:
-    if goal.term is part:
-        return goal
-    return plan.apply(goal, "product", factors=[scale, part], signs=[sg.NONNEGATIVE] * 2)[1]
+    points = [(weight * share.rate / whole, ratio) for share, ratio in zip(shares, ratios)]
+    last = as_product(plan, by_tangents(plan, goal, points, weight / whole * logarithms), weight / whole, logarithms)
+    as_sum(plan, last, [excess, _total(_linear(simplified(where, logarithms) - excess))])

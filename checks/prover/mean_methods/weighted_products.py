@@ -23,12 +23,14 @@ NAME, RANK = "products of independent factors", 21
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where = goal.context
     for target in in_order(means(goal.term))[-1:] if goal.signs in (sg.NONNEGATIVE, sg.NULL) else ():
-        known, body = target.args
+        known, body = target.args[0], _unguarded(target.args[1])
         weight, exponent = exponent_of(body)
         rate = coefficient(goal.term, target)
         if not (rate and any(total.is_random for total in totals(exponent)) and independences(where)):
             continue
-        if goal.signs == sg.NONNEGATIVE and (is_fixed_by(where, weight, known) or not where.shows(rate, sg.NEGATIVE)):
+        # A fixed weight is left to the method for tails, which finds a rate too.
+        is_plain = body is target.args[1] and is_fixed_by(where, weight, known)
+        if goal.signs == sg.NONNEGATIVE and (is_plain or not where.shows(rate, sg.NEGATIVE)):
             continue
         if is_fixed_by(where, weight, joined(known, *[fact.args[0] for fact in independences(where)])):
             yield Move(partial(_by_product, goal, target, rate, weight), once=NAME)
@@ -38,10 +40,14 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
                     yield Move(partial(_by_product, goal, target, rate, cap), once=NAME)
 
 
+def _unguarded(body: Term) -> Term:
+    return body.args[1] if body.op == "cases" and body.args[2] is ZERO else body
+
+
 def _by_product(goal: Goal, target: Term, rate: Term, cap: Term, plan: Plan) -> None:
     """The factors have means of 1, or at most that, so the target is the mean of the cap, or at most that."""
     (known, body), signs = target.args, goal.signs
-    total, weights, share = next(as_one_sum(goal.context, exponent_of(body)[1]))
+    total, weights, share = next(as_one_sum(goal.context, exponent_of(_unguarded(body))[1]))
     moving = terms.product(pair for pair in terms.factors(cap)[1] if pair[0].is_random)
     scale = cap / moving
     goal, product = with_product(plan, goal, known, moving, total, signs=signs), moving * terms.exp(total)

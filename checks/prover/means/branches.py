@@ -26,6 +26,8 @@ def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
     elif condition := next(filter(None, [_open_condition(where, own) for own in (*vanishing, first, goal.term)]), None):
         for branch in plan.apply(goal, "split", on=condition[0], signs=condition[1]):
             yield from branches(plan, branch, first)
+    elif goal._replace(term=(plain := simplified(where, goal.term))).is_evident:
+        plan.rewrite(goal, plain)
     else:
         yield goal
 

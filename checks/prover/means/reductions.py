@@ -261,23 +261,23 @@ def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Redu
             outer, (finer, inner) = body / base, base.args
             if is_fixed_by(where, outer, finer) and is_finite(finite(where, outer * inner, known)):
                 if not any(splittings(where, outer * inner, known)):
-                    return Reduction(mean(outer * inner, known), partial(_by_tower, known, finer, outer * inner, body))
+                    return Reduction(mean(outer * inner, known), partial(by_tower, known, finer, outer * inner, body))
     for outer, inner, finer in splittings(where, body, known):
         new = outer * conditional_value(where, inner, finer)
         if is_finite(finite(where, body, known)) and is_finite(finite(outcomes.given(where, known), inner, finer)):
-            return Reduction(mean(new, known), partial(_by_tower, known, finer, body, new))
+            return Reduction(mean(new, known), partial(by_tower, known, finer, body, new))
     return None
 
 
-def _by_tower(known: Term, finer: Term, body: Term, value: Term, plan: Plan, equation: Goal) -> None:
-    """E(body | known) = E(value | known), where E(body | finer) = value."""
+def by_tower(known: Term, finer: Term, body: Term, value: Term, plan: Plan, equation: Goal) -> Goal:
+    """E(body | known) = E(value | known). Gives the goal that E(body | finer) = value."""
     middle = mean(body, finer)
     goal = learn(plan, equation, "tower", body=body, outer=known, inner=finer)
     if value.is_random:
         fact, goal = lemma(plan, goal, integrable(value, known), sg.POSITIVE)
         if not fact.is_evident:
             plan.apply(fact, "dominated", form=marked(middle), exactly=True)
-    by_average(plan, goal, known, marked(middle) - marked(value), sg.NULL)
+    return by_average(plan, goal, known, marked(middle) - marked(value), sg.NULL)[0]
 
 
 def reduced(plan: Plan, goal: Goal, is_finite: IsFinite, also: list[Term]) -> Goal:
