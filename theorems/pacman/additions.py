@@ -113,3 +113,12 @@ section.theorem(
     proof=["pacman.eq-4.2-unit-mean", "extra.thm-4.1-sharp-step-holder", "pacman.app-A.4-step-chernoff"],
     expect="proved",
 )
+
+section.theorem(
+    "extra.thm-4.2-sharp",
+    says="Theorem 4.2 holds with log 2 in place of 1.",
+    over=PROBLEMS,
+    for_=DELTA,
+    holds="prob(gap > (info + log(2))/(n*delta)) <= delta",
+    expect="proved",
+)

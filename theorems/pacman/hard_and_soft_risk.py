@@ -15,16 +15,17 @@ section.theorem(
     let=_CONFIDENCE,
     holds="error/2 <= risk <= 1 - c + error",
     proof=[f"pacman.thm-A.1-step-{step}" for step in ("half", "majority", "top")],
+    expect="proved",
 )
-section.fact(
+section.proved(
     "pacman.thm-A.1-low-error",
     says="If the hard risk is at most 1 - c, it is at most the soft risk.",
     over=PROBLEMS,
     let=_CONFIDENCE,
     given="error <= 1 - c",
     holds="error <= risk",
+    using="pacman.thm-A.1-step-confidence",
     proof="pacman.thm-A.1-step-confidence",
-    effort=0.12,
 )
 section.fact(
     "pacman.thm-A.1-certain",

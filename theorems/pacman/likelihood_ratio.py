@@ -8,7 +8,7 @@ section = Section(cite)
 
 _Q = "q = hypothesis*joint/(1 - risk)"
 
-section.fact(
+section.proved(
     "pacman.eq-4.1",
     says="Conditioning on a right guess gives a law q, which has no mass outside the support of the data.",
     over=PROBLEMS,
@@ -34,7 +34,7 @@ section.proved(
     let="h = 1/B",
     holds="h*P/sum(h*P) == P",
 )
-section.fact(
+section.proved(
     "pacman.text-4.1-uniform-repaired",
     says="q is the data law just when h is constant on its support: the two sides vanish together.",
     over=PROBLEMS,

@@ -20,14 +20,14 @@ section.fact(
     holds="test_ce == conditional_entropy(joint) + excess >= conditional_entropy(joint)",
 )
 
-section.fact(
+section.proved(
     "pacman.eq-3.6",
     says="The risk is the probability that a label drawn from h is wrong.",
     over=PROBLEMS,
     holds="sum(joint[x, y]*sum(cases([z for z in 1..labels] != y, hypothesis[x], 0))"
     " for x in 1..inputs for y in 1..labels) == risk",
 )
-section.fact(
+section.proved(
     "pacman.eq-3.6-bayes",
     says="Neither risk goes below the Bayes risk.",
     over=PROBLEMS,

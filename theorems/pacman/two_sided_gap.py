@@ -5,12 +5,11 @@ from lemmata.theorems.sections import PROBLEMS, Section
 
 section = Section(cite)
 
-section.fact(
+section.proved(
     "pacman.app-A.2-jensen",
     says="By Jensen's inequality, -log(1 - risk) is at most the cross-entropy.",
     over=PROBLEMS,
     holds="-log(1 - risk) <= test_ce",
-    effort=0.12,
 )
 section.proved(
     "pacman.app-A.2-jensen-gap",

@@ -58,7 +58,7 @@ def _mean(draws: Draws, body: Term, known: Term) -> Term:
 
 def _is_positive_with(where: Context, body: Term, mass: Term) -> bool:
     """Then so is its mean, since at every sample some hypothesis has mass."""
-    if mass not in terms.subterms(body) or where.signs(body) != sg.NONNEGATIVE or defined(where, body):
+    if where.signs(body) != sg.NONNEGATIVE or defined(where, body):
         return False
     return where.assume(mass, sg.POSITIVE).shows(body, sg.POSITIVE)
 

@@ -1,4 +1,4 @@
-"""A mean is positive if its body is wherever some factor is, and that factor has a positive mean."""
+"""A mean is positive if its body is wherever some other term is, and that term has a positive mean."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.outcomes import given, mean
 from lemmata.checks.kernel.terms import Term
@@ -23,8 +22,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         known, body = term.args
         for other in means(*hypotheses(where)):
             mass, inner = other.args[1], given(where, known)
-            is_factor = other.args[0] is known and mass is not body and mass in terms.subterms(body)
-            if is_factor and inner.assume(mass, sg.POSITIVE).shows(body, sg.POSITIVE):
+            if other.args[0] is known and mass is not body and inner.assume(mass, sg.POSITIVE).shows(body, sg.POSITIVE):
                 yield Move(partial(_by_mass, goal, mass))
 
 

@@ -37,6 +37,9 @@ def _compare_with_sums(goal: Goal, extremes: bool, plan: Plan) -> None:
     """
     start, parts = goal.context, (goal.term, *goal.context.facts)
     indices = subscripts([goal.term]) or subscripts(start.facts)
+    # The place of a maximum makes a pair with an index that is known to differ from it.
+    peaks = [index for index in subscripts(start.facts) if index.op == "argmax" and index not in indices]
+    indices += [peak for peak in peaks if any(start.shows(peak - index, sg.NONZERO) for index in indices)]
     places = [index for index in subscripts(parts) if extremes and index.op == "argmax"]
     about = arrays(*[subterm for part in parts for subterm in terms.subterms(part) if "entry" in subterm.op])
     for total in dict.fromkeys(total for part in parts for total in totals(part) if arrays(total) & about):
