@@ -3,6 +3,7 @@
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.pacman import (
     additions,
+    any_learner,
     chernoff_bounds,
     deferred_proofs,
     earlier_bounds,
@@ -21,7 +22,7 @@ from lemmata.theorems.pacman import (
 _TOPICS = (
     *(information_measures, earlier_bounds, losses),
     *(likelihood_ratio, renyi_bounds, sibson_comparison, little_information, chernoff_bounds, parametric_classes),
-    *(hard_and_soft_risk, two_sided_gap, deferred_proofs, experiments, additions),
+    *(hard_and_soft_risk, two_sided_gap, deferred_proofs, experiments, additions, any_learner),
 )
 _G_AT = {"delta": ["0.1", "0.05", "0.01", "0.001", "1e-6"], "nu": ["1", "2", "5", "10", "100", "1000"]}
 TABLES = [("pacman", "pacman.g(delta, nu)", _G_AT)]

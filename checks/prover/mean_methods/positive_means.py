@@ -11,13 +11,16 @@ from lemmata.checks.kernel.outcomes import given, mean
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.means.parts import hypotheses, marked, means
 from lemmata.checks.prover.means.steps import by_average, learn
-from lemmata.checks.prover.plans import Move, Plan, Progress
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 
 NAME, RANK = "positive means", 15
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
+    # A hypothesis that holds only in some branch says so, if this is that branch.
+    if term.op == "mean" and where.assume(term, sg.other(signs)).is_absurd:
+        yield one_step(goal, "split", final=True, on=term, signs=signs)
     if term.op == "mean" and signs in (sg.POSITIVE, sg.NONZERO) and where.shows(term, sg.NONNEGATIVE):
         known, body = term.args
         for other in means(*hypotheses(where)):

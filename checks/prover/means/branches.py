@@ -21,7 +21,9 @@ def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
     # On a finite space, the cases in which the body of such a mean is not 0 are evidently empty.
     where = goal.context
     vanishing = [m.args[1] for m in where.facts if m.op == "mean" and where.is_finite and where.shows(m, sg.NULL)]
-    if equation := next(_equations(goal), None):
+    if positive := next(_positive_means(where), None):
+        yield from branches(plan, plan.apply(goal, "split", on=positive, signs=sg.POSITIVE)[0], first)
+    elif equation := next(_equations(goal), None):
         yield from _with_equation(plan, goal, first, *equation)
     elif condition := next(filter(None, [_open_condition(where, own) for own in (*vanishing, first, goal.term)]), None):
         for branch in plan.apply(goal, "split", on=condition[0], signs=condition[1]):
@@ -30,6 +32,14 @@ def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
         plan.rewrite(goal, plain)
     else:
         yield goal
+
+
+def _positive_means(where: Context) -> Iterator[Term]:
+    """Those that a hypothesis makes positive in this branch."""
+    for fact, signs in where.facts.items():
+        if signs == sg.POSITIVE and fact.op == "cases" and (mean := fact.args[1]).op == "mean":
+            if where.shows(fact.args[0], fact.data[0]) and not where.shows(mean, sg.POSITIVE):
+                yield mean
 
 
 def _open_condition(where: Context, term: Term) -> Fact | None:
