@@ -37,10 +37,14 @@ class Frame:
     def inner(self, variable: ex.Bound, value: Term) -> Frame:
         return Frame({variable: Value(value)}, self, self.line)
 
+    def values_in(self, expr: Expr) -> list[Term]:
+        """What its bound variables stand for."""
+        own = [value.finite for index, value in self.bound.items() if index in expr.bound]
+        return own + (self.parent.values_in(expr) if self.parent else [])
+
     def binds_random(self, expr: Expr) -> bool:
         """m[J], for m[i] = E(X[i]) and a random J, is not E(X[J])."""
-        is_random = any(value.finite.is_random for index, value in self.bound.items() if index in expr.bound)
-        return is_random or bool(self.parent and self.parent.binds_random(expr))
+        return any(value.is_random for value in self.values_in(expr))
 
 
 class Reader:

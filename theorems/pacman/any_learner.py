@@ -5,6 +5,8 @@ respect to that pair of draws, so E(L*x) is a mean over what it learns. A[i] is 
 a sample or a hypothesis from any standard Borel space.
 """
 
+from typing import Any
+
 from lemmata.theorems.pacman.paper import DELTA, cite
 from lemmata.theorems.sections import Section
 
@@ -26,7 +28,7 @@ section.proved(
     note="The bound eps may depend on the sample and the hypothesis.",
 )
 
-_RENYI = {
+_RENYI: dict[str, Any] = {
     "for_": ("random h, S in reals", "random T > 0", "random L >= 0", "a > 0", "b > 1", DELTA),
     "given": "E(L | S) == 1",
     "let": (

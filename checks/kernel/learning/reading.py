@@ -94,6 +94,8 @@ class ProblemReader(Reader):
     def _over_outcomes_of(self, expr: Expr, frame: Frame) -> Tensor:
         require(self.looks_at_sample, "the claim itself does not look at the sample")
         require(not frame.binds_random(expr), "no rule covers a mean whose subscript is random")
+        is_in_a_cell = any(not value.free.isdisjoint((X, Y)) for value in frame.values_in(expr))
+        require(not is_in_a_cell, "no rule covers a mean that depends on the cell of another")
         return self._value(expr, frame)
 
     def _constant(self, name: str) -> Tensor:

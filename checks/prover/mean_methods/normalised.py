@@ -23,9 +23,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         known, body = old.args
         for base, power in terms.factors(body)[1]:
             is_divisor = base.op == "mean" and power == -1 and is_fixed_by(goal.context, base, known)
-            if is_divisor and goal._replace(term=put_outside(goal.term, {old: ONE})).is_evident:
-                if _simplest(goal.context, mean(body * base, known)) is base:
-                    yield Move(partial(_to_one, goal, old, base))
+            would_do = is_divisor and goal._replace(term=put_outside(goal.term, {old: ONE})).is_evident
+            if would_do and _simplest(goal.context, mean(body * base, known)) is base:
+                yield Move(partial(_to_one, goal, old, base))
 
 
 def _simplest(where: Context, old: Term) -> Term:

@@ -8,27 +8,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms, values
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import simplified
-from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, mean
-from lemmata.checks.kernel.polynomials import expanded, factored
-from lemmata.checks.kernel.support import Rejected, require
-from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.kernel.outcomes import integrable, mean
+from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.means.branches import branches
 from lemmata.checks.prover.means.events import upper_bound
 from lemmata.checks.prover.means.numbers import everywhere
-from lemmata.checks.prover.means.parts import in_order, marked, means, nested_means
+from lemmata.checks.prover.means.parts import in_order, marked, means
 from lemmata.checks.prover.means.pieces import as_product, as_sum, by_tangents
 from lemmata.checks.prover.means.shares import Share, excess_in, linear_form, shares_in, total_of, with_nulls
 from lemmata.checks.prover.means.steps import averaged, bounding, learn, lemma
-from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch
-from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.plans import Move, Plan, Progress
 
 NAME, RANK = "moments in the level", 21
+
+
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for target in in_order(means(goal.term))[::-1] if goal.signs == sg.NONNEGATIVE else ():
         has_moment = any(part.op == "log" and part.uses_law for part in terms.subterms(target.args[1]))

@@ -37,9 +37,9 @@ def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
 def _positive_means(where: Context) -> Iterator[Term]:
     """Those that a hypothesis makes positive in this branch."""
     for fact, signs in where.facts.items():
-        if signs == sg.POSITIVE and fact.op == "cases" and (mean := fact.args[1]).op == "mean":
-            if where.shows(fact.args[0], fact.data[0]) and not where.shows(mean, sg.POSITIVE):
-                yield mean
+        is_about_a_mean = signs == sg.POSITIVE and fact.op == "cases" and fact.args[1].op == "mean"
+        if is_about_a_mean and where.shows(fact.args[0], fact.data[0]) and not where.shows(fact.args[1], sg.POSITIVE):
+            yield fact.args[1]
 
 
 def _open_condition(where: Context, term: Term) -> Fact | None:

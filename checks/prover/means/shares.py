@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms, values
+from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import simplified
-from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, mean
+from lemmata.checks.kernel.outcomes import includes, is_fixed_by
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.branches import branches
-from lemmata.checks.prover.means.events import upper_bound
-from lemmata.checks.prover.means.numbers import everywhere
-from lemmata.checks.prover.means.parts import in_order, marked, means, nested_means
-from lemmata.checks.prover.means.pieces import as_product, as_sum, by_tangents
-from lemmata.checks.prover.means.steps import averaged, bounding, learn, lemma
-from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch
+from lemmata.checks.prover.means.parts import in_order, nested_means
+from lemmata.checks.prover.means.steps import learn
+from lemmata.checks.prover.plans import Plan, Sketch
 from lemmata.checks.prover.solving import grouped
 
 # A sum, by the parts that are no mere coefficients.
@@ -56,7 +51,9 @@ def shares_in(where: Context, body: Term, known: Term, bound: Term) -> list[Shar
     """Found in the first branch whose condition holds a moment."""
     for branch in branches(Sketch(), with_nulls(Sketch(), Goal(where, -body, sg.NONNEGATIVE), body), body):
         if excess := excess_in(branch.context, where):
-            return _shares_of(branch.context, simplified(branch.context, -branch.term), linear_form(excess), known, bound)
+            return _shares_of(
+                branch.context, simplified(branch.context, -branch.term), linear_form(excess), known, bound
+            )
     raise Rejected("no level holds a moment")
 
 
@@ -111,5 +108,3 @@ def total_of(linear: Linear) -> Term:
 
 def _exponential(where: Context, linear: Linear, rate: Term) -> Term:
     return terms.exp(expanded(terms.added(key * factored(value / rate) for key, value in linear.items())))
-
-

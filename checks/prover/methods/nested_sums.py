@@ -1,4 +1,4 @@
-"""Sums of sums, row by row. A constant becomes a multiple of a sum whose value is known, or that stands in the others."""
+"""Sums of sums, row by row. A constant becomes a multiple of a known sum, or of one that the others hold."""
 
 from __future__ import annotations
 

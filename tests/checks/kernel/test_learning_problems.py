@@ -63,6 +63,8 @@ CAPTURES = [
     "test_mean(hypothesis*train_ce)",
     "test_mean(hypothesis > exp(-train_ce))",
     "sum(train_mean(loss[j]) for j in 1..size)",
+    "train_mean([[test_mean(loss[1]*hypothesis[x, y]) for y in 1..labels] for x in 1..inputs])",
+    "test_mean(mean(hypothesis*gap)) + gap",
     "sum(counts^2)",
 ]
 
