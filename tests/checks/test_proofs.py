@@ -87,9 +87,9 @@ def test_the_manual_gives_every_rule_and_method():
     assert all(f"`{name}`" in (ROOT / "docs" / "proofs.md").read_text() for name in methods)
 
 
-def test_a_bound_on_learning_problems_stays_checked_and_shows_its_steps():
+def test_a_bound_that_the_kernel_cannot_read_stays_checked_and_shows_its_steps():
     bound = Claim(
-        "prob(gap > log(size/delta)/n) <= delta",
+        "prob(gap > log(size/delta)/sum(counts)) <= delta",
         "delta in (0, 1]",
         over="learning problems",
         effort=0.05,

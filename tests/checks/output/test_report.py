@@ -35,7 +35,7 @@ holds = "x >= log(1+x) >= x - x^2"
 name = "finite-class"
 over = "learning problems"
 for = "delta in (0, 1]"
-holds = "prob(gap > log(size/delta)/n) <= delta"
+holds = "prob(gap > log(size/delta)/sum(counts)) <= delta"
 effort = 0.05
 
 [[claim]]

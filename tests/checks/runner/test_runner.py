@@ -14,7 +14,7 @@ def test_results_come_in_order_and_a_bad_target_stops_nothing():
 
 
 def test_a_search_stops_itself_at_the_time_limit():
-    (result,) = check(Claim("risk <= 1", over="learning problems", effort=1_000), timeout=1)
+    (result,) = check(Claim("risk <= sum(counts)", over="learning problems", effort=1_000), timeout=1)
     assert result.verdict == "undecided" and "time limit" in result.reason
 
 
