@@ -47,12 +47,18 @@ section.refuted(
     witness={"a": "10", "delta": "1/20", "problem": memoriser()},
     note="The slip is in Definition 1.7. The quoted result is about Sibson's information, for which it holds.",
 )
+SIBSON_LEVEL = "pacman.sibson_error_bound(sibson(a), a, n, delta)"
+_NORM = "sum(by_hypothesis(fresh_mean(posterior[drawn]^a))^(1/a))"
+SIBSON_LEVEL_EXISTS = [f"{_NORM} >= 1", f"a*log({_NORM}) - a*log(delta) + a*log(2) - log(2) >= 0"]
 section.theorem(
     "pacman.thm-2.2-repaired",
     says="The bound holds with Sibson's information.",
     over=PROBLEMS,
     for_=("a > 1", DELTA),
     holds="prob(abs(error - train_error) > pacman.sibson_error_bound(sibson(a), a, n, delta)) <= delta",
+    have=SIBSON_LEVEL_EXISTS,
+    using=f"pacman.thm-2.1-step-hoeffding with t = {SIBSON_LEVEL}",
+    expect="proved",
 )
 
 section.define(

@@ -1,5 +1,6 @@
 """The end of Section 4.1: the comparison with Theorem 2.2. No one reading of I_a makes all of it true."""
 
+from lemmata.theorems.pacman.earlier_bounds import SIBSON_LEVEL, SIBSON_LEVEL_EXISTS
 from lemmata.theorems.pacman.paper import DELTA, cite
 from lemmata.theorems.pacman.renyi_bounds import CS, HL
 from lemmata.theorems.pacman.witnesses import coin, memoriser
@@ -23,8 +24,13 @@ section.theorem(
     over=PROBLEMS,
     for_=("a > 1", DELTA),
     holds="prob(error - train_error > pacman.sibson_error_bound(sibson(a), a, n, delta)) <= delta",
+    have=[
+        *SIBSON_LEVEL_EXISTS,
+        f"prob(error - train_error > {SIBSON_LEVEL}) <= prob(abs(error - train_error) > {SIBSON_LEVEL})",
+    ],
+    using="pacman.thm-2.2-repaired",
     proof="pacman.thm-2.2-repaired",
-    effort=0.12,
+    expect="proved",
 )
 
 _WHICH = "True of Definition 1.7 as printed. False of Sibson's information, which is its name and what (4.11) needs."

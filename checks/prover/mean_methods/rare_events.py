@@ -18,7 +18,8 @@ from lemmata.checks.prover.means.branches import branches
 from lemmata.checks.prover.means.events import upper_bound
 from lemmata.checks.prover.means.parts import closed, is_random_leaf, marked, means, nested_means
 from lemmata.checks.prover.means.pieces import as_product, as_sum, by_tangents, with_positive_means
-from lemmata.checks.prover.means.steps import averaged, bounding, learn, lemma
+from lemmata.checks.prover.means.steps import averaged, bounding, lemma
+from lemmata.checks.prover.means.unit_means import rare_given
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
 NAME, RANK = "rare events", 22
@@ -107,20 +108,5 @@ def _by_rarity(goal: Goal, found: _Divergence, target: Term, event: Term, bound:
         occurs = simplified(branch.context, event)
         x = reference * terms.exp(c * occurs) / (found.weight * 2)
         by_tangents(plan, branch, [(found.weight, x)], reference * occurs / 2)
-    _given_the_reference(plan, as_product(plan, rarity, ONE / 2, parts[1]), found, event, c)
-
-
-def _given_the_reference(plan: Plan, goal: Goal, found: _Divergence, event: Term, c: Term) -> None:
-    """Leaves that the event has a probability of at most exp(−c), given what fixes the reference."""
-    known, reference, scale = found.info.args[0], found.reference, terms.exp(c)
     finer = reference.args[0] if reference.op == "mean" else known
-    if finer is not known:
-        inner, whole = mean(reference * event, finer), mean(reference * event, known)
-        goal = learn(plan, goal, "tower", body=reference * event, outer=known, inner=finer)
-        parts = [mean(reference, known) - scale * mean(inner, known), scale * (mean(inner, known) - whole)]
-        goal = averaged(plan, as_sum(plan, goal, parts)[0], known, marked(reference) - scale * marked(inner))
-        chance = reference * mean(event, finer)
-        goal, equation = as_sum(plan, goal, [reference - scale * chance, scale * (chance - inner)])
-        averaged(plan, equation, finer, scale * (reference * marked(event) - marked(reference * event)))
-    if reference is ONE or finer is not known:
-        as_product(plan, goal, reference * scale, terms.exp(-c) - mean(event, finer))
+    rare_given(plan, as_product(plan, rarity, ONE / 2, parts[1]), (known, finer), reference, event, c)

@@ -17,7 +17,7 @@ from lemmata.checks.prover.means.multipliers import bars
 from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import closed, is_random_leaf, marked, means, slope
 from lemmata.checks.prover.means.pieces import as_product, as_sum, by_tangents, with_positive_means
-from lemmata.checks.prover.means.reductions import value_of
+from lemmata.checks.prover.means.reductions import by_independence, value_of, with_independence
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
@@ -27,11 +27,27 @@ NAME, RANK = "averaging under a density", 22
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for known in bars(goal)[-1:] if goal.signs == sg.NONNEGATIVE else ():
         own = [part for part in means(goal.term) if part.args[0] is known]
+        if known.args and any(any(_densities(goal.context, part)) for part in own):
+            yield from _given_as_much(goal, known)
         for guard, weight in dict.fromkeys(pair for part in own for pair in _densities(goal.context, part)):
             weighed = {part: _weighed(part.args[1], guard, weight) for part in own}
             others = [part for part in own if weighed[part] is None]
             if all(terms.log(part) in terms.subterms(goal.term) for part in others) and len(others) < 2:
                 yield Move(partial(_average, goal, known, (guard, weight), weighed), once=(NAME, known))
+
+
+def _given_as_much(goal: Goal, known: Term) -> Iterator[Move]:
+    """A moment that is independent of the bar is averaged with the others, once it has that bar too."""
+    for old in means(goal.term):
+        new = mean(old.args[1], known)
+        if not old.is_random and terms.log(old) in terms.subterms(goal.term):
+            symmetry = by_independence(goal.context, new)
+            if symmetry and symmetry.new is old:
+                yield Move(partial(_replace, goal, old, new), once=(NAME, old))
+
+
+def _replace(goal: Goal, old: Term, new: Term, plan: Plan) -> None:
+    plan.apply(with_independence(plan, goal, new), "replace", old=old, new=new, in_hypotheses=False)
 
 
 def _densities(where: Context, average: Term) -> Iterator[tuple[Term, Term]]:
