@@ -15,7 +15,7 @@ from lemmata.checks.prover.plans import Plan
 
 
 def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
-    """Those that are not evident, each with no condition left. The conditions in `first` are decided first."""
+    """Those that are not evident, each with no condition left. `first` comes first, and may use equations."""
     if goal.is_evident:
         return
     # On a finite space, the cases in which the body of such a mean is not 0 are evidently empty.
@@ -23,7 +23,7 @@ def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
     vanishing = [m.args[1] for m in where.facts if m.op == "mean" and where.is_finite and where.shows(m, sg.NULL)]
     if positive := next(_positive_means(where), None):
         yield from branches(plan, plan.apply(goal, "split", on=positive, signs=sg.POSITIVE)[0], first)
-    elif equation := next(_equations(goal), None):
+    elif equation := next(_equations(where, first), None):
         yield from _with_equation(plan, goal, first, *equation)
     elif condition := next(filter(None, [_open_condition(where, own) for own in (*vanishing, first, goal.term)]), None):
         for branch in plan.apply(goal, "split", on=condition[0], signs=condition[1]):
@@ -59,9 +59,9 @@ def _inner_condition(case: Term) -> Fact:
     return _inner_condition(inner[-1]) if inner else (case.args[0], case.data[0])
 
 
-def _equations(goal: Goal) -> Iterator[tuple[Term, Term, Term]]:
+def _equations(where: Context, term: Term) -> Iterator[tuple[Term, Term, Term]]:
     """A hypothesis that, in this branch, gives a conditional mean of the term a value in others, which are shorter."""
-    where, present = goal.context, means(goal.term)
+    present = means(term)
     for fact, signs in where.facts.items():
         if fact.is_random and (equation := _as_equation(where, fact, signs)):
             for old in in_order(means(equation))[-1:]:
