@@ -165,7 +165,7 @@ def _linked(goal: Goal) -> list[Term]:
 def with_bounds(plan: Plan, goal: Goal) -> Goal:
     where, present = goal.context, means(*_linked(goal))
     for mean in present:
-        known, body = mean.args
+        known = mean.args[0]
         for term, signs in [*_bounds(where, mean), (mean, where.signs(mean))]:
             if where.shows(term, signs):
                 goal = plan.have(goal, term, signs)

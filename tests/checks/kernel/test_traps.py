@@ -177,8 +177,8 @@ def _pulled_out(known):
     return _average(where, known, lambda of: of(X) * Y - of(X * Y), sg.NULL)
 
 
-def _positive_mean(where):
-    return _average(_knowing(integrable(X), where=where), NOTHING, lambda of: of(X))
+def _positive_mean(where, signs=sg.NONNEGATIVE):
+    return _average(_knowing(integrable(X), where=where), NOTHING, lambda of: of(X), signs)
 
 
 def _dominated(*finite):
@@ -195,8 +195,9 @@ def _tower(finite, outer, inner):
     return "tower", target, {"body": X, "outer": outer, "inner": inner}
 
 
-def _tonelli(where):
-    inner = terms.over_outcomes("surely", [integrable(X, seen(Y))])
+def _tonelli(where, is_finite_everywhere=True):
+    inner = integrable(X, seen(Y))
+    inner = terms.over_outcomes("surely", [inner]) if is_finite_everywhere else inner
     target = Goal(_knowing(inner, integrable(mean(X, seen(Y))), where=where), integrable(X), sg.POSITIVE)
     return "tonelli", target, {"inner": seen(Y)}
 
@@ -241,6 +242,17 @@ def _specialise(index):
     return "specialise", target, {"index": index, "low": ONE, "high": N}
 
 
+def _name(new):
+    target = Goal(_knowing(mean(X) - 1, T), mean(X), sg.POSITIVE)
+    return "name", target, {"meanings": {new: mean(X)}}
+
+
+def _others(apart):
+    total = terms.binder("total", INDEX, ONE, N, indicator(INDEX - apart, sg.NULL) * mean(row(INDEX)))
+    target = Goal(_knowing(N), total - mean(row(apart)), sg.NULL)
+    return "others", target, {"totals": [total], "weights": [ONE], "apart": apart}
+
+
 def _cite(holds, given, where, term, signs, at):
     claim = _claim("t > 0; " + REALS, holds, given)
     lemma = certificate.unchecked_lemma(certificate_of(claim), library())
@@ -276,6 +288,11 @@ MISUSES = {
     "parts with no mean": (_additive, (X, Y, X + Y), (X + Y,)),
     "a weight that is not given": (_pulled_out, (seen(Y),), (seen(Z),)),
     "a sign at this outcome only": (_positive_mean, (SURE,), (HERE,)),
+    "a variable that is never 0": (
+        _positive_mean,
+        (surely((X, sg.POSITIVE)), sg.POSITIVE),
+        (surely((X, sg.NONZERO)), sg.NONZERO),
+    ),
     "a bound with no mean": (_dominated, (X, Y), (X,)),
     "bounds at this outcome only": (_scaled, (surely(*BOUNDS),), (context(BOUNDS),)),
     "only the iterated mean is finite": (
@@ -289,6 +306,7 @@ MISUSES = {
         (integrable(X, seen(Z)), seen(Z), seen(Y)),
     ),
     "Tonelli with both signs": (_tonelli, (SURE,), (HERE,)),
+    "Tonelli from one finite section": (_tonelli, (SURE,), (SURE, False)),
     "a null set from an infinite mean": (_null, (FINITE_AND_SURE,), (SURE,)),
     "a null set from a sign here": (_null, (FINITE_AND_SURE,), (_knowing(integrable(X), where=HERE),)),
     "a case taken as sure": (_always, (SURE,), (HERE,)),
@@ -316,6 +334,8 @@ MISUSES = {
     "an instance at a random value": (_differs_from, (S,), (X,)),
     "equal at this outcome only": (_replace, (T, S, mean(X * T) - mean(X * S)), (T, Y, mean(X * T) - mean(X * Y))),
     "a random index into means": (_specialise, (terms.variable("k", integer=True),), (J,)),
+    "a name in use": (_name, (S,), (T,)),
+    "a term outside the sum": (_others, (N,), (N + 1,)),
     "citing with a sign at this outcome": (
         _cite_sign,
         (FINITE_AND_SURE,),
