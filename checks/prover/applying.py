@@ -13,6 +13,7 @@ from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.instances import instances
 from lemmata.checks.prover.known_results import KnownResult
+from lemmata.checks.prover.means.parts import means
 from lemmata.checks.prover.plans import Move, Plan
 from lemmata.checks.prover.restating import Fact, Shows, fact_for, supplied
 from lemmata.checks.prover.sampling import side
@@ -63,8 +64,14 @@ def _subtracted(goal: Goal, fact: Fact, site: Term, doubt: int) -> Iterator[Move
         if fact.signs == sg.NULL or side(where, ratio) >= 0:
             rest = _without(goal.term, ratio, fact.term)
             multiple = _multiple(fact, ratio, sg.POSITIVE if where.shows(ratio, sg.POSITIVE) else sg.NONNEGATIVE)
-            cost = 0 if where.shows(rest, sg.NONNEGATIVE) else 1 + doubt
-            yield Move(partial(_subtract, goal, multiple, rest), cost, once=fact.term)
+            is_free = where.shows(rest, sg.NONNEGATIVE) or (not doubt and _loses_a_mean(goal.term, rest))
+            yield Move(partial(_subtract, goal, multiple, rest), 0 if is_free else 1 + doubt, once=fact.term)
+
+
+def _loses_a_mean(term: Term, rest: Term) -> bool:
+    """Its longest one, and only shorter ones are left."""
+    before, after = [max([mean.size for mean in means(own)], default=0) for own in (term, rest)]
+    return after < before
 
 
 def _multiple(fact: Fact, ratio: Term, signs: sg.Signs) -> Fact:

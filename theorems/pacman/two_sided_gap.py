@@ -5,12 +5,11 @@ from lemmata.theorems.sections import PROBLEMS, Section
 
 section = Section(cite)
 
-section.fact(
+section.proved(
     "pacman.app-A.2-jensen",
     says="By Jensen's inequality, -log(1 - risk) is at most the cross-entropy.",
     over=PROBLEMS,
     holds="-log(1 - risk) <= test_ce",
-    effort=0.12,
 )
 section.proved(
     "pacman.app-A.2-jensen-gap",
@@ -29,8 +28,9 @@ section.theorem(
     for_=("eps in reals", DELTA),
     given="prob(gap > eps) <= delta",
     holds="prob(abs(gap) > eps) <= delta + prob(train_ce > eps)",
+    have="prob(abs(gap) > eps) <= prob(gap > eps) + prob(train_ce > eps)",
     proof="pacman.lemma-A.1-step-inclusion",
-    effort=0.12,
+    expect="proved",
 )
 section.proved(
     "pacman.lemma-A.1-step-inclusion",

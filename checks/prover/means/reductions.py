@@ -264,11 +264,11 @@ def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Redu
             is_plain = is_fixed_by(where, outer, finer) and not any(own.is_random for own in means(outer))
             is_useful = is_plain and not any(splittings(where, whole, known))
             if is_useful and is_finite(finite(where, whole, known)):
-                return Reduction(mean(whole, known), partial(_by_tower, known, finer, whole, body))
+                return Reduction(mean(whole, known), partial(by_tower, known, finer, whole, body))
     for outer, inner, finer in splittings(where, body, known):
         new = outer * conditional_value(where, inner, finer)
         if is_finite(finite(where, body, known)) and is_finite(finite(outcomes.given(where, known), inner, finer)):
-            return Reduction(mean(new, known), partial(_by_tower, known, finer, body, new))
+            return Reduction(mean(new, known), partial(by_tower, known, finer, body, new))
     for finer in in_order(own.args[0] for own in means(body) if not includes(where, known, own.args[0])):
         # Beside a mean given more, the other factors are averaged given that too.
         outer = terms.product(pair for pair in terms.factors(body)[1] if is_fixed_by(where, pair[0], finer))
@@ -277,19 +277,19 @@ def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Redu
             needs = finite(where, body, known), finite(outcomes.given(where, known), inner, finer)
             if all(map(is_finite, needs)):
                 new = outer * mean(inner, finer)
-                return Reduction(mean(new, known), partial(_by_tower, known, finer, body, new))
+                return Reduction(mean(new, known), partial(by_tower, known, finer, body, new))
     return None
 
 
-def _by_tower(known: Term, finer: Term, body: Term, value: Term, plan: Plan, equation: Goal) -> None:
-    """E(body | known) = E(value | known), where E(body | finer) = value."""
+def by_tower(known: Term, finer: Term, body: Term, value: Term, plan: Plan, equation: Goal) -> Goal:
+    """E(body | known) = E(value | known). Gives the goal that E(body | finer) = value."""
     middle = mean(body, finer)
     goal = learn(plan, equation, "tower", body=body, outer=known, inner=finer)
     if value.is_random:
         fact, goal = lemma(plan, goal, integrable(value, known), sg.POSITIVE)
         if not fact.is_evident:
             plan.apply(fact, "dominated", form=marked(middle), exactly=True)
-    by_average(plan, goal, known, marked(middle) - marked(value), sg.NULL)
+    return by_average(plan, goal, known, marked(middle) - marked(value), sg.NULL)[0]
 
 
 def reduced(plan: Plan, goal: Goal, is_finite: IsFinite, also: list[Term]) -> Goal:
