@@ -30,7 +30,7 @@ def timed(name: str, timeout: float) -> dict[str, Any]:
     start = time.process_time()
     verdict = check_claim(claim).verdict
     seconds = time.process_time() - start
-    peer_verdict, peer_seconds = within(timeout, by_sympy, step)
+    peer_verdict, peer_seconds = within(timeout, by_sympy, step, time.process_time)
     return {
         "claim": name,
         "verdict": verdict,

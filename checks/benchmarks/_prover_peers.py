@@ -15,14 +15,15 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.verdicts import Verdict
 
 Peer = Callable[[Claim], Verdict]
+Clock = Callable[[], float]
 
 
-def within(seconds: float, peer: Peer, claim: Claim) -> tuple[str, float]:
+def within(seconds: float, peer: Peer, claim: Claim, clock: Clock = time.perf_counter) -> tuple[str, float]:
     """A verdict and its time. Both tools can hang, so each claim has a process."""
     method = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
     processes: Any = multiprocessing.get_context(method)
     ours, theirs = processes.Pipe()
-    process = processes.Process(target=_answer, args=(peer, claim, theirs), daemon=True)
+    process = processes.Process(target=_answer, args=(peer, claim, theirs, clock), daemon=True)
     process.start()
     try:
         return ours.recv() if ours.poll(seconds) else (Verdict.UNDECIDED, seconds)
@@ -31,11 +32,11 @@ def within(seconds: float, peer: Peer, claim: Claim) -> tuple[str, float]:
         process.join()
 
 
-def _answer(peer: Peer, claim: Claim, pipe: Any) -> None:
-    start, verdict = time.perf_counter(), Verdict.UNDECIDED
+def _answer(peer: Peer, claim: Claim, pipe: Any, clock: Clock) -> None:
+    start, verdict = clock(), Verdict.UNDECIDED
     with suppress(Exception):
         verdict = peer(claim)
-    pipe.send((verdict, time.perf_counter() - start))
+    pipe.send((verdict, clock() - start))
 
 
 def by_sympy(claim: Claim) -> Verdict:
