@@ -11,7 +11,7 @@ from lemmata.checks.output.points import Shown, Words, formulas_in, listed, resp
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Loop, Name, Node, substitute, walk
 
-_LEAST_USES, _SHORTEST_SUM, _MOST_NAMES = 3, 24, 6
+_LEAST_USES, _SHORTEST_SUM, _MOST_NAMES = 3, 24, 8
 _LETTERS = {"E": "m", "Var": "v", "P": "q", "Cov": "c"}
 _ANY_END = Name("…")
 

@@ -65,9 +65,9 @@ class Spellings:
 
     def introduction(self, sentences: Sequence[Words]) -> list[Words]:
         """For a claim about learning problems, what the random variables in the sentences are."""
-        if not self._read.statement.scope.has_problem:
-            return []
         used = {name for words in sentences for node in formulas_in(words) for name in node.free}
+        if not self._read.statement.scope.has_problem or not used:
+            return []
         lines: list[Words] = [
             ["E averages over the sample and over an independent, uniform hypothesis ", Name("drawn"), "."]
         ]

@@ -24,7 +24,7 @@ def _needs_introducing(x: Term, value: Term) -> bool:
     """p_i for p[i] speaks for itself."""
     if "entry" in value.op:
         return any(index.args for index in value.args) or not x.data[0].startswith(f"{value.data[0]}_")
-    return value is not x and value.op != "argmax"
+    return value.op != "argmax" and value.data != x.data
 
 
 def meanings(names: dict[Term, Term]) -> Words:
