@@ -1,4 +1,4 @@
-"""A mean is positive if its body is wherever some factor is, and that factor has a positive mean."""
+"""A mean is positive if its body is wherever some other term is, and that term has a positive mean."""
 
 from __future__ import annotations
 
@@ -6,25 +6,26 @@ from collections.abc import Iterator
 from functools import partial
 
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.outcomes import given, mean
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.means.parts import hypotheses, marked, means
 from lemmata.checks.prover.means.steps import by_average, learn
-from lemmata.checks.prover.plans import Move, Plan, Progress
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 
 NAME, RANK = "positive means", 15
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
+    # A hypothesis that holds only in some branch says so, if this is that branch.
+    if term.op == "mean" and where.assume(term, sg.other(signs)).is_absurd:
+        yield one_step(goal, "split", final=True, on=term, signs=signs)
     if term.op == "mean" and signs in (sg.POSITIVE, sg.NONZERO) and where.shows(term, sg.NONNEGATIVE):
         known, body = term.args
         for other in means(*hypotheses(where)):
             mass, inner = other.args[1], given(where, known)
-            is_factor = other.args[0] is known and mass is not body and mass in terms.subterms(body)
-            if is_factor and inner.assume(mass, sg.POSITIVE).shows(body, sg.POSITIVE):
+            if other.args[0] is known and mass is not body and inner.assume(mass, sg.POSITIVE).shows(body, sg.POSITIVE):
                 yield Move(partial(_by_mass, goal, mass))
 
 

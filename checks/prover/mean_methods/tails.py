@@ -17,10 +17,19 @@ from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import Event, event_in, is_exponential, upper_bound
 from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
-from lemmata.checks.prover.means.parts import in_order, marked, means, roots, slope
-from lemmata.checks.prover.means.products import as_one_sum, exponent_of, may_be_finite, with_product, with_value_of_sum
-from lemmata.checks.prover.means.steps import averaged, bounding, finite, where_defined
-from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
+from lemmata.checks.prover.means.parts import in_order, marked, means, moving, polynomial, put_outside, roots, slope
+from lemmata.checks.prover.means.products import (
+    NO_NAMES,
+    Naming,
+    as_one_sum,
+    exponent_of,
+    may_be_finite,
+    with_product,
+    with_value_of_sum,
+)
+from lemmata.checks.prover.means.reductions import settled, with_independence
+from lemmata.checks.prover.means.steps import averaged, bounding, coefficient, finite, where_defined
+from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable
 from lemmata.checks.prover.sums import span_of, totals
 
 NAME, RANK = "exponential moments", 25
@@ -71,15 +80,68 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
         for place, rate in enumerate(_rates(goal, event.excess, decay, known)):
             if any(total.is_random for total in totals(event.excess)):
                 tail = _Tail(target, bound, cap, rate, event.excess, decay, event)
-                cost = min(place, 2) + (not is_exponential(bound, target.args[1]))
+                cost = min(place, 2) + (not is_exponential(goal.context, bound, target.args[1]))
                 yield from (move._replace(cost=cost) for move in _by_product(goal, tail))
             else:
                 moments.append(cap * terms.exp(rate * event.excess))
+    if (logarithmic := _in_logarithms(where, event, known)) is not None:
+        yield Move(partial(_by_event, goal, target, logarithmic))
+    if event.weight is ONE and (usual := _for_bounded_terms(goal, search, event, known)) is not None:
+        yield Move(partial(_by_way_of, goal, target, usual), 1, once="a usual bound")
     if not event.weight.is_random:
         moments += [moment * event.weight for moment in _powers(goal, event.excess, known)]
     for moment in moments:
-        is_apt = is_exponential(bound, target.args[1]) == any(part.op == "exp" for part in terms.atoms(moment))
+        is_apt = is_exponential(goal.context, bound, target.args[1]) == any(
+            part.op == "exp" for part in terms.atoms(moment)
+        )
         yield Move(partial(_by_moment, goal, search, target, moment), 1 if is_apt else 3, once=NAME)
+
+
+def _in_logarithms(where: Context, event: Event, known: Term) -> Term | None:
+    """The same event, if it compares a product with a level."""
+    inner = everywhere(where, known, event.excess)
+    parts = polynomial(where, simplified(inner, event.excess), known)
+    products = [key for key in parts if key is not ONE]
+    if len(products) != 1 or ONE not in parts or not totals(exponent := exponent_of(products[0])[1]):
+        return None
+    weight = parts[products[0]]
+    excess = exponent - simplified(where, terms.log(-parts[ONE] / weight))
+    return event.weight * event._replace(excess=excess if inner.shows(weight, sg.POSITIVE) else -excess).indicator
+
+
+def _by_event(goal: Goal, target: Term, other: Term, plan: Plan) -> None:
+    known, body = target.args
+    averaged(plan, bounding(plan, goal, target, mean(other, known), 1)[0], known, marked(other) - marked(body))
+
+
+def _for_bounded_terms(goal: Goal, search: Progress, event: Event, known: Term) -> Term | None:
+    """exp(−2·s²/Σ width²), where s is how far the excess is below 0 on average. The claim may only imply it."""
+    where, sums = goal.context, [total for total in totals(event.excess) if total.is_random]
+    if not search.allowance or len(sums) != 1 or not (rate := coefficient(event.excess, sums[0])):
+        return None
+    inner, index, body = where.inside(sums[0], goal.term.free)
+    unknowns = moving(inner, body, known)
+    ends = {side: end for end, side in ends_of(inner, unknowns[0], known)} if len(unknowns) == 1 else {}
+    if len(ends) < 2:
+        return None
+    centre = settled(
+        with_independence(Sketch(), Goal(inner, body, sg.ANY), mean(unknowns[0], known)).context,
+        mean(unknowns[0], known),
+    )
+
+    def summed(term: Term) -> Term:
+        low, high = span_of(sums[0])
+        return terms.binder("total", index, low, high, term) if index in term.free else term * (high - low + 1)
+
+    distance = factored(put_outside(event.excess, {sums[0]: summed(put_outside(body, {unknowns[0]: centre}))}))
+    width = rate * slope(body, unknowns[0]) * (ends[1] - ends[-1])
+    return None if width.is_random else terms.exp(factored(distance**2 * -2 / summed(width**2)))
+
+
+def _by_way_of(goal: Goal, target: Term, bound: Term, plan: Plan) -> None:
+    gap, left = bounding(plan, where_defined(plan, goal, bound), target, bound, 1)
+    require(gap != goal and seems_true(left), "the claim does not follow from that bound")
+    plan.easier.add(gap)
 
 
 def _caps(where: Context, weight: Term, known: Term) -> list[Term]:
@@ -132,34 +194,50 @@ def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
     with suppress(Rejected):
         ways = list(as_one_sum(goal.context, tail.rate * tail.excess, tail.decay))
     for way in ways:
-        if may_be_finite(goal.context, way[0], tail.target.args[0]):
-            for general in _by_its_rate(goal, tail.rate, way[0]):
-                yield Move(partial(_multiply, goal, tail, general, *way[1:]), once=NAME)
+        for general, naming in _by_its_rate(goal, tail.rate, way[0]):
+            if may_be_finite(context([*goal.context.facts.items(), *naming.facts]), general, tail.target.args[0]):
+                yield Move(partial(_multiply, goal, tail, general, naming, *way[1:]), once=NAME)
 
 
-def _by_its_rate(goal: Goal, rate: Term, total: Term) -> Iterator[tuple[Term, dict[Term, Term]]]:
-    """The sum with new variables, and their values. A rate with a root in it is easier to handle under a name."""
-    has_root = any(part.op == "*" and any(power.q != 1 for power in part.data) for part in terms.subterms(rate))
-    name = new_variable(goal, "lambda")
-    inner, index, body = goal.context.assume(name, sg.POSITIVE).inside(total)
-    inside = [x for part in terms.subterms(rate) if part.op == "log" for x in in_order(part.free)]
-    for x in (
-        [x for x in (*inside, *in_order(rate.free)) if x.op == "real"][:1] if has_root and not rate.is_random else ()
-    ):
-        for value in roots(factored(rate**2) - name**2, x)[:1]:
-            each = expanded(normal(inner, terms.substitute(body, {x: value})))
-            yield terms.binder("total", index, *span_of(total), each), {name: rate}
-    yield total, {}
+def _by_its_rate(goal: Goal, rate: Term, total: Term) -> Iterator[tuple[Term, Naming]]:
+    """The sum, first in terms of a name for its rate, if that is more than a product of variables."""
+    parts, name = terms.subterms(rate), new_variable(goal, "lambda")
+    powers = [pair for part in parts if part.op == "*" for pair in zip(part.args, part.data)]
+    has_root = any(power.q != 1 for _, power in powers)
+    awkward = [part for part in parts if part.op == "log"]
+    awkward += [base for base, power in powers if base.op == "+" or power.q != 1]
+    # What the hypotheses say of the random variables would be lost with the variables that they use.
+    tied = frozenset().union(*[fact.free for fact in goal.context.facts if fact.uses_law and fact.op != "integrable"])
+    unknowns = [x for part in awkward for x in in_order(part.free - tied) if x.op == "real"]
+    if unknowns and not rate.is_random:
+        equation = factored(rate**2) - name**2 if has_root else rate - name
+        options = [
+            _named(goal, total, x, value, {name: rate}) for x in dict.fromkeys(unknowns) for value in roots(equation, x)
+        ]
+        yield from sorted(options, key=lambda option: option[0].size)[:1]
+    yield total, NO_NAMES
+
+
+def _named(goal: Goal, total: Term, x: Term, value: Term, names: dict[Term, Term]) -> tuple[Term, Naming]:
+    """With `value` for x. A divisor in it keeps the sign that it has at the rate itself."""
+    facts = [(name, sg.POSITIVE) for name in names]
+    for base, power in terms.factors(factored(value))[1]:
+        if power < 0 and base.op == "+":
+            is_positive = seems_true(Goal(goal.context, terms.substitute(base, names), sg.POSITIVE))
+            facts.append((base, sg.POSITIVE if is_positive else sg.NEGATIVE))
+    inner, index, body = context([*goal.context.facts.items(), *facts]).inside(total)
+    each = expanded(normal(inner, terms.substitute(body, {x: value})))
+    return terms.binder("total", index, *span_of(total), each), Naming(names, tuple(facts))
 
 
 def _multiply(
-    goal: Goal, tail: _Tail, general: tuple[Term, dict[Term, Term]], weights: dict[Term, Term], share: Term, plan: Plan
+    goal: Goal, tail: _Tail, general: Term, naming: Naming, weights: dict[Term, Term], share: Term, plan: Plan
 ) -> None:
-    total = terms.substitute(*general)
+    total = terms.substitute(general, naming.values)
     known, body = tail.target.args
     goal = where_defined(plan, with_bounds(plan, goal), *weights.values(), share, tail.bound)
     gap, _ = bounding(plan, goal, tail.target, tail.bound, 1)
-    gap, product = with_product(plan, gap, known, ONE, general[0], positive=general[1]), terms.exp(total)
+    gap, product = with_product(plan, gap, known, ONE, general, naming), terms.exp(total)
     form = tail.bound * marked(product) - marked(body)
     parts = [tail.bound * (ONE - mean(product, known)), tail.bound * mean(product, known) - tail.target]
     pointwise = averaged(plan, plan.apply(gap, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[1], known, form)

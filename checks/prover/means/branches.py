@@ -15,19 +15,31 @@ from lemmata.checks.prover.plans import Plan
 
 
 def branches(plan: Plan, goal: Goal, first: Term = ONE) -> Iterator[Goal]:
-    """Those that are not evident, each with no condition left. The conditions in `first` are decided first."""
+    """Those that are not evident, each with no condition left. `first` comes first, and may use equations."""
     if goal.is_evident:
         return
     # On a finite space, the cases in which the body of such a mean is not 0 are evidently empty.
     where = goal.context
     vanishing = [m.args[1] for m in where.facts if m.op == "mean" and where.is_finite and where.shows(m, sg.NULL)]
-    if equation := next(_equations(goal), None):
+    if positive := next(_positive_means(where), None):
+        yield from branches(plan, plan.apply(goal, "split", on=positive, signs=sg.POSITIVE)[0], first)
+    elif equation := next(_equations(where, first), None):
         yield from _with_equation(plan, goal, first, *equation)
     elif condition := next(filter(None, [_open_condition(where, own) for own in (*vanishing, first, goal.term)]), None):
         for branch in plan.apply(goal, "split", on=condition[0], signs=condition[1]):
             yield from branches(plan, branch, first)
+    elif goal._replace(term=(plain := simplified(where, goal.term))).is_evident:
+        plan.rewrite(goal, plain)
     else:
         yield goal
+
+
+def _positive_means(where: Context) -> Iterator[Term]:
+    """Those that a hypothesis makes positive in this branch."""
+    for fact, signs in where.facts.items():
+        is_about_a_mean = signs == sg.POSITIVE and fact.op == "cases" and fact.args[1].op == "mean"
+        if is_about_a_mean and where.shows(fact.args[0], fact.data[0]) and not where.shows(fact.args[1], sg.POSITIVE):
+            yield fact.args[1]
 
 
 def _open_condition(where: Context, term: Term) -> Fact | None:
@@ -47,9 +59,9 @@ def _inner_condition(case: Term) -> Fact:
     return _inner_condition(inner[-1]) if inner else (case.args[0], case.data[0])
 
 
-def _equations(goal: Goal) -> Iterator[tuple[Term, Term, Term]]:
+def _equations(where: Context, term: Term) -> Iterator[tuple[Term, Term, Term]]:
     """A hypothesis that, in this branch, gives a conditional mean of the term a value in others, which are shorter."""
-    where, present = goal.context, means(goal.term)
+    present = means(term)
     for fact, signs in where.facts.items():
         if fact.is_random and (equation := _as_equation(where, fact, signs)):
             for old in in_order(means(equation))[-1:]:

@@ -134,16 +134,16 @@ KNOWN = {claim["name"]: claim for claim in tomllib.loads(_FILE.read_text())["cla
 TIGHTENED = {
     "markov": ("E(X)/t", "0.99*E(X)/t", 100_000),
     "jensen-exp": ("<=", "<", 100_000),
-    "cantelli": ("+ t^2", "+ 1.01*t^2", 300_000),
-    "hoeffding-lemma": ("/8", "/8.1", 400_000),
+    "cantelli": ("+ t^2", "+ 1.01*t^2", 600_000),
+    "hoeffding-lemma": ("/8", "/8.1", 600_000),
     "union-bound": ("in 1..n", "in 2..n", 100_000),
     "donsker-varadhan": ("+ log", "+ 0.99*log", 100_000),
     "variances-add": ("a^2*Var(X)", "0.99*a^2*Var(X)", 100_000),
-    "hoeffding": ("-2*n", "-2.1*n", 400_000),
-    "azuma": ("2*sum", "1.9*sum", 400_000),
+    "hoeffding": ("-2*n", "-2.1*n", 600_000),
+    "azuma": ("2*sum", "1.9*sum", 600_000),
     "markov-at-a-random-level": ("<= delta", "<= 0.99*delta", 100_000),
     "han-three": ("2*H", "2.01*H", 100_000),
-    "pacman-example-4.1": ("<= delta", "<= delta/3", 400_000),
+    "pacman-example-4.1": ("<= delta", "<= 0.99*delta", 600_000),
 }
 
 

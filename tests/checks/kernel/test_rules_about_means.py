@@ -4,22 +4,26 @@ import random
 from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from math import prod
 
 import pytest
 
+from lemmata import Claim
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.certificate import unchecked_lemma
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.outcomes import NOTHING, OPEN, integrable, joined, mean
 from lemmata.checks.kernel.outcomes import surely as almost_surely
 from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import ONE, ZERO
+from lemmata.theorems.library import library
 
 from .oracle import Undefined, Unsure, fails, value
+from .searching import certificate_of
 from .spaces import INDEX, LARGE, N, Outcome, Space, T, X, Y, Z, indicator, row, rows, seen, stated, surely, weights
 
 FIXED = {"t": Fraction(1, 2), "n": Fraction(3)}
@@ -131,7 +135,7 @@ def _forget(rng):
 def _relabel(rng):
     hypothesis, members = _hypothesis(rng, ("iid", "iid", "iid", "independent"))
     moves = {old: rng.choice([*members * 3, Z]) for old in rng.sample(members, rng.choice((1, 2)))}
-    first, last = [*moves][0], rng.choice([*moves, *members, Z])
+    first, last = next(iter(moves)), rng.choice([*moves, *members, Z])
     body, known = rng.choice((first, first * last, first**2 * last)), hypothesis.args[0]
     difference = mean(body, known) - mean(terms.substitute(body, moves), known)
     observed = {seen(old).args[0]: seen(new).args[0] for old, new in moves.items()}
@@ -158,15 +162,43 @@ def _others(rng):
     return Goal(THREE_ROWS, total - at_apart, sg.NULL), {"totals": [total], "weights": [ONE], "apart": apart}
 
 
-INSTANCES = {
-    build.__name__.removeprefix("_"): build
-    for build in (_average, _dominated, _scaled, _tower, _tonelli, _null, _always, _forget, _relabel, _name, _others)
-}
+def _finitely_many(rng):
+    count = terms.variable("~J", integer=True)
+    where = _where(rng, (count + 3, sg.NONNEGATIVE), (count - 3, sg.NONPOSITIVE))
+    body = rng.choice((count, count**2, count**3, count * X))
+    return Goal(where, integrable(body, _bar(rng)), sg.POSITIVE), {"known": seen(count)}
+
+
+@cache
+def _lemma(holds, *given):
+    claim = Claim(holds, ("t in reals", "random X, Y, Z in reals"), given=given)
+    return unchecked_lemma(certificate_of(claim), library())
+
+
+def _cite(rng):
+    x, y, t = _body(rng), rng.choice((Y, Z**2, X)), rng.choice((T, T, Z, mean(Z)))
+    apart = stated("independent", NOTHING, seen(Y), seen(Z))
+    options = (
+        (("E(X) >= t", "X >= t"), mean(x) - t, sg.NONNEGATIVE, {X: x, T: t}),
+        (("E(t*X) == t*E(X)",), mean(x * t) - mean(x) * t, sg.NULL, {X: x, T: t}),
+        (("E(X*Y) == E(X)*E(Y)", "independent(X, Y)"), mean(Z * y) - mean(Z) * mean(y), sg.NULL, {X: Z, Y: y}),
+        (("E(E(X | Y)) == E(X)",), mean(mean(x, seen(Z))) - mean(x), sg.NULL, {X: x, Y: Z}),
+    )
+    texts, term, signs, at = rng.choice(options)
+    where = _where(rng, (x - t, sg.NONNEGATIVE))
+    where = where.assume(apart, sg.POSITIVE) if rng.random() < 0.3 else where
+    return Goal(where, term, signs), {"lemma": _lemma(*texts), "link": 0, "at": at}
+
+
+_ABOUT_MEANS = (_average, _dominated, _scaled, _tower, _tonelli, _null, _always, _forget, _relabel)
+INSTANCES = {build.__name__[1:]: build for build in (*_ABOUT_MEANS, _name, _others, _finitely_many, _cite)}
 
 
 def _outcome(weight, numbers, in_tail=False):
     numbers = [*map(Fraction, numbers)]
-    return Outcome(weight, dict(zip(("~X", "~Y", "~Z"), numbers)) | {"~R": tuple(numbers[3:])}, in_tail)
+    return Outcome(
+        weight, dict(zip(("~X", "~Y", "~Z"), numbers)) | {"~J": numbers[0], "~R": tuple(numbers[3:])}, in_tail
+    )
 
 
 def _dependent_law(rng):
