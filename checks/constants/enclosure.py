@@ -24,6 +24,7 @@ from lemmata.checks.runner.verdict import check_claim, share_of_time
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.errors import InputError, UndecidedError
 from lemmata.numerics.exact.digits import certain_digits
+from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.exact.terms import rational
 from lemmata.theorems.verdicts import Verdict
 
@@ -32,6 +33,7 @@ _GUARDS = (2, 4, 7)
 _ATTEMPTS = 3
 _SAME = fmpq(1, 10**25)
 _PROOF_WORK = 1_500_000
+_ROOM_BESIDE_A_LAW = (fmpq(1, 100), fmpq(1, 8), fmpq(1, 2))
 
 
 def best_constant(family: Family, digits: int) -> Best:
@@ -63,7 +65,7 @@ def _number(text: str) -> fmpq:
 class _Enclosure:
     def __init__(self, edge: Edge, digits: int) -> None:
         self.edge, self.family, self.digits, self.side = edge, edge.probes.family, digits, edge.side
-        self.guess = self._guess()
+        self.guess = self._proved_guess() if edge.failure.outcome.point.law else self._guess()
         self.centre = self.guess.value if self.guess and self._is_sharp(self.guess) else edge.estimate
         self.places = self._places()
         self.failure = self._failure()
@@ -166,6 +168,18 @@ class _Enclosure:
                 guess = at_contact(edge) or guess
         text = guess and self.family.spelled(guess.text)
         return Guess(text, guess.value) if guess and text else None
+
+    def _proved_guess(self) -> Guess | None:
+        """Laws may stop well short of the edge. So plain fractions are tried too, and only one with a proof counts."""
+        start, options = self.edge.estimate, [self._guess()]
+        for room in () if self.family.is_integer else _ROOM_BESIDE_A_LAW:
+            value = simplest_between(*sorted((start, start - self.side * abs(start) * room)))
+            options.append(Guess(str(value), value))
+        with suppress(OutOfTime), share_of_time(0.6):
+            for guess in dict.fromkeys(filter(None, options)):
+                if self.family.allows(guess.value) and quick_proof(self.family.at(guess.text), _PROOF_WORK):
+                    return guess
+        return None
 
     def _places(self) -> int:
         for guard in _GUARDS:

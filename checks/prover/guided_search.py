@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected
@@ -160,13 +161,14 @@ class GuidedSearch(ProofSearch):
 
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """These come first, since a method that rewrites a goal for good may hide what a lemma would match."""
-        own = [one_step(goal, "every")] if goal.term.op == "all" and self._known and not goal.uses_law else []
+        is_about_all = goal.term.op == "all" and goal.signs == sg.POSITIVE and self._known and not goal.uses_law
+        own = [one_step(goal, "every", final=True)] if is_about_all else []
         for known in self._known if self._matching_left > 0 or len(self._path) <= 2 else ():
             start = METER.spent
             with suppress(Rejected, ArithmeticError, ValueError):
                 own += applying.moves(goal, known)
             self._matching_left -= METER.spent - start
-        for move in sorted(own, key=lambda move: move.cost):
+        for move in sorted(own, key=lambda move: (move.cost, move.final)):
             if move.cost <= allowance and move.once not in self._under_way:
                 yield _NAME, move
         yield from super()._moves(goal, allowance)

@@ -48,7 +48,7 @@ def test_nothing_under_a_true_statement_is_false():
 
 
 def test_proofs_rest_on_true_claims_and_use_every_step():
-    used = {name.removeprefix("disgen.") for claim in claims() for name in claim.proof}
+    used = {name.split()[0].removeprefix("disgen.") for claim in claims() for name in (*claim.proof, *claim.using)}
     assert {CLAIMS[name].expect for name in used} == {"checked", "proved"}
     assert {name for name in CLAIMS if "-step-" in name} <= used
 

@@ -70,9 +70,10 @@ section.proved(
     holds="d(a*p + (1 - a)*r, a*q + (1 - a)*s) <= a*d(p, q) + (1 - a)*d(r, s)",
     have=["0 < a*q + (1 - a)*s < 1"],
     using=[
-        "classic.seeger-maurer-step-log-sum with u = a*p + (1 - a)*r, v = a*q + (1 - a)*s",
+        "classic.seeger-maurer-step-log-sum with u = a*p + (1 - a)*r, v = a*q + (1 - a)*s,"
+        " a = a, p = p, q = q, r = r, s = s",
         "classic.seeger-maurer-step-log-sum with u = 1 - (a*p + (1 - a)*r), v = 1 - (a*q + (1 - a)*s),"
-        " p = 1 - p, q = 1 - q, r = 1 - r, s = 1 - s",
+        " a = a, p = 1 - p, q = 1 - q, r = 1 - r, s = 1 - s",
     ],
     effort=2,
 )

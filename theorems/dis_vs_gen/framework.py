@@ -5,6 +5,9 @@ from lemmata.theorems.sections import Section
 
 section = Section(cite)
 
+_TANGENT = "tangent(t) = ((1 + t)*log(1 + m) + (1 - t)*log(1 - m))/2"
+_CONTACT = "cases({t} < 1, {t}, cases({c} < log(2), exp({c})/2, 0))"
+
 section.stated(
     "disgen.def-1",
     at="Definition 1",
@@ -39,6 +42,34 @@ section.proved(
     ],
 )
 section.proved(
+    "disgen.thm-1-step-tangents",
+    says="Each tangent of J, at the mean of T, lies below the mean of a bound C on J(T).",
+    for_=("random T in [0, 1]", "random C in reals", "m in [0, 1)"),
+    given="disgen.J(T) <= C",
+    let=_TANGENT,
+    holds="tangent(E(T)) <= E(C)",
+    have="tangent(t) <= disgen.J(t) for t in [0, 1]",
+)
+section.proved(
+    "disgen.thm-1-step-one-tangent",
+    says="One tangent is enough to bound J(t): that at t, or at t = 1, where J has none, one close to it.",
+    for_=("t in [0, 1]", "c in reals", "m in [0, 1)"),
+    given=(f"m == {_CONTACT.format(t='t', c='c')}", "tangent(t) <= c"),
+    let=_TANGENT,
+    holds="disgen.J(t) <= c",
+)
+section.proved(
+    "disgen.thm-1-step-any-inputs",
+    says="Jensen's step for J, on any space of inputs.",
+    for_=("random T in [0, 1]", "random C in reals"),
+    given="disgen.J(T) <= C",
+    holds="disgen.J(E(T)) <= E(C)",
+    using=[
+        f"disgen.thm-1-step-tangents with m = {_CONTACT.format(t='E(T)', c='E(C)')}",
+        f"disgen.thm-1-step-one-tangent with t = E(T), c = E(C), m = {_CONTACT.format(t='E(T)', c='E(C)')}",
+    ],
+)
+section.proved(
     "disgen.thm-1-step-means",
     says="The same for g = J, which is not piecewise linear.",
     for_=("mass in simplex(M)", "t in [0, 1]^M", "excess in reals^M"),
@@ -59,6 +90,18 @@ section.proved(
         "disgen.thm-1-step-means with t = [disgen.zero_one_excess(p[i], q[i]) for i in 1..M],"
         " excess = [kl(p[i], q[i]) for i in 1..M]",
         "disgen.j-all-step-pointwise",
+    ],
+    effort=2,
+)
+section.proved(
+    "disgen.thm-1-any-inputs",
+    at="Theorem 1",
+    says="Theorem 1 for the logistic loss on H_all, on any space of inputs.",
+    for_=(CLASSES, "random p in simplex(K)", "random q in open simplex(K)"),
+    holds="disgen.J(E(disgen.zero_one_excess(p, q))) <= E(kl(p, q))",
+    using=[
+        "disgen.j-all-step-pointwise",
+        "disgen.thm-1-step-any-inputs with T = disgen.zero_one_excess(p, q), C = kl(p, q)",
     ],
     effort=2,
 )

@@ -84,12 +84,17 @@ section.proved(
     using=["disgen.j-all-step-ranked", "disgen.j-all-step-rescale with s = p[i] + p[j], t = p[i] - p[j]"],
 )
 section.proved(
+    "disgen.j-all-step-signs",
+    says="Where q ranks no two classes wrongly, it is enough that the divergence is not negative.",
+    for_=_SOFTMAX,
+    holds="kl(p, q) >= 0 and max(p) > 0",
+)
+section.proved(
     "disgen.j-all-step-pointwise",
     says="At one input, J of the 0-1 excess is at most the logistic excess.",
     for_=_SOFTMAX,
     holds="disgen.J(disgen.zero_one_excess(p, q)) <= kl(p, q)",
-    have=["kl(p, q) >= 0"],
-    using=["disgen.j-all-step-ranked-rescaled with i = argmax(p), j = argmax(q)"],
+    using=["disgen.j-all-step-signs", "disgen.j-all-step-ranked-rescaled with i = argmax(p), j = argmax(q)"],
 )
 section.proved(
     "disgen.j-all-step-quadratic",

@@ -91,9 +91,12 @@ section.proved(
     for_=(CLASSES, "p in simplex(K)", "q in open simplex(K)"),
     let=("t = disgen.zero_one_excess(p, q)", "s = 2*max(p) - t"),
     holds="kl(p, q) >= s*disgen.J(t/s) >= t^2/(2*s)",
-    have=["max(p) > 0", "kl(p, q) >= 0"],
-    using=["disgen.j-all-step-ranked with i = argmax(p), j = argmax(q)"],
     effort=2,
+    using=[
+        "disgen.j-all-step-signs",
+        "disgen.j-all-step-ranked with i = argmax(p), j = argmax(q)",
+        "disgen.j-all-step-quadratic with t = t/s",
+    ],
 )
 section.fact(
     "disgen.thm-3-sharp-approached",
