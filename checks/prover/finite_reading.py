@@ -12,7 +12,7 @@ from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.effort import METER
 
 # Work: for a reading in the extended reals that is short enough to keep, and for sampling what the other one needs.
-_SHORT_READING, _SAMPLING = 45_000, 40_000
+_SHORT_READING, _SAMPLING = 45_000, 200_000
 
 
 def is_better_finite(statement: Statement, any_size: bool) -> bool:

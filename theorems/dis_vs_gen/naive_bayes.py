@@ -112,7 +112,7 @@ section.proved(
     for_=("a in (-inf, inf)^K", "s >= 0", "shift in [-1, 1]^K"),
     holds="max(a) - a[argmax(a + s*shift)] <= 2*s",
 )
-section.fact(
+section.proved(
     "disgen.thm-4-explicit-rate",
     says="If within each class every difference of scores has a mean of size at least beta n and a variance of at "
     "most alpha n, then 256 L/(beta² rho³) samples bring the bound down to 2K(K - 1) alpha/(beta² n).",
@@ -121,6 +121,24 @@ section.fact(
     holds="tau <= beta/2 and K*(K - 1)/2*alpha/((beta - tau)^2*n) <= 2*K*(K - 1)*alpha/(beta^2*n)",
     proof=["disgen.thm-4-explicit", "disgen.thm-4-explicit-step-chebyshev"],
     note="That is O(log n) samples, but reaching a given excess in this way also needs n to be large.",
+    using=[
+        "disgen.thm-4-explicit-rate-step-margin with L = L, n = n, rho = rho, beta = beta, m = m",
+        "disgen.thm-4-explicit-rate-step-half with tau = tau, K = K, n = n, alpha = alpha, beta = beta",
+    ],
+    effort=2,
+)
+section.proved(
+    "disgen.thm-4-explicit-rate-step-margin",
+    says="With that many examples, the margin is at most beta/2.",
+    for_=("n >= 1", "L, rho, beta, m > 0"),
+    given="m >= 256*L/(beta^2*rho^3)",
+    holds="4*(n + 1)*sqrt(L/(rho*m))/(n*rho) <= beta/2",
+)
+section.proved(
+    "disgen.thm-4-explicit-rate-step-half",
+    says="Such a margin costs a factor of at most 4.",
+    for_=("K, n >= 1", "alpha, beta > 0", "tau <= beta/2"),
+    holds="K*(K - 1)/2*alpha/((beta - tau)^2*n) <= 2*K*(K - 1)*alpha/(beta^2*n)",
 )
 section.proved(
     "disgen.thm-4-explicit-step-chebyshev",

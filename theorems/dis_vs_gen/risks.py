@@ -78,8 +78,10 @@ section.define("_disgen_top(p) = sum([p[j]*(p[j] >= p), p[j] >= p] for j in 1..l
 section.define(
     "_disgen_level(top, K, e2B) = max(min((top[1, i] + (1 - top[1]))/(e2B*top[2, i] + (K - top[2]))) for i in 1..K)"
 )
+# Where a multiple of p fits in the box, nothing is clipped, and that level is max(p)/e2B.
 section.define(
-    "disgen.best_weights(p, e2B) = clip(p/_disgen_level(_disgen_top(p), len(p), e2B), 1, e2B)",
+    "disgen.best_weights(p, e2B) = cases(max(p) <= e2B*min(p), e2B*p/max(p),"
+    " clip(p/_disgen_level(_disgen_top(p), len(p), e2B), 1, e2B))",
     given="is_distribution(p), 1 <= e2B < inf",
 )
 # One logarithm of a ratio, so that the excess of a minimiser is exactly 0.
@@ -118,13 +120,23 @@ section.proved(
     for_=("p in simplex(K)", "v, w in (0, inf)^K"),
     holds="disgen.logistic_risk(p, w) >= disgen.logistic_risk(p, v) + sum((v/sum(v) - p)*log(w/v))",
 )
-section.fact(
+section.proved(
+    "disgen.clip-step-positive",
+    says="If max p <= e2B min p, no class has probability 0.",
+    for_=_LAW,
+    given="max(p) <= e2B*min(p)",
+    holds="all(p > 0)",
+    have=["max(p) > 0", "min(p) > 0"],
+)
+section.proved(
     "disgen.clip-entropy",
     says="If max p <= e2B min p, the least logistic risk is the entropy of p.",
     for_=_LAW,
     let=_BEST,
     given="max(p) <= e2B*min(p)",
     holds="disgen.logistic_risk(p, best) == entropy(p)",
+    using=["disgen.clip-step-positive"],
+    effort=2,
 )
 section.fact(
     "disgen.clip-above-entropy",

@@ -13,7 +13,7 @@ section.stated(
     says="The least logistic risk on H_lin exceeds that on H_all by at most nu, and nu < theta²/2.",
     note="The poster writes argmin where the least values are meant.",
 )
-section.fact(
+section.proved(
     "disgen.assumption-1-gap",
     at="Assumption 1",
     says="The minimizability gap is at most the approximation error, so the assumption gives M <= nu.",
@@ -22,6 +22,11 @@ section.fact(
     holds="disgen.minimizability_gap(mass, [C(v), C(w)])"
     " <= min(sum(mass*C(v)), sum(mass*C(w))) - sum(mass[i]*entropy(p[i]) for i in 1..M)",
     note="Checked for classes of two hypotheses.",
+    have=[
+        "disgen.logistic_risk(p[i], v[i]) >= entropy(p[i]) for i in 1..M",
+        "disgen.logistic_risk(p[i], w[i]) >= entropy(p[i]) for i in 1..M",
+    ],
+    effort=2,
 )
 
 _THETA = "theta = disgen.theta(K, e2B)"

@@ -25,12 +25,14 @@ section.theorem(
     note="Every input has the same ceiling here; disgen.thm-3-repaired-linear has H_lin itself.",
     effort=0.12,
 )
-section.fact(
+section.proved(
     "disgen.thm-3-repaired-step-kl",
     says="Under that hypothesis the box costs nothing, and the logistic excess is a divergence.",
     for_=ONE_INPUT,
     given=_REACHABLE_HERE,
     holds="disgen.logistic_excess(p, w, e2B) == kl(p, w/sum(w))",
+    using=["disgen.clip-step-positive"],
+    effort=3,
 )
 
 section.theorem(

@@ -27,7 +27,7 @@ section.proved(
     using="pacman.thm-A.1-step-confidence",
     proof="pacman.thm-A.1-step-confidence",
 )
-section.fact(
+section.proved(
     "pacman.thm-A.1-certain",
     says="If c = 1, so that h puts all its mass on one label f[x] at each input, the two risks are equal.",
     for_=("P in simplex(A, B)", "f in [1, B]^A integer"),
