@@ -9,7 +9,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected
-from lemmata.checks.kernel.terms import LEAVES, Term
+from lemmata.checks.kernel.terms import LEAVES, Term, subterms
 from lemmata.checks.prover import applying
 from lemmata.checks.prover.adding_up import add_up
 from lemmata.checks.prover.engine import ProofSearch
@@ -18,6 +18,7 @@ from lemmata.checks.prover.known_results import KnownResult, ProvedHint
 from lemmata.checks.prover.matching import Values
 from lemmata.checks.prover.methods.entries import specialised
 from lemmata.checks.prover.plans import Move, Plan, one_step
+from lemmata.checks.prover.relevance import LONG_TERM
 from lemmata.checks.prover.restating import supplied
 from lemmata.checks.prover.sampling import plausible
 from lemmata.numerics.effort import METER
@@ -26,6 +27,14 @@ _NAME = "hints and lemmas"
 # Shares of the work: for the hypotheses of one lemma, for each way of using what is known, and for matching subgoals.
 _FOR_A_LEMMA, _FOR_A_WAY, _FOR_MATCHING = 0.15, 0.6, 0.15
 _ALLOWANCES = (range(3), range(3, 10))
+
+
+def _may_fail(need: Goal) -> bool:
+    """Only a relation between single numbers is sampled, since sums and long hypotheses make that slow."""
+    if need.term.size > LONG_TERM or any(part.op in ("all", "total") for part in subterms(need.term)):
+        return False
+    is_short = all(fact.size <= LONG_TERM for fact in need.context.facts)
+    return is_short and not plausible(need)
 
 
 class GuidedSearch(ProofSearch):
@@ -115,6 +124,8 @@ class GuidedSearch(ProofSearch):
         goal = goal if goal.uses_law or not self._known else specialised(goal, plan)
         # Hints come first, since a lemma's hypotheses may rest on them.
         for known in sorted(self._known, key=lambda known: not isinstance(known, ProvedHint)):
+            if goal.is_evident and not goal.uses_law:
+                break
             if isinstance(known, ProvedHint) and not known.unknowns:
                 goal = known.supply(plan, goal, {})
                 continue
@@ -137,7 +148,7 @@ class GuidedSearch(ProofSearch):
             return None
         needed = [left for left in steps.unfolded(goal)[1] if left != rest]
         if known.given and not goal.uses_law:
-            for need in [need for need in needed if need.context == goal.context and not plausible(need)][:1]:
+            for need in [need for need in needed if need.context == goal.context and _may_fail(need)][:1]:
                 return self._supplied_in_one_case(plan, goal, known, values, need)
         if not all(map(self._is_easy, needed)):
             return None

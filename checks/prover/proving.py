@@ -29,6 +29,8 @@ from lemmata.numerics.formulas.tree import conjuncts
 _READING, _FINITENESS = 1_000_000, 60_000
 # The steps under `proof` were not asked for, so they get this share of the work, after the plain search.
 _FOR_STEPS = 0.3
+# The most work for showing a part defined before the hints are tried on it.
+_PLAIN_NEED = 300_000
 
 
 class Prover:
@@ -94,7 +96,7 @@ class Prover:
                 if self.search.has_proved(goal):
                     continue
             if goal is not goals[0]:
-                with self._working(work / 8):
+                with self._working(min(work / 8, _PLAIN_NEED)):
                     if self.search.prove(goal):
                         continue
             is_proved = False

@@ -10,6 +10,9 @@ from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.sampling import has_points, plausible
 from lemmata.checks.prover.solving import linear_bounds
 
+# In nodes. A term past this mostly comes from a definition, of which one short case matters.
+LONG_TERM = 500
+
 
 @cached
 def needed_by(goal: Goal) -> Context:

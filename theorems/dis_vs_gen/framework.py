@@ -88,7 +88,7 @@ section.proved(
     using=[
         "disgen.defs-zero-one-range with w = q",
         "disgen.thm-1-step-means with t = [disgen.zero_one_excess(p[i], q[i]) for i in 1..M],"
-        " excess = [kl(p[i], q[i]) for i in 1..M]",
+        " mass = mass, excess = [kl(p[i], q[i]) for i in 1..M]",
         "disgen.j-all-step-pointwise",
     ],
     effort=2,

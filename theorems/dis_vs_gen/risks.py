@@ -57,12 +57,19 @@ section.proved(
     holds="disgen.zero_one_risk(p, w) - min(1 - p) == disgen.zero_one_excess(p, w)",
 )
 section.proved(
+    "disgen.defs-zero-one-at-one-input",
+    says="Some class has a positive probability, one class is predicted, and the 0-1 excess lies in [0, 1].",
+    for_=(CLASSES, "p in simplex(K)", "w in (0, inf)^K"),
+    holds="max(p) > 0 and 1 <= argmax(w) <= K and 0 <= disgen.zero_one_excess(p, w) <= 1",
+)
+section.proved(
     "disgen.defs-zero-one-range",
-    says="The mean 0-1 excess lies in [0, 1].",
+    says="At each input, the 0-1 excess is defined and lies in [0, 1]. So does its mean.",
     for_=(CLASSES, "mass in simplex(M)", "p in simplex(K)^M", "w in (0, inf)^(M, K)"),
     let="t = [disgen.zero_one_excess(p[i], w[i]) for i in 1..M]",
-    holds="all(t >= 0) and all(t <= 1) and 0 <= sum(mass*t) <= 1",
-    have=["all(t >= 0)", "all(t <= 1)"],
+    holds="all(max(p[i]) > 0 for i in 1..M) and all(1 <= argmax(w[i]) <= K for i in 1..M)"
+    " and all(t >= 0) and all(t <= 1) and 0 <= sum(mass*t) <= 1",
+    have=["all(max(p[i]) > 0 for i in 1..M)", "all(t >= 0)", "all(t <= 1)"],
 )
 section.proved(
     "disgen.defs-linear",
@@ -80,8 +87,8 @@ section.define(
 )
 # Where a multiple of p fits in the box, nothing is clipped, and that level is max(p)/e2B.
 section.define(
-    "disgen.best_weights(p, e2B) = cases(max(p) <= e2B*min(p), e2B*p/max(p),"
-    " clip(p/_disgen_level(_disgen_top(p), len(p), e2B), 1, e2B))",
+    "disgen.best_weights(p, e2B) = clip("
+    "p/cases(max(p) <= e2B*min(p), max(p)/e2B, _disgen_level(_disgen_top(p), len(p), e2B)), 1, e2B)",
     given="is_distribution(p), 1 <= e2B < inf",
 )
 # One logarithm of a ratio, so that the excess of a minimiser is exactly 0.
@@ -121,11 +128,11 @@ section.proved(
     holds="disgen.logistic_risk(p, w) >= disgen.logistic_risk(p, v) + sum((v/sum(v) - p)*log(w/v))",
 )
 section.proved(
-    "disgen.clip-step-positive",
-    says="If max p <= e2B min p, no class has probability 0.",
+    "disgen.clip-step-fits",
+    says="If max p <= e2B min p, no class has probability 0, and a multiple of p fits in the box.",
     for_=_LAW,
     given="max(p) <= e2B*min(p)",
-    holds="all(p > 0)",
+    holds="all(p > 0) and max(p) > 0 and all(e2B*p/max(p) >= 1) and all(e2B*p/max(p) <= e2B)",
     have=["max(p) > 0", "min(p) > 0"],
 )
 section.proved(
@@ -135,7 +142,7 @@ section.proved(
     let=_BEST,
     given="max(p) <= e2B*min(p)",
     holds="disgen.logistic_risk(p, best) == entropy(p)",
-    using=["disgen.clip-step-positive"],
+    using=["disgen.clip-step-fits with p = p"],
     effort=2,
 )
 section.fact(

@@ -23,7 +23,15 @@ section.theorem(
         "disgen.j-all-step-quadratic",
     ],
     note="Every input has the same ceiling here; disgen.thm-3-repaired-linear has H_lin itself.",
-    effort=0.12,
+    expect="proved",
+    using=[
+        "disgen.defs-zero-one-range with p = p, w = w, mass = mass",
+        "disgen.thm-1-step-means with t = [disgen.zero_one_excess(p[i], w[i]) for i in 1..M],"
+        " mass = mass, excess = [disgen.logistic_excess(p[i], w[i], e2B) for i in 1..M]",
+        "disgen.j-all-step-quadratic with t = X_01",
+        "disgen.thm-3-repaired-step-pointwise",
+    ],
+    effort=4,
 )
 section.proved(
     "disgen.thm-3-repaired-step-kl",
@@ -31,7 +39,32 @@ section.proved(
     for_=ONE_INPUT,
     given=_REACHABLE_HERE,
     holds="disgen.logistic_excess(p, w, e2B) == kl(p, w/sum(w))",
-    using=["disgen.clip-step-positive"],
+    using=["disgen.clip-step-fits with p = p"],
+    effort=2,
+)
+section.proved(
+    "disgen.thm-3-repaired-step-weights",
+    says="The bound at one input, for weights that need not sum to 1.",
+    for_=(CLASSES, "p in simplex(K)", "w in (0, inf)^K"),
+    holds="disgen.J(disgen.zero_one_excess(p, w)) <= kl(p, w/sum(w))",
+    have="kl(p, w/sum(w)) >= 0",
+    using="disgen.j-all-step-ranked-rescaled with q = w/sum(w), i = argmax(p), j = argmax(w)",
+    effort=2,
+)
+section.proved(
+    "disgen.thm-3-repaired-step-pointwise",
+    says="So J of the 0-1 excess is at most the logistic excess, at each input that meets the hypothesis.",
+    for_=(CLASSES, "e2B >= 1", "p in simplex(K)^M", "w in [1, e2B]^(M, K)", "i in 1..M"),
+    given="max(p[i]) <= e2B*min(p[i])",
+    holds="disgen.J(disgen.zero_one_excess(p[i], w[i])) <= disgen.logistic_excess(p[i], w[i], e2B)",
+    using=[
+        f"{lemma} with p = p[i], w = w[i]"
+        for lemma in (
+            "disgen.defs-zero-one-at-one-input",
+            "disgen.thm-3-repaired-step-weights",
+            "disgen.thm-3-repaired-step-kl",
+        )
+    ],
     effort=3,
 )
 

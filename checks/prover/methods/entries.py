@@ -11,7 +11,7 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
-from lemmata.checks.prover.relevance import leanest
+from lemmata.checks.prover.relevance import LONG_TERM, leanest
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.sums import arrays, lies_in, listed_places, may_coincide, span_of, subscripts, totals
 
@@ -42,10 +42,11 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def specialised(goal: Goal, plan: Plan) -> Goal:
     """Every hypothesis about a range, and every maximum, at each index in sight."""
-    parts = [part for whole in (goal.term, *goal.context.facts) for part in terms.subterms(whole)]
+    short = [whole for whole in (goal.term, *goal.context.facts) if whole.size <= LONG_TERM]
+    parts = [part for whole in short for part in terms.subterms(whole)]
     places = list(dict.fromkeys(part for part in parts if part.op == "argmax"))
     listed = [index for place in places for index in listed_places(goal.context, place)]
-    for index in dict.fromkeys([*subscripts([goal.term, *goal.context.facts]), *places, *listed]):
+    for index in dict.fromkeys([*subscripts(short), *places, *listed]):
         used = {part.data[0] for part in parts if "entry" in part.op and index in part.args}
         known = [fact for fact in goal.context.facts if fact.op == "all" and arrays(fact) & used]
         for low, high in [span_of(index)] if index in places else dict.fromkeys(map(span_of, known)):

@@ -13,7 +13,7 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.rules.algebra import simplify
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
-from lemmata.checks.prover.relevance import needed_by, without_known_factors
+from lemmata.checks.prover.relevance import LONG_TERM, needed_by, without_known_factors
 from lemmata.checks.prover.sampling import has_points, is_sampled, plausible
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import linear_parts
@@ -27,6 +27,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for known in search.proved_about.get(goal.term, ()):
         if sg.within(known.signs, goal.signs) and all(where.shows(*fact) for fact in known.context.facts.items()):
             yield one_step(goal, "instance", general=known, values={})
+    # Every other method would work through a long hypothesis, which a short goal seldom needs.
+    if long := [fact for fact in where.facts if fact.size > max(LONG_TERM, 4 * goal.term.size)]:
+        yield Move(partial(Plan.generalise, goal=goal, general=goal._replace(context=where.without(long))))
     if simplify(goal).main[0] != goal:
         yield one_step(goal, "simplify", final=True)
     if (whole := factored(goal.term)) is not goal.term and where.shows(whole, goal.signs):
