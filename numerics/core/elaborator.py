@@ -364,6 +364,8 @@ class Elaborator:
         source, (base, *nodes) = None if frame.in_library else node, node.args
         while isinstance(base, tree.Index):
             base, *nodes = *base.args, *nodes
+        if isinstance(base, tree.Name) and self._is_about_outcomes(base.name, frame):
+            raise Misuse(f"write {base.name}(…), with round brackets")
         subscripts = [self._meaning(subscript, frame) for subscript in nodes]
         is_own = isinstance(base, tree.Name) and not frame.in_library and base.name not in frame.bound
         recurrence = self.scope.definitions.get(base.name) if is_own and isinstance(base, tree.Name) else None

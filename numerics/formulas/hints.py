@@ -73,6 +73,8 @@ def for_syntax(text: str, position: int, start: str) -> str:
     """`start` is the grammar's name for what was being read."""
     if start == "declaration" and re.search(r"\bin\s+(?:N|ℕ|naturals)\s*$", text):
         return "; the natural numbers may start at 0 or at 1, so write 'n >= 1 integer' or 'n >= 0 integer'"
+    if start == "declaration" and re.search(r"\bin\s*\{", text):
+        return "; write {0, 1} as 0..1. For other sets, give an interval and a condition, such as [-1, 1] and x^2 == 1"
     low = max(0, position - 12)
     for pattern, hint in (*_SYNTAX, *_IN_FORMULA * (start == "formula")):
         if any(m.start() <= position - low < m.end() for m in re.finditer(pattern, text[low : position + 12])):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.limits import limit
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import factored
@@ -22,6 +22,7 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.multipliers import Setting, bars, setting, solved, working_value
 from lemmata.checks.prover.means.numbers import ends_of, seems_true
 from lemmata.checks.prover.means.parts import closed, in_order, marked, moving, put_outside, roots, slope
+from lemmata.checks.prover.means.products import exponent_of
 from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
@@ -88,6 +89,22 @@ def _bound(start: Plan, found: Setting, target: Term, problem: _Problem, weights
             gap, "addition", parts=[closed(form, known), *slack], signs=[sg.NONNEGATIVE] * (len(slack) + 1)
         )[0]
     require(seems_true(averaged(plan, gap, known, form)) and seems_true(left), "the curve crosses, or is too far")
+    _by_a_tangent(plan, left, -slope(goal.term, target) * side, bound)
+
+
+def _by_a_tangent(plan: Plan, left: Goal, weight: Term, bound: Term) -> None:
+    """If what is left is bound ≤ exp(u), then bound ≤ 1 + u is often true too, and much easier."""
+    scale, exponent = exponent_of(weight)
+    tangent, u = terms.exp(-exponent) - 1 + exponent, terms.variable("u")
+    simpler = left._replace(term=factored(ONE - exponent - bound))
+    if exponent is not ZERO and factored(left.term - scale + weight * bound) is ZERO and seems_true(simpler):
+        parts = [weight * tangent, weight * simpler.term]
+        pieces = plan.apply(left, "addition", parts=parts, signs=[sg.NONNEGATIVE, left.signs])
+        first, _ = [
+            plan.apply(piece, "product", factors=[weight, own], signs=[sg.POSITIVE, piece.signs])[1]
+            for piece, own in zip(pieces, (tangent, simpler.term))
+        ]
+        plan.generalise(first, Goal(context(), terms.exp(u) - 1 - u, sg.NONNEGATIVE), {u: -exponent})
 
 
 @cached

@@ -30,6 +30,7 @@ from lemmata.checks.prover.means.products import (
 from lemmata.checks.prover.means.reductions import settled, with_independence
 from lemmata.checks.prover.means.steps import averaged, bounding, coefficient, finite, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable
+from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import span_of, totals
 
 NAME, RANK = "exponential moments", 25
@@ -226,7 +227,8 @@ def _named(goal: Goal, total: Term, x: Term, value: Term, names: dict[Term, Term
             is_positive = seems_true(Goal(goal.context, terms.substitute(base, names), sg.POSITIVE))
             facts.append((base, sg.POSITIVE if is_positive else sg.NEGATIVE))
     inner, index, body = context([*goal.context.facts.items(), *facts]).inside(total)
-    each = expanded(normal(inner, terms.substitute(body, {x: value})))
+    parts = grouped(expanded(normal(inner, terms.substitute(body, {x: value}))), lambda base: base.is_random)
+    each = terms.added(key * factored(weight) for key, weight in parts.items())
     return terms.binder("total", index, *span_of(total), each), Naming(names, tuple(facts))
 
 

@@ -55,6 +55,7 @@ def test_random_is_a_name_unless_a_range_follows(typed, plain):
         ("I(J, J) >= 0", r"write I\(X; Y\)"),
         ("independent(X, Y)", "in given"),
         ("Pr(X > 0) >= 0", "did you mean 'P'"),
+        ("E[X] > 0", "round brackets"),
         ("E(|X|Y) > 0", "bars are not clear"),
     ],
 )
@@ -68,6 +69,7 @@ def test_what_has_no_one_meaning_is_refused(holds, cause):
     [
         ("E(x) > 0", ["x > 0"], "declared as in 'random X"),
         ("P(x > 0) > 0", ["x > 0"], "declared as in 'random X"),
+        ("E(X) > 0", ["random X in {-1, 1}"], "an interval and a condition"),
         ("E(Y) > 0", ["random X > 0", "random Y > X"], "put that condition in given"),
         ("P(X > 0 | X) > 0", ["random X > 0", "P > 0"], "hides the built-in"),
     ],
