@@ -10,13 +10,15 @@ from lemmata.checks.kernel.rules import left_to_show
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import LEAVES, Term
 from lemmata.checks.prover import applying
+from lemmata.checks.prover.adding_up import add_up
 from lemmata.checks.prover.engine import ProofSearch
 from lemmata.checks.prover.instances import instances
 from lemmata.checks.prover.known_results import KnownResult, ProvedHint
 from lemmata.checks.prover.matching import Values
 from lemmata.checks.prover.methods.entries import specialised
-from lemmata.checks.prover.plans import Move, Plan
+from lemmata.checks.prover.plans import Move, Plan, one_step
 from lemmata.checks.prover.restating import supplied
+from lemmata.checks.prover.sampling import plausible
 from lemmata.numerics.effort import METER
 
 _NAME = "hints and lemmas"
@@ -52,14 +54,17 @@ class GuidedSearch(ProofSearch):
     def _by_any_way(self, goal: Goal, work: float) -> bool:
         self._matching_left = work * _FOR_MATCHING
         lean = self._with_needs(goal)
+        has_chosen_values = not goal.uses_law and any(known.given for known in self._known)
         with METER.trying(work * _FOR_A_LEMMA):
-            if self.solve(lean[1], 0) and self.adopt(goal, lean[0]):
+            if not has_chosen_values and self.solve(lean[1], 0) and self.adopt(goal, lean[0]):
                 return True
         rich = self._with_facts(goal, work)
         if not goal.uses_law and all(known.is_asked_for for known in self._known):
             # What a user asks for often adds up to the goal, which any rewriting would hide.
             with METER.trying(work * _FOR_A_LEMMA):
-                if (rich[1].is_evident or self.solve(rich[1], 0)) and self.adopt(goal, rich[0]):
+                if not rich[1].is_evident and self._adds_up(goal, *rich):
+                    return True
+                if self.solve(rich[1], 0) and self.adopt(goal, rich[0]):
                     return True
         ways = [lean] if rich[1] == lean[1] else [rich, lean]
         for allowances in _ALLOWANCES:
@@ -67,6 +72,14 @@ class GuidedSearch(ProofSearch):
                 with METER.trying(work * _FOR_A_WAY if len(ways) > 1 else work):
                     if any(self.solve(rest, allowance) for allowance in allowances) and self.adopt(goal, plan):
                         return True
+        return False
+
+    def _adds_up(self, goal: Goal, plan: Plan, enriched: Goal) -> bool:
+        steps = Plan()
+        steps.extend(plan)
+        with suppress(Rejected):
+            add_up(steps, enriched, [fact for fact in enriched.context.facts if fact not in goal.context.facts])
+            return self.adopt(goal, steps)
         return False
 
     def has_proved(self, goal: Goal) -> bool:
@@ -105,7 +118,7 @@ class GuidedSearch(ProofSearch):
                 goal = known.supply(plan, goal, {})
                 continue
             sites: set[Term | None] = set()
-            with suppress(Rejected), METER.trying(work * _FOR_A_LEMMA):
+            with suppress(Rejected), METER.trying(work * (_FOR_A_WAY if known.given else _FOR_A_LEMMA)):
                 for values, site, *_ in instances(known, goal.context, goal.term):
                     # Away from the goal's own terms, only a result about its very variables is likely to help.
                     is_apt = site or (not sites and all(value.op in LEAVES for value in values.values()))
@@ -121,15 +134,34 @@ class GuidedSearch(ProofSearch):
             rest = supplied(steps, goal, known, values)
         except Rejected:
             return None
-        if not all(self._is_easy(left) for left in steps.unfolded(goal)[1] if left != rest):
+        needed = [left for left in steps.unfolded(goal)[1] if left != rest]
+        if known.given and not goal.uses_law:
+            for need in [need for need in needed if need.context == goal.context and not plausible(need)][:1]:
+                return self._supplied_in_one_case(plan, goal, known, values, need)
+        if not all(map(self._is_easy, needed)):
             return None
         plan.extend(steps)
         return rest
 
+    def _supplied_in_one_case(
+        self, plan: Plan, goal: Goal, known: KnownResult, values: Values, need: Goal
+    ) -> Goal | None:
+        """At values that a user chose, a hypothesis may fail in a case that is easy without the lemma."""
+        steps = Plan()
+        met, unmet = steps.apply(goal, "split", on=need.term, signs=need.signs)
+        if goal in (met, unmet):
+            return None
+        with self._knowing(()):
+            is_easy = all(map(self._is_easy, left_to_show(unmet)))
+        if is_easy and (rest := self._supplied(steps, met, known, values)):
+            plan.extend(steps)
+            return rest
+        return None
+
     def _moves(self, goal: Goal, allowance: int) -> Iterator[tuple[str, Move]]:
         """These come first, since a method that rewrites a goal for good may hide what a lemma would match."""
-        own: list[Move] = []
-        for known in self._known if self._matching_left > 0 or len(self._path) == 1 else ():
+        own = [one_step(goal, "every")] if goal.term.op == "all" and self._known and not goal.uses_law else []
+        for known in self._known if self._matching_left > 0 or len(self._path) <= 2 else ():
             start = METER.spent
             with suppress(Rejected, ArithmeticError, ValueError):
                 own += applying.moves(goal, known)
