@@ -25,12 +25,14 @@ section.theorem(
     note="Every input has the same ceiling here; disgen.thm-3-repaired-linear has H_lin itself.",
     effort=0.12,
 )
-section.fact(
+section.proved(
     "disgen.thm-3-repaired-step-kl",
     says="Under that hypothesis the box costs nothing, and the logistic excess is a divergence.",
     for_=ONE_INPUT,
     given=_REACHABLE_HERE,
     holds="disgen.logistic_excess(p, w, e2B) == kl(p, w/sum(w))",
+    using=["disgen.clip-step-positive"],
+    effort=3,
 )
 
 section.theorem(
@@ -91,9 +93,12 @@ section.proved(
     for_=(CLASSES, "p in simplex(K)", "q in open simplex(K)"),
     let=("t = disgen.zero_one_excess(p, q)", "s = 2*max(p) - t"),
     holds="kl(p, q) >= s*disgen.J(t/s) >= t^2/(2*s)",
-    have=["max(p) > 0", "kl(p, q) >= 0"],
-    using=["disgen.j-all-step-ranked with i = argmax(p), j = argmax(q)"],
     effort=2,
+    using=[
+        "disgen.j-all-step-signs",
+        "disgen.j-all-step-ranked with i = argmax(p), j = argmax(q)",
+        "disgen.j-all-step-quadratic with t = t/s",
+    ],
 )
 section.fact(
     "disgen.thm-3-sharp-approached",
