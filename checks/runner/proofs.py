@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -59,9 +60,10 @@ class Proofs:
         proved = self._attempt(
             [place], _SECOND_TRY * self.effort / len(self.provers), (unproved.closest or {}).get("at")
         )
-        return proved or replace(
-            unproved, no_proof="; ".join([*self.guidance.remarks(self.provers[-1]), self._why_not(place)])
-        )
+        # Saying why is no search, and must not be cut short.
+        with METER.until(math.inf):
+            remarks = [] if proved else [*self.guidance.remarks(self.provers[-1]), self._why_not(place)]
+        return proved or replace(unproved, no_proof="; ".join(remarks))
 
     def whole(self, work: float = _SECOND_TRY / 2) -> Result | None:
         """`work` is for each link."""
@@ -85,8 +87,8 @@ class Proofs:
         tried = f"; tried {', '.join(prover.search.tried)}" if prover.search.tried else ""
         with METER.until(self.deadline):
             goal = prover.unproved(place)
-            if goal and goal.uses_law and prover.obligations:
-                return f"what resisted is {beyond_the_claim(goal, prover.obligations)}{tried}"
+        if goal and goal.uses_law and prover.obligations:
+            return f"what resisted is {beyond_the_claim(goal, prover.obligations)}{tried}"
         if goal is None:
             return "no exact point of the domain was found, or time ran out; a witness may supply one"
         return f"what resisted is {goal_text(goal)}{tried}"

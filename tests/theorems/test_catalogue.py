@@ -50,7 +50,9 @@ def test_a_prefix_matches_whole_parts_first():
 
 @pytest.mark.parametrize("part", range(PARTS))
 def test_saved_as_toml_every_entry_gets_its_expected_verdict(part, tmp_path):
-    claims, path = CLAIMS[part::PARTS], tmp_path / "catalogue.toml"
+    # Neighbours stay together, so that a lemma is seldom proved twice.
+    claims = CLAIMS[part * len(CLAIMS) // PARTS : (part + 1) * len(CLAIMS) // PARTS]
+    path = tmp_path / "catalogue.toml"
     save_claims(claims, path)
     assert [claim.to_dict() for claim in load_claims(path)] == [claim.to_dict() for claim in claims]
     results = check(path, jobs=1, timeout=300)

@@ -85,7 +85,8 @@ def _nearing(where: Context, infimum: Term, end: Term, start: Term) -> tuple[Ter
 
 def _at_ends(where: Context, infimum: Term) -> Iterator[_Least]:
     inner, t, body = where.inside(infimum)
-    for end, other, from_above in ((*infimum.args[:2], True), (*infimum.args[1::-1], False)):
+    low, high = infimum.args[:2]
+    for end, other, from_above in ((low, high, True), (high, low, False)):
         if not has_cases(simplified(inner, body)):
             with suppress(Rejected):
                 yield _Least(end, limit(where, simplified(inner, body), t, end, from_above))

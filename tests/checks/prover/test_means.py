@@ -39,3 +39,10 @@ def test_a_true_claim_is_proved(name):
 )
 def test_only_the_means_that_may_be_infinite_are_named(holds, ranges, finite):
     assert verdict_on(holds, ranges).taken_as_finite == finite
+
+
+@pytest.mark.parametrize("seconds", [0.02, 0.2])
+def test_a_time_limit_that_falls_anywhere_still_gives_a_verdict(seconds):
+    table = TRUE["finite-class"]
+    result = check_claim(Claim(table["holds"], table["for"], given=table["given"]), seconds)
+    assert result.verdict in ("undecided", "checked", "proved")
