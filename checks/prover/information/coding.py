@@ -19,8 +19,8 @@ from lemmata.checks.kernel.rules.chances import bar_of, chance_given, counted
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
 from lemmata.checks.prover.information.forms import conditional_entropy
 from lemmata.checks.prover.information.lemmas import Lemma, at_one_outcome, by_tangent, tangent_gap
-from lemmata.checks.prover.means.numbers import ends_of, specialised
 from lemmata.checks.prover.means.parts import closed, marked, opened, put_outside, reads
+from lemmata.checks.prover.means.ranges import ends_of, specialised
 from lemmata.checks.prover.plans import Plan
 
 _INDEX = terms.variable("x'", integer=True)

@@ -10,8 +10,8 @@ from lemmata.checks.kernel.outcomes import NOTHING, mean
 from lemmata.checks.kernel.rules.chances import bar_of, chance, entropy
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.information.lemmas import Lemma, at_one_outcome
-from lemmata.checks.prover.means.numbers import specialised
 from lemmata.checks.prover.means.parts import marked, opened
+from lemmata.checks.prover.means.ranges import specialised
 from lemmata.checks.prover.plans import Plan
 
 

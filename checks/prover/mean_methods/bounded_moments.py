@@ -12,10 +12,11 @@ from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, Term
-from lemmata.checks.prover.means.numbers import ends_of, seems_true, specialised
+from lemmata.checks.prover.means.equalities import with_independence
+from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import closed, marked, means, moving, put_outside
 from lemmata.checks.prover.means.products import exponent_of
-from lemmata.checks.prover.means.reductions import with_independence
+from lemmata.checks.prover.means.ranges import ends_of, specialised
 from lemmata.checks.prover.means.steps import averaged, bounding, by_average, coefficient, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 

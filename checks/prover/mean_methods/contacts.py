@@ -20,9 +20,10 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.multipliers import Setting, bars, setting, solved, working_value
-from lemmata.checks.prover.means.numbers import ends_of, seems_true
+from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import closed, in_order, marked, moving, put_outside, roots, slope
 from lemmata.checks.prover.means.products import exponent_of
+from lemmata.checks.prover.means.ranges import ends_of
 from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 

@@ -14,8 +14,9 @@ from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
 from lemmata.checks.kernel.polynomials import expanded, factored, monomials
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.means.bounds import with_bounds
 from lemmata.checks.prover.means.events import Event, event_in, upper_bound
-from lemmata.checks.prover.means.numbers import as_numbers, with_bounds
+from lemmata.checks.prover.means.numbers import as_numbers
 from lemmata.checks.prover.means.parts import closed, marked, means, nested_means, roots, slope
 from lemmata.checks.prover.means.products import as_one_sum, with_product, with_value_of_sum
 from lemmata.checks.prover.means.steps import averaged, bounding, by_average, lemma, where_defined

@@ -14,14 +14,7 @@ from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.information import coding
 from lemmata.checks.prover.information.arrays import about_runs
 from lemmata.checks.prover.information.cells import leaf_of
-from lemmata.checks.prover.information.forms import (
-    entropies_in,
-    entropy_part,
-    flat,
-    has_entropy,
-    unit_of,
-    without_unit,
-)
+from lemmata.checks.prover.information.forms import entropies_in, entropy_part, flat, has_entropy, unit_of, without_unit
 from lemmata.checks.prover.information.lemmas import Lemma, both_ways
 from lemmata.checks.prover.information.shannon import Shannon
 from lemmata.checks.prover.means.numbers import seems_true

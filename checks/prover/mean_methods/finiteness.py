@@ -13,15 +13,11 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.outcomes import includes, is_fixed_by, mean
 from lemmata.checks.kernel.terms import ONE, Term
-from lemmata.checks.prover.means.numbers import everywhere, seems_true
+from lemmata.checks.prover.means.equalities import by_independence, values_of, with_independence
+from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import in_order, marked, polynomial, random_names, size
-from lemmata.checks.prover.means.reductions import (
-    by_independence,
-    conditional_value,
-    splittings,
-    values_of,
-    with_independence,
-)
+from lemmata.checks.prover.means.ranges import everywhere
+from lemmata.checks.prover.means.reductions import conditional_value, splittings
 from lemmata.checks.prover.means.steps import finite
 from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, Sketch, one_step
 from lemmata.checks.prover.sums import span_of

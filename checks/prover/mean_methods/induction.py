@@ -13,8 +13,8 @@ from lemmata.checks.kernel.outcomes import integrable, mean
 from lemmata.checks.kernel.rules.indices import peeled
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.events import event_in, upper_bound
-from lemmata.checks.prover.means.numbers import specialised
 from lemmata.checks.prover.means.parts import all_parts, in_order, is_open, is_random_leaf, marked, means, put_outside
+from lemmata.checks.prover.means.ranges import specialised
 from lemmata.checks.prover.means.steps import averaged, bounding, learn, lemma
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
 from lemmata.checks.prover.sums import span_of

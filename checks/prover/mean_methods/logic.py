@@ -10,7 +10,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.means.numbers import specialised
+from lemmata.checks.prover.means.ranges import specialised
 from lemmata.checks.prover.plans import Move, Progress, Sketch, one_step
 
 NAME, RANK = "normal form", 0

@@ -10,8 +10,8 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.outcomes import is_fixed_by, mean
 from lemmata.checks.kernel.terms import ONE, Term
+from lemmata.checks.prover.means.equalities import by_independence, with_independence
 from lemmata.checks.prover.means.parts import marked, means, put_outside
-from lemmata.checks.prover.means.reductions import by_independence, with_independence
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 

@@ -16,9 +16,9 @@ from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.prover.means.branches import branches
 from lemmata.checks.prover.means.events import upper_bound
-from lemmata.checks.prover.means.numbers import everywhere
 from lemmata.checks.prover.means.parts import in_order, means
 from lemmata.checks.prover.means.pieces import as_sum
+from lemmata.checks.prover.means.ranges import everywhere
 from lemmata.checks.prover.means.shares import excess_in, linear_form, shares_in, total_of, with_nulls
 from lemmata.checks.prover.means.steps import bounding
 from lemmata.checks.prover.means.unit_means import at_most_one, by_logarithms, by_shares

@@ -8,7 +8,8 @@ from lemmata.checks.kernel import terms, values
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.context import goal as goal_of
 from lemmata.checks.kernel.support import require
-from lemmata.checks.prover.means.numbers import as_numbers, seems_true, with_bounds
+from lemmata.checks.prover.means.bounds import with_bounds
+from lemmata.checks.prover.means.numbers import as_numbers, seems_true
 from lemmata.checks.prover.means.parts import hypotheses, random_names
 from lemmata.checks.prover.means.reductions import reduced
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch

@@ -10,16 +10,16 @@ from typing import NamedTuple
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal, context
-from lemmata.checks.kernel.normal import normal, simplified
+from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.outcomes import integrable, is_fixed_by, mean
-from lemmata.checks.kernel.polynomials import expanded, factored, monomials
+from lemmata.checks.kernel.polynomials import monomials
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.means.bounds import with_bounds
 from lemmata.checks.prover.means.events import Event, event_in, is_exponential, upper_bound
-from lemmata.checks.prover.means.numbers import ends_of, everywhere, seems_true, with_bounds
-from lemmata.checks.prover.means.parts import in_order, marked, means, moving, polynomial, put_outside, roots, slope
+from lemmata.checks.prover.means.numbers import seems_true
+from lemmata.checks.prover.means.parts import in_order, marked, means, polynomial
 from lemmata.checks.prover.means.products import (
-    NO_NAMES,
     Naming,
     as_one_sum,
     exponent_of,
@@ -27,11 +27,11 @@ from lemmata.checks.prover.means.products import (
     with_product,
     with_value_of_sum,
 )
-from lemmata.checks.prover.means.reductions import settled, with_independence
-from lemmata.checks.prover.means.steps import averaged, bounding, coefficient, finite, where_defined
-from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable
-from lemmata.checks.prover.solving import grouped
-from lemmata.checks.prover.sums import span_of, totals
+from lemmata.checks.prover.means.ranges import ends_of, everywhere
+from lemmata.checks.prover.means.rates import by_its_rate, for_bounded_terms, likely_rates
+from lemmata.checks.prover.means.steps import averaged, bounding, finite, where_defined
+from lemmata.checks.prover.plans import Move, Plan, Progress
+from lemmata.checks.prover.sums import totals
 
 NAME, RANK = "exponential moments", 25
 
@@ -78,7 +78,7 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
     moments = []
     for cap in _caps(where, event.weight, known):
         decay = simplified(where, terms.log(cap / bound))
-        for place, rate in enumerate(_rates(goal, event.excess, decay, known)):
+        for place, rate in enumerate(likely_rates(goal, event.excess, decay, known)):
             if any(total.is_random for total in totals(event.excess)):
                 tail = _Tail(target, bound, cap, rate, event.excess, decay, event)
                 cost = min(place, 2) + (not is_exponential(goal.context, bound, target.args[1]))
@@ -87,7 +87,7 @@ def _of_an_event(goal: Goal, search: Progress, target: Term, bound: Term, event:
                 moments.append(cap * terms.exp(rate * event.excess))
     if (logarithmic := _in_logarithms(where, event, known)) is not None:
         yield Move(partial(_by_event, goal, target, logarithmic))
-    if event.weight is ONE and (usual := _for_bounded_terms(goal, search, event, known)) is not None:
+    if event.weight is ONE and (usual := for_bounded_terms(goal, search, event, known)) is not None:
         yield Move(partial(_by_way_of, goal, target, usual), 1, once="a usual bound")
     if not event.weight.is_random:
         moments += [moment * event.weight for moment in _powers(goal, event.excess, known)]
@@ -115,30 +115,6 @@ def _by_event(goal: Goal, target: Term, other: Term, plan: Plan) -> None:
     averaged(plan, bounding(plan, goal, target, mean(other, known), 1)[0], known, marked(other) - marked(body))
 
 
-def _for_bounded_terms(goal: Goal, search: Progress, event: Event, known: Term) -> Term | None:
-    """exp(−2·s²/Σ width²), where s is how far the excess is below 0 on average. The claim may only imply it."""
-    where, sums = goal.context, [total for total in totals(event.excess) if total.is_random]
-    if not search.allowance or len(sums) != 1 or not (rate := coefficient(event.excess, sums[0])):
-        return None
-    inner, index, body = where.inside(sums[0], goal.term.free)
-    unknowns = moving(inner, body, known)
-    ends = {side: end for end, side in ends_of(inner, unknowns[0], known)} if len(unknowns) == 1 else {}
-    if len(ends) < 2:
-        return None
-    centre = settled(
-        with_independence(Sketch(), Goal(inner, body, sg.ANY), mean(unknowns[0], known)).context,
-        mean(unknowns[0], known),
-    )
-
-    def summed(term: Term) -> Term:
-        low, high = span_of(sums[0])
-        return terms.binder("total", index, low, high, term) if index in term.free else term * (high - low + 1)
-
-    distance = factored(put_outside(event.excess, {sums[0]: summed(put_outside(body, {unknowns[0]: centre}))}))
-    width = rate * slope(body, unknowns[0]) * (ends[1] - ends[-1])
-    return None if width.is_random else terms.exp(factored(distance**2 * -2 / summed(width**2)))
-
-
 def _by_way_of(goal: Goal, target: Term, bound: Term, plan: Plan) -> None:
     gap, left = bounding(plan, where_defined(plan, goal, bound), target, bound, 1)
     require(gap != goal and seems_true(left), "the claim does not follow from that bound")
@@ -149,20 +125,6 @@ def _caps(where: Context, weight: Term, known: Term) -> list[Term]:
     if is_fixed_by(where, weight, known):
         return [weight]
     return [ONE] if terms.is_truth(weight) else [end for end, side in ends_of(where, weight, known) if side > 0][:1]
-
-
-def _rates(goal: Goal, excess: Term, decay: Term, known: Term) -> list[Term]:
-    """If exp(−decay) is the best Chernoff bound, its rate is the slope of the decay by the level. Else a chord's."""
-    where = goal.context
-    shared = [x for x in in_order(decay.free & excess.free) if x.op == "real" and not x.is_random]
-    guesses = [-slope(decay, x) / slope(excess, x) for x in shared if slope(excess, x) is not ZERO]
-    level = -terms.added(
-        part for part in monomials(excess) if not part.is_random and not part.uses_law and part.free & decay.free
-    )
-    guesses += [decay * 2 / level, decay / level] if level is not ZERO else []
-    rates = dict.fromkeys(normal(where, guess) for guess in guesses)
-    usable = [rate for rate in rates if rate not in (ZERO, terms.UNDEFINED) and is_fixed_by(where, rate, known)]
-    return [rate for rate in usable if seems_true(Goal(where, rate, sg.NONNEGATIVE))]
 
 
 def _powers(goal: Goal, excess: Term, known: Term) -> Iterator[Term]:
@@ -195,41 +157,9 @@ def _by_product(goal: Goal, tail: _Tail) -> Iterator[Move]:
     with suppress(Rejected):
         ways = list(as_one_sum(goal.context, tail.rate * tail.excess, tail.decay))
     for way in ways:
-        for general, naming in _by_its_rate(goal, tail.rate, way[0]):
+        for general, naming in by_its_rate(goal, tail.rate, way[0]):
             if may_be_finite(context([*goal.context.facts.items(), *naming.facts]), general, tail.target.args[0]):
                 yield Move(partial(_multiply, goal, tail, general, naming, *way[1:]), once=NAME)
-
-
-def _by_its_rate(goal: Goal, rate: Term, total: Term) -> Iterator[tuple[Term, Naming]]:
-    """The sum, first in terms of a name for its rate, if that is more than a product of variables."""
-    parts, name = terms.subterms(rate), new_variable(goal, "lambda")
-    powers = [pair for part in parts if part.op == "*" for pair in zip(part.args, part.data)]
-    has_root = any(power.q != 1 for _, power in powers)
-    awkward = [part for part in parts if part.op == "log"]
-    awkward += [base for base, power in powers if base.op == "+" or power.q != 1]
-    # What the hypotheses say of the random variables would be lost with the variables that they use.
-    tied = frozenset().union(*[fact.free for fact in goal.context.facts if fact.uses_law and fact.op != "integrable"])
-    unknowns = [x for part in awkward for x in in_order(part.free - tied) if x.op == "real"]
-    if unknowns and not rate.is_random:
-        equation = factored(rate**2) - name**2 if has_root else rate - name
-        options = [
-            _named(goal, total, x, value, {name: rate}) for x in dict.fromkeys(unknowns) for value in roots(equation, x)
-        ]
-        yield from sorted(options, key=lambda option: option[0].size)[:1]
-    yield total, NO_NAMES
-
-
-def _named(goal: Goal, total: Term, x: Term, value: Term, names: dict[Term, Term]) -> tuple[Term, Naming]:
-    """With `value` for x. A divisor in it keeps the sign that it has at the rate itself."""
-    facts = [(name, sg.POSITIVE) for name in names]
-    for base, power in terms.factors(factored(value))[1]:
-        if power < 0 and base.op == "+":
-            is_positive = seems_true(Goal(goal.context, terms.substitute(base, names), sg.POSITIVE))
-            facts.append((base, sg.POSITIVE if is_positive else sg.NEGATIVE))
-    inner, index, body = context([*goal.context.facts.items(), *facts]).inside(total)
-    parts = grouped(expanded(normal(inner, terms.substitute(body, {x: value}))), lambda base: base.is_random)
-    each = terms.added(key * factored(weight) for key, weight in parts.items())
-    return terms.binder("total", index, *span_of(total), each), Naming(names, tuple(facts))
 
 
 def _multiply(

@@ -13,11 +13,11 @@ from lemmata.checks.kernel.outcomes import mean
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.branches import branches
+from lemmata.checks.prover.means.equalities import by_independence, value_of, with_independence
 from lemmata.checks.prover.means.multipliers import bars
 from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import closed, is_random_leaf, marked, means, slope
 from lemmata.checks.prover.means.pieces import as_product, as_sum, by_tangents, with_positive_means
-from lemmata.checks.prover.means.reductions import by_independence, value_of, with_independence
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 

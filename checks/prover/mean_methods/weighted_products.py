@@ -10,9 +10,9 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.outcomes import is_fixed_by, joined, mean
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.means.numbers import ends_of
 from lemmata.checks.prover.means.parts import in_order, independences, marked, means, put_outside
 from lemmata.checks.prover.means.products import as_one_sum, exponent_of, with_product, with_value_of_sum
+from lemmata.checks.prover.means.ranges import ends_of
 from lemmata.checks.prover.means.steps import averaged, coefficient
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import totals

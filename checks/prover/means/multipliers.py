@@ -19,7 +19,8 @@ from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.contact import simple_between
-from lemmata.checks.prover.means.numbers import as_numbers, everywhere, relevant_means, specialised, without_equations
+from lemmata.checks.prover.means.equalities import settled, values_of, with_independence
+from lemmata.checks.prover.means.numbers import as_numbers, without_equations
 from lemmata.checks.prover.means.parts import (
     in_order,
     is_random_leaf,
@@ -34,7 +35,9 @@ from lemmata.checks.prover.means.parts import (
     slope,
     with_marks,
 )
-from lemmata.checks.prover.means.reductions import IsFinite, settled, values_of, with_independence
+from lemmata.checks.prover.means.ranges import everywhere, specialised
+from lemmata.checks.prover.means.reductions import IsFinite
+from lemmata.checks.prover.means.relevance import relevant_means
 from lemmata.checks.prover.means.steps import finite
 from lemmata.checks.prover.plans import Plan, Sketch
 from lemmata.checks.prover.sampling import batches

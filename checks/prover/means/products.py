@@ -16,8 +16,8 @@ from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.means.numbers import specialised
 from lemmata.checks.prover.means.parts import all_parts, hypotheses, independences, marked, means, random_names, reads
+from lemmata.checks.prover.means.ranges import specialised
 from lemmata.checks.prover.means.steps import averaged, by_average, coefficient, learn, lemma
 from lemmata.checks.prover.plans import Plan, new_variable
 from lemmata.checks.prover.sums import span_of, totals
@@ -31,17 +31,11 @@ def as_one_sum(where: Context, exponent: Term, rest: Term = ZERO) -> Iterator[tu
     varying = [total for total in totals(exponent) if total.is_random]
     require(varying, "no sum is random")
     span = span_of(varying[0])
-    alike = [total for total in totals(exponent) if span_of(total) == span]
-    weights = {
-        total: rate
-        for total in alike
-        if (rate := coefficient(exponent, total)) is not None and not (rate.is_random and totals(rate))
-    }
-    weights = {
-        total: factored(rate)
-        for total, rate in weights.items()
-        if total.is_random or not set(totals(rate)) & set(varying)
-    }
+    weights = {}
+    for total in totals(exponent):
+        rate = coefficient(exponent, total) if span_of(total) == span else None
+        if rate is not None and not any(own.is_random for own in totals(rate)):
+            weights[total] = factored(rate)
     require(all(total in weights for total in varying), "the exponent is not linear in its sums")
     left = normal(where, exponent + rest - terms.added(total * weight for total, weight in weights.items()))
     index = terms.fresh(where.free | exponent.free | rest.free, integer=True)
@@ -58,15 +52,12 @@ def may_be_finite(where: Context, total: Term, known: Term) -> bool:
     factor = terms.exp(expanded(body))
     rows = [base**power for base, power in terms.factors(factor)[1] if any(part.args for part in reads(base).args)]
     stated = [part for fact in where.facts if fact.uses_law for part in all_parts(fact) if part.op == "integrable"]
-    is_stated = any(
-        own.op == "exp" and random_names(own) & random_names(total) for part in stated for own in all_parts(part)
-    )
+    exponentials = [own for part in stated for own in all_parts(part) if own.op == "exp"]
+    if any(random_names(own) & random_names(total) for own in exponentials):
+        return True
     others = outcomes.bar(part for part in reads(factor).args if not part.args)
-    return (
-        is_stated
-        or is_bounded(inner, terms.multiplied(rows), joined(known, others))
-        or not any(r.op == "exp" for r in terms.atoms(factor) if r.is_random)
-    )
+    is_plain_product = not any(atom.op == "exp" and atom.is_random for atom in terms.atoms(factor))
+    return is_plain_product or is_bounded(inner, terms.multiplied(rows), joined(known, others))
 
 
 def with_value_of_sum(plan: Plan, goal: Goal, whole: Term, weights: Mapping[Term, Term], share: Term) -> Goal:
@@ -140,13 +131,13 @@ def _past(where: Context, known: Term, weight: Term, factor: Term, k: Term, low:
         )
         for part in parts
     ]
-    common = [fact.args[0] for fact in independences(where) if random_names_of_bars(fact.args[1:]) & names]
+    common = [fact.args[0] for fact in independences(where) if _names_in(fact.args[1:]) & names]
     stated = [m.args[0] for m in means(*hypotheses(where)) if k in m.args[0].free and random_names(m.args[1]) & names]
     needed = joined(known, reads(weight), outcomes.bar(earlier), *common)
     return next((bar for bar in stated if outcomes.includes(where, bar, needed)), _without_repeats(where, needed))
 
 
-def random_names_of_bars(bars: tuple[Term, ...]) -> set[str]:
+def _names_in(bars: tuple[Term, ...]) -> set[str]:
     return {part.data[0] for bar in bars for part in bar.args}
 
 
@@ -161,6 +152,7 @@ def _without_repeats(where: Context, known: Term) -> Term:
 def _step(
     plan: Plan, goal: Goal, known: Term, past: Term, factors: tuple[Term, Term, Term], total: Term, signs: sg.Signs
 ) -> None:
+    """From the product before a factor to the product after it. `total` is the exponent of the latter."""
     before, factor, after = factors
     room, given_past = ONE - mean(factor, past), mean(after, past)
     goal = learn(plan, goal, "always", truth=integrable(factor, past))
@@ -182,7 +174,7 @@ def _step(
 
 
 def exponent_of(term: Term) -> tuple[Term, Term]:
-    """w and u with term = w·exp(u), where u takes each exponential of a random sum."""
+    """w and u with term = w·exp(u), where w has no exponential as a factor."""
     parts = [(base, power) for base, power in terms.factors(term)[1] if base.op == "exp"]
     exponent = terms.added(base.args[0] * power for base, power in parts)
     return term / terms.product(parts), expanded(exponent)

@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lemmata.checks.kernel import outcomes, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.outcomes import includes, integrable, is_fixed_by, joined, mean
 from lemmata.checks.kernel.polynomials import expanded, factored
-from lemmata.checks.kernel.rules.independence import forget, relabel, relabelled
-from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import Rejected, cached
+from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.information.forms import has_entropy
+from lemmata.checks.prover.means.equalities import by_independence, value_of
 from lemmata.checks.prover.means.parts import (
     all_parts,
     closed,
@@ -39,14 +38,6 @@ IsFinite = Callable[[Goal], bool]
 _MOST_REDUCTIONS = 60
 
 
-class Symmetry(NamedTuple):
-    """A rule that makes a mean equal to `new`."""
-
-    new: Term
-    rule: str
-    arguments: dict[str, Any]
-
-
 class Reduction(NamedTuple):
     """`prove` takes the goal that the old term minus `new` is 0."""
 
@@ -54,84 +45,8 @@ class Reduction(NamedTuple):
     prove: Callable[[Plan, Goal], object]
 
 
-@cached
-def by_independence(where: Context, old: Term) -> Symmetry | None:
-    """Forget what is independent of the body, or else move the body to the first rows. Neither needs finiteness."""
-    if old.op != "mean":
-        return None
-    known, body = old.args
-    nothing = Goal(where, ZERO, sg.ANY)
-    for hypothesis in independences(where):
-        for arguments in _forgettable(where, body, known, hypothesis):
-            with suppress(Rejected):
-                forget(nothing, **arguments)
-                return Symmetry(mean(body, arguments["less"]), "forget", arguments)
-    for hypothesis in independences(where):
-        if hypothesis.op == "iid" and hypothesis.args[0] is known:
-            with suppress(Rejected):
-                moves = _to_the_front(where, body, hypothesis)
-                relabel(nothing, body, hypothesis, moves)
-                if (new := mean(relabelled(where, body, known, moves), known)) is not old:
-                    return Symmetry(new, "relabel", {"body": body, "hypothesis": hypothesis, "moves": moves})
-    return None
-
-
 def _by_rule(rule: str, arguments: dict, plan: Plan, equation: Goal) -> Goal:
     return learn(plan, equation, rule, **arguments)
-
-
-def _forgettable(where: Context, body: Term, known: Term, hypothesis: Term) -> Iterator[dict[str, Term]]:
-    common, *groups = hypothesis.args
-    if not known.args or not includes(where, known, common):
-        return
-    own = outcomes.bar(part for part in reads(body).args if not includes(where, known, outcomes.bar([part])))
-    near = own if len(groups) == 1 else joined(*[g for g in groups if not outcomes.are_disjoint(where, g, own)])
-    needed = joined(near, common, reads(body))
-    far = outcomes.bar(part for part in known.args if outcomes.are_disjoint(where, outcomes.bar([part]), needed))
-    if far.args:
-        less = joined(common, outcomes.bar(part for part in known.args if part not in far.args))
-        rest = [part for part in less.args if not includes(where, joined(common, near), outcomes.bar([part]))]
-        far = joined(far, outcomes.bar(rest))
-        yield {"body": body, "more": known, "less": less, "hypothesis": hypothesis, "near": near, "far": far}
-
-
-def _to_the_front(where: Context, body: Term, hypothesis: Term) -> dict[Term, Term]:
-    known, *groups = hypothesis.args
-    used = [part for part in reads(body).args if not includes(where, known, outcomes.bar([part]))]
-    if len(groups) > 1:
-        members = [part for group in groups for part in group.args]
-        return dict(zip([member for member in members if member in used], members))
-    used.sort(key=lambda part: (terms.summands(part.args[0])[0] if part.args else 0, part.key))
-    rows = [(run.args[0] + k, run.data) for run in groups[0].args for k in range(len(used))]
-    return {part: terms.over_outcomes("observed", [row, row], data) for part, (row, data) in zip(used, rows)}
-
-
-def values_of(where: Context, old: Term, signs: Signs) -> Iterator[Term]:
-    """Simpler terms v of which the hypotheses say that old − v has these signs."""
-    for fact in in_order(hypotheses(where)):
-        if weight := dict(terms.summands(fact)[1]).get(old):
-            value = old - fact * (1 / weight)
-            is_simpler = all((other.size, other.key) < (old.size, old.key) for other in means(value))
-            has_signs = sg.within(sg.of_product(where.facts[fact], sg.sign_of(weight)), signs)
-            if has_signs and is_simpler and is_fixed_by(where, value, old.args[0]):
-                yield value
-
-
-def value_of(where: Context, old: Term) -> Term | None:
-    return next(values_of(where, old, sg.NULL), None)
-
-
-def settled(where: Context, old: Term) -> Term:
-    """The simplest term that the hypotheses make equal to a mean."""
-    value = value_of(where, old)
-    return old if value is None else settled(where, value) if value.op == "mean" else value
-
-
-def with_independence(plan: Plan, goal: Goal, old: Term) -> Goal:
-    """With the equations that independence and symmetry give of a mean."""
-    while symmetry := by_independence(goal.context, old):
-        goal, old = learn(plan, goal, symmetry.rule, **symmetry.arguments), symmetry.new
-    return goal
 
 
 def reduction_of(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
@@ -141,7 +56,7 @@ def reduction_of(where: Context, old: Term, is_finite: IsFinite) -> Reduction | 
         return Reduction(
             old.args[1], lambda plan, own: averaged(plan, own, old.args[0], marked(old.args[1]) - old.args[1])
         )
-    for way in (_linear, _through_a_sum, _through_a_condition):
+    for way in (_linear, _through_a_sum, _without_an_inner_mean, _by_a_known_factor, _beside_an_inner_mean):
         with suppress(Rejected):
             if found := way(where, old, is_finite):
                 return found
@@ -162,7 +77,8 @@ def _in_a_sum(where: Context, total: Term, is_finite: IsFinite) -> Reduction | N
             arguments = {"totals": sums, "weights": weights, "share": ZERO, "apart": [], "signs": sg.NULL}
             return Reduction(new, partial(_by_rule, "termwise", arguments))
     rows = in_order(part.args[0] for own in means(body) for part in reads(own.args[1]).args if part.args)
-    if len(rows) == 2 and index in rows and lies_in(where, other := rows[rows[0] is index], (low, high)):
+    other = next((row for row in rows if row is not index), index)
+    if len(rows) == 2 and index in rows and lies_in(where, other, (low, high)):
         # The term at the other row differs from the rest.
         usual = reduced(Sketch(), Goal(inner.assume(index - other, sg.POSITIVE), body, sg.NULL), is_finite, []).term
         rest = terms.binder("total", index, low, high, usual)
@@ -253,8 +169,8 @@ def conditional_value(where: Context, inner: Term, finer: Term) -> Term:
     return reduction.new
 
 
-def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
-    """E(a·b) = E(a·E(b | finer)), read in whichever direction removes something."""
+def _without_an_inner_mean(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
+    """E(a·E(b | finer)) = E(a·b), if the finer bar fixes a."""
     known, body = old.args
     for base, power in terms.factors(body)[1]:
         if base.op == "mean" and power == 1 and includes(where, base.args[0], known) and base.args[0] is not known:
@@ -265,12 +181,23 @@ def _through_a_condition(where: Context, old: Term, is_finite: IsFinite) -> Redu
             is_useful = is_plain and not any(splittings(where, whole, known))
             if is_useful and is_finite(finite(where, whole, known)):
                 return Reduction(mean(whole, known), partial(by_tower, known, finer, whole, body))
+    return None
+
+
+def _by_a_known_factor(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
+    """E(a·b) = E(a·E(b | finer)), where a hypothesis gives that inner mean."""
+    known, body = old.args
     for outer, inner, finer in splittings(where, body, known):
         new = outer * conditional_value(where, inner, finer)
         if is_finite(finite(where, body, known)) and is_finite(finite(outcomes.given(where, known), inner, finer)):
             return Reduction(mean(new, known), partial(by_tower, known, finer, body, new))
+    return None
+
+
+def _beside_an_inner_mean(where: Context, old: Term, is_finite: IsFinite) -> Reduction | None:
+    """E(b·E(a | finer)) = E(E(b | finer)·E(a | finer))."""
+    known, body = old.args
     for finer in in_order(own.args[0] for own in means(body) if not includes(where, known, own.args[0])):
-        # Beside a mean given more, the other factors are averaged given that too.
         outer = terms.product(pair for pair in terms.factors(body)[1] if is_fixed_by(where, pair[0], finer))
         inner = body / outer
         if includes(where, finer, known) and means(outer) and inner.is_random:
@@ -297,10 +224,8 @@ def reduced(plan: Plan, goal: Goal, is_finite: IsFinite, also: list[Term]) -> Go
     stuck: set[Term] = set()
     wholes = list(also)
     for _ in range(_MOST_REDUCTIONS):
-        old = next(
-            (part for part in (*reducible(goal.term), *_nested(goal.term), *reducible(*wholes)) if part not in stuck),
-            None,
-        )
+        candidates = *reducible(goal.term), *_nested(goal.term), *reducible(*wholes)
+        old = next((part for part in candidates if part not in stuck), None)
         if old is None or goal.term is ZERO or (goal.signs == sg.NULL and factored(goal.term) is ZERO):
             break
         reduction = reduction_of(goal.context, old, is_finite)
