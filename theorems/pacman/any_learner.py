@@ -54,6 +54,17 @@ section.proved(
 )
 
 section.proved(
+    "pacman.cor-4.1-general",
+    at="(4.7) and (4.8)",
+    says="Corollary 4.1 for any learner that has a density.",
+    for_=("random h, S in reals", "random T > 0", "random L >= 0", DELTA),
+    given="E(L | S) == 1",
+    let=("M = E(L | h)", "B = E(cases(L > 0, L/M*sqrt(T*M/L), 0) | h)", "C = E(cases(L > 0, L*(L/M), 0) | S)"),
+    holds="E(L*indicator(L > 0 and log(T) > 2*log(B) + log(C) + 3*log(2/delta))) <= delta",
+    note="T is exp(n gap), B is 1 minus half the squared Hellinger distance, and C is 1 plus the chi-square divergence.",
+)
+
+section.proved(
     "pacman.thm-4.2-general",
     at="(4.16)",
     says="Theorem 4.2 for any input space and any learner of finite information.",
@@ -95,6 +106,28 @@ section.proved(
     given=_INDEPENDENT,
     let=_GAP,
     holds="E(L*indicator(gap > log(size/delta)/n)) <= delta",
+)
+_RATE = "lam = sqrt(2*log(1/delta))/sigma"
+_SUB_GAUSSIAN = "E(L*exp(lam*n*gap)) <= exp(lam*n*E(L*gap) + lam^2*sigma^2/2)"
+_LEVEL = "(info + sigma*sqrt(2*log(1/delta)))/n"
+section.proved(
+    "pacman.ex-4.2-general-step-tail",
+    says="Chernoff's bound under a density, for a sub-Gaussian gap whose mean is at most info/n.",
+    for_=("random L >= 0", "random gap in reals", "info in reals", "n >= 1", "sigma > 0", DELTA),
+    let=_RATE,
+    given=(_DENSITY, "E(L*gap) <= info/n", _SUB_GAUSSIAN),
+    holds=f"E(L*indicator(gap > {_LEVEL})) <= delta",
+    have=f"E(L*indicator(gap > {_LEVEL})) <= exp(-lam*n*{_LEVEL})*E(L*exp(lam*n*gap))",
+)
+section.proved(
+    "pacman.ex-4.2-general",
+    at="(4.31) to (4.36)",
+    says="Example 4.2 for any input space and any learner of finite information.",
+    for_=(*_LEARNER, "sigma > 0", DELTA),
+    let=(_GAP, _INFO, _RATE),
+    given=(_INDEPENDENT, _DENSITY, _SUB_GAUSSIAN),
+    holds=f"E(L*indicator(gap > {_LEVEL})) <= delta",
+    using=["pacman.lemma-4.2-general", "pacman.ex-4.2-general-step-tail with gap = gap, info = info"],
 )
 
 section.proved(
