@@ -61,7 +61,7 @@ section.proved(
     given="E(L | S) == 1",
     let=("M = E(L | h)", "B = E(cases(L > 0, L/M*sqrt(T*M/L), 0) | h)", "C = E(cases(L > 0, L*(L/M), 0) | S)"),
     holds="E(L*indicator(L > 0 and log(T) > 2*log(B) + log(C) + 3*log(2/delta))) <= delta",
-    note="T is exp(n gap), B is 1 minus half the squared Hellinger distance, and C is 1 plus the chi-square divergence.",
+    note="T is exp(n gap), B is 1 minus half the squared Hellinger distance, and C is 1 plus chi-square.",
 )
 
 section.proved(
