@@ -141,7 +141,7 @@ TIGHTENED = {
     "variances-add": ("a^2*Var(X)", "0.99*a^2*Var(X)", 100_000),
     "hoeffding": ("-2*n", "-2.1*n", 600_000),
     "azuma": ("2*sum", "1.9*sum", 600_000),
-    "markov-at-a-random-level": ("<= delta", "<= 0.99*delta", 100_000),
+    "markov-at-a-random-level": ("<= delta", "<= 0.99*delta", 600_000),
     "han-three": ("2*H", "2.01*H", 100_000),
     "pacman-example-4.1": ("<= delta", "<= 0.99*delta", 600_000),
 }
