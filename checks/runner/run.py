@@ -21,6 +21,7 @@ from lemmata.theorems.derivation import Derivation
 from lemmata.theorems.verdicts import Verdict
 
 # Importing torch on a cold disk is no fault of the check that needs it.
+_MOST_TIME_LIMITS = 4
 _TORCH_IMPORT_SECONDS = 60
 
 
@@ -66,7 +67,14 @@ def results(
 
 def _of_claim(claim: Claim, lemmas: Sequence[Lent], pool: Pool, timeout: float) -> Result:
     job = WithLemmas(claim, lemmas) if lemmas else claim
-    return with_true_range(pool.result(job, timeout, result_for(claim, "", "")), claim, pool, timeout)
+    seconds = time_limit(claim, timeout)
+    return with_true_range(pool.result(job, seconds, result_for(claim, "", "")), claim, pool, timeout)
+
+
+def time_limit(claim: Claim, timeout: float) -> float:
+    """A long proof in steps says so by its effort. Its lemmas are checked again within its own time."""
+    is_long_proof = claim.expect == Verdict.PROVED and (claim.have or claim.using)
+    return timeout * min(max(claim.effort, 1), _MOST_TIME_LIMITS) if is_long_proof else timeout
 
 
 def _result(job: Job, pool: Pool, timeout: float, device: str) -> Result:

@@ -65,7 +65,7 @@ section.proved(
             "disgen.thm-3-repaired-step-kl",
         )
     ],
-    effort=3,
+    effort=4,
 )
 
 section.theorem(

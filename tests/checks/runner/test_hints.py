@@ -12,6 +12,7 @@ import lemmata
 from lemmata import Claim, InputError
 from lemmata.checks.runner.lending import Lending
 from lemmata.checks.runner.requests import Lent
+from lemmata.checks.runner.run import time_limit
 from lemmata.checks.runner.verdict import check_claim
 
 LOG = Claim("log(1 + x) <= x", "x > -1", name="log")
@@ -212,3 +213,12 @@ def test_the_command_takes_hints_and_lemmas():
     done = subprocess.run([sys.executable, "-m", "lemmata", "prove", *arguments, *hints], capture_output=True)
     (result,) = json.loads(done.stdout)["results"]
     assert done.returncode == 0 and "citing classic.markov" in result["reason"]
+
+
+def test_only_a_long_proof_in_steps_gets_more_time():
+    def limit(**keys):
+        return time_limit(Claim("x > 0", "x > 1", **keys), 10)
+
+    steps = {"have": "x > 1/2", "expect": "proved"}
+    assert [limit(**steps, effort=effort) for effort in (0.1, 2, 100)] == [10, 20, 40]
+    assert limit(effort=2, expect="proved") == limit(effort=2, have="x > 1/2") == 10
