@@ -55,7 +55,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def _replace(goal: Goal, plain: Context, infimum: Term, least: _Least, plan: Plan) -> None:
     # The value is often compared with those at the ends, and is easily seen to be less while it is still an infimum.
-    for end in [end for end in _at_ends(plain, infimum) if end.place is not least.place]:
+    for end in [end for end in _at_ends(plain, infimum) if end.place not in (least.place, *_NOT_FINITE)]:
         if not (end.start or end.value in _NOT_FINITE or goal.context.shows(end.value - infimum, sg.NONNEGATIVE)):
             less, goal = plan.apply(goal, "have", term=end.value - infimum, signs=sg.NONNEGATIVE)
             less = plan.generalise(less, less._replace(context=plain))
