@@ -58,9 +58,9 @@ section.proved(
 )
 section.proved(
     "disgen.defs-zero-one-at-one-input",
-    says="Some class has a positive probability, one class is predicted, and the 0-1 excess lies in [0, 1].",
+    says="Some class is likely, the softmax is a law, it predicts one class, and the 0-1 excess lies in [0, 1].",
     for_=(CLASSES, "p in simplex(K)", "w in (0, inf)^K"),
-    holds="max(p) > 0 and 1 <= argmax(w) <= K and 0 <= disgen.zero_one_excess(p, w) <= 1",
+    holds="max(p) > 0 and sum(w/sum(w)) == 1 and 1 <= argmax(w) <= K and 0 <= disgen.zero_one_excess(p, w) <= 1",
 )
 section.proved(
     "disgen.defs-zero-one-range",
