@@ -30,7 +30,7 @@ NUMBERS = {
     "pacman.table": "A.1",
     "pacman.fig": "1",
     "extra.g": "closed-form sandwich",
-    "extra.thm": "4.1-sharp",
+    "extra.thm": "4.1-sharp 4.2-sharp",
     "extra.cor": "4.2-sharp",
 }
 IDS = [f"{kind}-{number}" for kind, numbers in NUMBERS.items() for number in numbers.split()]

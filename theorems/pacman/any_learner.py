@@ -127,6 +127,7 @@ section.proved(
     let=(_GAP, _INFO, _RATE),
     given=(_INDEPENDENT, _DENSITY, _SUB_GAUSSIAN),
     holds=f"E(L*indicator(gap > {_LEVEL})) <= delta",
+    proof=("pacman.lemma-4.2-general", "pacman.ex-4.2-general-step-tail"),
     using=["pacman.lemma-4.2-general", "pacman.ex-4.2-general-step-tail with gap = gap, info = info"],
 )
 

@@ -25,6 +25,7 @@ section.theorem(
     over=PROBLEMS,
     for_=DELTA,
     holds="prob(abs(error - train_error) > pacman.information_error_bound(info, n, delta)) <= delta",
+    proof="pacman.thm-2.1-step-hoeffding",
     have="info >= 0",
     using="pacman.thm-2.1-step-hoeffding with t = pacman.information_error_bound(info, n, delta)",
     note="The loss is printed as the indicator of a right answer. The absolute value makes that harmless.",

@@ -173,6 +173,9 @@ def test_a_formula_whose_needs_are_met_has_the_interpreters_value(rng):
             claim = Claim(f"{text} == 0", ["x, y in reals", "n in (-inf, inf) integer", *KINDS[kind]])
             reader = Obligations(claim.meaning)._read
             read = scalar(reader(claim.meaning.read(parse_formula(text))))
+        # What an array inside a sum needs is asked at every integer, and no one point can show that.
+        if read and any(x.data[0].startswith("%") for need in reader.everywhere for x in need.free):
+            continue
         for point in [_point(rng, kind) for _ in range(4)] if read else ():
             at = _for_the_oracle(point)
             with suppress(Unsure, Undefined):

@@ -131,7 +131,7 @@ def test_a_sum_of_inequalities_reads_as_in_a_textbook():
     assert explained(proof_of(*TRUE["data processing"])) == [
         "I(X; Y | Z) >= 0 and I(X; Z | Y) == 0, so I(X; Z) <= I(X; Y):",
         "  I(X; Y | Z) >= 0, by averaging log(u) <= u - 1 at u = p(X | Z)/p(X | Y, Z), whose mean is at most 1.",
-        "  I(X; Z | Y) == 0, as independent(X; Z | Y) makes the probabilities multiply.",
+        "  I(X; Z | Y) == 0, as independent(X, Z | Y) makes the probabilities multiply.",
     ]
 
 

@@ -17,6 +17,7 @@ CASES = Path(__file__).parents[2] / "cases"
 OWN = [claim for path in (benchmark.CLAIMS, *sorted(CASES.glob("*.toml"))) for claim in load_claims(path)]
 LITERATURE = [claim for path in sorted((CASES / "literature").glob("*.toml")) for claim in load_claims(path)]
 TRUE = [claim for claim in (*OWN, *LITERATURE[::4]) if claim.expect == "proved" and not claim.over]
+TRUE = [claim for claim in TRUE if not claim.meaning.random_variables]  # test_means.py has these.
 LAWS = "p, q in simplex"
 # A true claim for each method, and the same with a slip planted in it.
 BY_METHOD = [
@@ -50,7 +51,7 @@ BY_METHOD = [
         ["K >= 3 integer", "a > 0"],
         " + 1e-30",
     ),
-    ("linearity of sums", "sum(3*a*P) == 3*a{}", ["P in simplex(A, B)", "a > 0"], " + 1e-30"),
+    ("sums of sums", "sum(3*a*P) == 3*a{}", ["P in simplex(A, B)", "a > 0"], " + 1e-30"),
     ("single terms of sums", "max(p) + (K - 1)*min(p) <= 1{}", "p in simplex(K)", " - 1e-30"),
 ]
 
@@ -77,8 +78,9 @@ def test_each_method_proves_its_kind_and_not_a_slip(method, text, ranges, slip):
     assert proof_of(Claim(text.format(slip), ranges), work=3e5)[0] is None
 
 
-def test_methods_are_asked_in_one_order():
-    assert len({method.RANK for method in _methods()}) == len(_methods()) > 10
+@pytest.mark.parametrize("for_means", [False, True])
+def test_methods_are_asked_in_one_order(for_means):
+    assert len({method.RANK for method in _methods(for_means)}) == len(_methods(for_means)) > 10
 
 
 def test_a_fixed_size_is_proved_as_any_size_or_as_itself():
