@@ -28,7 +28,7 @@ from lemmata.checks.prover.means.parts import (
 from lemmata.checks.prover.means.steps import averaged, bounding, coefficient, learn, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "averaging", 30
+NAME, RANK = "averaging", 48
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

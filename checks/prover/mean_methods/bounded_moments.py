@@ -20,7 +20,7 @@ from lemmata.checks.prover.means.ranges import ends_of, specialised
 from lemmata.checks.prover.means.steps import averaged, bounding, by_average, coefficient, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "chords of the exponential", 28
+NAME, RANK = "chords of the exponential", 46
 _P, _U = terms.variable("p"), terms.variable("u")
 _UNIT = context([(_P, sg.NONNEGATIVE), (ONE - _P, sg.NONNEGATIVE)])
 _CHORD = ONE - _P + _P * terms.exp(_U)

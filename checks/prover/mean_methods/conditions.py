@@ -9,7 +9,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.prover.means.branches import branches
 from lemmata.checks.prover.plans import Move, Progress
 
-NAME, RANK = "case splits", 19
+NAME, RANK = "case splits", 16
 _FEW, _TOO_MANY = 2, 16
 
 

@@ -27,7 +27,7 @@ from lemmata.checks.prover.means.ranges import ends_of
 from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "extreme laws", 35
+NAME, RANK = "extreme laws", 50
 _TANGENCY = terms.variable("%tangency")
 _MOST_MOMENTS = 2
 

@@ -23,7 +23,7 @@ from lemmata.checks.prover.means.steps import averaged, bounding, by_average, le
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import totals
 
-NAME, RANK = "change of measure", 23
+NAME, RANK = "change of measure", 38
 _L, _M, _PHI = terms.variable("L"), terms.variable("M"), terms.variable("phi")
 _INEQUALITY = Goal(
     context([(_L, sg.NONNEGATIVE), (_M, sg.NONNEGATIVE), (terms.cases(_L, sg.POSITIVE, _M, ONE), sg.POSITIVE)]),

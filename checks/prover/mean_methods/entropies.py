@@ -21,7 +21,7 @@ from lemmata.checks.prover.means.numbers import seems_true
 from lemmata.checks.prover.means.parts import hypotheses, marked, means, reads
 from lemmata.checks.prover.plans import Move, Progress, one_step
 
-NAME, RANK = "Shannon's inequalities", 15
+NAME, RANK = "Shannon's inequalities", 6
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -14,7 +14,7 @@ from lemmata.checks.prover.means.parts import all_parts, in_order
 from lemmata.checks.prover.means.steps import learn
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
 
-NAME, RANK = "induction on rows", 16
+NAME, RANK = "induction on rows", 10
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

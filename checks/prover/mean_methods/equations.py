@@ -8,7 +8,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.prover.mean_methods import reducing
 from lemmata.checks.prover.plans import Move, Progress
 
-NAME, RANK = reducing.NAME, 22
+NAME, RANK = reducing.NAME, 30
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -7,7 +7,7 @@ from lemmata.checks.kernel.rules.chances import has_finite_range
 from lemmata.checks.prover.means.parts import reads
 from lemmata.checks.prover.plans import Move, Progress, one_step
 
-NAME, RANK = "finite ranges", 5
+NAME, RANK = "finite ranges", 2
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

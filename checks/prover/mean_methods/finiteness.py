@@ -22,7 +22,7 @@ from lemmata.checks.prover.means.steps import finite
 from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, Sketch, one_step
 from lemmata.checks.prover.sums import span_of
 
-NAME, RANK = "finiteness", 10
+NAME, RANK = "finiteness", 4
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -17,7 +17,7 @@ from lemmata.checks.prover.means.numbers import as_numbers, seems_true
 from lemmata.checks.prover.means.parts import hypotheses
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "functions of entropies", 22
+NAME, RANK = "functions of entropies", 32
 _MOST_FORMS = 8
 
 

@@ -22,7 +22,7 @@ from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.solving import grouped
 
-NAME, RANK = "linearity where a density is positive", 21
+NAME, RANK = "linearity where a density is positive", 22
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

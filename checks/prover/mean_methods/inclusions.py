@@ -12,7 +12,7 @@ from lemmata.checks.prover.means.parts import opened
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Progress
 
-NAME, RANK = "averaging", 21
+NAME, RANK = "averaging", 24
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

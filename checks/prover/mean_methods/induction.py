@@ -19,7 +19,7 @@ from lemmata.checks.prover.means.steps import averaged, bounding, learn, lemma
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
 from lemmata.checks.prover.sums import span_of
 
-NAME, RANK = "induction", 50
+NAME, RANK = "induction", 54
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -18,7 +18,7 @@ from lemmata.checks.prover.means.steps import averaged, bounding, where_defined
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable
 from lemmata.checks.prover.sums import span_of
 
-NAME, RANK = "soft maxima", 26
+NAME, RANK = "soft maxima", 44
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

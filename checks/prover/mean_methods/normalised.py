@@ -15,7 +15,7 @@ from lemmata.checks.prover.means.parts import marked, means, put_outside
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "linearity and independence", 18
+NAME, RANK = "linearity and independence", 12
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -24,7 +24,7 @@ from lemmata.checks.prover.means.steps import averaged, bounding
 from lemmata.checks.prover.means.unit_means import at_most_one, by_logarithms, by_shares, rare_given
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "Hölder's inequality", 19
+NAME, RANK = "Hölder's inequality", 18
 
 
 class _Norm(NamedTuple):

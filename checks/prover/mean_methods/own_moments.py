@@ -24,7 +24,7 @@ from lemmata.checks.prover.means.steps import bounding
 from lemmata.checks.prover.means.unit_means import at_most_one, by_logarithms, by_shares
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "moments in the level", 21
+NAME, RANK = "moments in the level", 26
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -13,7 +13,7 @@ from lemmata.checks.prover.means.parts import hypotheses, marked, means
 from lemmata.checks.prover.means.steps import by_average, learn
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 
-NAME, RANK = "positive means", 15
+NAME, RANK = "positive means", 8
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -22,7 +22,7 @@ from lemmata.checks.prover.means.steps import averaged, bounding, lemma
 from lemmata.checks.prover.means.unit_means import rare_given
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "rare events", 22
+NAME, RANK = "rare events", 34
 
 
 class _Divergence(NamedTuple):

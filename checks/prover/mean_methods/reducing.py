@@ -15,7 +15,7 @@ from lemmata.checks.prover.means.reductions import reduced
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch
 from lemmata.checks.prover.sums import span_of, totals
 
-NAME, RANK = "linearity and independence", 40
+NAME, RANK = "linearity and independence", 52
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

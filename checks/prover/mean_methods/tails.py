@@ -33,7 +33,7 @@ from lemmata.checks.prover.means.steps import averaged, bounding, finite, where_
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import totals
 
-NAME, RANK = "exponential moments", 25
+NAME, RANK = "exponential moments", 42
 
 
 class _Tail(NamedTuple):

@@ -15,7 +15,7 @@ from lemmata.checks.prover.means.reductions import by_tower
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "the tower property", 18
+NAME, RANK = "the tower property", 14
 
 
 class _Step(NamedTuple):

@@ -18,7 +18,7 @@ from lemmata.checks.prover.means.steps import averaged, bounding, coefficient
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import span_of
 
-NAME, RANK = "the union bound", 24
+NAME, RANK = "the union bound", 40
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -21,7 +21,7 @@ from lemmata.checks.prover.means.pieces import as_product, as_sum, by_tangents, 
 from lemmata.checks.prover.means.steps import averaged
 from lemmata.checks.prover.plans import Move, Plan, Progress
 
-NAME, RANK = "averaging under a density", 22
+NAME, RANK = "averaging under a density", 36
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

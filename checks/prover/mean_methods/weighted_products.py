@@ -17,7 +17,7 @@ from lemmata.checks.prover.means.steps import averaged, coefficient
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import totals
 
-NAME, RANK = "products of independent factors", 21
+NAME, RANK = "products of independent factors", 28
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -15,7 +15,7 @@ from lemmata.checks.prover.sampling import side
 from lemmata.checks.prover.solving import linear_bounds, mentions
 from lemmata.checks.prover.sums import Constraint, arrays, by_terms, constraints, generic, has_cases, span_of, totals
 
-NAME, RANK = "chords", 28
+NAME, RANK = "chords", 29
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -19,7 +19,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one
 from lemmata.checks.prover.sampling import seen, side
 from lemmata.checks.prover.solving import grouped
 
-NAME, RANK = "factorising", 30
+NAME, RANK = "factorising", 31
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

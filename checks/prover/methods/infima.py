@@ -20,7 +20,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import linear_parts, solutions
 
-NAME, RANK = "infima", 23
+NAME, RANK = "infima", 24
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -14,7 +14,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, new
 from lemmata.checks.prover.sampling import batches, plausible
 from lemmata.checks.prover.solving import ends
 
-NAME, RANK = "integers and induction", 25
+NAME, RANK = "integers and induction", 26
 _MOST_VALUES = 200
 
 

@@ -29,7 +29,7 @@ from lemmata.checks.prover.sums import (
     totals,
 )
 
-NAME, RANK = "linearity of sums", 22
+NAME, RANK = "linearity of sums", 23
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -15,7 +15,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.sums import arrays, generic, lies_in, may_coincide, span_of, subscripts, totals
 
-NAME, RANK = "single terms of sums", 29
+NAME, RANK = "single terms of sums", 30
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -15,7 +15,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one
 from lemmata.checks.prover.sampling import side
 from lemmata.checks.prover.solving import ends, without_variable
 
-NAME, RANK = "steps of 1", 21
+NAME, RANK = "steps of 1", 22
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

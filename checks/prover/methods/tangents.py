@@ -22,7 +22,7 @@ from lemmata.checks.prover.sampling import plausible, side
 from lemmata.checks.prover.solving import linear_parts, solutions
 from lemmata.checks.prover.sums import by_terms, everything_in, generic, may_coincide, span_of, subscripts, totals
 
-NAME, RANK = "term by term", 24
+NAME, RANK = "term by term", 25
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:

@@ -18,7 +18,7 @@ from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import arrays, generic, span_of, subscripts, totals
 
-NAME, RANK = "induction on a sum", 26
+NAME, RANK = "induction on a sum", 27
 _MOST_PEELED = 12
 
 

@@ -27,7 +27,7 @@ from lemmata.checks.prover.sums import (
     totals,
 )
 
-NAME, RANK = "reduction to two points", 27
+NAME, RANK = "reduction to two points", 28
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
