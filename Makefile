@@ -3,8 +3,9 @@ BIN := .venv/bin
 
 .PHONY: check test lint bench gpu
 
+# The longest proofs take half of their default time limit on a fast machine.
 check: .venv/installed
-	@$(BIN)/lemmata check
+	@$(BIN)/lemmata check --timeout 60
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal

@@ -95,9 +95,8 @@ class Elaborator:
     def _meaning(self, node: Node, frame: _Frame) -> Expr:
         while frame.parent and node.free.isdisjoint(frame.names):
             frame = frame.parent
-        if (
-            node not in frame.known
-        ):  # A partial would recur on the C stack, which a long chain of definitions overflows.
+        # A partial, or a call with *, would recur on the C stack, which a long chain of definitions overflows.
+        if node not in frame.known:
             frame.known[node] = self._placed(node, frame, lambda: self._resolved(node, frame))
         return frame.known[node]
 
@@ -116,7 +115,7 @@ class Elaborator:
     def _resolved(self, node: Node, frame: _Frame) -> Expr:
         source = None if frame.in_library else node
 
-        def built(kind: Callable[..., Expr], *nodes: Node, **details: object) -> Expr:
+        def built(kind: Callable[..., Expr], nodes: tuple[Node, ...], **details: object) -> Expr:
             return self._lifted(partial(kind, source=source, **details), *[self._meaning(x, frame) for x in nodes])
 
         match node:
@@ -129,11 +128,11 @@ class Elaborator:
                 first, *second = [self._require_condition(self._meaning(arg, frame)) for arg in args]
                 return self._lifted(partial(ex.Apply, op=operator, source=source), first, *map(self._settled, second))
             case tree.Operation(args, operator):
-                return built(ex.Apply, *args, op=operator)
+                return built(ex.Apply, args, op=operator)
             case tree.Relation(args, operators):
-                return built(ex.Compare, *args, operators=operators)
+                return built(ex.Compare, args, operators=operators)
             case tree.Array(items):
-                return built(ex.Stack, *items)
+                return built(ex.Stack, items)
             case tree.Index():
                 return self._indexed(node, frame)
             case tree.Loop():
