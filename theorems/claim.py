@@ -16,7 +16,7 @@ from lemmata.numerics.core.statement import ALL_PROBLEMS, Statement, Wording, el
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.evaluate import as_formula, is_sympy, require_whole
-from lemmata.numerics.formulas.parse import parse_formula, parse_range
+from lemmata.numerics.formulas.parse import parse_declarations, parse_formula
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.numerics.problems.problem import Problem, as_problem
@@ -278,7 +278,7 @@ def _range_texts(ranges: Any, formulas: Sequence[Any]) -> tuple[str, ...]:
     else:
         texts = [_formula_text("for", item) for item in _listed(ranges)]
     with located("for"):
-        declared = {variable.name for text in texts for variable in parse_range(text)}
+        declared = {variable.name for text in texts for variable in parse_declarations(text)}
     symbols = {symbol for formula in formulas if is_sympy(formula) for symbol in formula.free_symbols}
     for symbol in symbols:
         if symbol.is_Symbol and symbol.name in CONSTANTS and symbol.name not in declared and not symbol.is_real:

@@ -7,21 +7,22 @@ from graphlib import CycleError, TopologicalSorter
 from lemmata.numerics.core import builtins
 from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.declarations import Definition, Interval, Recurrence, Variable
+from lemmata.numerics.formulas.declarations import Declaration, Definition, Distributed, Interval, Recurrence, Variable
 from lemmata.numerics.formulas.parse import NO_HIGH_END
 from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, number, walk
 
 _POSITIVE_INTEGERS = Interval(number(1), NO_HIGH_END, True, False, integer=True)
 
 
-def with_implied_sizes(declared: Sequence[Variable], defined: Iterable[str], has_problem: bool) -> list[Variable]:
+def with_implied_sizes(declared: Sequence[Declaration], defined: Iterable[str], has_problem: bool) -> list[Declaration]:
     """A name that only appears as the size of an array ranges over the positive integers."""
     names = Counter(variable.name for variable in declared)
     for name, times in names.items():
         if times > 1:
             raise InputError(f"{name} is given two ranges; put the second condition in given")
     known = {*names, *defined, *(builtins.PROBLEM_SIZES if has_problem else ())}
-    implied = [name for variable in declared for size in variable.shape for name in _size_names(size)]
+    shaped = [variable for variable in declared if not isinstance(variable, Distributed)]
+    implied = [name for variable in shaped for size in variable.shape for name in _size_names(size)]
     return [*[Variable(name, _POSITIVE_INTEGERS) for name in dict.fromkeys(implied) if name not in known], *declared]
 
 
@@ -47,7 +48,8 @@ def in_order(scope: Scope, formulas: Sequence[Node]) -> tuple[list[str], list[st
     ordered: dict[str, None] = {}
     while len(ordered) < len(by_name):
         ordered[next(name for name in by_name if name not in ordered and ordered.keys() >= set(needs[name]))] = None
-    sizes = set(variables_in(size for variable in by_name.values() for size in variable.shape))
+    shapes = [variable.shape for variable in by_name.values()] + [own.shape for own in scope.functions.values()]
+    sizes = set(variables_in(size for shape in shapes for size in shape))
     for name in sorted(sizes):
         if not _is_integer_scalar(by_name[name]):
             raise InputError(f"{name} is the size of an array, so declare it as in '{name} in [1, inf) integer'")
@@ -68,13 +70,16 @@ def _is_integer_scalar(variable: Variable) -> bool:
 
 
 def _counted(scope: Scope, formulas: Sequence[Node]) -> Iterable[Node]:
-    """The ends of ranges of indices, and the subscripts of recurrences."""
+    """The ends of ranges of indices, the subscripts of recurrences, and the parameters of named laws."""
     bodies = list(formulas)
     recurrences = {Name(name) for name, let in scope.definitions.items() if isinstance(let, Recurrence)}
     for definition in scope.definitions.values():
         bodies += [definition.body] if isinstance(definition, Definition) else [c.body for c in definition.clauses]
+    yield from (node for law in scope.laws.values() for node in law.formulas)
     for node in (node for body in bodies for node in walk(body)):
         if isinstance(node, Loop):
             yield from node.args[:2]
+        elif isinstance(node, Call) and node.name == "identity":
+            yield from node.args
         elif isinstance(node, Index) and node.args[0] in recurrences:
             yield from node.args[1:]

@@ -10,14 +10,17 @@ from fractions import Fraction
 from functools import partial, reduce
 
 from lemmata.numerics import limits
-from lemmata.numerics.core import builtins, probability
+from lemmata.numerics.core import builtins, calculus, matrices, probability
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.functions import Functions
+from lemmata.numerics.core.named_laws import NamedLaws
 from lemmata.numerics.core.scope import NEEDS_RANDOM, VALUE, Misuse, Scope, needs_problem
 from lemmata.numerics.core.sequences import Sequences
+from lemmata.numerics.core.standard import PROPERTY_NAMES
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.formulas import tree
-from lemmata.numerics.formulas.declarations import UNBOUNDED, Definition, Recurrence, Simplex
+from lemmata.numerics.formulas.declarations import UNBOUNDED, Definition, Interval, Recurrence, Simplex, Variable
 from lemmata.numerics.formulas.loops import require_few_terms
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.respelling import TAKING_A_BAR
@@ -48,6 +51,9 @@ class _Frame:
     def inner(self, names: Mapping[str, Expr]) -> _Frame:
         return _Frame(names, self, self.in_library)
 
+    def find(self, name: str) -> Expr | None:
+        return self.names.get(name) or (self.parent.find(name) if self.parent else None)
+
     @property
     def bound(self) -> list[str]:
         return [*self.names, *(self.parent.bound if self.parent else ())]
@@ -57,6 +63,8 @@ class Elaborator:
     def __init__(self, scope: Scope, checks: Checks = Checks.SHAPES) -> None:
         self.scope, self.checks = scope, checks
         self.sequences = Sequences(scope, self._line, lambda: Elaborator(scope, min(checks, Checks.NAMES)))
+        self.functions = Functions(scope, self, self._call, self._lifted, checks == Checks.SHAPES)
+        self.named_laws = NamedLaws(scope, self, self._in_library)
         self._user, self._library = _Frame({}, None, False), _Frame({}, None, True)
         self._variables: dict[str, Expr] = {}
         self._uses: dict[tuple[object, ...], tuple[Expr, tuple[Expr, ...]]] = {}
@@ -127,6 +135,9 @@ class Elaborator:
                 # The second need not be defined where the first decides, so no choice in it can be made outside.
                 first, *second = [self._require_condition(self._meaning(arg, frame)) for arg in args]
                 return self._lifted(partial(ex.Apply, op=operator, source=source), first, *map(self._settled, second))
+            case tree.Operation(args, "@"):
+                product = partial(self._use, self.scope.library["matmul"], True, source)
+                return self._lifted(product, *[self._meaning(arg, frame) for arg in args])
             case tree.Operation(args, operator):
                 return built(ex.Apply, args, op=operator)
             case tree.Relation(args, operators):
@@ -137,11 +148,15 @@ class Elaborator:
                 return self._indexed(node, frame)
             case tree.Loop():
                 return self._bind("array", node, frame, source)
+            case tree.Solve(kind="integral") | tree.Limit() | tree.Derivative():
+                return self._of_calculus(node, frame, source)
+            case tree.Quantified():
+                return self._quantified(node, frame, source)
             case tree.Solve():
                 return self._bind(node.kind, node, frame, source)
             case tree.Call(_, name) | tree.Grouped(_, name) if self._is_about_outcomes(name, frame):
                 return probability.called(
-                    node, self.scope, lambda arg: self._settled(self._meaning(arg, frame)), self._lifted
+                    node, self.named_laws, lambda arg: self._settled(self._meaning(arg, frame)), self._lifted
                 )
             case tree.Call(_, name):
                 return self._named(node, name, frame)
@@ -150,6 +165,61 @@ class Elaborator:
             case tree.Slice():
                 raise Misuse("a..b in a subscript stands only after a bar, or in independent, iid, H and I")
         raise TypeError(node)
+
+    def _of_calculus(self, node: tree.Binder, frame: _Frame, source: Node | None) -> Expr:
+        name, body = node.variable, node.args[-1]
+        variable = ex.Bound(name, source=tree.Name(name))
+        outside = [self._settled(self._meaning(arg, frame)) for arg in node.args[: node.outer]]
+        if isinstance(node, tree.Derivative) and node.args[0] == tree.Name(name) and name not in frame.bound:
+            # Definitions and the parameters of laws read the declared variable too, and move with it.
+            inside = calculus.with_moving(self._settled(self._meaning(body, frame)), name, variable, self.scope)
+        else:
+            if not frame.in_library:
+                calculus.require_one_meaning(name, body.free - {name, *frame.bound}, self.scope)
+            inside = self._settled(self._meaning(body, frame.inner({name: variable})))
+        return calculus.built(node, outside, variable, inside, source, self._lifted)
+
+    def _quantified(self, node: tree.Quantified, frame: _Frame, source: Node | None) -> Expr:
+        region, *inner = node.args
+        if isinstance(region, tree.Region):
+            low, high, *sizes = [self._settled(self._meaning(arg, frame)) for arg in region.args]
+            box = Variable(node.variable, Interval(low, high, region.low_closed, region.high_closed), tuple(sizes))
+        else:
+            box = self.functions.signature(self._function_named(region.children[0], frame).name).source
+        if not frame.in_library:
+            calculus.require_one_meaning(node.variable, node.free - {*frame.bound}, self.scope)
+        variable = ex.Bound(node.variable, box.shape, source=tree.Name(node.variable))
+        body, *tests = [self._requirement(part, frame.inner({node.variable: variable})) for part in inner]
+        return self._lifted(lambda _: calculus.quantified(node.kind, box, variable, body, tests, source))
+
+    def _function_named(self, node: Node, frame: _Frame) -> ex.FunctionName:
+        if isinstance(node, tree.Name) and isinstance(found := frame.find(node.name), ex.FunctionName):
+            return found
+        if isinstance(node, tree.Name) and node.name not in frame.bound and self.functions.has(node.name):
+            return ex.FunctionName(node.name, source=node)
+        advice = "declare one as in 'f: reals -> reals', or define one of one argument in let"
+        raise Misuse(f"'{shorten(to_text(node), 60)}' is not the name of a function; {advice}")
+
+    def _about_function(self, call: tree.Call, frame: _Frame) -> Expr:
+        """grad, or a property."""
+        function, source = self._function_named(call.args[0], frame), None if frame.in_library else call
+        args = [self._settled(self._meaning(arg, frame)) for arg in call.args[1:]]
+        if call.name == "grad":
+            return self.functions.gradient(function.name, args[0], source)
+        if call.name == "differentiable":
+            return self.functions.differentiable(function.name, source)
+        if any(arg.shape for arg in args):
+            raise Misuse(f"the constant of {call.name} must be a number")
+        return self._use(self.scope.library[call.name], True, source, (function, *args))
+
+    def _call(self, name: str, argument: Expr, source: Node | None) -> Expr:
+        """Of one of the user's definitions."""
+        definition = self.scope.definitions[name]
+        assert isinstance(definition, Definition)
+        return self._use(definition, False, source, (argument,))
+
+    def _in_library(self, node: Node, names: Mapping[str, Expr]) -> Expr:
+        return self._meaning(node, self._library.inner(names))
 
     def _is_about_outcomes(self, name: str, frame: _Frame) -> bool:
         is_hidden = frame.in_library or self.scope.declares(name) or name in frame.bound
@@ -211,10 +281,20 @@ class Elaborator:
         """A name or a call, other than a bound variable."""
         if name == UNBOUNDED:
             return ex.Constant("inf", source=node)
+        if isinstance(function := frame.find(name), ex.FunctionName):
+            return self.functions.at(function.name, self._meaning(node.children[0], frame), None)
         self._require_arity(node, name, frame)
         is_own, source = not frame.in_library and self.scope.declares(name), None if frame.in_library else node
         if is_own and name in self.scope.variables:
             return self._variable(name)
+        if is_own and name in self.scope.laws:
+            return self.named_laws.variable(name)
+        if is_own and name in self.scope.functions:
+            return self.functions.at(name, self._settled(self._meaning(node.children[0], frame)), source)
+        if not is_own and isinstance(node, tree.Call) and name in (*PROPERTY_NAMES, "grad", "differentiable"):
+            return self._about_function(node, frame)
+        if not is_own and name == "norm" and node.children[1:]:
+            name = "p_norm"
         definition = self.scope.definitions[name] if is_own else self.scope.library.get(name)
         if isinstance(definition, Recurrence):
             return self._lifted(partial(self.sequences.at, definition, source=source))
@@ -301,6 +381,8 @@ class Elaborator:
             return ex.Quantity(args, name, source=source)
         if name == "_outer":
             return self._use(self.scope.library["outer"], True, None, args) if args[0].shape else ex.Apply(args, "*")
+        if name in matrices.FORMS:
+            return matrices.FORMS[name](*args) if self.checks == Checks.SHAPES else args[0]
         forms = {"len": ex.Length, "is_distribution": ex.IsDistribution, "_law": ex.Law}
         return forms[name](args, source=source)
 
@@ -352,12 +434,17 @@ class Elaborator:
         if kind in REDUCTIONS and REDUCTIONS[kind].of_conditions:
             self._require_condition(term)
 
+        ends = self._meaning(low, frame), self._meaning(high, frame)
+        if calculus.is_endless(kind, *ends):
+            return calculus.series(self._settled(ends[0]), variable, self._settled(term), tests, source, self._lifted)
+        is_one_range = continued and not calculus.is_series(term)
+
         def bind(args: tuple[Expr, ...]) -> Expr:
-            return ex.Bind((*args, *tests), kind, variable, continued, source=source)
+            return ex.Bind((*args, *tests), kind, variable, is_one_range, source=source)
 
         # A choice between arrays can be made outside, unless it is only defined for the terms that count.
         term = term if ex.is_one_array(term, variable) and not tests else self._settled(term)
-        return self._lifted(bind, self._meaning(low, frame), self._meaning(high, frame), term)
+        return self._lifted(bind, *ends, term)
 
     def _indexed(self, node: tree.Index, frame: _Frame) -> Expr:
         source, (base, *nodes) = None if frame.in_library else node, node.args

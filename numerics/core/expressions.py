@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from lemmata.numerics.core.builtins import MEAN, PROBLEM_CONSTANTS, PROBLEM_NAMES, RANDOM, RANDOM_VARIABLE
+from lemmata.numerics.core.builtins import FUNCTION, MEAN, PROBLEM_CONSTANTS, PROBLEM_NAMES, RANDOM, RANDOM_VARIABLE
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Definition, Subscript
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
@@ -52,7 +52,7 @@ class Expr:
         variables, bound, uses = _own_needs(self)
         for part in self.parts:
             variables, bound, uses = variables | part.variables, bound | part.bound, uses | part.uses
-        bound -= {self.variable} if isinstance(self, Bind) else _NOTHING
+        bound -= {self.variable} if isinstance(self, Binding) else _NOTHING
         self.__dict__.update(variables=variables, bound=bound, uses=uses, sort=self._sort())
         self.__dict__.update(may_be_number=bool(self.shape) and _may_be_number(self), is_random=self._is_random())
 
@@ -122,6 +122,10 @@ class Bound(Expr):
     """The variable of one binder, or an index of one line of a recurrence. Its name is only for show."""
 
     name: str
+    sizes: Shape = ()
+
+    def _sort(self) -> Sort:
+        return Sort(self.sizes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,7 +170,7 @@ class Cases(Compound):
         condition, yes, no = self.args
         if self.spreads or condition.shape or not condition.uses.isdisjoint(RANDOM):
             return False
-        are_alike = len(yes.shape) == len(no.shape) and all(map(_same, yes.shape, no.shape))
+        are_alike = len(yes.shape) == len(no.shape) and all(map(are_same_size, yes.shape, no.shape))
         return is_mixed(yes) or is_mixed(no) or not are_alike
 
     def _sort(self) -> Sort:
@@ -237,11 +241,18 @@ class Fold(Compound):
         return Sort(is_condition=record.of_conditions, misfit=misfit)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Bind(Compound):
-    """The one binder: an "array", a reduction or a solver. args are the two ends, the body, and perhaps a condition.
+class Binding(Compound):
+    """Its `variable` has a meaning only inside it."""
 
-    With `continued`, the body is the Bind of a further index, and the terms of both are taken together.
+    variable: Bound
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bind(Binding):
+    """An "array", a reduction, a solver or a "series". args are the two ends, the body, and perhaps a condition.
+
+    With `continued`, the body is the Bind of a further index, and the terms of both are taken together. A series runs
+    to inf, has no condition, and is the limit of its partial sums.
     """
 
     kind: str
@@ -255,9 +266,83 @@ class Bind(Compound):
         if self.kind == "array":
             length = None if condition or self.continued else _count(low, high)
             return Sort((length, *shape[self.continued :]), body.sort.is_condition, misfit=misfit)
-        if self.kind in SOLVERS or REDUCTIONS[self.kind].gives_index:
+        if self.kind in (*SOLVERS, "series") or REDUCTIONS[self.kind].gives_index:
             return Sort(misfit=misfit or _numbers(f"the body of {self.kind}", body))
         return Sort(shape, REDUCTIONS[self.kind].of_conditions, misfit=misfit)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Limit(Binding):
+    """args are a point, which may be infinite, and the body. `side` is 1 from above, −1 from below, or 0 for both."""
+
+    variable: Bound
+    side: int
+
+    def _sort(self) -> Sort:
+        return Sort(misfit=_numbers("the point of a limit", self.args[0]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Derivative(Binding):
+    """args are a point and the body, which must be defined on both sides of it."""
+
+    variable: Bound
+
+    def _sort(self) -> Sort:
+        return Sort(misfit=_numbers("the variable of a derivative", self.args[0]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Every(Binding):
+    """A condition holds at each real number between two ends, or at each array of them with the variable's sizes.
+
+    args are the ends, the condition, and those sizes. The condition must be defined at all such points.
+    """
+
+    variable: Bound
+    low_closed: bool
+    high_closed: bool
+
+    def _sort(self) -> Sort:
+        return Sort(is_condition=True, misfit=_numbers("an end or a size", *self.args[:2], *self.args[3:]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FunctionName(Expr):
+    """A function as the first argument of a property such as convex. It has no value."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Applied(Compound):
+    """An arbitrary function at a point. Whoever builds it sees that the point lies in the function's domain."""
+
+    name: str
+    sizes: Shape
+
+    def _sort(self) -> Sort:
+        return Sort(self.sizes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Gradient(Compound):
+    """Of an arbitrary function at a point of its domain, where it is differentiable within that domain."""
+
+    name: str
+
+    def _sort(self) -> Sort:
+        return Sort(self.args[0].shape)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Differentiable(Expr):
+    """An arbitrary function's domain has an interior, and the function has a gradient at each point of the domain."""
+
+    name: str
+
+    def _sort(self) -> Sort:
+        return Sort(is_condition=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -407,6 +492,10 @@ def _own_needs(expr: Expr) -> tuple[frozenset[str], frozenset[Bound], frozenset[
             return _NOTHING, _NOTHING, frozenset({name})
         case IsDistribution():
             return _NOTHING, _NOTHING, frozenset({"is_distribution"})
+        case Limit() | Derivative() | Every():
+            return _NOTHING, _NOTHING, frozenset({type(expr).__name__.lower()})
+        case Applied() | Gradient() | Differentiable():
+            return _NOTHING, _NOTHING, frozenset({FUNCTION})
         case Recur(sequence=sequence):
             return sequence.variables, _NOTHING, sequence.uses | {"recurrence"}
     return _NOTHING, _NOTHING, _NOTHING
@@ -477,10 +566,12 @@ def shared_shape(shapes: Iterable[Shape]) -> Shape:
     """That of the widest, with the sizes that those have in common."""
     first, *others = sorted(shapes, key=len, reverse=True)
     rivals = [shape for shape in others if len(shape) == len(first)]
-    return tuple(size if all(_same(size, shape[axis]) for shape in rivals) else None for axis, size in enumerate(first))
+    return tuple(
+        size if all(are_same_size(size, shape[axis]) for shape in rivals) else None for axis, size in enumerate(first)
+    )
 
 
-def _same(a: Expr | None, b: Expr | None) -> bool:
+def are_same_size(a: Expr | None, b: Expr | None) -> bool:
     return a is b or (a is not None and b is not None and a.as_sum == b.as_sum)
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.builtins import MEAN, RANDOM_VARIABLE
 from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.named_laws import NamedLaws, groups_of
 from lemmata.numerics.core.scope import NEEDS_RANDOM, Misuse, Scope
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.formulas import tree
@@ -30,15 +31,16 @@ _FORMS = {
 }
 
 
-def called(node: Node, scope: Scope, meaning: Callable[[Node], Expr], checked: Callable[..., Expr]) -> Expr:
+def called(node: Node, named_laws: NamedLaws, meaning: Callable[[Node], Expr], checked: Callable[..., Expr]) -> Expr:
     """`meaning` reads an argument. `checked` applies a constructor to operands, and refuses what does not fit."""
     assert isinstance(node, tree.Call | tree.Grouped)
+    scope = named_laws.scope
     groups, bar = (node.groups, node.given) if isinstance(node, tree.Grouped) else ([node.args], ())
-    observed = partial(_observed, meaning=meaning, checked=checked)
+    observed = partial(_observed, scope=scope, meaning=meaning, checked=checked)
     given = tuple(map(observed, bar))
 
     def mean(body: Expr) -> Expr:
-        return ex.Mean((body, *given), source=node)
+        return named_laws.mean(body, given, node)
 
     def deviation(argument: Node) -> Expr:
         return ex.Apply((meaning(argument), mean(meaning(argument))), "-")
@@ -60,6 +62,11 @@ def called(node: Node, scope: Scope, meaning: Callable[[Node], Expr], checked: C
         case "I", [first_group, second_group]:
             a, b = [tuple(map(observed, group)) for group in (first_group, second_group)]
             return ex.Apply((ex.Apply((entropy(*a), entropy(*b)), "+"), entropy(*a, *b)), "-", source=node)
+        case "independent", _ if node in scope.independences and not node.free.isdisjoint(scope.laws):
+            # It has had its effect on the means. What is left speaks of the other random variables.
+            rest = [[part for part in group if part.free.isdisjoint(scope.laws)] for group in groups_of(node)]
+            left = [tuple(map(observed, group)) for group in rest if group]
+            return _independence(left, given, node) if left[1:] else ex.Compare((ex.ONE, ex.ONE), ("==",), source=node)
         case "independent" | "iid", _:
             return _independence([tuple(map(observed, group)) for group in groups], given, node)
     raise Misuse(f"write {_FORMS[node.name]}")
@@ -81,11 +88,13 @@ def _event(condition: Expr) -> Expr:
     return condition
 
 
-def _observed(node: Node, meaning: Callable[[Node], Expr], checked: Callable[..., Expr]) -> Expr:
+def _observed(node: Node, scope: Scope, meaning: Callable[[Node], Expr], checked: Callable[..., Expr]) -> Expr:
     array, *subscripts = node.args if isinstance(node, tree.Index) else (node,)
     variable, text = meaning(array), shorten(to_text(node), 60)
     if variable.sort.is_condition and not isinstance(variable, ex.Free):
         raise Misuse(f"'{text}' is an event, which may have probability 0; write E(X*indicator(…))/P(…)")
+    if not variable.variables.isdisjoint(scope.laws):
+        raise Misuse(f"'{text}' has a named law, so it stands only in a mean, or in a given 'independent' with no bar")
     # A parameter of a definition that is only being checked is a Free too.
     if not isinstance(variable, ex.Free) or not (variable.is_random or variable.sort.is_condition):
         raise Misuse(f"'{text}' is not a random variable as declared, nor X[i] or X[a..b] of one")
@@ -139,6 +148,8 @@ def misfit(expr: Expr) -> str:
             return "a number cannot take a subscript"
         case ex.Observed((_, *ends)) if any(map(_reads_outcomes, ends)):
             return "the subscripts here must not depend on a random variable"
+        case ex.Bind(kind="integral"):
+            return ""
         case ex.Bind(kind=kind) if kind in SOLVERS:
             return f"{kind} cannot be taken of a random variable or a mean; declare its variable in for"
         case ex.Bind(args) if any(_reads_outcomes(end) for end in args[:2]):

@@ -22,6 +22,45 @@ ELEMENTARY = (
     "transpose(M) = [[M[i, j] for i in 1..len(M)] for j in 1..len(M[1])]",
 )
 
+# The forms with a _ choose by the ranks of their arguments: see matrices.py.
+MATRICES = (
+    "dot(x, y) = _dot(x, y)",
+    "norm(x) = _norm(x)",
+    "p_norm(x, p) = cases(p == inf, max(abs(_vector(x))), sum(abs(x)^p)^(1/p)) given p >= 1",
+    "matmul(A, B) = _matmul(A, B)",
+    "trace(A) = sum(A[i, i] for i in 1..len(A)) given len(A) == len(A[1])",
+    "identity(n) = [[indicator(i == j) for j in 1..n] for i in 1..n]",
+)
+
+_PAIRS = "for x in domain(f) for y in domain(f)"
+_CHORD = "t*f(x) + (1 - t)*f(y)"
+# The first argument of each is a function. They apply it only within its domain, which is convex.
+PROPERTIES = (
+    f"convex(f) = all(f(t*x + (1 - t)*y) <= {_CHORD} {_PAIRS} for t in [0, 1])",
+    f"concave(f) = all(f(t*x + (1 - t)*y) >= {_CHORD} {_PAIRS} for t in [0, 1])",
+    f"strongly_convex(f, mu) = all(f(t*x + (1 - t)*y) <= {_CHORD} - mu*t*(1 - t)*dot(x - y, x - y)/2 {_PAIRS}"
+    " for t in [0, 1])",
+    f"increasing(f) = all(f(x) <= f(y) {_PAIRS} if all(x <= y))",
+    f"decreasing(f) = all(f(x) >= f(y) {_PAIRS} if all(x <= y))",
+    f"lipschitz(f, G) = all(norm(f(x) - f(y)) <= G*norm(x - y) {_PAIRS})",
+    f"smooth(f, L) = differentiable(f) and all(norm(grad(f, x) - grad(f, y)) <= L*norm(x - y) {_PAIRS})",
+)
+PROPERTY_NAMES = frozenset(text.partition("(")[0] for text in PROPERTIES)
+
+# Each is only read at the values that its law takes: see named_laws.py.
+DENSITIES = (
+    "Bernoulli.mass(k, p) = cases(k == 1, p, 1 - p)",
+    "Binomial.mass(k, n, p) = binomial(n, k)*p^k*(1 - p)^(n - k)",
+    "Poisson.mass(k, rate) = exp(-rate)*rate^k/factorial(k)",
+    "Normal.density(x, m, s) = exp(-(x - m)^2/(2*s^2))/(s*sqrt(2*pi))",
+    "Uniform.density(x, a, b) = 1/(b - a)",
+    "Exponential.density(x, rate) = rate*exp(-rate*x)",
+    "Laplace.density(x, m, b) = exp(-abs(x - m)/b)/(2*b)",
+    "Gamma.density(x, shape, rate) = rate^shape*x^(shape - 1)*exp(-rate*x - lgamma(shape))",
+    "Beta.density(x, a, b) = x^(a - 1)*(1 - x)^(b - 1)*exp(lgamma(a + b) - lgamma(a) - lgamma(b))",
+    "ChiSquared.density(x, nu) = Gamma.density(x, nu/2, 1/2)",
+)
+
 # `_law` promises that its argument, whatever the shapes, is a distribution or else undefined in every entry. A function
 # that asks `is_distribution` of an argument must use that argument.
 DISTRIBUTIONS = (
@@ -84,4 +123,4 @@ def library_of(texts: Iterable[str]) -> dict[str, Definition]:
 @cache
 def standard_library() -> Library:
     recorded = [record.defined_as(record.formula) for record in FUNCTIONS.values() if record.formula]
-    return library_of((*recorded, *ELEMENTARY, *DISTRIBUTIONS, *LEARNING))
+    return library_of((*recorded, *ELEMENTARY, *MATRICES, *PROPERTIES, *DENSITIES, *DISTRIBUTIONS, *LEARNING))

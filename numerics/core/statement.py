@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
-from lemmata.numerics.core import probability
+from lemmata.numerics.core import named_laws, probability
 from lemmata.numerics.core.domain import in_order, with_implied_sizes
 from lemmata.numerics.core.elaborator import Checks, Elaborator
 from lemmata.numerics.core.expressions import Compare, Expr
@@ -14,11 +15,20 @@ from lemmata.numerics.core.scope import Scope, gathered
 from lemmata.numerics.core.standard import Library
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located
-from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Simplex, Variable
+from lemmata.numerics.formulas.declarations import (
+    SHARED_SIZE,
+    Clause,
+    Declaration,
+    Definition,
+    Distributed,
+    Function,
+    Simplex,
+    Variable,
+)
 from lemmata.numerics.formulas.lists import separate_conditions, separate_definitions, separate_ranges
-from lemmata.numerics.formulas.parse import parse_definition, parse_formula, parse_range
+from lemmata.numerics.formulas.parse import parse_declarations, parse_definition, parse_formula
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Name, Node, Relation, conjuncts
+from lemmata.numerics.formulas.tree import Name, Node, Relation, conjuncts, with_calls_of
 
 ALL_PROBLEMS = "learning problems"
 _SEPARATORS = (separate_ranges, separate_conditions, separate_definitions)
@@ -66,6 +76,8 @@ class Statement:
     extended: bool
     # The meaning of another formula in the same names.
     read: Elaborator = field(repr=False)
+    # The arbitrary ones. That their values lie in their targets is among the hypotheses.
+    functions: tuple[Function[Expr], ...] = ()
 
     @property
     def line(self) -> str:
@@ -85,6 +97,7 @@ class Statement:
     def names(self) -> list[str]:
         """What a witness shows."""
         fixed = [variable.name for variable in self.declared if not variable.is_random and variable.name != SHARED_SIZE]
+        fixed += [function.name for function in self.functions]
         return [*fixed, probability.LAW] if self.random_variables else fixed
 
     @property
@@ -118,29 +131,48 @@ def elaborated(
 ) -> Statement:
     """Raises InputError at the first fault. `trees` has the texts that a reader has parsed already."""
     with located("for"):
-        declared = [variable for text in wording.for_ for variable in parse_range(text)]
+        written = [variable for text in wording.for_ for variable in parse_declarations(text)]
     with located("let"):
         lets = [parse_definition(text) for text in wording.let]
-    declared = with_implied_sizes(declared, [let.name for let in lets], has_problem)
-    read = elaborator(library, declared, lets, has_problem)
+    written = with_implied_sizes(written, [let.name for let in lets], has_problem)
+    as_meant = partial(with_calls_of, frozenset(own.name for own in (*written, *lets)))
+
+    def parsed(key: str, text: str) -> Node:
+        with located(key):
+            return as_meant((trees or {}).get(text) or parse_formula(text))
+
+    written = [own if isinstance(own, Distributed) else own.mapped(as_meant) for own in written]
+    declared = [variable for variable in written if isinstance(variable, Variable)]
+    conditions = tuple(parsed("given", text) for text in wording.given)
+    read = elaborator(library, written, [_changed(let, as_meant) for let in lets], has_problem, conditions)
     resolved = {}
     for variable in declared:
         with located(f"the range of {variable.name}", once=True):
             resolved[variable.name] = variable.mapped(read)
             probability.require_usable(resolved[variable.name], read.scope)
 
-    def parts(key: str, text: str) -> tuple[Node, list[Expr]]:
-        with located(key, once=True):
-            node = (trees or {}).get(text) or parse_formula(text)
-            return node, [read(node)] if key == "the formula" else list(map(read.condition, conjuncts(node)))
+    for name in read.scope.laws:
+        with located(f"the law of {name}", once=True):
+            read.named_laws.check(name)
+    hypotheses: list[Expr] = []
+    for name in read.scope.functions:
+        with located(f"the function {name}", once=True):
+            hypotheses += read.functions.in_target(name)
 
-    given = [parts("given", text) for text in wording.given]
-    formula, steps = parts("the formula" if is_quantity else "holds", wording.holds) if wording.holds else (None, [])
+    def parts(key: str, node: Node) -> list[Expr]:
+        with located(key, once=True):
+            found = [read(node)] if key == "the formula" else list(map(read.condition, conjuncts(node)))
+            named_laws.require_in_means(found, read.scope)
+            return found
+
+    hypotheses += [part for node in conditions for part in parts("given", node)]
+    key = "the formula" if is_quantity else "holds"
+    formula = parsed(key, wording.holds) if wording.holds else None
+    steps = parts(key, formula) if formula else []
     if isinstance(formula, Relation) and len(formula.operators) > 1 and not is_quantity:
         directions = {operator[0] for operator in formula.operators}
         if {"<", ">"} <= directions or "!" in directions:
             raise InputError("holds: a chain that mixes directions, or has !=, concludes nothing; join it with 'and'")
-    conditions, hypotheses = tuple(node for node, _ in given), tuple(part for _, own in given for part in own)
     if read.scope.has_random_variables:
         probability.require_independence_given(hypotheses, steps)
     sizes, others = in_order(read.scope, [*conditions, *filter(None, [formula])])
@@ -152,11 +184,18 @@ def elaborated(
         conditions,
         tuple(resolved[name] for name in sizes),
         tuple(resolved[name] for name in others),
-        hypotheses,
+        tuple(hypotheses),
         tuple(steps),
         has_problem or about_laws or any(map(is_extended, (*hypotheses, *steps))),
         read,
+        tuple(read.functions.signature(name) for name in read.scope.functions if name not in read.scope.definitions),
     )
+
+
+def _changed(let: Definition | Clause, change: Callable[[Node], Node]) -> Definition | Clause:
+    if isinstance(let, Clause):
+        return replace(let, body=change(let.body))
+    return replace(let, body=change(let.body), requirements=tuple(map(change, let.requirements)))
 
 
 def is_extended(expr: Expr) -> bool:
@@ -166,15 +205,26 @@ def is_extended(expr: Expr) -> bool:
 
 def elaborator(
     library: Library,
-    variables: Sequence[Variable[Node]] = (),
+    declared: Sequence[Declaration] = (),
     lets: Iterable[Definition | Clause] = (),
     has_problem: bool = False,
+    given: Sequence[Node] = (),
 ) -> Elaborator:
     """The names in every definition are checked now. Its shapes are checked where it is used."""
-    scope = Scope(library, {variable.name: variable for variable in variables}, gathered(lets), has_problem)
+    scope = Scope(
+        library,
+        {own.name: own for own in declared if isinstance(own, Variable)},
+        gathered(lets),
+        has_problem,
+        {own.name: own for own in declared if isinstance(own, Function)},
+        {own.name: own for own in declared if isinstance(own, Distributed)},
+        named_laws.independences(given),
+    )
+    if has_problem and scope.laws:
+        raise InputError("a claim about learning problems cannot have random variables too")
     lenient = Elaborator(scope, Checks.NAMES)
     for name, let in scope.definitions.items():
-        if name in scope.variables:
+        if name in scope.variables or name in scope.laws:
             raise InputError(f"{name} is both a variable and a definition")
         lenient.check(let)
     return Elaborator(scope)

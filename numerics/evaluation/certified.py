@@ -137,6 +137,8 @@ class Certified(Arithmetic):
             return root(Curve(body, unknown, low, high, self.extended))
         if kind == "infimum":
             return infimum(Curve(body, unknown, low, high, self.extended))
+        if kind != "supremum":
+            raise TypeError(kind)
         lowest = infimum(Curve(terms.negate(body), unknown, low, high, self.extended))
         return operations.apply("neg", (lowest,), self.extended)
 

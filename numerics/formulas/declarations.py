@@ -58,6 +58,36 @@ class Variable(Generic[Formula]):
 
 
 @dataclass(frozen=True)
+class Function(Generic[Formula]):
+    """`name: source -> target`. The two say where an argument and a value lie, and have the function's name."""
+
+    name: str
+    source: Variable[Formula]
+    target: Variable[Formula]
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        return *self.source.formulas, *self.target.formulas
+
+    @property
+    def shape(self) -> tuple[Formula, ...]:
+        """Every size in it."""
+        return *self.source.shape, *self.target.shape
+
+    def mapped(self, change: Callable[[Formula], Other]) -> Function[Other]:
+        return Function(self.name, self.source.mapped(change), self.target.mapped(change))
+
+
+@dataclass(frozen=True)
+class Distributed:
+    """`random name ~ law(formulas)`."""
+
+    name: str
+    law: str
+    formulas: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
 class Definition:
     """`name = body`, or `name(parameters) = body given requirements`."""
 
@@ -109,3 +139,6 @@ class Recurrence:
     @cached_property
     def mentioned(self) -> frozenset[str]:
         return frozenset().union(*(clause.body.free - clause.indices for clause in self.clauses))
+
+
+Declaration = Variable | Function | Distributed

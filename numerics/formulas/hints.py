@@ -18,7 +18,9 @@ _SYNTAX = (
     (r"!", "; write factorial(n), or not"),
     (r"%", "; write a percentage as a fraction"),
     (r"[∑∏]", "; write sum(x[i] for i in 1..K), or prod(…)"),
-    (r"[‖∥]", "; write a norm out, as in sqrt(sum(x^2)), and a divergence as kl(p, q)"),
+    (r"∫", "; write integral(f, t, low, high)"),
+    (r"∇", "; write grad(f, x)"),
+    (r"[‖∥]", "; write a norm as norm(x), and a divergence as kl(p, q)"),
     (r"[{}]", "; group with ( ), and write a subscript as x[i]"),
     (r"[\"'“”‘]", "; a formula has no quotes inside it"),
     (r"[\u0300-\u036f]", "; spell an accent out, as in p_hat"),
@@ -47,6 +49,13 @@ _ELSEWHERE = {
     "minimum": "min",
     "sup": "supremum",
     "pr": "prob",
+    **dict.fromkeys(("int", "integrate", "quad"), "integral"),
+    **dict.fromkeys(("diff", "deriv"), "derivative"),
+    **dict.fromkeys(("gradient", "nabla"), "grad"),
+    "lim": "limit",
+    "tr": "trace",
+    "inner": "dot",
+    "eye": "identity",
 }
 # Functions that the language does without.
 _WRITTEN_AS = {
@@ -57,8 +66,6 @@ _WRITTEN_AS = {
     "cbrt": "x^(1/3)",
     "exp2": "2^x",
     "round": "floor(x + 1/2)",
-    "norm": "sqrt(sum(x^2))",
-    "dot": "sum(x*y)",
     "cot": "cos(x)/sin(x)",
     "coth": "1/tanh(x)",
     "sec": "1/cos(x)",
@@ -73,6 +80,8 @@ def for_syntax(text: str, position: int, start: str) -> str:
     """`start` is the grammar's name for what was being read."""
     if start == "declaration" and re.search(r"\bin\s+(?:N|ℕ|naturals)\s*$", text):
         return "; the natural numbers may start at 0 or at 1, so write 'n >= 1 integer' or 'n >= 0 integer'"
+    if start == "declaration" and re.search("~|:(?!=)", text):
+        return "; a named law reads like 'random X ~ Normal(0, s)', and a function like 'f: reals^d -> [0, inf)'"
     if start == "declaration" and re.search(r"\bin\s*\{", text):
         return "; write {0, 1} as 0..1. For other sets, give an interval and a condition, such as [-1, 1] and x^2 == 1"
     low = max(0, position - 12)

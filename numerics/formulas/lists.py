@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 
 from lemmata.numerics.errors import InputError, shorten
-from lemmata.numerics.formulas.parse import parse_definition, parse_formula, parse_range, split_outside_brackets
+from lemmata.numerics.formulas.parse import parse_declarations, parse_definition, parse_formula, split_outside_brackets
 from lemmata.numerics.formulas.respelling import with_plain_signs
 
 _NAME = r"[^\W\d]\w*'*"
 
 
 def separate_ranges(text: str) -> list[str]:
-    return _separated(text, parse_range, r"[;\n]|\band\b", at_commas=True)
+    return _separated(text, parse_declarations, r"[;\n]|\band\b", at_commas=True)
 
 
 def separate_conditions(text: str) -> list[str]:
@@ -38,7 +38,7 @@ def _at_commas(text: str) -> list[str]:
     parts: list[str] = []
     for piece in split_outside_brackets(text, ",")[::2]:
         before, after = (with_plain_signs(own).text.strip() for own in (parts[-1] if parts else "", piece))
-        if parts and not re.search(r"[<>=]|\bin\b", before):
+        if parts and not re.search(r"[<>=~→]|\bin\b", before):
             parts[-1] += f",{piece}"
             continue
         if re.search(rf"[<>]=?\s*{_NAME}$", before) and re.match(rf"{_NAME}\s*(?:[<>]|$)", after):

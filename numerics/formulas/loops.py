@@ -29,7 +29,7 @@ def _terms(node: Node, definitions: Mapping[str, Definition | Recurrence]) -> fl
 
 def _length(loop: Loop, definitions: Mapping[str, Definition | Recurrence]) -> float:
     low, high = (_value(end, definitions, _DEEPEST_END) for end in loop.args[:2])
-    return high - low + 1 if high > low else 1
+    return high - low + 1 if math.inf > high > low else 1
 
 
 def _value(node: Node, definitions: Mapping[str, Definition | Recurrence], depth: int) -> float:

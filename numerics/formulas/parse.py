@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpz
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
@@ -18,7 +18,10 @@ from lemmata.numerics.formulas.declarations import (
     SHARED_SIZE,
     UNBOUNDED,
     Clause,
+    Declaration,
     Definition,
+    Distributed,
+    Function,
     Interval,
     Simplex,
     Subscript,
@@ -28,19 +31,24 @@ from lemmata.numerics.formulas.respelling import Spelling, loosely, with_plain_s
 from lemmata.numerics.formulas.tree import (
     Array,
     Call,
+    Derivative,
     Grouped,
     Index,
+    Limit,
     Loop,
     Name,
     Node,
     Number,
     Operation,
+    Quantified,
+    Region,
     Relation,
     Slice,
     Solve,
     call,
+    number,
 )
-from lemmata.numerics.primitives.binders import SOLVERS
+from lemmata.numerics.primitives.binders import CALCULUS, SOLVERS
 
 INFINITY = Name("inf")
 MINUS_INFINITY = Operation((INFINITY,), "neg")
@@ -53,8 +61,16 @@ def parse_formula(text: str) -> Node:
     return _parse(text, "formula")
 
 
-def parse_range(text: str) -> list[Variable]:
+def parse_declarations(text: str) -> list[Declaration]:
     return list(_parse(text, "declaration"))
+
+
+def parse_range(text: str) -> list[Variable]:
+    """For a place where only numbers and arrays can be declared."""
+    found = _parse(text, "declaration")
+    if not isinstance(found[0], Variable):
+        raise InputError(f"'{shorten(text)}': an arbitrary function or a named law cannot be declared here")
+    return list(found)
 
 
 def parse_definition(text: str) -> Definition | Clause:
@@ -161,10 +177,54 @@ def _subscript(node: Node) -> Subscript:
     raise InputError(f"column {node.column}: a subscript on the left of a definition is like t, t+1 or 1")
 
 
+def _of_calculus(name: Token, args: tuple[Node, ...]) -> Node | None:
+    """None if it is not written as the built-in one is, which leaves it to a user's definition."""
+    column, sides = _column(name), {(): 0, (number(1),): 1, (number(-1),): -1}
+    match str(name), args:
+        case "integral", (body, Name(variable), low, high):
+            return Solve((low, high, body), variable, "integral", column=column)
+        case "limit", (body, Name(variable), point, *side) if tuple(side) in sides:
+            return Limit((point, body), variable, sides[tuple(side)], column=column)
+        case "derivative", (body, Name(variable) as point):
+            return Derivative((point, body), variable, column=column)
+    return None
+
+
+class _Comprehension(NamedTuple):
+    """The body with any condition; and for each variable, its name and either two ends or a region."""
+
+    inner: tuple[Node, ...]
+    ranges: list[tuple[Any, ...]]
+
+    @property
+    def is_over_reals(self) -> bool:
+        return any(len(own) == 2 for own in self.ranges)
+
+    @property
+    def loop(self) -> Node:
+        inner = self.inner
+        for place, (index, *ends) in enumerate(reversed(self.ranges)):
+            if len(ends) == 1:
+                advice = "write a range of integers as a..b, or use integral, infimum or supremum"
+                raise InputError(f"column {_column(index)}: only all and any range over real numbers; {advice}")
+            inner = (Loop((*ends, *inner), str(index), continued=place > 0, column=self.inner[0].column),)
+        return inner[0]
+
+    def quantified(self, kind: str, column: int) -> Node:
+        """One call for each variable."""
+        inner = self.inner
+        for variable, *where in reversed(self.ranges):
+            if len(where) == 1:
+                inner = (Quantified((*where, *inner), str(variable), kind, column=column),)
+            else:
+                inner = (Call((Loop((*where, *inner), str(variable), column=column),), kind, column=column),)
+        return inner[0]
+
+
 @v_args(inline=True)
 class _Builder(Transformer):
     plus, minus, times, over = _operation("+"), _operation("-"), _operation("*"), _operation("/")
-    power, negative = _operation("^"), _operation("neg")
+    power, negative, matrix_times = _operation("^"), _operation("neg"), _operation("@")
     either, both, contrary = _operation("or"), _operation("and"), _operation("not")
 
     def formula(self, node: Node) -> Node:
@@ -197,6 +257,8 @@ class _Builder(Transformer):
         return Grouped(args, str(name), tuple(map(len, groups)), column=_column(name))
 
     def call(self, name: Token, *args: Node) -> Node:
+        if name in CALCULUS:
+            return _of_calculus(name, args) or call(str(name), args, _column(name))
         if name not in SOLVERS:
             return call(str(name), args, _column(name))
         if len(args) != 4 or not isinstance(args[1], Name):
@@ -205,19 +267,43 @@ class _Builder(Transformer):
             )
         return Solve((args[2], args[3], args[0]), args[1].name, str(name), column=_column(name))
 
-    def call_over(self, name: Token, loop: Node) -> Node:
-        return self.call(name, loop) if name in SOLVERS else Call((loop,), str(name), column=_column(name))
+    def call_over(self, name: Token, comprehension: _Comprehension) -> Node:
+        if name in ("all", "any") and comprehension.is_over_reals:
+            return comprehension.quantified(str(name), _column(name))
+        if name in SOLVERS and name not in CALCULUS:
+            return self.call(name, comprehension.loop)
+        return Call((comprehension.loop,), str(name), column=_column(name))
+
+    def array_over(self, comprehension: _Comprehension) -> Node:
+        return comprehension.loop
 
     def loop(self, index: Token, low: Node, high: Node) -> tuple[Token, Node, Node]:
         _require_counting(low, high)
         return index, low, high
 
-    def comprehension(self, body: Node, *parts: Any) -> Node:
+    def loop_over(self, variable: Token, region: Node) -> tuple[Token, Node]:
+        return variable, region
+
+    def written_region(self, node: Node) -> Node:
+        base, *sizes = node.args if isinstance(node, Operation) and node.operator == "^" else (node,)
+        match base:
+            case Name("reals"):
+                return Region((NO_LOW_END, NO_HIGH_END, *sizes), False, False, column=node.column)
+            case Array((low, high)):
+                return Region((low, high, *sizes), True, True, column=node.column)
+            case Call((Name(),), "domain") if not sizes:
+                return node
+        raise InputError(f"column {node.column}: after 'in' comes a range such as 1..n, or in all(…) [0, 1] or reals^d")
+
+    def region_open_below(self, low: Node, high: Node, closed: bool, shape: Any) -> Node:
+        return Region((low, high, *(shape or ())), False, closed, column=low.column)
+
+    def region_open_above(self, low: Node, high: Node, shape: Any) -> Node:
+        return Region((low, high, *(shape or ())), True, False, column=low.column)
+
+    def comprehension(self, body: Node, *parts: Any) -> _Comprehension:
         *loops, condition = parts
-        inner = (body,) if condition is None else (body, condition)
-        for place, (index, low, high) in enumerate(reversed(loops)):
-            inner = (Loop((low, high, *inner), str(index), continued=place > 0, column=body.column),)
-        return inner[0]
+        return _Comprehension((body,) if condition is None else (body, condition), loops)
 
     def names(self, *nodes: Node) -> tuple[Node, ...]:
         return nodes
@@ -226,6 +312,9 @@ class _Builder(Transformer):
 
     def shape(self, sizes: Node | tuple[Node, ...]) -> tuple[Node, ...]:
         return sizes if isinstance(sizes, tuple) else (sizes,)
+
+    def opening(self, bracket: Token) -> Token:
+        return bracket
 
     def end(self, bracket: Token) -> bool:
         return bracket == "]"
@@ -246,6 +335,14 @@ class _Builder(Transformer):
 
     def declaration(self, random: Token | None, variables: list[Variable]) -> list[Variable]:
         return [replace(variable, is_random=random is not None) for variable in variables]
+
+    def distributed(self, _: Token | None, names: tuple[Node, ...], law: Token, args: tuple[Node, ...]) -> Any:
+        return [Distributed(name, str(law), args) for name in _declared(names)]
+
+    def functions(self, names: tuple[Node, ...], source: Any, target: Any) -> Any:
+        if source[0].integer or target[0].integer or max(len(source[1]), len(target[1])) > 1:
+            raise InputError("a function takes and gives a real number or a vector, as in 'f: reals^d -> [0, 1]'")
+        return [Function(name, Variable(name, *source), Variable(name, *target)) for name in _declared(names)]
 
     def in_domain(self, names: tuple[Node, ...], domain: Any) -> list[Variable]:
         return [Variable(name, *domain) for name in _declared(names)]

@@ -1,22 +1,37 @@
 """Trees to text that parses back to the same tree."""
 
-from lemmata.numerics.formulas.declarations import SHARED_SIZE, UNBOUNDED, Clause, Definition, Simplex, Variable
+from lemmata.numerics.formulas.declarations import (
+    SHARED_SIZE,
+    UNBOUNDED,
+    Clause,
+    Declaration,
+    Definition,
+    Distributed,
+    Function,
+    Interval,
+    Simplex,
+    Variable,
+)
 from lemmata.numerics.formulas.tree import (
     Array,
     Call,
+    Derivative,
     Grouped,
     Index,
+    Limit,
     Loop,
     Name,
     Node,
     Number,
     Operation,
+    Quantified,
+    Region,
     Relation,
     Slice,
     Solve,
 )
 
-_BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7, "^": 8}
+_BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "@": 6, "neg": 7, "^": 8}
 _RELATION, _SUM, _ATOM = 4, 5, 9
 
 
@@ -50,13 +65,32 @@ def to_text(node: Node) -> str:
             return f"{_within(args[0], _ATOM)}[{_listed(args[1:])}]"
         case Loop():
             return f"[{_comprehension(node)}]"
-        case Solve((low, high, body), variable, kind):
-            return f"{kind}({to_text(body)}, {variable}, {to_text(low)}, {to_text(high)})"
+        case Solve() | Limit() | Derivative():
+            return to_text(node.as_call)
+        case Region((low, high, *sizes), low_closed, high_closed):
+            return _box(Interval(low, high, low_closed, high_closed), tuple(sizes))
+        case Quantified((region, body, *condition), variable, kind):
+            tests = "".join(f" if {to_text(test)}" for test in condition)
+            return f"{kind}({to_text(body)} for {variable} in {to_text(region)}{tests})"
     raise TypeError(node)
 
 
-def range_text(variable: Variable) -> str:
-    return "random " * variable.is_random + _plain_range(variable)
+def range_text(declared: Declaration) -> str:
+    match declared:
+        case Distributed(name, law, args):
+            return f"random {name} ~ {law}({_listed(args)})"
+        case Function(name, Variable(_, Interval() as source, sizes), Variable(_, Interval() as target, shape)):
+            return f"{name}: {_box(source, sizes)} -> {_box(target, shape)}"
+        case Variable():
+            return "random " * declared.is_random + _plain_range(declared)
+    raise TypeError(declared)
+
+
+def _box(interval: Interval[Node], sizes: tuple[Node, ...]) -> str:
+    low, high = (_within(end, _SUM).replace(UNBOUNDED, "inf") for end in (interval.low, interval.high))
+    written = f"{'(['[interval.low_closed]}{low}, {high}{')]'[interval.high_closed]}"
+    power = f"^{to_text(sizes[0])}" if len(sizes) == 1 and isinstance(sizes[0], Name | Number) else _shape(sizes)
+    return ("reals" if written == "(-inf, inf)" else written) + power
 
 
 def _plain_range(variable: Variable) -> str:

@@ -39,6 +39,8 @@ _LOOK_ALIKES = {
 _RANGES = (
     (r"^\s*(?:∀|for\s+(?:all|every|each|any)\b|forall\b|for\b)", ""),
     (r"(?<=\bin)\s+(?:R|ℝ|real)(?=\s*(?:\^|\*\*|$))", " reals"),
+    (r"(?:(?<=:)|(?<=->)|(?<=→))\s*(?:R|ℝ|real)(?=\s*(?:\^|\*\*|->|→|$))", " reals"),
+    ("∼", "~"),
     (r"(?<=\bin)\s+(?:Z|ℤ|integers)\s*$", " (-inf, inf) integer"),
     (r"(?<=\bin)\s*\](?=[^,]*,)", " ("),
     (r"\[(?=\s*(?:\^.*|integer\s*)?$)", ")"),

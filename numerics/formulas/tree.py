@@ -8,13 +8,13 @@ from fractions import Fraction
 from functools import cache
 from itertools import accumulate, pairwise
 from operator import attrgetter
-from typing import Any
+from typing import Any, ClassVar
 
 from flint import fmpz
 
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.primitives.binders import REDUCTIONS
+from lemmata.numerics.primitives.binders import CALCULUS, REDUCTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class Compound(Node):
 
 @dataclass(frozen=True, eq=False)
 class Operation(Compound):
-    """One of + - * / ^ neg and or not."""
+    """One of + - * / @ ^ neg and or not."""
 
     operator: str
 
@@ -161,13 +161,14 @@ class Index(Compound):
 
 @dataclass(frozen=True, eq=False)
 class Binder(Compound):
-    """args are the low end, the high end, and then what may mention `variable`."""
+    """The first `outer` args say where `variable` goes, and the others may mention it."""
 
     variable: str
+    outer: ClassVar[int] = 2
 
     def _free(self) -> frozenset[str]:
-        inner = frozenset().union(*(arg.free for arg in self.args[2:])) - {self.variable}
-        return inner | self.args[0].free | self.args[1].free
+        inner = frozenset().union(*(arg.free for arg in self.args[self.outer :])) - {self.variable}
+        return inner.union(*(arg.free for arg in self.args[: self.outer]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,9 +185,64 @@ class Loop(Binder):
 
 @dataclass(frozen=True, eq=False)
 class Solve(Binder):
-    """infimum, supremum or root; args are low, high and the body."""
+    """infimum, supremum, root or integral; args are low, high and the body."""
 
     kind: str
+
+    @property
+    def as_call(self) -> Call:
+        low, high, body = self.args
+        return Call((body, Name(self.variable), low, high), self.kind, column=self.column)
+
+
+@dataclass(frozen=True, eq=False)
+class Limit(Binder):
+    """args are the point and the body. `side` is 1 from above, −1 from below, and otherwise 0."""
+
+    side: int = 0
+    outer: ClassVar[int] = 1
+
+    @property
+    def as_call(self) -> Call:
+        point, body = self.args
+        side = [number(self.side)] * bool(self.side)
+        return Call((body, Name(self.variable), point, *side), "limit", column=self.column)
+
+
+@dataclass(frozen=True, eq=False)
+class Derivative(Binder):
+    """args are the point and the body. As written, the point is what the variable's name means outside."""
+
+    outer: ClassVar[int] = 1
+
+    @property
+    def as_call(self) -> Call:
+        """Once a value has been put in for the point, it is a limit of difference quotients."""
+        point, body = self.args
+        if isinstance(point, Name) and point.name not in body.free - {self.variable}:
+            return Call((substitute(body, {self.variable: point}), point), "derivative", column=self.column)
+        name = self.variable
+        while name in self.free:
+            name += "_"
+        near, at = (substitute(body, {self.variable: place}) for place in (Name(name), point))
+        quotient = Operation((Operation((near, at), "-"), Operation((Name(name), point), "-")), "/")
+        return Limit((point, quotient), name, column=self.column).as_call
+
+
+@dataclass(frozen=True, eq=False)
+class Region(Compound):
+    """An interval of reals, or the arrays with entries in it. args are its ends, and then the sizes."""
+
+    low_closed: bool
+    high_closed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Quantified(Binder):
+    """`all` or `any` over a Region or domain(f). args are that, the body and, if given, the condition."""
+
+    kind: str
+    outer: ClassVar[int] = 1
 
 
 def call(name: str, args: tuple[Node, ...], column: int = 0) -> Call:
@@ -240,6 +296,15 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
         while variable in taken:
             variable += "_"
         inner = {**values, node.variable: Name(variable)}
-        args = [substitute(arg, values if place < 2 else inner) for place, arg in enumerate(node.args)]
+        args = [substitute(arg, values if place < node.outer else inner) for place, arg in enumerate(node.args)]
         return replace(node, args=tuple(args), variable=variable)
     return node.rebuilt(lambda child: substitute(child, values))
+
+
+def with_calls_of(names: frozenset[str], node: Node) -> Node:
+    """A user's own `integral`, `limit` or `derivative` hides the built-in one, and binds nothing."""
+    if names.isdisjoint(CALCULUS):
+        return node
+    if isinstance(node, Solve | Limit | Derivative) and node.as_call.name in names & CALCULUS.keys():
+        node = node.as_call
+    return node.rebuilt(lambda child: with_calls_of(names, child))

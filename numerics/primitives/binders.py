@@ -41,4 +41,11 @@ SOLVERS = {
     "infimum": Solver("f", "\\inf"),
     "supremum": Solver("f", "\\sup"),
     "root": Solver("equation", "\\operatorname*{root}"),
+    "integral": Solver("f", "\\int"),
+}
+# How each is written. A user's definition may take one of these names.
+CALCULUS = {
+    "integral": "integral(f, t, low, high)",
+    "limit": "limit(f, t, a), or limit(f, t, a, 1) from above, or limit(f, t, a, -1) from below",
+    "derivative": "derivative(f, t)",
 }

@@ -1,0 +1,61 @@
+"""The forms that depend on whether an argument is a number, a vector or a matrix."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.scope import Misuse
+from lemmata.numerics.formulas import tree
+
+
+def _dot(x: Expr, y: Expr) -> Expr:
+    if len(x.shape) > 1 or len(y.shape) > 1:
+        raise Misuse("dot takes vectors; for matrices write A @ B, or sum(A*B)")
+    if ex.differ(x.shape, y.shape):
+        raise Misuse(f"{ex.describe(x.shape)} does not match {ex.describe(y.shape)}")
+    return _summed(ex.Apply((x, y), "*"))
+
+
+def _norm(x: Expr) -> Expr:
+    if not x.shape:
+        return ex.Apply((x,), "abs")
+    return ex.Apply((_summed(ex.Apply((x, ex.Constant(Fraction(2))), "^")),), "sqrt")
+
+
+def _summed(x: Expr) -> Expr:
+    total = ex.Fold((x,), "sum") if x.shape else x
+    if total.sort.misfit:
+        raise Misuse(total.sort.misfit)
+    return total
+
+
+def _vector(x: Expr) -> Expr:
+    if len(x.shape) > 1:
+        raise Misuse("the p-norm of a matrix has several meanings; write the one that you mean as a sum or a maximum")
+    return x
+
+
+def _matmul(left: Expr, right: Expr) -> Expr:
+    """Unequal inner lengths that only an evaluation can tell are refused there, by the product of row and column."""
+    if not (0 < len(left.shape) < 3 and 0 < len(right.shape) < 3):
+        raise Misuse("@ takes matrices and vectors; multiply by a number with *")
+    if ex.differ(left.shape[-1:], right.shape[:1]):
+        raise Misuse(f"{ex.describe(left.shape)} cannot be multiplied by {ex.describe(right.shape)}")
+    if len(left.shape) == 2:
+        return _array(left, 0, "i", lambda i: _matmul(ex.Entry((left, i)), right))
+    if len(right.shape) == 2:
+        return _array(right, 1, "j", lambda j: _matmul(left, _column(right, j)))
+    return _dot(left, right)
+
+
+def _column(matrix: Expr, j: Expr) -> Expr:
+    return _array(matrix, 0, "k", lambda k: ex.Entry((ex.Entry((matrix, k)), j)))
+
+
+def _array(like: Expr, axis: int, name: str, entry: Callable[[Expr], Expr]) -> Expr:
+    index = ex.Bound(name, source=tree.Name(name))
+    return ex.Bind((ex.ONE, like.shape[axis] or ex.length(like, axis), entry(index)), "array", index)
+
+
+FORMS: dict[str, Callable[..., Expr]] = {"_dot": _dot, "_norm": _norm, "_vector": _vector, "_matmul": _matmul}
