@@ -273,6 +273,20 @@ class Teller:
             words += [", where ", *meanings(names)]
         return [Point([*words, ":" if reasons else "."], reasons)]
 
+    def _swap(self, step: Step, rest: Goal) -> list[Point]:
+        return [Point(["Swap the two sums in ", self._sum(step), "."]), *self.reasons(rest)]
+
+    def _shift(self, step: Step, rest: Goal) -> list[Point]:
+        how = "Reverse the order of " if step.arguments["backwards"] else "Shift the index of "
+        return [Point([how, self._sum(step), "."]), *self.reasons(rest)]
+
+    def _cut(self, step: Step, rest: Goal) -> list[Point]:
+        words: Words = ["Cut ", self._sum(step), " after the index ", formula(step.arguments["after"]), "."]
+        return [Point(words), *self.reasons(rest)]
+
+    def _sum(self, step: Step) -> Shown:
+        return Shown(formula(step.arguments["total"]), "a long sum")
+
     def _induction(self, step: Step, first: Goal, later: Goal) -> list[Point]:
         n, start = formula(step.arguments["n"]), formula(step.arguments["start"])
         opening = Point(["Use induction on ", n, " from ", start, "."])

@@ -19,6 +19,7 @@ from lemmata.checks.kernel.rules import (
     logic,
     means,
     naming,
+    reordering,
 )
 from lemmata.checks.kernel.rules.shape import Premises
 from lemmata.checks.kernel.support import require
@@ -26,7 +27,7 @@ from lemmata.checks.kernel.terms import Term
 
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
-    for module in (logic, algebra, calculus, indices, infima, means, independence, chances, naming, citing)
+    for module in (logic, algebra, calculus, indices, reordering, infima, means, independence, chances, naming, citing)
     for rule in module.RULES
 }
 
