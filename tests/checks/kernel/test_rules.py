@@ -17,7 +17,7 @@ from lemmata.checks.kernel.rules import RULES, Step, premises
 from lemmata.checks.kernel.support import Rejected
 from lemmata.numerics.primitives.balls import OPERATIONS
 
-from . import test_chances, test_rules_about_means, test_traps
+from . import reorderings, test_chances, test_rules_about_means, test_traps
 from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
 
 SOME = range(1, 7)
@@ -259,6 +259,7 @@ INSTANCES = {
     **{name.removeprefix("_"): own for name, own in globals().items() if name.removeprefix("_") in RULES},
     "concave": lambda rng: _on_segment(rng, strictly=rng.random() < 0.5),
     "critical": _on_segment,
+    **reorderings.INSTANCES,
 }
 
 
@@ -349,6 +350,7 @@ EACH = {"totals": [SUM], "weights": [terms.ONE], "share": terms.ZERO, "signs": s
 OPEN_INFIMUM = _binder("infimum", "0", "1", "x")
 # Each goal is false, and each step is all but right.
 MISUSES = [
+    *reorderings.MISUSES,
     ("split", goal_of("x != 0"), {"on": term_of("1/x"), "signs": sg.POSITIVE}),
     ("have", goal_of("x > 0"), {"term": X, "signs": sg.POSITIVE}),
     ("contradiction", goal_of("x > 1", "x > 0"), {"hypothesis": X}),
