@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
 
 from lemmata.numerics.core import builtins
 from lemmata.numerics.core.scope import Scope
@@ -11,10 +12,13 @@ from lemmata.numerics.formulas.declarations import Declaration, Definition, Dist
 from lemmata.numerics.formulas.parse import NO_HIGH_END
 from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, number, walk
 
+Declared = TypeVar("Declared", bound=Declaration)
 _POSITIVE_INTEGERS = Interval(number(1), NO_HIGH_END, True, False, integer=True)
 
 
-def with_implied_sizes(declared: Sequence[Declaration], defined: Iterable[str], has_problem: bool) -> list[Declaration]:
+def with_implied_sizes(
+    declared: Sequence[Declared], defined: Iterable[str], has_problem: bool
+) -> list[Declared | Variable]:
     """A name that only appears as the size of an array ranges over the positive integers."""
     names = Counter(variable.name for variable in declared)
     for name, times in names.items():

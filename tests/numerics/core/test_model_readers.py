@@ -18,7 +18,14 @@ from lemmata.checks.refuter.instances import Batch, Point, to_float
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.core import builtins
 from lemmata.numerics.core.elaborator import Elaborator
-from lemmata.numerics.core.standard import LEARNING_NAMES, standard_library
+from lemmata.numerics.core.standard import (
+    DENSITIES,
+    LEARNING_NAMES,
+    MATRICES,
+    PROPERTY_NAMES,
+    library_of,
+    standard_library,
+)
 from lemmata.numerics.effort import METER, OutOfWork, deep_recursion
 from lemmata.numerics.evaluation.enclosures import Enclosures
 from lemmata.numerics.evaluation.interpreter import Interpreter
@@ -40,7 +47,9 @@ _ONE_ROUND = SEEDS[: 2 * len(model.FUNCTIONS)]
 
 def test_the_model_has_every_function_of_the_library():
     forms = {name for name in builtins.FORMS if not name.startswith("_")} - {"cases"}
-    assert {*FUNCTIONS, *REDUCTIONS, *forms, *standard_library()} - LEARNING_NAMES == set(model.FUNCTIONS)
+    # These are no functions of numbers and arrays, or serve only the named laws. Each has tests of its own.
+    others = {*LEARNING_NAMES, *PROPERTY_NAMES, "grad", "differentiable", *library_of(DENSITIES + MATRICES)}
+    assert {*FUNCTIONS, *REDUCTIONS, *forms, *standard_library()} - others == set(model.FUNCTIONS)
 
 
 def read(case):
