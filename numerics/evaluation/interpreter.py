@@ -111,8 +111,8 @@ class Interpreter:
                 return self.comprehensions.array(expr, self._within(frame))
             case ex.Bind(kind=kind) if kind in REDUCTIONS:
                 return self.comprehensions.reduce(expr, self._within(frame))
-            case ex.Bind(kind=kind) if kind in SOLVERS:
-                return self._solve(expr, frame)
+            case ex.Bind() | ex.Limit() | ex.Derivative():
+                return Value(self._of_function(expr, frame))
             case ex.Recur():
                 return self.recurrences.at(expr, self._within(frame))
             case ex.Mean() | ex.Chance() | ex.Independence():
@@ -170,14 +170,27 @@ class Interpreter:
             return self.value(taken, frame)
         return self.arrays.apply("select", condition, self.value(args[1], frame), self.value(args[2], frame))
 
-    def _solve(self, bind: ex.Bind, frame: Frame) -> Value:
-        low, high, body = bind.args
+    def _of_function(self, binder: ex.Bind | ex.Limit | ex.Derivative, frame: Frame) -> Data:
+        """The binders whose body the arithmetic evaluates wherever it needs to."""
+        *outside, body = binder.args
+        arithmetic, name = self.arithmetic, binder.variable.name
+        points = [self.value(point, frame).data for point in outside]
 
         def function(t: Data) -> Data:
-            return self.value(body, Frame({bind.variable: Value(t)}, frame)).data
+            return self.value(body, Frame({binder.variable: Value(t)}, frame)).data
 
-        ends = self.value(low, frame).data, self.value(high, frame).data
-        return Value(self.arithmetic.solve(bind.kind, bind.variable.name, function, *ends))
+        match binder:
+            case ex.Limit(side=side):
+                return arithmetic.limit(name, function, points[0], side)
+            case ex.Derivative():
+                return arithmetic.derivative(name, function, points[0])
+            case ex.Bind(kind="series"):
+                return arithmetic.series(name, function, points[0])
+            case ex.Bind(kind="integral"):
+                return arithmetic.integral(name, function, *points)
+            case ex.Bind(kind=kind) if kind in SOLVERS:
+                return arithmetic.solve(kind, name, function, *points)
+        raise TypeError(binder)
 
     def _within(self, frame: Frame) -> Evaluator:
         return Evaluator(lambda expr: self.value(expr, frame), lambda bound: self._within(Frame(bound, frame)))

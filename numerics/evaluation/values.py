@@ -93,7 +93,23 @@ class Arithmetic(Protocol):
     def require(self, condition: Data, value: Data, reason: str) -> Data:
         """`value`, or undefined where the condition fails."""
 
-    def solve(self, kind: str, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data: ...
+    def solve(self, kind: str, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data:
+        """An infimum, a supremum or a root. Here and below, `name` is that of the function's variable."""
+
+    def integral(self, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data:
+        """The ends may be infinite, equal or reversed. It must converge absolutely."""
+        return self.unknown("an integral is not computed here")
+
+    def series(self, name: str, function: Callable[[Data], Data], first: Data) -> Data:
+        """The limit of the partial sums over the integers from `first` on."""
+        return self.unknown("a series is not computed here")
+
+    def limit(self, name: str, function: Callable[[Data], Data], point: Data, side: int) -> Data:
+        """`side` is 1 from above, −1 from below, or 0 for both. The point may be infinite."""
+        return self.unknown("a limit is not computed here")
+
+    def derivative(self, name: str, function: Callable[[Data], Data], point: Data) -> Data:
+        return self.unknown("a derivative is not computed here")
 
     def augustin(self, order: Data, weights: Data, channel: Data) -> Data: ...
 
