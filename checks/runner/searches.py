@@ -13,6 +13,7 @@ from lemmata.checks.refuter.search import CounterexampleSearch
 from lemmata.checks.refuter.twins import TIGHTENINGS, refuted_twin
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner import reasons
+from lemmata.numerics.core.builtins import FUNCTION
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact.terms import PastLimit
@@ -21,9 +22,20 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.verdicts import Verdict
 
+_NOT_EVALUATED = {
+    FUNCTION: "an arbitrary function",
+    "every": "a condition on all reals",
+    "integral": "an integral",
+    "series": "a series",
+    "limit": "a limit",
+    "derivative": "a derivative",
+}
+
 
 def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, CounterexampleSearch | None]:
     """The search comes along if it ended in `checked`."""
+    if beyond := _beyond_the_search(claim):
+        return result_for(claim, Verdict.UNDECIDED, f"the search for a counterexample cannot evaluate {beyond}"), None
     search = None
     try:
         with suppress(OutOfTime):
@@ -43,6 +55,14 @@ def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Counterex
     with METER.until(math.inf):
         details = {"at": closest.point.witness(bool(claim.over)), **reasons.sides(closest)}
     return result_for(claim, Verdict.CHECKED, "", instances=search.evidence.instances, closest=details), search
+
+
+def _beyond_the_search(claim: Claim) -> str | None:
+    statement = claim.meaning
+    ranges = [part for variable in statement.declared for part in variable.formulas]
+    uses = {use for expr in (*ranges, *statement.hypotheses, *statement.steps) for use in expr.uses}
+    uses |= {FUNCTION} if statement.functions else set()
+    return next((words for use, words in _NOT_EVALUATED.items() if use in uses), None)
 
 
 def with_twin(checked: Result, search: CounterexampleSearch) -> Result:
