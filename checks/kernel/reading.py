@@ -104,6 +104,8 @@ class Reader:
             case ex.Entry((array, _)) | ex.Length((array,)) if frame.line and "recurrence" in array.uses:
                 # What the other entries need would be lost, and with it that a line uses only earlier ones.
                 raise Rejected("no rule covers a line of a recurrence that takes an array of its entries apart")
+            case ex.Binding():
+                raise Rejected(f"no rule covers '{expr.text}'")
         return self._combined(expr, [self._value(part, frame) for part in expr.parts], frame)
 
     def _combined(self, expr: Expr, args: list[Tensor], frame: Frame) -> Tensor:
