@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
@@ -382,7 +382,9 @@ class Elaborator:
         if name == "_outer":
             return self._use(self.scope.library["outer"], True, None, args) if args[0].shape else ex.Apply(args, "*")
         if name in matrices.FORMS:
-            return matrices.FORMS[name](*args) if self.checks == Checks.SHAPES else args[0]
+            with nullcontext() if self.checks == Checks.SHAPES else suppress(Misuse):
+                return matrices.FORMS[name](*args)
+            return args[0]
         forms = {"len": ex.Length, "is_distribution": ex.IsDistribution, "_law": ex.Law}
         return forms[name](args, source=source)
 

@@ -85,8 +85,8 @@ class Functions:
     def _in_domain(self, name: str, point: Expr, source: Node | None, take: Callable[..., Expr]) -> Expr:
         function = self.signature(name)
         sizes = function.source.shape
-        if not self._knows_shapes:
-            return point
+        if not self._knows_shapes and ex.differ(point.shape, sizes):
+            return take(function, ex.Bound("x", sizes), source)
         if point.shape and not sizes:
             return calculus.of_each_entry(lambda entry: self._in_domain(name, entry, source, take), point)
         if sizes and not point.shape and not ex.may_stand_for_array(point):

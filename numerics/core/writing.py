@@ -77,6 +77,8 @@ class Writer:
                 start = self(low)
                 place = at[0] if start == _ONE else tree.Operation((tree.Operation((at[0], _ONE), "-"), start), "+")
                 return replace(self, bound={**self.bound, variable: place})(body, at[1:])
+            case ex.Bind(kind="series"):
+                return tree.Call((self._binder(expr, ()),), "sum")
             case ex.Bind(kind=kind) if kind in REDUCTIONS:
                 return tree.Call((self._binder(expr, at),), kind)
             case ex.Mean():
@@ -99,6 +101,16 @@ class Writer:
                 return self.bound[expr]
             case ex.Bind():
                 return self._binder(expr, ())
+            case ex.Limit() | ex.Derivative() | ex.Every():
+                return self._over_reals(expr)
+            case ex.FunctionName(name):
+                return tree.Name(name)
+            case ex.Applied((point,), name):
+                return tree.Call((self(point),), name)
+            case ex.Gradient((point,), name):
+                return tree.Call((tree.Name(name), self(point)), "grad")
+            case ex.Differentiable(name):
+                return tree.Call((tree.Name(name),), "differentiable")
             case ex.Observed((variable, *ends)):
                 return self._observed(variable, ends)
             case ex.Independence(groups=groups, given=given):
@@ -168,10 +180,24 @@ class Writer:
             name = {"i": "j", "j": "k"}.get(name, f"{name}_")
         return name, replace(self, indices=self.indices | {name})
 
+    def _inside(self, binding: ex.Binding) -> tuple[str, Writer]:
+        name, inner = self.with_new_index(binding.variable.name)
+        return name, replace(inner, bound={**self.bound, binding.variable: tree.Name(name)})
+
+    def _over_reals(self, expr: ex.Limit | ex.Derivative | ex.Every) -> Node:
+        name, inner = self._inside(expr)
+        if isinstance(expr, ex.Every):
+            low, high, body, *sizes = expr.args
+            region = tree.Region(tuple(map(self, (low, high, *sizes))), expr.low_closed, expr.high_closed)
+            return tree.Quantified((region, inner(body)), name, "all")
+        args = self(expr.args[0]), inner(expr.args[1])
+        if isinstance(expr, ex.Limit):
+            return tree.Limit(args, name, expr.side)
+        return tree.Derivative(args, name).as_written
+
     def _binder(self, bind: ex.Bind, at: tuple[Node, ...]) -> tree.Binder:
         low, high, body, *condition = bind.args
-        name, inner = self.with_new_index(bind.variable.name)
-        inner = replace(inner, bound={**self.bound, bind.variable: tree.Name(name)})
+        name, inner = self._inside(bind)
         term = inner._binder(body, at) if bind.continued and isinstance(body, ex.Bind) else inner(body, at)
         args = self(low), self(high), term, *map(inner, condition)
         return tree.Solve(args, name, bind.kind) if bind.kind in SOLVERS else tree.Loop(args, name, bind.continued)

@@ -15,7 +15,9 @@ from lemmata.numerics.formulas.to_sympy import Cases
 from lemmata.numerics.formulas.tree import (
     Array,
     Call,
+    Derivative,
     Index,
+    Limit,
     Loop,
     Name,
     Node,
@@ -112,7 +114,26 @@ def _tree(x: Any) -> Node:
             loop = Loop((_tree(low), _tree(high), result), _name(index))
             result = Call((loop,), "sum" if isinstance(x, sympy.Sum) else "prod")
         return result
-    return _call(x)
+    return _of_calculus(x) if isinstance(x, sympy.Integral | sympy.Limit | sympy.Derivative) else _call(x)
+
+
+def _of_calculus(x: Any) -> Node:
+    result = _tree(x.args[0])
+    if isinstance(x, sympy.Limit):
+        _, t, point, direction = x.args
+        side = 0 if point.is_infinite else {"+": 1, "-": -1, "+-": 0}[str(direction)]
+        return Limit((_tree(point), result), _name(t), side)
+    for t, *numbers in x.args[1:]:
+        if not t.is_Symbol:
+            raise InputError(f"a derivative or an integral is by a symbol, not by {shorten(str(t))}")
+        if isinstance(x, sympy.Derivative) and numbers[0].is_Integer:
+            for _ in range(numbers[0]):
+                result = Derivative((Name(_name(t)), result), _name(t))
+        elif len(numbers) == 2:
+            result = Solve((*map(_tree, numbers), result), _name(t), "integral")
+        else:
+            raise InputError(f"{shorten(str(x))} needs both ends of an integral, or a number as a derivative's order")
+    return result
 
 
 def _call(x: Any) -> Node:

@@ -11,14 +11,19 @@ from lemmata.numerics.formulas.declarations import UNBOUNDED
 from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.tree import (
     Array,
+    Binder,
     Call,
+    Derivative,
     Grouped,
     Index,
+    Limit,
     Loop,
     Name,
     Node,
     Number,
     Operation,
+    Quantified,
+    Region,
     Relation,
     Slice,
     Solve,
@@ -63,6 +68,8 @@ class _Converter:
                 return self.symbols[name] if name in self.symbols else _CONSTANTS.get(name, sympy.Symbol(name))
             case Operation(args, operator) if operator in _CONNECTIVES:
                 return _CONNECTIVES[operator](*map(self.condition, args), evaluate=False)
+            case Operation(args, "@"):
+                return sympy.Function("matmul")(*map(self, args))
             case Operation(args, operator):
                 return _operation(operator, *map(self.number, args))
             case Relation(args, operators):
@@ -84,6 +91,13 @@ class _Converter:
                 return self._series(name, loop)
             case Call(args, name):
                 return self._call(name, args)
+            case Solve(kind="integral") | Limit() | Derivative():
+                return self._of_calculus(node.as_written if isinstance(node, Derivative) else node)
+            case Quantified((region, *parts), variable, kind):
+                conditions = map(self._binding(bound := sympy.Symbol(variable)).condition, parts)
+                return sympy.Function(f"{kind}_in")(bound, self(region), *conditions)
+            case Region(args, low_closed, high_closed):
+                return sympy.Function("region")(int(low_closed), int(high_closed), *map(self, args))
             case Loop((low, high, *parts), variable) | Solve((low, high, *parts), variable):
                 body, *condition = map(self._binding(bound := sympy.Symbol(variable)), parts)
                 kind = node.kind if isinstance(node, Solve) else "array"
@@ -100,6 +114,15 @@ class _Converter:
     def condition(self, node: Node) -> Any:
         x = self(node)
         return x if x.is_Relational or x.is_Boolean else sympy.Eq(x, 1, evaluate=False)
+
+    def _of_calculus(self, node: Binder) -> Any:
+        t, places = sympy.Symbol(node.variable), list(map(self.number, node.args[:-1]))
+        if isinstance(node, Derivative):
+            return sympy.Derivative(self.number(node.args[-1]), *places)
+        body = self._binding(t).number(node.args[-1])
+        if isinstance(node, Limit):
+            return sympy.Limit(body, t, *places, {0: "+-", 1: "+", -1: "-"}[node.side])
+        return sympy.Integral(body, (t, *places))
 
     def _binding(self, symbol: Any) -> "_Converter":
         return _Converter({**self.symbols, symbol.name: symbol}, self.binders + 1)

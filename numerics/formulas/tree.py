@@ -217,16 +217,21 @@ class Derivative(Binder):
 
     @property
     def as_call(self) -> Call:
-        """Once a value has been put in for the point, it is a limit of difference quotients."""
+        node = self.as_written
+        return node.as_call if isinstance(node, Limit) else Call(node.args[::-1], "derivative", column=self.column)
+
+    @property
+    def as_written(self) -> Derivative | Limit:
+        """Once a value has been put in for the point, the language can only write a limit of difference quotients."""
         point, body = self.args
         if isinstance(point, Name) and point.name not in body.free - {self.variable}:
-            return Call((substitute(body, {self.variable: point}), point), "derivative", column=self.column)
+            return replace(self, args=(point, substitute(body, {self.variable: point})), variable=point.name)
         name = self.variable
         while name in self.free:
             name += "_"
         near, at = (substitute(body, {self.variable: place}) for place in (Name(name), point))
         quotient = Operation((Operation((near, at), "-"), Operation((Name(name), point), "-")), "/")
-        return Limit((point, quotient), name, column=self.column).as_call
+        return Limit((point, quotient), name, column=self.column)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,15 @@ from lemmata.numerics.core.expressions import Free, Sort
 from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Recurrence, Variable
+from lemmata.numerics.formulas.declarations import (
+    Clause,
+    Definition,
+    Distributed,
+    Function,
+    Interval,
+    Recurrence,
+    Variable,
+)
 from lemmata.numerics.formulas.parse import INFINITE_ENDS
 from lemmata.numerics.formulas.printing import let_text, range_text
 from lemmata.numerics.formulas.tree import Node, number
@@ -46,6 +54,9 @@ class Setting:
     local: frozenset[str | Node] = frozenset()
     log_base: Node | None = None
     over_problems: bool = False
+    # Only a claim that is being typeset has these.
+    functions: Mapping[str, Function] = field(default_factory=dict)
+    laws: Mapping[str, Distributed] = field(default_factory=dict)
 
     def with_ranges(self, variables: Sequence[Variable], text: str = "") -> Setting:
         names = tuple(variable.name for variable in variables)
@@ -69,8 +80,9 @@ class Setting:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        declared = [range_.variable for range_ in self.ranges.values()]
-        return {variable.name: variable for variable in with_implied_sizes(declared, self.lets, self.over_problems)}
+        declared = [*[range_.variable for range_ in self.ranges.values()], *self.functions.values()]
+        with_sizes = with_implied_sizes(declared, self.lets, self.over_problems)
+        return {variable.name: variable for variable in with_sizes if isinstance(variable, Variable)}
 
     @cached_property
     def definitions(self) -> dict[str, Definition | Recurrence]:
@@ -83,7 +95,8 @@ class Setting:
 
     @cached_property
     def _sketch(self) -> Elaborator:
-        return Elaborator(Scope(library(), self.variables, self.definitions, self.over_problems), Checks.NOTHING)
+        scope = Scope(library(), self.variables, self.definitions, self.over_problems, self.functions)
+        return Elaborator(scope, Checks.NOTHING)
 
     def rank(self, node: Node, bound: Bound | None = None) -> Rank:
         """The number of axes of a formula that may be unfinished. What has no meaning yet counts as a number."""
@@ -99,9 +112,10 @@ class Setting:
             return 0
 
     def declares(self, name: str) -> bool:
-        if name in self.variables or name in self.lets:
-            return True
-        return self.over_problems and (name in builtins.PROBLEM_CONSTANTS or self._is_quantity(name))
+        return self.is_users(name) or (self.over_problems and self._is_quantity(name))
+
+    def is_users(self, name: str) -> bool:
+        return name in self.variables or name in self.lets or name in self.functions or name in self.laws
 
     def parameters(self, name: str) -> int:
         definition = self.definitions.get(name)
@@ -124,7 +138,7 @@ class Setting:
             )
 
     def _is_quantity(self, name: str) -> bool:
-        return name in library() and library()[name].parameters is None
+        return name in builtins.PROBLEM_CONSTANTS or (name in library() and library()[name].parameters is None)
 
     def _reach(self, start: Iterable[str]) -> set[str]:
         names, pending = set(), list(start)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from lemmata.numerics.formulas.tree import Node
+
+SIGNS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">", "==": "=", "!=": "\\ne"}
 _SIZES = ("", "big", "bigg", "Bigg")
 _LINE_COST = 6
 
@@ -44,6 +47,15 @@ class Box:
 
 def box(text: str, width: float, height: int = 0) -> Box:
     return Box((Piece(text, width),), height)
+
+
+COMMA = box(", ", 0.45)
+# It sets a part of a formula.
+Show = Callable[[Node], Box]
+
+
+def sign(operator: str) -> Box:
+    return box(f" {SIGNS[operator]} ", 1.35).breakable(1.5)
 
 
 def words(text: str) -> Box:

@@ -13,13 +13,16 @@ from lemmata.numerics.formulas.tree import (
     Array,
     Binder,
     Call,
+    Derivative,
     Grouped,
     Index,
+    Limit,
     Loop,
     Name,
     Node,
     Number,
     Operation,
+    Quantified,
     Relation,
     Slice,
     Solve,
@@ -32,12 +35,11 @@ from lemmata.theorems.manuscripts.commands import FUNCTION_SYMBOLS
 from lemmata.theorems.manuscripts.expressions import is_condition
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.symbols import LETTERS
-from lemmata.theorems.typesetting.boxes import Box, Piece, box, bracketed, joined
+from lemmata.theorems.typesetting import analysis
+from lemmata.theorems.typesetting.boxes import COMMA, Box, Piece, box, bracketed, joined, sign
 from lemmata.theorems.typesetting.probability import about_outcomes
 from lemmata.theorems.typesetting.spelling import scripted, spelled, word
 
-SIGNS = {"<=": "\\le", ">=": "\\ge", "<": "<", ">": ">", "==": "=", "!=": "\\ne"}
-COMMA = box(", ", 0.45)
 # The widest fraction, root or script that is set as one unbreakable piece.
 WIDEST_PIECE = 22.0
 _SCRIPT = 0.8
@@ -80,12 +82,17 @@ class Printer:
                     self._bracketed(self.formula(right)) if _operator(right) in ("and", "or") else self.formula(right)
                 )
                 return first + box(f" \\text{{ {joint} }} ", 2.3).breakable(0) + second
+            case Quantified((region, *_), variable):
+                inner = replace(self, bound={**self.bound, variable: len(region.children[2:])})
+                return analysis.quantified(node, inner.name(variable), self.quantity, inner.formula)
+            case Call() if self._is_property(node):
+                return analysis.property_of(node, self.quantity)
         return self._call(node, True) if isinstance(node, Call) and is_condition(node) else self.quantity(node)
 
     def quantity(self, node: Node, level: int = _SUM, last: bool = True) -> Box:
         """Bracketed if it binds less than `level`. Unless it is the `last` factor, it must show where it ends."""
         node = _plain(node)
-        if is_condition(node):
+        if is_condition(node) or isinstance(node, Quantified) or self._is_property(node):
             return self._indicator(node)
         if self._level(node, last) < level:
             return self._bracketed(self.quantity(node))
@@ -101,6 +108,8 @@ class Printer:
                 return box("-", 0.8) + self.quantity(operand, _PRODUCT, last)
             case Operation((left, right), "*"):
                 return self._product(left, right, last)
+            case Operation((left, right), "@"):
+                return self._matrix_product(left, right)
             case Operation((top, bottom), "/"):
                 return self._quotient(node, top, bottom)
             case Operation((base, exponent), "^"):
@@ -112,6 +121,8 @@ class Printer:
             case Loop():
                 inner, limits, body = self._limits(node, "sum")
                 return self._bracketed(inner.formula(body)) + limits
+            case Solve(kind="integral") | Limit() | Derivative():
+                return self._of_calculus(node.as_written if isinstance(node, Derivative) else node)
             case Solve((low, high, body), variable, kind):
                 inner = self._binding(variable)
                 small = replace(self, compact=True)
@@ -133,7 +144,10 @@ class Printer:
         return spelled(name, self.setting, self.bound)
 
     def _is_declared(self, name: str) -> bool:
-        return name in self.bound or name in self.setting.variables or name in self.setting.lets
+        return name in self.bound or self.setting.is_users(name)
+
+    def _is_property(self, node: Node) -> bool:
+        return isinstance(node, Call) and node.name in analysis.PROPERTIES and not self._is_declared(node.name)
 
     def _is_about_outcomes(self, node: Call | Grouped) -> bool:
         return isinstance(node, Grouped) or (node.name in TAKING_A_BAR and not self._is_declared(node.name))
@@ -154,9 +168,9 @@ class Printer:
         operator = _operator(node)
         if operator in ("+", "-", "neg"):
             return _SUM
-        if isinstance(node, Solve) or (isinstance(node, Call) and self._is_open_ended(node)):
+        if isinstance(node, Solve | Limit | Derivative) or (isinstance(node, Call) and self._is_open_ended(node)):
             return _FACTOR if last else -1
-        if operator == "*" or (operator == "/" and self._is_slashed(node)):
+        if operator in ("*", "@") or (operator == "/" and self._is_slashed(node)):
             return _PRODUCT
         is_closed = isinstance(node, Call) and (
             self._is_declared(node.name) or node.name not in (*_OPERATORS, "sqrt", "factorial", "cases", "lgamma")
@@ -201,6 +215,59 @@ class Printer:
             return first + box(f" {dot} ", 1.25 if of_arrays else 0.75).breakable(4) + second
         return first + box("\\, " if any(words) else " ", 0.17) + second.breakable(4, f"{dot} ")
 
+    def _matrix_product(self, left: Node, right: Node) -> Box:
+        def factor(node: Node, is_transposed: bool = False) -> Box:
+            if isinstance(node, Call) and node.name == "transpose" and not self._is_declared(node.name):
+                node, is_transposed = node.args[0], True
+            if is_transposed:
+                return self._raised(node, "\\top")
+            return self.quantity(node, _PRODUCT if _operator(node) == "@" else _FACTOR, last=False)
+
+        # A row that came of a product is a row already.
+        is_row = _operator(left) == "@" and self._rank(left.children[1]) == 2
+        return factor(left, self._rank(left) == 1 and not is_row) + box(" ", 0.17) + factor(right).breakable(4)
+
+    def _raised(self, base: Node, script: str) -> Box:
+        return self._base(base) + box(scripted("^", script), 0.7)
+
+    def _base(self, base: Node) -> Box:
+        below = self.quantity(base, _BASE, last=False)
+        is_raised = "^" in below.pieces[-1].text.rpartition("}")[2] or below.text.endswith(("^{-1}", "^{\\top}"))
+        return self._bracketed(below) if is_raised else below
+
+    def _of_calculus(self, node: Binder) -> Box:
+        inner, body = self._binding(node.variable), _plain(node.args[-1])
+        variable, places = inner.name(node.variable), list(map(replace(self, compact=True).quantity, node.args[:-1]))
+        if isinstance(node, Derivative):
+            return analysis.derivative(variable, inner.quantity(body, _FACTOR), self.compact)
+        if isinstance(node, Limit):
+            return analysis.limit(variable, places[0], node.side, inner.quantity(body, _PRODUCT), self.compact)
+        return analysis.integral(variable, places, inner.quantity(body, _PRODUCT, last=False), self.compact)
+
+    def _of_vectors(self, node: Call) -> Box | None:
+        small = replace(self, compact=True)
+        match node.name, node.args:
+            case "dot", args:
+                return self._bracketed(self._listed(args), "\\langle", "\\rangle")
+            case "norm" | "p_norm", (x, *p):
+                below = small.quantity(p[0]).text if p else "\\mathrm{F}" * (self._rank(x) == 2)
+                bars = self._bracketed(self.quantity(x), "\\lVert", "\\rVert")
+                return bars + box(scripted("_", below), 0.5) if below else bars
+            case "grad", (function, x):
+                head = self.quantity(function)
+                is_primed = self._rank(x) == 0 and len(head.text) == 1
+                head = head + box("'", 0.3) if is_primed else box("\\nabla ", 0.85) + head
+                return head + self._bracketed(self.quantity(x))
+            case "inv", (matrix,):
+                return self._raised(matrix, "-1")
+            case "identity", (size,):
+                return box("\\mathrm{I}" + scripted("_", small.quantity(size).text), 1)
+            case "det", (matrix,):
+                return box("\\det", 1.4) + self._bracketed(self.quantity(matrix))
+            case "trace", (matrix,):
+                return box("\\operatorname{tr}", 0.9) + self._bracketed(self.quantity(matrix))
+        return None
+
     def _is_slashed(self, node: Node) -> bool:
         return self.compact or _estimate(node.children[0]) > WIDEST_PIECE or _estimate(node.children[1]) > WIDEST_PIECE
 
@@ -228,9 +295,7 @@ class Printer:
         )
 
     def _power(self, base: Node, exponent: Node) -> Box:
-        below = self.quantity(base, _BASE, last=False)
-        if "^" in below.pieces[-1].text.rpartition("}")[2]:
-            below = self._bracketed(below)
+        below = self._base(base)
         rank = 0 if self.entrywise else self._rank(base) or 0
         is_plain_power = isinstance(exponent, Number) and exponent.value > 1
         above = replace(self, compact=True).quantity(exponent)
@@ -275,7 +340,7 @@ class Printer:
             return self.quantity(first, _BASE, last=False) + box("!", 0.3)
         if name == "lgamma" and not self._is_declared("Gamma"):
             return box("\\ln\\Gamma", 1.7) + self._bracketed(self.quantity(first))
-        return self._stacked(node) or within._divergence(node) or within._named(name, args)
+        return self._stacked(node) or self._of_vectors(node) or within._divergence(node) or within._named(name, args)
 
     def _named(self, name: str, args: Sequence[Node]) -> Box:
         usual = {"prob": "\\Pr", "mean": "\\mathbb{E}"}.get(name) if self.setting.over_problems else None
@@ -380,10 +445,6 @@ class Printer:
         symbol = 1.5 if name in ("sum", "prod", "all", "any") else 0.55 * len(name[:6])
         width = symbol + limits.width if self.compact else max(symbol, limits.width)
         return box(f"{_BIG[name]}{limits.text} ", width + 0.35, 1 if self.compact else 2) + shown
-
-
-def sign(operator: str) -> Box:
-    return box(f" {SIGNS[operator]} ", 1.35).breakable(1.5)
 
 
 def _operator(node: Node) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
@@ -10,8 +10,17 @@ from lemmata.numerics.core import builtins
 from lemmata.numerics.core.scope import built_in
 from lemmata.numerics.core.standard import standard_library
 from lemmata.numerics.core.statement import Statement
-from lemmata.numerics.formulas.declarations import SHARED_SIZE, Clause, Definition, Interval, Variable
-from lemmata.numerics.formulas.parse import parse_definition, parse_range
+from lemmata.numerics.formulas.declarations import (
+    SHARED_SIZE,
+    Clause,
+    Declaration,
+    Definition,
+    Distributed,
+    Function,
+    Interval,
+    Variable,
+)
+from lemmata.numerics.formulas.parse import parse_declarations, parse_definition
 from lemmata.numerics.formulas.tree import (
     Binder,
     Call,
@@ -52,9 +61,9 @@ class Presentation:
 
 
 def presented(statement: Statement) -> Presentation:
-    variables = [variable for text in statement.wording.for_ for variable in parse_range(text)]
+    declarations = [own for text in statement.wording.for_ for own in parse_declarations(text)]
     lets = [parse_definition(text) for text in statement.wording.let]
-    shown = presentation(statement.formula, variables, list(statement.given), lets, statement.scope.has_problem)
+    shown = presentation(statement.formula, declarations, list(statement.given), lets, statement.scope.has_problem)
     if not statement.scope.has_random_variables:
         return shown
     pairs = zip((*shown.givens, shown.holds), (*statement.given, statement.formula))
@@ -64,18 +73,18 @@ def presented(statement: Statement) -> Presentation:
 
 def presentation(
     holds: Node | None,
-    variables: list[Variable],
+    declarations: Sequence[Declaration],
     givens: list[Node],
     lets: list[Definition | Clause],
     has_problem: bool,
 ) -> Presentation:
-    declared = {item.name for item in (*variables, *lets)}
+    declared = {item.name for item in (*declarations, *lets)}
     holds, givens = holds and _written_out(holds, declared), [_written_out(given, declared) for given in givens]
     lets = [replace(let, body=_written_out(let.body, declared)) for let in lets]
     bodies = [
         *filter(None, [holds]),
         *givens,
-        *[node for v in variables for node in v.formulas],
+        *[node for own in declarations for node in own.formulas],
         *[let.body for let in lets],
     ]
     bodies += [node for let in lets if isinstance(let, Definition) for node in let.requirements]
@@ -91,13 +100,15 @@ def presentation(
     for name in needed:
         short[name] = _fresh([unprefixed(name), name.replace(".", "_").lstrip("_")], taken)
         taken.add(short[name])
-    variables = [_resized(variable, size, short) for variable in variables]
+    variables = [_resized(variable, size, short) for variable in declarations if isinstance(variable, Variable)]
     borrowed = [replace(_renamed_let(library()[name], short), name=short[name]) for name in needed]
     lets = [
         _renamed_let(let, short) if isinstance(let, Definition) else replace(let, body=_renamed(let.body, short))
         for let in lets
     ]
-    setting = Setting(over_problems=has_problem).with_ranges(variables)
+    functions = {own.name: own for own in declarations if isinstance(own, Function)}
+    laws = {own.name: own for own in declarations if isinstance(own, Distributed)}
+    setting = Setting(over_problems=has_problem, functions=functions, laws=laws).with_ranges(variables)
     for let in (*lets, *borrowed):
         setting = setting.with_let(let)
     index = _fresh("ijk", declared | {name for body in bodies for name in _names(body)})

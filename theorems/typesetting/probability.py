@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from lemmata.numerics.formulas.declarations import Variable
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Slice, number
-from lemmata.theorems.typesetting.boxes import Box, box, bracketed, joined, words
+from lemmata.theorems.typesetting.boxes import COMMA, Box, Show, box, bracketed, joined, words
 
 _HEADS = {
     "E": box("\\mathbb{E}", 0.7),
@@ -17,8 +17,6 @@ _HEADS = {
     "I": box("I", 0.55),
 }
 _INDEPENDENCE = {"independent": "independent", "iid": "i.i.d."}
-_COMMA = box(", ", 0.45)
-Show = Callable[[Node], Box]
 
 
 def about_outcomes(node: Call | Grouped, show: Show, variables: Mapping[str, Variable], sized: bool) -> Box:
@@ -35,7 +33,7 @@ def about_outcomes(node: Call | Grouped, show: Show, variables: Mapping[str, Var
 
 
 def _listed(nodes: Sequence[Node], show: Show) -> Box:
-    return joined(map(show, nodes), _COMMA)
+    return joined(map(show, nodes), COMMA)
 
 
 def _independent_things(groups: Sequence[Sequence[Node]], show: Show, variables: Mapping[str, Variable]) -> Box:
@@ -44,7 +42,7 @@ def _independent_things(groups: Sequence[Sequence[Node]], show: Show, variables:
     if len(groups) == 1:
         return _rows_of(groups[0][0], show, variables)
     *others, last = [show(group[0]) if len(group) == 1 else bracketed(_listed(group, show)) for group in groups]
-    return joined(others, _COMMA) + words(" and ") + last
+    return joined(others, COMMA) + words(" and ") + last
 
 
 def _rows_of(array: Node, show: Show, variables: Mapping[str, Variable]) -> Box:
@@ -57,4 +55,4 @@ def _rows_of(array: Node, show: Show, variables: Mapping[str, Variable]) -> Box:
             whole, first, last = array, number(1), variables[name].shape[0]
         case _:
             return words("the entries of ") + show(array)
-    return joined([show(Index((whole, first))), box("\\dots", 1.2), show(Index((whole, last)))], _COMMA)
+    return joined([show(Index((whole, first))), box("\\dots", 1.2), show(Index((whole, last)))], COMMA)

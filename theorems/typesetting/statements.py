@@ -7,22 +7,19 @@ from dataclasses import replace
 from itertools import groupby
 
 from lemmata.numerics.effort import deep_recursion
-from lemmata.numerics.formulas.declarations import Clause, Definition, Interval, Simplex, Variable
+from lemmata.numerics.formulas.declarations import Clause, Definition, Variable
 from lemmata.numerics.formulas.parse import (
-    INFINITY,
-    MINUS_INFINITY,
-    NO_HIGH_END,
-    NO_LOW_END,
     parse_formula,
     parse_range,
 )
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
-from lemmata.numerics.formulas.tree import Call, Grouped, Index, Loop, Name, Node, Relation, number
+from lemmata.numerics.formulas.tree import Call, Grouped, Index, Loop, Name, Node, Relation
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.typesetting.boxes import Box, box, bracketed, inline, joined, lines, words
-from lemmata.theorems.typesetting.formulas import COMMA, Printer, sign
+from lemmata.theorems.typesetting.analysis import is_of_analysis
+from lemmata.theorems.typesetting.boxes import COMMA, Box, box, inline, joined, lines, sign, words
+from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.presentation import Presentation, presented
-from lemmata.theorems.typesetting.spelling import scripted
+from lemmata.theorems.typesetting.ranges import in_range, mapping, with_law
 
 # The article class has 34.5 em at 10 pt and 33 at 12 pt. The rest allows for errors of the estimate.
 LINE = 30.0
@@ -38,11 +35,17 @@ def statement(claim: Claim, marks: Mapping[int, str] | None = None, comment: Seq
         printer = Printer(shown.setting)
         text = [*definitions("Define", shown.borrowed, printer), *_hypotheses(claim, shown, printer)]
         if shown.holds is not None:
-            # The reader of manuscripts does not take means back.
-            if comment is not None and not claim.problem and not claim.meaning.scope.has_random_variables:
+            if comment is not None and _reads_back(claim, shown):
                 text.append(_comment(claim, shown, comment))
             text.append(display(shown.holds, printer, marks or {}, "," if shown.lets else "."))
         return [*text, *definitions("where" if shown.holds else "Define", shown.lets, printer)]
+
+
+def _reads_back(claim: Claim, shown: Presentation) -> bool:
+    """Whether the reader of manuscripts takes its display."""
+    scope = claim.meaning.scope
+    is_plain = shown.holds is not None and not is_of_analysis(shown.holds)
+    return is_plain and not (claim.problem or scope.has_random_variables or scope.functions)
 
 
 def ranges_in_text(claim: Claim, text: str) -> str:
@@ -173,50 +176,17 @@ def fixed_and_random_ranges(shown: Presentation, printer: Printer) -> tuple[list
     """No range depends on a random variable, so those can come last."""
     fixed = [variable for variable in shown.variables if not variable.is_random]
     random = [variable for variable in shown.variables if variable.is_random]
-    return range_boxes(fixed, printer), range_boxes(random, printer)
+    functions = [mapping(printer.name(own.name), own, printer.quantity) for own in shown.setting.functions.values()]
+    laws = [with_law(printer.name(own.name), own, printer.quantity) for own in shown.setting.laws.values()]
+    return [*functions, *range_boxes(fixed, printer)], [*laws, *range_boxes(random, printer)]
 
 
 def range_boxes(variables: Sequence[Variable], printer: Printer) -> list[Box]:
     """Neighbours with one range share it."""
     return [
-        _range(joined([printer.name(variable.name) for variable in group], COMMA), *where, printer)
+        in_range(joined([printer.name(variable.name) for variable in group], COMMA), *where, printer.quantity)
         for where, group in groupby(variables, lambda variable: (variable.domain, variable.shape))
     ]
-
-
-def _range(names: Box, domain: Interval | Simplex, shape: Sequence[Node], printer: Printer) -> Box:
-    def sizes(nodes: Sequence[Node], script: str) -> Box:
-        product = joined(map(printer.quantity, nodes), box(" \\times ", 0.8)) if nodes else box("", 0)
-        return box(scripted(script, product.text) if nodes else "", 0.8 * product.width)
-
-    member = names + box(" \\in ", 1.25)
-    if isinstance(domain, Simplex):
-        simplex = box("\\Delta^{\\circ}" if domain.positive else "\\Delta", 0.9) + sizes(shape[-domain.axes :], "_")
-        rows = shape[: -domain.axes]
-        return member + (bracketed(simplex, sized=False) + sizes(rows, "^") if rows else simplex)
-    low, high = printer.quantity(domain.low), printer.quantity(domain.high)
-    no_low, no_high = domain.low in (MINUS_INFINITY, NO_LOW_END), domain.high in (INFINITY, NO_HIGH_END)
-    if no_low and no_high:
-        return member + box("\\mathbb{Z}" if domain.integer else "\\mathbb{R}", 0.75) + sizes(shape, "^")
-    if domain.integer and domain.low_closed and (no_high or domain.high_closed) and not no_low:
-        listed = [low, box("\\dots", 1.2)]
-        if not no_high:
-            listed.append(high)
-        elif not domain.low.free and low.text.isdigit() and len(low.text) < 9:
-            listed.insert(1, printer.quantity(number(int(low.text) + 1)))
-        return member + bracketed(joined(listed, COMMA), "\\{", "\\}", sized=False) + sizes(shape, "^")
-    is_attained = (no_low and domain.low_closed) or (no_high and domain.high_closed)
-    if (no_low or no_high) and not (shape or domain.integer or is_attained):
-        return names + (
-            sign(">=" if domain.low_closed else ">") + low
-            if no_high
-            else sign("<=" if domain.high_closed else "<") + high
-        )
-    interval = bracketed(joined([low, high], COMMA), "(["[domain.low_closed], ")]"[domain.high_closed], sized=False)
-    if domain.integer:
-        interval += box(" \\cap \\mathbb{Z}", 1.9)
-        interval = bracketed(interval, sized=False) if shape else interval
-    return member + interval + sizes(shape, "^")
 
 
 def definitions(opening: str, lets: Sequence[Definition | Clause], printer: Printer) -> list[str]:

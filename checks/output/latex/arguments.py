@@ -15,7 +15,7 @@ from lemmata.numerics.core.builtins import CONSTANTS
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Variable
-from lemmata.numerics.formulas.parse import parse_range
+from lemmata.numerics.formulas.parse import parse_declarations
 from lemmata.numerics.formulas.tree import Name, Node, substitute, walk
 from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.sets import REALS
@@ -58,7 +58,8 @@ class _Writer:
         introduced = [Variable(name, REALS) for name in sorted(names) if not shown.setting.declares(name)]
         self.printer = Printer(shown.setting.with_ranges(introduced))
         # A bare simplex has been given a size with a name.
-        declared: list[Variable] = [variable for text in statement.wording.for_ for variable in parse_range(text)]
+        written = [own for text in statement.wording.for_ for own in parse_declarations(text)]
+        declared = [own for own in written if isinstance(own, Variable)]
         sizes = [pair for before, after in zip(declared, shown.variables) for pair in zip(before.shape, after.shape)]
         self.names = {size.name: named for size, named in sizes if isinstance(size, Name) and size.name == SHARED_SIZE}
 

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from lemmata.checks.output.report.elements import math_element
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.typesetting.boxes import Box, lines
-from lemmata.theorems.typesetting.formulas import Printer, sign
+from lemmata.theorems.typesetting.boxes import Box, lines, sign
+from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.laws import law_cells
 from lemmata.theorems.typesetting.numbers import assignment
 from lemmata.theorems.typesetting.presentation import presented
