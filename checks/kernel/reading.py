@@ -9,7 +9,7 @@ from itertools import count
 
 from flint import fmpq
 
-from lemmata.checks.kernel import reading_means, terms, values, vectors
+from lemmata.checks.kernel import matrices, reading_means, terms, values, vectors
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.sequences import Line, Sequences
 from lemmata.checks.kernel.support import Rejected, require
@@ -133,6 +133,8 @@ class Reader:
                 mass = vectors.of_all_entries("sum", entrywise(Value.real, array), self.indices)
                 each = vectors.of_all_entries("all", signs, self.indices)
                 return values.chosen(each, values.compared("==", mass, _TRUE), _FALSE)
+            case ex.OfMatrix(_, name), [matrix]:
+                return matrices.written_out(name, matrix)
             case ex.Fold(_, name), [array] if name in vectors.REDUCTIONS:
                 return vectors.of_all_entries(name, self._summable(name, array), self.indices)
             case ex.Recur(_, sequence, ()), [subscript] if not sequence.entry_shape:

@@ -73,6 +73,10 @@ class _Reader:
             case ex.Fold((array,)) | ex.Length((array,)) | ex.IsDistribution((array,)):
                 self.reduced.append(self.axes(array))
                 return _NONE
+            case ex.OfMatrix((matrix,), name):
+                axes = self.axes(matrix)
+                self.reduced += [axes, frozenset((own, depth + 1) if own else _BUILT for own, depth in axes)]
+                return axes if name == "inv" else _NONE
             case ex.Law((array,)) if len(self.axes(array)) == 1:
                 self.reduced.append(self.axes(array))
         return _NONE.union(*map(self.axes, expr.parts))

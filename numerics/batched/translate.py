@@ -12,6 +12,7 @@ from lemmata.numerics.batched.doubles import Doubles
 from lemmata.numerics.batched.laws import is_distribution
 from lemmata.numerics.batched.namespaces import Array, as_doubles, cast, common_shape, namespace
 from lemmata.numerics.batched.signature import guessed_ranks
+from lemmata.numerics.batched.square_matrices import of_matrix
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.elaborator import Checks, Elaborator
 from lemmata.numerics.core.expressions import Expr
@@ -121,6 +122,8 @@ class _Stable(Interpreter):
                 )
             case ex.Use(args, definition) if definition.name in FUNCTIONS and FUNCTIONS[definition.name].array:
                 return apply(definition.name, *map(value, args))
+            case ex.OfMatrix((matrix,), name) if len(set(value(matrix).shape)) == 1:
+                return Value(of_matrix(name, *self.doubles.guarded([value(matrix).data])))
             case ex.IsDistribution((array,)):
                 xp, masses = self.doubles.xp, value(array).flat
                 truth = cast(is_distribution(masses), xp.float64)

@@ -381,6 +381,8 @@ class Elaborator:
             return ex.Quantity(args, name, source=source)
         if name == "_outer":
             return self._use(self.scope.library["outer"], True, None, args) if args[0].shape else ex.Apply(args, "*")
+        if name in builtins.OF_MATRICES:
+            return ex.OfMatrix(args, name.removeprefix("_"))
         if name in matrices.FORMS:
             return matrices.FORMS[name](*args) if self.checks == Checks.SHAPES else args[0]
         forms = {"len": ex.Length, "is_distribution": ex.IsDistribution, "_law": ex.Law}

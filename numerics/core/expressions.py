@@ -241,6 +241,20 @@ class Fold(Compound):
         return Sort(is_condition=record.of_conditions, misfit=misfit)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class OfMatrix(Compound):
+    """det, inv or psd of a square matrix. Each needs every entry to be finite, and inv a determinant other than 0.
+
+    psd says that A is symmetric, and that dot(x, A @ x) >= 0 for every x.
+    """
+
+    name: str
+
+    def _sort(self) -> Sort:
+        shape = self.args[0].shape
+        return Sort(shape if self.name == "inv" else (), self.name == "psd", misfit=unless_square(self.name, shape))
+
+
 class Binding(Compound):
     """Its `variable` has a meaning only inside it."""
 
@@ -560,6 +574,12 @@ def differ(first: Shape, second: Shape) -> bool:
     """Whether two shapes are certainly not one. Sizes that are no literals are compared when they have values."""
     pairs = [(_literal(a), _literal(b)) for a, b in zip(first, second)]
     return len(first) != len(second) or any(a != b and None not in (a, b) for a, b in pairs)
+
+
+def unless_square(name: str, shape: Shape) -> str:
+    """Why a function of square matrices cannot take this shape, if it certainly cannot."""
+    is_misfit = len(shape) != 2 or differ(shape[:1], shape[1:])
+    return f"{name} takes a square matrix, not {describe(shape)}" if is_misfit else ""
 
 
 def shared_shape(shapes: Iterable[Shape]) -> Shape:

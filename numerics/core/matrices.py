@@ -36,6 +36,19 @@ def _vector(x: Expr) -> Expr:
     return x
 
 
+def _square(matrix: Expr) -> Expr:
+    if misfit := ex.unless_square("trace", matrix.shape):
+        raise Misuse(misfit)
+    return matrix
+
+
+def _size(n: Expr) -> Expr:
+    literal = n.as_sum.get(1, Fraction(0)) if n.as_sum.keys() <= {1} else Fraction(1)
+    if n.shape or literal < 1 or literal.denominator != 1:
+        raise Misuse("identity takes its number of rows, a positive integer")
+    return n
+
+
 def _matmul(left: Expr, right: Expr) -> Expr:
     """Unequal inner lengths that only an evaluation can tell are refused there, by the product of row and column."""
     if not (0 < len(left.shape) < 3 and 0 < len(right.shape) < 3):
@@ -59,3 +72,4 @@ def _array(like: Expr, axis: int, name: str, entry: Callable[[Expr], Expr]) -> E
 
 
 FORMS: dict[str, Callable[..., Expr]] = {"_dot": _dot, "_norm": _norm, "_vector": _vector, "_matmul": _matmul}
+FORMS |= {"_square": _square, "_size": _size}

@@ -125,7 +125,7 @@ class Writer:
                 return _subscripted(tree.Name(sequence.name), written) if written else tree.Name(sequence.name)
             case ex.Length() | ex.IsDistribution():
                 return tree.Call(written, "len" if isinstance(expr, ex.Length) else "is_distribution")
-            case ex.Fold(_, name) | ex.Quantity(_, name):
+            case ex.Fold(_, name) | ex.Quantity(_, name) | ex.OfMatrix(_, name):
                 return tree.call(name, written) if written else tree.Name(name)
         raise TypeError(expr)
 

@@ -19,6 +19,7 @@ from lemmata.numerics.evaluation.comprehensions import Comprehensions
 from lemmata.numerics.evaluation.iid_rows import IidRows
 from lemmata.numerics.evaluation.laws import FiniteLaw
 from lemmata.numerics.evaluation.recurrences import Recurrences
+from lemmata.numerics.evaluation.square_matrices import of_matrix
 from lemmata.numerics.evaluation.values import Arithmetic, Data, Evaluator, Space, Value
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
@@ -144,6 +145,8 @@ class Interpreter:
                 return arrays.is_distribution(args[0], array.sort.is_law)
             case ex.Fold(_, name):
                 return arrays.fold(name, args[0])
+            case ex.OfMatrix(_, name):
+                return of_matrix(name, args[0], arrays)
             case ex.Quantity(_, name):
                 return learning.quantity(name, args, self.space, arrays)
         raise TypeError(expr)

@@ -147,6 +147,7 @@ class Generator:
     def call(self, name, *args, sizes=()):
         self.functions.add(name)
         text = f"{name}({', '.join(arg.text for arg in args)})" if args else name
+        text = f"({args[0].text} @ {args[1].text})" if name == "matmul" else text.removeprefix("p_")
         return Formula(text, lambda at: spread(at.call(name, *[arg.meaning(at) for arg in args]), sizes))
 
     def leaf(self, sizes, scope):
@@ -388,7 +389,10 @@ class Generator:
             **dict.fromkeys(("output_law", "second_marginal"), (1, 2)),
             "softmax": (1, 2, 3),
             "first_marginal": (1,),
+            "matmul": (0, 1, 2),
         }
+        if name in ("identity", "inv"):
+            return len(sizes) == 2 and sizes[0] == sizes[1]
         return sizes == (2,) if name == "bernoulli" else len(sizes) in ranks.get(name, (0,))
 
     def applied(self, name, sizes, scope, depth):
@@ -404,7 +408,26 @@ class Generator:
         def fraction(own=()):
             return self.fraction(own, scope, depth)
 
+        length = self.random.choice((1, 2, 2, 3))
         match name:
+            case "dot":
+                return [value((length,)), value((length,))]
+            case "norm":
+                return [value(self.sizes(most=2))]
+            case "p_norm":
+                orders = [*map(constant, (1, 2, 3, Fraction(3, 2), Fraction(1, 2))), Formula("inf", lambda at: mp.inf)]
+                return [value((length,)), self.random.choice(orders)]
+            case "matmul":
+                cut = self.random.randint(0, 1) if len(sizes) == 1 else len(sizes) // 2
+                return [value((*sizes[:cut], length)), value((length, *sizes[cut:]))]
+            case "identity":
+                return [self.size(sizes[0])]
+            case "psd" if self.chance(0.7):
+                factor = value((length, 2))
+                gram = self.call("matmul", factor, self.call("transpose", factor))
+                return [operation(gram, "-", constant(self.random.choice((0, 0, 1))))]
+            case "trace" | "det" | "inv" | "psd":
+                return [value(sizes or (length, length))]
             case "π":
                 return []
             case "abs" | "sign" | "floor" | "ceil" | "softmax":

@@ -7,6 +7,7 @@ import operator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial, reduce
+from itertools import combinations, permutations
 
 import mpmath as mp
 import numpy as np
@@ -278,6 +279,66 @@ def _outer(model, u, v):
     return [_outer(model, row, v) for row in u] if isinstance(u, list) else model.operation("*", u, v)
 
 
+def _dot(model, x, y):
+    return model.call("sum", model.operation("*", x, y))
+
+
+def _norm(model, x):
+    return model.call("sqrt", _dot(model, x, x)) if shape(x) else model.call("abs", x)
+
+
+def _p_norm(model, x, p):
+    if p is UNDEFINED or order(p, ONE) < 0:
+        return UNDEFINED
+    sizes = model.call("abs", x)
+    if is_infinite(p):
+        return model.call("max", sizes)
+    return model.operation("^", model.call("sum", model.operation("^", sizes, p)), 1 / p)
+
+
+def _matmul(model, left, right):
+    if len(shape(left)) == 2:
+        return [_matmul(model, row, right) for row in left]
+    if len(shape(right)) == 2:
+        return [_dot(model, left, list(column)) for column in zip(*right)]
+    return _dot(model, left, right)
+
+
+def _det(model, matrix):
+    """By Leibniz's formula."""
+    if any(x is UNDEFINED or is_infinite(x) for x in entries(matrix)):
+        return UNDEFINED
+    terms = []
+    for columns in permutations(range(len(matrix))):
+        sign = Fraction((-1) ** sum(a > b for a, b in combinations(columns, 2)))
+        terms.append(model.reduced("prod", [sign, *[row[j] for row, j in zip(matrix, columns)]]))
+    return model.reduced("sum", terms)
+
+
+def _identity(model, n):
+    return [[Fraction(i == j) for j in range(int(n))] for i in range(int(n))]
+
+
+def _inv(model, matrix):
+    determinant, units = _det(model, matrix), _identity(model, len(matrix))
+    if determinant is UNDEFINED or not order(determinant):
+        return filled(shape(matrix), UNDEFINED)
+    places = range(len(matrix))
+    cofactors = [[_det(model, [*matrix[:j], unit, *matrix[j + 1 :]]) for j in places] for unit in units]
+    return model.operation("/", cofactors, determinant)
+
+
+def _psd(model, matrix):
+    """By the signs of the principal minors."""
+    if _det(model, matrix) is UNDEFINED:
+        return UNDEFINED
+    places = range(len(matrix))
+    if any(order(matrix[i][j], matrix[j][i]) for i, j in combinations(places, 2)):
+        return ZERO
+    subsets = [own for count in places for own in combinations(places, count + 1)]
+    return Fraction(all(order(_det(model, [[matrix[i][j] for j in own] for i in own])) >= 0 for own in subsets))
+
+
 OF_ARRAYS = {
     "π": lambda model: +mp.pi,
     "clip": lambda model, *args: entrywise(lambda x, low, high: extreme(-1, extreme(1, x, low), high), *args),
@@ -289,6 +350,15 @@ OF_ARRAYS = {
     "transpose": lambda model, matrix: [list(column) for column in zip(*matrix)],
     "bernoulli": _bernoulli,
     "is_distribution": is_distribution,
+    "dot": _dot,
+    "norm": _norm,
+    "p_norm": _p_norm,
+    "matmul": _matmul,
+    "trace": lambda model, matrix: model.reduced("sum", [row[i] for i, row in enumerate(matrix)]),
+    "identity": _identity,
+    "det": _det,
+    "inv": _inv,
+    "psd": _psd,
 }
 
 

@@ -18,14 +18,7 @@ from lemmata.checks.refuter.instances import Batch, Point, to_float
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.core import builtins
 from lemmata.numerics.core.elaborator import Elaborator
-from lemmata.numerics.core.standard import (
-    DENSITIES,
-    LEARNING_NAMES,
-    MATRICES,
-    PROPERTY_NAMES,
-    library_of,
-    standard_library,
-)
+from lemmata.numerics.core.standard import DENSITIES, LEARNING_NAMES, PROPERTY_NAMES, library_of, standard_library
 from lemmata.numerics.effort import METER, OutOfWork, deep_recursion
 from lemmata.numerics.evaluation.enclosures import Enclosures
 from lemmata.numerics.evaluation.interpreter import Interpreter
@@ -48,7 +41,7 @@ _ONE_ROUND = SEEDS[: 2 * len(model.FUNCTIONS)]
 def test_the_model_has_every_function_of_the_library():
     forms = {name for name in builtins.FORMS if not name.startswith("_")} - {"cases"}
     # These are no functions of numbers and arrays, or serve only the named laws. Each has tests of its own.
-    others = {*LEARNING_NAMES, *PROPERTY_NAMES, "grad", "differentiable", *library_of(DENSITIES + MATRICES)}
+    others = {*LEARNING_NAMES, *PROPERTY_NAMES, "grad", "differentiable", *library_of(DENSITIES)}
     assert {*FUNCTIONS, *REDUCTIONS, *forms, *standard_library()} - others == set(model.FUNCTIONS)
 
 
