@@ -56,7 +56,9 @@ class Reader:
         self.indices = (terms.variable(f"%{place}", integer=True) for place in count())
         # Truths that must hold at every point: an empty array is an error even where no entry of it is used.
         self.everywhere: list[Term] = []
-        self.sequences = Sequences(lambda body, bound, line: self._value(body, Frame(bound, None, line)), self.indices)
+        self.sequences = Sequences(
+            lambda body, bound, line: self._value(body, Frame(bound, None, line)), self.indices, self.everywhere
+        )
 
     def __call__(self, expr: Expr) -> Tensor:
         return self._value(expr, self._top)
@@ -102,8 +104,7 @@ class Reader:
                 require(kind in vectors.REDUCTIONS, f"no rule covers {kind}")
                 return self._reduction(expr, frame)
             case ex.Entry((array, _)) | ex.Length((array,)) if frame.line and "recurrence" in array.uses:
-                # What the other entries need would be lost, and with it that a line uses only earlier ones.
-                raise Rejected("no rule covers a line of a recurrence that takes an array of its entries apart")
+                frame.line.takes_apart = True
         return self._combined(expr, [self._value(part, frame) for part in expr.parts], frame)
 
     def _combined(self, expr: Expr, args: list[Tensor], frame: Frame) -> Tensor:
@@ -133,10 +134,8 @@ class Reader:
                 return values.chosen(each, values.compared("==", mass, _TRUE), _FALSE)
             case ex.Fold(_, name), [array] if name in vectors.REDUCTIONS:
                 return vectors.of_all_entries(name, self._summable(name, array), self.indices)
-            case ex.Recur(_, sequence, ()), [subscript] if not sequence.entry_shape:
-                return self.sequences.entry(sequence, scalar(subscript), frame.line)
             case ex.Recur(), _:
-                raise Rejected("no rule covers an indexed definition that is used whole, or has several subscripts")
+                return self.sequences.at(expr, [scalar(arg) for arg in args[: len(expr.args)]], frame.line)
         raise Rejected(f"no rule covers {getattr(expr, 'name', expr.text)}")
 
     def _over_outcomes(self, expr: Expr, frame: Frame) -> Tensor:

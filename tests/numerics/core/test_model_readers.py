@@ -144,7 +144,7 @@ def kernel_point(case, at, bound):
     for name, value in (at.point | {"z": bound}).items():
         point[name] = (lambda *places, own=value: entry_of(own, *places)) if isinstance(value, list) else value
     for name, term in case.sequences.items():
-        point[name] = lambda place, own=term: number(own(at, int(place)))
+        point[name] = lambda place, *others, own=term: entry_of(own(at, int(place)), *others)
     return point
 
 
