@@ -105,6 +105,8 @@ class Reader:
                 return self._reduction(expr, frame)
             case ex.Entry((array, _)) | ex.Length((array,)) if frame.line and "recurrence" in array.uses:
                 frame.line.takes_apart = True
+            case ex.Binding():
+                raise Rejected(f"no rule covers '{expr.text}'")
         return self._combined(expr, [self._value(part, frame) for part in expr.parts], frame)
 
     def _combined(self, expr: Expr, args: list[Tensor], frame: Frame) -> Tensor:
