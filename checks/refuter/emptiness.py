@@ -15,7 +15,7 @@ from flint import arb, ctx, fmpq
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point
-from lemmata.numerics.core.expressions import Bind, Recur, walk
+from lemmata.numerics.core.expressions import Binding, Recur, walk
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.balls import exact_rational
@@ -37,7 +37,7 @@ def is_empty(goal: Goal) -> tuple[bool, Point | None]:
     value = goal.exactly([Point({}, {v.name: np.asarray(terms.variable(v.name), dtype=object) for v in declared})])
     conditions = []
     for node, allowed in (*ranges, *[(given, scalars) for given in goal.givens]):
-        simple = not node.uses_problem and not any(isinstance(part, Bind | Recur) for part in walk(node))
+        simple = not node.uses_problem and not any(isinstance(part, Binding | Recur) for part in walk(node))
         if simple and node.variables <= allowed:
             with suppress(InputError):
                 conditions += list(value(node).data.flat)

@@ -12,6 +12,7 @@ from lemmata.checks.refuter.instances import Batch, Point
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.evaluation.certified import Certified, single
+from lemmata.numerics.evaluation.estimator import Estimator
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.iid_rows import IidRows, ignores_order, tallies
 from lemmata.numerics.evaluation.interpreter import Interpreter
@@ -91,7 +92,7 @@ class Goal:
     def in_floats(self, batch: Batch) -> Interpreter:
         values = {name: Value(np.full((1, 1, 1), complex(size))) for name, size in batch.sizes.items()}
         values |= {name: self.float_value(name, array) for name, array in batch.values.items()}
-        return Interpreter(Floats(self.statement.extended), values, batch.problems.space if batch.problems else None)
+        return Estimator(Floats(self.statement.extended), values, batch.problems.space if batch.problems else None)
 
     def float_value(self, name: str, array: np.ndarray) -> Value:
         axes = self._simplex_axes.get(name)

@@ -25,10 +25,6 @@ from lemmata.theorems.verdicts import Verdict
 _NOT_EVALUATED = {
     FUNCTION: "an arbitrary function",
     "every": "a condition on all reals",
-    "integral": "an integral",
-    "series": "a series",
-    "limit": "a limit",
-    "derivative": "a derivative",
 }
 
 

@@ -14,6 +14,7 @@ from lemmata.checks.refuter.laws.designs import Design
 from lemmata.checks.refuter.sampling import Sampler, inside
 from lemmata.numerics.core.expressions import Expr, Independence, Length
 from lemmata.numerics.effort import METER
+from lemmata.numerics.evaluation.estimator import Estimator
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.iid_rows import IidRows, tallies
 from lemmata.numerics.evaluation.interpreter import Interpreter
@@ -108,7 +109,7 @@ class Family:
             if isinstance(domain := variable.domain, Simplex):
                 data = measured_laws(_normalised(data.real, domain.axes), domain.axes)
             values[variable.name] = Value(data[:, :, None])
-        return Interpreter(Floats(self.goal.statement.extended), values, law=self._float_laws(batch.values[WEIGHTS]))
+        return Estimator(Floats(self.goal.statement.extended), values, law=self._float_laws(batch.values[WEIGHTS]))
 
     def point(self, tables: Tables) -> Point:
         """Outcomes of probability 0 are left out, and equal ones are not yet merged."""
