@@ -26,7 +26,7 @@ def own_conditions(term: Term) -> list[Fact]:
             ]
         case "argmax":
             return [(term.args[1] - term.args[0], sg.NONNEGATIVE)]
-        case "bounded" | "infimum":
+        case "bounded" | "infimum" | "solvable" | "root":
             is_unbounded = term.args[0] is terms.LOWEST or term.args[1] is terms.HIGHEST
             return [] if is_unbounded else [(term.args[1] - term.args[0], sg.POSITIVE)]
     return functions.facts(functions.FUNCTIONS[term.op].domain, functions.names_in(term))

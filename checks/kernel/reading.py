@@ -96,7 +96,7 @@ class Reader:
                 return self._use(expr, frame)
             case ex.Bind(kind="array"):
                 return self._array(expr, frame)
-            case ex.Bind(kind="infimum" | "supremum"):
+            case ex.Bind(kind="infimum" | "supremum" | "root"):
                 return self._extremum(expr, frame)
             case ex.Bind(kind=kind):
                 require(kind in vectors.REDUCTIONS, f"no rule covers {kind}")
@@ -218,12 +218,14 @@ class Reader:
         return vectors.needing(result, usable)
 
     def _extremum(self, bind: ex.Bind, frame: Frame) -> Value:
-        t, direction = terms.variable(next(self.indices).data[0]), 1 if bind.kind == "infimum" else -1
+        """An infimum, a supremum or a root."""
+        t, direction = terms.variable(next(self.indices).data[0]), -1 if bind.kind == "supremum" else 1
         first, last = [scalar(self._value(end, frame)) for end in bind.args[:2]]
         low = terms.LOWEST if first.minus is ONE else (first := first.real()).finite
         high = terms.HIGHEST if last.plus is ONE else (last := last.real()).finite
         body = scalar(self._value(bind.args[2], frame.inner(bind.variable, t))).real()
         # The function is undefined wherever the body's needs fail, so it is bounded only if they never do.
         guarded = values.select(values.both(*body.needs), body.finite * direction, terms.UNDEFINED)
-        bounded, least = [terms.binder(op, t, low, high, guarded) for op in ("bounded", "infimum")]
-        return Value(least * direction).after(first, last).needing(values.compared("<", first, last).finite, bounded)
+        operations = ("solvable", "root") if bind.kind == "root" else ("bounded", "infimum")
+        exists, found = [terms.binder(op, t, low, high, guarded) for op in operations]
+        return Value(found * direction).after(first, last).needing(values.compared("<", first, last).finite, exists)

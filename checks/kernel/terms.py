@@ -24,6 +24,8 @@ from lemmata.numerics.effort import METER
 OVER_INDICES = ("total", "all", "argmax")
 # Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
 OVER_INTERVAL = ("bounded", "infimum")
+# There too: 1 if the body is 0 at exactly one point, else 0; that point, or 0 if there is no such one.
+OVER_INTERVAL += ("solvable", "root")
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
 # What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
 OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed", "finite")
@@ -348,7 +350,8 @@ def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
     if term.op == "cases":
         return is_truth(term.args[1]) and is_truth(term.args[2])
-    return term in (ZERO, ONE) or term.op in ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
+    truths = ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
+    return term in (ZERO, ONE) or term.op in truths or term.op == "solvable"
 
 
 @cached

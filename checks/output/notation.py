@@ -104,6 +104,9 @@ def formula(term: Term) -> Node:
         args = formula(term.args[0]), formula(term.args[1]), inner
         if term.op in _REDUCTIONS:
             return Call((Loop(args, x.data[0]),), _REDUCTIONS[term.op])
+        if term.op in ("root", "solvable"):
+            root = Solve(args, x.data[0], "root")
+            return root if term.op == "root" else Call((root,), "exists")
         least = Solve(args, x.data[0], "infimum")
         return least if term.op == "infimum" else Relation((least, formula(terms.LOWEST)), (">",))
     return Name(_NAMES[term.op]) if term.op in _NAMES else Call(tuple(map(formula, term.args)), term.op)

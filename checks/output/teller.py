@@ -299,6 +299,19 @@ class Teller:
     def _bounded(self, step: Step, each: Goal) -> list[Point]:
         return []
 
+    def _calculate(self, step: Step) -> list[Point]:
+        places = [word for x in sorted(step.goal.term.free, key=terms.by_key) for word in (" and ", formula(x))]
+        where: Words = [" at each value of ", *places[1:]] if places else []
+        return [Point(["Direct calculation shows ", *self._stated(step.goal), *where, "."])]
+
+    def _crossing(self, step: Step, slope: Goal, below: Goal, above: Goal) -> list[Point]:
+        course = "rises" if step.arguments["rising"] else "falls"
+        once = self.claimed([f"There is at most one solution, since the function {course} through each zero"], slope)
+        return [once, Point(["There is one, since it takes both signs."])]
+
+    def _solution(self, step: Step, rest: Goal) -> list[Point]:
+        return [Point(["The root lies in its interval, and solves its equation."]), *self.reasons(rest)]
+
     def _infimum_above(self, step: Step, each: Goal, *ends: Goal) -> list[Point]:
         return [self.claimed(["The infimum is no lower, since everywhere ", *self._stated(each)], each)]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal, context
@@ -42,6 +44,17 @@ def with_names(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     general = Goal(context(known), terms.substitute(goal.term, names), goal.signs)
     general = general._replace(context=needed_by(general))
     return general, {name: part for part, name in names.items() if name in general.term.free | general.context.free}
+
+
+def with_unknowns(goal: Goal, parts: Sequence[Term]) -> tuple[Goal, dict[Term, Term]]:
+    """The same for some given parts alone, and with all hypotheses."""
+    names: dict[Term, Term] = {}
+    for part in parts:
+        names[part] = terms.fresh([*goal.term.free, *goal.context.free, *names.values()], False, "y")
+    known = [(terms.substitute(fact, names), signs) for fact, signs in goal.context.facts.items()]
+    known += [(name, goal.context.signs(part)) for part, name in names.items()]
+    general = Goal(context(known), terms.substitute(goal.term, names), goal.signs)
+    return general, {name: part for part, name in names.items()}
 
 
 def _name(part: Term) -> str:

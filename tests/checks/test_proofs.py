@@ -37,7 +37,7 @@ def test_prove_explains_saves_and_verifies(capsys, tmp_path):
         (["x^2 >= x", "--for", "x > 0"], 1, "refuted"),
         (["x/x == 1", "--for", "x in reals"], 2, "error"),
         (["x >", "--for", "x > 0"], 2, "error"),
-        (["root(t == x, t, 0, inf) <= 2*x", "--for", "x in [1, 2]", "--timeout", "60"], 3, "checked"),
+        (["augustin_information(2, [[1, 0]]) <= x", "--for", "x in [1, 2]", "--timeout", "60"], 3, "checked"),
     ],
 )
 def test_prove_exits_by_its_verdict(capsys, arguments, status, verdict):

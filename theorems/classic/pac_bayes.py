@@ -92,13 +92,13 @@ section.fact(
     holds="mean(exp(n*kl(bernoulli(train_mean(loss)), bernoulli(test_mean(loss)))))"
     " <= sum(binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k) for k in 0..n)",
 )
-section.fact(
+section.proved(
     "classic.seeger-maurer-step-moment",
     says="The moment of a coin is at most 2 sqrt(n).",
     for_="n in 1..100",
     let="k = [j for j in 0..100]",
     holds="sum(cases(k <= n, binomial(n, k)*(k/n)^k*(1 - k/n)^(n - k), 0)) <= 2*sqrt(n)",
-    note="Checked for n <= 100. For large n the moment is about sqrt(pi n/2).",
+    note="Proved for n <= 100. For large n the moment is about sqrt(pi n/2).",
 )
 
 section.define(

@@ -64,7 +64,7 @@ section.theorem(
     note=_ON_A_COIN,
     effort=0.3,
 )
-section.fact(
+section.proved(
     "disgen.prop-1-explicit-step-fit",
     says="For two classes the fitted probability is the frequency, clipped.",
     for_=("f in [0, 1]", "e2B >= 1"),

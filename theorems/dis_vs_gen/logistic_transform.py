@@ -164,7 +164,7 @@ section.fact(
     let="T(u) = disgen.T_box(u, K, e2B)",
     holds="T(a*s + (1 - a)*t) <= a*T(s) + (1 - a)*T(t)",
 )
-section.fact(
+section.proved(
     "disgen.j-box-monotone",
     says="T_box does not fall as the box grows, so on H_lin the origin is the worst input.",
     for_=(CLASSES, "e2B >= 1", "ceiling in [e2B, inf)", "t in [0, 1]"),

@@ -91,7 +91,7 @@ section.theorem(
     proof="pacman.thm-2.3",
     expect="proved",
 )
-section.fact(
+section.proved(
     "pacman.text-2.3-phi-does-not-vanish",
     says="At a = 2 and error 1/2, the mean of that phi grows exponentially, so its term stays away from 0.",
     for_="n in 1..100",

@@ -13,6 +13,7 @@ from lemmata.checks.kernel.rules import (
     calculus,
     chances,
     citing,
+    enumeration,
     independence,
     indices,
     infima,
@@ -20,19 +21,21 @@ from lemmata.checks.kernel.rules import (
     means,
     naming,
     reordering,
+    roots,
 )
 from lemmata.checks.kernel.rules.shape import Premises
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 
+_ABOUT_NUMBERS = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
-    for module in (logic, algebra, calculus, indices, reordering, infima, means, independence, chances, naming, citing)
+    for module in (*_ABOUT_NUMBERS, means, independence, chances, naming, citing)
     for rule in module.RULES
 }
 
 # A fact about means may fail on a null set for each value of a real variable, and those can add up to everything.
-_MOVING_A_REAL = {rule.__name__ for module in (calculus, infima) for rule in module.RULES}
+_MOVING_A_REAL = {rule.__name__ for module in (calculus, infima, roots) for rule in module.RULES}
 
 
 class Step(NamedTuple):

@@ -14,7 +14,8 @@ from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.functions import FUNCTIONS, applied, facts, names_in
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, one_step, variables
+from lemmata.checks.prover.naming import with_unknowns
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.sampling import has_points, is_sampled, side
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import ends, linear_parts
@@ -122,10 +123,4 @@ def _by_contraposition(goal: Goal, calls: list[Term], plan: Plan) -> None:
 
 def _forget(goal: Goal, calls: list[Term], plan: Plan) -> Goal:
     """The goal with an unknown for each call."""
-    names: dict[Term, Term] = {}
-    for call in calls:
-        names[call] = new_variable(goal, "y", tuple(names.values()))
-    known = [(terms.substitute(fact, names), signs) for fact, signs in goal.context.facts.items()]
-    known += [(name, goal.context.signs(call)) for call, name in names.items()]
-    general = Goal(context(known), terms.substitute(goal.term, names), goal.signs)
-    return plan.generalise(goal, general, {name: call for call, name in names.items()})
+    return plan.generalise(goal, *with_unknowns(goal, calls))

@@ -44,7 +44,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         if (bound := _by_integral(total)) is not None:
             yield Move(partial(Plan.have, goal=goal, term=bound, signs=sg.NONNEGATIVE), 1, once=(total, "integral"))
     for total in dict.fromkeys(total for part in (term, *where.facts) for total in totals(part)):
-        if not arrays(total) and (value := _closed_form(goal, total)) is not None:
+        if not arrays(total) and (value := closed_form(goal, total)) is not None:
             yield one_step(goal, "replace", 1, old=total, new=value, in_hypotheses=True)._replace(once=total)
 
 
@@ -63,7 +63,7 @@ def _by_integral(total: Term) -> Term | None:
     return area * scale + terms.body_at(total, low) - total
 
 
-def _closed_form(goal: Goal, total: Term) -> Term | None:
+def closed_form(goal: Goal, total: Term) -> Term | None:
     """For a polynomial in the index times a geometric factor, by matching the highest power again and again."""
     inner, i = generic(goal, span_of(total))
     rest, antidifference = expanded(simplified(inner, terms.body_at(total, i))), ZERO

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 import mpmath
@@ -199,11 +200,27 @@ def _over_interval(op, low, high, body):
         raise Undefined
     near = Fraction(1, 10**9)
     ends = [-1 / near if low is None else low + near, 1 / near if high is None else high - near]
+    if op in ("solvable", "root"):
+        return _solved(
+            op, [ends[0], *[Fraction(k, 4) for k in range(-16, 17) if ends[0] < k / 4 < ends[1]], ends[1]], body
+        )
     inside = min(real(body(Fraction(k, 4))) for k in range(-16, 17) if ends[0] < Fraction(k, 4) < ends[1])
     least = min(inside, *[real(body(end)) for end in ends])
     if op == "bounded" or least < -(10**6):
         return Fraction(least >= -(10**6))
     return Fraction(float(least)).limit_denominator(1000)
+
+
+def _solved(op, places, body):
+    """Right only for a function with at most one zero between two of the places, where it changes sign."""
+    signs = [sign(body(place)) for place in places]
+    zeros = [place for place, own in zip(places, signs) if own == sg.NULL]
+    count = len(zeros) + sum(a | b == sg.NONZERO for a, b in pairwise(signs))
+    if op == "solvable" or count != 1:
+        return Fraction(count == 1)
+    if not zeros:
+        raise Unsure
+    return zeros[0]
 
 
 def fails(target, point):

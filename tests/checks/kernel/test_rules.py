@@ -17,7 +17,7 @@ from lemmata.checks.kernel.rules import RULES, Step, premises
 from lemmata.checks.kernel.support import Rejected
 from lemmata.numerics.primitives.balls import OPERATIONS
 
-from . import reorderings, test_chances, test_rules_about_means, test_traps
+from . import reorderings, roots_and_ranges, test_chances, test_rules_about_means, test_traps
 from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
 
 SOME = range(1, 7)
@@ -260,6 +260,7 @@ INSTANCES = {
     "concave": lambda rng: _on_segment(rng, strictly=rng.random() < 0.5),
     "critical": _on_segment,
     **reorderings.INSTANCES,
+    **roots_and_ranges.INSTANCES,
 }
 
 
@@ -351,6 +352,7 @@ OPEN_INFIMUM = _binder("infimum", "0", "1", "x")
 # Each goal is false, and each step is all but right.
 MISUSES = [
     *reorderings.MISUSES,
+    *roots_and_ranges.MISUSES,
     ("split", goal_of("x != 0"), {"on": term_of("1/x"), "signs": sg.POSITIVE}),
     ("have", goal_of("x > 0"), {"term": X, "signs": sg.POSITIVE}),
     ("contradiction", goal_of("x > 1", "x > 0"), {"hypothesis": X}),

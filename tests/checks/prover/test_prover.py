@@ -126,8 +126,8 @@ def test_a_domain_of_one_point_is_found():
 
 
 def test_without_a_proof_the_result_says_what_resisted():
-    result = check_claim(Claim("root(t^3 + t == x, t, 0, inf) <= x", "x > 0", effort=0.05))
-    assert (result.verdict, result.no_proof) == ("checked", "no rule covers root")
+    result = check_claim(Claim("augustin_information(2, [[1, 0]]) <= x", "x > 0", effort=0.05))
+    assert (result.verdict, result.no_proof) == ("checked", "no rule covers _augustin")
     hard = "cases(x <= 1, 1, lgamma(x + 1/3) + lgamma(x*5/3) - 2*lgamma(x*4/3 + 1/6)) >= 0"
     result = check_claim(Claim(hard, "x > 0", effort=0.05))
     assert result.verdict == "checked" and "where x > 1" in result.no_proof and "case splits" in result.no_proof
