@@ -17,12 +17,14 @@ from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.evaluate import as_formula, is_sympy, require_whole
 from lemmata.numerics.formulas.parse import parse_declarations, parse_formula
-from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Node
+from lemmata.numerics.formulas.printing import let_text, to_text
+from lemmata.numerics.formulas.tree import Call, Node
 from lemmata.numerics.problems.problem import Problem, as_problem
 from lemmata.theorems.hints import citation, cited_values, hint_statement
 from lemmata.theorems.library import library
+from lemmata.theorems.opening import cases_of
 from lemmata.theorems.verdicts import Verdict
+from lemmata.theorems.witnesses import read_function, read_law
 
 STATED = ("definition", "assumption", "informal", "experiment")
 FINDINGS = ("error", "assumption", "asymptotic", "convention")
@@ -169,6 +171,8 @@ class Claim:
         if not isinstance(witness, Mapping):
             raise InputError('witness must be a table such as { x = "1/2" }')
         known = [*self.meaning.names, *(["problem"] if self.over else [])]
+        if (formula := self.meaning.formula) and self.meaning.is_quantified:
+            known += [own.name for case in cases_of(formula, self.meaning.scope) for own in case.variables]
         read: dict[str, Any] = {}
         for key, value in witness.items():
             if any(key == variable.name for variable in self.meaning.random_variables):
@@ -180,6 +184,10 @@ class Claim:
                     read[key] = as_problem(value).to_dict()
                 elif key == LAW and self.meaning.random_variables:
                     read[key] = _law_texts(value, [variable.name for variable in self.meaning.random_variables])
+                elif key in self.meaning.scope.functions:
+                    read[key] = let_text(read_function(key, value))
+                elif key in self.meaning.scope.laws:
+                    read[key] = to_text(Call(read_law(key, value, self.meaning.scope), self.meaning.scope.laws[key].law))
                 else:
                     read[str(key)] = _witness_texts(value)
         return read

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -21,7 +22,9 @@ from lemmata.numerics.evaluation.packed import measured, measured_laws
 from lemmata.numerics.evaluation.spaces import WholeProblem
 from lemmata.numerics.evaluation.values import Value
 from lemmata.numerics.formulas.declarations import Interval, Simplex, Variable
-from lemmata.numerics.formulas.tree import Node
+from lemmata.numerics.formulas.parse import parse_formula
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Node, substitute
 from lemmata.numerics.problems.problem import Problem
 from lemmata.theorems.claim import Claim
 
@@ -115,6 +118,22 @@ class Goal:
             values |= {name: Value(array[None, :, None]) for name, array in law.values.items()}
             return Interpreter(arithmetic, values, law=ExactLaw(law.probabilities))
         return Interpreter(arithmetic, values, self.space(first.problem) if first.problem else None)
+
+    def witness(self, point: Point) -> dict[str, Any]:
+        """With each named law at the point's values."""
+        texts = point.witness(bool(self.claim.over))
+        values = {name: parse_formula(text) for name, text in texts.items() if isinstance(text, str)}
+        for name, law in self.statement.scope.laws.items():
+            numbers = [point.texts(x) for x in self.parameters(name, point)]
+            # A number such as an integral has no short formula of its own.
+            written = [number or to_text(substitute(x, values)) for number, x in zip(numbers, law.formulas)]
+            texts[name] = f"{law.law}({', '.join(written)})"
+        return texts
+
+    def parameters(self, name: str, point: Point) -> list[np.ndarray]:
+        """Of a named law."""
+        value = self.exactly([point])
+        return [value(self.statement.read(x)).data[0, 0, 0, ...] for x in self.statement.scope.laws[name].formulas]
 
     def space(self, problem: Problem) -> WholeProblem:
         if self._space is None or self._space.problem is not problem:

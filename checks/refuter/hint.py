@@ -11,13 +11,17 @@ from lemmata.checks.refuter.instances import Law, Point
 from lemmata.checks.refuter.outcomes import is_law
 from lemmata.numerics.core.expressions import Free
 from lemmata.numerics.core.probability import LAW
+from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.errors import InputError, located
 from lemmata.numerics.evaluation.evaluate import constant_value, require_whole
 from lemmata.numerics.exact.formula import formula_text
-from lemmata.numerics.exact.signs import as_integer
+from lemmata.numerics.exact.signs import as_integer, compare
 from lemmata.numerics.exact.terms import Term, named
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Name, Node
 from lemmata.numerics.problems.counts import how_many
 from lemmata.numerics.problems.problem import Problem
+from lemmata.theorems.witnesses import read_law
 
 _MOST_TALLIED = 1_000_000
 
@@ -25,7 +29,10 @@ _MOST_TALLIED = 1_000_000
 def proposed_point(goal: Goal, witness: Mapping[str, Any] | None) -> Point | None:
     if witness is None:
         return None
+    scope = goal.statement.scope
     with located("witness"):
+        laws = {name: read_law(name, witness[name], scope) for name in scope.laws if name in witness}
+        witness = {**_in_parameters(scope, laws), **witness}
         missing = [variable.name for variable in goal.variables if variable.name not in witness]
         missing += [LAW] if goal.random_variables and LAW not in witness else []
         if missing or (goal.claim.over and "problem" not in witness):
@@ -45,7 +52,17 @@ def proposed_point(goal: Goal, witness: Mapping[str, Any] | None) -> Point | Non
             shape = tuple(as_integer(value(size).data.flat[0]) for size in variable.shape)
             if values[variable.name].shape != shape:
                 raise InputError(f"{variable.name} has the shape {values[variable.name].shape}, and its range {shape}")
+        for name, stated in laws.items():
+            pairs = zip(stated, goal.parameters(name, point))
+            if any(compare(constant_value(node, scope.library).data.item(), x.item()) for node, x in pairs):
+                raise InputError(f"at its values {name} is {goal.witness(point)[name]}, not {witness[name]}")
     return point
+
+
+def _in_parameters(scope: Scope, laws: Mapping[str, tuple[Node, ...]]) -> dict[str, str]:
+    """The values of the variables that are themselves parameters of named laws."""
+    pairs = [pair for name, stated in laws.items() for pair in zip(scope.laws[name].formulas, stated)]
+    return {own.name: to_text(value) for own, value in pairs if isinstance(own, Name)}
 
 
 def _law(goal: Goal, table: Mapping[str, Any]) -> Law:

@@ -127,17 +127,17 @@ class Point:
 
     def witness(self, with_problem: bool) -> dict[str, Any]:
         texts: dict[str, Any] = {name: str(size) for name, size in self.sizes.items() if name != SHARED_SIZE}
-        texts |= {name: self._texts(value) for name, value in self.values.items()}
+        texts |= {name: self.texts(value) for name, value in self.values.items()}
         if law := self.law:
-            values = {name: self._texts(value) for name, value in law.values.items()}
-            texts[LAW] = {"probabilities": self._texts(law.probabilities), "values": values}
+            values = {name: self.texts(value) for name, value in law.values.items()}
+            texts[LAW] = {"probabilities": self.texts(law.probabilities), "values": values}
             texts[LAW] |= {"rows": str(law.rows)} if law.rows else {}
         return texts | ({"problem": self.problem.to_dict()} if self.problem and with_problem else {})
 
     def _numbers(self) -> list[Real]:
         return [x for array in (*self.values.values(), *(self.law.arrays if self.law else ())) for x in array.flat]
 
-    def _texts(self, array: np.ndarray) -> Any:
+    def texts(self, array: np.ndarray) -> Any:
         return np.array([self._text(x) for x in array.flat], dtype=object).reshape(array.shape).tolist()
 
     def _text(self, x: Real) -> str:

@@ -13,7 +13,6 @@ from lemmata.checks.refuter.search import CounterexampleSearch
 from lemmata.checks.refuter.twins import TIGHTENINGS, refuted_twin
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner import reasons
-from lemmata.numerics.core.builtins import FUNCTION
 from lemmata.numerics.effort import METER, OutOfTime
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact.terms import PastLimit
@@ -22,16 +21,14 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.verdicts import Verdict
 
-_NOT_EVALUATED = {
-    FUNCTION: "an arbitrary function",
-    "every": "a condition on all reals",
-}
 
 
 def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, CounterexampleSearch | None]:
     """The search comes along if it ended in `checked`."""
-    if beyond := _beyond_the_search(claim):
-        return result_for(claim, Verdict.UNDECIDED, f"the search for a counterexample cannot evaluate {beyond}"), None
+    if claim.meaning.is_quantified:
+        from lemmata.checks.runner.quantified import searched_with_quantifiers
+
+        return searched_with_quantifiers(claim, node, effort), None
     search = None
     try:
         with suppress(OutOfTime):
@@ -49,16 +46,8 @@ def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, Counterex
     closest = search.evidence.closest
     assert closest
     with METER.until(math.inf):
-        details = {"at": closest.point.witness(bool(claim.over)), **reasons.sides(closest)}
+        details = {"at": search.goal.witness(closest.point), **reasons.sides(closest)}
     return result_for(claim, Verdict.CHECKED, "", instances=search.evidence.instances, closest=details), search
-
-
-def _beyond_the_search(claim: Claim) -> str | None:
-    statement = claim.meaning
-    ranges = [part for variable in statement.declared for part in variable.formulas]
-    uses = {use for expr in (*ranges, *statement.hypotheses, *statement.steps) for use in expr.uses}
-    uses |= {FUNCTION} if statement.functions else set()
-    return next((words for use, words in _NOT_EVALUATED.items() if use in uses), None)
 
 
 def with_twin(checked: Result, search: CounterexampleSearch) -> Result:
@@ -72,7 +61,7 @@ def _verdict(search: CounterexampleSearch) -> Result | None:
     goal, evidence, claim = search.goal, search.evidence, search.goal.claim
     if broken := evidence.broken:
         verdict = Verdict.ERROR if evidence.undefined else Verdict.REFUTED
-        witness = broken.point.witness(bool(claim.over))
+        witness = goal.witness(broken.point)
         return result_for(claim, verdict, reasons.of_outcome(goal, broken), witness=witness)
     if search.domain_is_empty:
         reason = "the domain is empty: its ranges and side conditions contradict each other"
@@ -95,5 +84,5 @@ def _twin(search: CounterexampleSearch) -> dict[str, Any] | None:
     if refutation is None:
         return {"verdict": Verdict.CHECKED, "tightened_by": str(TIGHTENINGS[-1])}
     amount, twin, outcome = refutation
-    witness = outcome.point.witness(bool(goal.claim.over))
+    witness = goal.witness(outcome.point)
     return {"verdict": Verdict.REFUTED, "tightened_by": str(amount), "holds": to_text(twin), "witness": witness}

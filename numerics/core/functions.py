@@ -17,7 +17,7 @@ from lemmata.numerics.formulas.parse import NO_HIGH_END, NO_LOW_END
 from lemmata.numerics.formulas.printing import range_text
 from lemmata.numerics.formulas.tree import Node
 
-_REALS = Interval(NO_LOW_END, NO_HIGH_END, False, False)
+REALS = Interval(NO_LOW_END, NO_HIGH_END, False, False)
 
 
 class Functions:
@@ -45,7 +45,7 @@ class Functions:
 
     def _written(self, name: str) -> Function[Node]:
         """A definition that `for` does not declare is taken on all real numbers."""
-        return self.scope.functions.get(name) or Function(name, Variable(name, _REALS), Variable(name, _REALS))
+        return self.scope.functions.get(name) or Function(name, Variable(name, REALS), Variable(name, REALS))
 
     def in_target(self, name: str) -> list[Expr]:
         """That its values lie where they are declared to, unless that says nothing."""

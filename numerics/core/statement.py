@@ -94,10 +94,15 @@ class Statement:
         return [variable for variable in self.variables if variable.is_random]
 
     @property
+    def is_quantified(self) -> bool:
+        """Whether it has an arbitrary function, or a condition on all reals. Values alone then do not settle it."""
+        return bool(self.functions) or any("every" in expr.uses for expr in (*self.hypotheses, *self.steps))
+
+    @property
     def names(self) -> list[str]:
         """What a witness shows."""
         fixed = [variable.name for variable in self.declared if not variable.is_random and variable.name != SHARED_SIZE]
-        fixed += [function.name for function in self.functions]
+        fixed += [*[function.name for function in self.functions], *self.scope.laws]
         return [*fixed, probability.LAW] if self.random_variables else fixed
 
     @property

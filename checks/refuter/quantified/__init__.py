@@ -1,0 +1,1 @@
+"""The search on claims with arbitrary functions, or with conditions on all reals."""

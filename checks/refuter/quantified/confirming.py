@@ -1,0 +1,154 @@
+"""What a claim does at explicit functions and an exact point. Every verdict of this search rests on this module.
+
+What can be evaluated is, exactly. A condition on all reals counts only once the kernel has proved it of those functions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from lemmata.checks.refuter.goal import Goal
+from lemmata.checks.refuter.hint import proposed_point
+from lemmata.checks.refuter.outcomes import Outcome, outcomes
+from lemmata.checks.refuter.quantified.drafts import TRUE, Draft, filled, finite_ends
+from lemmata.checks.refuter.quantified.gradients import guessed_gradient
+from lemmata.checks.refuter.quantified.obligations import Obligations, Standing
+from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas import tree
+from lemmata.numerics.formulas.declarations import Definition, Function, Interval
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Call, Name, Node, Operation
+from lemmata.theorems.claim import Claim
+from lemmata.theorems.opening import Case, cases_of, is_quantified, scope_names, unfolded
+from lemmata.theorems.witnesses import function_in
+
+
+class Finding(NamedTuple):
+    """`kind` is that of an Outcome. `why` has the words for what the outcome itself does not say."""
+
+    kind: str
+    witness: dict[str, Any]
+    goal: Goal | None = None
+    outcome: Outcome | None = None
+    why: str = ""
+    # The hypotheses that the kernel proved of it.
+    proved: tuple[str, ...] = ()
+    # The values at which a quantified hypothesis fails.
+    failures: tuple[Any, ...] = ()
+
+    @property
+    def breaks(self) -> bool:
+        return self.kind in ("undefined", "violated")
+
+
+@dataclass
+class Confirmer:
+    claim: Claim
+    case: Case
+    # Whether the kernel proves a claim.
+    proves: Callable[[Claim], bool]
+
+    def __call__(self, witness: dict[str, Any], may_be_smooth: bool = True) -> Finding:
+        """Raises InputError if the witness does not fit the claim."""
+        statement, draft = self.claim.meaning, Draft.of(self.claim, self.case)
+        functions = [function_in(witness, function.name, statement) for function in statement.functions]
+        draft = draft.defining(*functions)
+        shown = tuple(map(to_text, draft.quantified))
+        draft = replace(draft, quantified=tuple(unfolded(node, statement.scope) for node in draft.quantified))
+        # The evaluation comes first here only to refuse a witness that lacks a value.
+        proposed_point(replace(draft, holds=TRUE).goal(), witness)
+        rough = []
+        for function in functions:
+            if not self._is_total(function, Obligations(draft, witness, self.proves)):
+                return Finding("unknown", witness, why=f"{function.name} was not shown to be defined on its domain")
+            if _is_differentiated(function.name, draft):
+                smooth = may_be_smooth and self._with_gradient(draft, function, witness)
+                draft, rough = smooth or draft, rough + [function.name] * (not smooth)
+        obligations = Obligations(draft, witness, self.proves)
+        found = self._evaluated(draft, witness, obligations, rough)
+        for text, node in zip(shown, draft.quantified) if found.kind not in ("outside", "unknown") else ():
+            standing = obligations.standing(node)
+            if standing.kind == "violated":
+                return Finding("outside", witness, failures=standing.values)
+            if standing.kind == "undefined" and not self._is_at_an_end(rough):
+                found = Finding("undefined", witness, why=f"in {shorten(text)}, {standing.why}")
+            elif standing.kind != "holds":
+                return Finding("unknown", witness, why=f"{shorten(text)} was not proved of it")
+        return found._replace(proved=shown)
+
+    def _evaluated(self, draft: Draft, witness: dict[str, Any], obligations: Obligations, rough: list[str]) -> Finding:
+        is_closed = is_quantified(draft.holds, self.claim.meaning.scope)
+        goal, outcome = _outcome(replace(draft, holds=TRUE) if is_closed else draft, witness)
+        found = Finding(outcome.kind, witness, goal, outcome)
+        if is_closed and outcome.kind == "holds":
+            return _by_the_kernel(draft.holds, witness, obligations)
+        if outcome.kind == "undefined" and self._is_at_an_end(rough):
+            # At an end of its domain a function needs a derivative from one side only, and a formula has none such.
+            inner = replace(draft, ranges=tuple(_without_ends(own) if own.name in rough else own for own in draft.ranges))
+            if str(_outcome(inner, witness)[1].failure) != str(outcome.failure):
+                return Finding("unknown", witness, why="it may have a gradient at an end of its domain")
+        if outcome.kind == "undefined" and self.case.differentiated in rough:
+            if _outcome(replace(draft, holds=TRUE), witness)[1].kind == "holds":
+                return Finding("violated", witness, why=f"{self.case.differentiated} has no gradient there")
+        return found
+
+    def _is_at_an_end(self, rough: list[str]) -> bool:
+        """Whether a gradient may be asked for at one."""
+        domains = [self.claim.meaning.scope.functions[name].source.domain for name in rough]
+        return any(isinstance(own, Interval) and (own.low_closed or own.high_closed) for own in domains)
+
+    def _is_total(self, function: Definition, obligations: Obligations) -> bool:
+        (x,) = function.parameters or ()
+        value = Call((Name(x),), function.name)
+        everywhere = tree.Quantified((_domain(function), tree.Relation((value, value), ("==",))), x, "all")
+        return obligations.is_proved(everywhere)
+
+    def _with_gradient(self, draft: Draft, function: Definition, witness: Mapping[str, Any]) -> Draft | None:
+        """A remainder within a multiple of the squared distance makes a guess the gradient, if the domain has room."""
+        scope, (parameter,) = self.claim.meaning.scope, function.parameters or ()
+        obligations = Obligations(draft, witness, self.proves)
+        gradient = guessed_gradient(function, obligations.length_of_argument(function.name), scope)
+        if gradient is None or any(map(scope.declares, ("grad", "differentiable", "dot", "domain"))):
+            return None
+        low, high = finite_ends(scope.functions[function.name].source)
+        x, y = (Name(obligations.unused(name)) for name in "xy")
+        numbers = [part.value for part in tree.walk(function.body) if isinstance(part, tree.Number) and part.value]
+        ample = tree.number(int(10 * (1 + max([max(x, 1 / x) for x in numbers], default=1)) ** 2))
+        names = {"x": x, "y": y, "M": ample, "g": tree.substitute(gradient, {parameter: x})}
+        names |= {"fx": Call((x,), function.name), "fy": Call((y,), function.name)}
+        close = filled("-M*dot(y - x, y - x) <= fy - fx - dot(g, y - x) <= M*dot(y - x, y - x)", names)
+        for point in (y, x):
+            close = tree.Quantified((_domain(function), close), point.name, "all")
+        needs = [tree.Relation((low, high), ("<",)), close] if low and high else [close]
+        return draft.with_gradient(function.name, parameter, gradient) if all(map(obligations.is_proved, needs)) else None
+
+
+def _by_the_kernel(conclusion: Node, witness: dict[str, Any], obligations: Obligations) -> Finding:
+    """For one that no point refutes, such as that a number exists."""
+    if obligations.is_proved(Operation((conclusion,), "not")):
+        return Finding("violated", witness, why="the kernel proved that the condition is false")
+    return Finding("unknown", witness, why=f"{shorten(to_text(conclusion))} was not settled")
+
+
+def _outcome(draft: Draft, witness: Mapping[str, Any]) -> tuple[Goal, Outcome]:
+    goal = draft.goal()
+    point = proposed_point(goal, witness)
+    assert point
+    return goal, outcomes(goal, [point])[0]
+
+
+def _is_differentiated(function: str, draft: Draft) -> bool:
+    nodes = [draft.holds, *draft.plain, *draft.quantified, *[let.body for let in draft.lets]]
+    calls = [part for node in nodes for part in tree.walk(node) if isinstance(part, Call)]
+    return any(call.name in ("grad", "differentiable") and call.args[0] == Name(function) for call in calls)
+
+
+def _domain(function: Definition) -> Node:
+    return Call((Name(function.name),), "domain")
+
+
+def _without_ends(function: Any) -> Function[Node]:
+    domain = replace(function.source.domain, low_closed=False, high_closed=False)
+    return replace(function, source=replace(function.source, domain=domain))
