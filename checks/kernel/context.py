@@ -55,6 +55,8 @@ class Context:
 
     def with_index(self, index: Term, low: Term, high: Term) -> Context:
         """With an integer in a range, and what the hypotheses about a whole range that covers it say of it."""
+        if high is terms.HIGHEST:
+            return self.assume(index - low, sg.NONNEGATIVE)
         found = [(index - low, sg.NONNEGATIVE), (high - index, sg.NONNEGATIVE)]
         for fact, signs in self.facts.items():
             is_sure = fact.op == "surely" and not any(part.is_random for part in (index, low, high))
@@ -164,6 +166,12 @@ class Context:
                 if term.op == "all":
                     return sg.POSITIVE if sg.within(each, sg.POSITIVE) else sg.NONNEGATIVE
                 may_be_empty = signs(self, term.args[1] - term.args[0]) & sg.NEGATIVE
+                return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
+            case "integral" | "series":
+                inner, _, body = self.inside(term)
+                each, (low, high) = signs(inner, body), term.args[:2]
+                is_endless = low is terms.LOWEST or high is terms.HIGHEST
+                may_be_empty = not is_endless and signs(self, high - low) & sg.NONPOSITIVE
                 return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
             case "chance" if terms.is_discrete(term.args[0]):
                 # Its values of probability 0 are countably many, so almost no outcome has one.

@@ -10,6 +10,7 @@ from lemmata.checks.kernel.terms import Term
 
 _NEEDING_NOTHING = {"number", "pi", "real", "integer", "entry", "integer entry", "+", "cases", "total", "all"}
 _NEEDING_NOTHING |= {"undefined", "lowest", "highest"}  # Which `defined_at` refuses.
+_NEEDING_NOTHING |= {*terms.CONVERGENCE.values()}
 
 
 @cached
@@ -24,6 +25,8 @@ def own_conditions(term: Term) -> list[Fact]:
                 for base, power in zip(term.args, term.data)
                 if power.q != 1 or power < 0
             ]
+        case "integral" | "series" | "limit":
+            return [(terms.convergence(term), sg.POSITIVE)]
         case "argmax":
             return [(term.args[1] - term.args[0], sg.NONNEGATIVE)]
         case "bounded" | "infimum" | "solvable" | "root":

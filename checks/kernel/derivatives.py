@@ -1,5 +1,7 @@
 """Derivatives, and the conditions under which they are derivatives."""
 
+from collections.abc import Callable
+
 from lemmata.checks.kernel import functions, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Fact
@@ -11,23 +13,28 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 @cached
 def derivative(term: Term, x: Term) -> Term:
     """Valid where `smoothness` holds. Each operation that it accepts is continuous wherever it is defined."""
+    return by_chain_rule(term, x, derivative)
+
+
+def by_chain_rule(term: Term, x: Term, of_operand: Callable[[Term, Term], Term]) -> Term:
+    """Of a variable, a sum, a product or a function, from the derivatives of its operands."""
     if x not in term.free:
         return ZERO
     match term.op:
         case "real":
             return ONE
         case "+":
-            return terms.combination((derivative(arg, x), weight) for arg, weight in zip(term.args, term.data[1:]))
+            return terms.combination((of_operand(arg, x), weight) for arg, weight in zip(term.args, term.data[1:]))
         case "*":
             pairs = list(zip(term.args, term.data))
             return terms.combination(
-                (terms.product([*pairs[:k], (base, power - 1), *pairs[k + 1 :]]) * derivative(base, x), power)
+                (terms.product([*pairs[:k], (base, power - 1), *pairs[k + 1 :]]) * of_operand(base, x), power)
                 for k, (base, power) in enumerate(pairs)
                 if x in base.free
             )
     require(is_differentiable(term, x), f"{term.op} has no derivative here")
     outer = functions.calculate(functions.FUNCTIONS[term.op].derivative, functions.names_in(term))
-    return outer * derivative(term.args[-1], x)
+    return outer * of_operand(term.args[-1], x)
 
 
 def is_differentiable(term: Term, x: Term) -> bool:

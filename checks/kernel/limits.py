@@ -6,10 +6,11 @@ other variables. That covers T^p, log T, exp(−p·T²) and their products. The 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cmp_to_key
 from math import factorial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from flint import fmpq
 
@@ -19,14 +20,16 @@ from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.derivatives import derivative, is_differentiable
 from lemmata.checks.kernel.normal import normal
-from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.polynomials import factored, monomials
 from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
 from lemmata.numerics.effort import METER
 
 Scale: TypeAlias = "frozenset[tuple[Scale | None, Term]]"
 _UNIT: Scale = frozenset()
-_T: Scale = frozenset({(frozenset({(frozenset({(None, ONE)}), ONE)}), ONE)})
+_LOG_T: Scale = frozenset({(frozenset({(None, ONE)}), ONE)})
+_T: Scale = frozenset({(_LOG_T, ONE)})
+_Answer = TypeVar("_Answer")
 _LENGTHS = (2, 4, 8, 14)
 _Y = terms.variable("#y")
 
@@ -50,9 +53,42 @@ class _Series(NamedTuple):
     error: Scale | None = None
 
 
-@cached
 def limit(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> Term:
     """The limit as x tends to `end`, near which the term is defined. An infinite limit is given as ±1."""
+    found = extended_limit(where, term, x, end, from_above)
+    return {terms.LOWEST: -ONE, terms.HIGHEST: ONE}.get(found, found)
+
+
+@cached
+def extended_limit(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> Term:
+    """An infinite limit is LOWEST or HIGHEST. For an integer x, the term need only be defined at integers."""
+    return _from_expansion(where, term, x, end, from_above, _Expansions.limit)
+
+
+def finite_limit(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> Term:
+    """Summand by summand if possible, since their sizes then need no comparing."""
+    if len(parts := monomials(term)) > 1:
+        with suppress(Rejected):
+            return terms.added(finite_limit(where, part, x, end, from_above) for part in parts)
+    found = extended_limit(where, term, x, end, from_above)
+    require(found not in (terms.LOWEST, terms.HIGHEST), "a limit is infinite")
+    return found
+
+
+@cached
+def is_small_at(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> bool:
+    """True only if for some ε > 0 it is O(|x|^(−1−ε)) at an infinite end, or O(|x − end|^(−1+ε)) at a finite one."""
+    if len(parts := monomials(term)) > 1:
+        with suppress(Rejected):
+            if all(is_small_at(where, part, x, end, from_above) for part in parts):
+                return True
+    power = ONE if end in (terms.LOWEST, terms.HIGHEST) else -ONE
+    return _from_expansion(where, term, x, end, from_above, lambda calculus, a: calculus.decays(a, power))
+
+
+def _from_expansion(
+    where: Context, term: Term, x: Term, end: Term, from_above: bool, read: Callable[[_Expansions, _Series], _Answer]
+) -> _Answer:
     for length in _LENGTHS:
         calculus = _Expansions(where, x, length)
         if end in (terms.LOWEST, terms.HIGHEST):
@@ -61,7 +97,7 @@ def limit(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> T
             step = calculus.raised(_T, -ONE), ONE if from_above else -ONE
             calculus.known[x] = calculus.series([(_UNIT, end), step])
         try:
-            return calculus.limit(calculus.of(term))
+            return read(calculus, calculus.of(term))
         except _TooShort:
             continue
     raise Rejected("too many terms cancel in a limit")
@@ -161,7 +197,43 @@ class _Expansions:
 
     def limit(self, a: _Series) -> Term:
         direction = self.grows(a)
-        return terms.number(direction) if direction else self.pieces(a)[1]
+        return (terms.HIGHEST if direction > 0 else terms.LOWEST) if direction else self.pieces(a)[1]
+
+    def decays(self, a: _Series, power: Term) -> bool:
+        """True only if T^power·a is O(T^−ε): it vanishes, through a base that is no slower than log T."""
+        a = self.trimmed(a)
+        if (size := _size(a)) is None:
+            return True
+        scale = self.joined(size, self.raised(_T, power))
+        if self.order(scale, _UNIT) < 0 and self.order(self.sorted(dict(scale))[0], _LOG_T) >= 0:
+            return True
+        if not a.parts:
+            raise _TooShort
+        return False
+
+    def branch(self, case: Term) -> Term:
+        """The one that is taken near the end."""
+        test, signs = case.args[0], case.data[0]
+        possible = self.where.signs(test) if self.x not in test.free else sg.ANY
+        if possible & signs and possible & ~signs:
+            a = self.trimmed(self.of(test))
+            if not a.parts and a.error is not None:
+                raise _TooShort
+            possible = sg.sign_of(self.sign(a.parts[0][1])) if a.parts else sg.NULL
+        return case.args[1 if possible & signs else 2]
+
+    def incomplete(self, call: Term, a: _Series) -> _Series | None:
+        """gammainc or betainc at an end of its domain, where it is within a multiple of distance·density of 0 or 1."""
+        shape, y = call.args[0], call.args[-1]
+        if self.grows(a):
+            value, distance = ONE, terms.exp(terms.log(y) * shape - y)
+        elif (centre := self.pieces(a)[1]) is ZERO:
+            value, distance = ZERO, terms.exp(terms.log(y) * shape)
+        elif centre is ONE and call.op == "betainc":
+            value, distance = ONE, terms.exp(terms.log(ONE - y) * call.args[1])
+        else:
+            return None
+        return self.plus(_constant(value), _Series((), _size(self.of(distance))))
 
     def taylor(self, function: Term, centre: Term, small: _Series) -> _Series:
         """Of a function of _Y that is analytic at `centre`."""
@@ -248,8 +320,12 @@ class _Expansions:
                 own = self.power(self.of(base), exponent) if self.x in base.free else _constant(base**exponent)
                 result = self.times(result, own)
             return result
+        if term.op == "cases":
+            return self.of(self.branch(term))
         require(is_differentiable(term, self.x), f"no limit of {term.op} is known")
         a = self.of(term.args[-1])
+        if term.op in ("gammainc", "betainc") and (at_an_end := self.incomplete(term, a)):
+            return at_an_end
         if term.op in ("exp", "log"):
             return self.exp(a) if term.op == "exp" else self.log(a)
         if direction := self.grows(a):

@@ -34,6 +34,8 @@ def simplified(where: Context, term: Term) -> Term:
         return term
     if term.op in terms.BINDERS:
         inner, x, body = where.inside(term)
+        if term.op in terms.INTEGRALS and inner.is_absurd:  # The interval is empty.
+            return ZERO if term.op == "integral" else ONE
         ends = [end if term.op in terms.OVER_INDICES else simplified(where, end) for end in term.args[:2]]
         return terms.binder(term.op, x, ends[0], ends[1], simplified(inner, body))
     args = [simplified(where, arg) for arg in term.args]

@@ -66,6 +66,8 @@ class Box:
                 return self[yes if possible & term.data[0] else no]
             case "all" | "bounded" | "integrable" | "surely" | "independent" | "iid" | "chance":
                 return Interval(_ZERO, _ONE)
+            case "converges" | "summable" | "has_limit":
+                return Interval(_ZERO, _ONE)
             case "mean":  # The bounds are about this outcome only.
                 return Box({})[term.args[1]].hull(Interval(_ZERO, _ZERO))
             case "argmax":

@@ -9,7 +9,7 @@ from itertools import count
 
 from flint import fmpq
 
-from lemmata.checks.kernel import matrices, reading_means, terms, values, vectors
+from lemmata.checks.kernel import matrices, reading_calculus, reading_means, terms, values, vectors
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.sequences import Line, Sequences
 from lemmata.checks.kernel.support import Rejected, require
@@ -100,6 +100,8 @@ class Reader:
                 return self._array(expr, frame)
             case ex.Bind(kind="infimum" | "supremum" | "root"):
                 return self._extremum(expr, frame)
+            case ex.Bind(kind="integral" | "series") | ex.Limit() | ex.Derivative():
+                return self._of_calculus(expr, frame)
             case ex.Bind(kind=kind):
                 require(kind in vectors.REDUCTIONS, f"no rule covers {kind}")
                 return self._reduction(expr, frame)
@@ -146,6 +148,12 @@ class Reader:
         require(not frame.line, "no rule covers a mean in a line of a recurrence")
         require(not frame.binds_random(expr), "no rule covers a mean whose subscript is random")
         return reading_means.read(expr, lambda part: self._value(part, frame))
+
+    def _of_calculus(self, expr: ex.Binding, frame: Frame) -> Value:
+        x = terms.variable(next(self.indices).data[0], integer=getattr(expr, "kind", "") == "series")
+        outside = [scalar(self._value(part, frame)) for part in expr.args[:-1]]
+        body = scalar(self._value(expr.args[-1], frame.inner(expr.variable, x))).real()
+        return reading_calculus.read(expr, x, outside, body)
 
     def _use(self, use: ex.Use, frame: Frame) -> Tensor:
         result = [self._value(part, frame) for part in (*use.args, use.body)][-1]

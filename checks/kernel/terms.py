@@ -22,10 +22,20 @@ from lemmata.numerics.effort import METER
 
 # Over the integers from low to high: a sum; 1 if the body is always positive, else 0; the first place of a maximum.
 OVER_INDICES = ("total", "all", "argmax")
+# From low to HIGHEST: 1 if the partial sums have a finite limit, else 0; that limit.
+SERIES = ("summable", "series")
+OVER_INDICES += SERIES
 # Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
 OVER_INTERVAL = ("bounded", "infimum")
 # There too: 1 if the body is 0 at exactly one point, else 0; that point, or 0 if there is no such one.
 OVER_INTERVAL += ("solvable", "root")
+# There too, and it may be empty: 1 if the body's size has a finite Lebesgue integral, else 0; the body's integral.
+INTEGRALS = ("converges", "integral")
+# Over a ray or the line: 1 if the body has a finite limit at the finite end, or else at +∞; that limit.
+LIMITS = ("has_limit", "limit")
+OVER_INTERVAL += (*INTEGRALS, *LIMITS)
+# Each of these values is defined only where its truth holds.
+CONVERGENCE = {value: truth for truth, value in (SERIES, INTEGRALS, LIMITS)}
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
 # What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
 OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed", "finite")
@@ -348,6 +358,8 @@ def cases(test: Term, signs: Signs, yes: Term, no: Term) -> Term:
 @cached
 def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
+    if term.op in CONVERGENCE.values():
+        return True
     if term.op == "cases":
         return is_truth(term.args[1]) and is_truth(term.args[2])
     truths = ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
@@ -377,8 +389,14 @@ def _bound_variable(op: str, body: Term) -> Term:
 def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
     """One of BINDERS. An end of an interval may be LOWEST or HIGHEST. A short range of indices is written out."""
     require(op in BINDERS and index.op == ("integer" if op in OVER_INDICES else "real"), "a malformed binder")
-    require(not index.is_random and (op in OVER_INDICES or not body.uses_law), "a binder cannot range over outcomes")
-    if op in OVER_INDICES:
+    # A mean that is not random is a plain function of the variable, with no null sets to add up.
+    takes_means = not body.is_random if op in SERIES + INTEGRALS else op in OVER_INDICES
+    require(not index.is_random and (takes_means or not body.uses_law), "a binder cannot range over outcomes")
+    require(op not in LIMITS or low is LOWEST or high is HIGHEST, "a limit is taken along a ray")
+    require(op not in SERIES or (is_integral(low) and high is HIGHEST), "a series runs from an integer to infinity")
+    if op in SERIES + INTEGRALS and body is ZERO:
+        return ZERO if op in CONVERGENCE else ONE
+    if op in OVER_INDICES and op not in SERIES:
         require(is_integral(low) and is_integral(high), "the ends of a range must be integers")
         can_be_put_in = not (low.is_random and body.uses_law)
         if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED and can_be_put_in:
@@ -447,6 +465,16 @@ def _unrolled(op: str, places: list[Term], values: list[Term]) -> Term:
 def body_at(term: Term, place: Term) -> Term:
     """The body of a binder, with `place` for its variable."""
     return substitute(term.args[2], {_bound_variable(term.op, term.args[2]): place})
+
+
+def convergence(term: Term) -> Term:
+    """The truth that an integral, a series or a limit exists. Such a truth gives itself."""
+    return _make(CONVERGENCE.get(term.op, term.op), term.args)
+
+
+def converged(truth: Term) -> Term:
+    """The integral, series or limit of which that is the truth. Such a value gives itself."""
+    return _make(next(value for value, own in CONVERGENCE.items() if truth.op in (value, own)), truth.args)
 
 
 def fresh(taken: Iterable[Term], integer: bool, preferred: str = "") -> Term:

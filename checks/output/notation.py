@@ -25,6 +25,7 @@ from lemmata.numerics.formulas.tree import (
     Call,
     Grouped,
     Index,
+    Limit,
     Loop,
     Name,
     Node,
@@ -98,6 +99,8 @@ def formula(term: Term) -> Node:
             return Call((formula(term.args[0]), number(int(term.op.removeprefix("lambertw")))), "lambertw")
     if term.op in terms.OVER_OUTCOMES:
         return _over_outcomes(term)
+    if term.op in (*terms.SERIES, *terms.INTEGRALS, *terms.LIMITS):
+        return _of_calculus(term)
     if term.op in terms.BINDERS:
         x, body = terms.opened(term)
         inner = relation(body, sg.POSITIVE) if term.op == "all" else formula(body)
@@ -110,6 +113,17 @@ def formula(term: Term) -> Node:
         least = Solve(args, x.data[0], "infimum")
         return least if term.op == "infimum" else Relation((least, formula(terms.LOWEST)), (">",))
     return Name(_NAMES[term.op]) if term.op in _NAMES else Call(tuple(map(formula, term.args)), term.op)
+
+
+def _of_calculus(term: Term) -> Node:
+    if terms.is_truth(term):
+        return Call((formula(terms.converged(term)),), "converges")
+    (x, body), (low, high) = terms.opened(term), term.args[:2]
+    if term.op == "limit":
+        point, side = (low, 1) if low is not terms.LOWEST else (high, 0 if high is terms.HIGHEST else -1)
+        return Limit((formula(point), formula(body)), x.data[0], side)
+    args = formula(low), formula(high), formula(body)
+    return Solve(args, x.data[0], "integral") if term.op == "integral" else Call((Loop(args, x.data[0]),), "sum")
 
 
 def _is_greatest_entry(entry: Term) -> bool:

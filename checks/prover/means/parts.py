@@ -82,7 +82,7 @@ def reads(term: Term) -> Term:
         return outcomes.NOTHING
     if term.op in terms.OVER_OUTCOMES:
         return term.args[0]
-    if term.op in terms.OVER_INDICES:
+    if term.op in terms.OVER_INDICES and term.op not in terms.SERIES:
         index, body = terms.opened(term)
         rows = outcomes.bar(_over_range(part, index, *term.args[:2]) for part in reads(body).args)
         return outcomes.joined(rows, *map(reads, term.args[:2]))

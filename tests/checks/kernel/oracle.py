@@ -297,7 +297,7 @@ def random_tree(rng, depth, smooth=False, indices=()):
         return Tree("cases", (test, *(corner if rng.random() < 0.5 else (inner(), inner()))), (rng.randint(1, 6),))
     name = rng.choice("ij")
     body = random_tree(rng, depth - 1, smooth, (*indices, name))
-    return Tree(rng.choice(terms.OVER_INDICES), (integer(), integer(), body), (name,))
+    return Tree(rng.choice(("total", "all", "argmax")), (integer(), integer(), body), (name,))
 
 
 def built(tree):

@@ -101,7 +101,7 @@ def test_substitution_captures_no_variable(rng):
     for _ in range(250):
         with suppress(Undefined, Unsure, Rejected):
             body = oracle.built(oracle.random_tree(rng, 3, indices=("i", "j")))
-            term = terms.binder(rng.choice(terms.OVER_INDICES), rng.choice((i, j)), terms.ONE, oracle.N, body)
+            term = terms.binder(rng.choice(("total", "all", "argmax")), rng.choice((i, j)), terms.ONE, oracle.N, body)
             sum_to_j = terms.binder("total", i, terms.ONE, j, i - j)
             new = {x: rng.choice((i, j, oracle.N + i, sum_to_j)) for x in rng.sample((X, oracle.N, i, j), 2)}
             point = random_point(rng) | {name: Fraction(rng.randint(0, 3)) for name in "ij"}
