@@ -11,30 +11,33 @@ from lemmata.checks.kernel.definedness import defined, defined_at, own_condition
 from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import Term
 
-# A variable or array: its name, its kind, and its number of subscripts. It is also the data of what is observed.
+# A variable, an array or an arbitrary function: its name, its kind, and its number of subscripts. It is also the data of what is observed.
 Symbol = tuple[str, str, int]
 
 
 def symbol_of(leaf: Term) -> Symbol:
+    if leaf.op in terms.OF_A_FUNCTION:
+        return leaf.data[0], "call", 1
     return leaf.data if leaf.op == "observed" else (leaf.data[0], leaf.op, len(leaf.args))
 
 
 @cached
 def symbols_in(term: Term) -> frozenset[Symbol]:
-    own = [symbol_of(term)] if term.op in (*terms.LEAVES, "observed") else []
+    own = [symbol_of(term)] if term.op in (*terms.LEAVES, "observed", *terms.OF_A_FUNCTION) else []
     return frozenset(own).union(*map(symbols_in, term.args))
 
 
 class Assignment:
-    """A key is a variable, or an entry whose subscripts are integer variables, which its value may use.
+    """A key is a variable, an entry at integer variables, or a call at a real one. Its value may use those.
 
     What has no value stands for itself.
     """
 
     def __init__(self, values: Mapping[Term, Term]) -> None:
         for key, value in values.items():
-            require(key.op in terms.LEAVES, "only a variable or an array takes a value")
-            are_indices = all(index.op == "integer" and not index.is_random for index in key.args)
+            require(key.op in (*terms.LEAVES, "call"), "only a variable or an array takes a value")
+            kind = "real" if key.op == "call" else "integer"
+            are_indices = all(index.op == kind and not index.is_random for index in key.args)
             require(are_indices and len(set(key.args)) == len(key.args), "an array's subscripts must be variables")
             require(terms.is_integral(value) or not terms.is_integral(key), "a variable cannot take that value")
             is_number = value.op not in ("bar", "observed", "lowest", "highest")
@@ -63,6 +66,12 @@ class Assignment:
         args = [self(arg) for arg in term.args]
         if term.op in terms.LEAVES:
             return self.value(symbol_of(term), args)
+        if term.op in terms.OF_A_FUNCTION and symbol_of(term) in self.values:
+            point, value = self.values[symbol_of(term)]
+            if term.op == "call":
+                return self.value(symbol_of(term), args)
+            require(value.op == "call" and value.args == point, "a function with a gradient can only be renamed")
+            return terms.opaque(term.op, args, (value.data[0], *term.data[1:]))
         if term.op == "observed" and term.data in self.values:
             indices, value = self.values[term.data]
             is_itself = value.op in terms.LEAVES and (value.args == indices if indices else len(value.args) < 2)
@@ -88,7 +97,7 @@ class Assignment:
                 return
             for inside, operand in self._operands(here, part):
                 yield from visit(inside, operand)
-            is_read = part.op in terms.LEAVES or (part.op == "observed" and not part.args)
+            is_read = part.op in (*terms.LEAVES, "call") or (part.op == "observed" and not part.args)
             if is_read and symbol_of(part) in self.values:
                 indices, value = self.values[symbol_of(part)]
                 yield from defined_at(here, value, dict(zip(indices, map(self, part.args))))

@@ -263,6 +263,8 @@ class _Reader:
             return terms.cases(args[0], self.value(data[0], Signs), *args[1:])
         if op in terms.BINDERS:
             return terms.binder(op, *args)
+        if op in terms.OPAQUE:
+            return terms.opaque(op, args, tuple(self.value(data, Sequence[str])))
         if op == "observed":
             name, kind, rank = self.value(data, Sequence[str])
             return terms.over_outcomes(op, args, (name, kind, int(rank)))

@@ -165,6 +165,11 @@ class Context:
                     return sg.POSITIVE if sg.within(each, sg.POSITIVE) else sg.NONNEGATIVE
                 may_be_empty = signs(self, term.args[1] - term.args[0]) & sg.NEGATIVE
                 return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
+            case "forall":
+                inner, _, body = self.inside(term)
+                return sg.POSITIVE if sg.within(signs(inner, body), sg.POSITIVE) else sg.NONNEGATIVE
+            case "differentiable":
+                return sg.NONNEGATIVE
             case "chance" if terms.is_discrete(term.args[0]):
                 # Its values of probability 0 are countably many, so almost no outcome has one.
                 return sg.POSITIVE

@@ -9,6 +9,7 @@ from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import Term
 
 _NEEDING_NOTHING = {"number", "pi", "real", "integer", "entry", "integer entry", "+", "cases", "total", "all"}
+_NEEDING_NOTHING |= {"forall", "vector", *terms.OF_A_FUNCTION}
 _NEEDING_NOTHING |= {"undefined", "lowest", "highest"}  # Which `defined_at` refuses.
 
 
@@ -24,6 +25,8 @@ def own_conditions(term: Term) -> list[Fact]:
                 for base, power in zip(term.args, term.data)
                 if power.q != 1 or power < 0
             ]
+        case "component":
+            return [(term.args[1] - 1, sg.NONNEGATIVE), (term.args[2] - term.args[1], sg.NONNEGATIVE)]
         case "argmax":
             return [(term.args[1] - term.args[0], sg.NONNEGATIVE)]
         case "bounded" | "infimum" | "solvable" | "root":

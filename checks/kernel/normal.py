@@ -35,7 +35,8 @@ def simplified(where: Context, term: Term) -> Term:
     if term.op in terms.BINDERS:
         inner, x, body = where.inside(term)
         ends = [end if term.op in terms.OVER_INDICES else simplified(where, end) for end in term.args[:2]]
-        return terms.binder(term.op, x, ends[0], ends[1], simplified(inner, body))
+        body = simplified(inner, body)
+        return terms.binder(term.op, x, ends[0], ends[1], _as_point(body) if term.op == "vector" else body)
     args = [simplified(where, arg) for arg in term.args]
     match term.op:
         case "*":
@@ -55,7 +56,14 @@ def simplified(where: Context, term: Term) -> Term:
             return terms.function(term.op, _flat(args[0]))
         case "atan" | "erfc" | "lambertw0" | "lambertw-1":
             return terms.function(term.op, factored(args[0]))
+        case "call" | "gradient":
+            return terms.rebuilt(term, [_as_point(args[0])])
     return terms.rebuilt(term, args)
+
+
+def _as_point(term: Term) -> Term:
+    """One form for equal arguments, so that an arbitrary function is seen to have one value there."""
+    return expanded(factored(term))
 
 
 def _flat(term: Term) -> Term:

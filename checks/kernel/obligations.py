@@ -10,7 +10,9 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal, context, goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.reading import Reader
+from lemmata.checks.kernel.reading_functions import reaches_infinity
 from lemmata.checks.kernel.reading_means import without_labels
+from lemmata.checks.kernel.specimens import Specimens
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import Value
@@ -41,6 +43,8 @@ class Obligations:
         self._read = self._reader()
         for variable in statement.declared:
             self._declare(variable)
+        may_be_infinite = statement.extended and any(reaches_infinity(f, self._read) for f in statement.functions)
+        require(not may_be_infinite, "no rule covers a function whose argument or value may be infinite")
         for hypothesis in statement.hypotheses:
             self._suppose(hypothesis)
 
@@ -66,11 +70,12 @@ class Obligations:
         return [each for step in self.statement.steps for each in self.goals(step)]
 
     def inhabited(self, point: Mapping[Term, Term], law: laws.Law = ()) -> list[Goal]:
-        """Goals which show that a point is in the domain. It gives constants to variables and to entries.
+        """Goals which show that a point is in the domain. It gives constants to variables, and formulas to functions.
 
         Random variables are constant too, unless a `law` gives them values at each of its outcomes.
         """
-        found: list[Goal] = []
+        specimens = Specimens({name: value for name, value in point.items() if name.op == "call"})
+        found, point = specimens.side, {name: value for name, value in point.items() if name.op != "call"}
         law = law or [(ONE, {name: value for name, value in point.items() if name.is_random})]
         point = {name: value for name, value in point.items() if not name.is_random}
         for name, value in [pair for own in (point, *[outcome for _, outcome in law]) for pair in own.items()]:
@@ -83,7 +88,7 @@ class Obligations:
         point = {name: value for name, value in point.items() if name not in fixed} | self.fixed_sizes
         is_known = not any(equation.is_random for own in self._equations for equation in own)
         require(is_known, "no rule covers a hypothesis on a recurrence of random variables")
-        space = laws.FiniteSpace(law, lambda term: at_point(point, term))
+        space = laws.FiniteSpace(law, lambda term: at_point(point, specimens(at_point(point, term))))
         for leaf in {leaf for _, outcome in law for leaf in outcome}:
             require(self._is_in_its_array(leaf, point), "a law gives a value to an entry outside its array")
         for truth, equations in zip(self.hypotheses, self._equations):
@@ -101,7 +106,9 @@ class Obligations:
 
     def _reader(self) -> Reader:
         require(not self.statement.scope.has_problem, "a learning problem has obligations of its own")
-        return Reader(self.variables, self.statement.extended and not self.all_finite)
+        reader = Reader(self.variables, self.statement.extended and not self.all_finite)
+        reader.functions = {function.name: function for function in self.statement.functions}
+        return reader
 
     def _suppose(self, hypothesis: Expr) -> None:
         self._assume(self._read.condition(hypothesis))

@@ -11,6 +11,7 @@ from flint import fmpq
 
 from lemmata.checks.kernel import matrices, reading_means, terms, values, vectors
 from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.reading_functions import about_function, decoded, quantified
 from lemmata.checks.kernel.sequences import Line, Sequences
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
@@ -19,6 +20,7 @@ from lemmata.checks.kernel.vectors import Tensor, Vector, entrywise, scalar
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.effort import METER
+from lemmata.numerics.formulas.declarations import Function
 
 _TRUE, _FALSE = Value(ONE), Value(ZERO)
 _CONSTANTS = {"pi": Value(terms.PI), "E": Value(terms.exp(ONE)), "inf": values.INFINITY}
@@ -54,6 +56,8 @@ class Reader:
         self.variables, self.extended, self._top = variables, extended, Frame({})
         # No user can type these names, and each is bound before a goal is made.
         self.indices = (terms.variable(f"%{place}", integer=True) for place in count())
+        # The domain and the target of each arbitrary function.
+        self.functions: Mapping[str, Function[Expr]] = {}
         # Truths that must hold at every point: an empty array is an error even where no entry of it is used.
         self.everywhere: list[Term] = []
         self.sequences = Sequences(
@@ -85,7 +89,11 @@ class Reader:
                 require(name in self.variables, "a size's range may only use sizes")
                 return self.variables[name]
             case ex.Bound():
-                return frame.bound[expr]
+                return decoded(frame.bound[expr], [self._value(size, frame) for size in filter(None, expr.sizes)])
+            case ex.Every():
+                return self._every(expr, frame)
+            case ex.FunctionName() | ex.Applied() | ex.Gradient() | ex.Differentiable():
+                return about_function(expr, self.functions, lambda part: self._value(part, frame), self.indices)
             case ex.Apply((a, b), "and"):
                 return self._cases(expr, (a, b, ex.ZERO), frame)
             case ex.Apply((a, b), "or"):
@@ -219,6 +227,11 @@ class Reader:
         if isinstance(result, Vector):  # The terms of a row have no value to take if there are no rows.
             self.everywhere += usable.needing(values.test(high - low, sg.NONNEGATIVE)).needs
         return vectors.needing(result, usable)
+
+    def _every(self, every: ex.Every, frame: Frame) -> Value:
+        z = terms.variable(next(self.indices).data[0])
+        inner = frame.inner(every.variable, z)
+        return quantified(every, z, lambda part: self._value(part, inner), self.indices)
 
     def _extremum(self, bind: ex.Bind, frame: Frame) -> Value:
         """An infimum, a supremum or a root."""

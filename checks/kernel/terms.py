@@ -21,12 +21,18 @@ from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.numerics.effort import METER
 
 # Over the integers from low to high: a sum; 1 if the body is always positive, else 0; the first place of a maximum.
-OVER_INDICES = ("total", "all", "argmax")
+OVER_INDICES: tuple[str, ...] = ("total", "all", "argmax")
 # Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
 OVER_INTERVAL = ("bounded", "infimum")
 # There too: 1 if the body is 0 at exactly one point, else 0; that point, or 0 if there is no such one.
 OVER_INTERVAL += ("solvable", "root")
+# Over all reals: 1 if the body is always positive, else 0.
+OVER_INTERVAL += ("forall",)
+# From 1 to high: the one real number that codes those values. See mappings.py, also for the two lines after BINDERS.
+OVER_INDICES += ("vector",)
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
+OF_A_FUNCTION = ("call", "gradient", "differentiable")
+OPAQUE = (*OF_A_FUNCTION, "component")
 # What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
 OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed", "finite")
 # The name of a random variable or array starts with this.
@@ -99,7 +105,7 @@ def _make(op: str, args: tuple[Term, ...] = (), data: tuple[Any, ...] = ()) -> T
         term.free = frozenset([term]) if op in ("real", "integer") else frozenset().union(*[arg.free for arg in args])
         term.is_random = _is_random(op, args, data)
         term.uses_law = op in OVER_OUTCOMES or any(map(_uses_law, args))
-        if op in OVER_OUTCOMES:
+        if op in OVER_OUTCOMES or op in OPAQUE:
             term.height = max(term.height, 1)
         if op in BINDERS:
             term.height = max(term.height, args[2].height + 1)
@@ -139,6 +145,23 @@ def entry(name: str, subscripts: Iterable[Term], integer: bool = False) -> Term:
     """An array has some value at any subscripts. Only hypotheses say more."""
     subscripts = tuple(subscripts)
     return UNDEFINED if UNDEFINED in subscripts else _make("integer entry" if integer else "entry", subscripts, (name,))
+
+
+def opaque(op: str, args: Iterable[Term], data: tuple[str, ...] = ()) -> Term:
+    """One of OPAQUE."""
+    args = tuple(args)
+    if UNDEFINED in args:
+        return UNDEFINED
+    if op == "component":
+        code, index, size = args
+        require(is_integral(index) and is_integral(size) and not data, "a malformed component")
+        return body_at(code, index) if code.op == "vector" and code.args[1] is size else _make(op, args)
+    if op == "differentiable":
+        has_ends = len(data) == 3 and {*data[1:]} <= {">", ">=", "any"}
+        require(has_ends and len(args) in (2, 3) and all(map(is_integral, args[2:])), "a malformed domain")
+    else:
+        require(op in OF_A_FUNCTION and len(args) == len(data) == 1, "a malformed call")
+    return _make(op, args, data)
 
 
 ZERO, ONE, PI, UNDEFINED = number(0), number(1), _make("pi"), _make("undefined")
@@ -350,6 +373,8 @@ def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
     if term.op == "cases":
         return is_truth(term.args[1]) and is_truth(term.args[2])
+    if term.op in ("forall", "differentiable"):
+        return True
     truths = ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
     return term in (ZERO, ONE) or term.op in truths or term.op == "solvable"
 
@@ -377,8 +402,16 @@ def _bound_variable(op: str, body: Term) -> Term:
 def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
     """One of BINDERS. An end of an interval may be LOWEST or HIGHEST. A short range of indices is written out."""
     require(op in BINDERS and index.op == ("integer" if op in OVER_INDICES else "real"), "a malformed binder")
-    require(not index.is_random and (op in OVER_INDICES or not body.uses_law), "a binder cannot range over outcomes")
-    if op in OVER_INDICES:
+    # A mean that is not random has one value for each value of the variable, so no null sets pile up.
+    is_plain = op in OVER_INDICES or not body.uses_law or (op == "forall" and not body.is_random)
+    require(not index.is_random and is_plain, "a binder cannot range over outcomes")
+    if op == "forall":
+        require((low, high) == (LOWEST, HIGHEST), "a malformed binder")
+        if body in (ZERO, ONE):
+            return body
+    if op == "vector":
+        require(low is ONE and is_integral(high), "a malformed binder")
+    elif op in OVER_INDICES:
         require(is_integral(low) and is_integral(high), "the ends of a range must be integers")
         can_be_put_in = not (low.is_random and body.uses_law)
         if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED and can_be_put_in:
@@ -473,6 +506,8 @@ def rebuilt(term: Term, args: list[Term]) -> Term:
             return cases(args[0], term.data[0], args[1], args[2])
         case "entry" | "integer entry":
             return entry(term.data[0], args, term.op != "entry")
+    if term.op in OPAQUE:
+        return opaque(term.op, args, term.data)
     if term.op in BINDERS or term.op in OVER_OUTCOMES:
         raise Rejected("a binder must be opened")
     return function(term.op, *args) if args else term

@@ -16,6 +16,7 @@ from lemmata.checks.kernel.rules.chances import entropy_bar
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.output.function_notation import FunctionNotation, is_about_functions
 from lemmata.checks.output.measures import Measure, measure_in
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.exact.terms import fraction
@@ -58,6 +59,9 @@ def joined(operator: str, nodes: Iterable[Node]) -> Node:
 
 
 def power_of(base: Node, exponent: Fraction) -> Node:
+    match base:
+        case Operation((Call(_, "norm") as size, square), "^") if square == number(2):
+            return power_of(size, 2 * exponent)
     if exponent == Fraction(1, 2):
         return Call((base,), "sqrt")
     return base if exponent == 1 else Operation((base, number(exponent)), "^")
@@ -98,6 +102,10 @@ def formula(term: Term) -> Node:
             return Call((formula(term.args[0]), number(int(term.op.removeprefix("lambertw")))), "lambertw")
     if term.op in terms.OVER_OUTCOMES:
         return _over_outcomes(term)
+    if is_about_functions(term):
+        return FunctionNotation(formula, relation)(term)
+    if term.op == "total" and (product := FunctionNotation(formula, relation).inner_product(term)):
+        return product
     if term.op in terms.BINDERS:
         x, body = terms.opened(term)
         inner = relation(body, sg.POSITIVE) if term.op == "all" else formula(body)

@@ -1,4 +1,4 @@
-"""The rule by which one proof rests on another."""
+"""The rules by which a proof rests on a lemma, or on a general goal of its own."""
 
 from __future__ import annotations
 
@@ -40,7 +40,17 @@ def cite(target: Goal, lemma: Lemma, link: int, at: Mapping[Term, Term]) -> Prem
     surely, of any random variables that almost surely meet its hypotheses.
     """
     require(0 <= link < len(lemma.conclusions), "the lemma has no such link")
-    general, put, where = lemma.conclusions[link], Assignment(at), target.context
+    return _knowing(target, lemma.conclusions[link], at)
+
+
+def recall(target: Goal, general: Goal, at: Mapping[Term, Term]) -> Premises:
+    """The same with another goal of this proof. Unlike `instance`, it gives values to arrays and functions too."""
+    main, side = _knowing(target, general, at)
+    return Premises([general, *main], side)
+
+
+def _knowing(target: Goal, general: Goal, at: Mapping[Term, Term]) -> Premises:
+    put, where = Assignment(at), target.context
     if general.uses_law:
         require(
             all(x.is_random or not value.is_random for x, value in at.items()), "a fixed variable has a random value"
