@@ -11,7 +11,7 @@ from lemmata.checks.kernel.definedness import defined, defined_at, own_condition
 from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import Term
 
-# A variable, an array or an arbitrary function: its name, its kind, and its number of subscripts. It is also the data of what is observed.
+# A variable, array or function: its name, its kind, and its number of subscripts. It is also what `observed` holds.
 Symbol = tuple[str, str, int]
 
 

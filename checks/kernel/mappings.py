@@ -7,7 +7,7 @@ number, its *code*, so a variable or an argument needs no other sort. Nothing is
 - `component(z, i, n)` is entry i of the vector that z codes, and is defined for 1 ≤ i ≤ n.
 
 An arbitrary function has some value, `call`, and some `gradient`, at every real number. Only hypotheses say more.
-`differentiable` is 1 if a box has an interior, and at each of its points `gradient` is the gradient of `call` within it.
+`differentiable` is 1 if a box has an interior, and throughout it `gradient` is the gradient of `call` within the box.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ def sizes_of(code: Term, term: Term) -> list[Term]:
 
 
 class Space(NamedTuple):
-    """The numbers, or the vectors of a size. Each method calculates with the entries that its points have at a place."""
+    """The numbers, or the vectors of a size. A formula is given the entries that the points have at one place."""
 
     size: Term | None
 
