@@ -173,6 +173,11 @@ class Context:
                 is_endless = low is terms.LOWEST or high is terms.HIGHEST
                 may_be_empty = not is_endless and signs(self, high - low) & sg.NONPOSITIVE
                 return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
+            case "forall":
+                inner, _, body = self.inside(term)
+                return sg.POSITIVE if sg.within(signs(inner, body), sg.POSITIVE) else sg.NONNEGATIVE
+            case "differentiable":
+                return sg.NONNEGATIVE
             case "chance" if terms.is_discrete(term.args[0]):
                 # Its values of probability 0 are countably many, so almost no outcome has one.
                 return sg.POSITIVE
