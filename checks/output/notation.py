@@ -16,6 +16,7 @@ from lemmata.checks.kernel.rules.chances import entropy_bar
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.output.function_notation import FunctionNotation, is_about_functions
 from lemmata.checks.output.measures import Measure, measure_in
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.exact.terms import fraction
@@ -25,6 +26,7 @@ from lemmata.numerics.formulas.tree import (
     Call,
     Grouped,
     Index,
+    Limit,
     Loop,
     Name,
     Node,
@@ -58,6 +60,9 @@ def joined(operator: str, nodes: Iterable[Node]) -> Node:
 
 
 def power_of(base: Node, exponent: Fraction) -> Node:
+    match base:
+        case Operation((Call(_, "norm") as size, square), "^") if square == number(2):
+            return power_of(size, 2 * exponent)
     if exponent == Fraction(1, 2):
         return Call((base,), "sqrt")
     return base if exponent == 1 else Operation((base, number(exponent)), "^")
@@ -98,6 +103,12 @@ def formula(term: Term) -> Node:
             return Call((formula(term.args[0]), number(int(term.op.removeprefix("lambertw")))), "lambertw")
     if term.op in terms.OVER_OUTCOMES:
         return _over_outcomes(term)
+    if term.op in (*terms.SERIES, *terms.INTEGRALS, *terms.LIMITS):
+        return _of_calculus(term)
+    if is_about_functions(term):
+        return FunctionNotation(formula, relation)(term)
+    if term.op == "total" and (product := FunctionNotation(formula, relation).inner_product(term)):
+        return product
     if term.op in terms.BINDERS:
         x, body = terms.opened(term)
         inner = relation(body, sg.POSITIVE) if term.op == "all" else formula(body)
@@ -110,6 +121,17 @@ def formula(term: Term) -> Node:
         least = Solve(args, x.data[0], "infimum")
         return least if term.op == "infimum" else Relation((least, formula(terms.LOWEST)), (">",))
     return Name(_NAMES[term.op]) if term.op in _NAMES else Call(tuple(map(formula, term.args)), term.op)
+
+
+def _of_calculus(term: Term) -> Node:
+    if terms.is_truth(term):
+        return Call((formula(terms.converged(term)),), "converges")
+    (x, body), (low, high) = terms.opened(term), term.args[:2]
+    if term.op == "limit":
+        point, side = (low, 1) if low is not terms.LOWEST else (high, 0 if high is terms.HIGHEST else -1)
+        return Limit((formula(point), formula(body)), x.data[0], side)
+    args = formula(low), formula(high), formula(body)
+    return Solve(args, x.data[0], "integral") if term.op == "integral" else Call((Loop(args, x.data[0]),), "sum")
 
 
 def _is_greatest_entry(entry: Term) -> bool:
