@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from lemmata.numerics.errors import shorten
-from lemmata.theorems.verdicts import Verdict
+from lemmata.theorems.verdicts import Verdict, is_function, is_named_law
 
 if TYPE_CHECKING:
     from lemmata.theorems.claim import Claim
@@ -112,12 +112,14 @@ def numbers_with(verdict: Verdict, steps: Iterable[Result]) -> list[str]:
 
 def point_text(witness: dict[str, Any], longest: int) -> str:
     """The variables of a witness on one line, cut short after `longest` characters."""
-    parts = [
-        f"{name} = {value}".replace("'", "") if isinstance(value, list) else f"{name} = {value}"
-        for name, value in witness.items()
-        if not isinstance(value, dict)
-    ]
+    parts = [value_text(name, value) for name, value in witness.items() if not isinstance(value, dict)]
     return shorten(", ".join(parts), longest)
+
+
+def value_text(name: str, value: Any) -> str:
+    if is_function(name, value):
+        return str(value)
+    return f"{name} {'~' if is_named_law(value) else '='} {value}".replace("'", "" if isinstance(value, list) else "'")
 
 
 def grounds(result: Result) -> str:

@@ -1,5 +1,6 @@
 """The verdicts. docs/results.md says what each means."""
 
+import re
 from enum import StrEnum
 from typing import Any
 
@@ -25,3 +26,13 @@ class Verdict(StrEnum):
 
 # The worst first.
 FAILURES = (Verdict.ERROR, Verdict.REFUTED, Verdict.UNDECIDED)
+
+
+def is_function(name: str, value: object) -> bool:
+    """Whether an entry of a witness is one, as in "f": "f(x) = x^2"."""
+    return isinstance(value, str) and bool(re.match(rf"\s*{re.escape(name)}\s*\([^()]*\)\s*=(?!=)", value))
+
+
+def is_named_law(value: object) -> bool:
+    """Of an entry of a witness. No function of numbers has a capital."""
+    return isinstance(value, str) and bool(re.match(r"[A-Z][A-Za-z]+\(", value))

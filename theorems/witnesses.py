@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,15 +14,7 @@ from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Definition
 from lemmata.numerics.formulas.parse import parse_definition, parse_formula
 from lemmata.numerics.formulas.tree import Node
-
-
-def is_function(name: str, value: Any) -> bool:
-    """Whether an entry of a witness is one, as in "f": "f(x) = x^2"."""
-    return isinstance(value, str) and bool(re.match(rf"\s*{re.escape(name)}\s*\([^()]*\)\s*=(?!=)", value))
-
-
-def is_named_law(value: Any) -> bool:
-    return isinstance(value, str) and value.partition("(")[0].strip() in LAWS and "(" in value
+from lemmata.theorems.verdicts import is_function
 
 
 def read_function(name: str, text: Any) -> Definition:

@@ -189,7 +189,7 @@ def _read(obligations: Obligations, table: Mapping[str, Any]) -> Inhabitant:
     def values(named: Mapping[str, Any]) -> dict[Term, Term]:
         return dict(pair for name, value in named.items() for pair in pairs(obligations.variables[name], value))
 
-    point = values({name: value for name, value in table.items() if not isinstance(value, Mapping)})
+    point = values({name: value for name, value in table.items() if name in obligations.statement.scope.variables})
     if not isinstance(given := table.get("law"), Mapping):
         return Inhabitant(point)
     law = []

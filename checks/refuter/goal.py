@@ -29,6 +29,7 @@ from lemmata.numerics.problems.problem import Problem
 from lemmata.theorems.claim import Claim
 
 _NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+_ENDLESS, _DEARER = ("integral", "series"), 30
 
 
 class Goal:
@@ -55,6 +56,18 @@ class Goal:
     @property
     def has_choices(self) -> bool:
         return bool(self.sizes or self.statement.variables or self.claim.over)
+
+    @cached_property
+    def dearness(self) -> int:
+        """Roughly by how much its integrals and series multiply the work on one instance in floats."""
+        depths: dict[Expr, int] = {}
+
+        def depth(expr: Expr) -> int:
+            if expr not in depths and not expr.uses.isdisjoint(_ENDLESS):
+                depths[expr] = max(map(depth, expr.parts), default=0) + (isinstance(expr, ex.Bind) and expr.kind in _ENDLESS)
+            return depths.get(expr, 0)
+
+        return int(_DEARER ** max(map(depth, (self.left, self.right, *self.givens))))
 
     @cached_property
     def size_conditions(self) -> list[Expr]:

@@ -125,7 +125,7 @@ class CounterexampleSearch:
     def _sample_layout(self, layout: Layout, share: float, ceiling: float) -> None:
         """A plain batch and a wild one, and then more for as long as the share lasts."""
         varies = bool(self.goal.variables or layout.problem)
-        count = least = int(np.clip(2_000 // layout.entries, 3, 512)) if varies else 1
+        count = least = int(np.clip(2_000 // (layout.entries * self.goal.dearness), 3, 512)) if varies else 1
         start, turn = METER.spent, 0
         edges, equations = boundaries.differences(self.goal), boundaries.differences(self.goal, only_equations=True)
         while turn < 2 or (METER.spent - start < share and not self.evidence.broken):

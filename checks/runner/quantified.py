@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from functools import cache
 
 from lemmata.checks.refuter.quantified.confirming import Finding
 from lemmata.checks.refuter.quantified.search import QuantifiedSearch
@@ -43,8 +42,7 @@ def searched_with_quantifiers(claim: Claim, node: Node, effort: float) -> Result
         if search.doubts or len(search.held) < len(search.confirmers):
             return result_for(claim, Verdict.UNDECIDED, _undecided(search))
         closest = search.held[0]
-        assert closest.outcome
-        details = {"at": closest.witness, **reasons.sides(closest.outcome)}
+        details = {"at": closest.witness, **(reasons.sides(closest.outcome) if closest.outcome else {})}
         return result_for(claim, Verdict.CHECKED, _checked(search), instances=search.instances, closest=details)
 
 
@@ -58,7 +56,7 @@ def _of_find(found: Finding) -> str:
 
 def _undecided(search: QuantifiedSearch) -> str:
     if not search.doubts:
-        return "no instance was shown to meet the hypotheses and searched around; give one as witness"
+        return "no instance was shown to meet the hypotheses, or the search kept breaking them; give one as witness"
     found = search.doubts[0]
     at = f" at {point_text(found.witness, 160)}" if found.witness else ""
     why = found.why or (found.outcome and found.outcome.failure) or "precision ran out"

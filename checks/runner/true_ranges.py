@@ -50,7 +50,8 @@ def proved_range(job: Claim | Typed, witness: str, seconds: float = math.inf) ->
     deadline, proved_on = time.monotonic() + _PATIENCE * seconds, None
     with suppress(OutOfTime), deep_recursion(), METER.apart(), METER.until(deadline), np.errstate(all="ignore"):
         ranges: list[str] = []
-        if len(declared := claim.meaning.declared) == 1 and not declared[0].shape and not claim.problem:
+        is_plain = not (claim.problem or claim.meaning.is_quantified or claim.meaning.scope.laws)
+        if len(declared := claim.meaning.declared) == 1 and not declared[0].shape and is_plain:
             with searching(), METER.trying(_SCAN_WORK):
                 ranges = list(dict.fromkeys(_Scan(claim, witness).ranges()))
         narrowed = (Claim(claim.holds, text, given=claim.given, let=claim.let) for text in ranges)

@@ -7,7 +7,7 @@ from lemmata.numerics.formulas.parse import split_outside_brackets
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.laws import law_cells, law_in, law_words, table
-from lemmata.theorems.typesetting.numbers import value_box
+from lemmata.theorems.typesetting.numbers import assignment
 from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import finite_means, notebook_formula
 from lemmata.theorems.verdicts import Verdict
@@ -28,7 +28,7 @@ def notebook_verdict(
     values = [
         "\\text{a learning problem}"
         if isinstance(value, dict)
-        else f"{printer.name(name).text} = {value_box(value).text}"
+        else assignment(printer, name, value).text
         for name, value in witness.items()
         if value is not law
     ]

@@ -8,6 +8,7 @@ from typing import Any
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.hint import proposed_point
+from lemmata.checks.refuter.quantified.confirming import with_functions
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import InputError, UndecidedError
 from lemmata.numerics.exact.digits import Digits, certain_digits
@@ -15,6 +16,7 @@ from lemmata.numerics.exact.terms import Failure, is_free
 from lemmata.numerics.formulas.parse import decimal_value
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
+from lemmata.theorems.opening import cases_of
 from lemmata.theorems.typesetting.boxes import box, inline
 from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.laws import law_cells, law_in, law_words, table
@@ -70,7 +72,13 @@ def problem(table: Mapping[str, Any]) -> str:
 def sides(claim: Claim, relation: Node, witness: Mapping[str, Any]) -> str | None:
     """A sentence that shows the relation to fail, if its sides are two numbers that a few digits tell apart."""
     with suppress(InputError, UndecidedError), deep_recursion(), METER.trying(_WORK):
-        goal = Goal(claim, relation)
+        if claim.meaning.is_quantified:
+            case, *others = cases_of(relation, claim.meaning.scope)
+            if case.variables or others:
+                return None
+            goal = with_functions(claim, case, witness)[0].goal()
+        else:
+            goal = Goal(claim, relation)
         instance = proposed_point(goal, witness)
         if instance is None or not goal.is_relation:
             return None

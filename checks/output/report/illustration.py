@@ -56,7 +56,7 @@ def illustrated(request: Illustration) -> Illustrated:
     relation = whole if link is None else conjuncts(whole)[link]
     curves, tail = None, None
     with deep_recursion(), np.errstate(all="ignore"), METER.apart():
-        if isinstance(relation, Relation):
+        if isinstance(relation, Relation) and not request.claim.meaning.is_quantified:
             tail = tail_of(request.claim, relation, example)
             with METER.trying(_WORK):
                 curves = (

@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from lemmata.checks.results import value_text
 from lemmata.checks.output.report.elements import math_element
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
@@ -66,7 +67,7 @@ def point(claim: Claim, values: Mapping[str, Any]) -> list[Markup]:
     return [
         formula(assignment(printer, name, value))
         if len(str(value)) <= _LONGEST_VALUE
-        else Markup("<code>{} = {}</code>").format(name, str(value).replace("'", ""))
+        else Markup("<code>{}</code>").format(value_text(name, value))
         for name, value in values.items()
         if not isinstance(value, dict)
     ]

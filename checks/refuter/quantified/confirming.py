@@ -15,13 +15,13 @@ from lemmata.checks.refuter.outcomes import Outcome, outcomes
 from lemmata.checks.refuter.quantified.drafts import TRUE, Draft, filled, finite_ends
 from lemmata.checks.refuter.quantified.gradients import guessed_gradient
 from lemmata.checks.refuter.quantified.obligations import Obligations, Standing
-from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Definition, Function, Interval
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.opening import Case, cases_of, is_quantified, scope_names, unfolded
+from lemmata.theorems.opening import Case, is_quantified, unfolded
 from lemmata.theorems.witnesses import function_in
 
 
@@ -52,13 +52,9 @@ class Confirmer:
 
     def __call__(self, witness: dict[str, Any], may_be_smooth: bool = True) -> Finding:
         """Raises InputError if the witness does not fit the claim."""
-        statement, draft = self.claim.meaning, Draft.of(self.claim, self.case)
-        functions = [function_in(witness, function.name, statement) for function in statement.functions]
-        draft = draft.defining(*functions)
+        draft, functions = with_functions(self.claim, self.case, witness)
         shown = tuple(map(to_text, draft.quantified))
-        draft = replace(draft, quantified=tuple(unfolded(node, statement.scope) for node in draft.quantified))
-        # The evaluation comes first here only to refuse a witness that lacks a value.
-        proposed_point(replace(draft, holds=TRUE).goal(), witness)
+        draft = replace(draft, quantified=tuple(unfolded(node, self.claim.meaning.scope) for node in draft.quantified))
         rough = []
         for function in functions:
             if not self._is_total(function, Obligations(draft, witness, self.proves)):
@@ -125,10 +121,22 @@ class Confirmer:
         return draft.with_gradient(function.name, parameter, gradient) if all(map(obligations.is_proved, needs)) else None
 
 
+def with_functions(claim: Claim, case: Case, witness: Mapping[str, Any]) -> tuple[Draft, list[Definition]]:
+    """The claim with the witness's functions in the place of the arbitrary ones, and their definitions."""
+    point = proposed_point(Goal(claim, TRUE), witness)
+    assert point
+    values = {**witness, **point.witness(with_problem=False)}
+    functions = [function_in(values, function.name, claim.meaning) for function in claim.meaning.functions]
+    return Draft.of(claim, case).at_sizes(point.sizes).defining(*functions), functions
+
+
 def _by_the_kernel(conclusion: Node, witness: dict[str, Any], obligations: Obligations) -> Finding:
     """For one that no point refutes, such as that a number exists."""
-    if obligations.is_proved(Operation((conclusion,), "not")):
+    denial = obligations.standing(Operation((conclusion,), "not"))
+    if denial.kind == "holds":
         return Finding("violated", witness, why="the kernel proved that the condition is false")
+    if denial.kind == "violated":
+        return Finding("holds", witness, failures=denial.values)
     return Finding("unknown", witness, why=f"{shorten(to_text(conclusion))} was not settled")
 
 

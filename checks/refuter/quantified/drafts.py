@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from lemmata.checks.refuter.goal import Goal
 from lemmata.numerics.core.functions import REALS
+from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import (
     UNBOUNDED,
@@ -62,8 +64,14 @@ class Draft:
             over=self.original.over,
             problem=self.original.problem,
         )
-        assert claim.meaning.formula
+        if claim.meaning.is_quantified or not claim.meaning.formula:
+            raise InputError("a condition on all reals stands where the search cannot take it apart")
         return Goal(claim, claim.meaning.formula)
+
+    def at_sizes(self, sizes: Mapping[str, int]) -> Draft:
+        """With those numbers in the shapes of its functions."""
+        put = partial(tree.substitute, values={name: tree.number(size) for name, size in sizes.items()})
+        return replace(self, ranges=tuple(own.mapped(put) if isinstance(own, Function) else own for own in self.ranges))
 
     def defining(self, *lets: Definition) -> Draft:
         return replace(self, lets=(*self.lets, *lets))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from lemmata.checks.refuter.exact_search import search_exactly
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.hint import proposed_point
 from lemmata.checks.refuter.quantified.drafts import TRUE, Draft
@@ -73,6 +74,8 @@ class Obligations:
         with searching(), METER.trying(_MOST_WORK):
             search.sample()
             search.descend()
+            if search.goal.strict:  # It may fail by a tie alone.
+                search_exactly(search.evidence, search.shortlists, _MOST_WORK / 10)
         if not (outcome := search.evidence.broken):
             return None
         where = outcome.point.witness(with_problem=False)

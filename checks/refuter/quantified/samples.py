@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ _PLACES = {
     (False, False): ("0", "1", "-1", "1000000", "-1000000", "1/8", "-1/8", "1/2", "-1/2", "3", "-3"),
 }
 _FEW_PLACES, _FEW_LANDMARKS = 5, 4
+# A vector with its first entry at one of the places, and the others at another.
+_MIXED = ((0, 1), (1, 0), (1, 2), (2, 1))
 
 
 class Landmark(NamedTuple):
@@ -35,6 +37,8 @@ class Samples:
     scope: Scope
     landmarks: Sequence[Landmark]
     taken: set[str]
+    # The sizes that are fixed.
+    sizes: Mapping[str, Node]
 
     def __call__(self, node: Node, is_nested: bool = False) -> Node:
         if not is_quantified(node, self.scope):
@@ -62,18 +66,17 @@ class Samples:
         known = [own.point for own in self.landmarks if own.rank == len(box.shape)][: _FEW_LANDMARKS if are_few else None]
         if not box.shape:
             return list(dict.fromkeys([*known, *numbers]))
-        j = Name(self._index())
-        entries = [filled("v[min(j, len(v))]", {"v": point, "j": j}) for point in known if len(box.shape) == 1]
+        j, sizes = Name(self._index()), [tree.substitute(size, self.sizes) for size in box.shape]
+        entries = [filled("v[min(j, len(v))]", {"v": point, "j": j}) for point in known if len(sizes) == 1]
+        if sizes != [tree.number(1)]:
+            entries, numbers = entries[: 2 if are_few else None], numbers[: 3 if are_few else 5]
+            mixed = [{"j": j, "a": numbers[a], "b": numbers[b]} for a, b in _MIXED[: 2 if are_few else None]]
+            entries += [filled("cases(j == 1, a, b)", names) for names in mixed]
         entries += numbers
-        entries += [filled("cases(j == 1, a, b)", {"j": j, "a": numbers[a], "b": numbers[b]}) for a, b in _MIXED]
-        for size in reversed(box.shape):
+        for size in reversed(sizes):
             entries = [tree.Loop((tree.number(1), size, entry), j.name) for entry in entries]
         return entries
 
     def _index(self) -> str:
         self.taken.add(name := unused("i", self.scope, self.taken))
         return name
-
-
-# The first entry at one place, and the others at another.
-_MIXED = ((0, 1), (1, 0), (1, 2), (2, 1))

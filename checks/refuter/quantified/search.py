@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from lemmata.checks.refuter.outcomes import Outcome
@@ -74,10 +75,17 @@ class QuantifiedSearch:
         kinks_first = takes_gradients and not all(assumed(draft, f.name).is_differentiable for f in statement.functions)
         # A function without a gradient is not smooth, which another case of that conclusion sees to.
         is_smooth = {own.case.differentiated for own in self.confirmers if own is not confirm}
-        for setting in settings(draft):
-            for families in pairings(len(statement.functions), kinks_first):
-                if all(own.gradient or f.name not in is_smooth for f, own in zip(statement.functions, families)):
-                    yield setting, families
+        usable = [
+            families
+            for families in pairings(len(statement.functions), kinks_first)
+            if all(own.gradient or f.name not in is_smooth for f, own in zip(statement.functions, families))
+        ]
+        # The plainest families in every setting come before the others in any.
+        everywhere = settings(draft)
+        yield from product(everywhere[:1], usable[:3])
+        yield from product(everywhere[1:], usable[:2])
+        yield from product(everywhere[:1], usable[3:])
+        yield from ((setting, families) for families in usable[2:] for setting in everywhere[1:])
 
     def _try(
         self, confirm: Confirmer, draft: Draft, setting: Setting, families: Sequence[Family], effort: float

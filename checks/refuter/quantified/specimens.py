@@ -69,7 +69,7 @@ def pairings(count: int, kinks_first: bool) -> Iterator[tuple[Family, ...]]:
     """A family for each function: the same for all, and then unlike ones, simple ones first."""
     families = sorted(FAMILIES, key=lambda family: kinks_first and family.name != "hinge")
     alike = [(family,) * count for family in families]
-    few = sorted(product(range(4), repeat=min(count, 2)), key=max)
+    few = sorted(product(range(4), repeat=2), key=max)
     unlike = [tuple(families[places[k % 2]] for k in range(count)) for places in few] if count > 1 else []
     return islice(dict.fromkeys([*alike[:3], *unlike[:9], *alike[3:], *unlike[9:]]), _MOST_PAIRINGS)
 
@@ -95,9 +95,9 @@ class Specimen:
         landmarks += [Landmark(x, len(own.function.source.shape)) for own in members for x in own.landmarks]
         fixed = [own for own in draft.ranges if isinstance(own, Variable) and not own.is_random]
         landmarks += [Landmark(Name(own.name), len(own.shape)) for own in fixed if own.name not in setting.sizes]
-        sampled = Samples(scope, landmarks, taken)
+        sampled = Samples(scope, landmarks, taken, {name: tree.number(size) for name, size in setting.sizes.items()})
         plain = [*draft.plain, *draft.quantified, *[x for member in members for x in member.conditions]]
-        sizes = [Variable(name, _just(size)) for name, size in setting.sizes.items()]
+        draft, sizes = draft.at_sizes(setting.sizes), [Variable(name, _just(size)) for name, size in setting.sizes.items()]
         ranges = [*sizes, *[own for own in draft.ranges if own.name not in setting.sizes]]
         draft = replace(
             draft,
