@@ -9,15 +9,14 @@ from itertools import count
 import numpy as np
 from flint import fmpq
 
+from lemmata.numerics.analysis.dispatch import value_of
+from lemmata.numerics.analysis.nested import Binder
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data
 from lemmata.numerics.exact import operations, terms
 from lemmata.numerics.exact.signs import as_integer, compare, sign
-from lemmata.numerics.exact.terms import ONE, ZERO, Failure, Real, Term, Undefined, Unknown, is_free
+from lemmata.numerics.exact.terms import ONE, ZERO, Failure, Real, Term, Undefined, Unknown
 from lemmata.numerics.ranges.augustin import Augustin
-from lemmata.numerics.ranges.infimum import infimum
-from lemmata.numerics.ranges.pieces import Curve
-from lemmata.numerics.ranges.root import root
 
 _SERIAL = count()
 
@@ -51,6 +50,7 @@ def entrywise(function: Callable[..., Real], *args: Data) -> Data:
 class Certified(Arithmetic):
     def __init__(self, extended: bool) -> None:
         self.extended = extended
+        self._enclosing: list[str] = []
 
     def constant(self, value: Fraction | str) -> Data:
         return single(terms.constant(value))
@@ -94,9 +94,19 @@ class Certified(Arithmetic):
         )
 
     def solve(self, kind: str, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data:
-        unknown = f"{name}#{next(_SERIAL)}"
-        body = function(single(terms.variable(unknown)))
-        return entrywise(lambda *entry: self._placed(self._solve(kind, unknown, *entry)), body, low, high)
+        return self._bound(kind, name, function, (low, high))
+
+    def integral(self, name: str, function: Callable[[Data], Data], low: Data, high: Data) -> Data:
+        return self._bound("integral", name, function, (low, high))
+
+    def series(self, name: str, function: Callable[[Data], Data], first: Data) -> Data:
+        return self._bound("series", name, function, (first,))
+
+    def limit(self, name: str, function: Callable[[Data], Data], point: Data, side: int) -> Data:
+        return self._bound("limit", name, function, (point,), side)
+
+    def derivative(self, name: str, function: Callable[[Data], Data], point: Data) -> Data:
+        return self._bound("derivative", name, function, (point,))
 
     def augustin(self, order: Data, weights: Data, channel: Data) -> Data:
         context = np.broadcast_shapes(*[data.shape[:CONTEXT] for data in (order, weights, channel)])
@@ -122,25 +132,20 @@ class Certified(Arithmetic):
             place, best = apply("select", apply("<", best, x), fmpq(index), place), apply("max", best, x)
         return place
 
-    def _solve(self, kind: str, unknown: str, body: Real, low: Real, high: Real) -> Real:
-        for x in (low, high, body):
-            if isinstance(x, Failure):
-                return x
-        if is_free(low) or is_free(high) or (is_free(body) and body.free != {unknown}):
-            return Unknown(f"this {kind} depends on the variable of an outer infimum, supremum or root")
-        order = compare(low, high)
-        if order is None or order >= 0:
-            return Unknown("precision ran out on the ends") if order is None else Undefined("the interval is empty")
-        if not is_free(body):
-            return Undefined("the equation does not depend on its unknown") if kind == "root" else body
-        if kind == "root":
-            return root(Curve(body, unknown, low, high, self.extended))
-        if kind == "infimum":
-            return infimum(Curve(body, unknown, low, high, self.extended))
-        if kind != "supremum":
-            raise TypeError(kind)
-        lowest = infimum(Curve(terms.negate(body), unknown, low, high, self.extended))
-        return operations.apply("neg", (lowest,), self.extended)
+    def _bound(
+        self, kind: str, name: str, function: Callable[[Data], Data], points: tuple[Data, ...], side: int = 0
+    ) -> Data:
+        """The body is evaluated once, at a variable, which gives it as a term."""
+        self._enclosing.append(unknown := f"{name}#{next(_SERIAL)}")
+        try:
+            body = function(single(terms.variable(unknown)))
+        finally:
+            self._enclosing.pop()
+
+        def value(own: Real, *ends: Real) -> Real:
+            return self._placed(value_of(Binder(kind, own, unknown, ends, self.extended, side), self._enclosing))
+
+        return entrywise(value, body, *points)
 
 
 def _augustin(order: Real, weights: np.ndarray, channel: np.ndarray) -> Real:

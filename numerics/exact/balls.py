@@ -47,6 +47,8 @@ def combine(term: Term, args: list[arb]) -> arb:
     for arg in args:
         if not arg.is_finite():  # Arb makes nan^0 and sin(nan) finite.
             return NO_INFORMATION
+    if op == "nested":
+        return term.detail.ball(args)
     if op == "*":
         return args[0] * args[1]
     if op == "/":
@@ -61,6 +63,8 @@ def combine(term: Term, args: list[arb]) -> arb:
 def _power(base: arb, exponent: Real, exponent_ball: arb) -> arb:
     if type(exponent) is fmpq and exponent.q == 1:
         return integer_power(base, int(exponent.p))
+    if base < 0 and exponent_ball.is_integer():
+        return OPERATIONS["^"](base, exponent_ball)
     if base > 0:
         return base.sqrt() if type(exponent) is fmpq and 2 * exponent == 1 else base**exponent_ball
     return arb(0) if base.is_zero() and exponent_ball > 0 else NO_INFORMATION

@@ -18,7 +18,7 @@ def formula_text(x: Real, most_operations: int = 1_000) -> str | None:
     while pending:
         term, count = pending.pop(), count + 1
         if type(term) is Term:
-            if count > most_operations or term.op in ("leaf", "named", "test", "select"):
+            if count > most_operations or term.op in ("leaf", "nested", "named", "test", "select"):
                 return None
             pending += term.args
     return to_text(_tree(x))

@@ -6,6 +6,7 @@ evaluates it over a range or at a point checks it there.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import is_
 
 from flint import arb, fmpq, fmpz
 
@@ -80,13 +81,31 @@ def substitute(x: Real, values: Mapping[str, Real], extended: bool) -> Real:
     for term in terms.in_order([x]):
         METER.spend(5)
         args = [done.get(arg, arg) if type(arg) is Term else arg for arg in term.args]
-        if term.op == "variable":
-            done[term] = values.get(term.detail, term)
-        elif term.op == "test":
-            done[term] = apply(term.detail, args[1:], extended)
-        else:
-            done[term] = apply(term.op, args, extended)
+        done[term] = values.get(term.detail, term) if term.op == "variable" else rebuilt(term, args, extended)
     return done[x] if is_free(x) else x
+
+
+def replaced(x: Real, change: Callable[[Term], Real | None], extended: bool) -> Real:
+    """Offer each part with free variables to `change`, from the inside out. It returns None to keep the part."""
+    done: dict[Term, Real] = {}
+    for term in terms.in_order([x]):
+        METER.spend(5)
+        args = [done.get(arg, arg) if type(arg) is Term else arg for arg in term.args]
+        part = term if all(map(is_, args, term.args)) else rebuilt(term, args, extended)
+        changed = change(part) if is_free(part) else None
+        done[term] = part if changed is None else changed
+    return done[x] if is_free(x) else x
+
+
+def rebuilt(term: Term, args: Sequence[Real], extended: bool) -> Real:
+    """The operation of a term on other operands."""
+    if term.op == "test":
+        return apply(term.detail, args[1:], extended)
+    if term.op != "nested":
+        return apply(term.op, args, extended)
+    if any(isinstance(arg, Failure | Infinity) for arg in args):
+        return Unknown("a parameter has no finite value")
+    return Term("nested", tuple(args), term.detail) if any(map(is_free, args)) else term.detail.at(args)
 
 
 def _traced(op: str, args: Sequence[Real], infinite: bool) -> Real:

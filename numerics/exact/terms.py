@@ -5,12 +5,12 @@ The constructors here only build. They take operands that are finite and inside 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, arb_series, fmpq
 
 from lemmata.numerics.primitives.functions import PRIMITIVES
 from lemmata.numerics.primitives.record import NO_BOUND_ON_BITS
@@ -28,6 +28,22 @@ class Enclosable(Protocol):
     def ball(self, precision: int) -> arb: ...
 
 
+class Nested(Protocol):
+    """A function that only an algorithm can give, such as an integral with parameters. Its term is "nested"."""
+
+    def at(self, args: Sequence[Real]) -> Real:
+        """At finite numbers."""
+
+    def ball(self, args: Sequence[arb]) -> arb:
+        """Finite only if it is defined on the whole of the balls."""
+
+    def series(self, args: Sequence[arb_series]) -> arb_series:
+        """Raises NotEnclosed unless it is smooth on the whole of the constant terms."""
+
+    def slope(self, place: int) -> Nested:
+        """Its partial derivative, which has a value only where all of them are continuous."""
+
+
 class Term:
     """An operation on Reals. One with `free` variables stands for a function, which may be undefined in places."""
 
@@ -36,7 +52,7 @@ class Term:
     def __init__(self, op: str, args: tuple[Real, ...] = (), detail: Any = None) -> None:
         self.op, self.args, self.detail = op, args, detail
         self.free = frozenset({detail}) if op == "variable" else _NO_VARIABLES
-        self.costly = op == "leaf"
+        self.costly = op in ("leaf", "nested")
         self.most_bits = _MOST_BITS.get(op, NO_BOUND_ON_BITS)
         for arg in args:
             if type(arg) is Term:
@@ -122,6 +138,10 @@ def named(x: Real, formula: str) -> Term:
 
 def is_free(x: Real) -> bool:
     return type(x) is Term and bool(x.free)
+
+
+def depends_on(x: Real, name: str) -> bool:
+    return type(x) is Term and name in x.free
 
 
 def is_zero(x: Real) -> bool:

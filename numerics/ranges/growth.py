@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.signs import sign
-from lemmata.numerics.exact.terms import ONE, Real
+from lemmata.numerics.exact.terms import ONE, ZERO, Real
 from lemmata.numerics.primitives import ranges
 from lemmata.numerics.primitives.interval import ABOVE_ALL, Interval, NotEnclosed
 from lemmata.numerics.ranges.intervals import interval_of
@@ -55,6 +55,8 @@ def trend(a: Growth) -> int:
 
 
 def compare(a: Growth, b: Growth) -> int:
+    if len(a) == len(b) == 1 and a[0][0] == b[0][0] and type(a[0][1]) is type(b[0][1]) is fmpq:
+        return known_sign(a[0][1] - b[0][1])  # Most are plain powers.
     return 0 if a is b else trend(over(a, b))
 
 
@@ -64,11 +66,17 @@ def of_scale(scale: Scale) -> Growth:
     return tuple((key, terms.rational(power)) for key, power in zip((_LOG, _LOG_LOG), scale) if power)
 
 
-def as_scale(a: Growth) -> Scale:
+def as_powers(a: Growth) -> tuple[Real, Real] | None:
+    """The exponents of x and of log x, if it is a product of those."""
     powers = dict(a)
-    if powers.keys() - {_LOG, _LOG_LOG} or any(type(power) is not fmpq for power in powers.values()):
+    return None if powers.keys() - {_LOG, _LOG_LOG} else (powers.get(_LOG, ZERO), powers.get(_LOG_LOG, ZERO))
+
+
+def as_scale(a: Growth) -> Scale:
+    powers = as_powers(a)
+    if not powers or any(type(power) is not fmpq for power in powers):
         raise NotEnclosed
-    return (*[terms.fraction(powers.get(key, terms.ZERO)) for key in (_LOG, _LOG_LOG)], 0)
+    return (*map(terms.fraction, powers), 0)
 
 
 def range_on_tail(a: Growth, start: arb) -> Interval:

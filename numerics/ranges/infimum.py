@@ -25,9 +25,9 @@ _NEAR = fmpq(1, 32)
 _ANYTHING = Interval(BELOW_ALL, ABOVE_ALL)
 
 
-def infimum(curve: Curve) -> Real:
+def infimum(curve: Curve, precision: int = FIRST_PRECISION) -> Real:
     """Exact where it is a value at a rational point or a limit at an end; else a leaf that can be refined."""
-    search = _Search(curve, FIRST_PRECISION)
+    search = _Search(curve, precision)
     found = search.run()
     return terms.leaf(_Infimum(search, found)) if type(found) is arb else found
 
@@ -37,7 +37,7 @@ class _Infimum:
         self.search, self.enclosure = search, enclosure
 
     def ball(self, precision: int) -> arb:
-        if precision > self.search.precision and self.search.converged:
+        if precision > max(self.search.precision, FIRST_PRECISION) and self.search.converged:
             self.search = _Search(self.search.curve, precision)
             found = self.search.run()
             if not isinstance(found, Failure | Infinity):

@@ -145,15 +145,20 @@ class Curve:
 
     def ball_at(self, point: fmpq) -> arb:
         """At the current precision. Not finite where the value is infinite; raises Stopped where it is undefined."""
+        found = self.ball_on(arb(point))
+        if found.is_finite() and found.rel_accuracy_bits() > 8:
+            return found
+        value = self.exactly_at(point)
+        return arb(0) if sign(value) == 0 else operand_ball(value)
+
+    def ball_on(self, x: arb) -> arb:
+        """By balls alone."""
         found: dict[Term, arb] = {}
         METER.spend(len(self.order) * (3 + ctx.prec // 128))
         for term in self.order:
             args = [found[arg] if is_free(arg) else operand_ball(arg) for arg in term.args]
-            found[term] = arb(point) if term.op == "variable" else combine(term, args)
-        if found[self.body].is_finite() and found[self.body].rel_accuracy_bits() > 8:
-            return found[self.body]
-        value = self.exactly_at(point)
-        return arb(0) if sign(value) == 0 else operand_ball(value)
+            found[term] = x if term.op == "variable" else combine(term, args)
+        return found[self.body]
 
     def on_box(self, box: Box) -> tuple[Interval, Smooth]:
         ranges = Ranges(self.order, {self.name: spanning(box.low, box.high)})

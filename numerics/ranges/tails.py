@@ -15,6 +15,7 @@ from flint import arb, fmpq
 
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
+from lemmata.numerics.exact.balls import exact_rational
 from lemmata.numerics.exact.signs import sign
 from lemmata.numerics.exact.terms import HALF, ONE, ZERO, Infinity, Real, Term, is_free, is_integer
 from lemmata.numerics.primitives import ranges
@@ -48,26 +49,30 @@ def constant(value: Real) -> Expansion:
 class Tail:
     """Arithmetic on expansions that hold for x ≥ start."""
 
-    def __init__(self, start: arb) -> None:
-        self.start = start
+    def __init__(self, start: arb, kept: int = _KEPT_TERMS) -> None:
+        self.start, self.kept = start, kept
+        # None stands for a term that may be undefined.
+        self.found: dict[Term, Expansion | None] = {}
 
     def expand(self, order: Sequence[Term], end: Real, inwards: int) -> Expansion:
-        """The last term of `order`, at end + inwards/x, or at ±x if the end is infinite."""
+        """The last term of `order`, at end + inwards/x, or at ±x if the end is infinite. A tail has one end."""
         if type(end) is Infinity:
             position = Expansion(((growth.LINEAR, fmpq(end.sign)),))
         else:
             position = self.add(constant(end), Expansion(((growth.raised(growth.LINEAR, -ONE), fmpq(inwards)),)))
-        found: dict[Term, Expansion | None] = {}
-        for term in order:
-            args = [found[x] if is_free(x) else constant(x) if type(x) in (fmpq, Term) else None for x in term.args]
+        for term in [term for term in order if term not in self.found]:
             try:
-                found[term] = position if term.op == "variable" else self._node(term, args)
+                self.found[term] = position if term.op == "variable" else self._node(term, [*map(self.of, term.args)])
             except NotEnclosed:
-                found[term] = None
-        result = found[order[-1]]
+                self.found[term] = None
+        result = self.found[order[-1]]
         if result is None:
             raise NotEnclosed
         return result
+
+    def of(self, x: Real) -> Expansion | None:
+        """A number, or a part of what has been expanded."""
+        return self.found[x] if is_free(x) else constant(x) if type(x) in (fmpq, Term) else None
 
     def range(self, u: Expansion) -> Interval:
         if not u.parts and not u.rests:
@@ -118,7 +123,7 @@ class Tail:
         for order, values in groups:
             value = terms.total(values)
             direction = sign(value)
-            if direction and len(kept) < _KEPT_TERMS:
+            if direction and len(kept) < self.kept:
                 kept.append((order, value))
             elif direction != 0:
                 rests.append((order, interval_of(value)))
@@ -178,10 +183,48 @@ class Tail:
                 return self._scaled(u, fmpq(self.sign(u)))
             case "max" | "min" if direction := self.sign(self.subtract(u, v)):
                 return u if (direction > 0) == (term.op == "max") else v
+            case "select" | "abs" | "max" | "min":
+                return self._either(term.op, known[term.op == "select" :])
+            case "floor" | "ceil" if _is_large(u):
+                return self.add(u, _inside(intervals.spanning(*((-ONE, ZERO) if term.op == "floor" else (ZERO, ONE)))))
+            case "binomial" if _is_large(u):
+                return self._binomial(u, v)
+            case "gammainc" | "gammaincc" if _is_large(v) and not is_free(term.args[0]):
+                beyond = self._gamma_tail(term.args[0], v)
+                return beyond if term.op == "gammaincc" else self.subtract(constant(ONE), beyond)
         try:
             return self._function(term.op, u)
         except NotEnclosed:
             return self._linearised(term, known)
+
+    def _either(self, op: str, choices: list[Expansion]) -> Expansion:
+        """Whichever choice is taken at each point, it vanishes no more slowly than all of them."""
+        if not all(terms.is_zero(self.limit(u)) for u in choices):
+            raise NotEnclosed
+        if not (orders := [(u.parts or u.rests)[0] for u in choices if u.parts or u.rests]):
+            return constant(ZERO)
+        top = min(orders, key=_largest_first)[0]
+        sizes = [self._relative(u, top) for u in choices]
+        return Expansion((), ((top, sizes[0].hull(sizes[1]) if op == "select" else ranges.apply(op, *sizes)),))
+
+    def _binomial(self, n: Expansion, k: Expansion) -> Expansion:
+        shifted = [self.add(u, constant(ONE)) for u in (n, k, self.subtract(n, k))]
+        if any(self.sign(u) <= 0 for u in shifted):
+            raise NotEnclosed
+        top, first, second = [
+            self._stirling("lgamma", u) if _is_large(u) else constant(_lgamma_of_constant(u)) for u in shifted
+        ]
+        return self._exp(self.subtract(top, self.add(first, second)))
+
+    def _gamma_tail(self, shape: Real, u: Expansion) -> Expansion:
+        """Γ(a, u)·u¹⁻ᵃ·exp(u) = ∫ (1 + s/u)ᵃ⁻¹·exp(−s) ds over s > 0, which lies between 1 and 1/(1 − (a − 1)/u)."""
+        excess, one = terms.subtract(shape, ONE), interval_of(ONE)
+        below = one - interval_of(excess) * self.range(u).reciprocal()
+        if growth.known_sign(shape) <= 0 or self.sign(u) <= 0 or below.sign <= 0:
+            raise NotEnclosed
+        exponent = self.subtract(self._multiply(constant(excess), self._log(u)), u)
+        density = self._exp(self.subtract(exponent, constant(terms.function("lgamma", shape))))
+        return self._multiply(density, _inside(below.reciprocal().hull(one)))
 
     def _linearised(self, term: Term, args: list[Expansion]) -> Expansion:
         """Taylor's theorem to first order, for any primitive with one operand that moves."""
@@ -198,7 +241,7 @@ class Tail:
         )
 
     def _function(self, name: str, u: Expansion) -> Expansion:
-        large = bool(u.parts) and growth.trend(u.parts[0][0]) > 0
+        large = _is_large(u)
         side = fmpq(self.sign(u) if large else 0)
         match name:
             case "exp":
@@ -230,9 +273,15 @@ class Tail:
         raise NotEnclosed
 
     def _stirling(self, name: str, u: Expansion) -> Expansion:
-        """For u > 0, the rest of either series is a share in [0, 1] of its next term, 1/(12u) or −1/(12u²)."""
+        """For u > 0, the rest of either series is a share in [0, 1] of its next term (DLMF 5.11(ii))."""
         logarithm, inverse = self._log(u), self._power(u, -ONE)
-        rest = self._multiply(inverse, _inside(intervals.spanning(ZERO, fmpq(1, 12))))
+        *exact, last = [
+            fmpq.bernoulli(2 * k) / (2 * k * (1 if name == "digamma" else 2 * k - 1))
+            for k in range(1, 2 + max(0, self.kept - 4) // 2)
+        ]
+        rest = self._multiply(inverse, _inside(intervals.spanning(*sorted((ZERO, last)))))
+        for coefficient in reversed(exact):
+            rest = self._multiply(inverse, self.add(constant(coefficient), self._multiply(inverse, rest)))
         if name == "digamma":
             return self.subtract(logarithm, self._multiply(inverse, self.add(constant(HALF), rest)))
         shift = terms.multiply(HALF, terms.function("log", terms.multiply(fmpq(2), terms.pi())))
@@ -286,6 +335,11 @@ class Tail:
     def _exp(self, u: Expansion) -> Expansion:
         large = [part for part in u.parts if growth.trend(part[0]) > 0]
         order = tuple((growth.as_scale(own), coefficient) for own, coefficient in large)
+        for own, interval in u.rests:
+            if growth.trend(own) > 0 and interval.low < 0 and interval.bounded and not interval.high.is_zero():
+                most = growth.times(order, ((growth.as_scale(own), exact_rational(interval.high)),))
+                if growth.trend(most) < 0:
+                    return Expansion((), ((most, intervals.spanning(ZERO, ONE)),))
         return self._scaled(self._analytic("exp", Expansion(u.parts[len(large) :], u.rests)), ONE, order)
 
     def _analytic(self, name: str, u: Expansion, exponent: Real = None) -> Expansion:
@@ -297,12 +351,23 @@ class Tail:
         if growth.trend((step.parts or step.rests)[0][0]) >= 0 or not abs(reach).high < 0.5:
             whole = interval_of(centre) + reach
             return _inside(ranges.power(whole, interval_of(exponent)) if name == "^" else ranges.function(name, whole))
-        count = _KEPT_TERMS if step.parts else 1
+        count = self.kept if step.parts else 1
         between = (interval_of(centre) + reach.hull(interval_of(ZERO))).ball()
         result = _inside(coefficient_range(name, between, exponent, count))
         for coefficient in reversed(exact_coefficients(name, centre, exponent, count)):
             result = self.add(constant(coefficient), self._multiply(step, result))
         return result
+
+
+def _is_large(u: Expansion) -> bool:
+    return bool(u.parts) and growth.trend(u.parts[0][0]) > 0
+
+
+def _lgamma_of_constant(u: Expansion) -> Real:
+    centre, step = _about_constant(u)
+    if step.parts or step.rests:
+        raise NotEnclosed
+    return terms.function("lgamma", centre)
 
 
 def _about_constant(u: Expansion) -> tuple[Real, Expansion]:

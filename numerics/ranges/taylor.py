@@ -1,6 +1,6 @@
 """Taylor coefficients of a term, on an interval where it follows one smooth branch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from flint import arb, arb_poly, arb_series, ctx, fmpq
 
@@ -20,21 +20,29 @@ class Smooth:
 
     def coefficients(self, at: arb, count: int) -> list[arb]:
         """Enclose f(x), f'(x), f''(x)/2, … for every x in `at`."""
+        with series.of_length(count):
+            result = self.composed({self.order[0].detail: arb_series([at, 1], prec=count)}, count)
+            return [result[k] for k in range(count)]
+
+    def composed(self, variables: Mapping[str, arb_series], count: int) -> arb_series:
+        """With a series for each variable, whose constant term lies in that variable's range."""
         found: dict[Term, arb_series | None] = {}
         with series.of_length(count):
             for term in self.order:
                 METER.spend(6 + count * (2 + ctx.prec // 128))
                 try:
-                    found[term] = self._series(term, found, at, count)
+                    found[term] = self._series(term, found, variables, count)
                 except (NotEnclosed, ValueError, ZeroDivisionError):
                     found[term] = None
         result = found[self.order[-1]]
         if result is None:
             raise NotEnclosed
-        return [result[k] for k in range(count)]
+        return result
 
     def derivatives(self, degree: int) -> list[Interval]:
         """Enclose f, f' and f'' on the interval, by Taylor's theorem with Lagrange's remainder."""
+        if any(term.op == "nested" for term in self.order):  # Each coefficient costs an integral or a search.
+            degree = 2
         box = spanning(self.low, self.high).ball()
         middle = arb((self.low + self.high) / 2)
         wide = self.coefficients(box, degree + 1)
@@ -46,7 +54,9 @@ class Smooth:
             polynomial = polynomial.derivative()
         return enclosures
 
-    def _series(self, term: Term, found: dict[Term, arb_series | None], at: arb, count: int) -> arb_series:
+    def _series(
+        self, term: Term, found: dict[Term, arb_series | None], variables: Mapping[str, arb_series], count: int
+    ) -> arb_series:
         def operand(x: Real) -> arb_series:
             known = found[x] if is_free(x) else arb_series([operand_ball(x)], prec=count)
             if known is None:
@@ -59,13 +69,14 @@ class Smooth:
         if own.low == own.high:
             return arb_series([own.low], prec=count)
         if term.op == "variable":
-            return arb_series([at, 1], prec=count)
+            return variables[term.detail]
         if term.op == "test":  # It is not constant, so it jumps.
             raise NotEnclosed
         if term.op in ("abs", "max", "min", "select"):
             place, sign = self._branch(term)
             return sign * operand(term.args[place])
-        result = series.apply(term.op, *[operand(arg) for arg in term.args])
+        args = [operand(arg) for arg in term.args]
+        result = term.detail.series(args) if term.op == "nested" else series.apply(term.op, *args)
         if result.prec < count or not sum(result.coeffs(), arb(0)).is_finite():
             raise NotEnclosed
         return result

@@ -1,0 +1,1 @@
+"""Certified integrals, series, limits and derivatives of exact terms."""
