@@ -9,8 +9,9 @@ from itertools import count
 
 from flint import fmpq
 
-from lemmata.checks.kernel import matrices, reading_means, terms, values, vectors
+from lemmata.checks.kernel import matrices, reading_calculus, reading_means, terms, values, vectors
 from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel.reading_functions import about_function, decoded, quantified
 from lemmata.checks.kernel.sequences import Line, Sequences
 from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
@@ -19,6 +20,7 @@ from lemmata.checks.kernel.vectors import Tensor, Vector, entrywise, scalar
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.effort import METER
+from lemmata.numerics.formulas.declarations import Function
 
 _TRUE, _FALSE = Value(ONE), Value(ZERO)
 _CONSTANTS = {"pi": Value(terms.PI), "E": Value(terms.exp(ONE)), "inf": values.INFINITY}
@@ -54,6 +56,8 @@ class Reader:
         self.variables, self.extended, self._top = variables, extended, Frame({})
         # No user can type these names, and each is bound before a goal is made.
         self.indices = (terms.variable(f"%{place}", integer=True) for place in count())
+        # The domain and the target of each arbitrary function.
+        self.functions: Mapping[str, Function[Expr]] = {}
         # Truths that must hold at every point: an empty array is an error even where no entry of it is used.
         self.everywhere: list[Term] = []
         self.sequences = Sequences(
@@ -85,7 +89,11 @@ class Reader:
                 require(name in self.variables, "a size's range may only use sizes")
                 return self.variables[name]
             case ex.Bound():
-                return frame.bound[expr]
+                return decoded(frame.bound[expr], [self._value(size, frame) for size in filter(None, expr.sizes)])
+            case ex.Every():
+                return self._every(expr, frame)
+            case ex.FunctionName() | ex.Applied() | ex.Gradient() | ex.Differentiable():
+                return about_function(expr, self.functions, lambda part: self._value(part, frame), self.indices)
             case ex.Apply((a, b), "and"):
                 return self._cases(expr, (a, b, ex.ZERO), frame)
             case ex.Apply((a, b), "or"):
@@ -98,8 +106,10 @@ class Reader:
                 return self._use(expr, frame)
             case ex.Bind(kind="array"):
                 return self._array(expr, frame)
-            case ex.Bind(kind="infimum" | "supremum"):
+            case ex.Bind(kind="infimum" | "supremum" | "root"):
                 return self._extremum(expr, frame)
+            case ex.Bind(kind="integral" | "series") | ex.Limit() | ex.Derivative():
+                return self._of_calculus(expr, frame)
             case ex.Bind(kind=kind):
                 require(kind in vectors.REDUCTIONS, f"no rule covers {kind}")
                 return self._reduction(expr, frame)
@@ -146,6 +156,12 @@ class Reader:
         require(not frame.line, "no rule covers a mean in a line of a recurrence")
         require(not frame.binds_random(expr), "no rule covers a mean whose subscript is random")
         return reading_means.read(expr, lambda part: self._value(part, frame))
+
+    def _of_calculus(self, expr: ex.Binding, frame: Frame) -> Value:
+        x = terms.variable(next(self.indices).data[0], integer=getattr(expr, "kind", "") == "series")
+        outside = [scalar(self._value(part, frame)) for part in expr.args[:-1]]
+        body = scalar(self._value(expr.args[-1], frame.inner(expr.variable, x))).real()
+        return reading_calculus.read(expr, x, outside, body)
 
     def _use(self, use: ex.Use, frame: Frame) -> Tensor:
         result = [self._value(part, frame) for part in (*use.args, use.body)][-1]
@@ -220,13 +236,20 @@ class Reader:
             self.everywhere += usable.needing(values.test(high - low, sg.NONNEGATIVE)).needs
         return vectors.needing(result, usable)
 
+    def _every(self, every: ex.Every, frame: Frame) -> Value:
+        z = terms.variable(next(self.indices).data[0])
+        inner = frame.inner(every.variable, z)
+        return quantified(every, z, lambda part: self._value(part, inner), self.indices)
+
     def _extremum(self, bind: ex.Bind, frame: Frame) -> Value:
-        t, direction = terms.variable(next(self.indices).data[0]), 1 if bind.kind == "infimum" else -1
+        """An infimum, a supremum or a root."""
+        t, direction = terms.variable(next(self.indices).data[0]), -1 if bind.kind == "supremum" else 1
         first, last = [scalar(self._value(end, frame)) for end in bind.args[:2]]
         low = terms.LOWEST if first.minus is ONE else (first := first.real()).finite
         high = terms.HIGHEST if last.plus is ONE else (last := last.real()).finite
         body = scalar(self._value(bind.args[2], frame.inner(bind.variable, t))).real()
         # The function is undefined wherever the body's needs fail, so it is bounded only if they never do.
         guarded = values.select(values.both(*body.needs), body.finite * direction, terms.UNDEFINED)
-        bounded, least = [terms.binder(op, t, low, high, guarded) for op in ("bounded", "infimum")]
-        return Value(least * direction).after(first, last).needing(values.compared("<", first, last).finite, bounded)
+        operations = ("solvable", "root") if bind.kind == "root" else ("bounded", "infimum")
+        exists, found = [terms.binder(op, t, low, high, guarded) for op in operations]
+        return Value(found * direction).after(first, last).needing(values.compared("<", first, last).finite, exists)

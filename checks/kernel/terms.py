@@ -21,10 +21,28 @@ from lemmata.checks.kernel.support import Rejected, cached, require
 from lemmata.numerics.effort import METER
 
 # Over the integers from low to high: a sum; 1 if the body is always positive, else 0; the first place of a maximum.
-OVER_INDICES = ("total", "all", "argmax")
+OVER_INDICES: tuple[str, ...] = ("total", "all", "argmax")
+# From low to HIGHEST: 1 if the partial sums have a finite limit, else 0; that limit.
+SERIES = ("summable", "series")
+OVER_INDICES += SERIES
 # Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
 OVER_INTERVAL = ("bounded", "infimum")
+# There too: 1 if the body is 0 at exactly one point, else 0; that point, or 0 if there is no such one.
+OVER_INTERVAL += ("solvable", "root")
+# There too, and it may be empty: 1 if the body's size has a finite Lebesgue integral, else 0; the body's integral.
+INTEGRALS = ("converges", "integral")
+# Over a ray or the line: 1 if the body has a finite limit at the finite end, or else at +∞; that limit.
+LIMITS = ("has_limit", "limit")
+OVER_INTERVAL += (*INTEGRALS, *LIMITS)
+# Each of these values is defined only where its truth holds.
+CONVERGENCE = {value: truth for truth, value in (SERIES, INTEGRALS, LIMITS)}
+# Over all reals: 1 if the body is always positive, else 0.
+OVER_INTERVAL += ("forall",)
+# From 1 to high: the one real number that codes those values. See mappings.py, also for the two lines after BINDERS.
+OVER_INDICES += ("vector",)
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
+OF_A_FUNCTION = ("call", "gradient", "differentiable")
+OPAQUE = (*OF_A_FUNCTION, "component")
 # What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
 OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed", "finite")
 # The name of a random variable or array starts with this.
@@ -97,7 +115,7 @@ def _make(op: str, args: tuple[Term, ...] = (), data: tuple[Any, ...] = ()) -> T
         term.free = frozenset([term]) if op in ("real", "integer") else frozenset().union(*[arg.free for arg in args])
         term.is_random = _is_random(op, args, data)
         term.uses_law = op in OVER_OUTCOMES or any(map(_uses_law, args))
-        if op in OVER_OUTCOMES:
+        if op in OVER_OUTCOMES or op in OPAQUE:
             term.height = max(term.height, 1)
         if op in BINDERS:
             term.height = max(term.height, args[2].height + 1)
@@ -137,6 +155,23 @@ def entry(name: str, subscripts: Iterable[Term], integer: bool = False) -> Term:
     """An array has some value at any subscripts. Only hypotheses say more."""
     subscripts = tuple(subscripts)
     return UNDEFINED if UNDEFINED in subscripts else _make("integer entry" if integer else "entry", subscripts, (name,))
+
+
+def opaque(op: str, args: Iterable[Term], data: tuple[str, ...] = ()) -> Term:
+    """One of OPAQUE."""
+    args = tuple(args)
+    if UNDEFINED in args:
+        return UNDEFINED
+    if op == "component":
+        code, index, size = args
+        require(is_integral(index) and is_integral(size) and not data, "a malformed component")
+        return body_at(code, index) if code.op == "vector" and code.args[1] is size else _make(op, args)
+    if op == "differentiable":
+        has_ends = len(data) == 3 and {*data[1:]} <= {">", ">=", "any"}
+        require(has_ends and len(args) in (2, 3) and all(map(is_integral, args[2:])), "a malformed domain")
+    else:
+        require(op in OF_A_FUNCTION and len(args) == len(data) == 1, "a malformed call")
+    return _make(op, args, data)
 
 
 ZERO, ONE, PI, UNDEFINED = number(0), number(1), _make("pi"), _make("undefined")
@@ -346,9 +381,14 @@ def cases(test: Term, signs: Signs, yes: Term, no: Term) -> Term:
 @cached
 def is_truth(term: Term) -> bool:
     """Whether its only values are 0 and 1."""
+    if term.op in CONVERGENCE.values():
+        return True
     if term.op == "cases":
         return is_truth(term.args[1]) and is_truth(term.args[2])
-    return term in (ZERO, ONE) or term.op in ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
+    if term.op in ("forall", "differentiable"):
+        return True
+    truths = ("all", "bounded", "integrable", "surely", "independent", "iid", "finite")
+    return term in (ZERO, ONE) or term.op in truths or term.op == "solvable"
 
 
 @cached
@@ -374,8 +414,21 @@ def _bound_variable(op: str, body: Term) -> Term:
 def binder(op: str, index: Term, low: Term, high: Term, body: Term) -> Term:
     """One of BINDERS. An end of an interval may be LOWEST or HIGHEST. A short range of indices is written out."""
     require(op in BINDERS and index.op == ("integer" if op in OVER_INDICES else "real"), "a malformed binder")
-    require(not index.is_random and (op in OVER_INDICES or not body.uses_law), "a binder cannot range over outcomes")
-    if op in OVER_INDICES:
+    # A mean that is not random has one value for each value of the variable, so no null sets pile up.
+    takes_means = not body.is_random if op in ("forall", *SERIES, *INTEGRALS) else op in OVER_INDICES
+    require(not index.is_random and (takes_means or not body.uses_law), "a binder cannot range over outcomes")
+    require(op not in LIMITS or low is LOWEST or high is HIGHEST, "a limit is taken along a ray")
+    if op in SERIES + INTEGRALS and body is ZERO:
+        return ZERO if op in CONVERGENCE else ONE
+    if op == "forall":
+        require((low, high) == (LOWEST, HIGHEST), "a malformed binder")
+        if body in (ZERO, ONE):
+            return body
+    if op == "vector":
+        require(low is ONE and is_integral(high), "a malformed binder")
+    elif op in SERIES:
+        require(is_integral(low) and high is HIGHEST, "a series runs from an integer to infinity")
+    elif op in OVER_INDICES:
         require(is_integral(low) and is_integral(high), "the ends of a range must be integers")
         can_be_put_in = not (low.is_random and body.uses_law)
         if (span := high - low).op == "number" and span.data[0] < LONGEST_UNROLLED and can_be_put_in:
@@ -446,6 +499,16 @@ def body_at(term: Term, place: Term) -> Term:
     return substitute(term.args[2], {_bound_variable(term.op, term.args[2]): place})
 
 
+def convergence(term: Term) -> Term:
+    """The truth that an integral, a series or a limit exists. Such a truth gives itself."""
+    return _make(CONVERGENCE.get(term.op, term.op), term.args)
+
+
+def converged(truth: Term) -> Term:
+    """The integral, series or limit of which that is the truth. Such a value gives itself."""
+    return _make(next(value for value, own in CONVERGENCE.items() if truth.op in (value, own)), truth.args)
+
+
 def fresh(taken: Iterable[Term], integer: bool, preferred: str = "") -> Term:
     names = {term.data[0] for term in taken}
     letters = [preferred] if preferred else "ijk" if integer else "tsuv"
@@ -470,6 +533,8 @@ def rebuilt(term: Term, args: list[Term]) -> Term:
             return cases(args[0], term.data[0], args[1], args[2])
         case "entry" | "integer entry":
             return entry(term.data[0], args, term.op != "entry")
+    if term.op in OPAQUE:
+        return opaque(term.op, args, term.data)
     if term.op in BINDERS or term.op in OVER_OUTCOMES:
         raise Rejected("a binder must be opened")
     return function(term.op, *args) if args else term
