@@ -1,4 +1,4 @@
-"""Verdicts on 60 sharp inequalities, against those of SymPy and Z3; and three proofs about random variables."""
+"""Verdicts on 60 sharp inequalities, against SymPy's and Z3's; then random variables, calculus and functions."""
 
 import statistics
 import time
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lemmata.checks.benchmarks import _prover_means
+from lemmata.checks.benchmarks import _prover_analysis, _prover_means
 from lemmata.checks.benchmarks._prover_peers import PEERS, within
 from lemmata.checks.runner.run import check
 from lemmata.theorems.claim import Claim
@@ -20,6 +20,7 @@ CLAIMS = Path(__file__).with_name("inequalities.toml")
 def run(claims: Sequence[Claim] | None = None, timeout: float = 10) -> dict[str, Any]:
     """Nobody is given the witnesses. Each tool has one process, and `timeout` seconds a claim."""
     about_means = [] if claims else list(_prover_means.CLAIMS)
+    of_analysis = [] if claims else list(_prover_analysis.CLAIMS)
     claims = [
         Claim(claim.holds, claim.for_, given=claim.given, name=claim.name, expect=claim.expect)
         for claim in claims or load_claims(CLAIMS)
@@ -35,6 +36,7 @@ def run(claims: Sequence[Claim] | None = None, timeout: float = 10) -> dict[str,
     figures["lemmata"]["seconds"] = round(wall, 2)
     return figures | {
         "random_variables": [_prover_means.timed(name, timeout) for name in about_means],
+        "analysis": [_prover_analysis.timed(name, timeout) for name in of_analysis],
         "ratio": round(figures["sympy"]["seconds"] / wall, 1),
         "agrees_with_peer": not figures["lemmata"]["wrong"],
     }
@@ -67,4 +69,5 @@ def lines(figures: dict[str, Any]) -> list[str]:
         *[row.format(name=name, **figures[name]) for name in ("lemmata", *PEERS)],
         f"SymPy takes {figures['ratio']}× as long as lemmata",
         *map(_prover_means.line, figures["random_variables"]),
+        *map(_prover_analysis.line, figures["analysis"]),
     ]

@@ -227,7 +227,9 @@ def _reduced(parser: Cursor, name: str, indices: _Indices, body: Node, shown: st
                     f"{index} in '{shown}' may run over integers or reals; declare {index} in the comment"
                 )
             return _over_reals(name, index, over, body)
-        low, high = _ends(parser, index, where, known, extents, shown)
+        is_series = name == "sum" and where is not None and where.high == INFINITY and not extents
+        start = _closed(where)[0] if is_series else None
+        low, high = (start, INFINITY) if start else _ends(parser, index, where, known, extents, shown)
         inner = (Loop((low, high, *inner), index, continued=place > 0),)
     return Call(inner, name)
 
@@ -256,7 +258,7 @@ def _ends(
     has_no_end = high is None and not extents and not known
     if where and (where.high == INFINITY or where.low == MINUS_INFINITY or has_no_end):
         raise parser.unclear(
-            f"'{shown}' has infinitely many terms, which cannot be evaluated; name it with a term, or assume the step"
+            f"'{shown}' has infinitely many terms, as only a sum from an integer to \\infty may; name it with a term"
         )
     if low and high:
         return low, high

@@ -160,7 +160,7 @@ REFUSED = [
     (r"x \le \sum_t \eta_t", "changes with the index t"),
     (r"x \le \sum_i \ell_{i,i}", "may run over 1..K or 1..T"),
     (r"x \le \max_{1 \le k \le n} k(3 - k)", "integers or reals"),
-    (r"x \le \sum_{k=1}^\infty 2^{-k}", "infinitely many"),
+    (r"x \le \prod_{k=1}^\infty 2^{-k}", "infinitely many"),
     (r"x \le pq", "an inner or a matrix product"),
     (r"x \le \sum p \cdot q", "an inner or a matrix product"),
     (r"x \le \|p\|", "Euclidean norm or another"),
