@@ -230,3 +230,7 @@ def test_ranges_conditions_and_definitions_may_be_latex_too():
 def test_latex_is_told_from_the_claim_language():
     assert all(map(is_latex, [r"x \le 1", "$x < 1$", "e^{x} > 0"]))
     assert not any(map(is_latex, ["x <= 1", "sum(p[i] for i in 1..K) ≤ 1"]))
+
+
+def test_a_sum_to_infinity_is_a_series():
+    assert read(r"\sum_{k=0}^{\infty} 2^{-k} = 2").meaning.formula == parse_formula("sum(2^-k for k in 0..inf) == 2")
