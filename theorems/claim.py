@@ -187,7 +187,9 @@ class Claim:
                 elif key in self.meaning.scope.functions:
                     read[key] = let_text(read_function(key, value))
                 elif key in self.meaning.scope.laws:
-                    read[key] = to_text(Call(read_law(key, value, self.meaning.scope), self.meaning.scope.laws[key].law))
+                    read[key] = to_text(
+                        Call(read_law(key, value, self.meaning.scope), self.meaning.scope.laws[key].law)
+                    )
                 else:
                     read[str(key)] = _witness_texts(value)
         return read

@@ -64,7 +64,9 @@ class Goal:
 
         def depth(expr: Expr) -> int:
             if expr not in depths and not expr.uses.isdisjoint(_ENDLESS):
-                depths[expr] = max(map(depth, expr.parts), default=0) + (isinstance(expr, ex.Bind) and expr.kind in _ENDLESS)
+                depths[expr] = max(map(depth, expr.parts), default=0) + (
+                    isinstance(expr, ex.Bind) and expr.kind in _ENDLESS
+                )
             return depths.get(expr, 0)
 
         return int(_DEARER ** max(map(depth, (self.left, self.right, *self.givens))))

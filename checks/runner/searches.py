@@ -22,7 +22,6 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.verdicts import Verdict
 
 
-
 def searched(claim: Claim, node: Node, effort: float) -> tuple[Result, CounterexampleSearch | None]:
     """The search comes along if it ended in `checked`."""
     if claim.meaning.is_quantified:

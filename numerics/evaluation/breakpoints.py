@@ -1,4 +1,4 @@
-"""Where an integrand may jump, bend or peak. A quadrature that is cut there resolves it, and a spare cut is harmless."""
+"""Where an integrand may jump, bend or peak. A quadrature is cut there, and a spare cut is harmless."""
 
 from __future__ import annotations
 

@@ -123,7 +123,7 @@ class _Course:
         return self._spread(estimator.at_many(self.at, points), points.shape[-1])
 
     def by_row(self, points: np.ndarray) -> np.ndarray:
-        """What varies along an axis that the binder's value lacks, as an outcome under a mean does, makes more points."""
+        """What varies along an axis that the binder's value lacks, such as the outcomes, makes more points."""
         for axis in range(CONTEXT):
             if points.shape[axis] > self.context[axis]:
                 points = np.concatenate(np.split(points, points.shape[axis], axis=axis), axis=-1)

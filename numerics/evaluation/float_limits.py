@@ -47,7 +47,9 @@ def limit(function: Sampled, point: np.ndarray, side: int) -> np.ndarray:
     """`side` is 1 from above, −1 from below, or 0 for both. It is nan where there seems to be none."""
     point, sides = point[:, None], []
     for sign in (side,) if side or np.isinf(point).all() else (1, -1):
-        near = np.where(np.isinf(point), np.sign(point) / _STEPS, point + sign * _STEPS * (np.abs(point) + (point == 0)))
+        near = np.where(
+            np.isinf(point), np.sign(point) / _STEPS, point + sign * _STEPS * (np.abs(point) + (point == 0))
+        )
         sides.append(_settled(np.where(near == point, np.nan, function(near))))
     a, b = sides[0], sides[-1]
     gap, error = np.abs(a.real - b.real), np.maximum(a.imag, b.imag)

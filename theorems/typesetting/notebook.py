@@ -26,9 +26,7 @@ def notebook_verdict(
     printer = Printer(presented(claim.meaning).setting, compact=True)
     law = law_in(witness)
     values = [
-        "\\text{a learning problem}"
-        if isinstance(value, dict)
-        else assignment(printer, name, value).text
+        "\\text{a learning problem}" if isinstance(value, dict) else assignment(printer, name, value).text
         for name, value in witness.items()
         if value is not law
     ]

@@ -8,8 +8,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from lemmata.checks.results import value_text
 from lemmata.checks.output.report.elements import math_element
+from lemmata.checks.results import value_text
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.typesetting.boxes import Box, lines, sign

@@ -1,6 +1,6 @@
 """What a claim does at explicit functions and an exact point. Every verdict of this search rests on this module.
 
-What can be evaluated is, exactly. A condition on all reals counts only once the kernel has proved it of those functions.
+What can be evaluated is, exactly. A condition on all reals counts only once the kernel has proved it of them.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from lemmata.checks.refuter.hint import proposed_point
 from lemmata.checks.refuter.outcomes import Outcome, outcomes
 from lemmata.checks.refuter.quantified.drafts import TRUE, Draft, filled, finite_ends
 from lemmata.checks.refuter.quantified.gradients import guessed_gradient
-from lemmata.checks.refuter.quantified.obligations import Obligations, Standing
+from lemmata.checks.refuter.quantified.obligations import Obligations
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Definition, Function, Interval
@@ -82,12 +82,14 @@ class Confirmer:
             return _by_the_kernel(draft.holds, witness, obligations)
         if outcome.kind == "undefined" and self._is_at_an_end(rough):
             # At an end of its domain a function needs a derivative from one side only, and a formula has none such.
-            inner = replace(draft, ranges=tuple(_without_ends(own) if own.name in rough else own for own in draft.ranges))
+            inner = replace(
+                draft, ranges=tuple(_without_ends(own) if own.name in rough else own for own in draft.ranges)
+            )
             if str(_outcome(inner, witness)[1].failure) != str(outcome.failure):
                 return Finding("unknown", witness, why="it may have a gradient at an end of its domain")
-        if outcome.kind == "undefined" and self.case.differentiated in rough:
-            if _outcome(replace(draft, holds=TRUE), witness)[1].kind == "holds":
-                return Finding("violated", witness, why=f"{self.case.differentiated} has no gradient there")
+        lacks_gradient = outcome.kind == "undefined" and self.case.differentiated in rough
+        if lacks_gradient and _outcome(replace(draft, holds=TRUE), witness)[1].kind == "holds":
+            return Finding("violated", witness, why=f"{self.case.differentiated} has no gradient there")
         return found
 
     def _is_at_an_end(self, rough: list[str]) -> bool:
@@ -118,7 +120,9 @@ class Confirmer:
         for point in (y, x):
             close = tree.Quantified((_domain(function), close), point.name, "all")
         needs = [tree.Relation((low, high), ("<",)), close] if low and high else [close]
-        return draft.with_gradient(function.name, parameter, gradient) if all(map(obligations.is_proved, needs)) else None
+        return (
+            draft.with_gradient(function.name, parameter, gradient) if all(map(obligations.is_proved, needs)) else None
+        )
 
 
 def with_functions(claim: Claim, case: Case, witness: Mapping[str, Any]) -> tuple[Draft, list[Definition]]:

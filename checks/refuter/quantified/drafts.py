@@ -91,7 +91,9 @@ class Draft:
                     return TRUE
             return node
 
-        return self.mapped(change).defining(gradient)
+        (source,) = [own.source for own in self.ranges if isinstance(own, Function) and own.name == function]
+        box = Variable(name, REALS, source.shape)
+        return replace(self.mapped(change), ranges=(*self.ranges, Function(name, box, box))).defining(gradient)
 
     def mapped(self, change: Callable[[Node], Node]) -> Draft:
         return replace(

@@ -171,7 +171,9 @@ def _entry(array: Node, place: int) -> Node:
 
 def _combined(weights: Sequence[Node], nodes: Sequence[Node]) -> Node:
     pairs = [(weight, node) for weight, node in zip(weights, nodes) if weight != _ZERO]
-    return joined("+", [x if weight == tree.number(1) else Operation((weight, x), "*") for weight, x in pairs] or [_ZERO])
+    return joined(
+        "+", [x if weight == tree.number(1) else Operation((weight, x), "*") for weight, x in pairs] or [_ZERO]
+    )
 
 
 def _extreme(name: str, nodes: Sequence[Node]) -> Node:

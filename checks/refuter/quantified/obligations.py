@@ -16,7 +16,7 @@ from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.exact.signs import as_integer
 from lemmata.numerics.formulas import tree
-from lemmata.numerics.formulas.declarations import Definition, Distributed, Function, Variable
+from lemmata.numerics.formulas.declarations import Definition, Distributed, Function
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim

@@ -63,7 +63,9 @@ class Samples:
         low, high = finite_ends(box)
         places = _PLACES[bool(low), bool(high)][: _FEW_PLACES if are_few else None]
         numbers = [filled(place, {"a": low or TRUE, "b": high or TRUE}) for place in places]
-        known = [own.point for own in self.landmarks if own.rank == len(box.shape)][: _FEW_LANDMARKS if are_few else None]
+        known = [own.point for own in self.landmarks if own.rank == len(box.shape)][
+            : _FEW_LANDMARKS if are_few else None
+        ]
         if not box.shape:
             return list(dict.fromkeys([*known, *numbers]))
         j, sizes = Name(self._index()), [tree.substitute(size, self.sizes) for size in box.shape]

@@ -1,8 +1,8 @@
-"""The claim with a family in the place of each arbitrary function, and cheap conditions for its quantified hypotheses."""
+"""The claim with a family in the place of each arbitrary function, and cheap conditions for its hypotheses."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any, NamedTuple
@@ -21,7 +21,6 @@ from lemmata.numerics.formulas.declarations import Definition, Interval, Variabl
 from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import let_text
 from lemmata.numerics.formulas.tree import Name, Node
-from lemmata.theorems.opening import Case, unfolded
 
 _MOST_PAIRINGS = 20
 
@@ -97,7 +96,10 @@ class Specimen:
         landmarks += [Landmark(Name(own.name), len(own.shape)) for own in fixed if own.name not in setting.sizes]
         sampled = Samples(scope, landmarks, taken, {name: tree.number(size) for name, size in setting.sizes.items()})
         plain = [*draft.plain, *draft.quantified, *[x for member in members for x in member.conditions]]
-        draft, sizes = draft.at_sizes(setting.sizes), [Variable(name, _just(size)) for name, size in setting.sizes.items()]
+        draft, sizes = (
+            draft.at_sizes(setting.sizes),
+            [Variable(name, _just(size)) for name, size in setting.sizes.items()],
+        )
         ranges = [*sizes, *[own for own in draft.ranges if own.name not in setting.sizes]]
         draft = replace(
             draft,

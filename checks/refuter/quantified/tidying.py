@@ -50,5 +50,9 @@ def _times(weight: Fraction, term: Node | None) -> Node:
     if term is None:
         return tree.number(weight)
     if weight.numerator != 1:
-        term = Operation((term,), "neg") if weight.numerator == -1 else Operation((tree.number(weight.numerator), term), "*")
+        term = (
+            Operation((term,), "neg")
+            if weight.numerator == -1
+            else Operation((tree.number(weight.numerator), term), "*")
+        )
     return term if weight.denominator == 1 else Operation((term, tree.number(weight.denominator)), "/")
