@@ -20,17 +20,18 @@ _LARGEST_QUOTIENT = 400
 def read(expr: ex.Binding, x: Term, outside: Sequence[Value], body: Value) -> Value:
     """`body` is finite, and a function of x, which occurs nowhere else. `outside` are the ends, or the point."""
     require(not expr.args[-1].uses_problem, "no rule covers calculus with the quantities of a learning problem")
-    # The means inside are not taken to be finite: that has to be shown.
-    body = body._replace(needs=tuple(without_labels(need)[1] for need in body.needs))
+    fixed = Value(ONE, tuple(need for need in body.needs if x not in need.free))
+    # A mean that moves with x is not taken to be finite: that has to be shown.
+    body = body._replace(needs=tuple(without_labels(need)[1] for need in body.needs if x in need.free))
     if isinstance(expr, ex.Derivative):
-        return _derivative(x, outside[0].real(), body)
+        return _derivative(x, outside[0].real(), body).after(fixed)
     ends, usable = zip(*map(_end, outside))
     if isinstance(expr, ex.Limit):
-        return _limit(x, ends[0], expr.side, body).after(*usable)
+        return _limit(x, ends[0], expr.side, body).after(*usable, fixed)
     # It is undefined wherever the body's needs fail, so it converges only if they never do.
     guarded = select(both(*body.needs), body.finite, UNDEFINED)
     found = _converging("series", x, *ends, guarded) if x.op == "integer" else _integral(x, *ends, guarded)
-    return found.after(*usable)
+    return found.after(*usable, fixed)
 
 
 def _end(end: Value) -> tuple[Term, Value]:

@@ -13,10 +13,13 @@ from lemmata.checks.kernel.rules import (
     calculus,
     chances,
     citing,
+    convergent,
     enumeration,
+    exchanging,
     independence,
     indices,
     infima,
+    integration,
     logic,
     means,
     naming,
@@ -28,14 +31,16 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 
 _ABOUT_NUMBERS = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
+_ABOUT_NUMBERS += (convergent, integration)
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
-    for module in (*_ABOUT_NUMBERS, means, independence, chances, naming, citing)
+    for module in (*_ABOUT_NUMBERS, means, independence, chances, naming, citing, exchanging)
     for rule in module.RULES
 }
 
 # A fact about means may fail on a null set for each value of a real variable, and those can add up to everything.
 _MOVING_A_REAL = {rule.__name__ for module in (calculus, infima, roots) for rule in module.RULES}
+_MOVING_A_REAL |= {rule.__name__ for module in (convergent, integration) for rule in module.RULES}
 
 
 class Step(NamedTuple):
@@ -47,7 +52,8 @@ class Step(NamedTuple):
 def premises(step: Step) -> Premises:
     """The goals that carry the argument, and the conditions on the side."""
     if step.rule in _MOVING_A_REAL:
-        written = [value for value in step.arguments.values() if isinstance(value, Term)]
+        lists = [value if isinstance(value, list | tuple) else [value] for value in step.arguments.values()]
+        written = [value for own in lists for value in own if isinstance(value, Term)]
         require(not (step.goal.uses_law or any(term.uses_law for term in written)), "this rule is not for means")
     main, side = RULES[step.rule](step.goal, **step.arguments)
     return Premises(main, [*defined(step.goal.context, step.goal.term), *side])

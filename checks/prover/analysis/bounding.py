@@ -1,0 +1,119 @@
+"""Bodies that may lie above a given one, and whose integral or sum has a closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.derivatives import derivative
+from lemmata.checks.kernel.normal import normal, simplified
+from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.support import Rejected
+from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
+from lemmata.checks.prover.analysis.parts import Fork, has_calculus, likely
+from lemmata.checks.prover.analysis.working_out import advanced, closed_form, pending
+from lemmata.checks.prover.plans import Plan, Sketch, variables
+from lemmata.checks.prover.small_cases import is_scalar
+from lemmata.checks.prover.solving import linear_parts, solutions
+
+
+class Bounds:
+    """For the integral or series of `body`, in x, over the range of `of`. It is to be at most `room`."""
+
+    def __init__(self, where: Context, inner: Context, of: Term, x: Term, body: Term, room: Term) -> None:
+        self.where, self.inner, self.of, self.x, self.body, self.room = where, inner, of, x, body, room
+
+    def whole(self, body: Term) -> Term:
+        return terms.binder(self.of.op, self.x, *self.of.args[:2], body)
+
+    def __iter__(self) -> Iterator[Term]:
+        yield ZERO
+        for way in (self._from_a_moving_end, self._tilted, self._under_weights):
+            with suppress(Rejected):
+                yield from way()
+
+    def _from_a_moving_end(self) -> Iterator[Term]:
+        """The room, as a function of an end of the range, is the integral of its own derivative."""
+        x = self.x
+        for end, direction in zip(self.of.args, (-1, 1)):
+            for v in [v for v in variables(end) if v in self.room.free and v not in self.of.args[2].free]:
+                for place in solutions(end - x, v)[:1]:
+                    there = terms.substitute(self.room, {v: place})
+                    rate = derivative(there, x) if x.op == "real" else terms.substitute(there, {x: x + 1}) - there
+                    yield rate * direction
+
+    def _tilted(self) -> Iterator[Term]:
+        """Chernoff's: an exponential in place of an indicator, at the rate that is best."""
+        x, rate = self.x, terms.fresh(self.inner.free | self.of.free | self.room.free, False, "theta")
+        for case in [base for base, _ in terms.factors(self.body)[1] if base.op == "cases" and terms.is_truth(base)]:
+            if linear_parts(case.args[0], x) and case.data[0] != sg.NONZERO:
+                margin = case.args[0] * (1 if case.args[1] is ONE else -1)
+                tilted = self.body / case * terms.exp(rate * margin)
+                value = _where_finite(self.where.assume(rate, sg.POSITIVE), self.whole(tilted))
+                for best in solutions(normal(self.where, derivative(value, rate)), rate):
+                    yield terms.substitute(tilted, {rate: simplified(self.where, best)})
+
+    def _under_weights(self) -> Iterator[Term]:
+        """The body is a weight times a function. That lies below a constant, or below its tangent at the mean."""
+        x = self.x
+        for function in self._functions():
+            weight = self.body / function
+            with suppress(Rejected):
+                mass = closed_form(self.where, self.whole(weight))
+                yield weight * self.room / mass
+                u = terms.fresh(self.inner.free | self.body.free, False, "u")
+                for statistic, inverse in ((x, u), (x**2, u**HALF)):
+                    with suppress(Rejected):
+                        centre = normal(self.where, closed_form(self.where, self.whole(weight * statistic)) / mass)
+                        curve = simplified(self.where.assume(u, sg.POSITIVE), terms.substitute(function, {x: inverse}))
+                        level, slope = [terms.substitute(own, {u: centre}) for own in (curve, derivative(curve, u))]
+                        yield weight * (level + slope * (statistic - centre))
+
+    def _functions(self) -> Iterator[Term]:
+        moving = [pair for pair in terms.factors(factored(self.body))[1] if self.x in pair[0].free]
+        unlike_a_density = [pair for pair in moving if pair[0].op != "exp" and pair[0] is not self.x]
+        powers = [base**own for base, own in moving if base is self.x and own.q != 1 for own in (HALF, own)]
+        options = chain([terms.product(unlike_a_density)], [base**own for base, own in unlike_a_density], powers)
+        whole = [terms.product(moving), terms.product(pair for pair in moving if pair[0].op != "exp")]
+        yield from [own for own in dict.fromkeys([*options, *whole]) if own is not ONE][:5]
+
+
+def _where_finite(where: Context, term: Term) -> Term:
+    """A closed form that holds for some values of the parameters."""
+    try:
+        while has_calculus(term := simplified(where, term)):
+            where, term, _ = advanced(Sketch(), Goal(where, term, sg.ANY), next(pending(term)))
+    except Fork as fork:
+        with suppress(Rejected):
+            return _where_finite(where.assume(fork.on, fork.signs), term)
+        return _where_finite(where.assume(fork.on, sg.other(fork.signs) & sg.NONZERO), term)
+    return term
+
+
+def seems_true(where: Context, term: Term, signs: sg.Signs) -> bool:
+    """What cannot be sampled passes."""
+    found = likely(where, term)
+    return term is not terms.UNDEFINED and (sg.within(found, signs) or not is_scalar(term))
+
+
+def with_bound(plan: Plan, goal: Goal, of: Term, bound: Term, direction: int) -> None:
+    """A hypothesis bounds `of` on the side that matters. What is left has the bound in its place."""
+    if goal.is_evident:
+        return
+    where, margin = goal.context, (bound - of) * direction
+    if parts := linear_parts(goal.term, of):
+        size, known = -parts[0] * direction, where.signs(margin) & sg.NONNEGATIVE
+        is_strict = known == goal.signs == sg.POSITIVE
+        signs = [known if is_strict else sg.NONNEGATIVE, sg.NONNEGATIVE if is_strict else goal.signs]
+        first, _ = plan.apply(goal, "addition", parts=[size * margin, parts[0] * bound + parts[1]], signs=signs)
+        if not first.is_evident:
+            plan.apply(first, "product", factors=[size, margin], signs=[signs[0], known])
+        return
+    y = terms.fresh(where.free | goal.term.free, False, "y")
+    kept = where.without([terms.convergence(of)]).assume(of, where.signs(of))
+    facts = [(terms.substitute(fact, {of: y}), signs) for fact, signs in kept.facts.items()]
+    plan.generalise(goal, Goal(context(facts), terms.substitute(goal.term, {of: y}), goal.signs), {y: of})
