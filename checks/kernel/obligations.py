@@ -11,6 +11,7 @@ from lemmata.checks.kernel.context import Context, Goal, context, goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.reading import Reader
 from lemmata.checks.kernel.reading_functions import reaches_infinity
+from lemmata.checks.kernel.reading_calculus import integrates_means
 from lemmata.checks.kernel.reading_means import without_labels
 from lemmata.checks.kernel.specimens import Specimens
 from lemmata.checks.kernel.support import require
@@ -190,7 +191,8 @@ def at_point(point: Mapping[Term, Term], term: Term) -> Term:
 def _in_turn(where: Context, needs: Iterable[Term]) -> tuple[list[Goal], Context, list[tuple[str, Goal]]]:
     """Each may rest on those before it. That a mean is finite is assumed, and comes back apart with its text."""
     found, finite = list[Goal](), list[tuple[str, Goal]]()
-    for need in dict.fromkeys(needs):
+    # That an integral of means converges may rest on a mean that is written after it.
+    for need in sorted(dict.fromkeys(needs), key=integrates_means):
         texts, need = without_labels(need)
         own = goal(where, need, sg.POSITIVE)
         found += defined(where, need) if texts else [own]

@@ -8,7 +8,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.reading_means import without_labels
 from lemmata.checks.kernel.slopes import is_smooth, slope
-from lemmata.checks.kernel.support import require
+from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import HIGHEST, LOWEST, ONE, UNDEFINED, ZERO, Term
 from lemmata.checks.kernel.values import Value, both, chosen, negative, select, test
 from lemmata.numerics.core import expressions as ex
@@ -22,7 +22,8 @@ def read(expr: ex.Binding, x: Term, outside: Sequence[Value], body: Value) -> Va
     require(not expr.args[-1].uses_problem, "no rule covers calculus with the quantities of a learning problem")
     fixed = Value(ONE, tuple(need for need in body.needs if x not in need.free))
     # A mean that moves with x is not taken to be finite: that has to be shown.
-    body = body._replace(needs=tuple(without_labels(need)[1] for need in body.needs if x in need.free))
+    moving = [without_labels(need)[1] for need in body.needs if x in need.free]
+    body = body._replace(needs=tuple(need for need in moving if not _is_finite_chance(need)))
     if isinstance(expr, ex.Derivative):
         return _derivative(x, outside[0].real(), body).after(fixed)
     ends, usable = zip(*map(_end, outside))
@@ -32,6 +33,16 @@ def read(expr: ex.Binding, x: Term, outside: Sequence[Value], body: Value) -> Va
     guarded = select(both(*body.needs), body.finite, UNDEFINED)
     found = _converging("series", x, *ends, guarded) if x.op == "integer" else _integral(x, *ends, guarded)
     return found.after(*usable, fixed)
+
+
+def _is_finite_chance(need: Term) -> bool:
+    """The mean of a truth is always finite."""
+    return need.op == "integrable" and terms.is_truth(need.args[1])
+
+
+@cached
+def integrates_means(term: Term) -> bool:
+    return term.uses_law and (term.op in terms.INTEGRALS + terms.SERIES or any(map(integrates_means, term.args)))
 
 
 def _end(end: Value) -> tuple[Term, Value]:

@@ -13,6 +13,7 @@ from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.output import entropies
+from lemmata.checks.output.calculus import CalculusWording
 from lemmata.checks.output.notation import formula, relation
 from lemmata.checks.output.points import Point, Shown, Words, fits, is_algebra
 from lemmata.numerics.formulas.tree import Node, Relation
@@ -39,7 +40,7 @@ def _without_algebra(point: Point) -> Point:
     return Point([*point.words[:-1], "."]) if is_algebra(point.reasons) else point
 
 
-class Teller:
+class Teller(CalculusWording):
     """A method that is named after a rule words that rule's steps. Any other step is passed over."""
 
     # What a sentence calls the term whose sign is to be shown.

@@ -41,6 +41,7 @@ RULES: dict[str, Callable[..., Premises]] = {
 # A fact about means may fail on a null set for each value of a real variable, and those can add up to everything.
 _MOVING_A_REAL = {rule.__name__ for module in (calculus, infima, roots) for rule in module.RULES}
 _MOVING_A_REAL |= {rule.__name__ for module in (convergent, integration) for rule in module.RULES}
+_MOVING_A_REAL -= {"linear", "majorant"}  # These see to it themselves.
 
 
 class Step(NamedTuple):

@@ -63,6 +63,7 @@ def majorant(target: Goal, by: Term) -> Premises:
     require(of.op in ("converges", "summable") and target.signs & sg.POSITIVE, "the goal is not about convergence")
     require(by.op == of.op and by.args[:2] == of.args[:2], "the ranges differ")
     inner, x, body = where.inside(of, by.free)
+    inner = _with_the_law(inner, where, of, by)
     margins = [terms.body_at(by, x) + body * sign for sign in (-1, 1)]
     return Premises([goal(inner, margin, sg.NONNEGATIVE) for margin in margins], [goal(where, by, sg.POSITIVE)])
 
@@ -75,6 +76,7 @@ def linear(target: Goal, of: Term, parts: Sequence[Term], weights: Sequence[Term
     require(signs not in (sg.NEVER, sg.NONZERO), "the difference must keep to one side")
     x = terms.opened(of, where.free.union(*[term.free for term in (*parts, *weights)]))[0]
     inner, body, side = inside(where, of, _SUMS, x)
+    inner = _with_the_law(inner, where, of, *parts, *weights)
     side += [condition for term in (*parts, *weights) for condition in defined(where, term)]
     each = goal(inner, body - terms.added(w * terms.body_at(part, x) for part, w in zip(parts, weights)), signs)
     whole = terms.added(weight * part for part, weight in zip(parts, weights))
@@ -83,6 +85,14 @@ def linear(target: Goal, of: Term, parts: Sequence[Term], weights: Sequence[Term
     signs |= sg.NEVER if where.shows(length(of), sg.POSITIVE) else sg.NULL
     known = target._replace(context=where.assume(converged(of) - whole, signs))
     return Premises([each, _with_convergent(known, parts)], [*side, *defined(where, converged(of))])
+
+
+def _with_the_law(inner: Context, where: Context, *compared: Term) -> Context:
+    """Means that are not random are plain numbers at each point of a range, so one null set for each does no harm."""
+    if not any(term.uses_law for term in compared):
+        return inner
+    require(not any(term.is_random for term in compared), "nothing random can be compared with an integral of means")
+    return context([*inner.facts.items(), *where.facts.items()])
 
 
 def _with_convergent(target: Goal, parts: Sequence[Term]) -> Goal:

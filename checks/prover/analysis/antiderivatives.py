@@ -28,17 +28,28 @@ from lemmata.checks.prover.analysis.parts import (
     strict_sign,
 )
 from lemmata.checks.prover.solving import solutions
+from lemmata.numerics.effort import METER
 
 # How often parts or a substitution may follow one another.
-_DEPTH = 4
+_DEPTH = 3
+# The most work for one body. Most of those that have an antiderivative take a tenth of it.
+_WORK = 70_000
 # Their derivatives are simpler than they are.
 _BY_PARTS = ("log", "atan", "erfc", "gammainc")
 _WAVES = ("sin", "cos")
 
 
 @cached
-def antiderivative(where: Context, body: Term, x: Term, depth: int = _DEPTH) -> Term | None:
+def antiderivative(where: Context, body: Term, x: Term) -> Term | None:
     """Raises SignNeeded if the formula depends on the sign of a parameter."""
+    with METER.trying(_WORK):
+        return _within(where, body, x, _DEPTH)
+    METER.spend(1)  # If it is an outer allowance that ran out, this must not be kept as a failure.
+    return None
+
+
+@cached
+def _within(where: Context, body: Term, x: Term, depth: int) -> Term | None:
     if depth < 0:
         return None
     search = _Search(where, x, depth)
@@ -68,7 +79,7 @@ class _Search:
         return None
 
     def of(self, body: Term, deeper: int = 1) -> Term:
-        return _found(antiderivative(self.where, body, self.x, self.depth - deeper))
+        return _found(_within(self.where, body, self.x, self.depth - deeper))
 
     def of_product(self, key: Term) -> Term:
         ways = (self.exponential, self.gamma, self.beta, self.rational, self.wave, self.root_of_quadratic)
@@ -197,6 +208,9 @@ class _Search:
         return rest * base**times - self.of(rest * derivative(base**times, self.x), int(base.op != "log" or times < 2))
 
     def by_substitution(self, term: Term) -> Term:
+        exponents, rest = as_powers(term, self.x)
+        is_bell = len(coefficients(rest, self.x) or ()) > 2
+        require(not (is_bell and any(base.op in ("log", "+") and base.size > 3 for base in exponents)), "there is no hope")
         ways = [lambda inner=inner: self.with_variable(term, inner) for inner in self._inner_functions(term)]
         return _found(self.first_of(*ways))
 
@@ -227,7 +241,7 @@ class _Search:
         slope = coefficients(inner, x)
         for bound in [own for own in self.where.facts if slope and len(slope) == 2 and x in own.free]:
             there = there.assume(terms.substitute(bound, {x: (u - slope[0]) / slope[1]}), self.where.facts[bound])
-        return terms.substitute(_found(antiderivative(there, options[0], u, self.depth - 1)), {u: inner})
+        return terms.substitute(_found(_within(there, options[0], u, self.depth - 1)), {u: inner})
 
     def _undoes(self, value: Term) -> bool:
         with suppress(Rejected):

@@ -65,15 +65,24 @@ def _may_vanish(where: Context, term: Term) -> bool:
 
 def closed_form(where: Context, term: Term) -> Term:
     """What the steps would make of a term."""
+    if (found := _closed_form(where, term)) is None:
+        raise Rejected("no closed form was found")
+    return found
+
+
+@cached
+def _closed_form(where: Context, term: Term) -> Term | None:
     for _ in range(_MOST_STEPS):
         if not has_calculus(term := simplified(where, term)):
             return term
         try:
             where, term, _ = advanced(Sketch(), Goal(where, term, sg.ANY), next(pending(term)))
         except Fork as fork:
-            branches = [closed_form(where.assume(fork.on, own), term) for own in (fork.signs, sg.other(fork.signs))]
-            return terms.cases(fork.on, fork.signs, *branches)
-    raise Rejected("no closed form was found")
+            branches = [_closed_form(where.assume(fork.on, own), term) for own in (fork.signs, sg.other(fork.signs))]
+            return terms.cases(fork.on, fork.signs, *branches) if None not in branches else None
+        except Rejected:
+            break
+    return None
 
 
 def _step(plan: Plan, goal: Goal, of: Term) -> Goal:

@@ -29,7 +29,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     if term.op in ("converges", "summable"):
         yield from _majorants(goal) if value_of(where, term) is None else ()
-    for of in [of for of in sums_in(term) if value_of(where, of) is None and signs != sg.NONZERO][:2]:
+    # A constant is first tried by quadrature.
+    found = [of for of in sums_in(term) if signs != sg.NONZERO and (of.free or search.allowance)]
+    for of in [of for of in found if value_of(where, of) is None][:2]:
         with suppress(Rejected):
             yield from _by_bodies(goal, of)
         with suppress(Rejected):

@@ -24,7 +24,7 @@ from lemmata.checks.prover.sampling import plausible
 
 NAME, RANK = "quadrature", 7.5
 _BITS, _ORDER, _MOST_CELLS = 128, 12, 500
-_TOLERANCES = tuple(fmpq(1, 10**digits) for digits in (2, 3, 5, 8, 13, 20))
+_TOLERANCES = tuple(fmpq(1, 10**digits) for digits in (1, 2, 3, 5, 8, 13, 20))
 
 
 class _Tail(NamedTuple):
@@ -71,8 +71,10 @@ def _enclosed(plan: Plan, goal: Goal, of: Term, tolerance: fmpq) -> Goal:
 
 def _bounded(plan: Plan, goal: Goal, part: Term, tail: _Tail) -> Goal:
     for direction in (1, -1):
-        if not goal.context.shows(margin := tail.size - part * direction, sg.NONNEGATIVE):
-            fact, goal = plan.apply(goal, "have", term=margin, signs=sg.NONNEGATIVE)
+        if goal.context.shows(part * direction, sg.NONPOSITIVE):
+            goal = plan.have(goal, part * direction, sg.NONPOSITIVE)
+        else:
+            fact, goal = plan.apply(goal, "have", term=tail.size - part * direction, signs=sg.NONNEGATIVE)
             fact = plan.generalise(fact, fact._replace(context=context()))
             signs = sg.NONPOSITIVE if direction > 0 else sg.NONNEGATIVE
             weights = [ONE * direction]
@@ -103,7 +105,7 @@ def _tail(of: Term, place: int, tolerance: fmpq) -> _Tail | None:
             ends = (at, end) if place else (end, at)
             ratio = Box({})[terms.substitute(body / shape, {x: at})]
             require(ratio.bounded, "the body has no value there")
-            scale = _rounded_up(max(abs(ratio.low), abs(ratio.high)) * 2)
+            scale = _rounded_up(max(abs(ratio.low), abs(ratio.high)) * 1.25)
             # The integral of each shape is within a factor of 16 of its value times the distance.
             if not Box({})[terms.substitute(shape * distance * scale, {x: at})].high < arb(tolerance):
                 continue
@@ -116,10 +118,11 @@ def _tail(of: Term, place: int, tolerance: fmpq) -> _Tail | None:
 
 
 def _rounded_up(x: arb) -> fmpq:
-    """To a power of 2."""
+    """To a few binary digits."""
     require(x.is_finite(), "there is no bound")
     mantissa, exponent = x.upper().mid().man_exp()
-    return fmpq(2) ** max(-4000, int(exponent) + mantissa.bit_length())
+    dropped = max(0, mantissa.bit_length() - 5)
+    return fmpq((mantissa >> dropped) + 1) * fmpq(2) ** max(-4000, int(exponent) + dropped)
 
 
 @cached

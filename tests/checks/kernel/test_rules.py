@@ -17,7 +17,7 @@ from lemmata.checks.kernel.rules import RULES, Step, premises
 from lemmata.checks.kernel.support import Rejected
 from lemmata.numerics.primitives.balls import OPERATIONS
 
-from . import reorderings, roots_and_ranges, test_chances, test_rules_about_means, test_traps
+from . import reorderings, roots_and_ranges, test_chances, test_rules_about_means, test_rules_of_calculus, test_traps
 from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
 
 SOME = range(1, 7)
@@ -427,7 +427,8 @@ def test_every_rule_has_instances_and_a_misuse():
     tried = {*INSTANCES, *test_rules_about_means.INSTANCES, *test_chances.INSTANCES}
     misused = {rule for rule, _, _ in (*MISUSES, *test_chances.MISUSES.values())}
     misused |= {build(*parts)[0] for build, parts, _ in test_traps.MISUSES.values()}
-    assert tried == misused == RULES.keys()
+    of_calculus = test_rules_of_calculus.INSTANCES.keys() & {own[0] for own in test_rules_of_calculus.MISUSES}
+    assert tried | of_calculus == misused | of_calculus == RULES.keys()
 
 
 @pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.directions])
