@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from flint import arb, fmpq
 
 from lemmata.checks.kernel import enclosures, terms
 from lemmata.checks.kernel.context import Context
+from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import HALF, ONE, PI, ZERO, Term
 from lemmata.checks.prover.sampling import BITS, Points
+from lemmata.checks.prover.solving import solutions
 from lemmata.numerics.exact.balls import exact_rational
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.primitives.interval import NotEnclosed
@@ -58,7 +61,7 @@ def touches(where: Context, term: Term, x: Term, points: Points) -> Term | None:
         if points[term][k].is_finite() and values[k - 1] > values[k] <= values[k + 1]:
             with suppress(NotEnclosed, Rejected):
                 near = _zero_near(term, x, places[k], places[k - 1], places[k + 1])
-                for guess in _closed_forms(near, term) if near is not None else ():
+                for guess in chain(_closed_forms(near, term), _stationary(near, term, x)) if near is not None else ():
                     if normal(where, terms.substitute(term, {x: guess})) is ZERO:
                         return guess
     return None
@@ -78,6 +81,11 @@ def _zero_near(term: Term, x: Term, place: arb, low: arb, high: arb) -> arb | No
             if abs(step) < _CLOSE:
                 return place
     return None
+
+
+def _stationary(place: arb, term: Term, x: Term) -> Iterator[Term]:
+    """The solutions of f′ = 0 that lie there, such as those of a quadratic."""
+    yield from (own for own in solutions(derivative(term, x), x) if abs(value_of(own) - place) < 1e-20)
 
 
 def _closed_forms(place: arb, term: Term) -> Iterator[Term]:

@@ -32,7 +32,7 @@ section.theorem(
     note="With disgen.comp-sum-convex, Theorem 1 applies. For s > 1, g is in general only a lower bound.",
     effort=0.3,
 )
-section.fact(
+section.proved(
     "disgen.comp-sum-convex",
     source=_SOURCE,
     says="g is convex.",

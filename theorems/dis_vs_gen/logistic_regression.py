@@ -117,7 +117,7 @@ section.define(
     "disgen.logistic_samples(eps, nu, delta, K, A) = (disgen.logistic_bound(1, delta, K, A)/(disgen.J(eps) - nu))^2",
     given="0 <= nu < disgen.J(eps)",
 )
-section.fact(
+section.proved(
     "disgen.cor-1",
     at="Corollary 1",
     says="Under Assumption 1, for eps from sqrt(2 nu) to theta, O(n) samples bring the 0-1 risk of the fit within "
@@ -128,6 +128,19 @@ section.fact(
     proof=["disgen.cor-1-explicit", "disgen.cor-1-step-endpoint"],
     note="What is checked is that the sample size of disgen.cor-1-explicit has this order. Its proof does not use "
     "Theorem 3, so the corollary stands for every K.",
+    using=[
+        "disgen.cor-1-step-endpoint with eps = eps, nu = nu",
+        "disgen.prop-1-explicit-step-range-size with K = K, A = W*sqrt(n) + B",
+        "disgen.cor-1-step-order with K = K, n = n, W = W, B = B, eps = eps, L = sqrt(2*log(1/delta)),"
+        " c = disgen.loss_range(K, W*sqrt(n) + B), gap = disgen.J(eps) - nu",
+    ],
+)
+section.proved(
+    "disgen.cor-1-step-order",
+    says="With a range c of at most 4A, and a gap J(eps) - nu of at least eps⁴/12, the sample size is O(n).",
+    for_=("K, n >= 1", "W, B, L >= 0", "eps > 0", "c in [0, 4*A]", "gap in [eps^4/12, inf)"),
+    let="A = W*sqrt(n) + B",
+    holds="((4*K*A + c*L)/gap)^2 <= (48*(W + B)*(K + L)/eps^4)^2*n",
 )
 section.proved(
     "disgen.cor-1-step-endpoint",

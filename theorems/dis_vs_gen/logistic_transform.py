@@ -157,7 +157,7 @@ section.fact(
     ),
     holds="X_01 == t and X_log == disgen.T_box(t, K, e2B)",
 )
-section.fact(
+section.proved(
     "disgen.j-box-convex",
     says="T_box is convex in t.",
     for_=(CLASSES, "e2B >= 1", "s, t, a in [0, 1]"),

@@ -7,7 +7,7 @@ from functools import partial
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.context import Context, Fact, Goal
 from lemmata.checks.kernel.definedness import own_conditions
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import ZERO, Term
@@ -32,7 +32,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 def _of_a_condition(goal: Goal) -> Iterator[Move]:
     """The term is itself a condition, or is 0 unless one holds."""
     _, term, signs = goal
-    if term.op == "cases" and ZERO in term.args[1:] and not signs & sg.NULL and not _first_case(term.args[0]):
+    if term.op == "cases" and ZERO in term.args[1:] and not signs & sg.NULL and not first_case(term.args[0]):
         guard = term.data[0] if term.args[2] is ZERO else sg.other(term.data[0])
         if term.args[0].op != "all" or guard & sg.POSITIVE:
             yield Move(lambda plan: plan.have(goal, term.args[0], guard), final=True)
@@ -46,7 +46,7 @@ def _in_the_term(goal: Goal) -> Iterator[Move]:
     corners = [part for part in terms.subterms(term) if part.op == "cases"]
     if len(corners) > _MOST_CORNERS and is_over_reals(goal) and confirmed_by_z3(goal, 1):
         yield Move(lambda plan: plan.take(goal, "z3"))
-    if case := _first_case(term):
+    if case := first_case(term):
         yield _split(goal, case)
     for truth in [part for part in terms.subterms(term) if part.op == "all" and part is not term][:1]:
         yield one_step(goal, "split", final=True, on=truth, signs=sg.POSITIVE)
@@ -59,12 +59,12 @@ def _in_the_term(goal: Goal) -> Iterator[Move]:
 def _in_hypotheses(goal: Goal) -> Iterator[Move]:
     """Drop those that have cases, or split on the shortest."""
     where, term, _ = goal
-    conditional = [fact for fact in where.facts if _first_case(fact)]
+    conditional = [fact for fact in where.facts if first_case(fact)]
     if conditional:
         general = goal._replace(context=where.without(conditional))
         if is_over_reals(goal):
             yield Move(lambda plan: plan.generalise(goal, general))
-        case = _first_case(min(conditional, key=lambda fact: fact.size))
+        case = first_case(min(conditional, key=lambda fact: fact.size))
         assert case
         yield _split(goal, case)._replace(final=is_sampled(where), cost=0 if is_sampled(where) or term is ZERO else 2)
 
@@ -81,17 +81,22 @@ def _under_logarithms(goal: Goal) -> Iterator[Move]:
                     yield Move(partial(Plan.have, goal=goal, term=base, signs=weak))
 
 
-def _first_case(term: Term) -> Term | None:
+def first_case(term: Term) -> Term | None:
     """An outermost one whose condition holds no other."""
     for part in reversed(terms.subterms(term)):
         if part.op == "cases":
-            return _first_case(part.args[0]) or part
+            return first_case(part.args[0]) or part
     return None
 
 
 def _split(goal: Goal, case: Term) -> Move:
-    """A product is split factor by factor, since the hypotheses then say more."""
-    where, test, signs = goal.context, case.args[0], case.data[0]
+    test, signs = condition_of(goal.context, case)
+    return one_step(goal, "split", final=True, on=test, signs=signs)
+
+
+def condition_of(where: Context, case: Term) -> Fact:
+    """On which to split. A product is split factor by factor, since the hypotheses then say more."""
+    test, signs = case.args[0], case.data[0]
     parts = terms.factors(factored(test))[1]
     if len(parts) > 1 or (parts and parts[0][1] != 1):
         for base, power in sorted(parts, key=lambda part: part[0].size):
@@ -103,4 +108,4 @@ def _split(goal: Goal, case: Term) -> Move:
             if matters & sg.NULL and matters != sg.NULL:
                 test, signs = base, sg.NULL
                 break
-    return one_step(goal, "split", final=True, on=test, signs=signs)
+    return test, signs

@@ -16,7 +16,7 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.forms import Form, brought_into, core, is_transcendental, two_sides
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
-from lemmata.checks.prover.sampling import seen, side
+from lemmata.checks.prover.sampling import plausible, seen, side
 from lemmata.checks.prover.solving import grouped
 
 NAME, RANK = "factorising", 31
@@ -41,6 +41,10 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield Move(lambda plan: plan.rewrite(goal, whole), final=len(whole.free) < 3 or 2 * whole.size < term.size)
     if signs in (sg.POSITIVE, sg.NONNEGATIVE, sg.NULL) and main.op == "+":
         yield from _through_functions(goal, main, whole / main)
+    if search.allowance and signs == sg.NONNEGATIVE and len(term.free) > 1 and is_transcendental(term):
+        summands = monomials(term)
+        if len(summands) > 1 and all(plausible(goal._replace(term=summand)) for summand in summands):
+            yield one_step(goal, "addition", 1, parts=summands, signs=[signs] * len(summands))
 
 
 def _by_factors(goal: Goal, scale: fmpq, parts: list[tuple[Term, fmpq]], plan: Plan) -> None:

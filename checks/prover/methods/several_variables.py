@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import product
+from functools import cmp_to_key, partial
+from itertools import combinations, pairwise, product
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -33,6 +33,7 @@ from lemmata.checks.prover.solving import ends, linear_parts, solutions
 
 NAME, RANK = "monotonicity and convexity", 50
 _MOST_FORMS = 3
+_LARGEST_RATE = 120
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -67,6 +68,8 @@ def _by_slopes(goal: Goal, options: list[tuple[Form, Term]], search: Progress) -
             continue
         for cut in _zeros(where, rate, x):
             yield Move(partial(_either_side, goal, form, x, cut), cost + (is_transcendental(cut) and cut.size > 8))
+        if search.allowance > cost and place < _MOST_FORMS and len(cuts := _all_zeros(where, rate, x)) > 1:
+            yield Move(partial(_between_cuts, goal, form, x, cuts), cost)
         if (
             search.allowance > cost
             and side(where, bend := derivative(rate, x))
@@ -93,14 +96,38 @@ def _zeros(where: Context, term: Term, x: Term) -> list[Term]:
     others = [y for y in variables(term) if y is not x]
     guesses = [ZERO, ONE, terms.number(HALF), *others, *[-y for y in others], *[ONE - y for y in others]]
     roots = [simplified(where, root) for root in solutions(term, x)]
-    points = next(batches(where, term.free))
-    for guess in [guess for guess in guesses if guess not in roots]:
-        there = Points({**points.columns, x: points[guess]}, points.count)[term]
-        if sum(value.is_finite() for value in there) > points.count / 2 and not any(
-            value > 0 or value < 0 for value in there
-        ):
-            roots.append(guess)
+    roots += [guess for guess in guesses if guess not in roots and _vanishes_at(where, term, x, guess)]
     return [root for root in roots if root is not terms.UNDEFINED and seen(where, x - root) & sg.NONZERO == sg.NONZERO]
+
+
+def _vanishes_at(where: Context, term: Term, x: Term, place: Term) -> bool:
+    points = next(batches(where, term.free))
+    there = Points({**points.columns, x: points[place]}, points.count)[term]
+    return sum(value.is_finite() for value in there) > points.count / 2 and not any(v > 0 or v < 0 for v in there)
+
+
+@cached
+def _all_zeros(where: Context, rate: Term, x: Term) -> list[Term]:
+    """In rising order, if they keep one. A function that touches 0 twice is often symmetric about its inflection."""
+    zeros = list(_zeros(where, rate, x))
+    bend = factored(derivative(derivative(rate, x), x)) if len(zeros) == 1 and rate.size < _LARGEST_RATE else ONE
+    for centre in [simplified(where, own) for own in solutions(bend, x)] if x in bend.free else ():
+        zeros += [own for own in (centre, centre * 2 - zeros[0]) if _vanishes_at(where, rate, x, own)]
+    zeros = list(dict.fromkeys(zeros))
+    if not all(side(where, a - b) for a, b in combinations(zeros, 2)):
+        return []
+    return sorted(zeros, key=cmp_to_key(lambda a, b: side(where, a - b)))
+
+
+def _between_cuts(goal: Goal, form: Form, x: Term, cuts: list[Term], plan: Plan) -> None:
+    """For contact along several curves: the form is monotone between each two zeros of its derivative."""
+    goal = brought_into(plan, goal, form)
+    for lower, upper in pairwise(cuts):
+        goal = plan.have(goal, upper - lower, sg.NONNEGATIVE)
+    for cut in cuts:
+        goal, below = plan.apply(goal, "split", on=x - cut, signs=sg.NONNEGATIVE)
+        monotonically(plan, below, x)
+    monotonically(plan, goal, x)
 
 
 def _either_side(goal: Goal, form: Form, x: Term, cut: Term, plan: Plan) -> None:

@@ -32,7 +32,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield Move(partial(Plan.generalise, goal=goal, general=goal._replace(context=where.without(long))))
     if simplify(goal).main[0] != goal:
         yield one_step(goal, "simplify", final=True)
-    if (whole := factored(goal.term)) is not goal.term and where.shows(whole, goal.signs):
+    if (whole := factored(goal.term)) is not goal.term and (
+        where.shows(whole, goal.signs) or (whole.free < goal.term.free and is_over_reals(goal))
+    ):
         yield Move(lambda plan: plan.rewrite(goal, whole), final=True)
     yield from _equations(goal)
     yield from _idle_extremes(goal)

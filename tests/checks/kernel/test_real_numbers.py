@@ -1,4 +1,4 @@
-"""Proofs about roots, finite ranges and long sums, each beside a claim that is all but true."""
+"""Proofs about roots, finite ranges, long sums, contact and convexity, each beside a claim that is all but true."""
 
 import pytest
 
@@ -17,6 +17,12 @@ CLAIMS = [
     ("sum(binomial(n, i) for i in 0..d) <= n^d + 1", "n in 1..9; d in 1..n", (" + 1", "")),
     ("x*sum(1/k for k in 1..1000) <= 7.486*x", "x >= 0", ("7.486", "7.485")),
     ("sum(x^k for k in 0..500) <= 1/(1 - x)", "x in (0, 1)", ("1/(", "x/(")),
+    ("x*exp(x) - log(x) - x >= 1", "x > 0", (">= 1", "> 1")),
+    ("cosh(x^2 + y^2 - 1) >= 1 + (x^2 + y^2 - 1)^2/2", "x, y in reals", ("/2", "/1.9")),
+    ("sin(x)^2*cos(x) <= 2/(3*sqrt(3))", "x in reals", ("2/", "1.999/")),
+    ("exp(x - x^2)*x^2 <= exp((sqrt(17) - 7)/8)*(9 + sqrt(17))/8", "x > 0", ("9 +", "8.999 +")),
+    ("(x^2 - a^2)/2 >= a*(log(cosh(x)) - log(cosh(a)))/tanh(a)", "x in reals; a > 0", ("/2", "/3")),
+    ("max(0, 1 - (x + y)/2)^2 <= (max(0, 1 - x)^2 + max(0, 1 - y)^2)/2", "x, y in reals", ("^2", "^0.5")),
 ]
 
 
