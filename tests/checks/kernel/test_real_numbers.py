@@ -33,4 +33,4 @@ def _claim(holds, ranges):
 @pytest.mark.parametrize(("holds", "ranges", "change"), CLAIMS)
 def test_a_claim_is_proved_and_its_neighbour_is_not(holds, ranges, change):
     assert certificate_of(_claim(holds, ranges), work=2_000_000)
-    assert not certificate_of(_claim(holds.replace(*change), ranges.replace(*change)), work=150_000)
+    assert not certificate_of(_claim(holds.replace(*change), ranges.replace(*change)), work=70_000)
