@@ -50,14 +50,22 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     for s, t in combinations([x for x in variables(term) if x.op == "real"], 2) if has_cases(term) else ():
         chord = _chord(term, s, t)
-        if chord and has_cases(chord.function) and seen(where, term - chord.gap(chord.mixed(s, t))) == sg.NULL:
-            plain = where.without(fact for fact in where.facts if has_cases(fact) or {s, t} <= fact.free)
-            forms = (chord.function, simplified(plain, chord.function))
-            chord = chord._replace(function=min(forms, key=lambda form: len(defined(plain, form))))
-            m = new_variable(goal, "m")
-            tangent, slope = _tangent(plain, chord, m)
-            if plausible(tangent):
-                yield Move(partial(_by_tangents, goal, plain, chord, m, tangent, slope), final=True)
+        if not (chord and has_cases(chord.function) and seen(where, term - chord.gap(chord.mixed(s, t))) == sg.NULL):
+            continue
+        plain = where.without(fact for fact in where.facts if has_cases(fact) or {s, t} <= fact.free)
+        forms = (chord.function, simplified(plain, chord.function))
+        chord = chord._replace(function=min(forms, key=lambda form: len(defined(plain, form))))
+        m = new_variable(goal, "m")
+        tangent, slope = _tangent(plain, chord, m)
+        if _share_an_interval(plain, s, t) and plausible(tangent):
+            # With a free weight, the goal is convexity itself, and its cases are too many for any other method.
+            yield Move(partial(_by_tangents, goal, plain, chord, m, tangent, slope), final=bool(chord.weight.free))
+
+
+def _share_an_interval(where: Context, s: Term, t: Term) -> bool:
+    swapped = context((terms.substitute(fact, {s: t, t: s}), signs) for fact, signs in where.facts.items())
+    bounds = [fact for fact in where.facts if s in fact.free]
+    return swapped == where and all(linear_parts(fact, s) and where.facts[fact] != sg.NONZERO for fact in bounds)
 
 
 def _chord(term: Term, s: Term, t: Term) -> _Chord | None:
