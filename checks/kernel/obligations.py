@@ -10,8 +10,8 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal, context, goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.reading import Reader
-from lemmata.checks.kernel.reading_functions import reaches_infinity
 from lemmata.checks.kernel.reading_calculus import integrates_means
+from lemmata.checks.kernel.reading_functions import reaches_infinity
 from lemmata.checks.kernel.reading_means import without_labels
 from lemmata.checks.kernel.specimens import Specimens
 from lemmata.checks.kernel.support import require

@@ -88,7 +88,10 @@ class CalculusWording(ABC):
 
     def _rewrite_body(self, step: Step, equation: Goal, rest: Goal) -> list[Point]:
         body = Shown(formula(step.arguments["body"]), "a simpler one")
-        return [self.claimed(["The body of ", _named(step.arguments["of"]), " equals ", body], equation), *self.reasons(rest)]
+        return [
+            self.claimed(["The body of ", _named(step.arguments["of"]), " equals ", body], equation),
+            *self.reasons(rest),
+        ]
 
     def _change_variable(self, step: Step, rest: Goal) -> list[Point]:
         point = Shown(formula(step.arguments["point"]), "a new one")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 
 from flint import fmpq
@@ -83,7 +83,9 @@ class _Search:
 
     def of_product(self, key: Term) -> Term:
         ways = (self.exponential, self.gamma, self.beta, self.rational, self.wave, self.root_of_quadratic)
-        return _found(self.first_of(*[lambda way=way: way(key) for way in (*ways, self.by_parts, self.by_substitution)]))  # type: ignore[misc]
+        return _found(
+            self.first_of(*[lambda way=way: way(key) for way in (*ways, self.by_parts, self.by_substitution)])
+        )  # type: ignore[misc]
 
     def exponential(self, key: Term) -> Term:
         """xⁿ·exp(a·x² + b·x)."""
@@ -210,11 +212,13 @@ class _Search:
     def by_substitution(self, term: Term) -> Term:
         exponents, rest = as_powers(term, self.x)
         is_bell = len(coefficients(rest, self.x) or ()) > 2
-        require(not (is_bell and any(base.op in ("log", "+") and base.size > 3 for base in exponents)), "there is no hope")
+        require(
+            not (is_bell and any(base.op in ("log", "+") and base.size > 3 for base in exponents)), "there is no hope"
+        )
         ways = [lambda inner=inner: self.with_variable(term, inner) for inner in self._inner_functions(term)]
         return _found(self.first_of(*ways))
 
-    def _inner_functions(self, term: Term) -> Iterator[Term]:
+    def _inner_functions(self, term: Term) -> list[Term]:
         x, found = self.x, list[Term]()
         for part in terms.subterms(term) if self.depth else ():
             if part.op == "*":
@@ -223,8 +227,7 @@ class _Search:
                 found += [base**own for base, own in zip(part.args, part.data) if base.op == "exp"]
             elif part.op in ("exp", "log", *_WAVES, "atan", "erfc"):
                 found += [part, *part.args * (part.op != "exp")]
-        for inner in list(dict.fromkeys(own for own in found if x in own.free and own not in (x, term)))[:8]:
-            yield inner
+        return list(dict.fromkeys(own for own in found if x in own.free and own not in (x, term)))[:8]
 
     def with_variable(self, term: Term, inner: Term) -> Term:
         """By u = `inner`, where the term is a function of u times u′."""

@@ -120,7 +120,8 @@ class Series:
             for key, weight in by_moving_parts(rest * rational, k).items():
                 exponents, beside = as_powers(key, k)
                 require(len(exponents) == 1 and beside is ZERO, "no closed form is known")
-                self._add_zeta(key * weight, *[(base, -own) for base, own in exponents.items()][0])
+                ((base, exponent),) = exponents.items()
+                self._add_zeta(key * weight, base, -exponent)
 
     def _offset(self, base: Term) -> Term:
         """q, if the base is a multiple of k + q."""

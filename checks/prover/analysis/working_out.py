@@ -111,7 +111,9 @@ def _fixed_parts(body: Term, x: Term) -> Iterator[Term]:
             yield part
         elif part.op in terms.BINDERS:
             y, inner = terms.opened(part)
-            yield from (own for own in _fixed_parts(inner, y) if x not in (own.args[0] if own.op == "cases" else own).free)
+            yield from (
+                own for own in _fixed_parts(inner, y) if x not in (own.args[0] if own.op == "cases" else own).free
+            )
     for part in reversed(terms.subterms(body)):
         if part.op == "cases" and x in part.free and x not in part.args[0].free and _is_top(body, part):
             yield next(pending(part.args[0]), part)
@@ -119,7 +121,9 @@ def _fixed_parts(body: Term, x: Term) -> Iterator[Term]:
 
 def _is_top(body: Term, case: Term) -> bool:
     """A test under another case need not be defined outside that."""
-    return not any(own.op == "cases" and own is not case and case in terms.subterms(own) for own in terms.subterms(body))
+    return not any(
+        own.op == "cases" and own is not case and case in terms.subterms(own) for own in terms.subterms(body)
+    )
 
 
 def _moving_case(term: Term, x: Term) -> Term | None:

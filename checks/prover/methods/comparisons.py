@@ -111,7 +111,9 @@ def _series_by_integral(goal: Goal, of: Term, integral: Term, is_cut: bool, dire
         k, body = terms.opened(of)
         of = terms.binder("series", k, of.args[0] + 1, HIGHEST, body)
     signs = sg.NONPOSITIVE if direction > 0 else sg.NONNEGATIVE
-    with_bound(plan, plan.apply(goal, "staircase", total=of, integral=integral, signs=signs)[1], of, integral, direction)
+    with_bound(
+        plan, plan.apply(goal, "staircase", total=of, integral=integral, signs=signs)[1], of, integral, direction
+    )
 
 
 def _stairs_between(goal: Goal, total: Term, integral: Term) -> Iterator[Move]:

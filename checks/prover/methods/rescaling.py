@@ -91,9 +91,9 @@ def _onto(goal: Goal, of: Term, other: Term) -> Iterator[Move]:
     where, (low, high), (start, end) = goal.context, of.args[:2], other.args[:2]
     endless = [own in (LOWEST, HIGHEST) for own in (low, high, start, end)]
     for shared, own, at, inwards in ((low is start, high, end, 1), (high is end, low, start, -1)):
-        if shared and at not in (LOWEST, HIGHEST):
-            if own in (LOWEST, HIGHEST) or where.shows((own - at) * inwards, sg.NONNEGATIVE):
-                yield one_step(goal, "cut_range", of=of, at=at)._replace(once=(NAME, "cut"))
+        is_finite = shared and at not in (LOWEST, HIGHEST)
+        if is_finite and (own in (LOWEST, HIGHEST) or where.shows((own - at) * inwards, sg.NONNEGATIVE)):
+            yield one_step(goal, "cut_range", of=of, at=at)._replace(once=(NAME, "cut"))
     if not any(endless):
         scale = simplified(where, length(of) / length(other))
         yield _changed(goal, of, low - scale * start, scale)._replace(once=NAME)

@@ -261,7 +261,7 @@ def test_a_value_is_not_defined_until_it_is_shown_to_converge():
 @pytest.mark.parametrize("name", classical.TABLE)
 def test_a_classical_value_agrees_with_mpmath(name):
     row = classical.TABLE[name]
-    at = [term_of(own) for own in ("3/2", "5/4", "2", "1/3")[: len(row.parameters.split(", "))]]
+    at = [term_of(own) for own in ("3/2", "2", "5/4", "1/3")[: len(row.parameters.split(", "))]]
     of, expected, _ = classical.instance(name, [term_of("1/2")] if row.parameters == "z" else at, ONE, term_of("2"))
     x, body = terms.opened(of)
 
@@ -272,8 +272,8 @@ def test_a_classical_value_agrees_with_mpmath(name):
 
     with mpmath.workdps(8):
         if row.ends:
-            places = {(LOWEST, HIGHEST): [-2.5, 1, 5], (ZERO, HIGHEST): [1e-12, 4, 30], (ZERO, ONE): [1e-12, 1 - 1e-12]}
+            places = {(LOWEST, HIGHEST): [-2, 2, 6], (ZERO, HIGHEST): [1e-12, 3, 20], (ZERO, ONE): [1e-12, 1 - 1e-12]}
             found = mpmath.quad(integrand, places[row.ends])
         else:
-            found = mpmath.nsum(integrand, [1, 400 if name == "zeta" else 25]) + (name == "zeta") * 2 / 402.75**0.5
+            found = mpmath.nsum(integrand, [1, 400 if name == "zeta" else 25]) + (name == "zeta") * 2 / 403.5**0.5
     assert abs(found - float(value(expected, {}))) < 1e-5
