@@ -61,9 +61,8 @@ class Calculation:
             case "*":
                 found = [fmpq(1)] * self.count
                 for arg, power in zip(term.args, term.data):
-                    found = list(
-                        map(mul, found, self[arg] if power == 1 else [self._power(x, power) for x in self[arg]])
-                    )
+                    factor = self[arg] if power == 1 else [self._power(x, power) for x in self[arg]]
+                    found = list(map(mul, found, factor))
                 return found
             case "cases":
                 # A branch that no point takes is never worked out.
@@ -72,7 +71,7 @@ class Calculation:
                     NO_INFORMATION if sign == sg.ANY else self[yes if sign & term.data[0] else no][row]
                     for row, sign in enumerate(map(signs_of, self[test]))
                 ]
-            case name if name in terms.OVER_INDICES:
+            case "total" | "all" | "argmax":
                 return [self._over_indices(term, row) for row in range(self.count)]
             case "exp":
                 return self._exponentials(term.args[0])

@@ -9,9 +9,9 @@ from math import prod
 from flint import arb
 
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.calculation import Calculation
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.rules.enumeration import integer_ranges, unsettled
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
@@ -44,7 +44,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 
 def _is_about_numbers(term: Term) -> bool:
-    return not arrays(term) and not any(part.op in terms.OVER_INTERVAL for part in everything_in(term))
+    """Without arrays, and with no binders but those over finitely many integers."""
+    own = {part.op for part in everything_in(term) if part.height}
+    return not arrays(term) and own <= {"total", "all", "argmax", "+", "*", "cases", *FUNCTIONS}
 
 
 def _at_each_point(goal: Goal, cost: int, most_ties: int) -> Iterator[Move]:

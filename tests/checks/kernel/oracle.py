@@ -200,11 +200,10 @@ def _over_interval(op, low, high, body):
         raise Undefined
     near = Fraction(1, 10**9)
     ends = [-1 / near if low is None else low + near, 1 / near if high is None else high - near]
+    quarters = [Fraction(k, 4) for k in range(-16, 17) if ends[0] < Fraction(k, 4) < ends[1]]
     if op in ("solvable", "root"):
-        return _solved(
-            op, [ends[0], *[Fraction(k, 4) for k in range(-16, 17) if ends[0] < k / 4 < ends[1]], ends[1]], body
-        )
-    inside = min(real(body(Fraction(k, 4))) for k in range(-16, 17) if ends[0] < Fraction(k, 4) < ends[1])
+        return _solved(op, [ends[0], *quarters, ends[1]], body)
+    inside = min(real(body(place)) for place in quarters)
     least = min(inside, *[real(body(end)) for end in ends])
     if op == "bounded" or least < -(10**6):
         return Fraction(least >= -(10**6))
