@@ -60,7 +60,7 @@ TABLE = {
 
 
 def instance(name: str, at: Sequence[Term], low: Term, skipped: Term) -> tuple[Term, Term, list[Fact]]:
-    """A row at some parameters, its value, and its conditions. A series skips its first terms, and counts from `low`."""
+    """A row at some parameters, its value and its conditions. A series skips some terms, and counts from `low`."""
     require(name in TABLE, "there is no such series or integral")
     row = TABLE[name]
     names = functions.Function(row.parameters, row.condition).named(at)
