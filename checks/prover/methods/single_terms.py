@@ -47,15 +47,15 @@ def _compare_with_sums(goal: Goal, extremes: bool, plan: Plan) -> None:
         body, inside = terms.body_at(total, i), [index for index in indices if lies_in(start, index, span)]
         pairs = [[a, b] for a, b in combinations(inside, 2) if start.shows(a - b, sg.NONZERO)]
         for apart in (pairs or [[index] for index in inside]) if inner.shows(body, sg.NONNEGATIVE) else ():
-            goal = _have_by_terms(plan, goal, total, ONE, ZERO, apart)
+            goal = have_by_terms(plan, goal, total, ONE, ZERO, apart)
         for place in [index for index in places if span_of(index) == span]:
             for weight in [weight for weight in (ONE, -ONE) if terms.body_at(place, i) is body * -weight]:
-                goal = _have_by_terms(plan, goal, total, weight, terms.body_at(place, place), [])
+                goal = have_by_terms(plan, goal, total, weight, terms.body_at(place, place), [])
                 for apart in pairs or [[index] for index in inside if index is not place]:
-                    goal = _have_by_terms(plan, goal, total, weight, terms.body_at(place, place), apart)
+                    goal = have_by_terms(plan, goal, total, weight, terms.body_at(place, place), apart)
 
 
-def _have_by_terms(plan: Plan, goal: Goal, total: Term, weight: Term, share: Term, apart: list[Term]) -> Goal:
+def have_by_terms(plan: Plan, goal: Goal, total: Term, weight: Term, share: Term, apart: list[Term]) -> Goal:
     term = total * weight + share * (total.args[1] - total.args[0] + 1)
     term -= terms.added(terms.body_at(total, index) * weight + share for index in apart)
     if not goal.context.shows(term, sg.NONNEGATIVE):

@@ -1,0 +1,151 @@
+"""Sums over several ranges, cell by cell: gather all under the same sums, and compare the terms of one cell.
+
+Where a cell is w·log(R), it is at least w − w/R, whose sum is left to find. That is Gibbs's argument.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, product
+from typing import NamedTuple
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.normal import normal, simplified
+from lemmata.checks.kernel.polynomials import expanded, factored
+from lemmata.checks.kernel.support import Rejected, cached, require
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.gathering import Choices, Gathering, by_gathering, gathered
+from lemmata.checks.prover.naming import with_names
+from lemmata.checks.prover.one_cell import as_numbers
+from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch
+from lemmata.checks.prover.sampling import plausible
+from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.sums import Range, arrays, everything_in, span_of, totals
+
+NAME, RANK = "cell by cell", 20.5
+_MOST_RANGES, _MOST_SUMS, _MOST_LAWS = 3, 6, 3
+
+
+class _Way(NamedTuple):
+    """The ranges, outermost first, and the choices for the outermost."""
+
+    spans: Sequence[Range]
+    choices: Choices
+    turned: Sequence[Term]
+
+
+class _Cell(NamedTuple):
+    where: Context
+    term: Term
+    indices: list[Term]
+
+
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
+    term = goal.term
+    if goal.signs not in (sg.NONNEGATIVE, sg.NULL) or not 0 < len(totals(term)) <= _MOST_SUMS:
+        return
+    if any(part.op in ("cases", "all", "argmax") for part in terms.subterms(term)):
+        return
+    spans = _ranges(term)
+    is_curved = any(_is_curved(part) for part in everything_in(term))
+    if not (spans and is_curved) or (len(spans) == 1 and not (search.allowance and goal.signs == sg.NONNEGATIVE)):
+        return
+    for way in _ways(goal, spans):
+        for by_gibbs in (False, True)[len(spans) == 1 :]:
+            # Solved here, since sampling each goal on the side would take longer than proving it.
+            plan = _argument(goal, way, by_gibbs)
+            if plan and all(map(search.solves, sorted(plan.unfolded(goal)[1], key=lambda own: own.term.height))):
+                yield Move(lambda own, plan=plan: own.extend(plan), final=True)  # type: ignore[misc]
+
+
+def _is_curved(part: Term) -> bool:
+    """Polynomials in sums have methods of their own."""
+    is_root = part.op == "*" and any(power.q != 1 or power < 0 for power in part.data)
+    return (is_root or part.op in ("log", "exp", "cases")) and bool(arrays(part))
+
+
+def _ranges(term: Term) -> tuple[Range, ...]:
+    """Those of the longest sum and the sums inside it, one for each subscript of an entry. None may use an index."""
+    rank = max([len(part.args) for part in everything_in(term) if "entry" in part.op], default=0)
+    spans, part = [], term
+    while len(spans) < min(rank, _MOST_RANGES) and (sums := totals(part)):
+        longest = max(sums, key=lambda total: (total.height, total.size))
+        spans.append(span_of(longest))
+        part = terms.opened(longest)[1]
+    return tuple(spans) if all(end.free <= term.free for span in spans for end in span) else ()
+
+
+def _ways(goal: Goal, spans: Sequence[Range]) -> Iterator[_Way]:
+    """Where two ranges are one, any sum over it may belong to either."""
+    sums = [total for total in totals(goal.term) if span_of(total) == spans[0] and spans[0] in spans[1:]]
+    turns = [chosen for count in range(max(1, min(len(sums), 3))) for chosen in combinations(sums, count)]
+    for turned, law in product(turns, range(_MOST_LAWS)):
+        yield _Way(spans, Choices(frozenset(arrays(goal.term)), law), turned)
+
+
+@cached
+def _argument(goal: Goal, way: _Way, by_gibbs: bool) -> Plan | None:
+    """All steps down to a goal about numbers, if that seems true."""
+    plan = Plan()
+    with suppress(Rejected):
+        start = goal
+        if by_gibbs:
+            require(goal.signs == sg.NONNEGATIVE, "that gives no equation")
+            bound = _gibbs_bound(_cell(goal, way), way.spans)
+            goal, _ = plan.apply(goal, "addition", parts=[goal.term - bound, bound], signs=[sg.NONNEGATIVE] * 2)
+        cell = _cell(goal, way)
+        require(_seems_true(Goal(cell.where, cell.term, goal.signs), cell.indices), "a cell is negative")
+        fixed: list[Term] = []
+        for depth in range(len(way.spans)):
+            if goal.term is ZERO:
+                return plan
+            gathering = _at_depth(goal.context, goal.term, way, depth, fixed)
+            goal = by_gathering(plan, goal, gathering, goal.signs)
+        as_numbers(plan, goal, cell.indices, totals(goal.term))
+        return plan if start in plan.steps else None
+    return None
+
+
+def _at_depth(where: Context, term: Term, way: _Way, depth: int, fixed: list[Term]) -> Gathering:
+    choices, turned = (way.choices._replace(law=0), ()) if depth else (way.choices, way.turned)
+    gathering = gathered(where, term, way.spans[depth], choices, turned, fixed)
+    fixed += [total for weight in gathering.weights.values() for total in totals(weight)]
+    return gathering
+
+
+def _cell(goal: Goal, way: _Way) -> _Cell:
+    where, term, indices, fixed = goal.context, goal.term, [], list[Term]()
+    for depth, span in enumerate(way.spans):
+        gathering = _at_depth(where, term, way, depth, fixed)
+        indices.append(index := terms.fresh(where.free | term.free, integer=True))
+        where, term = where.with_index(index, *span), gathering.body(index)
+    return _Cell(where, term, indices)
+
+
+def _seems_true(goal: Goal, indices: Sequence[Term]) -> bool:
+    return plausible(as_numbers(Sketch(), goal, indices, totals(goal.term)))
+
+
+def _gibbs_bound(cell: _Cell, spans: Sequence[Range]) -> Term:
+    """Σ w − Σ w/R, where the cell is w·log(R) wherever no entry and no sum is 0."""
+    named, values = with_names(Goal(cell.where, cell.term, sg.ANY))
+    edges = [x for x in values if named.context.signs(x) == sg.NONNEGATIVE]
+    inside = context([*named.context.facts.items(), *[(x, sg.POSITIVE) for x in edges]])
+    term = expanded(simplified(inside, named.term))
+    logarithms = {key: own for key, own in grouped(term, lambda base: base.op == "log").items() if key.op == "log"}
+    moving = [own for key, own in logarithms.items() if not set(cell.indices).isdisjoint(terms.substitute(key, values).free)]
+    require(moving and not any(part.op == "cases" for part in terms.subterms(term)), "the cell has no logarithm")
+    weight = terms.primitive(factored(moving[0]))[1]
+    weight *= min((abs(terms.factors(factored(own / weight))[0]) for own in moving), default=1)
+    require(inside.shows(weight, sg.POSITIVE), "the weight may be negative")
+    other = normal(inside, weight * terms.exp(expanded(-term / weight)))
+    for base, power in terms.factors(other)[1]:
+        if power < 0 and base in edges:
+            other = terms.cases(base, sg.POSITIVE, other, ZERO)
+    sums = [terms.substitute(own, values) for own in (weight, other)]
+    for index, span in reversed(list(zip(cell.indices, spans))):
+        sums = [terms.binder("total", index, *span, own) for own in sums]
+    return sums[0] - sums[1]
