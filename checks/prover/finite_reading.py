@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.obligations import Obligations
+from lemmata.checks.kernel.signs import NONPOSITIVE
 from lemmata.checks.kernel.support import Rejected
+from lemmata.checks.kernel.terms import HALF
+from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.sampling import plausible
+from lemmata.checks.prover.sums import everything_in
 from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.effort import METER
 
@@ -25,5 +29,21 @@ def is_better_finite(statement: Statement, any_size: bool) -> bool:
     read = Obligations(statement, any_size, all_finite=True)
     needs: list[Goal] = [need for link in statement.steps for need in read.goals(link)[:-1]]
     with METER.trying(_SAMPLING):
+        if not statement.hypotheses and any(map(_fails_in_one_entry, needs)):
+            return False
+    with METER.trying(_SAMPLING):
         return all(need.is_evident or plausible(need) for need in needs)
     return True
+
+
+def _fails_in_one_entry(need: Goal) -> bool:
+    """As where q is 0 and p is not. Sampling whole arrays seldom meets such an edge in time."""
+    where, term = need.context, need.term
+    if need.is_evident or any(part.op == "total" for part in everything_in(term)):
+        return False
+    while term.op == "all":
+        where, _, term = where.inside(term)
+    named, entries = with_names(Goal(where, term, need.signs))
+    # That the entries of a law are at most 1 is lost with its sum.
+    small = context([*named.context.facts.items(), *[(x - HALF, NONPOSITIVE) for x in entries]])
+    return not plausible(named._replace(context=small))

@@ -17,7 +17,7 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.parts import put_outside, slope
-from lemmata.checks.prover.methods.branches import first_case
+from lemmata.checks.prover.methods.branches import _first_case as first_case
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.sums import Constraint, Range, by_terms, constraints, everything_in, span_of, totals
 from lemmata.numerics.effort import METER
@@ -109,9 +109,7 @@ def _holds(where: Context, total: Term, span: Range, choices: Choices) -> bool:
     inner, index, body = where.inside(total)
     known = [law.total for law in constraints(inner, span, set(choices.arrays)) if law.total]
     parts = [*everything_in(body), *known]
-    return any(own.op == "total" and span_of(own) == span and own.free - total.free for own in parts) and (
-        index in body.free
-    )
+    return any(own.op == "total" and span_of(own) == span and index in own.free for own in parts)
 
 
 def _laws(where: Context, span: Range, choices: Choices, term: Term) -> list[Constraint]:
