@@ -17,7 +17,7 @@ from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.parts import put_outside, slope
-from lemmata.checks.prover.methods.branches import _first_case as first_case
+from lemmata.checks.prover.methods.branches import first_case
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.sums import Constraint, Range, by_terms, constraints, everything_in, span_of, totals
 from lemmata.numerics.effort import METER
@@ -125,7 +125,8 @@ def _linear_form(where: Context, term: Term, sums: list[Term]) -> tuple[dict[Ter
     """The slopes at the sums' own values, and what is left. S·log S leaves a multiple of S, which joins its weight."""
     weights, rest = dict.fromkeys(sums, ZERO), []
     constant, parts = terms.summands(term)
-    for part, scale in parts:
+    for whole, scale in parts:
+        part = _with_edges(where, whole, sums)
         own = {total: in_branches(where, slope(part, total)) for total in totals(part) if total in weights}
         height = _left(where, part, own)
         more = {total: in_branches(where, weight + slope(height, total)) for total, weight in own.items()}
@@ -134,6 +135,16 @@ def _linear_form(where: Context, term: Term, sums: list[Term]) -> tuple[dict[Ter
         weights |= {total: weights[total] + weight * scale for total, weight in own.items()}
         rest.append((height, scale))
     return {total: weight for total, weight in weights.items() if weight is not ZERO}, terms.combination(rest, constant)
+
+
+def _with_edges(where: Context, term: Term, sums: list[Term]) -> Term:
+    """A root has no slope at 0, so the case in which its sum is 0 is written apart."""
+    products = [part for part in terms.subterms(term) if part.op == "*"]
+    under_roots = {base for part in products for base, power in zip(part.args, part.data) if power.q != 1}
+    for total in sums:
+        if total in under_roots and where.signs(total) == sg.NONNEGATIVE:
+            term = terms.cases(total, sg.POSITIVE, term, put_outside(term, {total: ZERO}))
+    return term
 
 
 def _left(where: Context, term: Term, weights: dict[Term, Term]) -> Term:

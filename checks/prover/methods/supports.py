@@ -23,6 +23,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if signs & sg.NULL or not (term.op in ("number", "total") or "entry" in term.op):
         return
+    if term.op == "total" and where.shows(term, sg.NONNEGATIVE):
+        where = where.assume(term, sg.NULL)
     sums = [total for fact in where.facts for total in totals(fact) if total.height == 1 and arrays(total)]
     # Those of one row first, since the goal is then about that row.
     for total in sorted(dict.fromkeys(sums), key=lambda own: -len(own.free))[:3]:
@@ -31,6 +33,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 
 def _at_a_positive_term(goal: Goal, total: Term, sums: list[Term], plan: Plan) -> None:
+    if not goal.context.shows(total, sg.POSITIVE):
+        goal, _ = plan.apply(goal, "split", on=goal.term, signs=sg.NULL)
     index, body = terms.opened(total)
     never = terms.binder("all", index, *span_of(total), test(body, sg.NONPOSITIVE))
     absurd, somewhere = plan.apply(goal, "split", on=never, signs=sg.POSITIVE)

@@ -1,0 +1,154 @@
+"""Recurrences of arrays: the sign that all entries keep, one line in place of an entry, and induction on the time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.polynomials import expanded
+from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.support import cached
+from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.kernel.values import test
+from lemmata.checks.prover.inducting import increase, inducted
+from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, variables
+from lemmata.checks.prover.sums import arrays, lies_in, span_of, totals
+from lemmata.checks.prover.unfolding import Line, at_indices, entries_of, lines, unfolded, with_entries
+
+NAME, RANK = "recurrences of arrays", 0.75
+_MOST_UNFOLDED = 12
+
+
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
+    where, term, _ = goal
+    # `telescoping` has recurrences of numbers.
+    known = [line for line in lines(where) if len(line.entry.args) > 1 and entries_of(term, line.name)]
+    general = [line for line in known if line.entry.args[line.axis].free]
+    for line in general:
+        if (kept := _kept_sign(where, line.name, line.entry, line.value)) and not where.shows(kept, sg.POSITIVE):
+            yield Move(partial(_have_sign, goal, kept, line), once=(NAME, "sign", line.name))
+    if terms.is_truth(term):
+        return
+    for line in known:
+        if (place := _to_unfold(goal, line)) is not None:
+            yield Move(partial(_unfold, goal, line, place), final=place.op == "number")
+    for n in _times(goal, general):
+        start = terms.number(where.box[n].low.ceil().unique_fmpz())
+        for potential in (ZERO, *_potentials(goal, known, n)):
+            for keeps_hypothesis in (False, True)[: 2 if potential is ZERO else 1]:
+                yield Move(partial(_induct, goal, n, start, potential, keeps_hypothesis), once=NAME)
+
+
+def _places(goal: Goal, term: Term, line: Line) -> list[Term]:
+    places = [entry.args[line.axis] for entry in entries_of(term, line.name)]
+    return [place for place in dict.fromkeys(places) if place.free <= goal.context.free | goal.term.free]
+
+
+def _to_unfold(goal: Goal, line: Line) -> Term | None:
+    """The latest place, if it is a small number, or if the one before it is in the term or in a fact about sums."""
+    where, places = goal.context, _places(goal, goal.term, line)
+    facts = [fact for fact in where.facts if fact.op != "all" and where.facts[fact] != sg.NULL or totals(fact)]
+    earlier = {*places, *[place for fact in facts for place in _places(goal, fact, line)]}
+    for place in places:
+        is_small = place.op == "number" and place.data[0] <= _MOST_UNFOLDED
+        if place + 1 not in places and (is_small or place - 1 in earlier) and line.covers(where, place):
+            return place
+    return None
+
+
+def _unfold(goal: Goal, line: Line, place: Term, plan: Plan) -> None:
+    plan.easier.add(unfolded(plan, goal, line, place))
+
+
+def _times(goal: Goal, known: list[Line]) -> list[Term]:
+    """The integers on which it depends how far the recurrence is followed."""
+    ends = [place for line in known for place in _places(goal, goal.term, line)]
+    for total in totals(goal.term):
+        index, body = terms.opened(total)
+        if any(index in entry.args[line.axis].free for line in known for entry in entries_of(body, line.name)):
+            ends.append(total.args[1])
+    found = dict.fromkeys(n for end in ends for n in variables(end) if (end - n).op == "number")
+    return [n for n in found if abs(goal.context.box[n].low) < 1e9]
+
+
+def _potentials(goal: Goal, known: list[Line], n: Term) -> Iterator[Term]:
+    """A part of the bound that measures the start, such as ‖x₁ − u‖²/η, taken at the last entry instead."""
+    where, term, signs = goal
+    for line in [line for line in known if len(line.ranges) == 1 and not line.axis and signs != sg.NULL]:
+        if line.entry.args[0].op != "number":
+            continue
+        parts = [part * weight for part, weight in terms.summands(expanded(term))[1] if part.height == 1]
+        fixed = terms.added(own for own in parts if not any(n in total.free for total in totals(own)))
+        names = {line.name, *arrays(line.value)} & arrays(fixed)
+
+        def moved(entry: Term, line: Line = line, names: set[str] = names) -> Term:
+            last = terms.entry(line.name, [n + line.entry.args[0], entry.args[-1]])
+            return last if entry.data[0] in names else entry if names else entry - last
+
+        if fixed is not ZERO and (names or line.value is ZERO):
+            potential = with_entries(fixed, moved, where.free | term.free)
+            if where.shows(potential, sg.NONNEGATIVE):
+                yield potential
+
+
+def _induct(goal: Goal, n: Term, start: Term, potential: Term, keeps_hypothesis: bool, plan: Plan) -> None:
+    """On a new variable up to n, so that the hypotheses stay as they are."""
+    if potential is not ZERO:
+        goal, _ = plan.apply(goal, "addition", parts=[goal.term - potential, potential], signs=[goal.signs, sg.NONNEGATIVE])
+    m = new_variable(goal, "t", integer=True)
+    up_to = goal.context.assume(m - start, sg.NONNEGATIVE).assume(n - m, sg.NONNEGATIVE)
+    goal = plan.generalise(goal, Goal(up_to, terms.substitute(goal.term, {n: m}), goal.signs), {m: n})
+    _, step = inducted(plan, goal, m, start)
+    if not keeps_hypothesis:
+        step = increase(plan, goal, step, m, start)
+    spans = dict.fromkeys(span_of(fact) for fact in step.context.facts if fact.op == "all" and n in fact.free)
+    plan.easier.add(at_indices(plan, step, [(m, span) for span in spans if lies_in(step.context, m, span)]))
+
+
+def _for_all(line: Line, time: Term, truth: Term) -> Term:
+    for index, span in reversed(line.ranges.items()):
+        truth = truth if index is time else terms.binder("all", index, *span, truth)
+    return truth
+
+
+@cached
+def _kept_sign(where: Context, name: str, entry: Term, value: Term) -> Term | None:
+    """That all entries are positive, or not negative, if the first are and a line evidently passes that on."""
+    own = [line for line in lines(where) if line.name == name]
+    line = next(line for line in own if line.entry is entry and line.value is value)
+    (time, (low, high)), *_ = line.ranges.items()
+    offset = entry.args[line.axis] - time
+    starts = [start for start in own if start.entry.args[line.axis] is low + offset - 1]
+    for signs in (sg.POSITIVE, sg.NONNEGATIVE) if starts else ():
+        now = _for_all(line, time, test(entry, signs))
+        before = where.assume(terms.substitute(now, {time: time - 1}), sg.POSITIVE)
+        if _has_sign(where, starts[0], signs) and _has_sign(before, line, signs):
+            return terms.binder("all", time, low - 1, high, now)
+    return None
+
+
+def _has_sign(where: Context, line: Line, signs: Signs) -> bool:
+    for index, span in line.ranges.items():
+        where = where.with_index(index, *span)
+    for index in [own for part in terms.subterms(line.value) if "entry" in part.op for own in part.args]:
+        for span in dict.fromkeys(span_of(fact) for fact in where.facts if fact.op == "all"):
+            where = where.with_index(index, *span) if lies_in(where, index, span) else where
+    return where.shows(line.value, signs)
+
+
+def _have_sign(goal: Goal, kept: Term, line: Line, plan: Plan) -> None:
+    fact, rest = plan.apply(goal, "have", term=kept, signs=sg.POSITIVE)
+    t = fact.context.inside(kept)[1]
+    (each,) = plan.apply(fact, "every")
+    lean = fact.context.assume(t - kept.args[0], sg.NONNEGATIVE).assume(kept.args[1] - t, sg.NONNEGATIVE)
+    each = plan.generalise(each, each._replace(context=lean))
+    first, step = inducted(plan, each, t, kept.args[0])
+    while step.term.op == "all":
+        (step,) = plan.apply(step, "every")
+    (entry,) = entries_of(step.term, line.name)
+    plan.easier.add(unfolded(plan, step, line, entry.args[line.axis]))
+    places = [place for place in _places(goal, goal.term, line) if lies_in(rest.context, place, span_of(kept))]
+    plan.easier.add(at_indices(plan, rest, [(place, span_of(kept)) for place in places]))
