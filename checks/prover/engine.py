@@ -138,11 +138,11 @@ class ProofSearch:
 
     def _follow(self, goal: Goal, plan: Plan, move: Move, allowance: int) -> bool:
         inner, left = plan.unfolded(goal)
-        if culprit := next(filterfalse(_worth_trying if move.final else plausible, left), None):
+        if culprit := next(filterfalse(_worth_trying if move.final or move.long else plausible, left), None):
             if move.final:
                 self._blamed[goal] = culprit
             return False
-        work = _WORK * (_FOR_MEANS if goal.term.uses_law else 1)
+        work = _WORK * (_FOR_MEANS if goal.term.uses_law or move.long else 1)
         with METER.trying(float("inf") if move.final else work * _GROWTH**allowance):
             # Lower dimensions first: they are cheap, and often where a wrong guess shows.
             for premise in sorted(left, key=lambda premise: len(premise.term.free)):

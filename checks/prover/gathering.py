@@ -52,7 +52,12 @@ class Gathering(NamedTuple):
 
 
 def gathered(
-    where: Context, term: Term, span: Range, choices: Choices, turned: Collection[Term] = (), fixed: Collection[Term] = ()
+    where: Context,
+    term: Term,
+    span: Range,
+    choices: Choices,
+    turned: Collection[Term] = (),
+    fixed: Collection[Term] = (),
 ) -> Gathering:
     """The sums in `turned` are swapped although they have that range. Those in `fixed` count as numbers."""
     sums = [total for total in totals(term) if total not in fixed]

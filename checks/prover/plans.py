@@ -24,12 +24,14 @@ class Move(NamedTuple):
     """`build` adds steps to a plan, or raises Rejected.
 
     After a `final` move, no other is tried on that goal. Below a move, none with the same `once` is tried.
+    A `long` one leaves many goals about arrays. They are not sampled, and may take more work.
     """
 
     build: Callable[[Plan], object]
     cost: int = 0
     final: bool = False
     once: object = None
+    long: bool = False
 
 
 # A method that has seen the goal fail ends the search for it with this.

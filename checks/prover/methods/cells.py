@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import Rejected, cached, require
-from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.gathering import Choices, Gathering, by_gathering, gathered
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.one_cell import as_numbers
@@ -55,10 +56,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     for way in _ways(goal, spans):
         for by_gibbs in (False, True)[len(spans) == 1 :]:
-            # Solved here, since sampling each goal on the side would take longer than proving it.
-            plan = _argument(goal, way, by_gibbs)
-            if plan and all(map(search.solves, sorted(plan.unfolded(goal)[1], key=lambda own: own.term.height))):
-                yield Move(lambda own, plan=plan: own.extend(plan), final=True)  # type: ignore[misc]
+            if plan := _argument(goal, way, by_gibbs):
+                yield Move(partial(Plan.extend, other=plan), long=True)
 
 
 def _is_curved(part: Term) -> bool:
@@ -136,7 +135,9 @@ def _gibbs_bound(cell: _Cell, spans: Sequence[Range]) -> Term:
     inside = context([*named.context.facts.items(), *[(x, sg.POSITIVE) for x in edges]])
     term = expanded(simplified(inside, named.term))
     logarithms = {key: own for key, own in grouped(term, lambda base: base.op == "log").items() if key.op == "log"}
-    moving = [own for key, own in logarithms.items() if not set(cell.indices).isdisjoint(terms.substitute(key, values).free)]
+    moving = [
+        own for key, own in logarithms.items() if not set(cell.indices).isdisjoint(terms.substitute(key, values).free)
+    ]
     require(moving and not any(part.op == "cases" for part in terms.subterms(term)), "the cell has no logarithm")
     weight = terms.primitive(factored(moving[0]))[1]
     weight *= min((abs(terms.factors(factored(own / weight))[0]) for own in moving), default=1)

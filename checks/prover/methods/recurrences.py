@@ -8,6 +8,7 @@ from functools import partial
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.polynomials import expanded
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
@@ -15,6 +16,7 @@ from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.inducting import increase, inducted
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, variables
+from lemmata.checks.prover.solving import without_variable
 from lemmata.checks.prover.sums import arrays, lies_in, span_of, totals
 from lemmata.checks.prover.unfolding import Line, at_indices, entries_of, lines, unfolded, with_entries
 
@@ -29,17 +31,17 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     general = [line for line in known if line.entry.args[line.axis].free]
     for line in general:
         if (kept := _kept_sign(where, line.name, line.entry, line.value)) and not where.shows(kept, sg.POSITIVE):
-            yield Move(partial(_have_sign, goal, kept, line), once=(NAME, "sign", line.name))
+            yield Move(partial(_have_sign, goal, kept, line), once=(NAME, "sign", line.name), long=True)
     if terms.is_truth(term):
         return
     for line in known:
         if (place := _to_unfold(goal, line)) is not None:
-            yield Move(partial(_unfold, goal, line, place), final=place.op == "number")
+            yield Move(partial(_unfold, goal, line, place), final=place.op == "number", long=True)
     for n in _times(goal, general):
-        start = terms.number(where.box[n].low.ceil().unique_fmpz())
-        for potential in (ZERO, *_potentials(goal, known, n)):
-            for keeps_hypothesis in (False, True)[: 2 if potential is ZERO else 1]:
-                yield Move(partial(_induct, goal, n, start, potential, keeps_hypothesis), once=NAME)
+        ways = [(ZERO, False), *[(potential, False) for potential in _potentials(goal, known, n)], (ZERO, True)]
+        for cost, start in enumerate(_starts(goal, known, n)):
+            for potential, keeps_hypothesis in ways:
+                yield Move(partial(_induct, goal, n, start, potential, keeps_hypothesis), cost, once=NAME, long=True)
 
 
 def _places(goal: Goal, term: Term, line: Line) -> list[Term]:
@@ -50,7 +52,7 @@ def _places(goal: Goal, term: Term, line: Line) -> list[Term]:
 def _to_unfold(goal: Goal, line: Line) -> Term | None:
     """The latest place, if it is a small number, or if the one before it is in the term or in a fact about sums."""
     where, places = goal.context, _places(goal, goal.term, line)
-    facts = [fact for fact in where.facts if fact.op != "all" and where.facts[fact] != sg.NULL or totals(fact)]
+    facts = [fact for fact in where.facts if (fact.op != "all" and where.facts[fact] != sg.NULL) or totals(fact)]
     earlier = {*places, *[place for fact in facts for place in _places(goal, fact, line)]}
     for place in places:
         is_small = place.op == "number" and place.data[0] <= _MOST_UNFOLDED
@@ -72,6 +74,15 @@ def _times(goal: Goal, known: list[Line]) -> list[Term]:
             ends.append(total.args[1])
     found = dict.fromkeys(n for end in ends for n in variables(end) if (end - n).op == "number")
     return [n for n in found if abs(goal.context.box[n].low) < 1e9]
+
+
+def _starts(goal: Goal, known: list[Line], n: Term) -> list[Term]:
+    """Before the first round the sums are empty, so that the start does not repeat the work of the step."""
+    least = terms.number(goal.context.box[n].low.ceil().unique_fmpz())
+    before, others = terms.substitute(goal.term, {n: least - 1}), without_variable(goal.context, n)
+    firsts = {(line.name, line.entry.args[line.axis]) for line in known}
+    is_given = all((line.name, place) in firsts for line in known for place in _places(goal, before, line))
+    return [least - 1, least] if is_given and not defined(others, before) else [least]
 
 
 def _potentials(goal: Goal, known: list[Line], n: Term) -> Iterator[Term]:
@@ -97,7 +108,9 @@ def _potentials(goal: Goal, known: list[Line], n: Term) -> Iterator[Term]:
 def _induct(goal: Goal, n: Term, start: Term, potential: Term, keeps_hypothesis: bool, plan: Plan) -> None:
     """On a new variable up to n, so that the hypotheses stay as they are."""
     if potential is not ZERO:
-        goal, _ = plan.apply(goal, "addition", parts=[goal.term - potential, potential], signs=[goal.signs, sg.NONNEGATIVE])
+        goal, _ = plan.apply(
+            goal, "addition", parts=[goal.term - potential, potential], signs=[goal.signs, sg.NONNEGATIVE]
+        )
     m = new_variable(goal, "t", integer=True)
     up_to = goal.context.assume(m - start, sg.NONNEGATIVE).assume(n - m, sg.NONNEGATIVE)
     goal = plan.generalise(goal, Goal(up_to, terms.substitute(goal.term, {n: m}), goal.signs), {m: n})
