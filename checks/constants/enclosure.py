@@ -55,7 +55,7 @@ def best_constant(family: Family, digits: int) -> Best:
             return enclosure.answer()
     assert failure
     reason = f"no value of {family.name} was found to survive: each search broke the one that the last had suggested"
-    return _undecided(family, reason, fails_at=str(failure.value), witness=failure.outcome.point.witness(False))
+    return _undecided(family, reason, fails_at=str(failure.value), witness=family.witness(failure.value, failure.outcome.point))
 
 
 def _number(text: str) -> fmpq:
@@ -109,7 +109,7 @@ class _Enclosure:
         low, high = ends[:: self.side]
         is_settled = self.guess is not None and self.proved is self.guess and self._is_tight()
         is_located = self.edge.is_narrow or self.edge.limit is not None or self.guess is not None
-        witness = self.failure.outcome.point.witness(False)
+        witness = self.family.witness(self.failure.value, self.failure.outcome.point)
         is_edge = not self._fails_beyond()
         self.survivor = self._survivor() if is_edge else None
         # A constant is asked for with a sign in mind, so values of the other sign do not change its name.
@@ -289,7 +289,7 @@ def _unbounded(edge: Edge) -> Best:
     with suppress(OutOfTime):
         failure = (family.allows(value) and edge.witness_at(value)) or failure
     reason = f"no value of {family.name} seems to do: the one that is needed leaves every bound, or its range"
-    return _undecided(family, reason, fails_at=str(failure.value), witness=failure.outcome.point.witness(False))
+    return _undecided(family, reason, fails_at=str(failure.value), witness=family.witness(failure.value, failure.outcome.point))
 
 
 def _without_edge(probes: Probes) -> Best:
@@ -306,7 +306,7 @@ def _without_edge(probes: Probes) -> Best:
         return _undecided(family, f"nothing bounds {name}: the claim survives a search at {span}")
     violations = probes.violations
     failure = min(violations or probes.failed.values(), key=lambda failure: abs(failure.value - 1))
-    witness = failure.outcome.point.witness(False)
+    witness = family.witness(failure.value, failure.outcome.point)
     if violations:
         reason = f"no constant seems to do: the claim fails at {span}"
         return _undecided(family, reason, fails_at=str(failure.value), witness=witness)

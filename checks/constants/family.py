@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from typing import Any
 
 from flint import fmpq
 
@@ -11,6 +12,7 @@ from lemmata.checks.constants.answer import Question
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Point, to_float
 from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.statement import Statement
 from lemmata.numerics.core.writing import Writer, hidden_constants
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.evaluation.certified import Certified, single
@@ -21,7 +23,7 @@ from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.simple import of_float, simplest_between
 from lemmata.numerics.formulas.declarations import Interval
-from lemmata.numerics.formulas.parse import parse_formula, parse_range
+from lemmata.numerics.formulas.parse import parse_declarations, parse_formula
 from lemmata.numerics.formulas.printing import range_text, to_text
 from lemmata.numerics.formulas.tree import Node, Relation, conjuncts, substitute
 from lemmata.theorems.claim import Claim
@@ -41,6 +43,7 @@ class Family:
         self.open = claim = as_claim(question.formula, ranges, question.given, lets)
         meaning = claim.meaning
         assert meaning.formula
+        require_unquantified(meaning)
         variable = next((other for other in meaning.declared if other.name == name), None)
         links = conjuncts(meaning.formula)
         ends = [end for other in meaning.declared if other is not variable for end in other.formulas]
@@ -85,6 +88,10 @@ class Family:
         claim.note = self.open.note
         return claim
 
+    def witness(self, value: fmpq, point: Point) -> dict[str, Any]:
+        """With any named laws, at that value of the constant."""
+        return Goal(self.at(value), self.links[0]).witness(point)
+
     def spelled(self, formula: str) -> str | None:
         """The same number in names that the claim does not hide, if it can be."""
         scope, node = self.open.meaning.scope, parse_formula(formula)
@@ -109,7 +116,10 @@ class Family:
             for x in (*moving, *filter(self.occurs_in, meaning.hypotheses))
         ]
         holds = " and ".join([*[f"all({text})" for text in hypotheses], f"not all({to_text(link)})"])
-        return Claim(holds, own_range, given=beyond, let=[*assigned, *self.open.let])
+        scope = meaning.scope
+        ranges = [own_range, *map(range_text, (*scope.laws.values(), *scope.functions.values()))]
+        given = [beyond, *map(to_text, scope.independences)]
+        return Claim(holds, ranges, given=given, let=[*assigned, *self.open.let])
 
     def _on_a_law(self, link: Node, point: Point) -> str | None:
         """The link with its means worked out, as a relation in the constant alone."""
@@ -121,6 +131,12 @@ class Family:
         return f"{texts[0]} {goal.operator} {texts[1]}" if is_one_relation else None
 
 
+def require_unquantified(statement: Statement) -> None:
+    if statement.is_quantified:
+        advice = "define the function in --let, and declare a quantified variable in --for"
+        raise InputError(f"best takes no arbitrary function, property or condition on all reals; {advice}")
+
+
 def checked_name(name: str) -> str:
     name = name.strip().removeprefix("\\")
     if not re.fullmatch(r"[^\W\d]\w*'*", name):
@@ -130,14 +146,14 @@ def checked_name(name: str) -> str:
 
 def ranges_without(text: str, name: str) -> list[str]:
     with located("for"):
-        variables = parse_range(text)
+        variables = parse_declarations(text)
     others = [variable for variable in variables if variable.name != name]
     return [text] if len(others) == len(variables) else [range_text(variable) for variable in others]
 
 
 def _declared_by(text: str) -> list[str]:
     try:
-        return [variable.name for variable in parse_range(text)]
+        return [variable.name for variable in parse_declarations(text)]
     except InputError:  # It may be LaTeX. If it is malformed, the claim says so.
         return re.findall(r"[^\W\d]\w*", re.split(r"\\in\b|[<>]|\\[lg]eq?\b", text)[0])
 

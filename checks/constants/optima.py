@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from lemmata.checks.constants.answer import Best, Question
-from lemmata.checks.constants.family import checked_name, ranges_without
+from lemmata.checks.constants.family import checked_name, ranges_without, require_unquantified
 from lemmata.checks.constants.readable import readable
 from lemmata.checks.constants.stationary import candidates
 from lemmata.checks.output.notation import joined
@@ -89,7 +89,10 @@ def _task(question: Question) -> _Tuning:
     if ranges == wording.for_:
         raise InputError(f"give the range over which {name} is tuned, as in --for '{name} > 0'")
     statement = elaborated(wording, library(), is_quantity=True)
+    require_unquantified(statement)
     (quantity,), scope = statement.steps, statement.scope
+    if name not in scope.variables:
+        raise InputError(f"{name} must be one real number to be tuned")
     variable = next(other for other in statement.declared if other.name == name).mapped(Writer(scope, guarded=True))
     if variable.shape or not isinstance(interval := variable.domain, Interval) or interval.integer:
         raise InputError(f"{name} must be one real number to be tuned")
@@ -98,6 +101,8 @@ def _task(question: Question) -> _Tuning:
     others = [*statement.hypotheses, *[part for other in statement.declared for part in other.formulas]]
     if any(name in other.variables for other in others):
         raise InputError(f"a condition or another range mentions {name}; put that limit in the range of {name}")
+    if name in scope.variables_in(scope.laws):
+        raise InputError(f"a named law depends on {name}; write the mean as an integral or a sum")
     lets = tuple(text for text in wording.let if name not in scope.variables_in([parse_definition(text).name]))
     objective, bare = Writer(scope, guarded=True)(quantity), Writer(scope, expand=True)(quantity)
     whole = Solve((interval.low, interval.high, objective), name, "supremum" if question.maximise else "infimum")
@@ -106,6 +111,7 @@ def _task(question: Question) -> _Tuning:
 
 
 def _written_as_infimum(statement: Statement, maximise: bool) -> _Tuning:
+    require_unquantified(statement)
     (quantity,), scope, needs = statement.steps, statement.scope, list[Expr]()
     while isinstance(quantity, Use):
         needs += quantity.requirements

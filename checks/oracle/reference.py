@@ -17,6 +17,7 @@ from lemmata.numerics.core.statement import elaborated
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.certified import Certified
 from lemmata.numerics.evaluation.enclosures import Enclosures
+from lemmata.numerics.evaluation.estimator import Estimator
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.interpreter import Interpreter
 from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Value
@@ -171,7 +172,7 @@ class Reference:
                 column = arithmetic.apply("/", column.reshape(*totals[place].shape[:-1], -1), totals[place])
             data = column.reshape((len(column),) + (1,) * (CONTEXT - 1) + shape)
             values[variable.name] = Value(data)
-        return Interpreter(arithmetic, values)(node)
+        return (Estimator if arithmetic.approximate else Interpreter)(arithmetic, values)(node)
 
     def _terms(self, node: Expr, probe: Probe) -> list[Real]:
         return rows_of(self.evaluate(node, [probe], Certified(self.spec.meaning.extended), of_float), 1)[0]

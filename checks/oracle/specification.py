@@ -11,7 +11,7 @@ from lemmata.numerics.errors import InputError, located, shorten, suggestion
 from lemmata.numerics.evaluation.evaluate import as_formula
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Definition, Interval, Simplex, Variable
-from lemmata.numerics.formulas.parse import parse_definition, parse_formula, parse_range
+from lemmata.numerics.formulas.parse import parse_declarations, parse_definition, parse_formula
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Name, Node, Relation, conjuncts
 from lemmata.numerics.primitives.binders import SOLVERS
@@ -35,11 +35,13 @@ class Specification:
         self.formula = self._resolved(against)
         conditions = (*self.given, *map(to_text, self._required))
         self.meaning = elaborated(Wording(self.formula, self.ranges, conditions, self.let), library(), is_quantity=True)
-        self.declared = [variable for text in self.ranges for variable in parse_range(text)]
+        self.declared = [variable for text in self.ranges for variable in _arguments_in(text)]
         if random := self.meaning.random_variables:
             raise InputError(
                 f"{random[0].name} is random, which no argument is; write a mean as a sum over 'p in simplex'"
             )
+        if self.meaning.is_quantified:
+            raise InputError("an arbitrary function, or a condition on all reals, has no value to compare with")
         if not self.declared:
             raise InputError("no range is given; declare each argument, as in 'x in (0, 1]' or 'p, q in simplex'")
         (self.value,), self.conditions = self.meaning.steps, self.meaning.hypotheses
@@ -52,7 +54,7 @@ class Specification:
         uses = [part for part in ex.walk(self.value) if isinstance(part, ex.Use) and part.source and part.args[1:]]
         firsts = [use.args[0] for use in uses if use.in_library and use.args[1].sort.is_law]
         self.orders = {first.name for first in firsts if isinstance(first, ex.Free) and not first.shape}
-        self.is_costly = not self.value.uses.isdisjoint({"_augustin", *SOLVERS})
+        self.is_costly = not self.value.uses.isdisjoint({"_augustin", "series", "limit", "derivative", *SOLVERS})
 
     @property
     def statement(self) -> str:
@@ -67,7 +69,7 @@ class Specification:
                 return to_text(as_formula(against))
         name = against.strip()
         with located("for"):
-            declared = [variable.name for text in self.ranges for variable in parse_range(text)]
+            declared = [variable.name for text in self.ranges for variable in _arguments_in(text)]
         record = PRIMITIVES.get(name)
         definition = parse_definition(record.defined_as(record.signature)) if record else library().get(name)
         if isinstance(definition, Definition) and definition.parameters and name not in declared and name[0] != "_":
@@ -85,7 +87,7 @@ class Specification:
         """The definition on the declared variables, where its own conditions hold."""
         parameters = list(definition.parameters or ())
         self.ranges = self.ranges or _default_ranges(definition)
-        variables = [variable for text in self.ranges for variable in parse_range(text)]
+        variables = [variable for text in self.ranges for variable in _arguments_in(text)]
         sizes = {name for variable in variables for size in variable.shape for name in size.free}
         names = [variable.name for variable in variables]
         if not set(parameters) <= set(names):
@@ -120,6 +122,11 @@ class Specification:
         is_subscript = any(isinstance(x, ex.Free) and x.name == variable.name for x in arrays)
         runs_to_a_size = any(domain.high in other.shape for other in self.declared)
         return variable.name not in self.array_sizes and (runs_to_a_size or is_subscript)
+
+
+def _arguments_in(text: str) -> list[Variable]:
+    """A variable with a named law, or a function, is none."""
+    return [own for own in parse_declarations(text) if isinstance(own, Variable)]
 
 
 def _default_ranges(definition: Definition) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from lemmata.checks.refuter.instances import Batch, Point
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.evaluation.certified import Certified, single
-from lemmata.numerics.evaluation.estimator import Estimator
+from lemmata.numerics.evaluation.estimator import Estimator, depth_of_integrals
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.iid_rows import IidRows, ignores_order, tallies
 from lemmata.numerics.evaluation.interpreter import Interpreter
@@ -29,7 +29,7 @@ from lemmata.numerics.problems.problem import Problem
 from lemmata.theorems.claim import Claim
 
 _NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-_ENDLESS, _DEARER = ("integral", "series"), 30
+_DEARER = 30
 
 
 class Goal:
@@ -60,16 +60,7 @@ class Goal:
     @cached_property
     def dearness(self) -> int:
         """Roughly by how much its integrals and series multiply the work on one instance in floats."""
-        depths: dict[Expr, int] = {}
-
-        def depth(expr: Expr) -> int:
-            if expr not in depths and not expr.uses.isdisjoint(_ENDLESS):
-                depths[expr] = max(map(depth, expr.parts), default=0) + (
-                    isinstance(expr, ex.Bind) and expr.kind in _ENDLESS
-                )
-            return depths.get(expr, 0)
-
-        return int(_DEARER ** max(map(depth, (self.left, self.right, *self.givens))))
+        return int(_DEARER ** depth_of_integrals(self.left, self.right, *self.givens))
 
     @cached_property
     def size_conditions(self) -> list[Expr]:

@@ -127,6 +127,17 @@ class Doubles(Arithmetic):
         finally:
             self._searches -= 1
 
+    def at_many(self, function: Callable[[Array], Array], points: Array) -> Array:
+        """The points, and so the values, lie along a last axis after those of the context."""
+        xp, axis = self.xp, self._searches + 1
+        self._searches += 1
+        try:
+            if axis < CONTEXT:
+                return xp.swapaxes(function(xp.swapaxes(points, axis, -1)[..., 0])[..., None], axis, -1)
+            return xp.stack(xp.broadcast_arrays(*[function(points[..., k]) for k in range(points.shape[-1])]), axis=-1)
+        finally:
+            self._searches -= 1
+
     def _noisy(self, op: str, data: Array) -> Array:
         """Move a rounded value by a few ulps, each by a different amount, if it depends on a search that asks."""
         if op in _NEVER_ROUNDED or not any(axis and data.shape[axis] > 1 for axis in self._shaken):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.formulas.declarations import Definition
 from lemmata.numerics.primitives.binders import SOLVERS
 
 # The parameters whose axes a value may have, each with the number of subscripts applied to it.
@@ -66,6 +67,21 @@ class _Reader:
             case ex.Use(args, definition) if definition.name in self.of_vectors:
                 self._as_numbers(args[: self.of_vectors[definition.name]])
                 self.reduced += map(self.axes, args[self.of_vectors[definition.name] :])
+                return _NONE
+            case ex.Use((x, y), Definition("dot"), in_library=True):
+                self.reduced += [self.axes(x), self.axes(y)]
+                return _NONE
+            case ex.Use((x,), Definition("norm"), in_library=True):
+                self.reduced.append(self.axes(x))
+                return _NONE
+            case ex.Use((left, right), Definition("matmul"), in_library=True):
+                # By custom a capital is a matrix, and a small letter a vector.
+                for axes in map(self.axes, (left, right)):
+                    rows = [frozenset({(own, depth + 1)}) for own, depth in axes if own[:1].isupper() and not depth]
+                    self.reduced += [axes, *rows]
+                return frozenset({_BUILT})
+            case ex.Limit(args) | ex.Derivative(args):
+                self._as_numbers(args)
                 return _NONE
             case ex.Use(body=body, requirements=requirements):
                 self._as_numbers(requirements)

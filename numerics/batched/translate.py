@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lemmata.numerics.batched import divergences, losses
+from lemmata.numerics.batched.calculus import Calculus
 from lemmata.numerics.batched.doubles import Doubles
 from lemmata.numerics.batched.laws import is_distribution
 from lemmata.numerics.batched.namespaces import Array, as_doubles, cast, common_shape, namespace
@@ -21,7 +22,8 @@ from lemmata.numerics.core.standard import Library
 from lemmata.numerics.core.statement import is_extended
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located, shorten
-from lemmata.numerics.evaluation.interpreter import Frame, Interpreter
+from lemmata.numerics.evaluation.estimator import depth_of_integrals
+from lemmata.numerics.evaluation.interpreter import Frame
 from lemmata.numerics.evaluation.values import CONTEXT, Value
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Variable
@@ -32,6 +34,7 @@ from lemmata.numerics.primitives.functions import FUNCTIONS
 Natives = Mapping[str, Callable[..., Array]]
 # These have array code of their own too. Each entry is the number of arguments that come before the vectors.
 _OF_VECTORS = {"entropy": 0, "kl": 0, "renyi": 1, "chi2": 0, "js": 0, "tv": 0, "hellinger2": 0, "logsumexp": 0}
+_NUMBERS_AT_ONCE, _NODES = 1_000_000, 500
 _REALS = parse_range("x in reals")[0].domain
 
 
@@ -52,6 +55,8 @@ class ArrayFunction:
             sketch = Elaborator(self._scope(dict.fromkeys(names, ())), Checks.NAMES)(self._node)
             if "_augustin" in sketch.uses:
                 raise InputError("augustin_information cannot be computed on arrays")
+            if "every" in sketch.uses:
+                raise InputError("a condition on all reals cannot be computed on arrays")
             marked = [text.count("[]") for text in parameters]
             self.ranks = dict(zip(names, marked if any(marked) else guessed_ranks(sketch, names, _OF_VECTORS)))
         self._meanings: dict[tuple[tuple[int, ...], ...], Expr] = {}
@@ -76,14 +81,23 @@ class ArrayFunction:
                 own = batch if math.prod(x.shape[:split]) != 1 else tuple(x.shape[:split])
                 data = xp.broadcast_to(x, (*own, *x.shape[split:]))
                 values[name] = Value(xp.reshape(data, (math.prod(own), *(1,) * (CONTEXT - 1), *shape)))
-            result = _Stable(Doubles(arrays[0], is_extended(expr)), values, self._natives)(expr)
-            data = xp.broadcast_to(result.data[:, 0, 0], (math.prod(batch), *result.shape))
+            data = self._in_parts(expr, values, math.prod(batch), arrays[0])
             # The product is a new array: never a read-only broadcast, nor the caller's own.
-            return cast(1.0 * xp.reshape(data, (*batch, *result.shape)), dtype)
+            return cast(1.0 * xp.reshape(data, (*batch, *data.shape[1:])), dtype)
 
     def __repr__(self) -> str:
         parameters = ", ".join(name + "[]" * rank for name, rank in self.ranks.items())
         return f"<array function of ({parameters}): {self.formula}>"
+
+    def _in_parts(self, expr: Expr, values: Mapping[str, Value], count: int, model: Array) -> Array:
+        """A row for each of the batch. An integral takes hundreds of numbers for each, so only some go at a time."""
+        xp, depth, parts = namespace(model), depth_of_integrals(expr), []
+        step = max(_NUMBERS_AT_ONCE // _NODES**depth, 1) if depth else count
+        for start in range(0, count, step) if count else (0,):
+            rows = {name: Value(x.data[start : start + step]) if len(x.data) > 1 else x for name, x in values.items()}
+            result = _Stable(Doubles(model, is_extended(expr)), rows, self._natives)(expr)
+            parts.append(xp.broadcast_to(result.data[:, 0, 0], (min(step, count - start), *result.shape)))
+        return xp.concat(parts) if parts[1:] else parts[0]
 
     def _scope(self, shapes: Mapping[str, tuple[int, ...]]) -> Scope:
         variables = {name: Variable(name, _REALS, tuple(map(tree.number, shape))) for name, shape in shapes.items()}
@@ -102,12 +116,12 @@ class ArrayFunction:
             return False
 
 
-class _Stable(Interpreter):
+class _Stable(Calculus):
     """Uses array code for whatever has some, and for the forms that lose their digits near 1."""
 
     def __init__(self, arithmetic: Doubles, values: Mapping[str, Value], natives: Natives) -> None:
         super().__init__(arithmetic, values)
-        self.doubles, self.natives = arithmetic, natives
+        self.natives = natives
 
     def compute(self, expr: Expr, frame: Frame) -> Value:
         apply, value = self.arrays.apply, partial(self.value, frame=frame)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from lemmata.numerics.evaluation.breakpoints import breakpoints
 from lemmata.numerics.evaluation.interpreter import Frame, Interpreter
 from lemmata.numerics.evaluation.packed import measured, pack
 from lemmata.numerics.evaluation.quadrature import Care, Rule, integrated
-from lemmata.numerics.evaluation.slopes import At, NoRule, by_rules, may_jump
+from lemmata.numerics.evaluation.slopes import At, NoRule, by_rules, jumps_in
 from lemmata.numerics.evaluation.values import CONTEXT, Data, Value
 
 _MOST_BREAKPOINTS = 40
+_ENDLESS = ("integral", "series")
 _breakpoints = lru_cache(maxsize=256)(breakpoints)
 _by_rules = lru_cache(maxsize=256)(by_rules)
 
@@ -37,7 +38,7 @@ class Estimator(Interpreter):
             case ex.Bind(kind="series"):
                 return Value(self._series(expr, frame))
             case ex.Limit(side=side):
-                course = _Course(self, expr, frame)
+                course = Course(self, expr, frame)
                 return Value(self.limit(expr, course, course.outside[0], side))
             case ex.Derivative():
                 with suppress(NoRule):
@@ -50,7 +51,7 @@ class Estimator(Interpreter):
     def packed(self, data: Data) -> np.ndarray:
         return data
 
-    def unpacked(self, rule: Rule, course: _Course) -> Data:
+    def unpacked(self, rule: Rule, course: Course) -> Data:
         return rule.value.reshape(course.context)
 
     def at_many(self, function: Callable[[Data], Data], points: np.ndarray) -> Data:
@@ -65,17 +66,17 @@ class Estimator(Interpreter):
         finally:
             loops.spare_axes = spare
 
-    def limit(self, expr: Expr, course: _Course, point: np.ndarray, side: int) -> Data:
+    def limit(self, expr: Expr, course: Course, point: np.ndarray, side: int) -> Data:
         return float_limits.limit(course, point, side).reshape(course.context)
 
     def _by_differences(self, expr: ex.Derivative, frame: Frame) -> Data:
         (point, body), t = expr.args, expr.variable
         quotient = ex.Apply((ex.Apply((body, At((point, body), t)), "-"), ex.Apply((t, point), "-")), "/")
-        course = _Course(self, ex.Limit((point, quotient), t, 0), frame)
+        course = Course(self, ex.Limit((point, quotient), t, 0), frame)
         return self.limit(expr, course, course.outside[0], 0)
 
     def _integral(self, bind: ex.Bind, frame: Frame) -> Data:
-        course = _Course(self, bind, frame)
+        course = Course(self, bind, frame)
         start, stop = course.outside
         low, high = np.minimum(start, stop)[:, None], np.maximum(start, stop)[:, None]
         cuts = [np.zeros_like(low)]
@@ -88,15 +89,15 @@ class Estimator(Interpreter):
         return self.unpacked(Rule(value, rule.nodes, sign[:, None] * rule.weights), course)
 
     def _series(self, bind: ex.Bind, frame: Frame) -> Data:
-        course = _Course(self, bind, frame)
+        course = Course(self, bind, frame)
         first, is_whole = course.outside[0], course.outside[0] == np.rint(course.outside[0])
         care = None if course.needs_integers else self.care
-        jumps = may_jump(bind.args[2], bind.variable)
+        jumps = bool(jumps_in(bind.args[2], bind.variable))
         rule = float_limits.summed(course, np.where(is_whole, first, 1), self.terms_of_a_series, care, jumps)
         return self.unpacked(rule._replace(value=np.where(is_whole, rule.value, np.nan)), course)
 
 
-class _Course:
+class Course:
     """The body of a binder as a function of its variable, with one row for each place in the context."""
 
     def __init__(self, estimator: Estimator, binder: ex.Binding, frame: Frame) -> None:
@@ -131,6 +132,18 @@ class _Course:
 
     def _spread(self, values: Data, count: int) -> Data:
         return self.estimator.arrays.xp.broadcast_to(values, (*self.context, count))
+
+
+def depth_of_integrals(*roots: Expr) -> int:
+    """How deeply integrals and series are nested. Each level multiplies the work."""
+
+    @cache
+    def depth(expr: Expr) -> int:
+        if expr.uses.isdisjoint(_ENDLESS):
+            return 0
+        return max(map(depth, expr.parts), default=0) + (isinstance(expr, ex.Bind) and expr.kind in _ENDLESS)
+
+    return max(map(depth, roots))
 
 
 def _counts(part: Expr, variable: ex.Bound) -> bool:

@@ -18,7 +18,11 @@ def summed(function: Sampled, first: np.ndarray, count: int, care: Care | None, 
     """`count` terms, and the better of two guesses at the rest. Without `care`, there is no term between integers."""
     nodes = first[:, None] + np.arange(count)
     terms = function(nodes)
-    METER.spend(200 + 0.05 * terms.size)
+    METER.spend(200 + 0.08 * terms.size)
+    # A term may overflow in its parts, as x^k/k! does, long after the terms have ceased to matter.
+    sizes = np.abs(terms.real)
+    has_faded = np.logical_or.accumulate((sizes > 0) & (sizes < 1e-18 * np.fmax.accumulate(sizes, axis=1)), axis=1)
+    terms = np.where(has_faded & ~np.isfinite(terms), 0, terms)
     noise = (terms.imag + EPSILON * np.abs(terms.real)).sum(axis=1)
     fading = np.concatenate([np.ones(count - _AVERAGINGS), _FADING])
     total = terms.real @ fading

@@ -65,7 +65,7 @@ class Slopes:
                 return ex.Entry((self(array), ex.Fold((array,), f"arg{name}")))
             case ex.Bind((low, high, body, *rest), "array" | "sum" | "series"):
                 return replace(expr, args=(low, high, self(body), *rest))
-            case ex.Bind((low, high, body), "integral", t) if not may_jump(body, self.variable):
+            case ex.Bind((low, high, body), "integral", t) if not jumps_in(body, self.variable):
                 at_low, at_high = (_times(At((end, body), t), self(end)) for end in (low, high))
                 inside = ZERO if self(body) is ZERO else replace(expr, args=(low, high, self(body)))
                 return _plus(inside, _minus(at_high, at_low))
@@ -109,10 +109,10 @@ class Slopes:
         return ex.Cases((ex.Compare((a, b), (wins,)), self(a), otherwise))
 
 
-def may_jump(body: Expr, variable: ex.Bound) -> bool:
-    """Whether a condition, a floor or a ceiling depends on the variable."""
+def jumps_in(body: Expr, variable: ex.Bound) -> list[Expr]:
+    """The conditions, floors and ceilings that depend on the variable."""
     parts = [part for part in ex.walk(body) if variable in part.bound]
-    return any(x.sort.is_condition or (isinstance(x, ex.Apply) and x.op in ("floor", "ceil")) for x in parts)
+    return [x for x in parts if x.sort.is_condition or (isinstance(x, ex.Apply) and x.op in ("floor", "ceil"))]
 
 
 def _apply(op: str, *args: Expr) -> Expr:
