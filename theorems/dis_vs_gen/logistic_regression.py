@@ -71,11 +71,23 @@ section.proved(
     let="w = disgen.best_weights(bernoulli(f), e2B)",
     holds="w[1]/sum(w) == clip(f, 1/(1 + e2B), e2B/(1 + e2B))",
 )
-section.fact(
+section.proved(
     "disgen.prop-1-explicit-step-range",
     says="On scores in [-A, A], two values of the loss differ by at most c.",
     for_=(CLASSES, "A > 0", "u, v in [-A, A]^K"),
     holds="log(softmax(u)[1]/softmax(v)[1]) <= disgen.loss_range(K, A)",
+    using=[
+        "disgen.prop-1-explicit-step-loss with u = u, A = A, c = max(u)",
+        "disgen.prop-1-explicit-step-loss with u = v, A = A, c = max(v)",
+    ],
+)
+section.proved(
+    "disgen.prop-1-explicit-step-loss",
+    says="The loss, however the scores are shifted, is least and greatest where the other scores lie 2A away.",
+    for_=(CLASSES, "A > 0", "u in [-A, A]^K", "c in reals"),
+    let=("total = sum(exp(u - c))", "odds(gap) = 1 + (K - 1)*exp(gap)"),
+    holds="log(odds(-2*A)) <= log(total) - (u[1] - c) <= log(odds(2*A))",
+    have="exp(u[1] - c)*odds(-2*A) <= total <= exp(u[1] - c)*odds(2*A)",
 )
 section.proved(
     "disgen.prop-1-explicit-step-range-size",
@@ -83,11 +95,23 @@ section.proved(
     for_=(CLASSES, "A >= 0"),
     holds="disgen.loss_range(K, A) <= 4*A",
 )
-section.fact(
+section.proved(
     "disgen.prop-1-explicit-step-lipschitz",
     says="The loss is √2-Lipschitz in the scores, as vector contraction needs.",
     for_=(CLASSES, "u, v in (-inf, inf)^K"),
     holds="log(softmax(u)[1]/softmax(v)[1]) <= sqrt(2*sum((u - v)^2))",
+    using="disgen.prop-1-explicit-step-shift with u = u, v = v, a = max(u), b = max(v)",
+)
+section.proved(
+    "disgen.prop-1-explicit-step-shift",
+    says="The same however the scores are shifted: the logarithm of the sum rises no more than some score does.",
+    for_=(CLASSES, "u, v in reals^K", "a, b in reals"),
+    let=("loss(x, c) = log(sum(exp(x - c))) - (x[1] - c)", "rise = max(v - u)"),
+    holds="loss(v, b) - loss(u, a) <= sqrt(2*sum((u - v)^2))",
+    have=[
+        "sum(exp(v - b)) <= exp(rise + a - b)*sum(exp(u - a))",
+        "loss(v, b) - loss(u, a) <= u[1] - v[1] + rise <= sqrt(2*sum((u - v)^2))",
+    ],
 )
 section.fact(
     "disgen.prop-1-explicit-step-signs",
