@@ -27,7 +27,8 @@ from lemmata.numerics.effort import METER
 
 Scale: TypeAlias = "frozenset[tuple[Scale | None, Term]]"
 _UNIT: Scale = frozenset()
-_LOG_T: Scale = frozenset({(frozenset({(None, ONE)}), ONE)})
+_LOG_LOG_T: Scale = frozenset({(None, ONE)})
+_LOG_T: Scale = frozenset({(_LOG_LOG_T, ONE)})
 _T: Scale = frozenset({(_LOG_T, ONE)})
 _Answer = TypeVar("_Answer")
 _LENGTHS = (2, 4, 8, 14)
@@ -77,7 +78,7 @@ def finite_limit(where: Context, term: Term, x: Term, end: Term, from_above: boo
 
 @cached
 def is_small_at(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> bool:
-    """True only if for some ε > 0 it is O(|x|^(−1−ε)) at an infinite end, or O(|x − end|^(−1+ε)) at a finite one."""
+    """True only if it is O(1/(d·|log d|^(1+ε))) for some ε > 0, where d is |x| at an infinite end, or else |x − end|."""
     if len(parts := monomials(term)) > 1:
         with suppress(Rejected):
             if all(is_small_at(where, part, x, end, from_above) for part in parts):
@@ -200,12 +201,12 @@ class _Expansions:
         return (terms.HIGHEST if direction > 0 else terms.LOWEST) if direction else self.pieces(a)[1]
 
     def decays(self, a: _Series, power: Term) -> bool:
-        """True only if T^power·a is O(T^−ε): it vanishes, through a base that is no slower than log T."""
+        """True only if T^power·log T·a is O((log T)^−ε): it vanishes, through a base no slower than log log T."""
         a = self.trimmed(a)
         if (size := _size(a)) is None:
             return True
-        scale = self.joined(size, self.raised(_T, power))
-        if self.order(scale, _UNIT) < 0 and self.order(self.sorted(dict(scale))[0], _LOG_T) >= 0:
+        scale = self.joined(self.joined(size, _LOG_T), self.raised(_T, power))
+        if self.order(scale, _UNIT) < 0 and self.order(self.sorted(dict(scale))[0], _LOG_LOG_T) >= 0:
             return True
         if not a.parts:
             raise _TooShort

@@ -52,6 +52,13 @@ section.proved(
     holds="C(lam*n) <= mean(exp(lam*W/2))",
     proof="pacman.eq-4.37",
 )
+_CHI_SQUARED = ("nu > 0", "random W ~ ChiSquared(nu)")
+section.proved(
+    "pacman.eq-4.38-chi-squared",
+    says="The generating function of the chi-square law, which is the limit in (4.38).",
+    for_=("lam < 1", *_CHI_SQUARED),
+    holds="E(exp(lam*W/2)) == (1 - lam)^(-nu/2)",
+)
 
 # A fair coin and the class of all tables: W when k of n tosses are heads, and the chance of that.
 _FAIR_COIN = ("W(n, k) = 2*(xlogy(k, 2*k/n) + xlogy(n - k, 2*(n - k)/n))", "chance(n, k) = binomial(n, k)/2^n")
@@ -90,6 +97,20 @@ section.proved(
     for_=("nu > 0", "n >= 1", DELTA),
     holds=f"{_OVER_LAM}/n == pacman.parametric_bound(nu, n, delta)",
 )
+section.proved(
+    "pacman.eq-4.40-from-the-moment",
+    says="If W has the chi-square law, Chernoff's bound with the moments of W/(2n), at its best t, is g(delta, nu)/n.",
+    for_=("n >= 1", DELTA, *_CHI_SQUARED),
+    holds="infimum(pacman.chernoff_bound(E(exp(t*W/(2*n))), t, delta), t, 0, n) == pacman.parametric_bound(nu, n, delta)",
+    effort=0.4,
+)
+section.proved(
+    "pacman.eq-4.40-chi-squared",
+    says="If W has the chi-square law, W/(2n) exceeds g(delta, nu)/n with probability at most delta.",
+    for_=("n >= 1", DELTA, *_CHI_SQUARED),
+    holds="P(W/(2*n) > pacman.parametric_bound(nu, n, delta)) <= delta",
+    effort=0.4,
+)
 section.refuted(
     "pacman.eq-4.40-finite-n",
     says="g(delta, nu)/n bounds the gap at every n.",
@@ -120,6 +141,12 @@ section.proved(
     let=_W,
     holds="2*n*mean(gap) <= mean(W)",
     proof="pacman.eq-4.37",
+)
+section.proved(
+    "pacman.eq-4.41-chi-squared",
+    says="The mean of the chi-square law, which the paper takes as the limit of the mean of W.",
+    for_=_CHI_SQUARED,
+    holds="E(W) == nu",
 )
 section.refuted(
     "pacman.eq-4.41-finite-n",

@@ -30,13 +30,21 @@ class Bounds:
     def whole(self, body: Term) -> Term:
         return terms.binder(self.of.op, self.x, *self.of.args[:2], body)
 
-    def __iter__(self) -> Iterator[Term]:
-        yield ZERO
-        for way in (self._from_a_moving_end, self._tilted, self._under_weights):
+    def __iter__(self) -> Iterator[tuple[Term, Term | None]]:
+        """Each with its antiderivative or its partial sums, if those are what it was made from."""
+        yield ZERO, None
+        with suppress(Rejected):
+            yield from self._from_a_moving_end()
+        for way in (self._tilted, self._under_weights):
             with suppress(Rejected):
-                yield from way()
+                yield from ((body, None) for body in way())
 
-    def _from_a_moving_end(self) -> Iterator[Term]:
+    def worked_out(self, plan: Plan, goal: Goal, whole: Term, primitive: Term) -> Goal:
+        if whole.op == "series":
+            return plan.apply(goal, "telescope", of=whole, x=self.x, partial=primitive)[1]
+        return plan.apply(goal, "antiderivative", of=whole, x=self.x, primitive=primitive, signs=sg.ANY)[1]
+
+    def _from_a_moving_end(self) -> Iterator[tuple[Term, Term]]:
         """The room, as a function of an end of the range, is the integral of its own derivative."""
         x = self.x
         for end, direction in zip(self.of.args, (-1, 1)):
@@ -44,7 +52,7 @@ class Bounds:
                 for place in solutions(end - x, v)[:1]:
                     there = terms.substitute(self.room, {v: place})
                     rate = derivative(there, x) if x.op == "real" else terms.substitute(there, {x: x + 1}) - there
-                    yield rate * direction
+                    yield rate * direction, there * direction
 
     def _tilted(self) -> Iterator[Term]:
         """Chernoff's: an exponential in place of an indicator, at the rate that is best."""

@@ -155,7 +155,7 @@ def _without_case(plan: Plan, goal: Goal, of: Term, case: Term) -> Goal:
     if x not in test.free:
         raise Fork(test, case.data[0])
     for root in [simplified(where, own) for own in solutions(test, x)]:
-        for point in _points_of_change(root, case) if of.op in terms.SERIES else [root]:
+        for point in _points_of_change(inner, case, x, root) if of.op in terms.SERIES else [root]:
             if _is_inside(where, of, point):
                 return plan.apply(goal, "cut_range", of=of, at=point)[0]
     signs = likely(inner, test)
@@ -164,10 +164,13 @@ def _without_case(plan: Plan, goal: Goal, of: Term, case: Term) -> Goal:
     return plan.apply(goal, "rewrite_body", of=of, x=x, body=taken)[1]
 
 
-def _points_of_change(root: Term, case: Term) -> list[Term]:
-    after = terms.function("floor", root) + 1
-    is_strict = case.data[0] in (sg.NONNEGATIVE, sg.NEGATIVE)
-    return [-terms.function("floor", -root)] if is_strict else [after]
+def _points_of_change(inner: Context, case: Term, k: Term, root: Term) -> list[Term]:
+    """The first integer at or after a root, the first one after it, or both."""
+    at, after = -terms.function("floor", -root), terms.function("floor", root) + 1
+    if case.data[0] == sg.NONZERO:
+        return [at, after]
+    rises = likely(inner, terms.substitute(case.args[0], {k: k + 1}) - case.args[0]) & sg.POSITIVE
+    return [at] if bool(rises) == (case.data[0] == sg.NONNEGATIVE) else [after]
 
 
 def _is_inside(where: Context, of: Term, point: Term) -> bool:

@@ -11,12 +11,14 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.rules.convergent import length
+from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import HIGHEST, LOWEST, ONE, ZERO, Term
 from lemmata.checks.prover.analysis.bounding import Bounds, seems_true, with_bound
 from lemmata.checks.prover.analysis.parts import has_calculus, likely, opened_in, sums_in
 from lemmata.checks.prover.analysis.working_out import closed_form, pending, value_of
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, one_step
 from lemmata.checks.prover.solving import linear_parts, solutions
 from lemmata.checks.prover.sums import everything_in, totals
 
@@ -31,7 +33,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield from _majorants(goal) if value_of(where, term) is None else ()
     # A constant is first tried by quadrature.
     found = [of for of in sums_in(term) if signs != sg.NONZERO and (of.free or search.allowance)]
-    for of in [of for of in found if value_of(where, of) is None][:2]:
+    for of in [of for of in found if where.shows(length(of), sg.POSITIVE) and value_of(where, of) is None][:2]:
         with suppress(Rejected):
             yield from _by_bodies(goal, of)
         with suppress(Rejected):
@@ -69,23 +71,29 @@ def _by_bodies(goal: Goal, of: Term) -> Iterator[Move]:
         room = closed_form(where, room)
     bounds = Bounds(where, inner, of, x, body * direction, room * direction)
     each = goal.signs if goal.signs == sg.NULL else sg.NONNEGATIVE
-    for bound in bounds:
+
+    def compare(whole: Term, primitive: Term | None, value: Term, signs: Signs, plan: Plan) -> None:
+        parts = others | ({} if whole is ZERO else {whole: ONE * direction})
+        signs = sg.opposite(signs) if direction > 0 else signs
+        known = plan.apply(goal, "linear", of=of, parts=[*parts], weights=[*parts.values()], signs=signs)[1]
+        bound = terms.added(part * weight for part, weight in parts.items())
+        if primitive:
+            known, bound = bounds.worked_out(plan, known, whole, primitive), terms.substitute(bound, {whole: value})
+        if signs != sg.NULL:
+            with_bound(plan, known, of, bound, direction)
+
+    for larger, primitive in bounds:
         with suppress(Rejected):
-            if not seems_true(inner, bound - body * direction, each):
+            if not seems_true(inner, larger - body * direction, each):
                 continue
-            whole = bounds.whole(simplified(inner, bound))
-            gap = room * direction - closed_form(where, whole)
-            if seems_true(where, gap, each):
+            whole = bounds.whole(simplified(inner, larger))
+            if primitive:
+                value = bounds.worked_out(Sketch(), Goal(where, whole, sg.ANY), whole, primitive).term
+            else:
+                value = closed_form(where, whole)
+            if seems_true(where, gap := room * direction - value, each):
                 is_tight = goal.signs == sg.POSITIVE and likely(where, gap) != sg.POSITIVE
-                parts_ = others | ({} if whole is ZERO else {whole: ONE * direction})
-                yield Move(partial(_compare, goal, of, parts_, sg.POSITIVE if is_tight else each, direction))
-
-
-def _compare(goal: Goal, of: Term, parts: dict[Term, Term], signs: sg.Signs, direction: int, plan: Plan) -> None:
-    signs = sg.opposite(signs) if direction > 0 else signs
-    known = plan.apply(goal, "linear", of=of, parts=[*parts], weights=[*parts.values()], signs=signs)[1]
-    if signs != sg.NULL:
-        with_bound(plan, known, of, terms.added(part * weight for part, weight in parts.items()), direction)
+                yield Move(partial(compare, whole, primitive, value, sg.POSITIVE if is_tight else each))
 
 
 def _by_stairs(goal: Goal, of: Term) -> Iterator[Move]:

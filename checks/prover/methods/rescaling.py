@@ -25,7 +25,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for of in found:
         with suppress(Rejected):
             yield from _constant_multiple(goal, of) if of.free else ()
-            yield from _odd(goal, of) if of.op == "integral" else ()
+            yield from _symmetrised(goal, of) if of.op == "integral" else ()
     integrals = [of for of in found if of.op == "integral"]
     for of, other in permutations(integrals[:3], 2):
         with suppress(Rejected):
@@ -69,21 +69,24 @@ def _constant_multiple(goal: Goal, of: Term) -> Iterator[Move]:
                     return
 
 
-def _odd(goal: Goal, of: Term) -> Iterator[Move]:
+def _symmetrised(goal: Goal, of: Term) -> Iterator[Move]:
+    """Only the even part of the body counts, and that may be 0 or have a closed form."""
     (inner, x, body), (low, high) = opened_in(goal, of), of.args[:2]
     if (low is LOWEST) == (high is HIGHEST):
         twice_the_centre = ZERO if low is LOWEST else low + high
         reflected = terms.body_at(of, twice_the_centre - x)
-        if same(inner, body, -reflected):
-            yield Move(partial(_vanishes, goal, of, terms.binder(of.op, x, low, high, reflected), twice_the_centre))
+        if (even := normal(inner, (body + reflected) / 2)).size < body.size and not same(inner, even, body):
+            parts = [terms.binder(of.op, x, low, high, own) for own in (reflected, even)]
+            yield Move(partial(_by_even_part, goal, of, *parts, twice_the_centre))
 
 
-def _vanishes(goal: Goal, of: Term, reflected: Term, twice_the_centre: Term, plan: Plan) -> None:
-    equation, _ = plan.apply(goal, "replace", old=of, new=ZERO, in_hypotheses=True)
-    parts = [(of - reflected) / 2, (of + reflected) / 2]
-    difference, total = plan.apply(equation, "addition", parts=parts, signs=[sg.NULL, sg.NULL])
+def _by_even_part(goal: Goal, of: Term, reflected: Term, even: Term, twice_the_centre: Term, plan: Plan) -> None:
+    equation, _ = plan.apply(goal, "replace", old=of, new=even, in_hypotheses=True)
+    halves = [(of - reflected) / 2, (of + reflected) / 2 - even]
+    difference, total = plan.apply(equation, "addition", parts=halves, signs=[sg.NULL, sg.NULL])
     _changed(difference, reflected, twice_the_centre, ONE, rising=False).build(plan)
-    plan.apply(total, "linear", of=reflected, parts=[of], weights=[-ONE], signs=sg.NULL)
+    parts = {of: -ONE} | ({} if even is ZERO else {even: ONE * 2})
+    plan.apply(total, "linear", of=reflected, parts=[*parts], weights=[*parts.values()], signs=sg.NULL)
 
 
 def _onto(goal: Goal, of: Term, other: Term) -> Iterator[Move]:

@@ -201,6 +201,8 @@ _SIGNED, _OF_SIGNED = _layers(-1, terms.cases(RANDOM - X, sg.POSITIVE, ONE, ZERO
 # Each goal is false, and each step is all but right.
 MISUSES = [
     ("decaying", _converges(_of("integral", "1/(x*log(x))", "2")), {}),
+    ("decaying", _converges(_of("integral", "-1/(x*log(x))", "0", "1/2")), {}),
+    ("decaying", _converges(_of("series", "1/(i*log(i)*log(log(i)))", "3")), {}),
     ("decaying", _converges(_of("integral", "sin(x)/x", "1")), {}),
     ("decaying", _converges(_of("integral", "1/x^2", "-1", "1")), {}),
     ("decaying", _converges(_TWO_SIDED), {}),
