@@ -29,11 +29,15 @@ _BETA, _BETA_MASS = "t^(a - 1)*(1 - t)^(b - 1)", "exp(lgamma(a) + lgamma(b) - lg
 _POSITIVE, _UNIT = (ZERO, HIGHEST), (ZERO, ONE)
 
 TABLE = {
-    # Taylor series; the last at z = 1 by Abel's theorem.
+    # Taylor series; at z = 1 by Abel's theorem.
     "exp": Row("z", "z > 0", "z^k*exp(-lgamma(k + 1))", "exp(z)"),
     "alternating exp": Row("z", "z > 0", "cos(pi*k)*z^k*exp(-lgamma(k + 1))", "exp(-z)"),
     "log": Row("z", "0 < z < 1", "z^(k + 1)/(k + 1)", "-log(1 - z)"),
     "alternating log": Row("z", "0 < z <= 1", "cos(pi*k)*z^(k + 1)/(k + 1)", "log(1 + z)"),
+    "cosh": Row("z", "z > 0", "z^(2*k)*exp(-lgamma(2*k + 1))", "(exp(z) + exp(-z))/2"),
+    "sinh": Row("z", "z > 0", "z^(2*k + 1)*exp(-lgamma(2*k + 2))", "(exp(z) - exp(-z))/2"),
+    "atan": Row("z", "0 < z <= 1", "cos(pi*k)*z^(2*k + 1)/(2*k + 1)", "atan(z)"),
+    "atanh": Row("z", "0 < z < 1", "z^(2*k + 1)/(2*k + 1)", "(log(1 + z) - log(1 - z))/2"),
     "zeta": Row("s, q", "s > 1 and q > 0", "(k + q)^-s", "zeta(s, q)"),
     # Euler's two integrals, differentiated by an exponent.
     "gamma": Row("a, r", "a > 0 and r > 0", f"log(t)*{_GAMMA}", f"{_GAMMA_MASS}*(digamma(a) - log(r))", _POSITIVE),
@@ -54,6 +58,14 @@ TABLE = {
         "a > 0",
         "exp(-a*(t - m)^2)*cos(b*t + c)",
         "(pi/a)^(1/2)*exp(-b^2/(4*a))*cos(b*m + c)",
+        (LOWEST, HIGHEST),
+    ),
+    # The sum of two independent Gaussians is one.
+    "erfc": Row(
+        "a, m, b, c",
+        "a > 0",
+        "exp(-a*(t - m)^2)*erfc(b*t + c)",
+        "(pi/a)^(1/2)*erfc((b*m + c)/(1 + b^2/a)^(1/2))",
         (LOWEST, HIGHEST),
     ),
 }

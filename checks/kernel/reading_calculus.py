@@ -6,15 +6,16 @@ from collections.abc import Sequence
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import context
 from lemmata.checks.kernel.reading_means import without_labels
 from lemmata.checks.kernel.slopes import is_smooth, slope
 from lemmata.checks.kernel.support import cached, require
 from lemmata.checks.kernel.terms import HIGHEST, LOWEST, ONE, UNDEFINED, ZERO, Term
-from lemmata.checks.kernel.values import Value, both, chosen, negative, select, test
+from lemmata.checks.kernel.values import Value, both, chosen, negative, plus, select, test
 from lemmata.numerics.core import expressions as ex
 
 # Nodes in a term whose derivative may also be read as a limit, which makes it several times as large.
-_LARGEST_QUOTIENT = 400
+_LARGEST_QUOTIENT = 4_000
 
 
 def read(expr: ex.Binding, x: Term, outside: Sequence[Value], body: Value) -> Value:
@@ -60,12 +61,21 @@ def _converging(op: str, x: Term, low: Term, high: Term, body: Term) -> Value:
 def _integral(t: Term, first: Term, last: Term, body: Term) -> Value:
     if first is last:
         return Value(ZERO)
+    if _is_across_zero(first, last) and terms.substitute(body, {t: ZERO}) is UNDEFINED:
+        return plus(_integral(t, first, ZERO, body), _integral(t, ZERO, last, body))
     if first is LOWEST or last is HIGHEST:
         return _converging("integral", t, first, last, body)
     backwards = negative(_converging("integral", t, last, first, body))
     if last is LOWEST or first is HIGHEST:
         return backwards
     return chosen(Value(test(last - first, sg.NONNEGATIVE)), _converging("integral", t, first, last, body), backwards)
+
+
+def _is_across_zero(first: Term, last: Term) -> bool:
+    if {first, last}.isdisjoint((LOWEST, HIGHEST)) and first is -last:
+        return True
+    low, high = [{LOWEST: -ONE, HIGHEST: ONE}.get(end, end) for end in (first, last)]
+    return context().shows(low, sg.NEGATIVE) and context().shows(high, sg.POSITIVE)
 
 
 def _limit(t: Term, point: Term, side: int, body: Value) -> Value:

@@ -99,16 +99,17 @@ section.proved(
 )
 section.proved(
     "pacman.eq-4.40-from-the-moment",
-    says="If W has the chi-square law, Chernoff's bound with the moments of W/(2n), at its best t, is g(delta, nu)/n.",
-    for_=("n >= 1", DELTA, *_CHI_SQUARED),
-    holds="infimum(pacman.chernoff_bound(E(exp(t*W/(2*n))), t, delta), t, 0, n) == pacman.parametric_bound(nu, n, delta)",
-    effort=0.4,
+    says="If W has the chi-square law, Chernoff's bound with the moments of W/2, at its best lam, is g(delta, nu).",
+    for_=(DELTA, *_CHI_SQUARED),
+    holds="infimum(pacman.chernoff_bound(E(exp(lam*W/2)), lam, delta), lam, 0, 1) == pacman.g(delta, nu)",
 )
 section.proved(
     "pacman.eq-4.40-chi-squared",
-    says="If W has the chi-square law, W/(2n) exceeds g(delta, nu)/n with probability at most delta.",
-    for_=("n >= 1", DELTA, *_CHI_SQUARED),
-    holds="P(W/(2*n) > pacman.parametric_bound(nu, n, delta)) <= delta",
+    says="Then W/2 exceeds g = nu u/2 with probability at most delta, where u - log(u) = 1 + 2 log(1/delta)/nu.",
+    for_=("u > 1", *_CHI_SQUARED),
+    let="delta = exp(-(nu/2)*(u - 1 - log(u)))",
+    holds="P(W/2 > nu*u/2) <= delta",
+    note="That g has this form is extra.g-closed-form.",
     effort=0.4,
 )
 section.refuted(

@@ -35,7 +35,7 @@ class Bounds:
         yield ZERO, None
         with suppress(Rejected):
             yield from self._from_a_moving_end()
-        for way in (self._tilted, self._under_weights):
+        for way in (self._tilted, self._under_weights, self._geometric):
             with suppress(Rejected):
                 yield from ((body, None) for body in way())
 
@@ -73,6 +73,9 @@ class Bounds:
             with suppress(Rejected):
                 mass = closed_form(self.where, self.whole(weight))
                 yield weight * self.room / mass
+                if square := _square_of(function):
+                    size = normal(self.where, closed_form(self.where, self.whole(weight * square)) / mass) ** HALF
+                    yield weight * (square / size + size) / 2
                 u = terms.fresh(self.inner.free | self.body.free, False, "u")
                 for statistic, inverse in ((x, u), (x**2, u**HALF)):
                     with suppress(Rejected):
@@ -81,6 +84,15 @@ class Bounds:
                         level, slope = [terms.substitute(own, {u: centre}) for own in (curve, derivative(curve, u))]
                         yield weight * (level + slope * (statistic - centre))
 
+    def _geometric(self) -> Iterator[Term]:
+        """A body whose logarithm is concave falls at least as fast as it does at the start."""
+        x, low = self.x, self.of.args[0]
+        if low is not terms.LOWEST:
+            size = simplified(self.inner, terms.log(self.body))
+            rate = derivative(size, x) if x.op == "real" else terms.substitute(size, {x: x + 1}) - size
+            first, rate = [simplified(self.where, terms.substitute(own, {x: low})) for own in (self.body, rate)]
+            yield first * terms.exp(rate * (x - low))
+
     def _functions(self) -> Iterator[Term]:
         moving = [pair for pair in terms.factors(factored(self.body))[1] if self.x in pair[0].free]
         unlike_a_density = [pair for pair in moving if pair[0].op != "exp" and pair[0] is not self.x]
@@ -88,6 +100,13 @@ class Bounds:
         options = chain([terms.product(unlike_a_density)], [base**own for base, own in unlike_a_density], powers)
         whole = [terms.product(moving), terms.product(pair for pair in moving if pair[0].op != "exp")]
         yield from [own for own in dict.fromkeys([*options, *whole]) if own is not ONE][:5]
+
+
+def _square_of(function: Term) -> Term | None:
+    """Of a size or a root."""
+    if function.op == "cases" and function.args[1] is -function.args[2]:
+        return function.args[1] ** 2
+    return function**2 if function.op == "*" and all(own.q == 2 for own in function.data) else None
 
 
 def _where_finite(where: Context, term: Term) -> Term:

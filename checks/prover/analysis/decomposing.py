@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from lemmata.checks.kernel import classical, terms
+from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import expanded, factored
@@ -57,10 +58,11 @@ def _integral_like(key: Term, x: Term, ends: tuple[Term, ...]) -> Classical | No
     if ends == (ZERO, ONE) and not exponent:
         name = {(terms.log(x), ONE): "beta", (terms.log(ONE - x), ONE): "beta reversed"}.get(others[0])
         return Classical(name, (a, b)) if name else None
-    wave, times = others[0]
-    if ends == (LOWEST, HIGHEST) and len(exponent) == 3 and wave.op in ("sin", "cos") and a is b is times is ONE:
-        phase, pace = polynomial(wave.args[0] - (PI / 2 if wave.op == "sin" else ZERO), x)[:2]
-        return Classical("wave", (-exponent[2], factored(-exponent[1] / exponent[2] / 2), pace, phase))
+    call, times = others[0]
+    name = {"sin": "wave", "cos": "wave", "erfc": "erfc"}.get(call.op)
+    if name and ends == (LOWEST, HIGHEST) and len(exponent) == 3 and a is b is times is ONE:
+        phase, pace = polynomial(call.args[0] - (PI / 2 if call.op == "sin" else ZERO), x)[:2]
+        return Classical(name, (-exponent[2], factored(-exponent[1] / exponent[2] / 2), pace, phase))
     return None
 
 
@@ -73,6 +75,9 @@ class Series:
         body = simplified(where, terms.body_at(of, k))
         if partial := self._evident_differences(body):
             self.partial = partial
+            return
+        if row := self._in_steps_of_two(body):
+            self._take(body, row)
             return
         rationals: dict[Term, Term] = {}
         for key, weight in by_moving_parts(body, k).items():
@@ -101,6 +106,20 @@ class Series:
 
     def _steps_to(self, key: Term, other: Term) -> bool:
         return any(other in by_moving_parts(own, self.k) for own in (self._next(key), self._next(self._next(key))))
+
+    def _in_steps_of_two(self, body: Term) -> Classical | None:
+        """The row whose terms have the same ratios, for a series in the even or the odd powers of some z."""
+        bases = [base for part in terms.subterms(body) for base in part.args if part.op in ("*", "lgamma")]
+        if not any(dict(terms.summands(base)[1]).get(self.k) in (2, -2) for base in bases):
+            return None
+        for name, shift in product(("cosh", "sinh", "atan", "atanh"), (0, -1)):
+            plain = Classical(name, (ONE,), self.low, self.low + shift)
+            if self.where.shows(plain.skipped, sg.NONNEGATIVE):
+                rest = body / terms.body_at(plain.term, self.k)
+                square = normal(self.where, self._next(rest) / rest)
+                if self.k not in square.free and self.where.shows(square, sg.POSITIVE):
+                    return plain._replace(at=(simplified(self.where, square**terms.HALF),))
+        return None
 
     def _take(self, part: Term, row: Classical) -> None:
         self.weights[row] = self.weights.get(row, ZERO) + weight_of(self.where, part, row, self.k)

@@ -20,7 +20,7 @@ from lemmata.checks.kernel.terms import HIGHEST, LOWEST, ONE, ZERO, Term, conver
 from lemmata.checks.prover.analysis.antiderivatives import antiderivative
 from lemmata.checks.prover.analysis.decomposing import Classical, Series, classical_integrals
 from lemmata.checks.prover.analysis.parts import Fork, has_calculus, likely, opened_in
-from lemmata.checks.prover.plans import Plan, Sketch
+from lemmata.checks.prover.plans import Plan, Sketch, variables
 from lemmata.checks.prover.solving import solutions
 
 _MOST_SIGNS, _MOST_STEPS = 8, 40
@@ -47,7 +47,9 @@ def advanced(plan: Plan, goal: Goal, of: Term) -> Goal:
             return _step(plan, goal, of)
         except SignNeeded as needed:
             term, where = needed.term, goal.context
-            require(not where.shows(term, sg.NULL) and term.free <= where.free | goal.term.free, "a sign is unclear")
+            require(term.free <= where.free | goal.term.free, "a sign is unclear")
+            if where.shows(term, sg.NULL):
+                return _with_equation_solved(plan, goal, term)
             signs = likely(where, term)
             if signs not in (sg.POSITIVE, sg.NEGATIVE) or where.shows(term, signs):
                 raise Fork(term, sg.POSITIVE if where.signs(term) & sg.POSITIVE else sg.NEGATIVE) from None
@@ -55,6 +57,14 @@ def advanced(plan: Plan, goal: Goal, of: Term) -> Goal:
                 raise Fork(term, signs) from None
             goal = plan.have(goal, term, signs)
     raise Rejected("too many signs are needed")
+
+
+def _with_equation_solved(plan: Plan, goal: Goal, zero: Term) -> Goal:
+    """An expansion does not use that log p = log q, so p is replaced by q."""
+    for x in [x for x in variables(zero) if x.op == "real"]:
+        if len(roots := solutions(zero, x)) == 1:
+            return plan.apply(goal, "replace", old=x, new=simplified(goal.context, roots[0]), in_hypotheses=True)[1]
+    raise Rejected("a limit turns on a term that is zero")
 
 
 def _may_vanish(where: Context, term: Term) -> bool:

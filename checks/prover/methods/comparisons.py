@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -31,6 +32,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     if term.op in ("converges", "summable"):
         yield from _majorants(goal) if value_of(where, term) is None else ()
+    for of, total in product(sums_in(term), totals(term)):
+        if of.op == "series" and (total.args[0], total.args[2]) == (of.args[0], of.args[2]):
+            yield one_step(goal, "cut_range", of=of, at=total.args[1] + 1)
     # A constant is first tried by quadrature.
     found = [of for of in sums_in(term) if signs != sg.NONZERO and (of.free or search.allowance)]
     for of in [of for of in found if where.shows(length(of), sg.POSITIVE) and value_of(where, of) is None][:2]:
