@@ -160,7 +160,7 @@ REFUSED = [
     (r"x \le \sum_t \eta_t", "changes with the index t"),
     (r"x \le \sum_i \ell_{i,i}", "may run over 1..K or 1..T"),
     (r"x \le \max_{1 \le k \le n} k(3 - k)", "integers or reals"),
-    (r"x \le \sum_{k=1}^\infty 2^{-k}", "infinitely many"),
+    (r"x \le \prod_{k=1}^\infty 2^{-k}", "infinitely many"),
     (r"x \le pq", "an inner or a matrix product"),
     (r"x \le \sum p \cdot q", "an inner or a matrix product"),
     (r"x \le \|p\|", "Euclidean norm or another"),
@@ -230,3 +230,7 @@ def test_ranges_conditions_and_definitions_may_be_latex_too():
 def test_latex_is_told_from_the_claim_language():
     assert all(map(is_latex, [r"x \le 1", "$x < 1$", "e^{x} > 0"]))
     assert not any(map(is_latex, ["x <= 1", "sum(p[i] for i in 1..K) ≤ 1"]))
+
+
+def test_a_sum_to_infinity_is_a_series():
+    assert read(r"\sum_{k=0}^{\infty} 2^{-k} = 2").meaning.formula == parse_formula("sum(2^-k for k in 0..inf) == 2")
