@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 
 from lemmata.checks.kernel import mappings, terms, values
@@ -18,15 +18,17 @@ from lemmata.checks.kernel.terms import ONE, Term
 class Specimens:
     """Each key is f(t), and its value is a formula q(t) that `side` shows to be defined at all reals.
 
-    At a vector, f is the sum of q over the entries. If f gives vectors of that size, it is q of each entry; if of another
-    size, each entry is that sum. This is for terms as a claim is read, in which a vector is always written as one.
+    At a vector, f is the sum of q over the entries. If f gives vectors of that size, it is q of each entry; if not,
+    each entry is that sum. This is for terms as a claim is read, in which a vector is always written as one.
     """
 
-    def __init__(self, formulas: Mapping[Term, Term]) -> None:
+    def __init__(self, formulas: Mapping[Term, Term], parameters: Sequence[Term] = ()) -> None:
+        """Only a search has `parameters`, whose values it has yet to find."""
         for key, formula in formulas.items():
             (t,) = key.args
             is_plain = not formula.height and all("entry" not in part.op for part in terms.subterms(formula))
-            require(t.op == "real" and formula.free <= {t} and is_plain, "a function's value must be a formula")
+            is_closed = formula.free <= {t, *parameters}
+            require(t.op == "real" and is_closed and is_plain, "a function's value must be a formula")
         self.formulas = {key.data[0]: (key.args[0], formula) for key, formula in formulas.items()}
         self.side = [need for formula in formulas.values() for need in defined(context(), formula)]
         self._put = cache(self._changed)

@@ -21,6 +21,7 @@ from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.kernel.vectors import Tensor, Vector, scalar
 from lemmata.checks.prover.contact import simple_between
+from lemmata.checks.prover.functions.sketches import sketches
 from lemmata.checks.prover.sampling import batches, is_sampled
 from lemmata.checks.prover.small_cases import with_plain_subscripts
 from lemmata.checks.prover.small_problems import small_problems
@@ -69,14 +70,17 @@ def _guessed(obligations: Obligations, is_random: bool) -> Iterator[Inhabitant]:
         fixed = partial(terms.substitute, values=shape | obligations.fixed_sizes)
         with suppress(Rejected):
             if not is_random:
-                for point in _solutions(list(map(fixed, obligations.hypotheses))):
-                    yield Inhabitant(shape | point)
+                for sketch in sketches(obligations, fixed):
+                    for point in islice(_solutions(sketch.hypotheses), sketch.most_points):
+                        yield Inhabitant(sketch.completed(shape | point))
                 continue
             leaves = [leaf for x in obligations.variables.values() for leaf in _entries(x, fixed) if leaf.is_random]
-            for weights, sides in _tosses(leaves):
+            for (weights, sides), sketch in product(_tosses(leaves), sketches(obligations, fixed)):
                 with suppress(Rejected):
-                    for fixed_values, law in _laws(obligations.hypotheses, fixed, weights, sides):
-                        yield Inhabitant({**shape, **fixed_values}, law)
+                    for fixed_values, law in islice(
+                        _laws(sketch.hypotheses, fixed, weights, sides), sketch.most_points
+                    ):
+                        yield Inhabitant(sketch.completed({**shape, **fixed_values}), law)
 
 
 def _with_problems(obligations: ProblemObligations) -> Iterator[Inhabitant]:
@@ -187,7 +191,8 @@ def _read(obligations: Obligations, table: Mapping[str, Any]) -> Inhabitant:
             yield scalar(x).finite, number(value)
 
     def values(named: Mapping[str, Any]) -> dict[Term, Term]:
-        return dict(pair for name, value in named.items() for pair in pairs(obligations.variables[name], value))
+        declared = [(obligations.variables[name], own) for name, own in named.items() if name in obligations.variables]
+        return dict(pair for x, value in declared for pair in pairs(x, value))
 
     point = values({name: value for name, value in table.items() if not isinstance(value, Mapping)})
     if not isinstance(given := table.get("law"), Mapping):

@@ -22,14 +22,14 @@ def with_names(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     facts = {
         fact: signs
         for fact, signs in where.facts.items()
-        if not any(part.op in ("all", "bounded") for part in terms.subterms(fact))
+        if not any(part.op in ("all", "bounded", "forall", "differentiable") for part in terms.subterms(fact))
     }
     names: dict[Term, Term] = {}
     taken = {*where.free, *goal.term.free}
 
     def visit(part: Term) -> None:
         if part not in names and not is_scalar(part):
-            if "entry" in part.op or part.op in terms.BINDERS:
+            if "entry" in part.op or part.op in (*terms.BINDERS, *terms.OPAQUE):
                 names[part] = terms.fresh(taken, terms.is_integral(part), _name(part))
                 taken.add(names[part])
             else:
@@ -58,6 +58,8 @@ def with_unknowns(goal: Goal, parts: Sequence[Term]) -> tuple[Goal, dict[Term, T
 
 
 def _name(part: Term) -> str:
+    if part.op == "call":
+        return f"{part.data[0]}_"
     if "entry" not in part.op:
         return _LETTERS.get(part.op, "b")
     labels = [str(i.data[0]) if i.op in ("integer", "number") else "m" for i in part.args]

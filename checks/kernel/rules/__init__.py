@@ -14,12 +14,14 @@ from lemmata.checks.kernel.rules import (
     chances,
     citing,
     enumeration,
+    gradients,
     independence,
     indices,
     infima,
     logic,
     means,
     naming,
+    quantifiers,
     reordering,
     roots,
 )
@@ -28,14 +30,16 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 
 _ABOUT_NUMBERS = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
+_ABOUT_FUNCTIONS = (quantifiers, gradients)
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
-    for module in (*_ABOUT_NUMBERS, means, independence, chances, naming, citing)
+    for module in (*_ABOUT_NUMBERS, *_ABOUT_FUNCTIONS, means, independence, chances, naming, citing)
     for rule in module.RULES
 }
 
 # A fact about means may fail on a null set for each value of a real variable, and those can add up to everything.
 _MOVING_A_REAL = {rule.__name__ for module in (calculus, infima, roots) for rule in module.RULES}
+_MOVING_A_REAL |= {rule.__name__ for rule in gradients.RULES}
 
 
 class Step(NamedTuple):

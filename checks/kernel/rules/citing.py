@@ -77,4 +77,4 @@ def _met(where: Context, fact: Term, signs: sg.Signs, put: Assignment) -> list[G
     return [goal(where, shown, signs)]
 
 
-RULES = (cite,)
+RULES = (cite, recall)

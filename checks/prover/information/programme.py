@@ -35,7 +35,7 @@ class Programme:
         columns = list(costs)
         right = np.array([float(target.get(key, 0)) for key in self._rows])
         tableau = np.column_stack([self._matrix[:, columns], right / (np.abs(right).max(initial=0) or 1)])
-        support = _dual_simplex(tableau, np.array(list(costs.values())))
+        support = dual_simplex(tableau, np.array(list(costs.values())))
         return None if support is None else self._exactly([columns[place] for place in support], target)
 
     def _exactly(self, support: list[int], target: Vector) -> dict[int, fmpq] | None:
@@ -48,7 +48,7 @@ class Programme:
         return {place: reduced[row, rank] for row, place in enumerate(support) if reduced[row, rank]}
 
 
-def _dual_simplex(tableau: NDArray[np.float64], costs: NDArray[np.float64]) -> list[int] | None:
+def dual_simplex(tableau: NDArray[np.float64], costs: NDArray[np.float64]) -> list[int] | None:
     """The columns that an optimal solution uses. The last column is the right side.
 
     Positive costs make the empty basis dual feasible, so there is no first phase.

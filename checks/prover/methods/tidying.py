@@ -34,7 +34,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield one_step(goal, "simplify", final=True)
     if (whole := factored(goal.term)) is not goal.term and where.shows(whole, goal.signs):
         yield Move(lambda plan: plan.rewrite(goal, whole), final=True)
-    yield from _equations(goal)
+    yield from equations(goal)
     yield from _idle_extremes(goal)
     if is_over_reals(goal) and (needed := needed_by(goal)) != where:
         general = goal._replace(context=needed)
@@ -48,7 +48,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield Move(partial(_cancel, goal, fact, simpler), final=True)
 
 
-def _equations(goal: Goal) -> Iterator[Move]:
+def equations(goal: Goal) -> Iterator[Move]:
     where = goal.context
     options = []
     for fact in [*where.facts, *sorted(where.free, key=terms.by_key)]:

@@ -1,0 +1,185 @@
+"""Goals with arbitrary functions, or with conditions on all reals: take instances of these, and add them up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.definedness import defined
+from lemmata.checks.kernel.normal import simplified
+from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.support import cached
+from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.prover.functions.combining import Combination, Combiner, add_up, forms_for
+from lemmata.checks.prover.functions.gathering import Gatherer, specialised
+from lemmata.checks.prover.functions.known import Known, by_numbers, has_size, sides, square
+from lemmata.checks.prover.functions.points import (
+    calls_in,
+    is_about_functions,
+    is_quantified,
+    new_names,
+    without_functions,
+)
+from lemmata.checks.prover.functions.properties import parts_of, stated, values_for
+from lemmata.checks.prover.functions.quantifiers import taken_apart
+from lemmata.checks.prover.means.steps import learn
+from lemmata.checks.prover.methods.tidying import equations
+from lemmata.checks.prover.naming import with_names
+from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
+from lemmata.checks.prover.questions import confirmed_by_z3
+from lemmata.checks.prover.sampling import has_points, plausible
+
+NAME, RANK = "properties of functions", -1
+_MOST_INSTANCES = 30
+
+
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
+    where, term, signs = goal
+    if not (is_about_functions(term) or any(map(is_about_functions, where.facts))):
+        return
+    yield from taken_apart(goal)
+    if not is_about_functions(term) and plausible(plain := goal._replace(context=without_functions(where))):
+        is_sure = is_over_reals(plain) and has_points(plain.context)
+        yield Move(partial(Plan.generalise, goal=goal, general=plain), final=is_sure)
+    if term.op == "all" and signs & sg.POSITIVE:
+        yield one_step(goal, "every", final=True)
+    yield from equations(goal)
+    yield from _squared(goal)
+    yield from _cases(goal)
+    if signs == sg.NULL and not terms.is_truth(term):
+        yield Move(partial(_both_ways, goal))
+    if terms.is_truth(term) and term is not ZERO:
+        return
+    start, rest, gatherer = _prepared(goal)
+    for fact in [own for function in gatherer.functions for own in function.ordered_curvatures()]:
+        if not where.shows(fact.term, fact.signs) and all(where.shows(*guard) for guard in fact.guards):
+            yield Move(lambda plan, fact=fact: fact.supply(plan, goal), final=True)
+    if signs in (sg.POSITIVE, sg.NONNEGATIVE) and term.op != "number":
+        yield from _combinations(start, rest, gatherer, search)
+    yield from _with_instances(start, rest, gatherer, search)
+    yield from _mean_values(goal, gatherer)
+    for fact in gatherer.instances(stated(where), gatherer.points):
+        for case in [own for own in terms.subterms(fact.term) if own.op == "cases" and own.args[0].height]:
+            if simplified(where, case).op == "cases" and not is_about_functions(case):
+                yield one_step(goal, "split", 1, on=case.args[0], signs=case.data[0])
+
+
+@cached
+def _prepared(goal: Goal) -> tuple[Plan, Goal, Gatherer]:
+    start = Plan()
+    rest = specialised(start, goal)
+    return start, rest, Gatherer(rest)
+
+
+def _cases(goal: Goal) -> Iterator[Move]:
+    """Of a condition, or those that turn on a function."""
+    term = (
+        simplified(goal.context, goal.term) if "cases" in {own.op for own in terms.subterms(goal.term)} else goal.term
+    )
+    if goal.term.op == "cases" and term is not goal.term:
+        yield Move(lambda plan: plan.rewrite(goal, term), final=True)
+    found = [own for own in terms.subterms(term) if own.op == "cases" and is_about_functions(own)]
+    for case in [term] if term.op == "cases" and terms.is_truth(term) else found[:1]:
+        yield one_step(goal, "split", final=True, on=case.args[0], signs=case.data[0])
+
+
+def _squared(goal: Goal) -> Iterator[Move]:
+    """A norm is below a bound that is not negative if its square is."""
+    where, (larger, smaller) = goal.context, sides(goal.term)
+    is_curved = any(own.op in ("total", "gradient") for own in terms.subterms(goal.term))
+    if goal.signs == sg.NONNEGATIVE and is_curved and has_size(smaller) and where.shows(larger, sg.NONNEGATIVE):
+        squares = square(larger) - square(smaller)
+
+        def build(plan: Plan) -> None:
+            by_numbers(plan, plan.have(goal, squares, sg.NONNEGATIVE), [(squares, sg.NONNEGATIVE)])
+
+        yield Move(build, once=(NAME, "squares"))
+
+
+def _both_ways(goal: Goal, plan: Plan) -> None:
+    plan.have(plan.have(goal, goal.term, sg.NONNEGATIVE), goal.term, sg.NONPOSITIVE)
+
+
+@cached
+def _tried(goal: Goal) -> dict[tuple[int, bool], Combination | None]:
+    """By the stage, and whether numbers are squared. Each allowance would otherwise solve the same programmes."""
+    return {}
+
+
+def _combinations(start: Plan, goal: Goal, gatherer: Gatherer, search: Progress) -> Iterator[Move]:
+    tried, doubtful = _tried(goal), list[Combination]()
+    for stage, facts in enumerate(gatherer.stages()):
+        for forms in forms_for(goal.context, [goal.term, *[fact.term for fact in facts]]):
+            if (key := (stage, forms.squaring)) not in tried:
+                constants = gatherer.constants if stage else ()
+                tried[key] = Combiner(forms, goal.term, facts, search.solves_at_once, constants).best()
+            if (found := tried[key]) and found.doubts:
+                doubtful.append(found)
+            elif found:
+                yield Move(partial(_continued, start, partial(add_up, target=goal, found=found)))
+    for found in sorted(doubtful, key=lambda own: len(own.doubts))[:2]:
+        term, signs = min(found.doubts, key=lambda doubt: doubt[1] != sg.NONZERO)
+        parts = [base for base, _ in terms.factors(factored(term))[1] if goal.context.signs(base) & sg.NULL]
+        is_edge = signs == sg.NONZERO or goal.context.shows(term, signs | sg.NULL)
+        on, signs = (parts[0], sg.NULL) if is_edge and parts else (term, signs)
+        split = partial(Plan.apply, goal=goal, rule="split", on=on, signs=signs)
+        yield Move(partial(_continued, start, split), int(not is_edge))
+
+
+def _continued(start: Plan, build: partial[object], plan: Plan) -> None:
+    plan.extend(start)
+    build(plan)
+
+
+def _with_instances(start: Plan, goal: Goal, gatherer: Gatherer, search: Progress) -> Iterator[Move]:
+    """Where the facts do not simply add up, Z3 is asked, and then the methods for numbers and sums."""
+    if not any(map(is_quantified, goal.context.facts)):
+        return
+    plan, rest = _grounded(goal, gatherer)
+    general, values = with_names(rest)
+    if is_over_reals(general) and confirmed_by_z3(general, min(search.allowance, 4) // 2):
+
+        def by_z3(own: Plan) -> None:
+            own.extend(plan)
+            own.take(own.generalise(rest, general, values), "z3")
+
+        yield Move(partial(_continued, start, partial(by_z3)))
+    yield Move(partial(_continued, start, partial(Plan.extend, other=plan)), 1)
+
+
+@cached
+def _grounded(goal: Goal, gatherer: Gatherer) -> tuple[Plan, Goal]:
+    """With instances, each under its conditions, in place of what holds at all points."""
+    plan, where = Plan(), goal.context
+    points = gatherer.more_points if sum(map(len, gatherer.more_points.values())) <= 4 else gatherer.points
+    for hypothesis in [fact for fact, signs in where.facts.items() if fact.op == "forall" and signs == sg.POSITIVE]:
+        options = [values for own in parts_of(hypothesis)[:1] for values in values_for(own, points, gatherer.stock)]
+        for values in [own for own in options if not any(defined(where, value) for value in own)][:_MOST_INSTANCES]:
+            if not goal.is_evident:
+                goal = learn(plan, goal, "instantiate", hypothesis=hypothesis, at=list(values))
+    if goal.is_evident:
+        return plan, goal
+    general = [own for function in gatherer.functions for own in function.first]
+    facts: list[Known] = [
+        fact for fact in gatherer.instances(general, gatherer.points) if not terms.is_truth(fact.term)
+    ]
+    for fact in [fact for fact in facts if all(where.shows(*guard) for guard in fact.guards)][:_MOST_INSTANCES]:
+        goal = fact.supply(plan, goal)
+    goal = plan.generalise(goal, goal._replace(context=goal.context.without(filter(is_quantified, where.facts))))
+    return plan, learn(plan, goal, "simplify")
+
+
+def _mean_values(goal: Goal, gatherer: Gatherer) -> Iterator[Move]:
+    """Where the hypotheses speak of the gradient alone, a difference of two values is a slope in between."""
+    t = terms.variable(next(new_names([goal.term, *goal.context.facts], "ts")))
+    for function in gatherer.functions:
+        kinds = {call.op for own in function.stated for call in own.calls}
+        points = [call.args[0] for call in calls_in(goal.term) if call.op == "call" and call.data[0] == function.name]
+        if function.differentiable and kinds == {"gradient"} and not function.parabolas:
+            for start, end in combinations(points[:3], 2):
+                line: dict[str, Term] = {"function": function.differentiable, "start": start, "end": end, "t": t}
+                yield one_step(goal, "mean_value", 1, **line, bend=ZERO)._replace(once=(NAME, start, end))
