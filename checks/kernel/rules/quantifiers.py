@@ -66,7 +66,7 @@ def instantiate(target: Goal, hypothesis: Term, at: Sequence[Term]) -> Premises:
 
 
 def instance_of(truth: Term, at: Sequence[Term]) -> Term:
-    """Positive wherever `truth` is, if the values are defined. They go in at once, since a quantifier may refuse one."""
+    """Positive wherever `truth` is, if the values are defined. They go in at once: a binder may refuse a mean."""
     taken = truth.free.union(*[value.free for value in at])
     names: list[Term] = []
     for _ in at:

@@ -156,9 +156,9 @@ def _weights(
 def _own_weight(forms: Forms, span: Range, body: Term, value: Term) -> tuple[Term, Term] | None:
     """The weights that a sum gives the values, scaled to add up to 1, and the mean of the points under these."""
     parts = linear_parts(body, value)
-    weight = (
-        terms.product(pair for pair in terms.factors(factored(parts[0]))[1] if _ROW in pair[0].free) if parts else ZERO
-    )
+    if not parts:
+        return None
+    weight = terms.product(pair for pair in terms.factors(factored(parts[0]))[1] if _ROW in pair[0].free)
     sums = [forms.of(terms.binder("total", _ROW, *span, weight * x)) for x in (ONE, value.args[0])]
     if any(form.keys() - {ONE} for form in sums) or not forms.where.shows(sums[0].get(ONE, ZERO), sg.POSITIVE):
         return None

@@ -1,6 +1,6 @@
 """A goal as a sum of multiples of facts and of squares.
 
-Linear programmes at a few values of the parameters pick the facts. Their multipliers are then found exactly, as formulas.
+Linear programmes at a few values of the parameters pick the facts. Their multipliers are then found as formulas.
 """
 
 from __future__ import annotations

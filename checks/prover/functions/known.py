@@ -24,7 +24,7 @@ def as_it_is(plan: Plan, goal: Goal) -> Goal:
 
 
 class Known(NamedTuple):
-    """A term that is positive, not negative or 0 where `guards` hold. `supply` gives a goal in which that is evident."""
+    """A term that is positive, not negative or 0 where `guards` hold. `supply` makes that evident in a goal."""
 
     term: Term
     signs: Signs

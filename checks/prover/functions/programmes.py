@@ -46,7 +46,7 @@ class Programmes:
         return allowed
 
     def common(self, facts: Support, others: Support) -> Iterator[Support]:
-        """Small sets that serve at every sample, if all do. The cheapest solutions often differ from one to the next."""
+        """Small sets that serve at every sample, if all do. The cheapest ones often differ between samples."""
         if self.serves(first := self.support(0, facts | others) or frozenset()):
             yield first
         used = sorted(self.used(facts | others) & facts)

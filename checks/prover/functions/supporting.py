@@ -1,4 +1,4 @@
-"""A convex function of a number has a supporting line at each inner point. Its slope is the least of a chord's to the right."""
+"""A convex function of a number has a supporting line at each inner point: the flattest chord to its right."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from lemmata.checks.prover.solving import linear_parts
 
 
 class Support:
-    """A new function, `name`, gives the slope of a supporting line of the function, or of its negative if that is concave."""
+    """A new function, `name`, gives the slope of a supporting line. A concave function is negated."""
 
     def __init__(self, base: Context, chord: Chord, name: str) -> None:
         self.base, self.chord, self.name = base, chord, name

@@ -33,7 +33,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one
 from lemmata.checks.prover.questions import confirmed_by_z3
 from lemmata.checks.prover.sampling import has_points, plausible
 
-NAME, RANK = "properties of functions", -1
+NAME, RANK = "properties of functions", -5
 _MOST_INSTANCES = 30
 
 
