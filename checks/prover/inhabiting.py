@@ -194,7 +194,7 @@ def _read(obligations: Obligations, table: Mapping[str, Any]) -> Inhabitant:
         declared = [(obligations.variables[name], own) for name, own in named.items() if name in obligations.variables]
         return dict(pair for x, value in declared for pair in pairs(x, value))
 
-    point = values({name: value for name, value in table.items() if not isinstance(value, Mapping)})
+    point = values({name: value for name, value in table.items() if name in obligations.statement.scope.variables})
     if not isinstance(given := table.get("law"), Mapping):
         return Inhabitant(point)
     law = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -12,6 +13,7 @@ from lemmata.checks.refuter.instances import Batch, Point
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.evaluation.certified import Certified, single
+from lemmata.numerics.evaluation.estimator import Estimator
 from lemmata.numerics.evaluation.floats import Floats
 from lemmata.numerics.evaluation.iid_rows import IidRows, ignores_order, tallies
 from lemmata.numerics.evaluation.interpreter import Interpreter
@@ -20,11 +22,14 @@ from lemmata.numerics.evaluation.packed import measured, measured_laws
 from lemmata.numerics.evaluation.spaces import WholeProblem
 from lemmata.numerics.evaluation.values import Value
 from lemmata.numerics.formulas.declarations import Interval, Simplex, Variable
-from lemmata.numerics.formulas.tree import Node
+from lemmata.numerics.formulas.parse import parse_formula
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Node, substitute
 from lemmata.numerics.problems.problem import Problem
 from lemmata.theorems.claim import Claim
 
 _NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+_ENDLESS, _DEARER = ("integral", "series"), 30
 
 
 class Goal:
@@ -51,6 +56,20 @@ class Goal:
     @property
     def has_choices(self) -> bool:
         return bool(self.sizes or self.statement.variables or self.claim.over)
+
+    @cached_property
+    def dearness(self) -> int:
+        """Roughly by how much its integrals and series multiply the work on one instance in floats."""
+        depths: dict[Expr, int] = {}
+
+        def depth(expr: Expr) -> int:
+            if expr not in depths and not expr.uses.isdisjoint(_ENDLESS):
+                depths[expr] = max(map(depth, expr.parts), default=0) + (
+                    isinstance(expr, ex.Bind) and expr.kind in _ENDLESS
+                )
+            return depths.get(expr, 0)
+
+        return int(_DEARER ** max(map(depth, (self.left, self.right, *self.givens))))
 
     @cached_property
     def size_conditions(self) -> list[Expr]:
@@ -91,7 +110,7 @@ class Goal:
     def in_floats(self, batch: Batch) -> Interpreter:
         values = {name: Value(np.full((1, 1, 1), complex(size))) for name, size in batch.sizes.items()}
         values |= {name: self.float_value(name, array) for name, array in batch.values.items()}
-        return Interpreter(Floats(self.statement.extended), values, batch.problems.space if batch.problems else None)
+        return Estimator(Floats(self.statement.extended), values, batch.problems.space if batch.problems else None)
 
     def float_value(self, name: str, array: np.ndarray) -> Value:
         axes = self._simplex_axes.get(name)
@@ -114,6 +133,22 @@ class Goal:
             values |= {name: Value(array[None, :, None]) for name, array in law.values.items()}
             return Interpreter(arithmetic, values, law=ExactLaw(law.probabilities))
         return Interpreter(arithmetic, values, self.space(first.problem) if first.problem else None)
+
+    def witness(self, point: Point) -> dict[str, Any]:
+        """With each named law at the point's values."""
+        texts = point.witness(bool(self.claim.over))
+        values = {name: parse_formula(text) for name, text in texts.items() if isinstance(text, str)}
+        for name, law in self.statement.scope.laws.items():
+            numbers = [point.texts(x) for x in self.parameters(name, point)]
+            # A number such as an integral has no short formula of its own.
+            written = [number or to_text(substitute(x, values)) for number, x in zip(numbers, law.formulas)]
+            texts[name] = f"{law.law}({', '.join(written)})"
+        return texts
+
+    def parameters(self, name: str, point: Point) -> list[np.ndarray]:
+        """Of a named law."""
+        value = self.exactly([point])
+        return [value(self.statement.read(x)).data[0, 0, 0, ...] for x in self.statement.scope.laws[name].formulas]
 
     def space(self, problem: Problem) -> WholeProblem:
         if self._space is None or self._space.problem is not problem:
