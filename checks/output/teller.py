@@ -14,6 +14,7 @@ from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.output import entropies
 from lemmata.checks.output.calculus import CalculusWording
+from lemmata.checks.output.functions import FunctionWording, has_functions
 from lemmata.checks.output.notation import formula, relation
 from lemmata.checks.output.points import Point, Shown, Words, fits, is_algebra
 from lemmata.numerics.formulas.tree import Node, Relation
@@ -40,7 +41,7 @@ def _without_algebra(point: Point) -> Point:
     return Point([*point.words[:-1], "."]) if is_algebra(point.reasons) else point
 
 
-class Teller(CalculusWording):
+class Teller(CalculusWording, FunctionWording):
     """A method that is named after a rule words that rule's steps. Any other step is passed over."""
 
     # What a sentence calls the term whose sign is to be shown.
@@ -147,6 +148,8 @@ class Teller(CalculusWording):
         return [Point([f"{self.subject} equals ", Shown(formula(whole), "a product"), sign], is_algebra=True)]
 
     def _addition(self, step: Step, *parts: Goal) -> list[Point]:
+        if has_functions(step.goal.term) and (added := self._added_up(step, *parts)):
+            return added
         doubtful = [goal for goal in parts if not goal.is_evident]
         if len(doubtful) < 2:
             return self.reasons(doubtful[0]) if doubtful else [Point(["It is a sum of parts of one sign."])]

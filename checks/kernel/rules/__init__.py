@@ -16,6 +16,7 @@ from lemmata.checks.kernel.rules import (
     convergent,
     enumeration,
     exchanging,
+    gradients,
     independence,
     indices,
     infima,
@@ -23,6 +24,7 @@ from lemmata.checks.kernel.rules import (
     logic,
     means,
     naming,
+    quantifiers,
     reordering,
     roots,
 )
@@ -31,7 +33,7 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 
 _ABOUT_NUMBERS = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
-_ABOUT_NUMBERS += (convergent, integration)
+_ABOUT_NUMBERS += (convergent, integration, quantifiers, gradients)
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
     for module in (*_ABOUT_NUMBERS, means, independence, chances, naming, citing, exchanging)
@@ -40,7 +42,7 @@ RULES: dict[str, Callable[..., Premises]] = {
 
 # A fact about means may fail on a null set for each value of a real variable, and those can add up to everything.
 _MOVING_A_REAL = {rule.__name__ for module in (calculus, infima, roots) for rule in module.RULES}
-_MOVING_A_REAL |= {rule.__name__ for module in (convergent, integration) for rule in module.RULES}
+_MOVING_A_REAL |= {rule.__name__ for module in (convergent, integration, gradients) for rule in module.RULES}
 _MOVING_A_REAL -= {"linear", "majorant"}  # These see to it themselves.
 
 
