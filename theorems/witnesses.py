@@ -8,7 +8,7 @@ from typing import Any
 from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.named_laws import LAWS
 from lemmata.numerics.core.scope import Scope
-from lemmata.numerics.core.statement import Statement, elaborator
+from lemmata.numerics.core.statement import Statement, elaborator, is_extended
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Definition
@@ -48,7 +48,8 @@ def function_in(witness: Mapping[str, Any], name: str, statement: Statement) -> 
         body = tree.substitute(written.body, {own: value_in(witness, own, scope) for own in mentioned})
         _require_unhidden(body.free - {x}, scope)
         sizes = (None,) * len(scope.functions[name].source.shape)
-        elaborator(scope.library)(body, {x: ex.Bound(x, sizes)})
+        if is_extended(elaborator(scope.library)(body, {x: ex.Bound(x, sizes)})):
+            raise InputError("it cannot use a function of distributions, which may be infinite")
     return Definition(name, (x,), body)
 
 

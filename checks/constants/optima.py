@@ -29,7 +29,7 @@ from lemmata.numerics.formulas.declarations import Interval, Variable
 from lemmata.numerics.formulas.parse import INFINITE_ENDS, parse_definition
 from lemmata.numerics.formulas.printing import range_text, to_text
 from lemmata.numerics.formulas.to_sympy import to_sympy
-from lemmata.numerics.formulas.tree import Call, Name, Node, Relation, Solve, conjuncts, number, substitute
+from lemmata.numerics.formulas.tree import Binder, Call, Loop, Name, Node, Relation, Solve, conjuncts, number, substitute
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
 from lemmata.theorems.verdicts import Verdict
@@ -153,6 +153,8 @@ def _candidates(task: _Tuning) -> Iterator[tuple[Node | None, Node]]:
 
 def _abstracted(node: Node, task: _Tuning, symbols: dict[str, Any], parts: dict[str, Node]) -> Node:
     """Each call that is free of the variable becomes a symbol, which is positive if the refuter finds it so."""
+    if isinstance(node, Binder) and not isinstance(node, Loop):
+        return node  # Its parts may mention the variable that it binds.
     if not isinstance(node, Call) or task.variable in node.free or node.name == "sqrt":
         return node.rebuilt(lambda child: _abstracted(child, task, symbols, parts))
     name = next((name for name, part in parts.items() if part == node), f"part.number{len(parts)}")

@@ -7,6 +7,7 @@ from flint import arb, ctx
 
 from lemmata.checks.oracle.specification import Specification
 from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.calculus import infinite_sign
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.formulas.declarations import Simplex
 from lemmata.numerics.primitives import ranges
@@ -66,6 +67,10 @@ class _Analysis:
                 return _FROM_ONE
             case ex.Fold((array,), name):
                 return _FROM_ONE if REDUCTIONS[name].gives_index else _reduced(name, self.of(array))
+            case ex.Bind((low, high, body), "integral", variable):
+                self._known[variable] = self.of(low).hull(self.of(high))
+                is_forwards = self.of(low).high <= self.of(high).low or infinite_sign(high) > infinite_sign(low)
+                return self.of(body) * NOT_NEGATIVE if is_forwards else EVERYTHING
             case ex.Bind((low, high, body, *_), kind, variable):
                 self._known[variable] = self.between(low, high)
                 gives_index = kind == "root" or (kind in REDUCTIONS and REDUCTIONS[kind].gives_index)
@@ -74,7 +79,7 @@ class _Analysis:
 
 
 def _reduced(name: str, term: Interval) -> Interval:
-    if name == "sum":
+    if name in ("sum", "series"):
         return term * NOT_NEGATIVE
     if name == "prod":
         return EVERYTHING if not term.low >= 0 else _UNIT if term.high <= 1 else NOT_NEGATIVE

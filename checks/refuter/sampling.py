@@ -29,8 +29,9 @@ class NoSuchShape(Exception):
 
 
 class Sampler:
-    def __init__(self, goal: Goal, rng: np.random.Generator) -> None:
-        self.goal, self.rng = goal, rng
+    def __init__(self, goal: Goal, rng: np.random.Generator, tame: bool = False) -> None:
+        """`tame` keeps to moderate scales. Among many variables, one would else nearly always be extreme."""
+        self.goal, self.rng, self.tame = goal, rng, tame
         self.landmarks = Landmarks(goal)
         self.fixed = problems.Problems.of(goal.claim.problem, fixed=True) if goal.claim.problem else None
         self._constant_ends: dict[str, tuple[np.ndarray, np.ndarray]] = {}
@@ -153,7 +154,7 @@ class Sampler:
         )
         if plain:
             return anchor
-        reach = rng.choice([1, 2, 2, 5, 12, 40, 150, 690], size=each)
+        reach = rng.choice([0.5, 1, 1, 2, 5] if self.tame else [1, 2, 2, 5, 12, 40, 150, 690], size=each)
         spread = stretch(reach * rng.uniform(-1, 1, shape) * np.where(reach < 3, 2, 1), low, high)
         unit = np.where(anchor == 0, np.minimum(high - low, 1), np.minimum(np.abs(anchor), high - low))
         digits = (

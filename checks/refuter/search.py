@@ -40,9 +40,9 @@ def searching() -> Iterator[None]:
 class CounterexampleSearch:
     """Seeded and budgeted in work, so that it repeats. What it finds is in `evidence`."""
 
-    def __init__(self, goal: Goal, effort: float, patience: float = _CONFIRMATION_WORK) -> None:
+    def __init__(self, goal: Goal, effort: float, patience: float = _CONFIRMATION_WORK, tame: bool = False) -> None:
         self.goal, self.effort, self.work = goal, effort, effort * _WORK
-        self.sampler = Sampler(goal, np.random.default_rng(SEED))
+        self.sampler = Sampler(goal, np.random.default_rng(SEED), tame)
         self.evidence = Evidence(self.sampler, patience, self.work * _FALSE_ALARMS)
         self.shortlists: list[Shortlist] = []
         self.laws = LawSearch(self.evidence, self.work) if goal.random_variables else None
@@ -131,7 +131,7 @@ class CounterexampleSearch:
         while turn < 2 or (METER.spent - start < share and not self.evidence.broken):
             before = METER.spent
             with METER.allowing(ceiling):
-                batch = self.sampler.draw(layout, count, plain=turn in (0, 3))
+                batch = self.sampler.draw(layout, count, plain=turn % 3 != 1 if self.sampler.tame else turn in (0, 3))
             if equations or (edges and turn % 2 and self._edge_credit > 0):
                 with METER.trying(ceiling / 2):
                     batch = boundaries.with_boundary(self.sampler, edges[turn // 2 % len(edges)], batch)

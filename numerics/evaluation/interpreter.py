@@ -114,6 +114,8 @@ class Interpreter:
                 return self.comprehensions.reduce(expr, self._within(frame))
             case ex.Bind() | ex.Limit() | ex.Derivative():
                 return Value(self._of_function(expr, frame))
+            case ex.Every():
+                raise InputError(f"{self._place()}: a condition on all reals cannot be computed; check it as a claim")
             case ex.Recur():
                 return self.recurrences.at(expr, self._within(frame))
             case ex.Mean() | ex.Chance() | ex.Independence():

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from lemmata.checks.refuter.quantified.drafts import Draft, filled, finite_ends
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.tree import Call, Name, Node, Number, Operation, Quantified, Relation
-from lemmata.theorems.opening import is_property
+from lemmata.theorems.opening import box_of, is_property
 
 # The order of the derivative, and its bounds in terms of the property's constant.
 _BOUNDS = {
@@ -32,8 +32,9 @@ class Assumptions:
     properties: dict[str, list[Call]] = field(default_factory=lambda: defaultdict(list))
     # A point at which it is said to be least, greatest or level. Drawing at random would seldom find that.
     centre: Node | None = None
-    # The hypothesis that its gradient is 0 there.
+    # The hypothesis that its gradient is 0 there; and whether that follows, if it has one.
     level: Node | None = None
+    is_level: bool = False
 
     @property
     def is_differentiable(self) -> bool:
@@ -55,10 +56,11 @@ def assumed(draft: Draft, function: str) -> Assumptions:
             found.properties[node.name].append(node)
             for bounds, end in zip((found.lows, found.highs), ends):
                 bounds[order] += [filled(end, {"k": node.args[-1]})] if end else []
-        found.centre = found.centre or _extreme_point(node, function)
+        if not found.centre and isinstance(node, Quantified) and (point := _extreme_point(node, function)):
+            found.centre, found.is_level = point, not (any(finite_ends(box_of(node.args[0], scope))) or node.args[2:])
     for node in draft.plain:
         if not found.level and (point := _level_point(node, function)):
-            found.centre, found.level = point, node
+            found.centre, found.level, found.is_level = point, node, True
     return found
 
 

@@ -80,6 +80,8 @@ class Confirmer:
         found = Finding(outcome.kind, witness, goal, outcome)
         if is_closed and outcome.kind == "holds":
             return _by_the_kernel(draft.holds, witness, obligations)
+        if outcome.kind == "undefined" and self.claim.meaning.extended > goal.statement.extended:
+            return Finding("unknown", witness, why="a part may be infinite")
         if outcome.kind == "undefined" and self._is_at_an_end(rough):
             # At an end of its domain a function needs a derivative from one side only, and a formula has none such.
             inner = replace(

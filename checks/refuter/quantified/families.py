@@ -1,7 +1,7 @@
-"""Families of functions of one number. Their pieces are polynomials, of which the kernel can prove much.
+"""Families of functions of one number.
 
-Finitely many values and gradients of a convex, smooth, Lipschitz or monotone function of a number are always those of
-such a function too, so little is lost but by the number of pieces.
+Most are made of pieces of polynomials. Those can match a convex, smooth, Lipschitz or monotone function at any finitely
+many points, and the kernel can prove much of them. The others differ from all such at infinity, or at an end.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 class Family(NamedTuple):
     """Formulas in u, which is the distance from a centre, and in parameters. Each is 0 at the centre.
 
-    b is a slope at the centre, w is a positive width, and the other parameters are among `pieces`.
+    b is a slope at the centre, w is a positive width, and a, k, p and q are any numbers.
     """
 
     name: str
@@ -21,6 +21,14 @@ class Family(NamedTuple):
     knots: tuple[str, ...] = ()
     # Only where it is differentiable.
     gradient: str = ""
+    # Of one that is no polynomial: its extreme slopes, with its extreme curvatures in `pieces`.
+    slopes: tuple[str, ...] = ()
+    # Its slopes and curvatures grow without bound, so that those two give only their signs.
+    is_steep: bool = False
+    # Its centre must be the lower end of the domain.
+    starts_at_the_end: bool = False
+    # Where b is 0, its slope at the centre is.
+    is_level: bool = True
 
 
 FAMILIES = (
@@ -52,5 +60,17 @@ FAMILIES = (
         ("0", "a", "-a", "0"),
         ("-w", "0", "w"),
         "a*max(w - abs(u), 0)",
+        is_level=False,
+    ),
+    Family("exponential", "a*(exp(k*u) - 1)", 2, ("a*k^2",), (), "a*k*exp(k*u)", ("a*k",), True, is_level=False),
+    Family("root", "a*sqrt(u)", 2, ("-a",), slopes=("a",), is_steep=True, starts_at_the_end=True, is_level=False),
+    Family("cosine", "a*(cos(k*u) - 1)", 2, ("a*k^2", "-a*k^2"), (), "-a*k*sin(k*u)", ("a*k", "-a*k")),
+    Family(
+        "softplus",
+        "b*u + a*(log(1 + exp(u)) - log(2) - u/2)",
+        2,
+        ("0", "a/4"),
+        gradient="b + a*(1/(1 + exp(-u)) - 1/2)",
+        slopes=("b - a/2", "b + a/2"),
     ),
 )

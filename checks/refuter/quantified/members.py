@@ -48,7 +48,9 @@ class Member:
         self._steepest: list[Node] = []
         if assumed.is_differentiable and not family.gradient:
             raise Unfit
-        if assumed.level and family.name == "smooth step":
+        if assumed.is_level and not family.is_level:
+            raise Unfit
+        if family.is_steep and any(map(assumed.has, ("lipschitz", "smooth", "strongly_convex"))):
             raise Unfit
 
     def build(self, inputs: int | None, outputs: int | None, turned: bool) -> None:
@@ -80,13 +82,16 @@ class Member:
     def _term(self, u: Node, centre: Node) -> tuple[Node, Node]:
         """Its value and its slope."""
         family = self.family
-        own = sorted(parse_formula(family.formula).free & {"a", "b", "p", "q", "w"})
+        own = sorted(parse_formula(family.formula).free & {"a", "b", "k", "p", "q", "w"})
         names = {name: self._parameter(name) for name in own}
+        if family.name != "linear" and all(names[name] == _ZERO for name in own if name in "apq"):
+            raise Unfit  # The bounds leave only a line.
         knots = [filled(knot, names) for knot in family.knots]
         ends = [Operation((end, centre), "-") for end in finite_ends(self.function.source) if end]
         slopes = [filled(piece, names) for piece in family.pieces]
         if family.degree == 2:
-            slopes = [filled(family.gradient, names | {"u": place}) for place in (*knots, *ends)] or [_ZERO]
+            slopes = [filled(family.gradient or "0", names | {"u": place}) for place in (*knots, *ends)] or [_ZERO]
+            slopes = [filled(slope, names) for slope in family.slopes] or slopes
             for slope in slopes:
                 self._bound(slope, self.assumed.lows[1], self.assumed.highs[1])
         self._steepest.append(_extreme("max", [filled("s^2", {"s": slope}) for slope in slopes]))
@@ -118,8 +123,10 @@ class Member:
         family, assumed = self.family, self.assumed
         if name == "w":
             return self._declared(name, Interval(_ZERO, REALS.high, False, False))
-        if name == "b" and assumed.level:
+        if name == "b" and assumed.is_level:
             return _ZERO
+        if name != "b" and name not in family.pieces:
+            return self._declared(name, REALS)
         order = family.degree if name in family.pieces else 1
         lows, highs = list(assumed.lows[order]), list(assumed.highs[order])
         for side, piece, end in zip((-1, 1), (family.pieces[0], family.pieces[-1]), finite_ends(self.function.source)):
@@ -129,19 +136,21 @@ class Member:
                 rising += [_ZERO] * bool(assumed.lows[lower])
                 falling += [_ZERO] * bool(assumed.highs[lower])
         if _ZERO in lows and _ZERO in highs:
-            if family.pieces == (name,) and name != "b":
-                raise Unfit
             self._bound(_ZERO, lows, highs)
             return _ZERO
         low, high = _extreme("max", lows or [REALS.low]), _extreme("min", highs or [REALS.high])
         return self._declared(name, Interval(low, high, bool(lows), bool(highs)))
 
     def _centre(self, place: int | None) -> Node:
+        if self.family.starts_at_the_end:
+            if not (low := finite_ends(self.function.source)[0]):
+                raise Unfit
+            return low
         if centre := self.assumed.centre:
             return centre if place is None or isinstance(centre, tree.Number) else _entry(centre, place)
         domain = self.function.source.domain
         assert isinstance(domain, Interval)
-        if self.family.name == "linear":
+        if self.family.name in ("linear", "exponential"):
             return _ZERO
         return self._declared("s", Interval(domain.low, domain.high, False, False) if self.family.knots else REALS)
 

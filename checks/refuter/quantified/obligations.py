@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from flint import fmpq
+
 from lemmata.checks.refuter.exact_search import search_exactly
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.hint import proposed_point
@@ -14,9 +16,12 @@ from lemmata.checks.refuter.quantified.drafts import TRUE, Draft
 from lemmata.checks.refuter.search import CounterexampleSearch, searching
 from lemmata.numerics.effort import METER
 from lemmata.numerics.errors import InputError
+from lemmata.numerics.exact import terms
+from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.signs import as_integer
 from lemmata.numerics.formulas import tree
 from lemmata.numerics.formulas.declarations import Definition, Distributed, Function
+from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
@@ -78,17 +83,36 @@ class Obligations:
                 search_exactly(search.evidence, search.shortlists, _MOST_WORK / 10)
         if not (outcome := search.evidence.broken):
             return None
+        if outcome.kind == "undefined" and self.draft.original.meaning.extended > claim.meaning.extended:
+            return None  # In the claim itself, that part may be infinite.
         where = outcome.point.witness(with_problem=False)
         at = ", ".join(f"{name} = {value}".replace("'", "") for name, value in where.items())
         # That an arbitrary function is differentiable is false where its formula has no derivative.
-        is_false = case.differentiated in {function.name for function in self.draft.original.meaning.functions}
-        return Standing("violated" if is_false else outcome.kind, f"at {at}: {outcome.failure}", tuple(where.values()))
+        kind = "violated" if self._is_arbitrary(case) else outcome.kind
+        return Standing(kind, f"at {at}: {outcome.failure}", tuple(where.values()))
 
     def _claims(self, condition: Node) -> Iterator[tuple[Case, Claim | None]]:
         for case in cases_of(condition, self.scope, self.draft.words):
             # The partial derivatives of a formula do not make it differentiable.
             is_weaker = bool(case.differentiated and case.variables[-1].shape)
-            yield case, self._claim(case) if not is_weaker or not self._is_arbitrary(case) else None
+            yield case, None if is_weaker and self._is_arbitrary(case) else self._claim(self._on_the_law(case))
+
+    def _on_the_law(self, case: Case) -> Case:
+        """With the means over the witness's finite law worked out, as a relation in the new variables alone."""
+        random = {variable.name for variable in self.goal.random_variables}
+        if random.isdisjoint(scope_names(case.condition, self.scope)) or any(own.shape for own in case.variables):
+            return case
+        goal = replace(self.draft, ranges=(*self.draft.ranges, *case.variables), plain=(), holds=case.condition).goal()
+        point = self.point
+        for variable in case.variables:
+            point = point.with_value(variable.name, terms.variable(variable.name))
+        value, own = goal.exactly([point]), {variable.name for variable in case.variables}
+        sides = [value(side).data for side in (goal.left, goal.right)]
+        texts = [formula_text(x) for side in sides for x in side.flat if type(x) in (fmpq, terms.Term)]
+        if len(texts) != 2 or sum(side.size for side in sides) != 2 or not all(texts):
+            return case
+        relation = parse_formula(f"{texts[0]} {goal.operator} {texts[1]}")
+        return case if any(map(self.scope.declares, relation.free - own)) else case._replace(condition=relation)
 
     def _is_arbitrary(self, case: Case) -> bool:
         return any(function.name == case.differentiated for function in self.draft.original.meaning.functions)
@@ -97,9 +121,9 @@ class Obligations:
         """The witness's values are definitions in it. It is refused if it needs a law or a learning problem."""
         declared = [own for own in self.draft.ranges if isinstance(own, Function | Distributed)]
         formulas = [case.condition, *case.tests, *[x for own in (*case.variables, *declared) for x in own.formulas]]
-        needed = scope_names(tree.Array(tuple(formulas)), self.scope) | scope_names(_all(declared), self.scope)
+        needed = scope_names(tree.Array((*formulas, *[tree.Name(own.name) for own in declared])), self.scope)
         if any(own.name in needed for own in self.goal.random_variables):
-            raise InputError("it needs a law")
+            raise InputError("its means could not be worked out")
         names = [own.name for own in self.goal.statement.declared if own.name in needed]
         lets = [Definition(name, None, value_in(self.values, name, self.scope)) for name in names]
         lets += [let for let in self.draft.lets if let.name in needed]
@@ -110,7 +134,3 @@ class Obligations:
             given=[to_text(test) for test in (*independences, *case.tests)],
             let=list(map(let_text, lets)),
         )
-
-
-def _all(declared: list[Any]) -> Node:
-    return tree.Array((TRUE, *[tree.Name(own.name) for own in declared]))

@@ -16,9 +16,9 @@ from lemmata.theorems.opening import box_of, is_property, is_quantified, unfolde
 # By which ends are finite. The first few are enough beside another quantifier.
 _PLACES = {
     (True, True): ("a", "b", "(a + b)/2", "a + (b - a)/64", "b - (b - a)/64", "(3*a + b)/4", "(a + 3*b)/4"),
-    (True, False): ("a", "a + 1", "a + 1000000", "a + 1/64", "a + 1/2", "a + 2", "a + 16"),
-    (False, True): ("b", "b - 1", "b - 1000000", "b - 1/64", "b - 1/2", "b - 2", "b - 16"),
-    (False, False): ("0", "1", "-1", "1000000", "-1000000", "1/8", "-1/8", "1/2", "-1/2", "3", "-3"),
+    (True, False): ("a", "a + 1", "a + far", "a + 1/64", "a + 1/2", "a + 2", "a + 16"),
+    (False, True): ("b", "b - 1", "b - far", "b - 1/64", "b - 1/2", "b - 2", "b - 16"),
+    (False, False): ("0", "1", "-1", "far", "-far", "1/8", "-1/8", "1/2", "-1/2", "3", "-3"),
 }
 _FEW_PLACES, _FEW_LANDMARKS = 5, 4
 # A vector with its first entry at one of the places, and the others at another.
@@ -62,7 +62,10 @@ class Samples:
     def _points(self, box: Variable[Node], are_few: bool) -> list[Node]:
         low, high = finite_ends(box)
         places = _PLACES[bool(low), bool(high)][: _FEW_PLACES if are_few else None]
-        numbers = [filled(place, {"a": low or TRUE, "b": high or TRUE}) for place in places]
+        # The search for a law wants its hypotheses to hold to within a small rounding error.
+        is_random = any(variable.is_random for variable in self.scope.variables.values())
+        far = tree.number(1_000_000 if not is_random else 30 if self.scope.functions else 4)
+        numbers = [filled(place, {"a": low or TRUE, "b": high or TRUE, "far": far}) for place in places]
         known = [own.point for own in self.landmarks if own.rank == len(box.shape)][
             : _FEW_LANDMARKS if are_few else None
         ]

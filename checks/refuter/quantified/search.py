@@ -22,10 +22,10 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.opening import cases_of, scope_names
 
 # The effort for one family, in one dimension and in more; and the work after which no further family is begun.
-_ON_A_LINE, _IN_SPACE, _WORK = 0.25, 0.12, 7_000_000
+_ON_A_LINE, _IN_SPACE, _WORK = 0.25, 0.12, 8_000_000
 # A search is repeated this often with the points at which its find broke a hypothesis.
 _RETRIES, _RETRIES_WITHOUT_FUNCTIONS = 1, 5
-_MOST_DOUBTS, _MOST_CONFIRMATIONS = 3, 4
+_MOST_DOUBTS, _MOST_CONFIRMATIONS, _MANY_VARIABLES = 3, 4, 4
 
 
 class QuantifiedSearch:
@@ -60,6 +60,7 @@ class QuantifiedSearch:
             if self.broken or len(self.doubts) >= _MOST_DOUBTS or METER.spent - start > _WORK * max(effort, 0.3):
                 break
             share = 1 if not families else _ON_A_LINE if setting.dimension == 1 else _IN_SPACE
+            share /= 2 if any(family.slopes for family in families) else 1
             with suppress(Unfit, InputError, OutOfWork):
                 calls += self._try(confirm, draft, setting, families, effort * share)
         calls.sort(key=lambda call: (call[1].closeness > 1e-9, call[1].point.complexity))
@@ -94,7 +95,7 @@ class QuantifiedSearch:
         failures: list[Any] = []
         for _ in range(1 + (_RETRIES if families else _RETRIES_WITHOUT_FUNCTIONS)):
             specimen = Specimen.of(draft, setting, families, failures)
-            search = CounterexampleSearch(specimen.goal, effort)
+            search = CounterexampleSearch(specimen.goal, effort, tame=len(specimen.goal.variables) > _MANY_VARIABLES)
             search.run()
             evidence = search.evidence
             if evidence.broken:

@@ -22,7 +22,7 @@ from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import let_text
 from lemmata.numerics.formulas.tree import Name, Node
 
-_MOST_PAIRINGS = 20
+_MOST_PAIRINGS = 24
 
 
 class Setting(NamedTuple):
