@@ -1,16 +1,20 @@
-"""The value of each binder whose body and ends depend on no outer variable."""
+"""A binder on exact terms, and its value once it depends on no outer variable."""
+
+from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from lemmata.numerics.analysis.closed_forms import closed_integral, closed_series
+from lemmata.numerics.analysis.closed_forms import closed_integral
+from lemmata.numerics.analysis.closed_sums import closed_series
 from lemmata.numerics.analysis.cuts import Stretch, stretches
 from lemmata.numerics.analysis.integrals import enclosed_integral
 from lemmata.numerics.analysis.limits import exact_limit
-from lemmata.numerics.analysis.monomials import NoClosedForm
+from lemmata.numerics.analysis.monomials import NoClosedForm, calculate
 from lemmata.numerics.analysis.refinable import FIRST_ACCURACY
 from lemmata.numerics.analysis.sums import enclosed_series
 from lemmata.numerics.exact import terms
-from lemmata.numerics.exact.operations import apply
+from lemmata.numerics.exact.operations import apply, substitute
 from lemmata.numerics.exact.signs import as_integer, compare, sign
 from lemmata.numerics.exact.terms import ZERO, Failure, Infinity, Real, Undefined, Unknown, is_free
 from lemmata.numerics.ranges.infimum import infimum
@@ -18,83 +22,97 @@ from lemmata.numerics.ranges.pieces import Curve
 from lemmata.numerics.ranges.root import root
 
 
-def solution(kind: str, body: Real, name: str, low: Real, high: Real, extended: bool, precision: int) -> Real:
-    """An infimum, a supremum or a root."""
-    if isinstance(body, Failure):
-        return body
-    order = compare(low, high)
-    if order is None or order >= 0:
-        return Unknown("precision ran out on the ends") if order is None else Undefined("the interval is empty")
-    if not is_free(body):
-        return Undefined("the equation does not depend on its unknown") if kind == "root" else body
-    if kind == "root":
-        return root(Curve(body, name, low, high, extended))
-    if kind == "infimum":
-        return infimum(Curve(body, name, low, high, extended), precision)
-    if kind != "supremum":
-        raise TypeError(kind)
-    return apply("neg", (infimum(Curve(terms.negate(body), name, low, high, extended), precision),), extended)
+@dataclass(frozen=True)
+class Binder:
+    """`points` are its ends, the point of a limit or a derivative, or the first index of a series."""
 
+    kind: str
+    body: Real
+    name: str
+    points: tuple[Real, ...]
+    extended: bool
+    side: int = 0
+    # Of an integral: the points at which its body may be undefined must not move with any parameter.
+    only_fixed: bool = False
 
-def integral(
-    body: Real,
-    name: str,
-    low: Real,
-    high: Real,
-    extended: bool,
-    accuracy: int = FIRST_ACCURACY,
-    only_fixed: bool = False,
-) -> Real:
-    """With `only_fixed`, the points at which the body may be undefined do not move with any parameter."""
-    order = compare(low, high)
-    if not order:
-        return Unknown("precision ran out on the ends") if order is None else ZERO
-    if order > 0:
-        return apply("neg", (integral(body, name, high, low, extended, accuracy, only_fixed),), extended)
-    parts = []
-    for stretch in stretches(Stretch(body, low, high), name, extended, only_fixed):
-        parts.append(_on_stretch(stretch, name, extended, accuracy, only_fixed))
-        if isinstance(parts[-1], Undefined):
-            break
-    return apply("+", parts, extended)
+    @property
+    def parameters(self) -> list[str]:
+        return sorted({name for x in (self.body, *self.points) if is_free(x) for name in x.free} - {self.name})
 
+    def given(self, values: dict[str, Real]) -> Binder:
+        body, *points = [substitute(x, values, self.extended) for x in (self.body, *self.points)]
+        return replace(self, body=body, points=tuple(points))
 
-def _on_stretch(stretch: Stretch, name: str, extended: bool, accuracy: int, only_fixed: bool) -> Real:
-    body, low, high = stretch
-    if not is_free(body):
-        if Infinity in map(type, stretch):
-            return _endless(body, "integral")
-        return apply("*", (body, terms.subtract(high, low)), extended)
-    with suppress(NoClosedForm):
-        if not only_fixed and not isinstance(found := closed_integral(body, name, low, high), Failure):
-            return found
-    ends = [(low, ZERO), (ZERO, high)] if type(low) is type(high) is Infinity else [(low, high)]
-    return apply("+", [enclosed_integral(body, name, *own, extended, accuracy) for own in ends], extended)
+    def value(self, accuracy: int = FIRST_ACCURACY) -> Real:
+        """It has no parameters. `accuracy` is that of a first enclosure, in bits."""
+        for x in (*self.points, *[self.body] * (self.kind != "integral")):
+            if isinstance(x, Failure):
+                return x
+        match self.kind:
+            case "integral":
+                return self._integral(accuracy)
+            case "series":
+                return self._series(accuracy)
+            case "limit" if is_free(self.body):
+                return exact_limit(self.body, self.name, self.points[0], self.side, self.extended)
+            case "limit":
+                return Undefined("there is no finite limit") if type(self.body) is Infinity else self.body
+            case "infimum" | "supremum" | "root":
+                return self._solution()
+        raise TypeError(self.kind)
 
+    def _solution(self) -> Real:
+        low, high = self.points
+        order = compare(low, high)
+        if order is None or order >= 0:
+            return Unknown("precision ran out on the ends") if order is None else Undefined("the interval is empty")
+        if not is_free(self.body):
+            return Undefined("the equation does not depend on its unknown") if self.kind == "root" else self.body
+        if self.kind == "supremum":
+            lowest = infimum(Curve(terms.negate(self.body), self.name, low, high, self.extended))
+            return apply("neg", (lowest,), self.extended)
+        return (root if self.kind == "root" else infimum)(Curve(self.body, self.name, low, high, self.extended))
 
-def series(body: Real, name: str, first: Real, extended: bool, accuracy: int = FIRST_ACCURACY) -> Real:
-    if (start := as_integer(first)) is None:
-        is_whole = ZERO if type(first) is Infinity else apply("==", (first, apply("floor", (first,), False)), False)
-        return (
-            Undefined("a series starts at an integer") if terms.is_zero(is_whole) else Unknown("its start is not known")
-        )
-    if not is_free(body):
-        return _endless(body, "series")
-    with suppress(NoClosedForm):
-        if not isinstance(found := closed_series(body, name, start), Failure):
-            return found
-    return enclosed_series(body, name, start, extended, accuracy)
+    def _integral(self, accuracy: int) -> Real:
+        order = compare(*self.points)
+        if not order:
+            return Unknown("precision ran out on the ends") if order is None else ZERO
+        parts, whole = [], Stretch(self.body, *self.points[::-order])
+        for stretch in stretches(whole, self.name, self.extended, self.only_fixed):
+            parts.append(self._on_stretch(stretch, accuracy))
+            if isinstance(parts[-1], Undefined):
+                break
+        total = apply("+", parts, self.extended)
+        return total if order < 0 else apply("neg", (total,), self.extended)
 
+    def _on_stretch(self, stretch: Stretch, accuracy: int) -> Real:
+        body, low, high = stretch
+        if not is_free(body):
+            is_endless = Infinity in map(type, stretch)
+            return self._endless(body) if is_endless else apply("*", (body, terms.subtract(high, low)), self.extended)
+        with suppress(NoClosedForm):
+            if not self.only_fixed and not isinstance(found := closed_integral(body, self.name, low, high), Failure):
+                return found
+        halves = [(low, ZERO), (ZERO, high)] if type(low) is type(high) is Infinity else [(low, high)]
+        parts = [enclosed_integral(body, self.name, *ends, self.extended, accuracy) for ends in halves]
+        return apply("+", parts, self.extended)
 
-def _endless(constant: Real, kind: str) -> Real:
-    if isinstance(constant, Failure):
-        return constant
-    if (direction := sign(constant)) is None:
-        return Unknown("precision ran out on whether a constant is zero")
-    return Undefined(f"the {kind} does not converge") if direction else ZERO
+    def _series(self, accuracy: int) -> Real:
+        (start,) = self.points
+        if (first := as_integer(start)) is None:
+            if type(start) is Infinity or terms.is_zero(calculate("x == floor(x)", {"x": start})):
+                return Undefined("a series starts at an integer")
+            return Unknown("precision ran out on whether the series starts at an integer")
+        if not is_free(self.body):
+            return self._endless(self.body)
+        with suppress(NoClosedForm):
+            if not isinstance(found := closed_series(self.body, self.name, first), Failure):
+                return found
+        return enclosed_series(self.body, self.name, first, self.extended, accuracy)
 
-
-def limit(body: Real, name: str, point: Real, side: int, extended: bool) -> Real:
-    if type(body) is Infinity:
-        return Undefined("there is no finite limit")
-    return exact_limit(body, name, point, side, extended) if is_free(body) else body
+    def _endless(self, constant: Real) -> Real:
+        if isinstance(constant, Failure):
+            return constant
+        if (direction := sign(constant)) is None:
+            return Unknown("precision ran out on whether a constant is zero")
+        return Undefined(f"the {self.kind} does not converge") if direction else ZERO

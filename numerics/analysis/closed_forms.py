@@ -1,4 +1,4 @@
-"""Closed forms for polynomials against the densities and masses of the usual laws.
+"""Closed forms for polynomials against the densities of the usual laws.
 
 The body and the ends may depend on outer variables. The result then has its conditions as cases, and is Unknown outside
 them. Each function raises NoClosedForm if the body is not of its kind.
@@ -7,7 +7,7 @@ them. Each function raises NoClosedForm if the body is not of its kind.
 from collections.abc import Callable
 from functools import reduce
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from lemmata.numerics.analysis.cuts import KINKS, branch, operand_of
 from lemmata.numerics.analysis.monomials import Monomial, NoClosedForm, Reader, calculate, is_natural, polynomial
@@ -28,7 +28,7 @@ from lemmata.numerics.exact.terms import (
     is_zero,
 )
 
-_MOST_KINKS, _MOST_LEFT_OUT = 4, 50
+_MOST_KINKS = 4
 _ELSEWHERE = Unknown("it is not known to converge there")
 Lazy = Callable[[], Real]
 
@@ -42,7 +42,7 @@ def cases(condition: Real, yes: Lazy, no: Lazy) -> Real:
     return apply("select", (condition, yes(), no()), extended=False)
 
 
-def _given(condition: str, names: dict[str, Real], value: Lazy) -> Real:
+def given(condition: str, names: dict[str, Real], value: Lazy) -> Real:
     return cases(calculate(condition, names), value, lambda: _ELSEWHERE)
 
 
@@ -63,7 +63,10 @@ def closed_integral(body: Real, name: str, low: Real, high: Real, kinks: int = _
         mirrored = substitute(body, {name: terms.negate(terms.variable(name))}, extended=False)
         return closed_integral(mirrored, name, terms.negate(high), terms.negate(low))
     reader = Reader(name, is_discrete=False)
-    monomials = reader.read(body)
+    try:
+        monomials = reader.read(body)
+    except NoClosedForm:
+        return _shifted(body, name, low, high)
     needs = [apply("-", (ONE, less(low, ZERO)), False)] * reader.needs_positive
     needs += [apply("-", (ONE, less(ONE, high)), False)] * reader.needs_below_one
 
@@ -74,14 +77,34 @@ def closed_integral(body: Real, name: str, low: Real, high: Real, kinks: int = _
             return cases(grows, lambda: Undefined("the integral does not converge at infinity"), lambda: parts[0])
         return apply("+", parts, extended=False)
 
-    return _with_domain(_guarded([*needs, *reader.needs], total), body, name)
+    return with_domain(guarded([*needs, *reader.needs], total), body, name)
 
 
-def _guarded(needs: list[Real], value: Lazy) -> Real:
+def _shifted(body: Real, name: str, low: Real, high: Real) -> Real:
+    """With the origin at the zero of a linear base, if there is just one."""
+    lines = {
+        base: line
+        for term in terms.in_order([body])
+        if term.op == "/" or (term.op == "^" and not is_natural(term.args[1]))
+        if depends_on(base := term.args[term.op == "/"], name) and len(line := polynomial(base, name) or []) == 2
+    }
+    if len(lines) != 1:
+        raise NoClosedForm
+    ((base, (constant, slope)),) = lines.items()
+    if is_zero(constant) or is_free(slope) or not sign(slope):
+        raise NoClosedForm
+    shift, t, mark = terms.divide(constant, slope), terms.variable(name), terms.variable(f"{name} base")
+    marked = replaced(body, lambda term: mark if term is base else None, extended=False)
+    moved = substitute(marked, {mark.detail: terms.multiply(slope, t), name: terms.subtract(t, shift)}, False)
+    ends = [end if type(end) is Infinity else terms.add(end, shift) for end in (low, high)]
+    return with_domain(closed_integral(moved, name, ends[0], ends[1]), base, name)
+
+
+def guarded(needs: list[Real], value: Lazy) -> Real:
     return cases(reduce(lambda a, b: calculate("a and b", {"a": a, "b": b}), needs, ONE), value, lambda: _ELSEWHERE)
 
 
-def _with_domain(value: Real, x: Real, name: str) -> Real:
+def with_domain(value: Real, x: Real, name: str) -> Real:
     """Undefined wherever a part of x without that variable is. x has no cases in the variable."""
     parts = [x, *[arg for term in terms.in_order([x]) if name in term.free for arg in term.args]]
     zeros = [terms.multiply(ZERO, part) for part in parts if is_free(part) and name not in part.free and part.args]
@@ -125,8 +148,8 @@ def _across(kink: Term, body: Term, name: str, low: Real, high: Real, kinks: int
 
         return cases(less(low, point), not_all_above, lambda: part(rising, low, high))
 
-    found = cases(less(ZERO, line[1]), lambda: split(1), lambda: _given("b < 0", {"b": line[1]}, lambda: split(-1)))
-    return _with_domain(found, operand, name)
+    found = cases(less(ZERO, line[1]), lambda: split(1), lambda: given("b < 0", {"b": line[1]}, lambda: split(-1)))
+    return with_domain(found, operand, name)
 
 
 def _integral(own: Monomial, low: Real, high: Real) -> Real:
@@ -137,19 +160,19 @@ def _integral(own: Monomial, low: Real, high: Real) -> Real:
     if own.has_only("power", "complement", "offset") and type(low) is not Infinity:
         share = "betainc(power + 1, complement + 1, high) - betainc(power + 1, complement + 1, low)"
         whole = "exp(offset + lgamma(power + 1) + lgamma(complement + 1) - lgamma(power + complement + 2))"
-        return _given(
+        return given(
             "low >= 0 and power > -1 and complement > -1", names, lambda: calculate(f"{whole}*({share})", names)
         )
     if own.has_only("power", "offset", "rate") and is_natural(own.power):
         if Infinity in (type(low), type(high)):
             falls = ["rate > 0"] * (type(low) is Infinity) + ["rate < 0"] * (type(high) is Infinity)
-            return _given(" and ".join(falls), names, lambda: _of_exponential(own, low, high))
+            return given(" and ".join(falls), names, lambda: _of_exponential(own, low, high))
         flat = own._replace(rate=ZERO)
         return cases(
             calculate("rate == 0", names), lambda: _integral(flat, low, high), lambda: _of_exponential(own, low, high)
         )
     if own.has_only("power", "offset", "rate", "bend") and is_natural(own.power):
-        return _given("bend < 0", names, lambda: _of_bell(own, low, high))
+        return given("bend < 0", names, lambda: _of_bell(own, low, high))
     if own.has_only("power", "offset", "rate") or own.has_only("power", "offset", "bend"):
         return _of_gamma(own, low, high)
     raise NoClosedForm
@@ -160,12 +183,12 @@ def _of_power(power: Real, low: Real, high: Real) -> Real:
     if type(low) is Infinity or (is_natural(power) and type(high) is Infinity):
         return _ELSEWHERE
     if type(high) is Infinity:
-        return _given("p < -1 and low > 0", names, lambda: calculate("-low^(p + 1)/(p + 1)", names))
+        return given("p < -1 and low > 0", names, lambda: calculate("-low^(p + 1)/(p + 1)", names))
 
     def value() -> Real:
         return calculate("cases(p == -1, log(high) - log(low), (high^(p + 1) - low^(p + 1))/(p + 1))", names)
 
-    return value() if is_natural(power) else _given("p > -1 or low > 0", names, value)
+    return value() if is_natural(power) else given("p > -1 or low > 0", names, value)
 
 
 def _across_ends(own: Monomial, power: int, low: Real, high: Real) -> Real:
@@ -221,41 +244,4 @@ def _of_gamma(own: Monomial, low: Real, high: Real) -> Real:
 
     if type(low) is Infinity:
         raise NoClosedForm
-    return _given("c > 0 and a > 0 and low >= 0", names | {"low": low}, value)
-
-
-def closed_series(body: Real, name: str, first: int) -> Real:
-    reader = Reader(name, is_discrete=True)
-    monomials = reader.read(body)
-    if not reader.needs_positive <= first <= _MOST_LEFT_OUT or reader.needs_below_one:
-        raise NoClosedForm
-
-    def total() -> Real:
-        parts = [calculate("factor*exp(offset)*x", own._asdict() | {"x": _series(own, first)}) for own in monomials]
-        return apply("+", parts, extended=False)
-
-    return _with_domain(_guarded(reader.needs, total), body, name)
-
-
-def _series(own: Monomial, first: int) -> Real:
-    """Without its factor and its offset. With Stirling's numbers, a power of k is a sum of falling powers."""
-    if own.has_only("power", "offset") and first > 0:
-        names = {"s": terms.negate(own.power), "first": fmpq(first)}
-        return _given("s > 1", names, lambda: calculate("zeta(s, first)", names))
-    is_poisson = type(own.factorials) is fmpq and own.factorials == -1
-    if not is_natural(own.power) or not own.has_only("ratio", "power", "offset", "rate", *["factorials"] * is_poisson):
-        raise NoClosedForm
-    power, z = int(own.power.p), calculate("ratio*exp(rate)", own._asdict())
-
-    def value() -> Real:
-        falling = "S*z^j*exp(z)" if is_poisson else "S*F*z^j/(1 - z)^(j + 1)"
-        parts = [
-            calculate(falling, {"z": z, "j": fmpq(j), "S": fmpq(fmpz.stirling_s2(power, j)), "F": fmpq(fmpz.fac_ui(j))})
-            for j in range(bool(power), power + 1)
-        ]
-        for k in range(first):
-            weight = fmpq(k**power, fmpz.fac_ui(k) if is_poisson else 1)
-            parts.append(calculate("-w*z^k", {"z": z, "w": weight, "k": fmpq(k)}))
-        return apply("+", parts, extended=False)
-
-    return value() if is_poisson else _given("-1 < z < 1", {"z": z}, value)
+    return given("c > 0 and a > 0 and low >= 0", names | {"low": low}, value)

@@ -3,12 +3,26 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from lemmata.numerics.analysis.closed_forms import cases, closed_integral, closed_series, less
+from lemmata.numerics.analysis.binders import Binder
+from lemmata.numerics.analysis.closed_forms import cases, closed_integral, less
+from lemmata.numerics.analysis.closed_optima import closed_infimum
+from lemmata.numerics.analysis.closed_sums import closed_series
 from lemmata.numerics.analysis.derivatives import exact_derivative
-from lemmata.numerics.analysis.monomials import NoClosedForm
-from lemmata.numerics.analysis.nested import Binder
+from lemmata.numerics.analysis.monomials import NoClosedForm, calculate
+from lemmata.numerics.analysis.nested_integrals import OfIntegral
+from lemmata.numerics.analysis.nested_solvers import OfOptimum, OfRoot
+from lemmata.numerics.analysis.parametric import OfBinder
 from lemmata.numerics.exact.operations import apply
 from lemmata.numerics.exact.terms import ZERO, Failure, Infinity, Real, Undefined, Unknown, is_free, is_integer
+
+_NESTED: dict[str, type[OfBinder]] = {
+    "integral": OfIntegral,
+    "series": OfIntegral,
+    "root": OfRoot,
+    "infimum": OfOptimum,
+    "supremum": OfOptimum,
+    "limit": OfBinder,
+}
 
 
 def value_of(binder: Binder, enclosing: Collection[str]) -> Real:
@@ -22,27 +36,32 @@ def value_of(binder: Binder, enclosing: Collection[str]) -> Real:
         return exact_derivative(binder.body, binder.name, binder.points[0], binder.extended)
     if not (parameters := binder.parameters):
         return binder.value()
+    if not all(name in enclosing for name in parameters):
+        return Unknown(f"this {binder.kind} depends on a quantity that varies")
     with suppress(NoClosedForm):
         # In the extended reals a parameter may be infinite, which the formulas do not allow for.
         if not binder.extended and not isinstance(found := _closed_form(binder), Unknown):
-            return found
-    if not all(name in enclosing for name in parameters):
-        return Unknown(f"this {binder.kind} depends on a quantity that varies")
-    return binder.term()
+            ends = [calculate("0*x", {"x": end}) for end in binder.points if is_free(end)]
+            return apply("+", (found, *ends), extended=False)
+    return _NESTED[binder.kind](binder).term()
 
 
 def _closed_form(binder: Binder) -> Real:
-    body, name, first = binder.body, binder.name, binder.points[0]
-    if binder.kind == "series" and is_integer(first):
-        return closed_series(body, name, int(first.p))
-    if binder.kind != "integral":
-        raise NoClosedForm
-    low, high = binder.points
+    body, name, low, high = binder.body, binder.name, binder.points[0], binder.points[-1]
+
+    def negated(x: Real) -> Real:
+        return apply("neg", (x,), extended=False)
 
     def backwards() -> Real:
-        return cases(
-            less(high, low), lambda: apply("neg", (closed_integral(body, name, high, low),), False), lambda: ZERO
-        )
+        return cases(less(high, low), lambda: negated(closed_integral(body, name, high, low)), lambda: ZERO)
 
-    found = cases(less(low, high), lambda: closed_integral(body, name, low, high), backwards)
-    return apply("+", (found, *[apply("*", (ZERO, end), False) for end in binder.points if is_free(end)]), False)
+    match binder.kind:
+        case "series" if is_integer(low):
+            return closed_series(body, name, int(low.p))
+        case "integral":
+            return cases(less(low, high), lambda: closed_integral(body, name, low, high), backwards)
+        case "infimum":
+            return closed_infimum(body, name, low, high)
+        case "supremum":
+            return negated(closed_infimum(negated(body), name, low, high))
+    raise NoClosedForm

@@ -95,7 +95,7 @@ class _EndPiece:
 class _Quadrature:
     def __init__(self, curve: _Integrand, points: list[Real], accuracy: int) -> None:
         self.curve, self.points, self.accuracy = curve, points, accuracy
-        self.allowance = Allowance(accuracy)
+        self.allowance = Allowance(curve.body, accuracy)
         # Of the pieces that are settled: their sum, and a lower bound on the sum of their sizes.
         self.total, self.mass = arb(0), arb(0)
         self.open: list[tuple[arb, int, Box | _EndPiece, arb, Smooth | None]] = []

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from flint import arb, ctx, fmpq
+from flint import arb, arb_series, ctx, fmpq
 
 from lemmata.numerics.analysis.far import Far, UndefinedFarOut, towards
 from lemmata.numerics.exact import terms
@@ -10,11 +10,11 @@ from lemmata.numerics.exact.balls import operand_ball
 from lemmata.numerics.exact.digits import brief
 from lemmata.numerics.exact.operations import substitute
 from lemmata.numerics.exact.signs import compare
-from lemmata.numerics.exact.terms import ZERO, Failure, Infinity, Real, Term, Undefined, Unknown
-from lemmata.numerics.primitives.interval import Interval, NotEnclosed
+from lemmata.numerics.exact.terms import Failure, Infinity, Real, Term, Undefined, Unknown
+from lemmata.numerics.primitives import series
+from lemmata.numerics.primitives.interval import NotEnclosed
 from lemmata.numerics.ranges import growth
-from lemmata.numerics.ranges.intervals import Ranges
-from lemmata.numerics.ranges.taylor import Smooth
+from lemmata.numerics.ranges.taylor import composed
 
 # How far out the expansion starts, in bits, and how many terms it keeps.
 _TRIES = ((8, 4), (32, 8), (128, 14), (1_024, 8))
@@ -46,8 +46,9 @@ def is_smooth_at(body: Term, name: str, point: Real) -> bool:
 
 def coefficients_near(body: Term, name: str, near: arb) -> list[arb]:
     """The value and the slope, if it is smooth on the ball."""
-    order = terms.in_order([body])
-    return Smooth(order, Ranges(order, {name: Interval.around(near)}), ZERO, ZERO).coefficients(near, 2)
+    with series.of_length(2):
+        found = composed(body, {name: arb_series([near, 1], prec=2)})
+        return [found[0], found[1]]
 
 
 def _at_infinity(body: Real, extended: bool) -> Real:

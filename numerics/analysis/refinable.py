@@ -8,7 +8,7 @@ from flint import arb
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.signs import FIRST_PRECISION
-from lemmata.numerics.exact.terms import ZERO, Failure, Real
+from lemmata.numerics.exact.terms import ZERO, Failure, Real, Term
 
 # Most numbers are only compared with another, and a few digits settle that.
 FIRST_ACCURACY = 32
@@ -50,8 +50,10 @@ def whole_words(bits: int) -> int:
 class Allowance:
     """The work that one estimate may take before it makes do with what it has."""
 
-    def __init__(self, accuracy: int) -> None:
-        self.end = METER.spent + 1_500_000 + 300 * accuracy**2
+    def __init__(self, body: Term, accuracy: int) -> None:
+        is_nested = any(term.op == "nested" for term in terms.in_order([body]))
+        work = 100_000 + 1_000 * accuracy * min(accuracy, FIRST_ACCURACY) + 300 * accuracy**2
+        self.end = METER.spent + work * (4 if is_nested else 1)
 
     @property
     def is_spent(self) -> bool:

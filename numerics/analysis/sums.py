@@ -25,7 +25,7 @@ def enclosed_series(body: Term, name: str, first: int, extended: bool, accuracy:
 
 def _estimate(curve: Curve, first: int, accuracy: int) -> Estimate | Failure:
     try:
-        with ctx.workprec(accuracy + 64 + 2 * first.bit_length()):
+        with ctx.workprec(accuracy + (24 if curve.body.costly else 64) + 2 * first.bit_length()):
             return _summed(curve, first, accuracy)
     except Stopped as stop:
         return stop.value
@@ -37,7 +37,10 @@ def _estimate(curve: Curve, first: int, accuracy: int) -> Estimate | Failure:
 
 def _summed(curve: Curve, first: int, accuracy: int) -> Estimate | Failure:
     smooth = replaced(curve.body, partial(_with_a_wave, curve.name), curve.extended)
-    remainder, allowance = Remainder(smooth, accuracy, curve.extended, is_discrete=True), Allowance(accuracy)
+    remainder, allowance = (
+        Remainder(smooth, accuracy, curve.extended, is_discrete=True),
+        Allowance(curve.body, accuracy),
+    )
     start, index, head, mass, best = max(first, _FIRST_START), first, arb(0), arb(0), NO_INFORMATION
     while start - first <= _MOST_TERMS and not allowance.is_spent:
         rest = remainder.beyond(fmpq(start))

@@ -9,8 +9,8 @@ from itertools import count
 import numpy as np
 from flint import fmpq
 
+from lemmata.numerics.analysis.binders import Binder
 from lemmata.numerics.analysis.dispatch import value_of
-from lemmata.numerics.analysis.nested import Binder
 from lemmata.numerics.effort import METER
 from lemmata.numerics.evaluation.values import CONTEXT, Arithmetic, Data
 from lemmata.numerics.exact import operations, terms

@@ -1,9 +1,11 @@
 """Arb balls that contain a term. A ball that is not finite carries no information."""
 
+from collections.abc import Mapping, Sequence
+
 from flint import arb, ctx, fmpq
 
 from lemmata.numerics.effort import METER
-from lemmata.numerics.exact.terms import Real, Term
+from lemmata.numerics.exact.terms import Real, Term, is_free
 from lemmata.numerics.primitives.balls import NO_INFORMATION, OPERATIONS, integer_power, truth
 
 _EITHER = arb(0).union(arb(1))
@@ -23,6 +25,16 @@ def ball(x: Real, precision: int) -> arb:
 def operand_ball(x: Real) -> arb:
     """An operand without free variables, at the current precision."""
     return _ball(x, ctx.prec) if type(x) in (fmpq, Term) else NO_INFORMATION
+
+
+def ball_on(x: Real, order: Sequence[Term], variables: Mapping[str, arb]) -> arb:
+    """At the current precision, with a ball for each variable. `order` is `in_order([x])`."""
+    found: dict[Term, arb] = {}
+    METER.spend(len(order) * (3 + ctx.prec // 128))
+    for term in order:
+        args = [found[arg] if is_free(arg) else operand_ball(arg) for arg in term.args]
+        found[term] = variables[term.detail] if term.op == "variable" else combine(term, args)
+    return found[x] if order else operand_ball(x)
 
 
 def exact_rational(x: arb) -> fmpq:

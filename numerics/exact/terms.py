@@ -13,6 +13,7 @@ from typing import Any, Protocol, TypeAlias
 from flint import arb, arb_series, fmpq
 
 from lemmata.numerics.primitives.functions import PRIMITIVES
+from lemmata.numerics.primitives.interval import Interval
 from lemmata.numerics.primitives.record import NO_BOUND_ON_BITS
 
 # Past this size a rational is left as a term, which balls evaluate quickly.
@@ -36,6 +37,9 @@ class Nested(Protocol):
 
     def ball(self, args: Sequence[arb]) -> arb:
         """Finite only if it is defined on the whole of the balls."""
+
+    def range(self, args: Sequence[Interval]) -> Interval:
+        """Raises NotEnclosed unless it is defined and finite on the whole of the intervals."""
 
     def series(self, args: Sequence[arb_series]) -> arb_series:
         """Raises NotEnclosed unless it is smooth on the whole of the constant terms."""

@@ -25,11 +25,17 @@ _NEAR = fmpq(1, 32)
 _ANYTHING = Interval(BELOW_ALL, ABOVE_ALL)
 
 
-def infimum(curve: Curve, precision: int = FIRST_PRECISION) -> Real:
+def infimum(curve: Curve) -> Real:
     """Exact where it is a value at a rational point or a limit at an end; else a leaf that can be refined."""
-    search = _Search(curve, precision)
+    search = _Search(curve, FIRST_PRECISION)
     found = search.run()
     return terms.leaf(_Infimum(search, found)) if type(found) is arb else found
+
+
+def rough_infimum(curve: Curve, precision: int) -> arb:
+    """After few steps. A curve that is only known roughly would not repay more."""
+    found = _Search(curve, precision, most_steps=20 + 4 * precision).run()
+    return found if type(found) is arb else operand_ball(found)
 
 
 class _Infimum:
@@ -37,7 +43,7 @@ class _Infimum:
         self.search, self.enclosure = search, enclosure
 
     def ball(self, precision: int) -> arb:
-        if precision > max(self.search.precision, FIRST_PRECISION) and self.search.converged:
+        if precision > self.search.precision and self.search.converged:
             self.search = _Search(self.search.curve, precision)
             found = self.search.run()
             if not isinstance(found, Failure | Infinity):
@@ -46,8 +52,9 @@ class _Infimum:
 
 
 class _Search:
-    def __init__(self, curve: Curve, precision: int) -> None:
+    def __init__(self, curve: Curve, precision: int, most_steps: int = 0) -> None:
         self.curve, self.precision = curve, precision
+        self.most_steps = most_steps or 3_000 + 10 * precision
         self.converged = True
         self.best = ABOVE_ALL  # The infimum is at most this,
         self.floor = ABOVE_ALL  # and at least this on the pieces that are split no further.
@@ -71,7 +78,7 @@ class _Search:
         while self.open and not self.open[0][0] >= self.best - self._tolerance():
             lower, _, piece = self.open[0]
             steps += 1
-            exhausted = steps > 3_000 + 10 * self.precision
+            exhausted = steps > self.most_steps
             if not lower.is_finite() and (exhausted or self.curve.too_fine(piece, self.precision)):
                 self.converged = False
                 return Unknown(f"no bound was found near {self.curve.near(piece)}; it may be undefined there")

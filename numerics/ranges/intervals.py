@@ -26,7 +26,7 @@ def combine(term: Term, args: Sequence[Interval | None]) -> Interval:
     if term.op == "test":
         return ranges.truth(term.detail, known[0])
     if term.op == "nested":
-        return Interval.around(term.detail.ball([arg.ball() for arg in known]))
+        return term.detail.range(known)
     if term.op == "*" and term.args[0] is term.args[1]:
         return known[0].integer_power(2)
     if term.op == "^" and is_integer(term.args[1]):

@@ -10,12 +10,12 @@ from flint import arb, ctx, fmpq
 
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
-from lemmata.numerics.exact.balls import ball, combine, exact_rational, operand_ball
+from lemmata.numerics.exact.balls import ball, ball_on, exact_rational, operand_ball
 from lemmata.numerics.exact.digits import brief
 from lemmata.numerics.exact.operations import substitute
 from lemmata.numerics.exact.signs import sign
 from lemmata.numerics.exact.simple import simplest_between
-from lemmata.numerics.exact.terms import Failure, Infinity, Real, Term, is_free
+from lemmata.numerics.exact.terms import Failure, Infinity, Real, Term
 from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 from lemmata.numerics.ranges.intervals import Ranges, spanning
 from lemmata.numerics.ranges.tails import Expansion, Tail
@@ -152,13 +152,7 @@ class Curve:
         return arb(0) if sign(value) == 0 else operand_ball(value)
 
     def ball_on(self, x: arb) -> arb:
-        """By balls alone."""
-        found: dict[Term, arb] = {}
-        METER.spend(len(self.order) * (3 + ctx.prec // 128))
-        for term in self.order:
-            args = [found[arg] if is_free(arg) else operand_ball(arg) for arg in term.args]
-            found[term] = x if term.op == "variable" else combine(term, args)
-        return found[self.body]
+        return ball_on(self.body, self.order, {self.name: x})
 
     def on_box(self, box: Box) -> tuple[Interval, Smooth]:
         ranges = Ranges(self.order, {self.name: spanning(box.low, box.high)})

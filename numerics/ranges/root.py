@@ -10,7 +10,7 @@ from lemmata.numerics.exact.balls import exact_rational
 from lemmata.numerics.exact.signs import FIRST_PRECISION, sign
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.exact.terms import Real, Undefined, Unknown
-from lemmata.numerics.primitives.interval import NotEnclosed
+from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 from lemmata.numerics.ranges.intervals import spanning
 from lemmata.numerics.ranges.pieces import Box, Curve, Piece, Stopped, taylor_degree, working_precision
 
@@ -40,7 +40,7 @@ def _isolate(curve: Curve) -> Real:
         if curve.too_fine(piece, FIRST_PRECISION):
             break
         with ctx.workprec(working_precision(piece, FIRST_PRECISION)):
-            shape = _shape(curve, piece)
+            shape, _ = shape_on(curve, piece)
             if shape == "monotone" and isinstance(piece, Box):
                 signs = [_sign_at(curve, end) for end in (piece.low, piece.high)]
                 points += [end for end, found in zip((piece.low, piece.high), signs) if not found and end not in points]
@@ -53,18 +53,19 @@ def _isolate(curve: Curve) -> Real:
     return Unknown(f"the roots near {curve.near(piece)} could not be told apart; a multiple root cannot be isolated")
 
 
-def _shape(curve: Curve, piece: Piece) -> str:
+def shape_on(curve: Curve, piece: Piece) -> tuple[str, Interval | None]:
+    """It is "nonzero", "monotone" or "unknown". A monotone one comes with the range of its slope."""
     with suppress(NotEnclosed):
         if not isinstance(piece, Box):
             expansion, tail = curve.on_tail(piece)
-            return "nonzero" if tail.sign(expansion) else "unknown"
+            return "nonzero" if tail.sign(expansion) else "unknown", None
         plain, smooth = curve.on_box(piece)
         if plain.sign:
-            return "nonzero"
+            return "nonzero", None
         if not piece.end:
             value, slope, _ = smooth.derivatives(taylor_degree(piece))
-            return "nonzero" if value.sign else "monotone" if slope.sign else "unknown"
-    return "unknown"
+            return ("nonzero", None) if value.sign else ("monotone", slope) if slope.sign else ("unknown", None)
+    return "unknown", None
 
 
 def _sign_at(curve: Curve, point: fmpq) -> int:

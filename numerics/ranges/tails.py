@@ -27,6 +27,7 @@ from lemmata.numerics.ranges.intervals import interval_of
 from lemmata.numerics.ranges.series import coefficient_range, exact_coefficients, first_order
 
 _KEPT_TERMS = 5
+_CUBE = growth.of_scale((3, 0, 0))
 Part = tuple[Growth, Real]
 Rest = tuple[Growth, Interval]
 
@@ -334,6 +335,11 @@ class Tail:
 
     def _exp(self, u: Expansion) -> Expansion:
         large = [part for part in u.parts if growth.trend(part[0]) > 0]
+        if large and not growth.as_powers(large[0][0]) and growth.compare(large[0][0], _CUBE) > 0:
+            # It is beyond every growth, so it is measured against exp(±x³).
+            side = fmpq(growth.known_sign(large[0][1]))
+            ratio = ranges.function("exp", self.range(self.subtract(u, Expansion(((_CUBE, side),)))))
+            return Expansion((), ((((growth.as_scale(_CUBE), side),), ratio),))
         order = tuple((growth.as_scale(own), coefficient) for own, coefficient in large)
         for own, interval in u.rests:
             if growth.trend(own) > 0 and interval.low < 0 and interval.bounded and not interval.high.is_zero():

@@ -6,10 +6,22 @@ from flint import arb, arb_poly, arb_series, ctx, fmpq
 
 from lemmata.numerics.effort import METER
 from lemmata.numerics.exact.balls import operand_ball
-from lemmata.numerics.exact.terms import Real, Term, is_free
+from lemmata.numerics.exact.terms import ZERO, Real, Term, in_order, is_free
 from lemmata.numerics.primitives import series
 from lemmata.numerics.primitives.interval import Interval, NotEnclosed
 from lemmata.numerics.ranges.intervals import Ranges, spanning
+
+
+def composed(x: Real, variables: Mapping[str, arb_series]) -> arb_series:
+    """The power series of a term, given that of each variable. Raises NotEnclosed unless it is smooth around them."""
+    order, count = in_order([x]), min(own.prec for own in variables.values())
+    if not order:
+        return arb_series([Interval.around(operand_ball(x)).ball()], prec=count)
+    # On a single point, every function would pass for a constant.
+    margin = arb(0, arb(2) ** (4 - ctx.prec))
+    reach = {name: own[0] + margin * (abs(own[0]) + 1) * int(own.length() > 1) for name, own in variables.items()}
+    ranges = Ranges(order, {name: Interval.around(own) for name, own in reach.items()})
+    return Smooth(order, ranges, ZERO, ZERO).composed(variables, count)
 
 
 class Smooth:
