@@ -13,7 +13,9 @@ from lemmata.numerics.analysis.limits import exact_limit
 from lemmata.numerics.analysis.monomials import NoClosedForm, calculate
 from lemmata.numerics.analysis.refinable import FIRST_ACCURACY
 from lemmata.numerics.analysis.sums import enclosed_series
+from lemmata.numerics.effort import METER
 from lemmata.numerics.exact import terms
+from lemmata.numerics.exact.normal_form import simplified
 from lemmata.numerics.exact.operations import apply, substitute
 from lemmata.numerics.exact.signs import as_integer, compare, sign
 from lemmata.numerics.exact.terms import ZERO, Failure, Infinity, Real, Undefined, Unknown, is_free
@@ -77,15 +79,17 @@ class Binder:
         order = compare(*self.points)
         if not order:
             return Unknown("precision ran out on the ends") if order is None else ZERO
-        parts, whole = [], Stretch(self.body, *self.points[::-order])
-        for stretch in stretches(whole, self.name, self.extended, self.only_fixed):
-            parts.append(self._on_stretch(stretch, accuracy))
-            if isinstance(parts[-1], Undefined):
-                break
-        total = apply("+", parts, self.extended)
+        whole = Stretch(self.body, *self.points[::-order])
+        parts = [(own, self._exactly(own)) for own in stretches(whole, self.name, self.extended, self.only_fixed)]
+        values = [value for _, value in parts if value is not None]
+        if others := [stretch for stretch, value in parts if value is None]:
+            values.append(enclosed_integral(others, self.name, self.extended, self.only_fixed, accuracy))
+        total = apply("+", values, self.extended)
+        if others and not isinstance(total, Failure) and self._is_odd():
+            return ZERO
         return total if order < 0 else apply("neg", (total,), self.extended)
 
-    def _on_stretch(self, stretch: Stretch, accuracy: int) -> Real:
+    def _exactly(self, stretch: Stretch) -> Real | None:
         body, low, high = stretch
         if not is_free(body):
             is_endless = Infinity in map(type, stretch)
@@ -93,9 +97,18 @@ class Binder:
         with suppress(NoClosedForm):
             if not self.only_fixed and not isinstance(found := closed_integral(body, self.name, low, high), Failure):
                 return found
-        halves = [(low, ZERO), (ZERO, high)] if type(low) is type(high) is Infinity else [(low, high)]
-        parts = [enclosed_integral(body, self.name, *ends, self.extended, accuracy) for ends in halves]
-        return apply("+", parts, self.extended)
+        return None
+
+    def _is_odd(self) -> bool:
+        """About the middle of its range. No enclosure could show that the integral is 0."""
+        finite = [end for end in self.points if type(end) is not Infinity]
+        if len(finite) == 1:
+            return False
+        mirrored = substitute(
+            self.body, {self.name: terms.subtract(terms.total(finite), terms.variable(self.name))}, self.extended
+        )
+        with METER.deciding(bits=METER.max_bits, algebra=500):
+            return is_free(mirrored) and terms.is_zero(simplified(terms.add(self.body, mirrored)))
 
     def _series(self, accuracy: int) -> Real:
         (start,) = self.points

@@ -220,7 +220,7 @@ def _of_bell(own: Monomial, low: Real, high: Real) -> Real:
 
     # Taken from the thin side, it keeps its digits.
     share = beyond(high, -1) if type(low) is Infinity else apply("-", (beyond(low, 1), beyond(high, 1)), False)
-    earlier, found = ZERO, calculate("exp(offset + rate*centre/2)*sqrt(-pi/bend)*share/2", names | {"share": share})
+    earlier, found = ZERO, calculate("exp(offset + rate*centre/2)*sqrt(pi/(-bend))*share/2", names | {"share": share})
     for n in range(int(own.power.p)):
         known = {"rise": _across_ends(own, n, low, high), "n": fmpq(n), "last": found, "earlier": earlier}
         earlier, found = found, calculate("(rise - n*earlier - rate*last)/(2*bend)", names | known)

@@ -165,8 +165,9 @@ def _roots(c: Real, b: Real = ZERO, a: Real = ZERO) -> list[Real]:
     names = {"a": a, "b": b, "c": c}
     if not _sign(a):
         return [calculate("-c/b", names)] if _sign(b) else []
-    names["d"] = calculate("b^2 - 4*a*c", names)
-    return [] if _sign(names["d"]) < 0 else [_finite(calculate(f"(-b {op} sqrt(d))/(2*a)", names)) for op in "+-"]
+    names["m"] = calculate("-b/(2*a)", names)
+    names["d"] = calculate("m^2 + (-c)/a", names)
+    return [] if _sign(names["d"]) < 0 else [_finite(calculate(f"m {op} sqrt(d)", names)) for op in "+-"]
 
 
 def _finite(x: Real) -> Real:

@@ -16,7 +16,16 @@ from lemmata.numerics.exact.terms import HALF, ONE, ZERO, Failure, Infinity, Rea
 from lemmata.numerics.primitives.record import Calculator
 
 _MOST_MONOMIALS, HIGHEST_POWER = 80, 40
-calculate: Calculator[Real] = Calculator(lambda op, *args: apply(op, args, extended=False), terms.constant)
+
+
+def _applied(op: str, *args: Real) -> Real:
+    """A closed form reads better without two signs in a row."""
+    if op == "neg" and type(x := args[0]) is Term and x.op == "*" and type(x.args[0]) is fmpq:
+        return terms.multiply(-x.args[0], x.args[1])
+    return apply(op, args, extended=False)
+
+
+calculate: Calculator[Real] = Calculator(_applied, terms.constant)
 
 
 class NoClosedForm(Exception):

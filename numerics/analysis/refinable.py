@@ -50,8 +50,8 @@ def whole_words(bits: int) -> int:
 class Allowance:
     """The work that one estimate may take before it makes do with what it has."""
 
-    def __init__(self, body: Term, accuracy: int) -> None:
-        is_nested = any(term.op == "nested" for term in terms.in_order([body]))
+    def __init__(self, bodies: list[Term], accuracy: int) -> None:
+        is_nested = any(term.op == "nested" for term in terms.in_order(bodies))
         work = 100_000 + 1_000 * accuracy * min(accuracy, FIRST_ACCURACY) + 300 * accuracy**2
         self.end = METER.spent + work * (4 if is_nested else 1)
 

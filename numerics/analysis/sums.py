@@ -39,7 +39,7 @@ def _summed(curve: Curve, first: int, accuracy: int) -> Estimate | Failure:
     smooth = replaced(curve.body, partial(_with_a_wave, curve.name), curve.extended)
     remainder, allowance = (
         Remainder(smooth, accuracy, curve.extended, is_discrete=True),
-        Allowance(curve.body, accuracy),
+        Allowance([curve.body], accuracy),
     )
     start, index, head, mass, best = max(first, _FIRST_START), first, arb(0), arb(0), NO_INFORMATION
     while start - first <= _MOST_TERMS and not allowance.is_spent:

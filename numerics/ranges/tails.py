@@ -188,6 +188,10 @@ class Tail:
                 return self._either(term.op, known[term.op == "select" :])
             case "floor" | "ceil" if _is_large(u):
                 return self.add(u, _inside(intervals.spanning(*((-ONE, ZERO) if term.op == "floor" else (ZERO, ONE)))))
+            case "floor" | "ceil":
+                centre, step = _about_constant(u)
+                if is_integer(centre) and abs(self.range(step)).high < 1 and (side := self.sign(step)):
+                    return constant(centre + (min(side, 0) if term.op == "floor" else max(side, 0)))
             case "binomial" if _is_large(u):
                 return self._binomial(u, v)
             case "gammainc" | "gammaincc" if _is_large(v) and not is_free(term.args[0]):
@@ -293,7 +297,10 @@ class Tail:
         """By Γ(u) = Γ(u + 1)/u, for a positive u that comes down to 0."""
         if self.range(u).sign:
             raise NotEnclosed
-        shifted = _inside(ranges.function(name, self.range(u) + interval_of(ONE)))
+        try:
+            shifted = self._linearised(Term(name, (terms.variable("x"),)), [self.add(u, constant(ONE))])
+        except NotEnclosed:
+            shifted = _inside(ranges.function(name, self.range(u) + interval_of(ONE)))
         return self.subtract(shifted, self._log(u) if name == "lgamma" else self._power(u, -ONE))
 
     def _gaussian_tail(self, u: Expansion) -> Expansion:
