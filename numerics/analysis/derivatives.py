@@ -143,7 +143,7 @@ def _opened(condition: Node, moving: set[str]) -> Node:
             return parse_formula("0 > 1")
         return replace(condition, operators=tuple({"<=": "<", ">=": ">"}.get(op, op) for op in condition.operators))
     if isinstance(condition, Operation):
-        assert condition.op in ("and", "or")
+        assert condition.operator in ("and", "or")
         return replace(condition, args=tuple(_opened(part, moving) for part in condition.args))
     return condition
 

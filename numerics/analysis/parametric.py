@@ -6,6 +6,7 @@ shows then holds for every point of the ball.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 
 from flint import arb, arb_series, ctx
@@ -24,7 +25,7 @@ from lemmata.numerics.ranges.intervals import Ranges
 
 # So many coefficients come from as many binders: the function, and its first two derivatives.
 SHORT_SERIES = 3
-_LEAST_ACCURACY, _REMEMBERED = 6, 16
+_LEAST_ACCURACY, _MARGIN_BITS, _REMEMBERED = 6, 20, 16
 
 
 class Parametric:
@@ -132,20 +133,36 @@ class _InBall:
 class _Slope(Parametric):
     def __init__(self, function: Parametric, formula: Real) -> None:
         super().__init__(function.parameters)
-        self.function, self.formula = function, formula
+        self.function, self.formula, self.order = function, formula, terms.in_order([formula])
+        # Balls of parameters inside which the formula is known to be the derivative.
+        self._regions: deque[list[arb]] = deque(maxlen=_REMEMBERED)
 
     def at(self, args: Sequence[Real]) -> Real:
         with ctx.workprec(FIRST_PRECISION):
             centres = [operand_ball(x) for x in args]
-            if not self.ball([x + arb(0, 2.0**-24) * (1 if x.contains(0) else x) for x in centres]).is_finite():
+            if not (self._is_inside_a_region(centres) or self._around(centres).is_finite()):
                 return ROUGH
         found = substitute(self.formula, self.named(args), extended=False)
         return ROUGH if isinstance(found, Failure) else found
 
     def enclosed(self, args: Sequence[arb], accuracy: int) -> arb:
-        if not self.function.ball(args).is_finite():
+        if not self._is_inside_a_region(args):
+            rough = self._around(args)
+            if not rough.is_finite() or accuracy < _MARGIN_BITS:
+                return rough
+        return ball_on(self.formula, self.order, self.named(args))
+
+    def _is_inside_a_region(self, args: Sequence[arb]) -> bool:
+        return any(all(map(arb.contains_interior, region, args)) for region in self._regions)
+
+    def _around(self, args: Sequence[arb]) -> arb:
+        """At a single point, the formula could miss a jump that moves."""
+        region = [x + arb(0, 2.0**-_MARGIN_BITS) * (1 if x.contains(0) else x) for x in args]
+        if not all(x.is_finite() for x in region) or not self.function.ball(region).is_finite():
             return NO_INFORMATION
-        return ball_on(self.formula, terms.in_order([self.formula]), self.named(args))
+        if (found := ball_on(self.formula, self.order, self.named(region))).is_finite():
+            self._regions.append(region)
+        return found
 
     def slope_formula(self, name: str) -> Real:
         return slope(self.formula, name)
