@@ -20,7 +20,7 @@ from lemmata.checks.kernel.terms import HIGHEST, LOWEST, ONE, ZERO, Term, conver
 from lemmata.checks.prover.analysis.antiderivatives import antiderivative
 from lemmata.checks.prover.analysis.decomposing import Classical, Series, classical_integrals
 from lemmata.checks.prover.analysis.parts import Fork, has_calculus, likely, opened_in
-from lemmata.checks.prover.plans import Plan, Sketch
+from lemmata.checks.prover.plans import Plan, Sketch, variables
 from lemmata.checks.prover.solving import solutions
 
 _MOST_SIGNS, _MOST_STEPS = 8, 40
@@ -47,7 +47,9 @@ def advanced(plan: Plan, goal: Goal, of: Term) -> Goal:
             return _step(plan, goal, of)
         except SignNeeded as needed:
             term, where = needed.term, goal.context
-            require(not where.shows(term, sg.NULL) and term.free <= where.free | goal.term.free, "a sign is unclear")
+            require(term.free <= where.free | goal.term.free, "a sign is unclear")
+            if where.shows(term, sg.NULL):
+                return _with_equation_solved(plan, goal, term)
             signs = likely(where, term)
             if signs not in (sg.POSITIVE, sg.NEGATIVE) or where.shows(term, signs):
                 raise Fork(term, sg.POSITIVE if where.signs(term) & sg.POSITIVE else sg.NEGATIVE) from None
@@ -55,6 +57,14 @@ def advanced(plan: Plan, goal: Goal, of: Term) -> Goal:
                 raise Fork(term, signs) from None
             goal = plan.have(goal, term, signs)
     raise Rejected("too many signs are needed")
+
+
+def _with_equation_solved(plan: Plan, goal: Goal, zero: Term) -> Goal:
+    """An expansion does not use that log p = log q, so p is replaced by q."""
+    for x in [x for x in variables(zero) if x.op == "real"]:
+        if len(roots := solutions(zero, x)) == 1:
+            return plan.apply(goal, "replace", old=x, new=simplified(goal.context, roots[0]), in_hypotheses=True)[1]
+    raise Rejected("a limit turns on a term that is zero")
 
 
 def _may_vanish(where: Context, term: Term) -> bool:
@@ -155,7 +165,7 @@ def _without_case(plan: Plan, goal: Goal, of: Term, case: Term) -> Goal:
     if x not in test.free:
         raise Fork(test, case.data[0])
     for root in [simplified(where, own) for own in solutions(test, x)]:
-        for point in _points_of_change(root, case) if of.op in terms.SERIES else [root]:
+        for point in _points_of_change(inner, case, x, root) if of.op in terms.SERIES else [root]:
             if _is_inside(where, of, point):
                 return plan.apply(goal, "cut_range", of=of, at=point)[0]
     signs = likely(inner, test)
@@ -164,10 +174,13 @@ def _without_case(plan: Plan, goal: Goal, of: Term, case: Term) -> Goal:
     return plan.apply(goal, "rewrite_body", of=of, x=x, body=taken)[1]
 
 
-def _points_of_change(root: Term, case: Term) -> list[Term]:
-    after = terms.function("floor", root) + 1
-    is_strict = case.data[0] in (sg.NONNEGATIVE, sg.NEGATIVE)
-    return [-terms.function("floor", -root)] if is_strict else [after]
+def _points_of_change(inner: Context, case: Term, k: Term, root: Term) -> list[Term]:
+    """The first integer at or after a root, the first one after it, or both."""
+    at, after = -terms.function("floor", -root), terms.function("floor", root) + 1
+    if case.data[0] == sg.NONZERO:
+        return [at, after]
+    rises = likely(inner, terms.substitute(case.args[0], {k: k + 1}) - case.args[0]) & sg.POSITIVE
+    return [at] if bool(rises) == (case.data[0] == sg.NONNEGATIVE) else [after]
 
 
 def _is_inside(where: Context, of: Term, point: Term) -> bool:
