@@ -82,12 +82,11 @@ def closed_integral(body: Real, name: str, low: Real, high: Real, kinks: int = _
 
 def _shifted(body: Real, name: str, low: Real, high: Real) -> Real:
     """With the origin at the zero of a linear base, if there is just one."""
-    lines = {
-        base: line
-        for term in terms.in_order([body])
-        if term.op == "/" or (term.op == "^" and not is_natural(term.args[1]))
-        if depends_on(base := term.args[term.op == "/"], name) and len(line := polynomial(base, name) or []) == 2
-    }
+    order = terms.in_order([body])
+    below = [term.args[1] for term in order if term.op == "/"]
+    powers = [term.args[0] for term in order if term.op == "^" and (term in below or not is_natural(term.args[1]))]
+    moving = [base for base in below + powers if depends_on(base, name)]
+    lines = {base: line for base in moving if len(line := polynomial(base, name) or []) == 2}
     if len(lines) != 1:
         raise NoClosedForm
     ((base, (constant, slope)),) = lines.items()

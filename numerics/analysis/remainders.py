@@ -19,7 +19,7 @@ from lemmata.numerics.ranges import growth
 from lemmata.numerics.ranges.growth import Growth, known_sign
 from lemmata.numerics.ranges.tails import Expansion
 
-_FEW_TERMS, _MOST_TERMS = 4, 28
+_FEW_TERMS, _MOST_TERMS = 4, 40
 # 1/(x·log x) diverges, and so does whatever is no smaller.
 _BORDER = growth.of_scale((-1, -1, 0))
 _INVERSE_SQUARE = growth.of_scale((-2, 0, 0))
@@ -34,8 +34,8 @@ class Remainder:
 
     def __init__(self, body: Real, precision: int, extended: bool, is_discrete: bool) -> None:
         self.body, self.extended, self.is_discrete = body, extended, is_discrete
-        # Each term of an expansion in powers gains as many bits as the closeness.
-        self.most_terms = min(_FEW_TERMS + precision // 16, _MOST_TERMS)
+        # The powers of x that an expansion should span. Each gains as many bits as the closeness.
+        self.orders = min(_FEW_TERMS + precision // 16, _MOST_TERMS)
         self.far: Far | None = None
         self.kept, self.next_try = _FEW_TERMS, 0
 
@@ -53,14 +53,17 @@ class Remainder:
                 found = sum([_of_wave(wave, u, arb(start), self.is_discrete) for wave, u in self.far.waves], arb(0))
                 if found.is_finite() and all(self._is_enough(u) for _, u in self.far.waves):
                     self.next_try = max(self.next_try, 4 * closeness)
-                elif found.is_finite():
-                    self.kept = self.most_terms
+                elif found.is_finite() and self.far.tail.kept == self.kept:
+                    # Going further out is cheap for an integral, unless it oscillates.
+                    is_dear = self.is_discrete or not all(wave.is_steady for wave, _ in self.far.waves)
+                    self.kept = max(self.orders, min(2 * self.kept * is_dear, _MOST_TERMS))
                 return found
-        self.kept = max(self.kept, min(2 * _FEW_TERMS, self.most_terms))  # The first terms may have cancelled.
+        self.kept = max(self.kept, min(2 * _FEW_TERMS, self.orders))  # The first terms may have cancelled.
         return NO_INFORMATION
 
     def _is_enough(self, u: Expansion) -> bool:
-        return not u.rests or not growth.as_powers(u.rests[0][0]) or len(u.parts) >= self.most_terms - 2
+        powers = growth.as_powers(u.rests[0][0]) if u.rests else None
+        return not powers or bool(operand_ball(powers[0]) < 2 - self.orders)
 
 
 def _diverges(far: Far) -> bool:

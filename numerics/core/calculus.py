@@ -111,11 +111,29 @@ def require_one_meaning(name: str, others: Iterable[str], scope: Scope) -> None:
             )
 
 
-def with_moving(body: Expr, name: str, variable: ex.Bound, scope: Scope) -> Expr:
-    """For a derivative by a declared variable."""
-    if name not in scope.variables and name not in scope.laws:
+def with_moving(body: Expr, name: str, point: Expr, variable: ex.Bound, scope: Scope) -> Expr:
+    """For a derivative by a declared variable, or by a name that was given a value, as with `eval --at`."""
+    if name in scope.variables or name in scope.laws:
+        return with_replaced(body, name, variable)
+    if not isinstance(point, ex.Use) or point.in_library or point.args or point.variables or point.shape:
         raise Misuse(f"a derivative is by a variable, and {name} is a definition or a constant")
-    return with_replaced(body, name, variable)
+
+    def is_point(part: Expr) -> bool:
+        return isinstance(part, ex.Use) and part.definition is point.definition
+
+    @cache
+    def visit(part: Expr) -> Expr:
+        if is_point(part):
+            return variable
+        if not any(map(is_point, ex.walk(part))):
+            return part
+        if isinstance(part, ex.Recur | ex.Observed) or not isinstance(part, ex.Compound):
+            raise Misuse(f"{name} cannot vary inside an indexed definition, or after a bar")
+        if isinstance(part, ex.Use):
+            part = replace(part, body=visit(part.body), requirements=tuple(map(visit, part.requirements)))
+        return replace(part, args=tuple([visit(arg) for arg in part.args]))
+
+    return visit(body)
 
 
 def with_replaced(expr: Expr, name: str, variable: ex.Bound) -> Expr:

@@ -172,7 +172,8 @@ class Elaborator:
         outside = [self._settled(self._meaning(arg, frame)) for arg in node.args[: node.outer]]
         if isinstance(node, tree.Derivative) and node.args[0] == tree.Name(name) and name not in frame.bound:
             # Definitions and the parameters of laws read the declared variable too, and move with it.
-            inside = calculus.with_moving(self._settled(self._meaning(body, frame)), name, variable, self.scope)
+            inside = self._settled(self._meaning(body, frame))
+            inside = calculus.with_moving(inside, name, outside[0], variable, self.scope)
         else:
             if not frame.in_library:
                 calculus.require_one_meaning(name, body.free - {name, *frame.bound}, self.scope)

@@ -101,7 +101,7 @@ _PAIR = "random X, Y ~ Normal(0, 1)"
         ("integral(t, 0, 1) > 0", {}, r"write integral\(f, t, low, high\)"),
         ("limit(1/t, t, inf, 1) > 0", {}, "from one side only"),
         ("derivative(sum(x), x) > 0", {"for_": "x in reals^d"}, "must be a number"),
-        ("derivative(c^2, c) > 0", {"let": "c = 2"}, "by a variable"),
+        ("derivative(c^2, c) > 0", {"for_": "x > 0", "let": "c = 2*x"}, "by a variable"),
         ("prod(k for k in 1..inf) > 0", {}, "only a sum runs to inf"),
         ("sum(t for t in [0, 1]) > 0", {}, "only all and any range over real numbers"),
         ("E(X*Y) == 0", {"for_": _PAIR}, r"add independent\(X, Y\)"),
