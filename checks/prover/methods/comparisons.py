@@ -157,7 +157,7 @@ def _majorants(goal: Goal) -> Iterator[Move]:
     rough = [base**own for base, own in terms.factors(body)[1] if x in base.free and _is_rough(base, x)]
     factor, ends = terms.multiplied(rough), of.args[:2]
     sizes = []
-    if (interval := inner.box[factor]).bounded:
+    if (interval := inner.box[factor]).low > -(2**60) and interval.high < 2**60:
         sizes.append(terms.number(max(abs(interval.low), abs(interval.high)).ceil().unique_fmpz() or 1))
     if LOWEST not in ends and HIGHEST not in ends:
         sizes.append(terms.added(_size(terms.substitute(factor, {x: end})) for end in ends))

@@ -23,7 +23,7 @@ from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sampling import plausible
 
 NAME, RANK = "quadrature", 7.5
-_BITS, _ORDER, _MOST_CELLS = 128, 12, 500
+_BITS, _ORDER, _MOST_CELLS, _LARGEST = 128, 12, 500, 2**200
 _TOLERANCES = tuple(fmpq(1, 10**digits) for digits in (1, 2, 3, 5, 8, 13, 20))
 
 
@@ -104,7 +104,8 @@ def _tail(of: Term, place: int, tolerance: fmpq) -> _Tail | None:
         for at in points:
             ends = (at, end) if place else (end, at)
             ratio = Box({})[terms.substitute(body / shape, {x: at})]
-            require(ratio.bounded, "the body has no value there")
+            if not (ratio.low > -_LARGEST and ratio.high < _LARGEST):
+                break
             scale = _rounded_up(max(abs(ratio.low), abs(ratio.high)) * 1.25)
             # The integral of each shape is within a factor of 16 of its value times the distance.
             if not Box({})[terms.substitute(shape * distance * scale, {x: at})].high < arb(tolerance):
@@ -119,7 +120,7 @@ def _tail(of: Term, place: int, tolerance: fmpq) -> _Tail | None:
 
 def _rounded_up(x: arb) -> fmpq:
     """To a few binary digits."""
-    require(x.is_finite(), "there is no bound")
+    require(x < _LARGEST**2, "there is no bound")
     mantissa, exponent = x.upper().mid().man_exp()
     dropped = max(0, mantissa.bit_length() - 5)
     return fmpq((mantissa >> dropped) + 1) * fmpq(2) ** max(-4000, int(exponent) + dropped)
