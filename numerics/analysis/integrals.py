@@ -19,6 +19,7 @@ from lemmata.numerics.analysis.domains import why_undefined
 from lemmata.numerics.analysis.gauss import gauss
 from lemmata.numerics.analysis.integrands import EndPiece, Integrand
 from lemmata.numerics.analysis.refinable import Allowance, Estimate, refinable, whole_words
+from lemmata.numerics.effort import METER
 from lemmata.numerics.exact.simple import simplest_between
 from lemmata.numerics.exact.terms import Failure, Real, Undefined, Unknown
 from lemmata.numerics.primitives.balls import NO_INFORMATION
@@ -103,6 +104,8 @@ class _Quadrature:
         if not rough.is_finite() and not self.unknown:
             where = curve.where(piece.point if isinstance(piece, Box) else piece.end.value)
             self.unknown = Unknown(f"no bound on the integral was found near {where}; it may not converge")
+            # A proof that it is undefined elsewhere would tell more, and is usually quick.
+            self.allowance.end = min(self.allowance.end, METER.spent + (0 if self.only_fixed else 100_000))
 
     def _move_out(self, curve: Integrand, piece: EndPiece, rough: arb) -> None:
         closeness = piece.closeness
@@ -119,7 +122,8 @@ class _Quadrature:
             if simple.height_bits() <= 10 and simple not in curve.points and not curve.ball_on(arb(simple)).is_finite():
                 curve.cut_at(simple)
                 raise _NewEnd
-        if box.resolution - box.closeness > _FINEST + 2 * self.accuracy * rough.is_finite():
+        finest = _FINEST + 2 * self.accuracy if smooth else min(_FINEST, 4 * self.accuracy)
+        if box.resolution - box.closeness > finest:
             self._leave(curve, box, rough)
         elif smooth and not box.end and (found := self._by_gauss(curve, box, smooth)).is_finite():
             self._settle(found)
