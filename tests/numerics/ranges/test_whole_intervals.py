@@ -33,6 +33,7 @@ from lemmata.numerics.ranges.pieces import Box, Curve, EndPiece, Stopped
         ("infimum(abs(3*x - 1) + x - 1/3, x, -inf, inf)", "0"),
         # Not attained.
         ("infimum(exp(-t), t, 0, inf)", "0"),
+        ("infimum(infimum((x - y)^2 + y, y, 0, 1), x, 0, 1)", "0"),
         ("supremum(sin(x)/x, x, 0, inf)", "1"),
         ("supremum((1 + 1/x)^x, x, 0, inf)", "E"),
         ("supremum(x*exp(x^2)*erfc(x), x, 0, inf)", "1/sqrt(pi)"),
