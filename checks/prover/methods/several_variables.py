@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cmp_to_key, partial
+from functools import partial
 from itertools import combinations, pairwise, product
 
 from lemmata.checks.kernel import signs as sg
@@ -116,7 +116,7 @@ def _all_zeros(where: Context, rate: Term, x: Term) -> list[Term]:
     zeros = list(dict.fromkeys(zeros))
     if not all(side(where, a - b) for a, b in combinations(zeros, 2)):
         return []
-    return sorted(zeros, key=cmp_to_key(lambda a, b: side(where, a - b)))
+    return sorted(zeros, key=lambda a: sum(side(where, a - b) for b in zeros if b is not a))
 
 
 def _between_cuts(goal: Goal, form: Form, x: Term, cuts: list[Term], plan: Plan) -> None:
