@@ -64,13 +64,15 @@ class Confirmer:
                 draft, rough = smooth or draft, rough + [function.name] * (not smooth)
         obligations = Obligations(draft, witness, self.proves)
         found = self._evaluated(draft, witness, obligations, rough)
-        for text, node in zip(shown, draft.quantified) if found.kind not in ("outside", "unknown") else ():
-            standing = obligations.standing(node)
-            if standing.kind == "violated":
-                return Finding("outside", witness, failures=standing.values)
-            if standing.kind == "undefined" and not self._is_at_an_end(rough):
-                found = Finding("undefined", witness, why=f"in {shorten(text)}, {standing.why}")
-            elif standing.kind != "holds":
+        if found.kind in ("outside", "unknown"):
+            return found
+        breaches = [obligations.breach(node) for node in draft.quantified]
+        if breach := next((own for own in breaches if own and own.kind == "violated"), None):
+            return Finding("outside", witness, failures=breach.values)
+        for text, node, breach in zip(shown, draft.quantified, breaches):
+            if breach and not self._is_at_an_end(rough):
+                found = Finding("undefined", witness, why=f"in {shorten(text)}, {breach.why}")
+            elif not obligations.is_proved(node):
                 return Finding("unknown", witness, why=f"{shorten(text)} was not proved of it")
         return found._replace(proved=shown)
 
@@ -109,7 +111,7 @@ class Confirmer:
         """A remainder within a multiple of the squared distance makes a guess the gradient, if the domain has room."""
         scope, (parameter,) = self.claim.meaning.scope, function.parameters or ()
         obligations = Obligations(draft, witness, self.proves)
-        gradient = guessed_gradient(function, obligations.length_of_argument(function.name), scope)
+        gradient = guessed_gradient(function, obligations.length(scope.functions[function.name].source), scope)
         if gradient is None or any(map(scope.declares, ("grad", "differentiable", "dot", "domain"))):
             return None
         low, high = finite_ends(scope.functions[function.name].source)
@@ -138,11 +140,11 @@ def with_functions(claim: Claim, case: Case, witness: Mapping[str, Any]) -> tupl
 
 def _by_the_kernel(conclusion: Node, witness: dict[str, Any], obligations: Obligations) -> Finding:
     """For one that no point refutes, such as that a number exists."""
-    denial = obligations.standing(Operation((conclusion,), "not"))
-    if denial.kind == "holds":
+    denial = Operation((conclusion,), "not")
+    if (breach := obligations.breach(denial)) and breach.kind == "violated":
+        return Finding("holds", witness, failures=breach.values)
+    if obligations.is_proved(denial):
         return Finding("violated", witness, why="the kernel proved that the condition is false")
-    if denial.kind == "violated":
-        return Finding("holds", witness, failures=denial.values)
     return Finding("unknown", witness, why=f"{shorten(to_text(conclusion))} was not settled")
 
 

@@ -20,7 +20,7 @@ from lemmata.numerics.exact import terms
 from lemmata.numerics.exact.formula import formula_text
 from lemmata.numerics.exact.signs import as_integer
 from lemmata.numerics.formulas import tree
-from lemmata.numerics.formulas.declarations import Definition, Distributed, Function
+from lemmata.numerics.formulas.declarations import Declaration, Definition, Distributed, Function, Variable
 from lemmata.numerics.formulas.parse import parse_formula
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
 from lemmata.numerics.formulas.tree import Node
@@ -28,15 +28,15 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.opening import Case, cases_of, is_quantified, scope_names, unused
 from lemmata.theorems.witnesses import value_in
 
-_EFFORT, _MOST_WORK = 0.15, 600_000
+_EFFORT, _MOST_WORK, _MOST_ENTRIES = 0.15, 600_000, 4
 
 
-class Standing(NamedTuple):
-    """`kind` is "holds", "violated", "undefined" or "unknown". `values` are those of the variables where it breaks."""
+class Breach(NamedTuple):
+    """`kind` is "violated" or "undefined". `values` are those of the variables there."""
 
     kind: str
-    why: str = ""
-    values: tuple[Any, ...] = ()
+    why: str
+    values: tuple[Any, ...]
 
 
 class Obligations:
@@ -52,26 +52,23 @@ class Obligations:
             return all(claim and self.proves(claim) for _, claim in self._claims(condition))
         return False
 
-    def standing(self, condition: Node) -> Standing:
+    def breach(self, condition: Node) -> Breach | None:
         """A search is quicker to say no than the prover is to give up."""
-        try:
-            claims = list(self._claims(condition))
-            for case, claim in claims:
-                if claim and (broken := self._broken(case, claim)):
-                    return broken
-        except InputError:
-            return Standing("unknown")
-        return Standing("holds" if all(claim and self.proves(claim) for _, claim in claims) else "unknown")
+        with suppress(InputError):
+            found = (self._breach(case, claim) for case, claim in self._claims(condition) if claim)
+            return next(filter(None, found), None)
+        return None
 
-    def length_of_argument(self, function: str) -> int | None:
-        value = self.goal.exactly([self.point])
-        sizes = [self.goal.statement.read(size) for size in self.scope.functions[function].source.shape]
-        return as_integer(value(sizes[0]).data.item()) if sizes else None
+    def length(self, box: Variable[Node]) -> int | None:
+        """Of a vector whose size the witness fixes."""
+        if len(box.shape) != 1 or not all(map(self.scope.declares, box.shape[0].free)):
+            return None
+        return as_integer(self.goal.exactly([self.point])(self.goal.statement.read(box.shape[0])).data.item())
 
     def unused(self, name: str) -> str:
         return unused(name, self.scope, self.draft.words)
 
-    def _broken(self, case: Case, claim: Claim) -> Standing | None:
+    def _breach(self, case: Case, claim: Claim) -> Breach | None:
         assert claim.meaning.formula
         if any(is_quantified(node, self.scope) for node in (case.condition, *case.tests)):
             return None
@@ -85,11 +82,13 @@ class Obligations:
             return None
         if outcome.kind == "undefined" and self.draft.original.meaning.extended > claim.meaning.extended:
             return None  # In the claim itself, that part may be infinite.
-        where = outcome.point.witness(with_problem=False)
+        texts, where = outcome.point.witness(with_problem=False), {}
+        for own in case.variables:
+            where[own.name] = [texts[name] for name in self._entries(own)] or texts[own.name]
         at = ", ".join(f"{name} = {value}".replace("'", "") for name, value in where.items())
         # That an arbitrary function is differentiable is false where its formula has no derivative.
         kind = "violated" if self._is_arbitrary(case) else outcome.kind
-        return Standing(kind, f"at {at}: {outcome.failure}", tuple(where.values()))
+        return Breach(kind, f"at {at}: {outcome.failure}", tuple(where.values()))
 
     def _claims(self, condition: Node) -> Iterator[tuple[Case, Claim | None]]:
         for case in cases_of(condition, self.scope, self.draft.words):
@@ -119,7 +118,7 @@ class Obligations:
 
     def _claim(self, case: Case) -> Claim:
         """The witness's values are definitions in it. It is refused if it needs a law or a learning problem."""
-        declared = [own for own in self.draft.ranges if isinstance(own, Function | Distributed)]
+        declared: list[Declaration] = [own for own in self.draft.ranges if isinstance(own, Function | Distributed)]
         formulas = [case.condition, *case.tests, *[x for own in (*case.variables, *declared) for x in own.formulas]]
         needed = scope_names(tree.Array((*formulas, *[tree.Name(own.name) for own in declared])), self.scope)
         if any(own.name in needed for own in self.goal.random_variables):
@@ -127,10 +126,19 @@ class Obligations:
         names = [own.name for own in self.goal.statement.declared if own.name in needed]
         lets = [Definition(name, None, value_in(self.values, name, self.scope)) for name in names]
         lets += [let for let in self.draft.lets if let.name in needed]
+        for own in case.variables:
+            entries = self._entries(own)
+            declared += [replace(own, name=name, shape=()) for name in entries] or [own]
+            lets += [Definition(own.name, None, tree.Array(tuple(map(tree.Name, entries))))] if entries else []
         independences = self.scope.independences if self.scope.laws.keys() & needed else ()
         return Claim(
             to_text(case.condition),
-            [range_text(own) for own in (*declared, *case.variables)],
+            list(map(range_text, declared)),
             given=[to_text(test) for test in (*independences, *case.tests)],
             let=list(map(let_text, lets)),
         )
+
+    def _entries(self, variable: Variable[Node]) -> list[str]:
+        """Names for those of a short vector, since more is proved of numbers."""
+        count = self.length(variable) or 0
+        return [self.unused(f"{variable.name}_{place + 1}") for place in range(count if count <= _MOST_ENTRIES else 0)]

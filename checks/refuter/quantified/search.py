@@ -124,8 +124,9 @@ class QuantifiedSearch:
 
 
 def _confirmed(confirm: Confirmer, specimen: Specimen, outcome: Outcome) -> Finding:
-    witness = specimen.witness(outcome.point)
+    witness: dict[str, Any] = {}
     try:
+        witness = specimen.witness(outcome.point)
         with searching():
             return confirm(witness, may_be_smooth=any(member.gradient for member in specimen.members))
     except InputError as error:
