@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from decimal import Decimal, localcontext
 
 from lemmata.checks.kernel import classical, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.limits import finite_limit
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.rules import Step
-from lemmata.checks.kernel.terms import HIGHEST, LOWEST, Term
+from lemmata.checks.kernel.support import Rejected
+from lemmata.checks.kernel.terms import HIGHEST, LOWEST, ONE, ZERO, Term
 from lemmata.checks.output.notation import formula, relation
 from lemmata.checks.output.points import Point, Shown, Words
 from lemmata.numerics.formulas.tree import Node, Relation
@@ -24,6 +26,15 @@ def _named(of: Term) -> Shown:
 
 def _shown(step: Step, term: Term, otherwise: str) -> Shown:
     return Shown(formula(min(normal(step.goal.context, term), term, key=lambda own: own.size)), otherwise)
+
+
+def _near(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> Term:
+    """Without the cases that do not occur near an end."""
+    with suppress(Rejected):
+        while term.op == "cases":
+            holds = finite_limit(where, terms.cases(term.args[0], term.data[0], ONE, ZERO), x, end, from_above)
+            term = term.args[1 if holds is ONE else 2]
+    return term
 
 
 def _decimal(number: Term) -> str:
@@ -101,7 +112,8 @@ class CalculusWording(ABC):
         of, x, form = (step.arguments[name] for name in ("of", "x", "form"))
         end = (of.args[1], False) if of.args[0] is LOWEST else (of.args[0], True)
         value = _shown(step, finite_limit(step.goal.context, form, x, *end), "its constant term")
-        return [*self.reasons(equation), *self._then(["By an expansion, ", _named(of), " is ", value], rest)]
+        plain = terms.binder("limit", x, *of.args[:2], _near(step.goal.context, form, x, *end))
+        return [*self.reasons(equation), *self._then(["By an expansion, ", _named(plain), " is ", value], rest)]
 
     def _quadrature(self, step: Step, rest: Goal) -> list[Point]:
         least, most = [_decimal(step.arguments[name]) for name in ("least", "most")]

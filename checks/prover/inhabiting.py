@@ -49,7 +49,11 @@ def candidate_points(obligations: Obligations, witnesses: Iterable[Mapping[str, 
         return
     is_random = any(variable.is_random for variable in obligations.statement.declared)
     guessed = _guessed(obligations, is_random)
-    yield from islice(guessed, 3 * _MOST_POINTS * is_random)
+    bounds_every_tail = any(fact.op == "forall" and fact.uses_law for fact in obligations.hypotheses)
+    for found in islice(guessed, 3 * _MOST_POINTS * is_random):
+        if bounds_every_tail and found.law:
+            yield found._replace(law=[(terms.ONE, dict.fromkeys(found.law[0][1], terms.ZERO))])
+        yield found
     for table in filter(None, witnesses):
         with suppress(Rejected):
             yield _read(obligations, table)

@@ -24,6 +24,8 @@ from lemmata.checks.prover.solving import linear_parts, solutions
 from lemmata.checks.prover.sums import everything_in, totals
 
 NAME, RANK = "comparing integrals and series", 3
+# How many terms of a series are kept apart before the rest is compared with an integral.
+_FIRST_TERMS = (0, 1, 4, 16, 100)
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -109,23 +111,22 @@ def _by_stairs(goal: Goal, of: Term) -> Iterator[Move]:
     direction, (low, _) = _direction(goal, _isolated(goal, of)[0]), of.args[:2]
     t = terms.fresh(where.free | goal.term.free, False)
     body = terms.body_at(of, t)
-    for start in (low - 1, low) if direction > 0 else (low,):
+    for count in _FIRST_TERMS[: None if low.op == "number" else 2]:
         with suppress(Rejected):
-            integral = terms.binder("integral", t, start, HIGHEST, body)
-            first = terms.body_at(of, low) if direction > 0 and start is low else ZERO
-            if seems_true(where, closed_form(where, terms.substitute(goal.term, {of: first + integral})), goal.signs):
-                yield Move(partial(_series_by_integral, goal, of, integral, first is not ZERO, direction))
+            integral = terms.binder("integral", t, low + count - int(direction > 0), HIGHEST, body)
+            first = terms.added(terms.body_at(of, low + step) for step in range(count))
+            if seems_true(where, terms.substitute(goal.term, {of: first + closed_form(where, integral)}), goal.signs):
+                yield Move(partial(_series_by_integral, goal, of, integral, count, direction))
 
 
-def _series_by_integral(goal: Goal, of: Term, integral: Term, is_cut: bool, direction: int, plan: Plan) -> None:
-    if is_cut:
-        (goal,) = plan.apply(goal, "cut_range", of=of, at=of.args[0] + 1)
+def _series_by_integral(goal: Goal, of: Term, integral: Term, count: int, direction: int, plan: Plan) -> None:
+    if count:
+        (goal,) = plan.apply(goal, "cut_range", of=of, at=of.args[0] + count)
         k, body = terms.opened(of)
-        of = terms.binder("series", k, of.args[0] + 1, HIGHEST, body)
+        of = terms.binder("series", k, of.args[0] + count, HIGHEST, body)
     signs = sg.NONPOSITIVE if direction > 0 else sg.NONNEGATIVE
-    with_bound(
-        plan, plan.apply(goal, "staircase", total=of, integral=integral, signs=signs)[1], of, integral, direction
-    )
+    _, known = plan.apply(goal, "staircase", total=of, integral=integral, signs=signs)
+    with_bound(plan, known, of, integral, direction)
 
 
 def _stairs_between(goal: Goal, total: Term, integral: Term) -> Iterator[Move]:
