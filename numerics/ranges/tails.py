@@ -27,6 +27,7 @@ from lemmata.numerics.ranges.intervals import interval_of
 from lemmata.numerics.ranges.series import coefficient_range, exact_coefficients, first_order
 
 _KEPT_TERMS = 5
+_CUBE = growth.of_scale((3, 0, 0))
 Part = tuple[Growth, Real]
 Rest = tuple[Growth, Interval]
 
@@ -187,6 +188,10 @@ class Tail:
                 return self._either(term.op, known[term.op == "select" :])
             case "floor" | "ceil" if _is_large(u):
                 return self.add(u, _inside(intervals.spanning(*((-ONE, ZERO) if term.op == "floor" else (ZERO, ONE)))))
+            case "floor" | "ceil":
+                centre, step = _about_constant(u)
+                if is_integer(centre) and abs(self.range(step)).high < 1 and (side := self.sign(step)):
+                    return constant(centre + (min(side, 0) if term.op == "floor" else max(side, 0)))
             case "binomial" if _is_large(u):
                 return self._binomial(u, v)
             case "gammainc" | "gammaincc" if _is_large(v) and not is_free(term.args[0]):
@@ -292,7 +297,10 @@ class Tail:
         """By Γ(u) = Γ(u + 1)/u, for a positive u that comes down to 0."""
         if self.range(u).sign:
             raise NotEnclosed
-        shifted = _inside(ranges.function(name, self.range(u) + interval_of(ONE)))
+        try:
+            shifted = self._linearised(Term(name, (terms.variable("x"),)), [self.add(u, constant(ONE))])
+        except NotEnclosed:
+            shifted = _inside(ranges.function(name, self.range(u) + interval_of(ONE)))
         return self.subtract(shifted, self._log(u) if name == "lgamma" else self._power(u, -ONE))
 
     def _gaussian_tail(self, u: Expansion) -> Expansion:
@@ -334,6 +342,11 @@ class Tail:
 
     def _exp(self, u: Expansion) -> Expansion:
         large = [part for part in u.parts if growth.trend(part[0]) > 0]
+        if large and not growth.as_powers(large[0][0]) and growth.compare(large[0][0], _CUBE) > 0:
+            # It is beyond every growth, so it is measured against exp(±x³).
+            side = fmpq(growth.known_sign(large[0][1]))
+            ratio = ranges.function("exp", self.range(self.subtract(u, Expansion(((_CUBE, side),)))))
+            return Expansion((), ((((growth.as_scale(_CUBE), side),), ratio),))
         order = tuple((growth.as_scale(own), coefficient) for own, coefficient in large)
         for own, interval in u.rests:
             if growth.trend(own) > 0 and interval.low < 0 and interval.bounded and not interval.high.is_zero():
