@@ -166,7 +166,7 @@ def _without_case(plan: Plan, goal: Goal, of: Term, case: Term) -> Goal:
         raise Fork(test, case.data[0])
     for root in [simplified(where, own) for own in solutions(test, x)]:
         for point in _points_of_change(inner, case, x, root) if of.op in terms.SERIES else [root]:
-            if _is_inside(where, of, point):
+            if point is not terms.UNDEFINED and _is_inside(where, of, point):
                 return plan.apply(goal, "cut_range", of=of, at=point)[0]
     signs = likely(inner, test)
     require(sg.within(signs, case.data[0]) or not signs & case.data[0], "a test changes its sign")

@@ -21,7 +21,7 @@ from lemmata.numerics.effort import METER
 from .oracle import INDEX, Unsure, X, Y, term_of, value
 
 RANDOM = terms.variable("~X")
-_WORK = 40_000
+_WORK = 30_000
 
 
 def _of(op, body, low="0", high="inf"):
