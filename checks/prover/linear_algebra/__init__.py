@@ -1,0 +1,1 @@
+"""What the methods for vectors and matrices of any size share."""

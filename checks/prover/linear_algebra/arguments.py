@@ -1,0 +1,99 @@
+"""Ever larger sets of facts about the sums in a goal, from which it may follow as a goal about numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, combinations_with_replacement
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.terms import ONE, Term
+from lemmata.checks.prover.linear_algebra import squares
+from lemmata.checks.prover.linear_algebra.consequences import consequences, entrywise_hypotheses
+from lemmata.checks.prover.linear_algebra.facts import Fact
+from lemmata.checks.prover.linear_algebra.networks import cell_of, flattened, summed
+from lemmata.checks.prover.linear_algebra.relations import Basis, basic_sums_in, coordinates
+from lemmata.checks.prover.linear_algebra.rearranging import show_zero
+from lemmata.checks.prover.linear_algebra.unknowns import is_about_numbers, under_roots
+from lemmata.checks.prover.sums import arrays, totals
+
+_MOST_CONSEQUENCES, _MOST_SQUARES = 24, 9
+
+
+def sums_in_sight(goal: Goal) -> list[Term]:
+    """Those of the goal's term and of its hypotheses."""
+    return _sums_in([goal.term, *filter(is_about_numbers, goal.context.facts)])
+
+
+def _sums_in(parts: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(total for part in parts for total in totals(part)))
+
+
+def arguments(goal: Goal) -> Iterator[list[Fact]]:
+    """Relations alone; then with bounds between the norms in sight; then with the norms of their factors too."""
+    where, present = goal.context, sums_in_sight(goal)
+    yield _with_relations(goal, [])
+    if goal.signs == sg.NULL and not totals(goal.term):
+        return
+    norms = [total for total in present if where.shows(total, sg.NONNEGATIVE)]
+    factors = [square for total in present for square in squares.squares_of_factors(where, total)]
+    ones = [summed(cell_of(total)[0], ONE) for total in present if total not in norms]
+    for pool in (norms, list(dict.fromkeys([*norms, *factors, *ones]))):
+        pool = pool[:_MOST_SQUARES]
+        sums = [fact for square in pool if (fact := squares.norm_of_a_sum(where, square))]
+        rooted = under_roots([goal.term, *where.facts])
+        sums = sums if rooted or any(fact.op == "all" and fact.height > 1 for fact in where.facts) else []
+        known = list(dict.fromkeys([*present, *pool]))
+        basis = _basis(where, known)[0]
+        basis.extend(known)
+        pairings = list(_pairings(where, pool, present))
+        seen = set(basic_sums_in([*known, *basis.zeros]))
+        tight = [own for own in pairings if basis.spans(own.bounded)]
+        loose = [own for own in pairings if own in tight or seen.issuperset(basic_sums_in([own.bounded]))]
+        for chosen in (tight, loose):
+            bounds = [fact for own in chosen for fact in own.facts(bool(rooted))]
+            yield _with_relations(goal, [*bounds, *sums])
+
+
+def _pairings(where: Context, pool: list[Term], present: list[Term]) -> Iterator[squares.Pairing]:
+    """Leaving out those of arrays that meet in no sum of the goal."""
+    for first, second in combinations_with_replacement(pool, 2):
+        if any(arrays(first) & arrays(total) and arrays(second) & arrays(total) for total in present) or not arrays(second):
+            for pairing in squares.pairings(where, first, second):
+                is_deep = any(total.height >= pairing.bounded.height for total in present)
+                if pairing.mixed is not first and is_deep:
+                    yield pairing
+
+
+def _basis(where: Context, sums: list[Term]) -> tuple[Basis, list[Fact]]:
+    """One that knows the equations which the hypotheses give about these sums, and the inequalities that they give."""
+    found: dict[Term, Fact] = {}
+    pending = basic_sums_in(sums) if entrywise_hypotheses(where) else []
+    longest = max([len(flattened(total).indices) for total in pending], default=0) + 1
+    for total in pending:
+        for fact in consequences(where, total) if len(found) < _MOST_CONSEQUENCES else ():
+            more = [own for own in basic_sums_in([fact.term]) if own not in pending]
+            if all(len(flattened(own).indices) <= longest for own in more):
+                found.setdefault(fact.term, fact)
+                pending += more if fact.signs == sg.NULL else []
+    zeros = [fact for fact in found.values() if fact.signs == sg.NULL]
+    return Basis(where, zeros), [fact for fact in found.values() if fact.signs != sg.NULL]
+
+
+def _with_relations(goal: Goal, bounds: list[Fact]) -> list[Fact]:
+    """The bounds, and each sum that they or the goal speak of in terms of a few, of which norms are the first choice."""
+    where, present = goal.context, sums_in_sight(goal)
+    basis, more = _basis(where, _sums_in([*present, *[fact.term for fact in bounds]]))
+    facts = [*bounds, *more]
+    sums = _sums_in([*present, *[fact.term for fact in facts]])
+    rooted = under_roots([goal.term, *where.facts, *[fact.term for fact in facts]])
+    # Those with a known sign go first, so that no sign is lost.
+    basis.extend(sorted(sums, key=lambda total: (total not in rooted, not where.shows(total, sg.NONNEGATIVE), total.size)))
+    products = [key for total in sums for key in coordinates(total)]
+    basis.extend(sorted(dict.fromkeys(products), key=lambda key: (key.op != "total", not where.shows(key, sg.NONNEGATIVE))))
+    for total in sums:
+        if relation := basis.relation(total):
+            facts.append(relation)
+            sums += [own for own in totals(relation.term) if own not in sums]
+    return facts

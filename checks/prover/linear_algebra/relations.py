@@ -1,0 +1,95 @@
+"""Linear relations between sums, by elimination on their normal forms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Context, Goal
+from lemmata.checks.kernel.polynomials import expanded, factored, monomials
+from lemmata.checks.kernel.support import cached
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums, plain_sums
+from lemmata.checks.prover.linear_algebra.facts import Fact
+from lemmata.checks.prover.linear_algebra.networks import is_whole
+from lemmata.checks.prover.linear_algebra.rearranging import show_zero
+from lemmata.checks.prover.plans import Plan
+
+Row = Mapping[Term, Term]
+
+
+@cached
+def coordinates(term: Term) -> Row:
+    """The coefficient of each product of basic sums in the normal form. The part without any has the key 1."""
+    found: dict[Term, Term] = {}
+    for monomial in monomials(expanded(in_basic_sums(term))):
+        key = terms.product(part for part in terms.factors(monomial)[1] if part[0].op == "total" and is_whole(part[1]))
+        found[key] = found.get(key, ZERO) + monomial / key
+    return found
+
+
+def basic_sums_in(parts: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(total for part in parts for key in coordinates(part) for total in plain_sums(key)))
+
+
+def _less(row: Row, ratio: Term, other: Row) -> Row:
+    found = dict(row)
+    for key, value in other.items():
+        found[key] = factored(found.get(key, ZERO) - ratio * value)
+    return {key: value for key, value in found.items() if value is not ZERO}
+
+
+class Basis:
+    """Independent terms. Those of `zeros` are known to be 0, so they cost no unknown."""
+
+    def __init__(self, where: Context, zeros: Sequence[Fact]) -> None:
+        self.where, self.zeros = where, {fact.term: fact for fact in zeros}
+        # The pivot, the coordinates, and the combination of members that has them.
+        self._rows: list[tuple[Term, Row, Row]] = [(ONE, {ONE: ONE}, {ONE: ONE})]
+        self.members: list[Term] = []
+        self.extend(self.zeros)
+
+    def extend(self, candidates: Iterable[Term]) -> None:
+        for term in candidates:
+            left, combination = self._reduced(term)
+            pivots = [key for key, value in left.items() if self.where.shows(value, sg.NONZERO)]
+            if pivots:
+                pivot = min(pivots, key=lambda key: (left[key].size, -key.size, key.key))
+                self._rows.append((pivot, left, {**combination, term: ONE}))
+                self.members.append(term)
+
+    def _reduced(self, term: Term) -> tuple[Row, Row]:
+        """The coordinates of the term plus a combination of members, and that combination."""
+        left, combination = coordinates(term), dict[Term, Term]()
+        for pivot, row, members in self._rows:
+            if pivot in left:
+                ratio = left[pivot] / row[pivot]
+                left, combination = _less(left, ratio, row), dict(_less(combination, ratio, members))
+        return left, combination
+
+    def spans(self, term: Term) -> bool:
+        return not self._reduced(term)[0]
+
+    def relation(self, term: Term) -> Fact | None:
+        """That a term which is no member is a combination of members."""
+        left, combination = self._reduced(term)
+        if left or term in self.members:
+            return None
+        multiples = [(self.zeros[member], weight) for member, weight in combination.items() if member in self.zeros]
+        rest = terms.added(member * weight for member, weight in combination.items() if member not in self.zeros)
+        return Fact(term + rest, sg.NULL, partial(_show, multiples))
+
+
+def _show(multiples: list[tuple[Fact, Term]], plan: Plan, goal: Goal) -> None:
+    parts = [-weight * fact.term for fact, weight in multiples]
+    rest = goal.term - terms.added(parts)
+    goals = [goal, goal._replace(term=rest)] if parts == [goal.term] else [goal]
+    if parts and len(goals) == 1:
+        goals = plan.apply(goal, "addition", parts=[*parts, rest], signs=[sg.NULL] * (len(parts) + 1))
+    for part, (fact, weight) in zip(goals, multiples):
+        if weight is not -ONE:
+            part = plan.apply(part, "product", factors=[fact.term, -weight], signs=[sg.NULL, sg.ANY])[0]
+        fact.show(plan, part)
+    show_zero(plan, goals[-1])

@@ -1,0 +1,85 @@
+"""Norms, inner products and products of matrices, as numbers with the relations and bounds that hold between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.support import cached
+from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.prover.forms import is_transcendental
+from lemmata.checks.prover.linear_algebra.arguments import arguments, sums_in_sight
+from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums
+from lemmata.checks.prover.linear_algebra.facts import Fact
+from lemmata.checks.prover.linear_algebra.rearranging import show_zero
+from lemmata.checks.prover.linear_algebra.unknowns import under_roots, with_unknowns
+from lemmata.checks.prover.plans import Move, Plan, Progress
+from lemmata.checks.prover.questions import confirmed_by_z3
+from lemmata.checks.prover.sampling import plausible
+from lemmata.checks.prover.sums import totals
+
+NAME, RANK = "inner products", 17
+# With more unknowns than this, the other methods for numbers take far longer than Z3.
+_MOST_WITHOUT_Z3 = 3
+
+
+def moves(goal: Goal, search: Progress) -> Iterator[Move]:
+    if terms.is_truth(goal.term) and goal.term is not ZERO:
+        return
+    sums = sums_in_sight(goal)
+    degrees = [_degree(total) for total in totals(goal.term) or sums]
+    if not degrees or None in degrees or max(_degree(total) or 0 for total in sums) < 2:
+        return
+    is_nested = any(total.height > 1 for total in sums)
+    cost = 0 if is_nested or under_roots([goal.term, *goal.context.facts]) else 1
+    if cost > search.allowance:
+        return
+    if goal.signs == sg.NULL and is_nested and factored(in_basic_sums(goal.term)) is ZERO:
+        yield Move(partial(show_zero, goal=goal))
+    tried = set()
+    for facts in arguments(goal):
+        general, values = with_unknowns(goal, facts)
+        if facts and general not in tried:
+            tried.add(general)
+            if is_transcendental(general.term):
+                if plausible(general):
+                    yield Move(partial(_as_numbers, goal, facts, general, values, False), 1)
+            elif confirmed_by_z3(general, min(search.allowance, 4) // 2):
+                by_z3 = goal.signs != sg.NULL and len(general.context.free) > _MOST_WITHOUT_Z3
+                yield Move(partial(_as_numbers, goal, facts, general, values, by_z3))
+
+
+@cached
+def _degree(total: Term) -> int | None:
+    """In the entries of arrays. None unless its term is algebraic in them, and the range has fixed ends."""
+    index, body = terms.opened(total)
+
+    def degree(part: Term) -> int | None:
+        if "entry" in part.op:
+            return 1
+        if part.op == "total":
+            return None if any(index in end.free for end in part.args[:2]) else _degree(part)
+        if index not in part.free or (part.op == "cases" and not any(map(degree, part.args[1:]))):
+            return 0
+        found = [degree(arg) for arg in part.args] if part.op in ("+", "*", "cases") else [None]
+        known = [own for own in found if own is not None]
+        if len(known) < len(found):
+            return None
+        return sum(own * int(abs(power).ceil()) for own, power in zip(known, part.data)) if part.op == "*" else max(known)
+
+    return degree(body)
+
+
+def _as_numbers(
+    goal: Goal, facts: Sequence[Fact], general: Goal, values: dict[Term, Term], by_z3: bool, plan: Plan
+) -> None:
+    start = goal
+    for fact in facts:
+        goal = fact.added_to(plan, goal, start)
+    plan.apply(goal, "instance", general=general, values=values)
+    if by_z3:
+        plan.take(general, "z3")
