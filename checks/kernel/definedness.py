@@ -28,6 +28,8 @@ def own_conditions(term: Term) -> list[Fact]:
             ]
         case "integral" | "series" | "limit":
             return [(terms.convergence(term), sg.POSITIVE)]
+        case "det" | "inverse":
+            return [(term.args[1], sg.POSITIVE)]
         case "component":
             return [(term.args[1] - 1, sg.NONNEGATIVE), (term.args[2] - term.args[1], sg.NONNEGATIVE)]
         case "argmax":

@@ -1,61 +1,103 @@
-"""det, inv and psd, written out at a small size."""
+"""det, inv and psd. At a small fixed size they are written out, and at any other they are terms of their own.
+
+With the codes of mappings.py, a matrix is the code of its rows' codes. `det(z, n)` is the determinant of the n × n matrix
+that z codes, and `inverse(z, n)` codes its inverse, or zeros if there is none. Both are defined for n ≥ 1.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import combinations
 
+from lemmata.checks.kernel import mappings, terms, vectors
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel import terms, values, vectors
+from lemmata.checks.kernel.reading_functions import decoded, encoded
 from lemmata.checks.kernel.support import require
-from lemmata.checks.kernel.terms import ONE, Term
-from lemmata.checks.kernel.values import Value
-from lemmata.checks.kernel.vectors import Tensor, scalar, subscripted_freely
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
+from lemmata.checks.kernel.values import Value, both, test
+from lemmata.checks.kernel.vectors import Tensor
 
 _MOST_ROWS = 6
 Places = tuple[int, ...]
 
 
-def written_out(name: str, matrix: Tensor) -> Tensor:
+def read(name: str, matrix: Tensor, indices: Iterator[Term]) -> Tensor:
     size, width = vectors.shape(matrix)
     require(size is width, f"the argument of {name} is not evidently square")
-    is_small = size.op == "number" and 1 <= size.data[0] <= _MOST_ROWS and terms.is_integral(size)
-    require(is_small, f"no rule covers {name} unless its matrix has a fixed size, of at most {_MOST_ROWS} rows")
-    places = tuple(range(1, int(size.data[0].p) + 1))
-    entries = {(i, j): entry(matrix, terms.number(i), terms.number(j)) for i in places for j in places}
-    minor = _minors({place: value.finite for place, value in entries.items()})
-    determinant = Value(minor(places, places)).after(*entries.values())
+    code = encoded(matrix, indices).needing(test(size, sg.POSITIVE))
+    small, determinant = Small.of(code.finite, size), terms.opaque("det", [code.finite, size])
+    if name == "psd":
+        return Value(small.is_semidefinite() if small else _is_semidefinite(code.finite, size, indices), code.needs)
     if name == "det":
-        return determinant
-    if name == "inv":
-
-        def by_cramers_rule(i: int, j: int) -> Value:
-            cofactor = minor(_without(places, j), _without(places, i)) * (-1) ** (i + j)
-            return values.over(Value(cofactor), determinant, extended=False)
-
-        return vectors.listed([vectors.listed([by_cramers_rule(i, j) for j in places]) for i in places])
-    # A symmetric matrix is positive semidefinite just if no principal minor is negative.
-    mirrored = [values.test(entries[i, j].finite - entries[j, i].finite, sg.NULL) for i, j in combinations(places, 2)]
-    signs = [values.test(minor(own, own), sg.NONNEGATIVE) for count in places for own in combinations(places, count)]
-    return Value(values.both(*mirrored, *signs), determinant.needs)
+        return Value(small.determinant if small else determinant, code.needs)
+    inverse = small.inverse(guarded=False) if small else terms.opaque("inverse", [code.finite, size])
+    is_regular = test(small.determinant if small else determinant, sg.NONZERO)
+    return decoded(Value(inverse, code.needs).needing(is_regular), [Value(size)] * 2)
 
 
-def entry(matrix: Tensor, i: Term, j: Term) -> Value:
-    return scalar(subscripted_freely(subscripted_freely(matrix, i), j)).real()
+def entry(code: Term, size: Term, i: Term, j: Term) -> Term:
+    return mappings.component(mappings.component(code, i, size), j, size)
 
 
-def _minors(entries: dict[tuple[int, int], Term]) -> Callable[[Places, Places], Term]:
-    """The determinant of some rows and columns, by Laplace's expansion along the first row."""
+def _is_semidefinite(code: Term, size: Term, indices: Iterator[Term]) -> Term:
+    """The definition."""
+    i, j, x, at = next(indices), next(indices), terms.variable(next(indices).data[0]), partial(entry, code, size)
 
-    @cache
-    def minor(rows: Places, columns: Places) -> Term:
+    def over(op: str, index: Term, body: Term) -> Term:
+        return terms.binder(op, index, ONE, size, body)
+
+    is_symmetric = over("all", i, over("all", j, test(at(i, j) - at(j, i), sg.NULL)))
+    image = over("total", j, at(i, j) * mappings.component(x, j, size))
+    form = over("total", i, mappings.component(x, i, size) * image)
+    return both(is_symmetric, mappings.forall(x, test(form, sg.NONNEGATIVE)))
+
+
+class Small:
+    """A matrix with so few rows that its minors can be written out."""
+
+    def __init__(self, code: Term, count: int) -> None:
+        self.places = tuple(range(1, count + 1))
+        self.at = cache(lambda i, j: entry(code, *map(terms.number, (count, i, j))))
+        self.minor: Callable[[Places, Places], Term] = cache(self._minor)
+
+    @staticmethod
+    def of(code: Term, size: Term) -> Small | None:
+        is_small = size.op == "number" and terms.is_integral(size) and 1 <= size.data[0] <= _MOST_ROWS
+        return Small(code, int(size.data[0].p)) if is_small else None
+
+    @property
+    def determinant(self) -> Term:
+        return self.minor(self.places, self.places)
+
+    def inverse(self, guarded: bool) -> Term:
+        """Its code, by Cramer's rule. Unless it is `guarded`, it needs a determinant other than 0."""
+
+        def at(i: int, j: int) -> Term:
+            quotient = self.minor(_without(self.places, j), _without(self.places, i)) / self.determinant
+            return terms.cases(self.determinant, sg.NONZERO if guarded else sg.ANY, quotient * (-1) ** (i + j), ZERO)
+
+        rows = vectors.listed([vectors.listed([Value(at(i, j)) for j in self.places]) for i in self.places])
+        return encoded(rows, (terms.variable(f"#{axis}", integer=True) for axis in ("row", "column"))).finite
+
+    def is_semidefinite(self) -> Term:
+        """A symmetric matrix is so just if no principal minor is negative."""
+        mirrored = [test(self.at(i, j) - self.at(j, i), sg.NULL) for i, j in combinations(self.places, 2)]
+        subsets = [own for count in self.places for own in combinations(self.places, count)]
+        return both(*mirrored, *[test(self.minor(own, own), sg.NONNEGATIVE) for own in subsets])
+
+    def _minor(self, rows: Places, columns: Places) -> Term:
+        """By Laplace's expansion along the first row."""
         if not rows:
             return ONE
-        parts = [entries[rows[0], j] * minor(rows[1:], _without(columns, j)) for j in columns]
+        parts = [self.at(rows[0], j) * self.minor(rows[1:], _without(columns, j)) for j in columns]
         return terms.added(part * (-1) ** place for place, part in enumerate(parts))
 
-    return minor
+
+def written_out(term: Term) -> Term:
+    """A `det` or an `inverse` whose size has become a small number."""
+    small = Small.of(*term.args) if term.op in terms.OF_A_MATRIX else None
+    return term if not small else small.determinant if term.op == "det" else small.inverse(guarded=True)
 
 
 def _without(places: Places, left_out: int) -> Places:

@@ -145,7 +145,7 @@ class Reader:
                 each = vectors.of_all_entries("all", signs, self.indices)
                 return values.chosen(each, values.compared("==", mass, _TRUE), _FALSE)
             case ex.OfMatrix(_, name), [matrix]:
-                return matrices.written_out(name, matrix)
+                return matrices.read(name, matrix, self.indices)
             case ex.Fold(_, name), [array] if name in vectors.REDUCTIONS:
                 return vectors.of_all_entries(name, self._summable(name, array), self.indices)
             case ex.Recur(), _:

@@ -34,11 +34,11 @@ def decoded(code: Value, sizes: Sequence[Tensor]) -> Tensor:
     return Vector(size.finite, at)
 
 
-def _encoded(x: Tensor, indices: Iterator[Term]) -> Value:
+def encoded(x: Tensor, indices: Iterator[Term]) -> Value:
     if isinstance(x, Value):
         return x.real()
     i = next(indices)
-    each = _encoded(x.at(i), indices)
+    each = encoded(x.at(i), indices)
     needs = [terms.binder("all", i, ONE, x.size, need) for need in each.needs]
     return Value(terms.binder("vector", i, ONE, x.size, each.finite)).needing(*needs)
 
@@ -78,7 +78,7 @@ def about_function(
     argument, sizes = read(expr.args[0]), [read(size) for size in function.source.shape]
     is_fitting = vectors.shape(argument) == tuple(scalar(size).finite for size in sizes)
     require(is_fitting, f"an argument of {expr.name} is not evidently of its size")
-    point = _encoded(argument, indices)
+    point = encoded(argument, indices)
     if isinstance(expr, ex.Applied):
         value = Value(mappings.call(expr.name, point.finite), point.needs)
         return decoded(value, [read(size) for size in function.target.shape])

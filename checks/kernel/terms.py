@@ -41,8 +41,9 @@ OVER_INTERVAL += ("forall",)
 # From 1 to high: the one real number that codes those values. See mappings.py, also for the two lines after BINDERS.
 OVER_INDICES += ("vector",)
 BINDERS = (*OVER_INDICES, *OVER_INTERVAL)
+OF_A_MATRIX = ("det", "inverse")  # See matrices.py.
 OF_A_FUNCTION = ("call", "gradient", "differentiable")
-OPAQUE = (*OF_A_FUNCTION, "component")
+OPAQUE = (*OF_A_FUNCTION, "component", *OF_A_MATRIX)
 # What depends on the law of the random variables. Its operands are not read at the present outcome: see outcomes.py.
 OVER_OUTCOMES = ("mean", "integrable", "surely", "chance", "independent", "iid", "bar", "observed", "finite")
 # The name of a random variable or array starts with this.
@@ -169,6 +170,8 @@ def opaque(op: str, args: Iterable[Term], data: tuple[str, ...] = ()) -> Term:
     if op == "differentiable":
         has_ends = len(data) == 3 and {*data[1:]} <= {">", ">=", "any"}
         require(has_ends and len(args) in (2, 3) and all(map(is_integral, args[2:])), "a malformed domain")
+    elif op in OF_A_MATRIX:
+        require(len(args) == 2 and is_integral(args[1]) and not data, "a malformed matrix")
     else:
         require(op in OF_A_FUNCTION and len(args) == len(data) == 1, "a malformed call")
     return _make(op, args, data)

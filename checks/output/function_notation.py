@@ -31,6 +31,8 @@ class FunctionNotation:
                 return Call((Name(term.data[0]), self.formula(term.args[0])), "grad")
             case "differentiable":
                 return Call((Name(term.data[0]),), "differentiable")
+            case "det" | "inverse":
+                return Call((self.formula(term.args[0]),), term.op[:3])
             case "component":
                 return Index((self.formula(term.args[0]), self.formula(term.args[1])))
             case "forall":

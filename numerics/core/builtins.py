@@ -22,5 +22,6 @@ RANDOM = PROBLEM_NAMES - {*PROBLEM_SIZES, "joint", "hypotheses"} | {RANDOM_VARIA
 # The number of arguments of each form that the elaborator knows itself. Only the library may use those with a _.
 FORMS = {"cases": 3, "len": 1, "is_distribution": 1, "mean": 1, "_law": 1, "_outer": 2, "_augustin": 3}
 FORMS |= {"_dot": 2, "_norm": 1, "_vector": 1, "_matmul": 2, "grad": 2, "differentiable": 1}
+FORMS["_powers"] = 2
 OF_MATRICES = ("_det", "_inv", "_psd")
 FORMS |= dict.fromkeys(("_square", "_size", *OF_MATRICES), 1)

@@ -36,6 +36,13 @@ def _vector(x: Expr) -> Expr:
     return x
 
 
+def _powers(x: Expr, p: Expr) -> Expr:
+    """A square needs no abs, so that norm(x, 2) is read as norm(x) is."""
+    if p.shape:
+        raise Misuse("the order of a norm must be a number")
+    return ex.Apply((x if p.as_sum == {1: 2} else ex.Apply((x,), "abs"), p), "^")
+
+
 def _square(matrix: Expr) -> Expr:
     if misfit := ex.unless_square("trace", matrix.shape):
         raise Misuse(misfit)
@@ -72,4 +79,4 @@ def _array(like: Expr, axis: int, name: str, entry: Callable[[Expr], Expr]) -> E
 
 
 FORMS: dict[str, Callable[..., Expr]] = {"_dot": _dot, "_norm": _norm, "_vector": _vector, "_matmul": _matmul}
-FORMS |= {"_square": _square, "_size": _size}
+FORMS |= {"_square": _square, "_size": _size, "_powers": _powers}

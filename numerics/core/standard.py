@@ -26,7 +26,7 @@ ELEMENTARY = (
 MATRICES = (
     "dot(x, y) = _dot(x, y)",
     "norm(x) = _norm(x)",
-    "p_norm(x, p) = cases(p == inf, max(abs(_vector(x))), sum(abs(x)^p)^(1/p)) given p >= 1",
+    "p_norm(x, p) = cases(p == inf, max(abs(_vector(x))), sum(_powers(x, p))^(1/p)) given p >= 1",
     "matmul(A, B) = _matmul(A, B)",
     "trace(A) = sum(A[i, i] for i in 1..len(A)) given len(_square(A)) == len(A[1])",
     "identity(n) = [[indicator(i == j) for j in 1.._size(n)] for i in 1.._size(n)]",

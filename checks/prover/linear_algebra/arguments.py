@@ -14,11 +14,12 @@ from lemmata.checks.prover.linear_algebra.consequences import consequences, entr
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.networks import cell_of, flattened, summed
 from lemmata.checks.prover.linear_algebra.relations import Basis, basic_sums_in, coordinates
-from lemmata.checks.prover.linear_algebra.rearranging import show_zero
+from lemmata.checks.prover.linear_algebra.quadratic_forms import PLACE, forms, instances
+from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.linear_algebra.unknowns import is_about_numbers, under_roots
-from lemmata.checks.prover.sums import arrays, totals
+from lemmata.checks.prover.sums import arrays, lies_in, subscripts, totals
 
-_MOST_CONSEQUENCES, _MOST_SQUARES = 24, 9
+_MOST_CONSEQUENCES, _MOST_SQUARES, _MOST_VECTORS = 24, 9, 3
 
 
 def sums_in_sight(goal: Goal) -> list[Term]:
@@ -34,6 +35,8 @@ def arguments(goal: Goal) -> Iterator[list[Fact]]:
     """Relations alone; then with bounds between the norms in sight; then with the norms of their factors too."""
     where, present = goal.context, sums_in_sight(goal)
     yield _with_relations(goal, [])
+    for bounds in _from_forms(goal, present):
+        yield _with_relations(goal, bounds)
     if goal.signs == sg.NULL and not totals(goal.term):
         return
     norms = [total for total in present if where.shows(total, sg.NONNEGATIVE)]
@@ -54,6 +57,36 @@ def arguments(goal: Goal) -> Iterator[list[Fact]]:
         for chosen in (tight, loose):
             bounds = [fact for own in chosen for fact in own.facts(bool(rooted))]
             yield _with_relations(goal, [*bounds, *sums])
+
+
+def _from_forms(goal: Goal, present: list[Term]) -> Iterator[list[Fact]]:
+    """Instances at the vectors in sight; then at their sums and differences; then those for Cauchy and Schwarz."""
+    where = goal.context
+    if not forms(where):
+        return
+    single, paired, weighted = list[Fact](), list[Fact](), list[Fact]()
+    seen = basic_sums_in([*present, *_basis(where, present)[0].zeros])
+    cells = [cell_of(square) for total in present for square in squares.squares_of_factors(where, total)]
+    for form in forms(where):
+        vectors, facts = instances(where, form, seen)
+        written = [
+            terms.substitute(cell.args[0], dict.fromkeys(indices, PLACE))
+            for indices, cell in cells
+            if list(indices.values()) == [(ONE, form.size)] and cell.op == "*" and cell.data == (2,)
+        ]
+        single += facts
+        single += [form.fact(u) for u in dict.fromkeys(written) if set(basic_sums_in([form.at(u)])) <= set(seen)]
+        # Those on the diagonal, for a goal about single entries.
+        vectors += [test(PLACE - i, sg.NULL) for i in subscripts([goal.term]) if lies_in(where, i, (ONE, form.size))]
+        for u, v in combinations(vectors[:_MOST_VECTORS], 2):
+            paired += [form.fact(u + v), form.fact(u - v)]
+            weighted += form.for_cauchy_schwarz(u, v)
+        single += map(form.fact, vectors)
+    single = list({fact.term: fact for fact in single}.values())
+    yield single
+    if paired:
+        yield [*single, *paired]
+        yield [*single, *weighted]
 
 
 def _pairings(where: Context, pool: list[Term], present: list[Term]) -> Iterator[squares.Pairing]:

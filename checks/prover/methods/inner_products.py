@@ -20,7 +20,8 @@ from lemmata.checks.prover.linear_algebra.unknowns import under_roots, with_unkn
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.questions import confirmed_by_z3
 from lemmata.checks.prover.sampling import plausible
-from lemmata.checks.prover.sums import totals
+from lemmata.checks.prover.sums import arrays, totals
+from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
 
 NAME, RANK = "inner products", 17
 # With more unknowns than this, the other methods for numbers take far longer than Z3.
@@ -32,9 +33,10 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     sums = sums_in_sight(goal)
     degrees = [_degree(total) for total in totals(goal.term) or sums]
-    if not degrees or None in degrees or max(_degree(total) or 0 for total in sums) < 2:
+    has_matrices = bool(forms(goal.context)) and bool(goal.term.height or arrays(goal.term))
+    if None in degrees or not (has_matrices or any((_degree(total) or 0) > 1 for total in sums)):
         return
-    is_nested = any(total.height > 1 for total in sums)
+    is_nested = has_matrices or any(total.height > 1 for total in sums)
     cost = 0 if is_nested or under_roots([goal.term, *goal.context.facts]) else 1
     if cost > search.allowance:
         return
@@ -59,7 +61,7 @@ def _degree(total: Term) -> int | None:
     index, body = terms.opened(total)
 
     def degree(part: Term) -> int | None:
-        if "entry" in part.op:
+        if "entry" in part.op or part.op == "component":
             return 1
         if part.op == "total":
             return None if any(index in end.free for end in part.args[:2]) else _degree(part)
