@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from lemmata.checks.refuter import boundaries
+from lemmata.checks.refuter import boundaries, special_arrays
 from lemmata.checks.refuter.descent import descend
 from lemmata.checks.refuter.evidence import Evidence
 from lemmata.checks.refuter.exact_search import FIRST_INSTANCE_WORK, search_exactly
@@ -130,9 +130,13 @@ class CounterexampleSearch:
         edges, equations = boundaries.differences(self.goal), boundaries.differences(self.goal, only_equations=True)
         while turn < 2 or (METER.spent - start < share and not self.evidence.broken):
             before = METER.spent
+            is_special = turn % 2 == 0 and special_arrays.suit(self.goal, layout)
             with METER.allowing(ceiling):
-                batch = self.sampler.draw(layout, count, plain=turn in (0, 3))
-            if equations or (edges and turn % 2 and self._edge_credit > 0):
+                if is_special:
+                    batch = special_arrays.draw(self.sampler, layout, count)
+                else:
+                    batch = self.sampler.draw(layout, count, plain=turn in (0, 3))
+            if (equations and not is_special) or (edges and turn % 2 and self._edge_credit > 0):
                 with METER.trying(ceiling / 2):
                     batch = boundaries.with_boundary(self.sampler, edges[turn // 2 % len(edges)], batch)
                 self._edge_credit -= METER.spent - before
