@@ -19,6 +19,8 @@ from lemmata.checks.kernel.values import Value, both, test
 from lemmata.checks.kernel.vectors import Tensor
 
 _MOST_ROWS = 6
+# Neither a claim nor a certificate can have these names, so they capture nothing.
+ROW, COLUMN, BETWEEN = (terms.variable(f"#{name}", integer=True) for name in ("row", "column", "between"))
 Places = tuple[int, ...]
 
 
@@ -28,7 +30,7 @@ def read(name: str, matrix: Tensor, indices: Iterator[Term]) -> Tensor:
     code = encoded(matrix, indices).needing(test(size, sg.POSITIVE))
     small, determinant = Small.of(code.finite, size), terms.opaque("det", [code.finite, size])
     if name == "psd":
-        return Value(small.is_semidefinite() if small else _is_semidefinite(code.finite, size, indices), code.needs)
+        return Value(small.is_semidefinite() if small else semidefinite(code.finite, size), code.needs)
     if name == "det":
         return Value(small.determinant if small else determinant, code.needs)
     inverse = small.inverse(guarded=False) if small else terms.opaque("inverse", [code.finite, size])
@@ -40,9 +42,9 @@ def entry(code: Term, size: Term, i: Term, j: Term) -> Term:
     return mappings.component(mappings.component(code, i, size), j, size)
 
 
-def _is_semidefinite(code: Term, size: Term, indices: Iterator[Term]) -> Term:
+def semidefinite(code: Term, size: Term) -> Term:
     """The definition."""
-    i, j, x, at = next(indices), next(indices), terms.variable(next(indices).data[0]), partial(entry, code, size)
+    i, j, x, at = ROW, COLUMN, terms.variable("#vector"), partial(entry, code, size)
 
     def over(op: str, index: Term, body: Term) -> Term:
         return terms.binder(op, index, ONE, size, body)
@@ -78,7 +80,7 @@ class Small:
             return terms.cases(self.determinant, sg.NONZERO if guarded else sg.ANY, quotient * (-1) ** (i + j), ZERO)
 
         rows = vectors.listed([vectors.listed([Value(at(i, j)) for j in self.places]) for i in self.places])
-        return encoded(rows, (terms.variable(f"#{axis}", integer=True) for axis in ("row", "column"))).finite
+        return encoded(rows, iter((ROW, COLUMN))).finite
 
     def is_semidefinite(self) -> Term:
         """A symmetric matrix is so just if no principal minor is negative."""

@@ -21,6 +21,7 @@ from lemmata.checks.kernel.support import Rejected, require
 from lemmata.checks.kernel.terms import Term
 from lemmata.checks.kernel.vectors import Tensor, Vector, scalar
 from lemmata.checks.prover.contact import simple_between
+from lemmata.checks.prover.linear_algebra.small_sizes import without_matrices
 from lemmata.checks.prover.sampling import batches, is_sampled
 from lemmata.checks.prover.small_cases import with_plain_subscripts
 from lemmata.checks.prover.small_problems import small_problems
@@ -137,7 +138,7 @@ def _laws(
 
 
 def _solutions(facts: list[Term]) -> Iterator[dict[Term, Term]]:
-    facts = list(map(with_plain_subscripts, facts))
+    facts = [with_plain_subscripts(without_matrices(fact)) for fact in facts]
     entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
     names = {entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)}
     where = context((terms.substitute(fact, names), sg.POSITIVE) for fact in facts)

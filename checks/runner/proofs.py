@@ -41,6 +41,8 @@ class Proofs:
         """A claim about a few entries is often easier for any number of them, so that is tried first."""
         sizes = [size for variable in self.statement.declared for size in variable.shape]
         has_few_entries = any(isinstance(size.source, Number) and size.source.value > 2 for size in sizes)
+        is_about_psd = any("psd" in hypothesis.uses for hypothesis in self.statement.hypotheses)
+        has_few_entries |= is_about_psd and any(isinstance(size.source, Number) for size in sizes)
         readings = (True, False) if has_few_entries else (False,)
         work = 2 * _FIRST_TRY * max(self.effort, 0.2)
         hints, offers = self.guidance.hints, self.guidance.offers

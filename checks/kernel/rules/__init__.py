@@ -17,7 +17,7 @@ from lemmata.checks.kernel.rules import (
     independence,
     indices,
     infima,
-    inverses,
+    linear_algebra,
     logic,
     means,
     naming,
@@ -31,7 +31,7 @@ from lemmata.checks.kernel.terms import Term
 _ABOUT_NUMBERS = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
-    for module in (*_ABOUT_NUMBERS, inverses, means, independence, chances, naming, citing)
+    for module in (*_ABOUT_NUMBERS, linear_algebra, means, independence, chances, naming, citing)
     for rule in module.RULES
 }
 

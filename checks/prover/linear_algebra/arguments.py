@@ -42,15 +42,16 @@ def arguments(goal: Goal) -> Iterator[list[Fact]]:
     norms = [total for total in present if where.shows(total, sg.NONNEGATIVE)]
     factors = [square for total in present for square in squares.squares_of_factors(where, total)]
     ones = [summed(cell_of(total)[0], ONE) for total in present if total not in norms]
-    for pool in (norms, list(dict.fromkeys([*norms, *factors, *ones]))):
-        pool = pool[:_MOST_SQUARES]
+    norms += [own for own in basic_sums_in(_basis(where, present)[0].zeros) if where.shows(own, sg.NONNEGATIVE)]
+    for pool in (norms, [*norms, *factors, *ones]):
+        pool = list(dict.fromkeys(pool))[:_MOST_SQUARES]
         sums = [fact for square in pool if (fact := squares.norm_of_a_sum(where, square))]
         rooted = under_roots([goal.term, *where.facts])
         sums = sums if rooted or any(fact.op == "all" and fact.height > 1 for fact in where.facts) else []
         known = list(dict.fromkeys([*present, *pool]))
         basis = _basis(where, known)[0]
         basis.extend(known)
-        pairings = list(_pairings(where, pool, present))
+        pairings = list(_pairings(where, pool, [*present, *norms]))
         seen = set(basic_sums_in([*known, *basis.zeros]))
         tight = [own for own in pairings if basis.spans(own.bounded)]
         loose = [own for own in pairings if own in tight or seen.issuperset(basic_sums_in([own.bounded]))]
@@ -103,7 +104,8 @@ def _basis(where: Context, sums: list[Term]) -> tuple[Basis, list[Fact]]:
     """One that knows the equations which the hypotheses give about these sums, and the inequalities that they give."""
     found: dict[Term, Fact] = {}
     pending = basic_sums_in(sums) if entrywise_hypotheses(where) else []
-    longest = max([len(flattened(total).indices) for total in pending], default=0) + 1
+    # Each factor may be written as a sum, and so bring in one more index.
+    longest = max([len(own.indices) + max(1, len(own.factors) // 2 + 1) for own in map(flattened, pending)], default=0)
     for total in pending:
         for fact in consequences(where, total) if len(found) < _MOST_CONSEQUENCES else ():
             more = [own for own in basic_sums_in([fact.term]) if own not in pending]
@@ -121,10 +123,13 @@ def _with_relations(goal: Goal, bounds: list[Fact]) -> list[Fact]:
     facts = [*bounds, *more]
     sums = _sums_in([*present, *[fact.term for fact in facts]])
     rooted = under_roots([goal.term, *where.facts, *[fact.term for fact in facts]])
-    # Those with a known sign go first, so that no sign is lost.
-    basis.extend(sorted(sums, key=lambda total: (total not in rooted, not where.shows(total, sg.NONNEGATIVE), total.size)))
-    products = [key for total in sums for key in coordinates(total)]
-    basis.extend(sorted(dict.fromkeys(products), key=lambda key: (key.op != "total", not where.shows(key, sg.NONNEGATIVE))))
+    signed = [total for total in basic_sums_in([*sums, *basis.zeros]) if where.shows(total, sg.NONNEGATIVE)]
+    linear = [total for total in sums if all(key.op != "*" for key in coordinates(total))]
+    basis.extend(sorted(linear, key=lambda own: (own not in rooted, not where.shows(own, sg.NONNEGATIVE), own.size)))
+    # The sign of a basic sum says something of those that it is a combination of.
+    sums += [total for total in signed if total not in sums and basis.spans(total)]
+    products = dict.fromkeys(key for total in sums for key in coordinates(total))
+    basis.extend([*signed, *sorted(products, key=lambda key: key.op != "total")])
     for total in sums:
         if relation := basis.relation(total):
             facts.append(relation)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lemmata.checks.kernel import mappings, terms
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal, context
+from lemmata.checks.kernel.matrices import COLUMN, ROW
 from lemmata.checks.kernel.polynomials import expanded, monomials
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, Term
@@ -33,6 +34,17 @@ class Form(NamedTuple):
     code: Term
     size: Term
     term: Term
+
+    @property
+    def matrix(self) -> Term | None:
+        """Its code, if the form is written as the definition of psd is."""
+        if self.term.op != "total":
+            return None
+        row = terms.body_at(self.term, ROW) / mappings.component(self.code, ROW, self.size)
+        entry = terms.body_at(row, COLUMN) / mappings.component(self.code, COLUMN, self.size) if row.op == "total" else row
+        if self.code in entry.free:
+            return None
+        return terms.binder("vector", ROW, ONE, self.size, terms.binder("vector", COLUMN, ONE, self.size, entry))
 
     def at(self, vector: Term) -> Term:
         return terms.substitute(self.term, {self.code: self._coded(vector)})

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
+from lemmata.checks.kernel.assignments import symbols_in
+from lemmata.checks.prover.plans import Plan
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.terms import HALF, Term
@@ -56,3 +58,17 @@ def with_unknowns(goal: Goal, facts: Sequence[Fact]) -> tuple[Goal, dict[Term, T
         linked |= more
     values = {own: part**HALF if part in norms else part for part, own in names.items() if own in linked}
     return Goal(context(fact for fact in known if fact[0].free & linked), term, goal.signs), values
+
+
+def as_numbers(goal: Goal, facts: Sequence[Fact], by_z3: bool, plan: Plan) -> None:
+    start, (general, values) = goal, with_unknowns(goal, facts)
+    for fact in facts:
+        goal = fact.added_to(plan, goal, start)
+    plan.apply(goal, "instance", general=general, values=values)
+    if by_z3:
+        plan.take(general, "z3")
+
+
+def new_array(goal: Goal, letter: str) -> str:
+    used = {symbol[0] for term in (goal.term, *goal.context.facts) for symbol in symbols_in(term)}
+    return terms.fresh(map(terms.variable, used), False, letter).data[0]

@@ -16,7 +16,7 @@ from lemmata.checks.prover.linear_algebra.arguments import arguments, sums_in_si
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.rearranging import show_zero
-from lemmata.checks.prover.linear_algebra.unknowns import under_roots, with_unknowns
+from lemmata.checks.prover.linear_algebra.unknowns import as_numbers, under_roots, with_unknowns
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.questions import confirmed_by_z3
 from lemmata.checks.prover.sampling import plausible
@@ -44,15 +44,15 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield Move(partial(show_zero, goal=goal))
     tried = set()
     for facts in arguments(goal):
-        general, values = with_unknowns(goal, facts)
+        general = with_unknowns(goal, facts)[0]
         if facts and general not in tried:
             tried.add(general)
             if is_transcendental(general.term):
                 if plausible(general):
-                    yield Move(partial(_as_numbers, goal, facts, general, values, False), 1)
+                    yield Move(partial(as_numbers, goal, facts, False), 1)
             elif confirmed_by_z3(general, min(search.allowance, 4) // 2):
                 by_z3 = goal.signs != sg.NULL and len(general.context.free) > _MOST_WITHOUT_Z3
-                yield Move(partial(_as_numbers, goal, facts, general, values, by_z3))
+                yield Move(partial(as_numbers, goal, facts, by_z3))
 
 
 @cached
@@ -74,14 +74,3 @@ def _degree(total: Term) -> int | None:
         return sum(own * int(abs(power).ceil()) for own, power in zip(known, part.data)) if part.op == "*" else max(known)
 
     return degree(body)
-
-
-def _as_numbers(
-    goal: Goal, facts: Sequence[Fact], general: Goal, values: dict[Term, Term], by_z3: bool, plan: Plan
-) -> None:
-    start = goal
-    for fact in facts:
-        goal = fact.added_to(plan, goal, start)
-    plan.apply(goal, "instance", general=general, values=values)
-    if by_z3:
-        plan.take(general, "z3")

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from lemmata.checks.kernel import signs as sg
+from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
-from lemmata.checks.prover.plans import Move, Progress, new_variable, one_step
-from lemmata.checks.prover.sums import arrays, everything_in
+from lemmata.checks.kernel.terms import Term
+from lemmata.checks.prover.linear_algebra.unknowns import new_array
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
+from lemmata.checks.prover.sums import everything_in
 
 NAME, RANK = "inverses of matrices", 9.5
 
@@ -15,10 +19,14 @@ NAME, RANK = "inverses of matrices", 9.5
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     if term.op == "det" and signs == sg.NONZERO:
-        taken = arrays(term, *where.facts)
-        names = (new_variable(goal, f"v{suffix or ''}").data[0] for suffix in range(len(taken) + 1))
-        yield one_step(goal, "regular", name=next(name for name in names if name not in taken))
-    elif any(fact.op == "det" for fact in where.facts):
-        for part in dict.fromkeys(part for whole in (term, *where.facts) for part in everything_in(whole)):
-            if part.op == "inverse" and part.free <= term.free | where.free:
-                yield one_step(goal, "inverse", of=part)._replace(once=part)
+        yield one_step(goal, "regular", final=True, name=new_array(goal, "v"))
+    elif term.height and any(fact.op == "det" for fact in where.facts):
+        parts = dict.fromkeys(part for whole in (term, *where.facts) for part in everything_in(whole))
+        inverses = [own for own in parts if own.op == "inverse" and where.shows(terms.opaque("det", own.args), sg.NONZERO)]
+        if inverses:
+            yield Move(partial(_with_products, goal, inverses), final=True, once=frozenset(inverses))
+
+
+def _with_products(goal: Goal, inverses: list[Term], plan: Plan) -> None:
+    for inverse in inverses:
+        (goal,) = plan.apply(goal, "inverse", of=inverse)
