@@ -97,9 +97,12 @@ class Small:
 
 
 def written_out(term: Term) -> Term:
-    """A `det` or an `inverse` whose size has become a small number."""
-    small = Small.of(*term.args) if term.op in terms.OF_A_MATRIX else None
-    return term if not small else small.determinant if term.op == "det" else small.inverse(guarded=True)
+    """Refines a term in which the size of a `det` or an `inverse` has become a small number."""
+    found = {}
+    for part in terms.subterms(term) if term.height else ():
+        if part.op in terms.OF_A_MATRIX and (small := Small.of(*part.args)):
+            found[part] = small.determinant if part.op == "det" else small.inverse(guarded=True)
+    return terms.substitute(term, found) if found else term
 
 
 def _without(places: Places, left_out: int) -> Places:

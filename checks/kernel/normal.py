@@ -5,7 +5,6 @@ from flint import fmpq
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context
-from lemmata.checks.kernel.matrices import written_out
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
@@ -59,8 +58,6 @@ def simplified(where: Context, term: Term) -> Term:
             return terms.function(term.op, _flat(args[0]))
         case "atan" | "erfc" | "lambertw0" | "lambertw-1":
             return terms.function(term.op, factored(args[0]))
-        case "det" | "inverse":
-            return written_out(terms.rebuilt(term, args))
         case "call" | "gradient":
             return terms.rebuilt(term, [_as_point(args[0])])
     return terms.rebuilt(term, args)

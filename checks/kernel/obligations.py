@@ -9,6 +9,7 @@ from lemmata.checks.kernel import laws, outcomes, terms, values, vectors
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel.context import Context, Goal, context, goal
 from lemmata.checks.kernel.definedness import defined
+from lemmata.checks.kernel.matrices import written_out
 from lemmata.checks.kernel.reading import Reader
 from lemmata.checks.kernel.reading_functions import reaches_infinity
 from lemmata.checks.kernel.reading_means import without_labels
@@ -182,7 +183,7 @@ def _usable_end(reached_by: str, end: Value) -> Value:
 
 def at_point(point: Mapping[Term, Term], term: Term) -> Term:
     """Sizes go in first, which writes out the sums, and with them the entries."""
-    while (changed := terms.substitute(term, point)) is not term:
+    while (changed := terms.substitute(written_out(term), point)) is not term:
         term = changed
     return term
 

@@ -32,11 +32,10 @@ def _sums_in(parts: Iterable[Term]) -> list[Term]:
 
 
 def arguments(goal: Goal) -> Iterator[list[Fact]]:
-    """Relations alone; then with bounds between the norms in sight; then with the norms of their factors too."""
+    """No bounds; those from quadratic forms; those between the norms in sight; and with the norms of factors too."""
     where, present = goal.context, sums_in_sight(goal)
-    yield _with_relations(goal, [])
-    for bounds in _from_forms(goal, present):
-        yield _with_relations(goal, bounds)
+    yield []
+    yield from _from_forms(goal, present)
     if goal.signs == sg.NULL and not totals(goal.term):
         return
     norms = [total for total in present if where.shows(total, sg.NONNEGATIVE)]
@@ -57,7 +56,7 @@ def arguments(goal: Goal) -> Iterator[list[Fact]]:
         loose = [own for own in pairings if own in tight or seen.issuperset(basic_sums_in([own.bounded]))]
         for chosen in (tight, loose):
             bounds = [fact for own in chosen for fact in own.facts(bool(rooted))]
-            yield _with_relations(goal, [*bounds, *sums])
+            yield [*bounds, *sums]
 
 
 def _from_forms(goal: Goal, present: list[Term]) -> Iterator[list[Fact]]:
@@ -116,7 +115,7 @@ def _basis(where: Context, sums: list[Term]) -> tuple[Basis, list[Fact]]:
     return Basis(where, zeros), [fact for fact in found.values() if fact.signs != sg.NULL]
 
 
-def _with_relations(goal: Goal, bounds: list[Fact]) -> list[Fact]:
+def with_relations(goal: Goal, bounds: list[Fact]) -> list[Fact]:
     """The bounds, and each sum that they or the goal speak of in terms of a few, of which norms are the first choice."""
     where, present = goal.context, sums_in_sight(goal)
     basis, more = _basis(where, _sums_in([*present, *[fact.term for fact in bounds]]))

@@ -14,6 +14,7 @@ from lemmata.checks.prover.linear_algebra import basic_sums
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums, plain_sums, replaced
 from lemmata.checks.prover.linear_algebra.networks import is_whole
 from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.sums import everything_in
 
 Weights = Iterable[tuple[Term, Term]]
 
@@ -113,7 +114,7 @@ def _as_multiple(plan: Plan, goal: Goal, cofactor: Term, zero: Term) -> Goal:
 
 def _show_normal(plan: Plan, goal: Goal, total: Term) -> None:
     """The goal says that a sum is its normal form."""
-    goal = without(plan, goal, lambda fact: fact.height)
+    goal = without(plan, goal, lambda fact: fact.height and (fact is total or fact not in everything_in(total)))
     if goal in plan.steps:
         return
     form, (share, pieces) = in_basic_sums(total), basic_sums.multiplied_out(total)

@@ -2,8 +2,7 @@
 
 from lemmata.checks.kernel import mappings, terms
 from lemmata.checks.kernel import signs as sg
-from lemmata.checks.kernel.context import context
-from lemmata.checks.kernel.normal import simplified
+from lemmata.checks.kernel.obligations import at_point
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.kernel.values import both, test
 from lemmata.checks.prover.linear_algebra.quadratic_forms import PLACE
@@ -12,10 +11,9 @@ from lemmata.checks.prover.sums import everything_in
 
 def without_matrices(truth: Term) -> Term:
     """det and inv are written out. What holds at all vectors is taken at the unit vectors, which only guides a guess."""
-    operations = {part.op for part in everything_in(truth)} if truth.height else set()
-    if not operations.isdisjoint(terms.OF_A_FUNCTION):
+    if not truth.height or any(part.op in terms.OF_A_FUNCTION for part in everything_in(truth)):
         return truth
-    truth = truth if operations.isdisjoint(terms.OF_A_MATRIX) else simplified(context(), truth)
+    truth = at_point({}, truth)
     return terms.substitute(truth, {part: _at_units(part) for part in terms.subterms(truth) if part.op == "forall"})
 
 

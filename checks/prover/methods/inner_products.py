@@ -10,9 +10,9 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import cached
-from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.kernel.terms import HALF, ZERO, Term
 from lemmata.checks.prover.forms import is_transcendental
-from lemmata.checks.prover.linear_algebra.arguments import arguments, sums_in_sight
+from lemmata.checks.prover.linear_algebra.arguments import arguments, sums_in_sight, with_relations
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.rearranging import show_zero
@@ -26,6 +26,7 @@ from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
 NAME, RANK = "inner products", 17
 # With more unknowns than this, the other methods for numbers take far longer than Z3.
 _MOST_WITHOUT_Z3 = 3
+_FEW_BOUNDS, _MOST_QUESTIONS = 2, 8
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -42,17 +43,38 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         return
     if goal.signs == sg.NULL and is_nested and factored(in_basic_sums(goal.term)) is ZERO:
         yield Move(partial(show_zero, goal=goal))
-    tried = set()
-    for facts in arguments(goal):
+    for total in sums:
+        if goal.context.shows(total**HALF, sg.POSITIVE) and not goal.context.shows(total, sg.POSITIVE):
+            yield Move(partial(_have_positive, goal, total), final=True)
+    tried, level = set(), min(search.allowance, 4) // 2
+    for bounds in arguments(goal):
+        facts = with_relations(goal, bounds)
         general = with_unknowns(goal, facts)[0]
         if facts and general not in tried:
             tried.add(general)
             if is_transcendental(general.term):
                 if plausible(general):
                     yield Move(partial(as_numbers, goal, facts, False), 1)
-            elif confirmed_by_z3(general, min(search.allowance, 4) // 2):
-                by_z3 = goal.signs != sg.NULL and len(general.context.free) > _MOST_WITHOUT_Z3
-                yield Move(partial(as_numbers, goal, facts, by_z3))
+            elif confirmed_by_z3(general, level):
+                yield Move(partial(_with_few, goal, bounds, level))
+
+
+def _have_positive(goal: Goal, total: Term, plan: Plan) -> None:
+    stated, _ = plan.apply(goal, "have", term=total, signs=sg.POSITIVE)
+    plan.apply(stated, "product", factors=[total**HALF] * 2, signs=[sg.POSITIVE] * 2)
+
+
+def _with_few(goal: Goal, bounds: list[Fact], level: int, plan: Plan) -> None:
+    """Each bound takes many steps, so those that are not needed are left out, in ever smaller groups."""
+    size, questions = len(bounds), 0
+    while len(bounds) > _FEW_BOUNDS and (size := size // 2) and questions < _MOST_QUESTIONS:
+        for group in reversed([bounds[start : start + size] for start in range(0, len(bounds), size)]):
+            fewer, questions = [fact for fact in bounds if fact not in group], questions + 1
+            if confirmed_by_z3(with_unknowns(goal, with_relations(goal, fewer))[0], level):
+                bounds = fewer
+    facts = with_relations(goal, bounds)
+    unknowns = with_unknowns(goal, facts)[0].context.free
+    as_numbers(goal, facts, len(unknowns) > _MOST_WITHOUT_Z3 * (1 + (goal.signs == sg.NULL and not bounds)), plan)
 
 
 @cached
