@@ -26,7 +26,7 @@ from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
 NAME, RANK = "inner products", 17
 # With more unknowns than this, the other methods for numbers take far longer than Z3.
 _MOST_WITHOUT_Z3 = 3
-_FEW_BOUNDS, _MOST_QUESTIONS = 2, 8
+_FEW_BOUNDS, _MOST_QUESTIONS = 1, 8
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
