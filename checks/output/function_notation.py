@@ -38,7 +38,7 @@ class FunctionNotation:
             case "forall":
                 return self._forall(term)
         index, body = terms.opened(term)
-        if whole := self._whole(body, index):
+        if whole := self._matrix(body, index) or self._whole(body, index):
             return whole
         return Loop((number(1), self.formula(term.args[1]), self.formula(body)), index.data[0])
 
@@ -53,6 +53,15 @@ class FunctionNotation:
         if powers == [2] and found:
             return Operation((Call(found, "norm"), number(2)), "^")
         return Call(found, "dot") if powers == [1, 1] and len(found) == 2 else None
+
+    def _matrix(self, row: Term, index: Term) -> Node | None:
+        """The matrix with those rows, if both indices stand only as the subscripts of entries."""
+        if row.op != "vector":
+            return None
+        column, body = terms.opened(row, frozenset([index]))
+        entries = [part for part in terms.subterms(body) if "entry" in part.op and part.args == (index, column)]
+        whole = terms.substitute(body, {part: terms.variable(part.data[0]) for part in entries})
+        return self.formula(whole) if entries and whole.free.isdisjoint((index, column)) else None
 
     def _whole(self, body: Term, index: Term) -> Node | None:
         """The vector of its values, if the index stands only as the last subscript of entries."""

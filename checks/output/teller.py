@@ -12,7 +12,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.output import entropies
+from lemmata.checks.output import entropies, vector_bounds
 from lemmata.checks.output.notation import formula, relation
 from lemmata.checks.output.points import Point, Shown, Words, fits, is_algebra
 from lemmata.numerics.formulas.tree import Node, Relation
@@ -59,6 +59,8 @@ class Teller:
         self.told.add(goal)
         if account := entropies.account(step, self.steps, as_written):
             return self._retold(account)
+        if folded := vector_bounds.account(step, self.steps):
+            return [*folded[0], *(self.reasons(folded[1]) if folded[1] else ())]
         tell: Callable[..., list[Point]] = getattr(self, f"_{step.rule}", self._passed_over)
         main = () if step.rule in ("z3", "subdivide") else premises(step).main
         return tell(step, *main)
@@ -272,6 +274,17 @@ class Teller:
         if names:
             words += [", where ", *meanings(names)]
         return [Point([*words, ":" if reasons else "."], reasons)]
+
+    def _inverse(self, step: Step, rest: Goal) -> list[Point]:
+        inverse = Shown(formula(step.arguments["of"]), "the inverse")
+        return [Point(["Use that ", inverse, " times its matrix is the identity."]), *self.reasons(rest)]
+
+    def _regular(self, step: Step, rest: Goal) -> list[Point]:
+        return [self.claimed([f"The determinant is not 0, since only {step.arguments['name']} = 0 is taken to 0"], rest)]
+
+    def _gram(self, step: Step, rest: Goal) -> list[Point]:
+        matrix, name = Shown(formula(step.arguments["matrix"]), "the matrix"), step.arguments["name"]
+        return [Point(["Write ", matrix, f" as transpose({name}) @ {name}."]), *self.reasons(rest)]
 
     def _swap(self, step: Step, rest: Goal) -> list[Point]:
         return [Point(["Swap the two sums in ", self._sum(step), "."]), *self.reasons(rest)]
