@@ -32,7 +32,9 @@ def account(step: Step, steps: Steps) -> tuple[list[Point], Goal | None] | None:
     values, general = step.arguments["values"], step.arguments["general"]
     if set(reasons) == {_BY_REARRANGING} and all(value.height < 2 and value.op != "*" for value in values.values()):
         return None
-    points = [Point(["Let ", formula(x), " = ", Shown(formula(value), "a long sum"), "."]) for x, value in values.items()]
+    points = [
+        Point(["Let ", formula(x), " = ", Shown(formula(value), "a long sum"), "."]) for x, value in values.items()
+    ]
     for fact, reason in zip(facts, reasons):
         points.append(Point([reason, Shown(relation(_named(fact.term, values), fact.signs), "a long relation"), "."]))
     return points, general
@@ -44,7 +46,8 @@ def _named(term: Term, values: Mapping[Term, Term]) -> Term:
     for part in [part for part in terms.subterms(term) if part.op == "*" and not roots.keys().isdisjoint(part.args)]:
         pairs = zip(part.args, part.data)
         names[part] = terms.product(
-            (roots[base], 2 * power) if base in roots else (terms.substitute(base, names), power) for base, power in pairs
+            (roots[base], 2 * power) if base in roots else (terms.substitute(base, names), power)
+            for base, power in pairs
         )
     return terms.substitute(term, names)
 

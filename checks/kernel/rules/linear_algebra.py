@@ -55,7 +55,9 @@ def _require_new(target: Goal, name: str, *others: Term) -> None:
     """The new array has one value for all outcomes, so it must not have to follow a random matrix."""
     used = {symbol[0] for term in (target.term, *target.context.facts, *others) for symbol in symbols_in(term)}
     require(name[:1].isalpha() and name not in used, "the name is not new")
-    require(not (target.uses_law or any(term.is_random or term.uses_law for term in others)), "the matrix may be random")
+    require(
+        not (target.uses_law or any(term.is_random or term.uses_law for term in others)), "the matrix may be random"
+    )
 
 
 RULES = (inverse, regular, gram)

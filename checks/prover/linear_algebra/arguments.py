@@ -9,13 +9,13 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.terms import ONE, Term
+from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.linear_algebra import squares
 from lemmata.checks.prover.linear_algebra.consequences import consequences, entrywise_hypotheses
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.networks import cell_of, flattened, summed
-from lemmata.checks.prover.linear_algebra.relations import Basis, basic_sums_in, coordinates
 from lemmata.checks.prover.linear_algebra.quadratic_forms import PLACE, forms, instances
-from lemmata.checks.kernel.values import test
+from lemmata.checks.prover.linear_algebra.relations import Basis, basic_sums_in, coordinates
 from lemmata.checks.prover.linear_algebra.unknowns import is_about_numbers, under_roots
 from lemmata.checks.prover.sums import arrays, lies_in, subscripts, totals
 
@@ -92,7 +92,9 @@ def _from_forms(goal: Goal, present: list[Term]) -> Iterator[list[Fact]]:
 def _pairings(where: Context, pool: list[Term], present: list[Term]) -> Iterator[squares.Pairing]:
     """Leaving out those of arrays that meet in no sum of the goal."""
     for first, second in combinations_with_replacement(pool, 2):
-        if any(arrays(first) & arrays(total) and arrays(second) & arrays(total) for total in present) or not arrays(second):
+        if any(arrays(first) & arrays(total) and arrays(second) & arrays(total) for total in present) or not arrays(
+            second
+        ):
             for pairing in squares.pairings(where, first, second):
                 is_deep = any(total.height >= pairing.bounded.height for total in present)
                 if pairing.mixed is not first and is_deep:

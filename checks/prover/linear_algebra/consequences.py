@@ -120,7 +120,9 @@ def _placed(
     METER.spend(3 * len(factors))
     for factor in dict.fromkeys(own for own in factors if (own.op, own.size) == (first.op, first.size)):
         options = sorted((x for x in factor.free if x.op == "integer"), key=terms.by_key)
-        for chosen in product(options, repeat=len(unplaced)) if "entry" not in first.op or factor.data == first.data else ():
+        for chosen in (
+            product(options, repeat=len(unplaced)) if "entry" not in first.op or factor.data == first.data else ()
+        ):
             more = {**places, **dict(zip(unplaced, chosen))}
             if terms.substitute(first, more) is factor:
                 left = list(factors)

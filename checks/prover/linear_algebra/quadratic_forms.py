@@ -41,7 +41,9 @@ class Form(NamedTuple):
         if self.term.op != "total":
             return None
         row = terms.body_at(self.term, ROW) / mappings.component(self.code, ROW, self.size)
-        entry = terms.body_at(row, COLUMN) / mappings.component(self.code, COLUMN, self.size) if row.op == "total" else row
+        entry = (
+            terms.body_at(row, COLUMN) / mappings.component(self.code, COLUMN, self.size) if row.op == "total" else row
+        )
         if self.code in entry.free:
             return None
         return terms.binder("vector", ROW, ONE, self.size, terms.binder("vector", COLUMN, ONE, self.size, entry))

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.assignments import symbols_in
-from lemmata.checks.prover.plans import Plan
 from lemmata.checks.kernel.context import Goal, context
 from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.terms import HALF, Term
 from lemmata.checks.prover.linear_algebra.facts import Fact
+from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.small_cases import is_scalar
 
 

@@ -27,7 +27,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     places = [index for index in indices if index.op == "argmax" and has_cases(index.args[2])]
     if len(places) >= _LEAST_MAXIMA:
         facts = [
-            Fact(terms.body_at(place, place) - terms.body_at(place, other), sg.NONNEGATIVE, partial(_show, place, other))
+            Fact(
+                terms.body_at(place, place) - terms.body_at(place, other), sg.NONNEGATIVE, partial(_show, place, other)
+            )
             for place, other in permutations(places, 2)
             if span_of(place) == span_of(other) and place.size <= other.size + 1
         ]

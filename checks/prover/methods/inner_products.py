@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from lemmata.checks.kernel import signs as sg
@@ -15,13 +15,13 @@ from lemmata.checks.prover.forms import is_transcendental
 from lemmata.checks.prover.linear_algebra.arguments import arguments, sums_in_sight, with_relations
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
+from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
 from lemmata.checks.prover.linear_algebra.rearranging import show_zero
 from lemmata.checks.prover.linear_algebra.unknowns import as_numbers, under_roots, with_unknowns
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.questions import confirmed_by_z3
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.sums import arrays, totals
-from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
 
 NAME, RANK = "inner products", 17
 # With more unknowns than this, the other methods for numbers take far longer than Z3.
@@ -93,6 +93,8 @@ def _degree(total: Term) -> int | None:
         known = [own for own in found if own is not None]
         if len(known) < len(found):
             return None
-        return sum(own * int(abs(power).ceil()) for own, power in zip(known, part.data)) if part.op == "*" else max(known)
+        return (
+            sum(own * int(abs(power).ceil()) for own, power in zip(known, part.data)) if part.op == "*" else max(known)
+        )
 
     return degree(body)

@@ -22,7 +22,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield one_step(goal, "regular", final=True, name=new_array(goal, "v"))
     elif term.height and any(fact.op == "det" for fact in where.facts):
         parts = dict.fromkeys(part for whole in (term, *where.facts) for part in everything_in(whole))
-        inverses = [own for own in parts if own.op == "inverse" and where.shows(terms.opaque("det", own.args), sg.NONZERO)]
+        inverses = [
+            own for own in parts if own.op == "inverse" and where.shows(terms.opaque("det", own.args), sg.NONZERO)
+        ]
         if inverses:
             yield Move(partial(_with_products, goal, inverses), final=True, once=frozenset(inverses))
 
