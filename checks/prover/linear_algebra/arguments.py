@@ -1,8 +1,9 @@
-"""Ever larger sets of facts about the sums in a goal, from which it may follow as a goal about numbers."""
+"""Ever larger sets of bounds on the sums in a goal, from which it may follow as a goal about numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement
 
 from lemmata.checks.kernel import signs as sg
@@ -10,62 +11,109 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.kernel.values import test
-from lemmata.checks.prover.linear_algebra import squares
-from lemmata.checks.prover.linear_algebra.consequences import consequences, entrywise_hypotheses
+from lemmata.checks.prover.linear_algebra import other_norms, squares
+from lemmata.checks.prover.linear_algebra.basic_sums import from_each_index, in_basic_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
-from lemmata.checks.prover.linear_algebra.networks import cell_of, flattened, summed
+from lemmata.checks.prover.linear_algebra.networks import cell_of, summed
 from lemmata.checks.prover.linear_algebra.quadratic_forms import PLACE, forms, instances
-from lemmata.checks.prover.linear_algebra.relations import Basis, basic_sums_in, coordinates
-from lemmata.checks.prover.linear_algebra.unknowns import is_about_numbers, under_roots
+from lemmata.checks.prover.linear_algebra.relations import basic_sums_in, basis_for, sums_in_sight, with_relations
+from lemmata.checks.prover.linear_algebra.squares import Pairing
+from lemmata.checks.prover.linear_algebra.unknowns import under_roots
 from lemmata.checks.prover.sums import arrays, lies_in, subscripts, totals
 
-_MOST_CONSEQUENCES, _MOST_SQUARES, _MOST_VECTORS = 24, 9, 3
-
-
-def sums_in_sight(goal: Goal) -> list[Term]:
-    """Those of the goal's term and of its hypotheses."""
-    return _sums_in([goal.term, *filter(is_about_numbers, goal.context.facts)])
-
-
-def _sums_in(parts: Iterable[Term]) -> list[Term]:
-    return list(dict.fromkeys(total for part in parts for total in totals(part)))
+_MOST_SQUARES, _MOST_VECTORS, _MOST_PAIRINGS = 9, 3, 4
 
 
 def arguments(goal: Goal) -> Iterator[list[Fact]]:
     """No bounds; those from quadratic forms; those between the norms in sight; and with the norms of factors too."""
     where, present = goal.context, sums_in_sight(goal)
     yield []
-    yield from _from_forms(goal, present)
+    zeros = basis_for(where, present)[0].zeros
+    seen = basic_sums_in([*present, *zeros])
+    yield from _from_forms(goal, present, seen)
     if goal.signs == sg.NULL and not totals(goal.term):
         return
-    norms = [total for total in present if where.shows(total, sg.NONNEGATIVE)]
-    factors = [square for total in present for square in squares.squares_of_factors(where, total)]
-    ones = [summed(cell_of(total)[0], ONE) for total in present if total not in norms]
-    norms += [own for own in basic_sums_in(_basis(where, present)[0].zeros) if where.shows(own, sg.NONNEGATIVE)]
-    for pool in (norms, [*norms, *factors, *ones]):
-        pool = list(dict.fromkeys(pool))[:_MOST_SQUARES]
-        sums = [fact for square in pool if (fact := squares.norm_of_a_sum(where, square))]
-        rooted = under_roots([goal.term, *where.facts])
-        sums = sums if rooted or any(fact.op == "all" and fact.height > 1 for fact in where.facts) else []
-        known = list(dict.fromkeys([*present, *pool]))
-        basis = _basis(where, known)[0]
-        basis.extend(known)
-        pairings = list(_pairings(where, pool, [*present, *norms]))
-        seen = set(basic_sums_in([*known, *basis.zeros]))
-        tight = [own for own in pairings if basis.spans(own.bounded)]
-        loose = [own for own in pairings if own in tight or seen.issuperset(basic_sums_in([own.bounded]))]
-        for chosen in (tight, loose):
-            bounds = [fact for own in chosen for fact in own.facts(bool(rooted))]
-            yield [*bounds, *sums]
+    others = [*other_norms.by_maxima(goal, present), *other_norms.by_sums(where, present)]
+    yield others
+    written = [*present, *[total for fact in others for total in totals(fact.term)]]
+    norms = _norms(where, written)
+    yield from _among(goal, norms, [*present, *seen], others)
+    yield from _in_linear_relations(goal, norms)
+    # With a hypothesis such as QᵀQ = I, the vector that helps may be a longer product than any that is written.
+    turned = [own for total in basic_sums_in(present) for own in from_each_index(total)] if zeros else []
+    factors = [square for total in (*present, *turned) for square in squares.squares_of_factors(where, total)]
+    ones = [summed(cell_of(total)[0], ONE) for total in present if not where.shows(total, sg.NONNEGATIVE)]
+    yield from _among(goal, _norms(where, [*written, *seen]), [*present, *seen], others)
+    yield from _among(goal, _norms(where, [*written, *factors, *ones]), [*present, *seen], others)
 
 
-def _from_forms(goal: Goal, present: list[Term]) -> Iterator[list[Fact]]:
+def _norms(where: Context, sums: Iterable[Term]) -> list[Term]:
+    """The first few that are not negative, and one of those that are equal."""
+    found: dict[Term, Term] = {}
+    for total in sums:
+        if len(found) < _MOST_SQUARES and where.shows(total, sg.NONNEGATIVE):
+            found.setdefault(terms.primitive(in_basic_sums(total))[1], total)
+    return list(found.values())
+
+
+def _among(goal: Goal, norms: list[Term], seen: list[Term], others: list[Fact]) -> Iterator[list[Fact]]:
+    """First only the pairings that bring in no new unknown."""
+    where, rooted = goal.context, _has_roots(goal)
+    known = list(dict.fromkeys([*sums_in_sight(goal), *norms]))
+    basis = basis_for(where, known)[0]
+    basis.extend(known)
+    basics = set(basic_sums_in([*known, *basis.zeros]))
+    pairings = [own for pair in combinations_with_replacement(norms, 2) for own in _pairings(where, *pair, seen)]
+    tight = [own for own in pairings if basis.spans(own.bounded)]
+    loose = [own for own in pairings if own in tight or basics.issuperset(basic_sums_in([own.bounded]))]
+    others = [*others, *other_norms.by_contraction(where, norms)]
+    # The sum of the norms is of use only if the goal or a hypothesis has norms under a sum.
+    if any(_has_inner_roots(term) for term in (goal.term, *where.facts)):
+        others += [fact for square in norms if (fact := squares.norm_of_a_sum(where, square))]
+    for chosen in (tight, loose):
+        yield [*_bounds(chosen, rooted), *others]
+
+
+def _in_linear_relations(goal: Goal, norms: list[Term]) -> Iterator[list[Fact]]:
+    """New inner products, if they add up to sums in sight. Of many, those of one vector with the others come first."""
+    where, rooted = goal.context, _has_roots(goal)
+    pairings = [own for pair in combinations(norms, 2) for own in squares.pairings(where, *pair) if not own.others]
+    relations = [fact.term for fact in with_relations(goal, _bounds(pairings, rooted)) if fact.signs == sg.NULL]
+    related = Counter(total for relation in relations for total in totals(relation))
+    pairings = [own for own in pairings if related[own.mixed]]
+    for norm in norms if len(pairings) > _MOST_PAIRINGS else ():
+        yield _bounds([own for own in pairings if norm in own.whole], rooted)
+    yield _bounds(pairings, rooted)
+
+
+def _has_roots(goal: Goal) -> bool:
+    return bool(under_roots([goal.term, *goal.context.facts]))
+
+
+def _has_inner_roots(term: Term) -> bool:
+    binders = [part for part in terms.subterms(term) if part.op in ("total", "all") and part.height > 1]
+    return any(under_roots([cell]) or binder.op == "all" for binder in binders for cell in [cell_of(binder)[1]])
+
+
+def _bounds(pairings: Iterable[Pairing], with_roots: bool) -> list[Fact]:
+    return [fact for own in pairings for fact in own.facts(with_roots)]
+
+
+def _pairings(where: Context, first: Term, second: Term, seen: Sequence[Term]) -> Iterator[Pairing]:
+    """None, of arrays that meet in no sum; and none that is nested more deeply than those."""
+    if not arrays(second) or any(arrays(first) & arrays(total) and arrays(second) & arrays(total) for total in seen):
+        deepest = max(total.height for total in seen)
+        for pairing in squares.pairings(where, first, second):
+            if pairing.mixed is not first and pairing.bounded.height <= deepest + (not pairing.others):
+                yield pairing
+
+
+def _from_forms(goal: Goal, present: list[Term], seen: list[Term]) -> Iterator[list[Fact]]:
     """Instances at the vectors in sight; then at their sums and differences; then those for Cauchy and Schwarz."""
     where = goal.context
     if not forms(where):
         return
     single, paired, weighted = list[Fact](), list[Fact](), list[Fact]()
-    seen = basic_sums_in([*present, *_basis(where, present)[0].zeros])
     cells = [cell_of(square) for total in present for square in squares.squares_of_factors(where, total)]
     for form in forms(where):
         vectors, facts = instances(where, form, seen)
@@ -74,65 +122,16 @@ def _from_forms(goal: Goal, present: list[Term]) -> Iterator[list[Fact]]:
             for indices, cell in cells
             if list(indices.values()) == [(ONE, form.size)] and cell.op == "*" and cell.data == (2,)
         ]
-        single += facts
         single += [form.fact(u) for u in dict.fromkeys(written) if set(basic_sums_in([form.at(u)])) <= set(seen)]
-        # Those on the diagonal, for a goal about single entries.
+        # Unit vectors, for a goal about single entries.
         vectors += [test(PLACE - i, sg.NULL) for i in subscripts([goal.term]) if lies_in(where, i, (ONE, form.size))]
+        vectors = sorted(dict.fromkeys(vectors), key=lambda vector: vector.size)
+        single += [*facts, *map(form.fact, vectors)]
         for u, v in combinations(vectors[:_MOST_VECTORS], 2):
             paired += [form.fact(u + v), form.fact(u - v)]
-            weighted += form.for_cauchy_schwarz(u, v)
-        single += map(form.fact, vectors)
+            weighted.append(form.cauchy_schwarz(u, v))
     single = list({fact.term: fact for fact in single}.values())
     yield single
     if paired:
         yield [*single, *paired]
         yield [*single, *weighted]
-
-
-def _pairings(where: Context, pool: list[Term], present: list[Term]) -> Iterator[squares.Pairing]:
-    """Leaving out those of arrays that meet in no sum of the goal."""
-    for first, second in combinations_with_replacement(pool, 2):
-        if any(arrays(first) & arrays(total) and arrays(second) & arrays(total) for total in present) or not arrays(
-            second
-        ):
-            for pairing in squares.pairings(where, first, second):
-                is_deep = any(total.height >= pairing.bounded.height for total in present)
-                if pairing.mixed is not first and is_deep:
-                    yield pairing
-
-
-def _basis(where: Context, sums: list[Term]) -> tuple[Basis, list[Fact]]:
-    """One that knows the equations which the hypotheses give about these sums, and the inequalities that they give."""
-    found: dict[Term, Fact] = {}
-    pending = basic_sums_in(sums) if entrywise_hypotheses(where) else []
-    # Each factor may be written as a sum, and so bring in one more index.
-    longest = max([len(own.indices) + max(1, len(own.factors) // 2 + 1) for own in map(flattened, pending)], default=0)
-    for total in pending:
-        for fact in consequences(where, total) if len(found) < _MOST_CONSEQUENCES else ():
-            more = [own for own in basic_sums_in([fact.term]) if own not in pending]
-            if all(len(flattened(own).indices) <= longest for own in more):
-                found.setdefault(fact.term, fact)
-                pending += more if fact.signs == sg.NULL else []
-    zeros = [fact for fact in found.values() if fact.signs == sg.NULL]
-    return Basis(where, zeros), [fact for fact in found.values() if fact.signs != sg.NULL]
-
-
-def with_relations(goal: Goal, bounds: list[Fact]) -> list[Fact]:
-    """The bounds, and each sum that they or the goal speak of in terms of a few, of which norms are the first choice."""
-    where, present = goal.context, sums_in_sight(goal)
-    basis, more = _basis(where, _sums_in([*present, *[fact.term for fact in bounds]]))
-    facts = [*bounds, *more]
-    sums = _sums_in([*present, *[fact.term for fact in facts]])
-    rooted = under_roots([goal.term, *where.facts, *[fact.term for fact in facts]])
-    signed = [total for total in basic_sums_in([*sums, *basis.zeros]) if where.shows(total, sg.NONNEGATIVE)]
-    linear = [total for total in sums if all(key.op != "*" for key in coordinates(total))]
-    basis.extend(sorted(linear, key=lambda own: (own not in rooted, not where.shows(own, sg.NONNEGATIVE), own.size)))
-    # The sign of a basic sum says something of those that it is a combination of.
-    sums += [total for total in signed if total not in sums and basis.spans(total)]
-    products = dict.fromkeys(key for total in sums for key in coordinates(total))
-    basis.extend([*signed, *sorted(products, key=lambda key: key.op != "total")])
-    for total in sums:
-        if relation := basis.relation(total):
-            facts.append(relation)
-            sums += [own for own in totals(relation.term) if own not in sums]
-    return facts

@@ -90,11 +90,18 @@ def centred(total: Term) -> tuple[Term, Term]:
         return total, total
     require(len(flattened(total).indices) <= _MOST_INDICES, "a product has too many indices")
     parts = {option: component_sizes(flattened(terms.opened(option)[1])) for option in (total, *others)}
-    options = []
-    for option in [option for option, sizes in parts.items() if sizes == min(parts.values())]:
-        index, body = terms.opened(option)
-        options.append((option, terms.binder("total", index, *span_of(option), in_basic_sums(body))))
+    options = [(option, _tidied(option)) for option, sizes in parts.items() if sizes == min(parts.values())]
     return min(options, key=lambda pair: (pair[1].size, pair[1].key))
+
+
+def from_each_index(total: Term) -> list[Term]:
+    """A basic sum with each other index outermost, and its term in normal form."""
+    return list(map(_tidied, turnings(total)))
+
+
+def _tidied(total: Term) -> Term:
+    index, body = terms.opened(total)
+    return terms.binder("total", index, *span_of(total), in_basic_sums(body))
 
 
 @cached

@@ -13,13 +13,14 @@ from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.matrices import COLUMN, ROW
 from lemmata.checks.kernel.polynomials import expanded, monomials
 from lemmata.checks.kernel.support import cached
-from lemmata.checks.kernel.terms import ONE, Term
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums, plain_sums
 from lemmata.checks.prover.linear_algebra.consequences import matches
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.networks import Indices, Network, flattened, summed
-from lemmata.checks.prover.linear_algebra.rearranging import cellwise
+from lemmata.checks.prover.linear_algebra.rearranging import cellwise, less_zero
+from lemmata.checks.prover.linear_algebra.unknowns import as_numbers
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.sums import everything_in
 
@@ -56,11 +57,23 @@ class Form(NamedTuple):
         whole = summed(indices or {}, weight * self.at(vector))
         return Fact(whole, sg.NONNEGATIVE, partial(self._show, vector, indices or {}, weight))
 
-    def for_cauchy_schwarz(self, u: Term, v: Term) -> list[Fact]:
-        """Q(u)·Q(v) ≥ B(u, v)² follows from the first where Q(v) > 0, and from the second where Q(v) = 0."""
-        first, second = in_basic_sums(self.at(u)), in_basic_sums(self.at(v))
-        mixed = expanded(in_basic_sums(self.at(u + v)) - first - second) / 2
-        return [self.fact(u * second - v * mixed), self.fact(u * mixed - v * (first + 1))]
+    def cauchy_schwarz(self, u: Term, v: Term) -> Fact:
+        """Q(u)·Q(v) ≥ B(u, v)², where Q(su + tv) = s²·Q(u) + 2st·B(u, v) + t²·Q(v)."""
+        first, second = self.at(u), self.at(v)
+        mixed = (self.at(u + v) - first - second) / 2
+
+        def show(plan: Plan, goal: Goal) -> None:
+            """The second instance serves where Q(v) > 0, and the third where Q(v) = 0."""
+            facts = []
+            for s, t in ((ZERO, ONE), (second, -mixed), (mixed, -first - 1)):
+                term = s**2 * first + s * t * mixed * 2 + t**2 * second
+                facts.append(Fact(term, sg.NONNEGATIVE, partial(self._show_expanded, u * s + v * t)))
+            as_numbers(goal, [*facts, self.fact(u)], True, plan)
+
+        return Fact(first * second - mixed**2, sg.NONNEGATIVE, show)
+
+    def _show_expanded(self, vector: Term, plan: Plan, goal: Goal) -> None:
+        self._show(vector, {}, ONE, plan, less_zero(plan, goal, goal.term - self.at(vector)))
 
     def _coded(self, vector: Term) -> Term:
         return terms.binder("vector", PLACE, ONE, self.size, vector)

@@ -1,4 +1,4 @@
-"""Linear relations between sums, by elimination on their normal forms."""
+"""Linear relations between sums, by elimination on their normal forms and on what the hypotheses give."""
 
 from __future__ import annotations
 
@@ -13,11 +13,16 @@ from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums, plain_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
-from lemmata.checks.prover.linear_algebra.networks import is_whole
+from lemmata.checks.prover.linear_algebra.networks import flattened, is_whole
+from lemmata.checks.prover.linear_algebra.consequences import consequences, entrywise_hypotheses
+from lemmata.checks.prover.linear_algebra.unknowns import is_about_numbers, under_roots
+from lemmata.checks.prover.sums import totals
 from lemmata.checks.prover.linear_algebra.rearranging import show_zero
 from lemmata.checks.prover.plans import Plan
 
 Row = Mapping[Term, Term]
+# The work on a basic sum grows about as the square of its number of indices.
+_MOST_BULK = 100
 
 
 @cached
@@ -93,3 +98,59 @@ def _show(multiples: list[tuple[Fact, Term]], plan: Plan, goal: Goal) -> None:
             part = plan.apply(part, "product", factors=[fact.term, -weight], signs=[sg.NULL, sg.ANY])[0]
         fact.show(plan, part)
     show_zero(plan, goals[-1])
+
+
+def sums_in_sight(goal: Goal) -> list[Term]:
+    """Those of the goal's term and of its hypotheses."""
+    return _sums_in([goal.term, *filter(is_about_numbers, goal.context.facts)])
+
+
+def _sums_in(parts: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(total for part in parts for total in totals(part)))
+
+
+def basis_for(where: Context, sums: Iterable[Term]) -> tuple[Basis, list[Fact]]:
+    """One that knows the equations which the hypotheses give about these sums, and the inequalities that they give."""
+    found = all_consequences(where, tuple(basic_sums_in(sums))) if entrywise_hypotheses(where) else []
+    zeros = [fact for fact in found if fact.signs == sg.NULL]
+    return Basis(where, zeros), [fact for fact in found if fact.signs != sg.NULL]
+
+
+@cached
+def all_consequences(where: Context, basics: tuple[Term, ...]) -> list[Fact]:
+    """Of the hypotheses, for some basic sums and then for those that the equations bring in."""
+    found: dict[Term, Fact] = {}
+    # Each factor may be written as a sum, and so bring in one more index.
+    longest = max([len(own.indices) + len(own.factors) // 2 + 1 for own in map(flattened, basics)], default=0)
+    pending, bulk = list(basics), 0
+    for total in pending:
+        if total not in basics and bulk > _MOST_BULK:
+            break
+        for fact in consequences(where, total):
+            if fact.term not in found and fact.term.height <= longest:
+                found[fact.term] = fact
+                more = [own for own in basic_sums_in([fact.term]) if own not in pending]
+                bulk += 1 + sum(len(flattened(own).indices) ** 2 for own in more)
+                pending += more if fact.signs == sg.NULL else []
+    return list(found.values())
+
+
+def with_relations(goal: Goal, bounds: Sequence[Fact]) -> list[Fact]:
+    """The bounds, and each sum that they or the goal speak of in terms of a few. Norms are the first choice."""
+    where, present = goal.context, sums_in_sight(goal)
+    basis, more = basis_for(where, _sums_in([*present, *[fact.term for fact in bounds]]))
+    facts = [*bounds, *more]
+    sums = _sums_in([*present, *[fact.term for fact in facts]])
+    rooted = under_roots([goal.term, *where.facts, *[fact.term for fact in facts]])
+    signed = [total for total in basic_sums_in([*sums, *basis.zeros]) if where.shows(total, sg.NONNEGATIVE)]
+    linear = [total for total in sums if all(key.op != "*" for key in coordinates(total))]
+    basis.extend(sorted(linear, key=lambda own: (own not in rooted, not where.shows(own, sg.NONNEGATIVE), own.size)))
+    if not bounds:  # The sign of a basic sum says something of those that it is a combination of.
+        sums += [total for total in signed if total not in sums and basis.spans(total)]
+    products = dict.fromkeys(key for total in sums for key in coordinates(total))
+    basis.extend([*signed, *sorted(products, key=lambda key: key.op != "total")])
+    for total in sums:
+        if relation := basis.relation(total):
+            facts.append(relation)
+            sums += [own for own in totals(relation.term) if own not in sums]
+    return facts

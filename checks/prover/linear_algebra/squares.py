@@ -107,6 +107,7 @@ def squares_of_factors(where: Context, total: Term, outer: Indices | None = None
     if any(end.free & indices.keys() for span in indices.values() for end in span):
         return
     bases = [base for base, _ in terms.factors(cell)[1] if not base.free.isdisjoint(indices)]
+    bases += [part.args[0] for base in bases for part in terms.subterms(base) if part.op == "cases" and part.height]
     inner = [total for base in bases for total in plain_sums(base)]
     for base in [*bases, *inner]:
         if spans := {i: span for i, span in indices.items() if i in base.free}:

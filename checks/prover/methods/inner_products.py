@@ -11,8 +11,9 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import HALF, ZERO, Term
-from lemmata.checks.prover.forms import is_transcendental
-from lemmata.checks.prover.linear_algebra.arguments import arguments, sums_in_sight, with_relations
+from lemmata.checks.kernel.functions import FUNCTIONS
+from lemmata.checks.prover.linear_algebra.arguments import arguments
+from lemmata.checks.prover.linear_algebra.relations import sums_in_sight, with_relations
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
@@ -52,7 +53,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         general = with_unknowns(goal, facts)[0]
         if facts and general not in tried:
             tried.add(general)
-            if is_transcendental(general.term):
+            if any(part.op in FUNCTIONS for part in terms.subterms(general.term)):
                 if plausible(general):
                     yield Move(partial(as_numbers, goal, facts, False), 1)
             elif confirmed_by_z3(general, level):
