@@ -85,6 +85,8 @@ def _general_line(difference: Term, ranges: dict[Term, Range]) -> Line | None:
             others = [own for own in entries_of(difference, head.data[0]) if own is not head]
             gaps = [head.args[axes[0]] - own.args[axes[0]] for own in others]
             is_latest = gaps and all(gap.op != "number" or gap.data[0] > 0 for gap in gaps)
+            # A[i, j] == A[j, i] is no recurrence.
+            is_latest = is_latest and all(gap.free.isdisjoint(ranges.keys() - {time}) for gap in gaps)
             if is_latest and (value := _solved(difference, head)):
                 return Line(head, value, ranges, axes[0])
     return None

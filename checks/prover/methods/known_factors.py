@@ -10,7 +10,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.prover.plans import Move, Progress, one_step
 
-NAME, RANK = "factors that are not 0", 7.5
+NAME, RANK = "factors that are not 0", 7.7
 # In nodes. The other methods see through a shorter term.
 _LONG = 30
 
