@@ -13,6 +13,7 @@ from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.linear_algebra import other_norms, squares
 from lemmata.checks.prover.linear_algebra.basic_sums import from_each_index, in_basic_sums
+from lemmata.checks.prover.linear_algebra.consequences import entrywise_hypotheses
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.networks import cell_of, summed
 from lemmata.checks.prover.linear_algebra.quadratic_forms import PLACE, forms, instances
@@ -30,17 +31,20 @@ def arguments(goal: Goal) -> Iterator[list[Fact]]:
     yield []
     zeros = basis_for(where, present)[0].zeros
     seen = basic_sums_in([*present, *zeros])
-    yield from _from_forms(goal, present, seen)
+    of_forms = list(_from_forms(goal, present, seen))
+    yield from of_forms
     if goal.signs == sg.NULL and not totals(goal.term):
         return
     others = [*other_norms.by_maxima(goal, present), *other_norms.by_sums(where, present)]
+    others += of_forms[0] if of_forms else []
     yield others
     written = [*present, *[total for fact in others for total in totals(fact.term)]]
     norms = _norms(where, written)
     yield from _among(goal, norms, [*present, *seen], others)
     yield from _in_linear_relations(goal, norms)
     # With a hypothesis such as QᵀQ = I, the vector that helps may be a longer product than any that is written.
-    turned = [own for total in basic_sums_in(present) for own in from_each_index(total)] if zeros else []
+    has_equations = any(own.signs == sg.NULL and own.term.height for own in entrywise_hypotheses(where))
+    turned = [own for total in basic_sums_in(present) for own in from_each_index(total)] if has_equations else []
     factors = [square for total in (*present, *turned) for square in squares.squares_of_factors(where, total)]
     ones = [summed(cell_of(total)[0], ONE) for total in present if not where.shows(total, sg.NONNEGATIVE)]
     yield from _among(goal, _norms(where, [*written, *seen]), [*present, *seen], others)
@@ -68,7 +72,8 @@ def _among(goal: Goal, norms: list[Term], seen: list[Term], others: list[Fact]) 
     loose = [own for own in pairings if own in tight or basics.issuperset(basic_sums_in([own.bounded]))]
     others = [*others, *other_norms.by_contraction(where, norms)]
     # The sum of the norms is of use only if the goal or a hypothesis has norms under a sum.
-    if any(_has_inner_roots(term) for term in (goal.term, *where.facts)):
+    cells = [cell_of(total)[1] for total in sums_in_sight(goal)]
+    if under_roots([*cells, *[own.term for own in entrywise_hypotheses(where)]]):
         others += [fact for square in norms if (fact := squares.norm_of_a_sum(where, square))]
     for chosen in (tight, loose):
         yield [*_bounds(chosen, rooted), *others]
@@ -88,11 +93,6 @@ def _in_linear_relations(goal: Goal, norms: list[Term]) -> Iterator[list[Fact]]:
 
 def _has_roots(goal: Goal) -> bool:
     return bool(under_roots([goal.term, *goal.context.facts]))
-
-
-def _has_inner_roots(term: Term) -> bool:
-    binders = [part for part in terms.subterms(term) if part.op in ("total", "all") and part.height > 1]
-    return any(under_roots([cell]) or binder.op == "all" for binder in binders for cell in [cell_of(binder)[1]])
 
 
 def _bounds(pairings: Iterable[Pairing], with_roots: bool) -> list[Fact]:

@@ -22,7 +22,7 @@ from lemmata.checks.prover.linear_algebra.networks import Indices, Network, flat
 from lemmata.checks.prover.linear_algebra.rearranging import cellwise, less_zero
 from lemmata.checks.prover.linear_algebra.unknowns import as_numbers
 from lemmata.checks.prover.plans import Plan
-from lemmata.checks.prover.sums import everything_in
+from lemmata.checks.prover.sums import arrays, everything_in
 
 # A vector is written as its entry at this index.
 PLACE = terms.variable("#entry", integer=True)
@@ -101,17 +101,19 @@ def forms(where: Context) -> list[Form]:
 
 def instances(where: Context, form: Form, sums: Sequence[Term]) -> tuple[list[Term], list[Fact]]:
     """The vectors on either side of the form's matrix in some basic sums; and sums of instances, as for a trace."""
-    vectors: dict[Term, None] = {}
+    # Ax and Aᵀx are one vector if A is symmetric, so one of those that look alike is kept.
+    vectors: dict[object, Term] = {}
     facts: dict[Term, Fact] = {}
     for ends, pattern in _matrices(where, form):
         for total in sums:
             for places, rest in matches(where, ends, pattern, flattened(total, where.free)):
                 for shared, (u, v), weight in _sides(list(places.values()), rest):
                     if not shared:
-                        vectors |= dict.fromkeys((u, v))
+                        for own in (u, v):
+                            vectors.setdefault((own.size, own.free, frozenset(arrays(own))), own)
                     elif u is v and where.shows(summed(shared, weight), sg.NONNEGATIVE):
                         facts.setdefault((fact := form.fact(u, shared, weight)).term, fact)
-    return list(vectors), list(facts.values())
+    return list(vectors.values()), list(facts.values())
 
 
 def _matrices(where: Context, form: Form) -> Iterator[tuple[Indices, Network]]:
