@@ -52,7 +52,8 @@ def in_basic_sums(term: Term) -> Term:
 def _normal_sum(total: Term) -> Term:
     count, pieces = multiplied_out(total)
     if total not in pieces:
-        return count * length(total) + terms.added(weight * _normal_sum(piece) for piece, weight in pieces.items())
+        parts = [weight * _normal_sum(piece) for piece, weight in pieces.items()]
+        return expanded(terms.added([count * length(total), *parts]))
     if place := only_place(total):
         return in_basic_sums(terms.body_at(total, place))
     return centred(total)[1]

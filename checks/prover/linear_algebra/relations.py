@@ -12,13 +12,13 @@ from lemmata.checks.kernel.polynomials import expanded, factored, monomials
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums, plain_sums
+from lemmata.checks.prover.linear_algebra.consequences import consequences, entrywise_hypotheses
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.networks import flattened, is_whole
-from lemmata.checks.prover.linear_algebra.consequences import consequences, entrywise_hypotheses
-from lemmata.checks.prover.linear_algebra.unknowns import is_about_numbers, under_roots
-from lemmata.checks.prover.sums import totals
 from lemmata.checks.prover.linear_algebra.rearranging import show_zero
+from lemmata.checks.prover.linear_algebra.unknowns import is_about_numbers, under_roots
 from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.sums import totals
 
 Row = Mapping[Term, Term]
 # The work on a basic sum grows about as the square of its number of indices.

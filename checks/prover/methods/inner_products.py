@@ -8,16 +8,16 @@ from functools import partial
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import HALF, ZERO, Term
-from lemmata.checks.kernel.functions import FUNCTIONS
 from lemmata.checks.prover.linear_algebra.arguments import arguments
-from lemmata.checks.prover.linear_algebra.relations import sums_in_sight, with_relations
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
 from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
 from lemmata.checks.prover.linear_algebra.rearranging import show_zero
+from lemmata.checks.prover.linear_algebra.relations import sums_in_sight, with_relations
 from lemmata.checks.prover.linear_algebra.unknowns import as_numbers, under_roots, with_unknowns
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.questions import confirmed_by_z3

@@ -24,6 +24,7 @@ from . import (
     test_rules_about_means,
     test_rules_of_calculus,
     test_rules_of_functions,
+    test_rules_of_matrices,
     test_traps,
 )
 from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
@@ -438,6 +439,8 @@ def test_every_rule_has_instances_and_a_misuse():
     of_calculus = test_rules_of_calculus.INSTANCES.keys() & {own[0] for own in test_rules_of_calculus.MISUSES}
     tried |= test_rules_of_functions.INSTANCES.keys()
     misused |= {own[0] for own in test_rules_of_functions.MISUSES}
+    tried |= test_rules_of_matrices.INSTANCES.keys()
+    misused |= {own[0] for own in test_rules_of_matrices.MISUSES}
     assert tried | of_calculus == misused | of_calculus == RULES.keys()
 
 
