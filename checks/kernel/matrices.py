@@ -1,7 +1,7 @@
 """det, inv and psd. At a small fixed size they are written out, and at any other they are terms of their own.
 
-With the codes of mappings.py, a matrix is the code of its rows' codes. `det(z, n)` is the determinant of the n × n matrix
-that z codes, and `inverse(z, n)` codes its inverse, or zeros if there is none. Both are defined for n ≥ 1.
+With the codes of mappings.py, a matrix is the code of its rows' codes. `det(z, n)` is the determinant of the n × n
+matrix that z codes, and `inverse(z, n)` codes its inverse, or zeros if there is none. Both are defined for n ≥ 1.
 """
 
 from __future__ import annotations
