@@ -284,9 +284,8 @@ class Teller(CalculusWording, FunctionWording):
         return [Point(["Use that ", inverse, " times its matrix is the identity."]), *self.reasons(rest)]
 
     def _regular(self, step: Step, rest: Goal) -> list[Point]:
-        return [
-            self.claimed([f"The determinant is not 0, since only {step.arguments['name']} = 0 is taken to 0"], rest)
-        ]
+        name = step.arguments["name"]
+        return [self.claimed([f"The determinant is not 0, since only {name} = 0 is taken to 0"], rest)]
 
     def _gram(self, step: Step, rest: Goal) -> list[Point]:
         matrix, name = Shown(formula(step.arguments["matrix"]), "the matrix"), step.arguments["name"]

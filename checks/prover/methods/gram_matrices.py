@@ -1,4 +1,4 @@
-"""A positive semidefinite matrix is BᵀB, for goals that no few instances of its definition give, as trace(A @ B) ≥ 0."""
+"""A positive semidefinite matrix is RᵀR. That gives what a few instances of the definition do not, as tr(AB) ≥ 0."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Several maxima of absolute values, as in the triangle inequality for norm(x, inf): each bounds the others' entries."""
+"""Several maxima of absolute values, as in the triangle inequality for norm(x, inf). Each bounds its entries."""
 
 from __future__ import annotations
 

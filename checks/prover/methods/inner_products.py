@@ -15,6 +15,7 @@ from lemmata.checks.kernel.terms import HALF, ZERO, Term
 from lemmata.checks.prover.linear_algebra.arguments import arguments
 from lemmata.checks.prover.linear_algebra.basic_sums import in_basic_sums
 from lemmata.checks.prover.linear_algebra.facts import Fact
+from lemmata.checks.prover.linear_algebra.networks import is_whole
 from lemmata.checks.prover.linear_algebra.quadratic_forms import forms
 from lemmata.checks.prover.linear_algebra.rearranging import show_zero
 from lemmata.checks.prover.linear_algebra.relations import sums_in_sight, with_relations
@@ -38,7 +39,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     has_matrices = bool(forms(goal.context)) and bool(goal.term.height or arrays(goal.term))
     if None in degrees or not (has_matrices or any((_degree(total) or 0) > 1 for total in sums)):
         return
-    is_nested = has_matrices or any(total.height > 1 for total in sums)
+    is_nested = has_matrices or any(map(_has_rows, sums))
     cost = 0 if is_nested or under_roots([goal.term, *goal.context.facts]) else 1
     if cost > search.allowance:
         return
@@ -58,6 +59,12 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
                     yield Move(partial(as_numbers, goal, facts, False), 1)
             elif confirmed_by_z3(general, level):
                 yield Move(partial(_with_few, goal, bounds, level))
+
+
+def _has_rows(total: Term) -> bool:
+    """Whether a sum inside it uses its index."""
+    index, body = terms.opened(total)
+    return any(index in inner.free for inner in totals(body))
 
 
 def _have_positive(goal: Goal, total: Term, plan: Plan) -> None:
@@ -80,7 +87,7 @@ def _with_few(goal: Goal, bounds: list[Fact], level: int, plan: Plan) -> None:
 
 @cached
 def _degree(total: Term) -> int | None:
-    """In the entries of arrays. None unless its term is algebraic in them, and the range has fixed ends."""
+    """In the entries of arrays. None unless its term is piecewise a polynomial in them and in norms."""
     index, body = terms.opened(total)
 
     def degree(part: Term) -> int | None:
@@ -90,6 +97,8 @@ def _degree(total: Term) -> int | None:
             return None if any(index in end.free for end in part.args[:2]) else _degree(part)
         if index not in part.free or (part.op == "cases" and not any(map(degree, part.args[1:]))):
             return 0
+        if part.op == "*" and any("entry" in x.op and not is_whole(power) for x, power in zip(part.args, part.data)):
+            return None
         found = [degree(arg) for arg in part.args] if part.op in ("+", "*", "cases") else [None]
         known = [own for own in found if own is not None]
         if len(known) < len(found):

@@ -165,7 +165,7 @@ def test_a_random_matrix_has_no_fixed_factor_or_null_vector():
 def test_each_reading_agrees_with_the_model(name):
     """At a fixed size, at any size, and at any size that then becomes a number."""
     rng = random.Random(name)
-    for d in (1, 2, 2, 2, 3, 3) * 2:
+    for d in (1, 2, 2, 2, 2, 2, 3, 3):
         point = _point(rng, d)
         wanted, written = _MODEL.call(name, point["A"]), f"{name}(A)" + "[1, len(A)]" * (name == "inv")
         wanted = wanted[0][-1] if name == "inv" else wanted

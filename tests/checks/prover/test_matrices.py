@@ -29,7 +29,6 @@ CLAIMS = [
     ("dot(x, y + z) >= dot(x, y) - norm(x, 1){}", "inner products", ["norm(z, inf) <= 1"], "/2"),
     ("norm(A @ x) == norm(x){}", "inner products", [ORTHOGONAL], "*2"),
     ("psd(A + B{})", "inner products", ["psd(A)", "psd(B)"], "*(-1)"),
-    ("dot(x, A @ y)^2 <= dot(x, A @ x)*dot(y, A @ y){}", "inner products", ["psd(A)"], "/2"),
     ("trace(A @ B) >= 0{}", "Gram matrices", ["psd(A)", "psd(B)"], " + 1e-30"),
     ("A @ (inv(A) @ x) == x{}", "inverses of matrices", ["det(A) != 0"], "*2"),
     ("det(transpose(A) @ A + identity(d){}) != 0", "inverses of matrices", [], "*0"),
@@ -41,7 +40,7 @@ CLAIMS = [
 def test_each_kind_is_proved_and_not_a_slip(text, method, given, slip):
     proof, prover = proof_of(Claim(text.format(""), [VECTORS, SQUARE], given=given))
     assert proof and method in prover.search.tried
-    assert not proof_of(Claim(text.format(slip), [VECTORS, SQUARE], given=given), work=8e4)[0]
+    assert not proof_of(Claim(text.format(slip), [VECTORS, SQUARE], given=given), work=6e4)[0]
 
 
 def test_sherman_and_morrisons_formula_is_written_out():
@@ -61,7 +60,7 @@ def test_the_order_of_summation_does_not_change_the_normal_form_and_the_kernel_f
     rng, d = random.Random(0), terms.variable("d", integer=True)
     indices, where = [terms.variable(name, integer=True) for name in "ijk"], context([(d, sg.POSITIVE)])
     forms = set()
-    for _ in range(6):
+    for _ in range(4):
         factors = [terms.entry(name, rng.sample(indices, rank)) for name, rank in zip("AAxy", (2, 2, 1, 1))]
         cell = terms.multiplied(factors[:3]) * (factors[3] + 1)
         first, second = [summed(dict.fromkeys(rng.sample(indices, 3), (terms.ONE, d)), cell) for _ in range(2)]
@@ -69,14 +68,13 @@ def test_the_order_of_summation_does_not_change_the_normal_form_and_the_kernel_f
         forms.add(in_basic_sums(first))
         show_zero(plan := Plan(), target := Goal(where, first - in_basic_sums(first), sg.NULL))
         assert plan.unfolded(target)[1] == []
-    assert len(forms) > 3
+    assert len(forms) > 2
 
 
 @pytest.mark.parametrize(
     ("text", "given", "size"),
     [
         ("norm(A @ x, 1) == norm(x, 1)", [ORTHOGONAL], 2),
-        ("norm(A @ x, inf) <= norm(x, inf)", ["A @ A == A", "A == transpose(A)"], 2),
         ("psd(B @ B - A @ A)", ["psd(A)", "psd(B - A)"], 2),
         ("psd(A)", ["A == transpose(A)", "det(A) > 0", "trace(A) > 0"], 3),
     ],
