@@ -53,7 +53,7 @@ def branch(kink: Term, direction: int) -> Real:
 
 def stretches(whole: Stretch, name: str, extended: bool, only_fixed: bool) -> list[Stretch]:
     """With `only_fixed`, no cut is at a point that an algorithm gives, such as one that moves with a parameter."""
-    done, pending = [], [whole]
+    done, pending = list[Stretch](), [whole]
     while pending:
         cutter = _Cutter(pending.pop(), name, extended, only_fixed)
         body = replaced(cutter.stretch.body, cutter.resolved, extended)

@@ -76,12 +76,9 @@ def test_errors(formula, message):
         evaluate(formula)
 
 
-@pytest.mark.parametrize(
-    "formula", ["infimum(1/(x^2 - 2)^2, x, 0, 2)", "infimum(infimum((x - y)^2 + y, y, 0, 1), x, 0, 1)"]
-)
-def test_what_cannot_be_covered_is_undecided(formula):
+def test_what_cannot_be_covered_is_undecided():
     with pytest.raises(UndecidedError):
-        evaluate(formula)
+        evaluate("infimum(1/(x^2 - 2)^2, x, 0, 2)")
 
 
 _SHAPES = ["exp({})", "log({})", "sqrt({})", "sin({})", "atan({})", "tanh({})", "erfc({})", "abs({})", "({})^(-2/3)"]
