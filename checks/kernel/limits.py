@@ -78,7 +78,7 @@ def finite_limit(where: Context, term: Term, x: Term, end: Term, from_above: boo
 
 @cached
 def is_small_at(where: Context, term: Term, x: Term, end: Term, from_above: bool) -> bool:
-    """True only if it is O(1/(d·|log d|^(1+ε))) for some ε > 0, where d is |x| at an infinite end, or else |x − end|."""
+    """True only if it is O(1/(d·|log d|^(1+ε))) for some ε > 0, where d is |x − end|, or |x| at an infinite end."""
     if len(parts := monomials(term)) > 1:
         with suppress(Rejected):
             if all(is_small_at(where, part, x, end, from_above) for part in parts):

@@ -32,7 +32,8 @@ def read(expr: ex.Binding, x: Term, outside: Sequence[Value], body: Value) -> Va
         return _limit(x, ends[0], expr.side, body).after(*usable, fixed)
     # It is undefined wherever the body's needs fail, so it converges only if they never do.
     guarded = select(both(*body.needs), body.finite, UNDEFINED)
-    found = _converging("series", x, *ends, guarded) if x.op == "integer" else _integral(x, *ends, guarded)
+    first, last = ends
+    found = _converging("series", x, first, last, guarded) if x.op == "integer" else _integral(x, first, last, guarded)
     return found.after(*usable, fixed)
 
 

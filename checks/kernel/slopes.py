@@ -25,7 +25,7 @@ def is_smooth(term: Term, x: Term) -> Term:
     if _has_fixed_range(term, x):
         i, body = terms.opened(term)
         each = is_smooth(body, x) if term.op == "total" else _keeps_its_sign(body, x)
-        return terms.binder("all", i, *term.args[:2], each)
+        return terms.binder("all", i, term.args[0], term.args[1], each)
     if term.op in terms.INTEGRALS and x not in term.args[2].free:
         (t, body), (low, high) = terms.opened(term), term.args[:2]
         moving = [end for end in (low, high) if x in end.free]
@@ -57,7 +57,7 @@ def slope(term: Term, x: Term) -> Term:
         return terms.cases(term.args[0], term.data[0], *[slope(branch, x) for branch in term.args[1:]])
     if term.op == "total":
         i, body = terms.opened(term)
-        return terms.binder("total", i, *term.args[:2], slope(body, x))
+        return terms.binder("total", i, term.args[0], term.args[1], slope(body, x))
     if term.op == "integral":  # The fundamental theorem of calculus.
         ends = [(end, direction) for end, direction in zip(term.args, (-1, 1)) if x in end.free]
         return terms.added(terms.body_at(term, end) * slope(end, x) * direction for end, direction in ends)

@@ -26,7 +26,7 @@ OVER_INDICES: tuple[str, ...] = ("total", "all", "argmax")
 SERIES = ("summable", "series")
 OVER_INDICES += SERIES
 # Over an open interval: 1 if the body is bounded below, else 0; the infimum, or 0 if there is none.
-OVER_INTERVAL = ("bounded", "infimum")
+OVER_INTERVAL: tuple[str, ...] = ("bounded", "infimum")
 # There too: 1 if the body is 0 at exactly one point, else 0; that point, or 0 if there is no such one.
 OVER_INTERVAL += ("solvable", "root")
 # There too, and it may be empty: 1 if the body's size has a finite Lebesgue integral, else 0; the body's integral.

@@ -112,7 +112,7 @@ class CalculusWording(ABC):
         of, x, form = (step.arguments[name] for name in ("of", "x", "form"))
         end = (of.args[1], False) if of.args[0] is LOWEST else (of.args[0], True)
         value = _shown(step, finite_limit(step.goal.context, form, x, *end), "its constant term")
-        plain = terms.binder("limit", x, *of.args[:2], _near(step.goal.context, form, x, *end))
+        plain = terms.binder("limit", x, of.args[0], of.args[1], _near(step.goal.context, form, x, *end))
         return [*self.reasons(equation), *self._then(["By an expansion, ", _named(plain), " is ", value], rest)]
 
     def _quadrature(self, step: Step, rest: Goal) -> list[Point]:

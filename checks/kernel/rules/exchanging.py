@@ -21,7 +21,7 @@ def exchange(target: Goal, of: Term, x: Term, body: Term) -> Premises:
     inner, own, side = inside(where, of, (*terms.INTEGRALS, *terms.SERIES), x)
     require(not of.is_random and not body.uses_law, "only a term without means goes under a mean that is not random")
     require(x not in target.context.free, "the variable is not new")
-    whole = terms.binder(terms.converged(of).op, x, *of.args[:2], body)
+    whole = terms.binder(terms.converged(of).op, x, of.args[0], of.args[1], body)
     pointwise = inner.without(fact for fact in inner.facts if fact.uses_law)
     side += [*defined(pointwise, body), goal(pointwise, body, sg.NONNEGATIVE)]
     side += [goal(inner, integrable(body), sg.POSITIVE), *defined(where, whole)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from flint import fmpq
 
@@ -83,9 +84,7 @@ class _Search:
 
     def of_product(self, key: Term) -> Term:
         ways = (self.exponential, self.gamma, self.beta, self.rational, self.wave, self.root_of_quadratic)
-        return _found(
-            self.first_of(*[lambda way=way: way(key) for way in (*ways, self.by_parts, self.by_substitution)])
-        )  # type: ignore[misc]
+        return _found(self.first_of(*[partial(way, key) for way in (*ways, self.by_parts, self.by_substitution)]))
 
     def exponential(self, key: Term) -> Term:
         """xⁿ·exp(a·x² + b·x)."""
@@ -215,7 +214,7 @@ class _Search:
         require(
             not (is_bell and any(base.op in ("log", "+") and base.size > 3 for base in exponents)), "there is no hope"
         )
-        ways = [lambda inner=inner: self.with_variable(term, inner) for inner in self._inner_functions(term)]
+        ways = [partial(self.with_variable, term, inner) for inner in self._inner_functions(term)]
         return _found(self.first_of(*ways))
 
     def _inner_functions(self, term: Term) -> list[Term]:
@@ -241,8 +240,8 @@ class _Search:
             inverses = [own for own in solutions(inner - u, x) if self._undoes(terms.substitute(own, {u: inner}))]
             options = [terms.substitute(options[0], {x: own}) for own in inverses[:1]]
         require(options, "the substitution cannot be undone")
-        slope = coefficients(inner, x)
-        for bound in [own for own in self.where.facts if slope and len(slope) == 2 and x in own.free]:
+        slope = coefficients(inner, x) or ()
+        for bound in [own for own in self.where.facts if len(slope) == 2 and x in own.free]:
             there = there.assume(terms.substitute(bound, {x: (u - slope[0]) / slope[1]}), self.where.facts[bound])
         return terms.substitute(_found(_within(there, options[0], u, self.depth - 1)), {u: inner})
 

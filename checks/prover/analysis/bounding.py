@@ -28,7 +28,7 @@ class Bounds:
         self.where, self.inner, self.of, self.x, self.body, self.room = where, inner, of, x, body, room
 
     def whole(self, body: Term) -> Term:
-        return terms.binder(self.of.op, self.x, *self.of.args[:2], body)
+        return terms.binder(self.of.op, self.x, self.of.args[0], self.of.args[1], body)
 
     def __iter__(self) -> Iterator[tuple[Term, Term | None]]:
         """Each with its antiderivative or its partial sums, if those are what it was made from."""

@@ -29,7 +29,7 @@ def polynomial(term: Term, x: Term) -> tuple[Term, ...]:
 
 def partial_fractions(term: Term, x: Term) -> tuple[Term, list[Fraction]]:
     """A rational function of x as a polynomial and some fractions."""
-    found, rest = [], factored(term)
+    found, rest = list[Fraction](), factored(term)
     while below := [pair for pair in terms.factors(rest)[1] if pair[1] < 0 and x in pair[0].free]:
         base, exponent = below[0]
         require(exponent.q == 1 and len(found) < 12, "that is no rational function")

@@ -23,7 +23,7 @@ def exchanged(plan: Plan, goal: Goal, of: Term) -> Goal:
     """The goal with the mean of a closed form in place of `of`."""
     (_, x, body), anywhere = opened_in(goal, of), goal.context.elsewhere
     inside = terms.substitute(body, {own: own.args[1] for own in plain_means(body)})
-    whole = terms.binder(terms.converged(of).op, x, *of.args[:2], inside)
+    whole = terms.binder(terms.converged(of).op, x, of.args[0], of.args[1], inside)
     value = _as_written(sampled(anywhere), closed_form(sampled(anywhere), whole), goal)
     _, rest = plan.apply(goal, "exchange", of=of, x=x, body=inside)
     for where in (anywhere, rest.context):

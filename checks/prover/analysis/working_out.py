@@ -88,8 +88,8 @@ def _closed_form(where: Context, term: Term) -> Term | None:
         try:
             where, term, _ = advanced(Sketch(), Goal(where, term, sg.ANY), next(pending(term)))
         except Fork as fork:
-            branches = [_closed_form(where.assume(fork.on, own), term) for own in (fork.signs, sg.other(fork.signs))]
-            return terms.cases(fork.on, fork.signs, *branches) if None not in branches else None
+            yes, no = [_closed_form(where.assume(fork.on, own), term) for own in (fork.signs, sg.other(fork.signs))]
+            return yes and no and terms.cases(fork.on, fork.signs, yes, no)
         except Rejected:
             break
     return None
@@ -207,7 +207,7 @@ def _integrated(plan: Plan, goal: Goal, of: Term) -> Goal:
     if (primitive := antiderivative(inner, body, x)) is None:
         weights, rest = classical_integrals(inner, of, x)
         require(weights, "no antiderivative was found")
-        return _combined(plan, goal, of, weights, terms.binder("integral", x, *of.args[:2], rest))
+        return _combined(plan, goal, of, weights, terms.binder("integral", x, of.args[0], of.args[1], rest))
     signs = sg.ANY
     if not goal.context.shows(convergence(of), sg.POSITIVE):
         signs = next((own for own in (sg.NONNEGATIVE, sg.NONPOSITIVE) if sg.within(likely(inner, body), own)), sg.ANY)

@@ -163,7 +163,7 @@ def _majorants(goal: Goal) -> Iterator[Move]:
     if LOWEST not in ends and HIGHEST not in ends:
         sizes.append(terms.added(_size(terms.substitute(factor, {x: end})) for end in ends))
     for size in [*sizes, ONE] if rough else ():
-        yield one_step(goal, "majorant", by=terms.binder(of.op, x, *ends, size * _size(body / factor)))
+        yield one_step(goal, "majorant", by=terms.binder(of.op, x, ends[0], ends[1], size * _size(body / factor)))
 
 
 def _is_rough(term: Term, x: Term) -> bool:

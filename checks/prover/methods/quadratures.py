@@ -59,12 +59,14 @@ def _enclosed(plan: Plan, goal: Goal, of: Term, tolerance: fmpq) -> Goal:
     ends = list(of.args[:2])
     for place in (1,) if of.op == "series" else (0, 1):
         if tail := _tail(of, place, tolerance):
-            (goal,) = plan.apply(goal, "cut_range", of=terms.binder(of.op, x, *ends, body), at=tail.at)
+            (goal,) = plan.apply(goal, "cut_range", of=terms.binder(of.op, x, ends[0], ends[1], body), at=tail.at)
             ends[place] = tail.at
-            goal = _bounded(plan, goal, terms.binder(of.op, x, *tail.majorant.args[:2], body), tail)
+            goal = _bounded(
+                plan, goal, terms.binder(of.op, x, tail.majorant.args[0], tail.majorant.args[1], body), tail
+            )
     if of.op == "series":
         return goal
-    bulk = terms.binder(of.op, x, *ends, body)
+    bulk = terms.binder(of.op, x, ends[0], ends[1], body)
     cuts, least, most = _cells(bulk, tolerance)
     return plan.apply(goal, "quadrature", of=bulk, cuts=cuts, bits=_BITS, order=_ORDER, least=least, most=most)[0]
 
@@ -110,7 +112,7 @@ def _tail(of: Term, place: int, tolerance: fmpq) -> _Tail | None:
             # The integral of each shape is within a factor of 16 of its value times the distance.
             if not Box({})[terms.substitute(shape * distance * scale, {x: at})].high < arb(tolerance):
                 continue
-            inner = context().inside(majorant := terms.binder(of.op, x, *ends, shape * scale))[0]
+            inner = context().inside(majorant := terms.binder(of.op, x, ends[0], ends[1], shape * scale))[0]
             if all(seems_true(inner, shape * scale + body * sign, sg.NONNEGATIVE) for sign in (1, -1)):
                 size = Box({})[closed_form(context(), majorant)].high
                 return _Tail(at, majorant, terms.number(_rounded_up(size * 1.01)))

@@ -76,8 +76,8 @@ def _symmetrised(goal: Goal, of: Term) -> Iterator[Move]:
         twice_the_centre = ZERO if low is LOWEST else low + high
         reflected = terms.body_at(of, twice_the_centre - x)
         if (even := normal(inner, (body + reflected) / 2)).size < body.size and not same(inner, even, body):
-            parts = [terms.binder(of.op, x, low, high, own) for own in (reflected, even)]
-            yield Move(partial(_by_even_part, goal, of, *parts, twice_the_centre))
+            reflected, even = [terms.binder(of.op, x, low, high, own) for own in (reflected, even)]
+            yield Move(partial(_by_even_part, goal, of, reflected, even, twice_the_centre))
 
 
 def _by_even_part(goal: Goal, of: Term, reflected: Term, even: Term, twice_the_centre: Term, plan: Plan) -> None:

@@ -5,7 +5,7 @@ import pytest
 from lemmata import Claim
 from lemmata.checks.output.explanations import explained
 
-from ..kernel.searching import certificate_of, verified
+from .searching import certificate_of, verified
 
 NORMAL = ("m in reals", "s > 0", "random X ~ Normal(m, s)")
 # A claim, its ranges, and a change that makes it false or undefined.
