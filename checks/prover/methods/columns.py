@@ -10,8 +10,9 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import Term
-from lemmata.checks.prover.plans import Move, Plan, Progress
+from lemmata.checks.prover.plans import Move, Plan, Progress, variables
 from lemmata.checks.prover.sums import arrays, everything_in, lies_in, span_of
+from lemmata.checks.prover.unfolding import at_indices
 
 NAME, RANK = "columns of a table", 0.5
 
@@ -57,8 +58,7 @@ def _restate(goal: Goal, facts: list[Term], plan: Plan) -> None:
         (column,) = plan.apply(needed, "every")
         (cell,) = plan.apply(column, "every")
         plan.apply(cell, "specialise", index=j, low=fact.args[0], high=fact.args[1])
-        for index in sorted(goal.term.free, key=terms.by_key):
-            if index.op == "integer" and index not in fact.free and lies_in(goal.context, index, span_of(fact)):
-                if goal.context.with_index(index, *span_of(fact)) != goal.context:
-                    (goal,) = plan.apply(goal, "specialise", index=index, low=fact.args[0], high=fact.args[1])
+        indices = [own for own in variables(goal.term) if own.op == "integer" and own not in fact.free]
+        span = span_of(fact)
+        goal = at_indices(plan, goal, [(index, span) for index in indices if lies_in(goal.context, index, span)])
     plan.easier.add(goal)

@@ -16,7 +16,7 @@ from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.inducting import increase, inducted
 from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, variables
-from lemmata.checks.prover.solving import without_variable
+from lemmata.checks.prover.solving import linear_parts, without_variable
 from lemmata.checks.prover.sums import arrays, lies_in, span_of, totals
 from lemmata.checks.prover.unfolding import Line, at_indices, entries_of, lines, unfolded, with_entries
 
@@ -29,9 +29,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     # `telescoping` has recurrences of numbers.
     known = [line for line in lines(where) if len(line.entry.args) > 1 and entries_of(term, line.name)]
     general = [line for line in known if line.entry.args[line.axis].free]
-    for line in general:
+    for line in general if goal.signs != sg.NULL or defined(where, term) else ():
         if (kept := _kept_sign(where, line.name, line.entry, line.value)) and not where.shows(kept, sg.POSITIVE):
-            yield Move(partial(_have_sign, goal, kept, line), once=(NAME, "sign", line.name), long=True)
+            yield Move(partial(_have_sign, goal, kept, line), once=(NAME, line.name), final=True)
     if terms.is_truth(term):
         return
     for line in known:
@@ -39,9 +39,17 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield Move(partial(_unfold, goal, line, place), final=place.op == "number", long=True)
     for n in _times(goal, general):
         ways = [(ZERO, False), *[(potential, False) for potential in _potentials(goal, known, n)], (ZERO, True)]
-        for cost, start in enumerate(_starts(goal, known, n)):
+        if not any(n in total.args[1].free and linear_parts(term, total) for total in totals(term)):
+            ways.insert(0, ways.pop())
+        # A goal about one round may well hold whatever came before.
+        is_about_one = n not in with_entries(term, _without_subscripts, term.free).free
+        for cost, start in enumerate(_starts(goal, known, n), int(is_about_one)):
             for potential, keeps_hypothesis in ways:
                 yield Move(partial(_induct, goal, n, start, potential, keeps_hypothesis), cost, once=NAME, long=True)
+
+
+def _without_subscripts(entry: Term) -> Term:
+    return terms.entry(entry.data[0], [ZERO])
 
 
 def _places(goal: Goal, term: Term, line: Line) -> list[Term]:
@@ -158,7 +166,7 @@ def _have_sign(goal: Goal, kept: Term, line: Line, plan: Plan) -> None:
     (each,) = plan.apply(fact, "every")
     lean = fact.context.assume(t - kept.args[0], sg.NONNEGATIVE).assume(kept.args[1] - t, sg.NONNEGATIVE)
     each = plan.generalise(each, each._replace(context=lean))
-    first, step = inducted(plan, each, t, kept.args[0])
+    _, step = inducted(plan, each, t, kept.args[0])
     while step.term.op == "all":
         (step,) = plan.apply(step, "every")
     (entry,) = entries_of(step.term, line.name)

@@ -40,9 +40,6 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         if n.op == "integer" and 0 < high - low < terms.LONGEST_UNROLLED and abs(low) < 1e9:
             middle = int(float(low + high) // 2) + 1
             yield Move(partial(_one_by_one, goal, n, middle), 1)
-    for total in totals(term):
-        if (bound := _by_integral(total)) is not None:
-            yield Move(partial(Plan.have, goal=goal, term=bound, signs=sg.NONNEGATIVE), 1, once=(total, "integral"))
     for total in dict.fromkeys(total for part in (term, *where.facts) for total in totals(part)):
         if not arrays(total) and (value := closed_form(goal, total)) is not None:
             yield one_step(goal, "replace", 1, old=total, new=value, in_hypotheses=True)._replace(once=total)
@@ -50,17 +47,6 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
 
 def _one_by_one(goal: Goal, n: Term, middle: int, plan: Plan) -> None:
     plan.easier.update(plan.apply(goal, "split", on=n - middle, signs=sg.NONNEGATIVE))
-
-
-def _by_integral(total: Term) -> Term | None:
-    """A sum of falling powers is at most its first term plus an integral, which is a claim that induction can prove."""
-    index, body = terms.opened(total)
-    scale, parts = terms.factors(body)
-    if len(parts) != 1 or parts[0][0] is not index or not parts[0][1] < 0 < scale:
-        return None
-    power, (low, high) = parts[0][1] + 1, span_of(total)
-    area = (high**power - low**power) / power if power else terms.log(high) - terms.log(low)
-    return area * scale + terms.body_at(total, low) - total
 
 
 def closed_form(goal: Goal, total: Term) -> Term | None:
