@@ -17,7 +17,15 @@ from lemmata.checks.kernel.rules import RULES, Step, premises
 from lemmata.checks.kernel.support import Rejected
 from lemmata.numerics.primitives.balls import OPERATIONS
 
-from . import reorderings, roots_and_ranges, test_chances, test_rules_about_means, test_rules_of_calculus, test_traps
+from . import (
+    reorderings,
+    roots_and_ranges,
+    test_chances,
+    test_rules_about_means,
+    test_rules_of_calculus,
+    test_rules_of_functions,
+    test_traps,
+)
 from .oracle import INDEX, N, Undefined, Unsure, X, Y, fails, goal_of, random_point, random_term, term_of, value
 
 SOME = range(1, 7)
@@ -428,6 +436,8 @@ def test_every_rule_has_instances_and_a_misuse():
     misused = {rule for rule, _, _ in (*MISUSES, *test_chances.MISUSES.values())}
     misused |= {build(*parts)[0] for build, parts, _ in test_traps.MISUSES.values()}
     of_calculus = test_rules_of_calculus.INSTANCES.keys() & {own[0] for own in test_rules_of_calculus.MISUSES}
+    tried |= test_rules_of_functions.INSTANCES.keys()
+    misused |= {own[0] for own in test_rules_of_functions.MISUSES}
     assert tried | of_calculus == misused | of_calculus == RULES.keys()
 
 
