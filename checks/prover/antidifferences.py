@@ -37,7 +37,7 @@ def approximate(where: Context, body: Term, t: Term) -> list[Term]:
 
 
 def _of_fractions(where: Context, body: Term, t: Term) -> Term:
-    """Fractions whose poles differ by integers telescope to the first of them. What is left of it is a zeta function."""
+    """Fractions whose poles differ by integers telescope to the first. What is left of that one needs zeta."""
     whole, fractions = partial_fractions(body, t)
     require(whole is ZERO and all(len(polynomial(own.base, t)) == 2 for own in fractions), "another form")
     poles = []
@@ -50,7 +50,9 @@ def _of_fractions(where: Context, body: Term, t: Term) -> Term:
         left[base - steps, order] = left.get((base - steps, order), ZERO) + weight
         found += terms.added(weight / (base - k) ** order for k in range(steps))
     for (base, order), weight in left.items():
-        tail = terms.function("zeta", terms.number(order), base + 1) if order > 1 else -terms.function("digamma", base + 1)
+        tail = (
+            terms.function("zeta", terms.number(order), base + 1) if order > 1 else -terms.function("digamma", base + 1)
+        )
         found -= factored(weight) * tail
     return found
 

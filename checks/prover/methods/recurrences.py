@@ -15,9 +15,10 @@ from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.inducting import increase, inducted
-from lemmata.checks.prover.plans import Move, Plan, Progress, new_variable, variables
+from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable, variables
+from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.solving import linear_parts, without_variable
-from lemmata.checks.prover.sums import arrays, lies_in, span_of, totals
+from lemmata.checks.prover.sums import Range, arrays, everything_in, lies_in, span_of, totals
 from lemmata.checks.prover.unfolding import Line, at_indices, entries_of, lines, unfolded, with_entries
 
 NAME, RANK = "recurrences of arrays", 0.75
@@ -32,24 +33,29 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for line in general if goal.signs != sg.NULL or defined(where, term) else ():
         if (kept := _kept_sign(where, line.name, line.entry, line.value)) and not where.shows(kept, sg.POSITIVE):
             yield Move(partial(_have_sign, goal, kept, line), once=(NAME, line.name), final=True)
+    if rounds := _rounds(goal, general):
+        yield Move(partial(at_indices, goal=goal, indices=rounds), final=True, once=(NAME, *rounds))
     if terms.is_truth(term):
         return
     for line in known:
         if (place := _to_unfold(goal, line)) is not None:
             yield Move(partial(_unfold, goal, line, place), final=place.op == "number", long=True)
+    is_local = general and all(_is_at_one_round(goal, line) for line in general)
+    if is_local := is_local and plausible(_without_other_rounds(goal, general, Sketch())):
+        yield Move(partial(_without_other_rounds, goal, general), long=True)
     for n in _times(goal, general):
         ways = [(ZERO, False), *[(potential, False) for potential in _potentials(goal, known, n)], (ZERO, True)]
         if not any(n in total.args[1].free and linear_parts(term, total) for total in totals(term)):
             ways.insert(0, ways.pop())
-        # A goal about one round may well hold whatever came before.
-        is_about_one = n not in with_entries(term, _without_subscripts, term.free).free
-        for cost, start in enumerate(_starts(goal, known, n), int(is_about_one)):
+        for cost, start in enumerate(_starts(goal, known, n), 2 if is_local or _is_hinted(goal, general) else 0):
             for potential, keeps_hypothesis in ways:
                 yield Move(partial(_induct, goal, n, start, potential, keeps_hypothesis), cost, once=NAME, long=True)
 
 
-def _without_subscripts(entry: Term) -> Term:
-    return terms.entry(entry.data[0], [ZERO])
+def _is_hinted(goal: Goal, known: list[Line]) -> bool:
+    """Whether a fact about sums, as from a hint or a lemma, already speaks of the goal's round."""
+    others = [fact for fact in goal.context.facts if totals(fact) and fact.op == "+"]
+    return any({*_places(goal, fact, line)} & {*_places(goal, goal.term, line)} for fact in others for line in known)
 
 
 def _places(goal: Goal, term: Term, line: Line) -> list[Term]:
@@ -57,10 +63,21 @@ def _places(goal: Goal, term: Term, line: Line) -> list[Term]:
     return [place for place in dict.fromkeys(places) if place.free <= goal.context.free | goal.term.free]
 
 
+def _rounds(goal: Goal, known: list[Line]) -> list[tuple[Term, Range]]:
+    """The places in the term at which a sign that all entries keep has yet to be taken."""
+    where, found = goal.context, []
+    for line in known:
+        kept = _kept_sign(where, line.name, line.entry, line.value)
+        for place in _places(goal, goal.term, line) if kept in where.facts else ():
+            if lies_in(where, place, span_of(kept)) and not where.shows(terms.body_at(kept, place), sg.POSITIVE):
+                found.append((place, span_of(kept)))
+    return found
+
+
 def _to_unfold(goal: Goal, line: Line) -> Term | None:
     """The latest place, if it is a small number, or if the one before it is in the term or in a fact about sums."""
     where, places = goal.context, _places(goal, goal.term, line)
-    facts = [fact for fact in where.facts if (fact.op != "all" and where.facts[fact] != sg.NULL) or totals(fact)]
+    facts = [fact for fact in where.facts if fact.op == "+" and (where.facts[fact] != sg.NULL or totals(fact))]
     earlier = {*places, *[place for fact in facts for place in _places(goal, fact, line)]}
     for place in places:
         is_small = place.op == "number" and place.data[0] <= _MOST_UNFOLDED
@@ -71,6 +88,29 @@ def _to_unfold(goal: Goal, line: Line) -> Term | None:
 
 def _unfold(goal: Goal, line: Line, place: Term, plan: Plan) -> None:
     plan.easier.add(unfolded(plan, goal, line, place))
+
+
+def _is_at_one_round(goal: Goal, line: Line) -> bool:
+    places = {entry.args[line.axis] for entry in entries_of(goal.term, line.name)}
+    return len(places) == 1 and bool(_places(goal, goal.term, line)) and all(place.free for place in places)
+
+
+def _without_other_rounds(goal: Goal, known: list[Line], plan: Plan) -> Goal:
+    """What is known of this round may be enough, and is far less to carry."""
+    horizons = frozenset().union(*[next(iter(line.ranges.values()))[1].free for line in known])
+    spans = dict.fromkeys(
+        span_of(fact) for fact in goal.context.facts if fact.op == "all" and fact.args[1].free & horizons
+    )
+    entries = [part for part in everything_in(goal.term) if "entry" in part.op]
+    places = dict.fromkeys(own.args[0] for own in entries if own.args[0].free and own.args[0].free <= goal.term.free)
+    goal = at_indices(plan, goal, [(own, span) for own in places for span in spans if lies_in(goal.context, own, span)])
+
+    def is_idle(fact: Term) -> bool:
+        others = [entry.args[line.axis] not in places for line in known for entry in entries_of(fact, line.name)]
+        return any(others) or (fact.op == "all" and span_of(fact) in spans)
+
+    lean = goal._replace(context=goal.context.without(filter(is_idle, goal.context.facts)))
+    return plan.generalise(goal, lean)
 
 
 def _times(goal: Goal, known: list[Line]) -> list[Term]:
@@ -160,8 +200,16 @@ def _has_sign(where: Context, line: Line, signs: Signs) -> bool:
     return where.shows(line.value, signs)
 
 
+def _has_sums(term: Term) -> bool:
+    return any(part.op == "total" for part in everything_in(term))
+
+
 def _have_sign(goal: Goal, kept: Term, line: Line, plan: Plan) -> None:
     fact, rest = plan.apply(goal, "have", term=kept, signs=sg.POSITIVE)
+    # Without what is idle it is the same goal wherever it is needed, and is proved once.
+    free = kept.free | line.value.free
+    idle = [own for own in fact.context.facts if not own.free <= free or (_has_sums(own) and not line.value.height)]
+    fact = plan.generalise(fact, fact._replace(context=fact.context.without(idle)))
     t = fact.context.inside(kept)[1]
     (each,) = plan.apply(fact, "every")
     lean = fact.context.assume(t - kept.args[0], sg.NONNEGATIVE).assume(kept.args[1] - t, sg.NONNEGATIVE)
@@ -171,5 +219,4 @@ def _have_sign(goal: Goal, kept: Term, line: Line, plan: Plan) -> None:
         (step,) = plan.apply(step, "every")
     (entry,) = entries_of(step.term, line.name)
     plan.easier.add(unfolded(plan, step, line, entry.args[line.axis]))
-    places = [place for place in _places(goal, goal.term, line) if lies_in(rest.context, place, span_of(kept))]
-    plan.easier.add(at_indices(plan, rest, [(place, span_of(kept)) for place in places]))
+    plan.easier.add(rest)
