@@ -141,7 +141,7 @@ def _laws(
 
 
 def _solutions(facts: list[Term]) -> Iterator[dict[Term, Term]]:
-    facts = list(map(with_plain_subscripts, facts))
+    facts = [with_plain_subscripts(at_point({}, fact)) for fact in facts]
     entries = {part: None for fact in facts for part in terms.subterms(fact) if "entry" in part.op}
     names = {entry: terms.variable(f"%{place}", terms.is_integral(entry)) for place, entry in enumerate(entries)}
     where = context((terms.substitute(fact, names), sg.POSITIVE) for fact in facts)
