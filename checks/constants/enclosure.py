@@ -55,7 +55,9 @@ def best_constant(family: Family, digits: int) -> Best:
             return enclosure.answer()
     assert failure
     reason = f"no value of {family.name} was found to survive: each search broke the one that the last had suggested"
-    return _undecided(family, reason, fails_at=str(failure.value), witness=family.witness(failure.value, failure.outcome.point))
+    return _undecided(
+        family, reason, fails_at=str(failure.value), witness=family.witness(failure.value, failure.outcome.point)
+    )
 
 
 def _number(text: str) -> fmpq:
@@ -289,7 +291,9 @@ def _unbounded(edge: Edge) -> Best:
     with suppress(OutOfTime):
         failure = (family.allows(value) and edge.witness_at(value)) or failure
     reason = f"no value of {family.name} seems to do: the one that is needed leaves every bound, or its range"
-    return _undecided(family, reason, fails_at=str(failure.value), witness=family.witness(failure.value, failure.outcome.point))
+    return _undecided(
+        family, reason, fails_at=str(failure.value), witness=family.witness(failure.value, failure.outcome.point)
+    )
 
 
 def _without_edge(probes: Probes) -> Best:

@@ -29,7 +29,18 @@ from lemmata.numerics.formulas.declarations import Interval, Variable
 from lemmata.numerics.formulas.parse import INFINITE_ENDS, parse_definition
 from lemmata.numerics.formulas.printing import range_text, to_text
 from lemmata.numerics.formulas.to_sympy import to_sympy
-from lemmata.numerics.formulas.tree import Binder, Call, Loop, Name, Node, Relation, Solve, conjuncts, number, substitute
+from lemmata.numerics.formulas.tree import (
+    Binder,
+    Call,
+    Loop,
+    Name,
+    Node,
+    Relation,
+    Solve,
+    conjuncts,
+    number,
+    substitute,
+)
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
 from lemmata.theorems.verdicts import Verdict
