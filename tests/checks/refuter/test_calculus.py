@@ -18,6 +18,7 @@ from lemmata.checks.results import point_text
 from lemmata.checks.runner.searches import searched
 from lemmata.numerics.errors import InputError
 
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 X = np.array([0.25, 3.0, 20.0])
 
 

@@ -14,6 +14,7 @@ from lemmata.numerics.errors import InputError
 from lemmata.theorems.opening import cases_of
 from lemmata.theorems.typesetting.notebook import notebook_verdict
 
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 ON_REALS = ["f: reals -> reals", "a, b in reals"]
 MIDPOINT = "f((a + b)/2) <= (f(a) + f(b))/2"
 
