@@ -117,7 +117,7 @@ class Family:
         ]
         holds = " and ".join([*[f"all({text})" for text in hypotheses], f"not all({to_text(link)})"])
         scope = meaning.scope
-        ranges = [own_range, *map(range_text, (*scope.laws.values(), *scope.functions.values()))]
+        ranges = [own_range, *map(range_text, scope.laws.values()), *map(range_text, scope.functions.values())]
         given = [beyond, *map(to_text, scope.independences)]
         return Claim(holds, ranges, given=given, let=[*assigned, *self.open.let])
 

@@ -61,7 +61,7 @@ class Calculus(Estimator):
         heights = xp.where((weights != 0) & xp.isfinite(heights), heights, 0.0)
         total = xp.sum((heights - detached(heights)) * xp.nan_to_num(weights), axis=-1)
         for sign, end in zip((-1, 1), course.binder.args[:2]):
-            point = self.value(end, course.frame).data
+            point: Array = self.value(end, course.frame).data
             if point.requires_grad:
                 point = xp.where(xp.isfinite(point), point, 0.0)
                 height = xp.nan_to_num(detached(course.at(detached(point))), posinf=0, neginf=0)

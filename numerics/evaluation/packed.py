@@ -6,7 +6,7 @@ EPSILON = 2.0**-52
 TINY = 1e-305
 
 
-def pack(value: np.ndarray, error: np.ndarray | float) -> np.ndarray:
+def pack(value: np.ndarray | float, error: np.ndarray | float) -> np.ndarray:
     packed = np.empty(np.broadcast(value, error).shape, dtype=complex)
     packed.real, packed.imag = value, error
     return packed

@@ -86,7 +86,7 @@ def _scanned(function: Sampled, low: np.ndarray, high: np.ndarray) -> tuple[np.n
     # A piece without panels counts as flat, or else as nothing but noise.
     weight = np.where(is_flat & is_apart.any(axis=-1, keepdims=True), width, 0)
     blur = np.where(is_known & ~has_panels & ~is_flat, height + noise, 0).sum(axis=-1, keepdims=True)
-    parts = [(t[..., _MIDDLE, None], middle, weight, 4 * blur)]
+    parts: list[tuple[np.ndarray, ...]] = [(t[..., _MIDDLE, None], middle, weight, 4 * blur)]
     ends, u = [], np.broadcast_to(_SCAN, t.shape)
     for step in (-1, 1):
         last = np.where(matters, step * np.arange(len(_SCAN)), -len(_SCAN)).argmax(axis=-1, keepdims=True)

@@ -55,7 +55,7 @@ class Confirmer:
         draft, functions = with_functions(self.claim, self.case, witness)
         shown = tuple(map(to_text, draft.quantified))
         draft = replace(draft, quantified=tuple(unfolded(node, self.claim.meaning.scope) for node in draft.quantified))
-        rough = []
+        rough: list[str] = []
         for function in functions:
             if not self._is_total(function, Obligations(draft, witness, self.proves)):
                 return Finding("unknown", witness, why=f"{function.name} was not shown to be defined on its domain")

@@ -124,8 +124,8 @@ class Obligations:
         if any(own.name in needed for own in self.goal.random_variables):
             raise InputError("its means could not be worked out")
         names = [own.name for own in self.goal.statement.declared if own.name in needed]
-        lets = [Definition(name, None, value_in(self.values, name, self.scope)) for name in names]
-        lets += [let for let in self.draft.lets if let.name in needed]
+        lets = [let for let in self.draft.lets if let.name in needed]
+        lets += [Definition(name, None, value_in(self.values, name, self.scope)) for name in names]
         for own in case.variables:
             entries = self._entries(own)
             declared += [replace(own, name=name, shape=()) for name in entries] or [own]

@@ -45,7 +45,8 @@ class QuantifiedSearch:
         self.finished = False
 
     def run(self) -> None:
-        for confirm in self.confirmers if (witness := self.claim.witness) else ():
+        witness = self.claim.witness or {}
+        for confirm in self.confirmers if witness else ():
             if not self.broken and all(variable.name in witness for variable in confirm.case.variables):
                 self._record(confirm(dict(witness)))
         for confirm in self.confirmers:
