@@ -121,7 +121,7 @@ def _first_kink(body: Real, name: str) -> Term | None:
 
 
 def _across(kink: Term, body: Term, name: str, low: Real, high: Real, kinks: int) -> Real:
-    """Each side of the point at which a linear operand changes its sign."""
+    """Each side of the points at which a linear or quadratic operand changes its sign."""
     operand = operand_of(kink)
     is_fixed = not depends_on(operand, name)
     if not kinks and not is_fixed:
@@ -133,21 +133,37 @@ def _across(kink: Term, body: Term, name: str, low: Real, high: Real, kinks: int
 
     if kink.op == "select" and is_fixed:
         return cases(operand, lambda: part(1, low, high), lambda: part(0, low, high))
-    line = polynomial(operand, name)
-    if not line or len(line) != 2:
+    coefficients = polynomial(operand, name) or []
+    if len(coefficients) not in (2, 3):
         raise NoClosedForm
-    point = calculate("-a/b", dict(zip("ab", line)))
+    names = dict(zip("abc", reversed(coefficients)))
 
-    def split(rising: int) -> Real:
+    def split(zeros: list[Real], direction: int, end: Real) -> Real:
+        """From `low` to `end`. The zeros are in rising order, and after the last the sign is `direction`."""
+        if not zeros:
+            return part(direction, low, end)
+        *earlier, last = zeros
+
         def both() -> Real:
-            return apply("+", (part(-rising, low, point), part(rising, point, high)), extended=False)
+            return apply("+", (split(earlier, -direction, last), part(direction, last, end)), extended=False)
 
-        def not_all_above() -> Real:
-            return cases(less(point, high), both, lambda: part(-rising, low, high))
+        def not_all_after() -> Real:
+            return cases(less(last, end), both, lambda: split(earlier, -direction, end))
 
-        return cases(less(low, point), not_all_above, lambda: part(rising, low, high))
+        return cases(less(low, last), not_all_after, lambda: part(direction, low, end))
 
-    found = cases(less(ZERO, line[1]), lambda: split(1), lambda: given("b < 0", {"b": line[1]}, lambda: split(-1)))
+    def leading(direction: int) -> Real:
+        if len(coefficients) == 2:
+            return split([calculate("-b/a", names)], direction, high)
+        middle = calculate("-b/(2*a)", names)
+        square = calculate("m^2 + (-c)/a", names | {"m": middle})
+
+        def twice() -> Real:
+            return split([calculate(f"m {op} sqrt(d)", {"m": middle, "d": square}) for op in "-+"], direction, high)
+
+        return cases(less(ZERO, square), twice, lambda: split([], direction, high))
+
+    found = cases(less(ZERO, names["a"]), lambda: leading(1), lambda: given("a < 0", names, lambda: leading(-1)))
     return with_domain(found, operand, name)
 
 

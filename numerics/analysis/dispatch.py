@@ -12,6 +12,7 @@ from lemmata.numerics.analysis.monomials import NoClosedForm, calculate
 from lemmata.numerics.analysis.nested_integrals import OfIntegral
 from lemmata.numerics.analysis.nested_solvers import OfOptimum, OfRoot
 from lemmata.numerics.analysis.parametric import OfBinder
+from lemmata.numerics.analysis.separation import separated
 from lemmata.numerics.exact.operations import apply
 from lemmata.numerics.exact.terms import ZERO, Failure, Infinity, Real, Undefined, Unknown, is_free, is_integer
 
@@ -38,11 +39,12 @@ def value_of(binder: Binder, enclosing: Collection[str]) -> Real:
         return binder.value()
     if not all(name in enclosing for name in parameters):
         return Unknown(f"this {binder.kind} depends on a quantity that varies")
-    with suppress(NoClosedForm):
-        # In the extended reals a parameter may be infinite, which the formulas do not allow for.
-        if not binder.extended and not isinstance(found := _closed_form(binder), Unknown):
-            ends = [calculate("0*x", {"x": end}) for end in binder.points if is_free(end)]
-            return apply("+", (found, *ends), extended=False)
+    # In the extended reals a parameter may be infinite, which no formula allows for.
+    for method in () if binder.extended else (_closed_form, separated):
+        with suppress(NoClosedForm):
+            if not isinstance(found := method(binder), Unknown):
+                ends = [calculate("0*x", {"x": end}) for end in binder.points if is_free(end)]
+                return apply("+", (found, *ends), extended=False)
     return _NESTED[binder.kind](binder).term()
 
 

@@ -129,7 +129,7 @@ class Reader:
             self._need("c != 0" if terms.is_integer(exponent) else "c > 0", value)
         self.needs_positive |= not is_zero(own.power)
         self.needs_below_one |= not is_zero(own.complement)
-        powers = [calculate("c^p", {"c": value, "p": exponent}) for value in own[:2]]
+        powers = [ONE if _is_same(c, ONE) else calculate("c^p", {"c": c, "p": exponent}) for c in own[:2]]
         return _collected([Monomial(*powers, *[_times(value, exponent) for value in own[2:]])])
 
     def _of_exponent(self, base: Real, exponent: list[Real]) -> list[Monomial]:

@@ -41,6 +41,10 @@ def test_exact_values(formula, exact):
     [
         ("integral(integral(sin(u*v), v, 0, u), u, 0, 1)", "integral((1 - cos(u^2))/u, u, 0, 1)"),
         ("integral(integral(max(u, v)*exp(-u^2 - v^2), v, -inf, inf), u, -inf, inf)", "sqrt(pi/2)"),
+        ("integral(integral((u + cos(v))*exp(-u - v^2), v, -inf, inf), u, 0, inf)", "sqrt(pi)*(1 + exp(-1/4))"),
+        ("integral(integral((v^2 > u)*exp(-v^2/2), v, -inf, inf), u, 0, inf)", "sqrt(2*pi)"),
+        ("integral(integral(u^2 + v^2 < 1, v, -1/2, 2), u, -1, 1)", "2*pi/3 + sqrt(3)/4"),
+        ("derivative(integral(t^x*exp(-2*t), t, 0, inf), x)", "(digamma(2) - log(2))/4"),
         ("derivative(integral(cos(x*t)*exp(-t^2), t, 0, inf), x)", "-sqrt(pi)/4*exp(-1/4)"),
         ("derivative(integral(exp(-t^3), t, 0, x), x)", "1/E"),
         ("derivative(sum(1/(k^2 + x) for k in 0..inf), x)", "-sum(1/(k^2 + 1)^2 for k in 0..inf)"),
