@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from contextlib import suppress
 
 from lemmata.checks.refuter.quantified.confirming import Finding
@@ -16,7 +17,7 @@ from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.verdicts import Verdict
 
-_PROOF_WORK = 2_000_000
+_PROOF_WORK, _SHARE_OF_TIME = 2_000_000, 0.75
 
 
 def searched_with_quantifiers(claim: Claim, node: Node, effort: float) -> Result:
@@ -27,9 +28,10 @@ def searched_with_quantifiers(claim: Claim, node: Node, effort: float) -> Result
             known[obligation.statement] = quick_proof(obligation, _PROOF_WORK * max(effort, 1)) is not None
         return known[obligation.statement]
 
-    search = QuantifiedSearch(claim, node, effort, proves)
+    search, now = QuantifiedSearch(claim, node, effort, proves), time.monotonic()
     try:
-        with suppress(OutOfTime):
+        # Some time is kept for the long search for a proof.
+        with suppress(OutOfTime), METER.until(now + _SHARE_OF_TIME * (METER.deadline - now)):
             search.run()
     except InputError as error:
         return result_for(claim, Verdict.ERROR, str(error))

@@ -22,7 +22,7 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.opening import cases_of, scope_names
 
 # The effort for one family, in one dimension and in more; and the work after which no further family is begun.
-_ON_A_LINE, _IN_SPACE, _WORK = 0.25, 0.12, 8_000_000
+_ON_A_LINE, _IN_SPACE, _WORK = 0.13, 0.08, 4_000_000
 # A search is repeated this often with the points at which its find broke a hypothesis.
 _RETRIES, _RETRIES_WITHOUT_FUNCTIONS = 1, 5
 _MOST_DOUBTS, _MOST_CONFIRMATIONS, _MANY_VARIABLES = 3, 4, 4
