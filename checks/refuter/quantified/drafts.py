@@ -43,7 +43,7 @@ class Draft:
         """That a function's values lie in its target becomes a hypothesis like others."""
         scope = claim.meaning.scope
         ranges = [own for text in claim.for_ for own in parse_declarations(text)]
-        hypotheses = [own for function in scope.functions.values() for own in _in_target(function, claim)]
+        hypotheses = [own for function in scope.functions.values() for own in in_target(function, claim)]
         hypotheses += [part for node in (*claim.meaning.given, *case.tests) for part in _parts(node)]
         return Draft(
             claim,
@@ -142,7 +142,7 @@ def inside(x: Node, box: Variable[Node], is_array: bool) -> list[Node]:
     return [Call((condition,), "all") for condition in conditions] if is_array else conditions
 
 
-def _in_target(function: Function[Node], claim: Claim) -> list[Node]:
+def in_target(function: Function[Node], claim: Claim) -> list[Node]:
     box, x = function.source, unused("x", claim.meaning.scope, ())
     assert isinstance(box.domain, Interval)
     region = tree.Region((box.domain.low, box.domain.high, *box.shape), box.domain.low_closed, box.domain.high_closed)

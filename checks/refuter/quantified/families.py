@@ -29,8 +29,14 @@ class Family(NamedTuple):
     starts_at_the_end: bool = False
     # Where b is 0, its slope at the centre is.
     is_level: bool = True
+    # Its values at the outer knots, in units of a. Where its outer pieces are level, those are its extremes.
+    rises: tuple[str, ...] = ()
+    # The properties that only its constant members have.
+    lacks: tuple[str, ...] = ()
 
 
+_CURVED = ("convex", "concave", "strongly_convex")
+_CURVED_OR_MONOTONE = (*_CURVED, "increasing", "decreasing")
 FAMILIES = (
     Family("linear", "b*u", 1, ("b",), gradient="b"),
     Family("quadratic", "a*u^2/2", 2, ("a",), gradient="a*u"),
@@ -43,7 +49,7 @@ FAMILIES = (
         ("0",),
         "b + p*min(u, 0) + q*max(u, 0)",
     ),
-    Family("ramp", "p*min(u, 0) + a*clip(u, 0, w) + q*max(u - w, 0)", 1, ("p", "a", "q"), ("0", "w")),
+    Family("ramp", "p*min(u, 0) + a*clip(u, 0, w) + q*max(u - w, 0)", 1, ("p", "a", "q"), ("0", "w"), rises=("w",)),
     Family(
         "Huber",
         "b*u + a*cases(abs(u) <= w, u^2/2, w*(abs(u) - w/2)) + p*min(u + w, 0)^2/2 + q*max(u - w, 0)^2/2",
@@ -52,7 +58,7 @@ FAMILIES = (
         ("-w", "w"),
         "b + a*clip(u, -w, w) + p*min(u + w, 0) + q*max(u - w, 0)",
     ),
-    Family("step", "a*indicator(u > 0)", 0, ("0", "a"), ("0",)),
+    Family("step", "a*indicator(u > 0)", 0, ("0", "a"), ("0",), rises=("1",)),
     Family(
         "smooth step",
         "a*clip(u, -w, w)*(w - min(abs(u), w)/2)",
@@ -61,10 +67,24 @@ FAMILIES = (
         ("-w", "0", "w"),
         "a*max(w - abs(u), 0)",
         is_level=False,
+        rises=("w^2/2", "-w^2/2"),
+        lacks=_CURVED,
+    ),
+    Family(
+        "notch", "a*min(abs(u), w)", 1, ("0", "-a", "a", "0"), ("-w", "0", "w"), rises=("w",), lacks=_CURVED_OR_MONOTONE
     ),
     Family("exponential", "a*(exp(k*u) - 1)", 2, ("a*k^2",), (), "a*k*exp(k*u)", ("a*k",), True, is_level=False),
     Family("root", "a*sqrt(u)", 2, ("-a",), slopes=("a",), is_steep=True, starts_at_the_end=True, is_level=False),
-    Family("cosine", "a*(cos(k*u) - 1)", 2, ("a*k^2", "-a*k^2"), (), "-a*k*sin(k*u)", ("a*k", "-a*k")),
+    Family(
+        "cosine",
+        "a*(cos(k*u) - 1)",
+        2,
+        ("a*k^2", "-a*k^2"),
+        (),
+        "-a*k*sin(k*u)",
+        ("a*k", "-a*k"),
+        lacks=_CURVED_OR_MONOTONE,
+    ),
     Family(
         "softplus",
         "b*u + a*(log(1 + exp(u)) - log(2) - u/2)",

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from itertools import cycle, pairwise
 
 from lemmata.checks.refuter.quantified.assumptions import Assumptions
 from lemmata.checks.refuter.quantified.drafts import filled, finite_ends, joined
@@ -46,9 +46,15 @@ class Member:
         # A kink is strongly convex only on top of a parabola.
         self._bowl = assumed.constants("strongly_convex")[:1] if family.degree == 1 and family.knots else []
         self._steepest: list[Node] = []
+        self._is_on_all_reals = not any(finite_ends(function.source))
+        # Whether the ranges of its parameters already keep its values in the target.
+        self.meets_target = False
+        is_unbounded = family.is_steep or (family.degree == 2 and "b" in parse_formula(family.formula).free)
+        if self._is_on_all_reals and all(finite_ends(function.target)) and is_unbounded:
+            raise Unfit
         if assumed.is_differentiable and not family.gradient:
             raise Unfit
-        if assumed.is_level and not family.is_level:
+        if (assumed.is_level and not family.is_level) or any(map(assumed.has, family.lacks)):
             raise Unfit
         if family.is_steep and any(map(assumed.has, ("lipschitz", "smooth", "strongly_convex"))):
             raise Unfit
@@ -65,25 +71,40 @@ class Member:
             is_monotone = self.assumed.has("increasing") or self.assumed.has("decreasing")
             axes = [[*map(parse_formula, row), *[_ZERO] * (count - 2)] for row in _TURNED[: 2 - is_monotone]] + axes[2:]
         axes = [axes[k % len(axes)] for k in range(outputs)] if outputs else axes
-        terms = [self._term(_combined(axis, offsets), _combined(axis, centres)) for axis in axes]
+        heights = [self._height() for _ in range(outputs or 1)]
+        terms = [
+            self._term(_combined(axis, offsets), _combined(axis, centres), height)
+            for axis, height in zip(axes, cycle(heights))
+        ]
         if outputs:
-            self.formula = tree.Array(tuple(Operation((value, self._height()), "+") for value, _ in terms))
+            self.formula = tree.Array(tuple(Operation((value, c), "+") for (value, _), c in zip(terms, heights)))
         else:
-            self.formula = joined("+", [*[value for value, _ in terms], self._height()])
+            self.formula = joined("+", [*[value for value, _ in terms], *heights])
+        self.meets_target = len(terms) == len(heights) and self._is_bounded_by_its_knots()
         if self.family.gradient and not outputs:
             partials = [_combined(column, [slope for _, slope in terms]) for column in zip(*axes)]
             self.gradient = tree.Array(tuple(partials)) if inputs else partials[0]
-        if len(terms) > 1 and (outputs or count + 1) > count:
+        if len(terms) > 1 and (not outputs or outputs > count):
             for bound in self.assumed.constants("lipschitz"):
                 self.conditions.append(filled("s <= G^2", {"s": joined("+", self._steepest), "G": bound}))
         if inputs:
             self.landmarks = [tree.Array(tuple(centres)), *[tree.Array((x, *centres[1:])) for x in self.landmarks[:5]]]
 
-    def _term(self, u: Node, centre: Node) -> tuple[Node, Node]:
+    def _is_bounded_by_its_knots(self) -> bool:
+        family, target = self.family, self.function.target
+        assert isinstance(target.domain, Interval)
+        low, high = finite_ends(target)
+        is_closed = (not low or target.domain.low_closed) and (not high or target.domain.high_closed)
+        is_plain = bool(family.rises) or family.name in ("linear", "quadratic", "hinge")
+        return self._is_on_all_reals and is_closed and is_plain and not self._bowl
+
+    def _term(self, u: Node, centre: Node, height: Node) -> tuple[Node, Node]:
         """Its value and its slope."""
         family = self.family
         own = sorted(parse_formula(family.formula).free & {"a", "b", "k", "p", "q", "w"})
-        names = {name: self._parameter(name) for name in own}
+        names = {"c": height, "s": centre}
+        for name in sorted(own, key=lambda name: name not in "bw"):  # The ranges of the others depend on those.
+            names[name] = self._parameter(name, names)
         if family.name != "linear" and all(names[name] == _ZERO for name in own if name in "apq"):
             raise Unfit  # The bounds leave only a line.
         knots = [filled(knot, names) for knot in family.knots]
@@ -118,17 +139,21 @@ class Member:
             if lows or highs:
                 self.conditions += [Relation(pair, ("<=" if lows else ">=",)) for pair in pairwise(pieces)]
 
-    def _parameter(self, name: str) -> Node:
+    def _parameter(self, name: str, known: Mapping[str, Node]) -> Node:
         """Its bounds are the ends of its range, where the search likes to look."""
         family, assumed = self.family, self.assumed
         if name == "w":
             return self._declared(name, Interval(_ZERO, REALS.high, False, False))
-        if name == "b" and assumed.is_level:
+        # A function that is bounded on all reals may as well be centred where it is least, or greatest.
+        if name == "b" and (assumed.is_level or (self._is_on_all_reals and any(finite_ends(self.function.target)))):
             return _ZERO
         if name != "b" and name not in family.pieces:
             return self._declared(name, REALS)
         order = family.degree if name in family.pieces else 1
-        lows, highs = list(assumed.lows[order]), list(assumed.highs[order])
+        lows, highs = list(assumed.lows[order] if order else ()), list(assumed.highs[order] if order else ())
+        for base, rise, sign in self._extreme_values(name, known):
+            for bounds, end in zip((lows, highs)[::sign], finite_ends(self.function.target)):
+                bounds += [filled("(end - base)/rise", {"end": end, "base": base, "rise": rise})] if end else []
         for side, piece, end in zip((-1, 1), (family.pieces[0], family.pieces[-1]), finite_ends(self.function.source)):
             # On the way to infinity, a lower derivative stays within a bound only if this one has the right sign.
             for lower in range(order) if name == piece and not end else ():
@@ -140,6 +165,18 @@ class Member:
             return _ZERO
         low, high = _extreme("max", lows or [REALS.low]), _extreme("min", highs or [REALS.high])
         return self._declared(name, Interval(low, high, bool(lows), bool(highs)))
+
+    def _extreme_values(self, name: str, known: Mapping[str, Node]) -> list[tuple[Node, Node, int]]:
+        """Values that must lie in the target, each as base + rise·parameter, with the sign of that rise."""
+        family, source = self.family, self.function.source
+        if name == "a":
+            return [(known["c"], filled(rise, known), -1 if rise.startswith("-") else 1) for rise in family.rises]
+        end = finite_ends(source)[name == "q"]
+        if not end or family.knots != ("0",) or source.shape or self.assumed.centre:
+            return []
+        names = {"b": _ZERO, **known, "end": end}
+        rise = "end - s" if family.degree == 1 else "(end - s)^2/2"
+        return [(filled("c + b*(end - s)", names), filled(rise, names), -1 if (name, family.degree) == ("p", 1) else 1)]
 
     def _centre(self, place: int | None) -> Node:
         if self.family.starts_at_the_end:

@@ -55,8 +55,13 @@ class Obligations:
     def breach(self, condition: Node) -> Breach | None:
         """A search is quicker to say no than the prover is to give up."""
         with suppress(InputError):
-            found = (self._breach(case, claim) for case, claim in self._claims(condition) if claim)
-            return next(filter(None, found), None)
+            earlier: list[Claim | None] = []
+            for case, claim in self._claims(condition):
+                if claim and (found := self._breach(case, claim)):
+                    # The second part of an `and` need only be defined where the first holds.
+                    is_sure = found.kind == "violated" or all(own and self.proves(own) for own in earlier)
+                    return found if is_sure else None
+                earlier.append(claim)
         return None
 
     def length(self, box: Variable[Node]) -> int | None:

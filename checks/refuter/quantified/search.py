@@ -48,7 +48,7 @@ class QuantifiedSearch:
         witness = self.claim.witness or {}
         for confirm in self.confirmers if witness else ():
             if not self.broken and all(variable.name in witness for variable in confirm.case.variables):
-                self._record(confirm(dict(witness)))
+                self._record(confirm, confirm(dict(witness)))
         for confirm in self.confirmers:
             if not self.broken:
                 self._search(confirm, self.effort / len(self.confirmers) ** 0.5)
@@ -75,8 +75,7 @@ class QuantifiedSearch:
         statement = self.claim.meaning
         takes_gradients = any("grad" in scope_names(x, statement.scope) for x in (draft.holds, *statement.given))
         kinks_first = takes_gradients and not all(assumed(draft, f.name).is_differentiable for f in statement.functions)
-        # A function without a gradient is not smooth, which another case of that conclusion sees to.
-        is_smooth = {own.case.differentiated for own in self.confirmers if own is not confirm}
+        is_smooth = self._taken_as_differentiable(confirm)
         usable = [
             families
             for families in pairings(len(statement.functions), kinks_first)
@@ -100,7 +99,7 @@ class QuantifiedSearch:
             search.run()
             evidence = search.evidence
             if evidence.broken:
-                found = self._record(_confirmed(confirm, specimen, evidence.broken))
+                found = self._record(confirm, _confirmed(confirm, specimen, evidence.broken))
                 if not found.failures:
                     return []
                 failures += found.failures
@@ -116,7 +115,14 @@ class QuantifiedSearch:
                 return []
         return []
 
-    def _record(self, found: Finding) -> Finding:
+    def _taken_as_differentiable(self, confirm: Confirmer) -> set[str]:
+        """A function without a gradient is not smooth, which another case of that conclusion sees to."""
+        others = {own.case.differentiated for own in self.confirmers if own is not confirm}
+        return {function.name for function in self.claim.meaning.functions if function.name in others}
+
+    def _record(self, confirm: Confirmer, found: Finding) -> Finding:
+        if found.kind == "undefined" and self._taken_as_differentiable(confirm):
+            found = found._replace(kind="unknown")
         if found.breaks:
             self.broken = found
         elif found.kind == "unknown":

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.instances import Batch, Point
 from lemmata.checks.refuter.quantified.assumptions import assumed
-from lemmata.checks.refuter.quantified.drafts import TRUE, Draft, finite_ends
+from lemmata.checks.refuter.quantified.drafts import TRUE, Draft, finite_ends, in_target
 from lemmata.checks.refuter.quantified.families import FAMILIES, Family
 from lemmata.checks.refuter.quantified.members import Member
 from lemmata.checks.refuter.quantified.samples import Landmark, Samples
@@ -89,6 +89,7 @@ class Specimen:
             inputs, outputs = setting.lengths[function.name]
             member.build(inputs, outputs, setting.turned and (inputs or 1) > 1)
             met |= {call for calls in assumptions.properties.values() for call in calls}
+            met |= set(in_target(member.function, draft.original) if member.meets_target else ())
             met |= {assumptions.level} if assumptions.level and family.gradient else set()
         landmarks = [Landmark(_node(value), _rank(value)) for value in reversed(failures)]
         landmarks += [Landmark(x, len(own.function.source.shape)) for own in members for x in own.landmarks]

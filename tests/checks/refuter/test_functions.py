@@ -67,6 +67,11 @@ def test_a_kink_is_not_smooth_but_huber_is():
     assert confirmed(claim, {"f": "cases(abs(x) <= 1, x^2/2, abs(x) - 1/2)", "a": "1"}).kind == "violated"
 
 
+def test_a_kink_in_a_vector_makes_smoothness_false_and_not_undefined():
+    claim = Claim("f(x) <= 0", ["f: reals^1 -> reals", "x in reals^1"], given="smooth(f, 1)")
+    assert not confirmed(claim, {"f": "abs(x[1])", "x": ["1"]}).breaks
+
+
 def test_a_kink_at_an_end_of_the_domain_is_no_error():
     claim = Claim("grad(f, a) <= 1", ["f: [0, 1] -> reals", "a in [0, 1]"])
     assert not confirmed(claim, {"f": "abs(x)", "a": "0"}).breaks
