@@ -173,7 +173,7 @@ class Context:
                 is_endless = low is terms.LOWEST or high is terms.HIGHEST
                 may_be_empty = not is_endless and signs(self, high - low) & sg.NONPOSITIVE
                 return sg.of_sum(each, each) | (sg.NULL if may_be_empty else sg.NEVER)
-            case "forall":
+            case "forall" if self.facts.get(term) != sg.POSITIVE:  # Of a hypothesis, the body would tell no more.
                 inner, _, body = self.inside(term)
                 return sg.POSITIVE if sg.within(signs(inner, body), sg.POSITIVE) else sg.NONNEGATIVE
             case "differentiable":

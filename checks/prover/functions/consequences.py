@@ -17,7 +17,7 @@ from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
 from lemmata.checks.prover.functions import shapes
 from lemmata.checks.prover.functions.combining import combine
 from lemmata.checks.prover.functions.forms import Forms
-from lemmata.checks.prover.functions.known import Known, by_numbers, proving
+from lemmata.checks.prover.functions.known import Known, by_numbers
 from lemmata.checks.prover.functions.points import (
     PLACE,
     calls_in,
@@ -174,19 +174,14 @@ class Consequences:
         (x,), t = self._points(own.variables[0], 1), self.t
         space, g = space_of(x), gradient(self.name, x)
         end, square = space.each(lambda a, b: a + b, x, g), space.total(lambda a: a * a, g)
-        rate = constant * square**HALF
 
         def prove(plan: Plan, general: Goal) -> None:
             line = {"function": self.differentiable, "start": x, "end": end, "t": t}
-            near, rest = plan.apply(general, "tangent", **line, weight=-ONE, rate=rate, bend=ZERO)
-            squared = (constant * t) ** 2 * square - (near.term - rate * t) ** 2
-            near = proving(
-                plan, near, squared, sg.NONNEGATIVE, partial(combine, plan, facts=[own.at(x, between(x, end, t))])
-            )
-            by_numbers(plan, near, [(squared, sg.NONNEGATIVE)])
-            by_numbers(plan, rest, [(rate - square, sg.NONNEGATIVE)])
+            near, _ = plan.apply(general, "tangent", **line, weight=-ONE, rate=(constant**2 + square) / 2, bend=ZERO)
+            rise = call(self.name, between(x, end, t)) - call(self.name, x)
+            combine(plan, near, [own.at(x, between(x, end, t)), Known((rise - constant**2 * t) ** 2, sg.NONNEGATIVE)])
 
-        return derived(self.base, [x], [], constant**2 - square, prove)
+        return derived(self.base, [x], [(constant, sg.POSITIVE)], constant**2 - square, prove)
 
     def _sign_of_slope(self, own: Property) -> Iterator[Property]:
         """Of a function of a number that keeps to one direction."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import combinations
 
 from lemmata.checks.kernel import signs as sg
@@ -16,7 +16,7 @@ from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.functions.averages import about_averages, summed_hypotheses
 from lemmata.checks.prover.functions.consequences import consequences
-from lemmata.checks.prover.functions.known import Known, at_index, hypotheses_of, with_consequences
+from lemmata.checks.prover.functions.known import Known, at_index, has_size, hypotheses_of, with_consequences
 from lemmata.checks.prover.functions.norms import about_norms
 from lemmata.checks.prover.functions.points import PLACE, closed_parts, is_about_functions, points_in, space_of
 from lemmata.checks.prover.functions.properties import Property, stated, values_for
@@ -38,20 +38,27 @@ class Gatherer:
         self.functions = [consequences(self.where, name) for name in self.points]
         self._instances: dict[tuple[Property, tuple[Term, ...]], list[Known]] = {}
 
-    def stages(self) -> Iterator[list[Known]]:
-        """Each adds to an earlier one."""
-        given = [own for fact in hypotheses_of(self.where) for own in self._with_consequences(fact)]
-        given += self._about_sums()
+    def stages(self) -> Iterator[tuple[Callable[[], list[Known]], bool]]:
+        """Each adds to an earlier one, and says whether it is costly."""
         properties = stated(self.where)
-        yield (facts := [*given, *self.instances(properties, self.points)])
+        yield partial(self._facts, properties, self.points), False
         for stage in ("first", "second"):
             if more := [own for function in self.functions for own in getattr(function, stage)]:
-                properties += more
-                yield (facts := [*given, *self.instances(properties, self.points)])
+                properties = [*properties, *more]
+                yield partial(self._facts, properties, self.points), False
         if self.more_points != self.points:
-            yield [*given, *self.instances(properties, self.more_points)]
-        if about := list(about_norms(self.where, self.goal.term, facts)):
-            yield [*facts, *about]
+            yield partial(self._facts, properties, self.more_points), True
+        facts = self._facts(properties, self.points)
+        if any(has_size(fact.term) for fact in (Known(self.goal.term, 0), *facts)):
+            yield lambda: [*facts, *about_norms(self.where, self.goal.term, facts)], True
+
+    def _facts(self, properties: Sequence[Property], points: Points) -> list[Known]:
+        return [*self._given, *self.instances(properties, points)]
+
+    @cached_property
+    def _given(self) -> list[Known]:
+        given = [own for fact in hypotheses_of(self.where) for own in self._with_consequences(fact)]
+        return [*given, *self._about_sums()]
 
     @property
     def constants(self) -> list[Term]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Fact, Goal, context
+from lemmata.checks.kernel.normal import same
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.means.steps import learn
@@ -56,12 +57,18 @@ def proving(plan: Plan, goal: Goal, term: Term, signs: Signs, prove: Callable[[G
     return rest
 
 
-def following(source: Known, term: Term, signs: Signs) -> Known:
-    """What follows from a fact by the algebra of numbers."""
+def following(source: Known, term: Term, signs: Signs, cofactor: Term | None = None) -> Known:
+    """What follows from a fact by the algebra of numbers. It may be the fact times a `cofactor`."""
+
+    def prove(plan: Plan, goal: Goal) -> None:
+        factors = [source.term, cofactor or ZERO]
+        if cofactor and same(goal.context, goal.term, source.term * cofactor):
+            plan.easier.update(plan.apply(goal, "product", factors=factors, signs=[source.signs, sg.NONNEGATIVE]))
+        else:
+            by_numbers(plan, goal, [(source.term, source.signs)])
 
     def supply(plan: Plan, goal: Goal) -> Goal:
-        prove = partial(by_numbers, plan, facts=[(source.term, source.signs)])
-        return proving(plan, source.supply(plan, goal), term, signs, prove)
+        return proving(plan, source.supply(plan, goal), term, signs, partial(prove, plan))
 
     return Known(term, signs, supply, source.guards)
 
@@ -77,7 +84,8 @@ def without_sizes(where: Context, fact: Known) -> Iterator[Known]:
     for size in filter(_is_absolute_value, terms.atoms(smaller)):
         for branch in size.args[1:]:
             yield following(fact, larger - terms.substitute(smaller, {size: branch}), sg.NONNEGATIVE)
-    yield following(fact, square(larger) - square(smaller), fact.signs | sg.NULL)
+    squares = (square(larger) - square(smaller)) * (1 if larger - smaller is fact.term else -1)
+    yield following(fact, squares, fact.signs | sg.NULL, larger + smaller)
 
 
 def sides(term: Term) -> tuple[Term, Term]:
@@ -119,7 +127,8 @@ def vanishing_entries(fact: Known) -> Known | None:
         others = total - terms.body_at(total, place)
         summed = partial(plan.apply, rule="termwise", totals=[total], weights=[ONE], share=ZERO, apart=[place])
         each = proving(plan, each, others, sg.NONNEGATIVE, partial(summed, signs=sg.NONNEGATIVE))
-        by_numbers(plan, each, [(others, sg.NONNEGATIVE), (fact.term, fact.signs)])
+        each = plan.have(each, terms.body_at(total, place), sg.NULL)
+        plan.apply(each, "split", on=each.term, signs=sg.NULL)
 
     def supply(plan: Plan, goal: Goal) -> Goal:
         return proving(plan, fact.supply(plan, goal), truth, sg.POSITIVE, partial(prove, plan))

@@ -86,6 +86,8 @@ def derived(
     def supply(values: Sequence[Term], plan: Plan, target: Goal) -> Goal:
         plan.extend(proof())
         at = {x: value for x, value in assigned(variables, values).items() if value is not x}
+        if general == target and not at:
+            return target._replace(context=target.context.assume(general.term, general.signs))
         return learn(plan, target, "recall", general=general, at=at)
 
     return Property(tuple(variables), tuple(guards), term, sg.NONNEGATIVE, supply)

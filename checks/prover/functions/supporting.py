@@ -6,6 +6,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.mappings import Space, call, forall
+from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.terms import HALF, HIGHEST, LOWEST, ONE, ZERO, Term
 from lemmata.checks.kernel.values import both, select, test
 from lemmata.checks.prover.functions.combining import combine
@@ -73,12 +74,13 @@ class Support:
         right, goal = plan.apply(goal, "split", on=y - m, signs=sg.POSITIVE)
         left, _ = plan.apply(goal, "split", on=y - m, signs=sg.NEGATIVE)
 
-        factors = [m - y, least - self._slope(y, m)]
+        scale = factored(left.term / ((m - y) * (least - self._slope(y, m))))
+        factors = [(m - y) * scale, least - self._slope(y, m)]
         left = plan.apply(left, "product", factors=factors, signs=[sg.NONNEGATIVE] * 2)[1]
         (each,) = plan.apply(left, "infimum_above", infimum=least, bound=self._slope(y, m))
         combine(plan, each, self._chord_over(y, m, _new_in(each, left)))
 
-        factors = [y - m, self._slope(m, y) - least]
+        factors = [(y - m) * scale, self._slope(m, y) - least]
         right = plan.apply(right, "product", factors=factors, signs=[sg.NONNEGATIVE] * 2)[1]
         (there,) = plan.apply(right, "infimum_below", infimum=least, bound=self._slope(m, y), at=(m + y) * HALF)
         combine(plan, there, [self.chord.at(m, y, ONE * HALF)])

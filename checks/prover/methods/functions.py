@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 
@@ -10,7 +10,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.definedness import defined
-from lemmata.checks.kernel.normal import simplified
+from lemmata.checks.kernel.normal import same, simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ZERO, Term
@@ -26,7 +26,7 @@ from lemmata.checks.prover.functions.points import (
 )
 from lemmata.checks.prover.functions.properties import parts_of, stated, values_for
 from lemmata.checks.prover.functions.quantifiers import taken_apart
-from lemmata.checks.prover.means.steps import learn
+from lemmata.checks.prover.means.steps import learn, lemma
 from lemmata.checks.prover.methods.tidying import equations
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
@@ -48,19 +48,31 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if term.op == "all" and signs & sg.POSITIVE:
         yield one_step(goal, "every", final=True)
     yield from equations(goal)
-    yield from _squared(goal)
-    yield from _cases(goal)
-    if signs == sg.NULL and not terms.is_truth(term):
-        yield Move(partial(_both_ways, goal))
+    yield from _conditions(goal)
     if terms.is_truth(term) and term is not ZERO:
         return
     start, rest, gatherer = _prepared(goal)
     for fact in [own for function in gatherer.functions for own in function.ordered_curvatures()]:
         if not where.shows(fact.term, fact.signs) and all(where.shows(*guard) for guard in fact.guards):
-            yield Move(lambda plan, fact=fact: fact.supply(plan, goal), final=True)
-    if signs in (sg.POSITIVE, sg.NONNEGATIVE) and term.op != "number":
-        yield from _combinations(start, rest, gatherer, search)
-    yield from _with_instances(start, rest, gatherer, search)
+            yield Move(partial(_supplied, fact, goal), final=True)
+    if signs == sg.NULL:
+        yield Move(partial(_both_ways, goal), final=any(own.op == "gradient" for own in calls_in(term)))
+    doubtful: list[Combination] = []
+    for before, target in _restatements(start, rest) if signs in (sg.POSITIVE, sg.NONNEGATIVE) else ():
+        for found in _combinations(target, gatherer, search):
+            doubtful += [found] * bool(found.doubts)
+            if not found.doubts:
+                build = partial(_continued, before, partial(add_up, target=target, found=found))
+                yield Move(build, final=signs == sg.NONNEGATIVE)
+    cases = [own for own in terms.subterms(simplified(where, term)) if own.op == "cases" and is_about_functions(own)]
+    splits = [(own.args[0], own.data[0]) for own in cases[:1]] + [_split_for(rest, own) for own in doubtful]
+    if len(cases) > 1 or not splits or splits[0][1] != sg.NULL:
+        yield from _by_z3(start, rest, gatherer, search.allowance)
+    for on, part in sorted(splits[:1] if cases else splits, key=lambda split: (split[1] != sg.NULL, split[0].size))[:1]:
+        split = partial(Plan.apply, goal=rest, rule="split", on=on, signs=part)
+        yield Move(partial(_continued, start, split), final=True)
+    if any(map(is_quantified, where.facts)):
+        yield Move(partial(_continued, start, lambda plan: plan.extend(_grounded(rest, gatherer)[0])), 2)
     yield from _mean_values(goal, gatherer)
     for fact in gatherer.instances(stated(where), gatherer.points):
         for case in [own for own in terms.subterms(fact.term) if own.op == "cases" and own.args[0].height]:
@@ -75,29 +87,32 @@ def _prepared(goal: Goal) -> tuple[Plan, Goal, Gatherer]:
     return start, rest, Gatherer(rest)
 
 
-def _cases(goal: Goal) -> Iterator[Move]:
-    """Of a condition, or those that turn on a function."""
-    term = (
-        simplified(goal.context, goal.term) if "cases" in {own.op for own in terms.subterms(goal.term)} else goal.term
-    )
-    if goal.term.op == "cases" and term is not goal.term:
+def _supplied(fact: Known, goal: Goal, plan: Plan) -> None:
+    fact.supply(plan, goal)
+
+
+def _conditions(goal: Goal) -> Iterator[Move]:
+    if goal.term.op == "cases" and (term := simplified(goal.context, goal.term)) is not goal.term:
         yield Move(lambda plan: plan.rewrite(goal, term), final=True)
-    found = [own for own in terms.subterms(term) if own.op == "cases" and is_about_functions(own)]
-    for case in [term] if term.op == "cases" and terms.is_truth(term) else found[:1]:
-        yield one_step(goal, "split", final=True, on=case.args[0], signs=case.data[0])
+    elif goal.term.op == "cases" and terms.is_truth(goal.term):
+        yield one_step(goal, "split", final=True, on=goal.term.args[0], signs=goal.term.data[0])
 
 
-def _squared(goal: Goal) -> Iterator[Move]:
+def _restatements(start: Plan, goal: Goal) -> Iterator[tuple[Plan, Goal]]:
     """A norm is below a bound that is not negative if its square is."""
     where, (larger, smaller) = goal.context, sides(goal.term)
     is_curved = any(own.op in ("total", "gradient") for own in terms.subterms(goal.term))
     if goal.signs == sg.NONNEGATIVE and is_curved and has_size(smaller) and where.shows(larger, sg.NONNEGATIVE):
-        squares = square(larger) - square(smaller)
-
-        def build(plan: Plan) -> None:
-            by_numbers(plan, plan.have(goal, squares, sg.NONNEGATIVE), [(squares, sg.NONNEGATIVE)])
-
-        yield Move(build, once=(NAME, "squares"))
+        plan, squares = Plan(), square(larger) - square(smaller)
+        plan.extend(start)
+        if same(where, squares, larger**2 - smaller**2) and where.shows(smaller, sg.NONNEGATIVE):
+            yield plan, plan.apply(goal, "compare", left=larger, right=smaller, through="power", power=2)[0]
+        else:
+            fact, rest = lemma(plan, goal, squares, sg.NONNEGATIVE)
+            by_numbers(plan, rest, [(squares, sg.NONNEGATIVE)])
+            yield plan, fact
+    if goal.term.op != "number":
+        yield start, goal
 
 
 def _both_ways(goal: Goal, plan: Plan) -> None:
@@ -110,45 +125,47 @@ def _tried(goal: Goal) -> dict[tuple[int, bool], Combination | None]:
     return {}
 
 
-def _combinations(start: Plan, goal: Goal, gatherer: Gatherer, search: Progress) -> Iterator[Move]:
-    tried, doubtful = _tried(goal), list[Combination]()
-    for stage, facts in enumerate(gatherer.stages()):
-        for forms in forms_for(goal.context, [goal.term, *[fact.term for fact in facts]]):
+def _combinations(goal: Goal, gatherer: Gatherer, search: Progress) -> Iterator[Combination]:
+    """Once one is found, new vectors are not worth their cost."""
+    tried = _tried(goal)
+    for stage, (facts, is_costly) in enumerate(gatherer.stages()):
+        if is_costly and any(found and found.forms.sizes for found in tried.values()):
+            return
+        known = facts()
+        for forms in forms_for(goal.context, [goal.term, *[fact.term for fact in known]]):
             if (key := (stage, forms.squaring)) not in tried:
                 constants = gatherer.constants if stage else ()
-                tried[key] = Combiner(forms, goal.term, facts, search.solves_at_once, constants).best()
-            if (found := tried[key]) and found.doubts:
-                doubtful.append(found)
-            elif found:
-                yield Move(partial(_continued, start, partial(add_up, target=goal, found=found)))
-    for found in sorted(doubtful, key=lambda own: len(own.doubts))[:2]:
-        term, signs = min(found.doubts, key=lambda doubt: doubt[1] != sg.NONZERO)
-        parts = [base for base, _ in terms.factors(factored(term))[1] if goal.context.signs(base) & sg.NULL]
-        is_edge = signs == sg.NONZERO or goal.context.shows(term, signs | sg.NULL)
-        on, signs = (parts[0], sg.NULL) if is_edge and parts else (term, signs)
-        split = partial(Plan.apply, goal=goal, rule="split", on=on, signs=signs)
-        yield Move(partial(_continued, start, split), int(not is_edge))
+                tried[key] = Combiner(forms, goal.term, known, search.solves_at_once, constants).best()
+            yield from filter(None, [tried[key]])
 
 
-def _continued(start: Plan, build: partial[object], plan: Plan) -> None:
+def _split_for(goal: Goal, found: Combination) -> tuple[Term, sg.Signs]:
+    """The place where a divisor is 0, or else the sign that a multiplier or a guard needs."""
+    term, signs = min(found.doubts, key=lambda doubt: doubt[1] != sg.NONZERO)
+    zeros = [base for base, _ in terms.factors(factored(term))[1] if goal.context.signs(base) & sg.NULL]
+    is_edge = signs == sg.NONZERO or goal.context.shows(term, signs | sg.NULL)
+    return (zeros[0], sg.NULL) if is_edge and zeros else (term, signs)
+
+
+def _continued(start: Plan, build: Callable[[Plan], object], plan: Plan) -> None:
     plan.extend(start)
     build(plan)
 
 
-def _with_instances(start: Plan, goal: Goal, gatherer: Gatherer, search: Progress) -> Iterator[Move]:
-    """Where the facts do not simply add up, Z3 is asked, and then the methods for numbers and sums."""
-    if not any(map(is_quantified, goal.context.facts)):
-        return
-    plan, rest = _grounded(goal, gatherer)
-    general, values = with_names(rest)
-    if is_over_reals(general) and confirmed_by_z3(general, min(search.allowance, 4) // 2):
+def _by_z3(start: Plan, goal: Goal, gatherer: Gatherer, allowance: int) -> Iterator[Move]:
+    """It knows nothing of inner products, so where there are gradients of vectors it comes late."""
+    has_vectors = any(own.op == "gradient" and own.args[0].op == "vector" for own in calls_in(goal.term))
+    if any(map(is_quantified, goal.context.facts)) and allowance >= 2 * has_vectors:
+        steps, rest = _grounded(goal, gatherer)
+        general, values = with_names(rest)
+        if rest.is_evident or (is_over_reals(general) and confirmed_by_z3(general, min(allowance, 4) // 2)):
 
-        def by_z3(own: Plan) -> None:
-            own.extend(plan)
-            own.take(own.generalise(rest, general, values), "z3")
+            def build(plan: Plan) -> None:
+                plan.extend(steps)
+                if not rest.is_evident:
+                    plan.take(plan.generalise(rest, general, values), "z3")
 
-        yield Move(partial(_continued, start, partial(by_z3)))
-    yield Move(partial(_continued, start, partial(Plan.extend, other=plan)), 1)
+            yield Move(partial(_continued, start, build), final=True)
 
 
 @cached
