@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from lemmata.numerics.core.expressions import Expr
+from lemmata.numerics.core.expressions import Expr, FunctionName
 from lemmata.numerics.core.statement import Statement, Wording, elaborated
 from lemmata.numerics.errors import InputError, located, shorten
 from lemmata.numerics.formulas.lists import separate_ranges
@@ -61,5 +61,5 @@ def cited_values(cited: Citation, claim: Statement) -> dict[str, Expr]:
     found = {}
     for name, text in cited.values.items():
         with located(f"using: {shorten(cited.name, 60)}: the value of {name}"):
-            found[name] = claim.read(parse_formula(text))
+            found[name] = FunctionName(text) if claim.read.functions.has(text) else claim.read(parse_formula(text))
     return found

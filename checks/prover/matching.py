@@ -186,7 +186,7 @@ class Matcher:
                 yield from self._each(pattern.args, order, values)
         elif pattern.op == "observed":
             yield from self._observed(pattern, term, values)
-        elif "entry" not in pattern.op or pattern.data == term.data:
+        elif pattern.data == term.data or not ("entry" in pattern.op or pattern.op in terms.OF_A_FUNCTION):
             yield from self._each(pattern.args, term.args, values)
 
     def _observed(self, pattern: Term, term: Term, values: Values) -> Iterator[Values]:

@@ -123,7 +123,10 @@ def _jensen(base: Context, chord: Chord, low: Term) -> Property:
 def about_averages(
     where: Context, base: Context, chord: Chord, points: Sequence[Term], wholes: Sequence[Term]
 ) -> Iterator[Known]:
-    """For each sum, or condition at all indices, that takes the function at a point that moves with the index."""
+    """For each sum, or condition at all indices, that takes the function at a point that moves with the index.
+
+    Without one, a point that is a sum of vectors shows its own weights.
+    """
     binders = [own for whole in wholes for own in closed_parts(whole) if own.op in ("total", "all")]
     forms, found = Forms(where, []), dict[tuple[Range, Term, Term], Term]()
     for binder in [own for own in binders if is_about_functions(own) and own.args[0].op == "number"]:
@@ -135,6 +138,12 @@ def about_averages(
                     found.setdefault((span, entry, weight), mean)
                 if binder.op == "total" and not chord.space.size and (pair := _own_weight(forms, span, body, own)):
                     found.setdefault((span, entry, pair[0]), pair[1])
+    for point in points if chord.space.size and not found else ():
+        for total in totals(entry_of(point, chord.space, _COLUMN))[:1]:
+            parts = terms.factors(terms.body_at(total, _ROW))[1]
+            span, entry = span_of(total), terms.product(pair for pair in parts if _COLUMN in pair[0].free)
+            for weight, mean in _weights(forms, span, entry, [point], chord.space) if span[0].op == "number" else ():
+                found[span, entry, weight] = mean
     for (span, entry, weight), mean in found.items():
         yield _jensen(base, chord, span[0]).at(span[1], weight, entry, mean)
         yield from summed_hypotheses(where, span, weight)

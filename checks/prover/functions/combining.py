@@ -18,10 +18,10 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.mappings import Space
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected
-from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.functions.forms import Form, Forms, Parameters
 from lemmata.checks.prover.functions.known import Known, hypotheses_of, with_consequences
-from lemmata.checks.prover.functions.points import calls_in, points_in, space_of
+from lemmata.checks.prover.functions.points import PLACE, calls_in, closed_parts, points_in, space_of
 from lemmata.checks.prover.functions.programmes import Programmes, Support
 from lemmata.checks.prover.functions.squares import Squares
 from lemmata.checks.prover.plans import Plan
@@ -214,6 +214,10 @@ def _sign(where: Context, weight: Term, wanted: sg.Signs) -> sg.Signs:
 def forms_for(where: Context, wholes: Sequence[Term]) -> Iterator[Forms]:
     """Numbers are squared only beside a gradient, and are first tried as parameters."""
     points = [point for own in points_in(where, wholes).values() for point in own]
+    # The vectors whose norms it takes matter too, as beside a loss of dot(w, x).
+    sums = [own for own in closed_parts(wholes[0]) if own.op == "total" and own.args[0] is ONE]
+    squared = [own for own in sums if [power for _, power in terms.factors(own.args[2])[1]] == [2]]
+    points += [terms.binder("vector", PLACE, ONE, own.args[1], ZERO) for own in squared if not calls_in(own)]
     yield Forms(where, points)
     if any(call.op == "gradient" and not space_of(call.args[0]).size for call in calls_in(*wholes)):
         yield Forms(where, points, squaring=True)

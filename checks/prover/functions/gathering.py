@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import combinations
@@ -100,6 +101,10 @@ class Gatherer:
     def _about_sums(self) -> Iterator[Known]:
         for span in dict.fromkeys(span_of(total) for total in totals(self.goal.term)):
             yield from summed_hypotheses(self.where, span)
+        yield from self.averages
+
+    @property
+    def averages(self) -> Iterator[Known]:
         for function in self.functions:
             for chord in function.chords:
                 yield from about_averages(self.where, function.base, chord, self.points[function.name], self.wholes)
@@ -147,19 +152,23 @@ def _mean(pairs: Sequence[tuple[Term, Term]]) -> Term:
 def specialised(plan: Plan, goal: Goal) -> Goal:
     """With what holds at all indices of a range, at those at which it reads an entry that the goal does."""
     where = goal.context
-    plain = [goal.term, *[fact for fact in where.facts if fact.op not in ("all", "forall")]]
-    wanted = {(entry.data[0], entry.args[0]): None for whole in plain for entry in _rows_in(whole)}
+    given = [entry for fact in where.facts if fact.op not in ("all", "forall") for entry in rows_in(fact)]
+    wanted = {(entry.data[0], entry.args[0]): None for entry in rows_in(goal.term) or given}
     for fact in [fact for fact, signs in where.facts.items() if fact.op == "all" and signs == sg.POSITIVE]:
         i, body = terms.opened(fact, where.free | goal.term.free)
-        shifts = [(own.data[0], parts[1]) for own in _rows_in(body) if (parts := linear_parts(own.args[0], i))]
-        for index in dict.fromkeys(row - shift for name, row in wanted for own, shift in shifts if own == name):
+        shifts = {(own.data[0], parts[1]): None for own in rows_in(body) if (parts := linear_parts(own.args[0], i))}
+        hits = Counter(row - shift for name, row in wanted for own, shift in shifts if own == name)
+        # Of the steps of a recurrence, those that join two rows in sight matter most.
+        for index in [
+            index for index, count in hits.items() if count > 1 or max(hits.values()) == 1 or len(shifts) == 1
+        ]:
             more = goal.context.with_index(index, *span_of(fact)) if lies_in(where, index, span_of(fact)) else None
             if more and not all(goal.context.shows(*own) for own in more.facts.items()):
                 (goal,) = plan.apply(goal, "specialise", index=index, low=fact.args[0], high=fact.args[1])
     return goal
 
 
-def _rows_in(term: Term) -> list[Term]:
+def rows_in(term: Term) -> list[Term]:
     """Its entries, under binders too, whose first subscript is not bound there."""
     own = [term] if "entry" in term.op and term.args[0] in closed_parts(term.args[0]) else []
-    return [*own, *[entry for arg in term.args for entry in _rows_in(arg)]]
+    return [*own, *[entry for arg in term.args for entry in rows_in(arg)]]

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from lemmata.checks.prover.information.programme import dual_simplex
 
 Support = frozenset[int]
+# A set with more facts than this may hold a smaller one, which makes a shorter proof.
+_FEW = 3
 
 
 class Programmes:
@@ -47,7 +49,8 @@ class Programmes:
 
     def common(self, facts: Support, others: Support) -> Iterator[Support]:
         """Small sets that serve at every sample, if all do. The cheapest ones often differ between samples."""
-        if self.serves(first := self.support(0, facts | others) or frozenset()):
+        first = self.support(0, facts | others) or frozenset()
+        if len(first & facts) <= _FEW and self.serves(first):
             yield first
         used = sorted(self.used(facts | others) & facts)
         for order in (used, used[::-1]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice, product
@@ -12,17 +13,18 @@ from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.assignments import Assignment, symbol_of, symbols_in
 from lemmata.checks.kernel.context import Context, Fact, Goal, context, goal
 from lemmata.checks.kernel.definedness import defined
+from lemmata.checks.kernel.derivatives import derivative
 from lemmata.checks.kernel.mappings import component, sizes_of
 from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.rules.quantifiers import unknown
 from lemmata.checks.kernel.signs import Signs
-from lemmata.checks.kernel.support import cached
+from lemmata.checks.kernel.support import Rejected, cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.functions.known import Known, known
 from lemmata.checks.prover.functions.points import PLACE, calls_in, entry_of, is_quantified, new_names, space_of
 from lemmata.checks.prover.means.steps import learn
 from lemmata.checks.prover.plans import Plan
-from lemmata.checks.prover.solving import grouped, linear_parts
+from lemmata.checks.prover.solving import grouped, linear_parts, solutions
 
 _MOST_INSTANCES = 130
 
@@ -143,6 +145,8 @@ def _values(
         ends = [parts for term, _ in own.guards if x.op == "real" and (parts := linear_parts(term, x))]
         put = Assignment(assigned(list(row), list(row.values())))
         yield from [put(-rest / rate) for rate, rest in ends]
+        if x.op == "real" and not own.term.height:
+            yield from map(put, _turning_points(own.term, x))
         yield from [value for value in stock if space_of(value) == space_of(x)]
     others = {symbol_of(leaf_of(y)) for y in own.variables if y is not x and y not in row}
     for call in [call for call in calls if not others & symbols_in(call)]:
@@ -151,6 +155,13 @@ def _values(
         pattern = Assignment(assigned([*row, x], [*row.values(), hidden]))(call.args[0])
         for point in [point for point in points.get(call.data[0], ()) if point not in row.values()]:
             yield from _solved(pattern, point, hidden)
+
+
+def _turning_points(term: Term, x: Term) -> list[Term]:
+    """Where a condition on numbers is tightest, or is an equation."""
+    with suppress(Rejected):
+        return [*solutions(derivative(term, x), x), *solutions(term, x)]
+    return []
 
 
 def _solved(pattern: Term, point: Term, x: Term) -> Iterator[Term]:

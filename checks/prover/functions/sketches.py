@@ -41,8 +41,11 @@ def sketches(obligations: Obligations, fixed: Callable[[Term], Term]) -> Iterato
     if not (names or any(map(is_quantified, hypotheses))):
         yield Sketch(hypotheses, {}, None)
         return
-    # A point that is compared with all others, such as a minimiser, is tried at 0 first.
+    # A point that is compared with all others, such as a minimiser, is tried at 0 first. So is a random one.
     special = [own.args[0] for own in calls_in(*filter(is_quantified, hypotheses))]
+    special += [
+        x for own in hypotheses if own.op == "forall" for x in sorted(own.free, key=terms.by_key) if x.is_random
+    ]
     at_origin = [space_of(x).always(lambda entry: values.test(entry, sg.NULL), x) for x in special]
     at_origin = [] if any(map(is_about_functions, at_origin)) else at_origin
     choices = product(range(len(_SHAPES)), repeat=min(len(names), 3))
