@@ -12,7 +12,7 @@ from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.rules import Step, premises
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.output import entropies
+from lemmata.checks.output import entropies, vector_bounds
 from lemmata.checks.output.calculus import CalculusWording
 from lemmata.checks.output.functions import FunctionWording, has_functions
 from lemmata.checks.output.notation import formula, relation
@@ -61,6 +61,8 @@ class Teller(CalculusWording, FunctionWording):
         self.told.add(goal)
         if account := entropies.account(step, self.steps, as_written):
             return self._retold(account)
+        if folded := vector_bounds.account(step, self.steps):
+            return [*folded[0], *(self.reasons(folded[1]) if folded[1] else ())]
         tell: Callable[..., list[Point]] = getattr(self, f"_{step.rule}", self._passed_over)
         main = () if step.rule in ("z3", "subdivide") else premises(step).main
         return tell(step, *main)
@@ -276,6 +278,18 @@ class Teller(CalculusWording, FunctionWording):
         if names:
             words += [", where ", *meanings(names)]
         return [Point([*words, ":" if reasons else "."], reasons)]
+
+    def _inverse(self, step: Step, rest: Goal) -> list[Point]:
+        inverse = Shown(formula(step.arguments["of"]), "the inverse")
+        return [Point(["Use that ", inverse, " times its matrix is the identity."]), *self.reasons(rest)]
+
+    def _regular(self, step: Step, rest: Goal) -> list[Point]:
+        name = step.arguments["name"]
+        return [self.claimed([f"The determinant is not 0, since only {name} = 0 is taken to 0"], rest)]
+
+    def _gram(self, step: Step, rest: Goal) -> list[Point]:
+        matrix, name = Shown(formula(step.arguments["matrix"]), "the matrix"), step.arguments["name"]
+        return [Point(["Write ", matrix, f" as transpose({name}) @ {name}."]), *self.reasons(rest)]
 
     def _swap(self, step: Step, rest: Goal) -> list[Point]:
         return [Point(["Swap the two sums in ", self._sum(step), "."]), *self.reasons(rest)]

@@ -21,6 +21,7 @@ from lemmata.checks.kernel.rules import (
     indices,
     infima,
     integration,
+    linear_algebra,
     logic,
     means,
     naming,
@@ -33,7 +34,7 @@ from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 
 _ABOUT_NUMBERS = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
-_ABOUT_NUMBERS += (convergent, integration, quantifiers, gradients)
+_ABOUT_NUMBERS += (convergent, integration, quantifiers, gradients, linear_algebra)
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
     for module in (*_ABOUT_NUMBERS, means, independence, chances, naming, citing, exchanging)

@@ -33,6 +33,7 @@ from lemmata.numerics.ranges.pieces import Box, Curve, EndPiece, Stopped
         ("infimum(abs(3*x - 1) + x - 1/3, x, -inf, inf)", "0"),
         # Not attained.
         ("infimum(exp(-t), t, 0, inf)", "0"),
+        ("infimum(infimum((x - y)^2 + y, y, 0, 1), x, 0, 1)", "0"),
         ("supremum(sin(x)/x, x, 0, inf)", "1"),
         ("supremum((1 + 1/x)^x, x, 0, inf)", "E"),
         ("supremum(x*exp(x^2)*erfc(x), x, 0, inf)", "1/sqrt(pi)"),
@@ -75,12 +76,9 @@ def test_errors(formula, message):
         evaluate(formula)
 
 
-@pytest.mark.parametrize(
-    "formula", ["infimum(1/(x^2 - 2)^2, x, 0, 2)", "infimum(infimum((x - y)^2 + y, y, 0, 1), x, 0, 1)"]
-)
-def test_what_cannot_be_covered_is_undecided(formula):
+def test_what_cannot_be_covered_is_undecided():
     with pytest.raises(UndecidedError):
-        evaluate(formula)
+        evaluate("infimum(1/(x^2 - 2)^2, x, 0, 2)")
 
 
 _SHAPES = ["exp({})", "log({})", "sqrt({})", "sin({})", "atan({})", "tanh({})", "erfc({})", "abs({})", "({})^(-2/3)"]
