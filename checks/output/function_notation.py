@@ -8,13 +8,19 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.mappings import sizes_of
 from lemmata.checks.kernel.signs import Signs
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Operation, Quantified, Region, number
+from lemmata.numerics.formulas.tree import Call, Index, Loop, Name, Node, Quantified, Region, number
 
 
 def is_about_functions(term: Term) -> bool:
     return term.op in (*terms.OPAQUE, "vector", "forall")
+
+
+@cached
+def has_vectors(term: Term) -> bool:
+    return bool(term.height) and (term.op in ("vector", "component") or any(map(has_vectors, term.args)))
 
 
 class FunctionNotation:
@@ -42,17 +48,19 @@ class FunctionNotation:
             return whole
         return Loop((number(1), self.formula(term.args[1]), self.formula(body)), index.data[0])
 
-    def inner_product(self, total: Term) -> Node | None:
-        """A sum over the entries of a gradient, or of another vector that has no name, with `dot` or `norm`."""
-        index, body = terms.opened(total)
-        scale, parts = terms.factors(body)
-        if scale != 1 or total.args[0] is not ONE or all(part.op != "component" for part in terms.subterms(body)):
-            return None
-        sides = [self._whole(base, index) for base, _ in parts]
-        powers, found = [power for _, power in parts], tuple(filter(None, sides))
-        if powers == [2] and found:
-            return Operation((Call(found, "norm"), number(2)), "^")
-        return Call(found, "dot") if powers == [1, 1] and len(found) == 2 else None
+    def with_norms(self, term: Term) -> Term:
+        """With a name such as `dot(x, y)` for each inner product."""
+        names = {}
+        for total in [part for part in terms.subterms(term) if part.op == "total" and part.args[0] is ONE]:
+            index, body = terms.opened(total)
+            moving = [pair for pair in terms.factors(body)[1] if index in pair[0].free]
+            sides = tuple(filter(None, [self._whole(base, index) for base, _ in moving]))
+            if len(sides) == len(moving) and [power for _, power in moving] in ([2], [1, 1]):
+                name = terms.variable(to_text(Call(sides, "norm" if len(sides) == 1 else "dot")))
+                factor = body / terms.product(moving)
+                names[total] = factor * name ** (3 - len(sides))
+                names |= {total**terms.HALF: name} if len(sides) == 1 and factor is ONE else {}
+        return _put(term, names)
 
     def _matrix(self, row: Term, index: Term) -> Node | None:
         """The matrix with those rows, if both indices stand only as the subscripts of entries."""
@@ -81,3 +89,13 @@ class FunctionNotation:
         ends = self.formula(terms.LOWEST), self.formula(terms.HIGHEST)
         region = Region((*ends, *map(self.formula, sizes_of(x, body))), False, False)
         return Quantified((region, self.relation(body, sg.POSITIVE)), x.data[0], "all")
+
+
+def _put(term: Term, names: dict[Term, Term]) -> Term:
+    """A root of a sum gets its own name, also as one factor among others."""
+    if term in names or not names or term.op not in ("+", "*", "cases"):
+        return names.get(term, term)
+    if term.op == "*":
+        pairs = terms.factors(term)[1]
+        return terms.multiplied(names.get(base**power) or _put(base, names) ** power for base, power in pairs)
+    return terms.rebuilt(term, [_put(arg, names) for arg in term.args])

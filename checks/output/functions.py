@@ -8,9 +8,9 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.assignments import Assignment, symbols_in
 from lemmata.checks.kernel.context import Goal
-from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.rules import Step, premises
-from lemmata.checks.kernel.terms import ONE, Term
+from lemmata.checks.kernel.terms import Term
 from lemmata.checks.output.notation import formula, relation
 from lemmata.checks.output.points import Point, Shown, Words, listed
 from lemmata.numerics.formulas.tree import Node
@@ -27,6 +27,7 @@ def _points(points: list[Term]) -> Words:
 def _learnt(step: Step, rest: Goal) -> Words:
     before = step.goal.context.facts
     new = [fact for fact in rest.context.facts.items() if before.get(fact[0]) != fact[1] and fact[0].height]
+    new = [(min(term, simplified(step.goal.context, term), key=lambda own: own.size), signs) for term, signs in new]
     return listed([[Shown(relation(*fact), "a long relation")] for fact in new]) or ["what is needed"]
 
 
@@ -85,23 +86,22 @@ class FunctionWording(ABC):
 
     def _added_up(self, step: Step, *parts: Goal) -> list[Point] | None:
         """If it adds multiples of facts about functions and of squares. What is 0 by linearity goes without saying."""
-        where, weights, squares = step.goal.context, list[Term](), 0
-        for part in parts:
-            own = self.steps.get(part)
-            fact = next((fact for fact in where.facts if _is_multiple(part.term, fact)), None)
-            if fact and fact.height:
-                weights.append(factored(part.term / fact))
-            elif part.signs != sg.NULL and (part.is_evident or (own and own.rule == "product")):
-                squares += 1
-            elif part.signs != sg.NULL:
-                return None
-        if not weights:
+        facts = [fact for fact in step.goal.context.facts if fact.height]
+        used = [part for part in parts if any(_is_multiple(part.term, fact) for fact in facts)]
+        rest = [part for part in parts if part not in used and part.signs != sg.NULL]
+        if not used or not all(self._is_plain(part) for part in (*used, *rest)):
             return None
-        sizes = [-weight if where.shows(weight, sg.NONPOSITIVE) else weight for weight in weights]
-        times = [] if {*sizes} == {ONE} else [", with the weights ", *_points(sizes)]
-        left = "What is left has the right sign, by completing squares." if squares else "Nothing is left."
-        return [Point(["Add these up" if len(weights) > 1 else "Use this", *times, f". {left}"])]
+        if len(used) == 1 and not rest:
+            return []
+        how = "Add up multiples of these" if len(used) > 1 else "Take a multiple of this"
+        return [Point([how, ". What is left is a sum of squares and other terms of one sign." if rest else "."])]
+
+    def _is_plain(self, part: Goal) -> bool:
+        """Evident, apart from the sign of a weight."""
+        step = self.steps.get(part)
+        return not step or (step.rule == "product" and all(own.is_evident for own in premises(step).main[1:]))
 
 
 def _is_multiple(term: Term, fact: Term) -> bool:
-    return terms.primitive(term)[1] is fact or (fact, 1) in terms.factors(term)[1]
+    bases = [base for base, power in terms.factors(term)[1] if power == 1]
+    return any(terms.primitive(own)[1] is fact for own in (term, *bases))

@@ -16,7 +16,7 @@ from lemmata.checks.kernel.rules.chances import entropy_bar
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.output.function_notation import FunctionNotation, is_about_functions
+from lemmata.checks.output.function_notation import FunctionNotation, has_vectors, is_about_functions
 from lemmata.checks.output.measures import Measure, measure_in
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.exact.terms import fraction
@@ -60,9 +60,6 @@ def joined(operator: str, nodes: Iterable[Node]) -> Node:
 
 
 def power_of(base: Node, exponent: Fraction) -> Node:
-    match base:
-        case Operation((Call(_, "norm") as size, square), "^") if square == number(2):
-            return power_of(size, 2 * exponent)
     if exponent == Fraction(1, 2):
         return Call((base,), "sqrt")
     return base if exponent == 1 else Operation((base, number(exponent)), "^")
@@ -82,6 +79,8 @@ def quotient(scale: Fraction, above: list[Node], below: list[Node]) -> Node:
 def formula(term: Term) -> Node:
     if term.size > _LARGEST:
         return Name("…")
+    if term.height and (named := with_norms(term)) is not term:
+        return formula(named)
     match term.op:
         case "number":
             return number(fraction(term.data[0]))
@@ -107,8 +106,6 @@ def formula(term: Term) -> Node:
         return _of_calculus(term)
     if is_about_functions(term):
         return FunctionNotation(formula, relation)(term)
-    if term.op == "total" and (product := FunctionNotation(formula, relation).inner_product(term)):
-        return product
     if term.op in terms.BINDERS:
         x, body = terms.opened(term)
         inner = relation(body, sg.POSITIVE) if term.op == "all" else formula(body)
@@ -132,6 +129,11 @@ def _of_calculus(term: Term) -> Node:
         return Limit((formula(point), formula(body)), x.data[0], side)
     args = formula(low), formula(high), formula(body)
     return Solve(args, x.data[0], "integral") if term.op == "integral" else Call((Loop(args, x.data[0]),), "sum")
+
+
+def with_norms(term: Term) -> Term:
+    """Beside an arbitrary function of a vector, every inner product is written as one."""
+    return FunctionNotation(formula, relation).with_norms(term) if has_vectors(term) else term
 
 
 def _is_greatest_entry(entry: Term) -> bool:
@@ -281,6 +283,8 @@ def relation(term: Term, signs: Signs) -> Node:
     """With the negative parts moved to the other side."""
     if term.size > _LARGEST:
         return Relation((Name("…"), number(0)), (sg.RELATIONS[signs],))
+    if term.height and not terms.is_truth(term):
+        term = with_norms(term)
     if terms.is_truth(term) and term.args and signs in (sg.POSITIVE, sg.NULL):
         if term.op != "cases":
             return formula(term) if signs == sg.POSITIVE else Operation((formula(term),), "not")

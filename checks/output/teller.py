@@ -119,7 +119,7 @@ class Teller(CalculusWording, FunctionWording):
 
     def _replace(self, step: Step, equation: Goal, rest: Goal) -> list[Point]:
         old, new = step.arguments["old"], step.arguments["new"]
-        if not old.height:
+        if not old.height or old.op == "vector":
             return self.reasons(rest)
         words = [Shown(Relation((formula(old), formula(new)), ("==",)), "one sum is a combination of the others")]
         return [Point(["By linearity, " if old.op == "total" else "We have ", *words, "."]), *self.reasons(rest)]
@@ -150,7 +150,7 @@ class Teller(CalculusWording, FunctionWording):
         return [Point([f"{self.subject} equals ", Shown(formula(whole), "a product"), sign], is_algebra=True)]
 
     def _addition(self, step: Step, *parts: Goal) -> list[Point]:
-        if has_functions(step.goal.term) and (added := self._added_up(step, *parts)):
+        if has_functions(step.goal.term) and (added := self._added_up(step, *parts)) is not None:
             return added
         doubtful = [goal for goal in parts if not goal.is_evident]
         if len(doubtful) < 2:

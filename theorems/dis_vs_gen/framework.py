@@ -6,6 +6,7 @@ from lemmata.theorems.sections import Section
 section = Section(cite)
 
 _TANGENT = "tangent(t) = ((1 + t)*log(1 + m) + (1 - t)*log(1 - m))/2"
+_BELOW = "all(g(t) <= transform(t) for t in [0, 1])"
 _CONTACT = "cases({t} < 1, {t}, cases({c} < log(2), exp({c})/2, 0))"
 
 section.stated(
@@ -27,7 +28,35 @@ section.theorem(
     holds="disgen.T_box(X_01, K, e2B) <= X_log",
     proof=["disgen.defs-excess", "disgen.j-box", "disgen.j-box-convex", "disgen.thm-1-step-jensen"],
     note="The theorem ranges over losses and functions. This is the logistic loss on bounded scores, with g = T; "
-    "the step of Jensen covers any loss and any convex g with finitely many linear pieces.",
+    "disgen.thm-1-any-loss is the whole theorem.",
+    effort=0.3,
+)
+section.proved(
+    "disgen.thm-1-any-loss",
+    at="Theorem 1",
+    says="Theorem 1 for every convex g and any loss, on any space of inputs.",
+    for_=(
+        CLASSES,
+        "g, transform: [0, 1] -> reals",
+        "random p in simplex(K)",
+        "random w in (0, inf)^K",
+        "random loss in reals^K",
+        "random best in reals",
+    ),
+    let=("dC_01 = disgen.zero_one_excess(p, w)", "dC = sum(p*loss) - best"),
+    given=("convex(g)", "g(0) == 0", _BELOW, "transform(dC_01) <= dC"),
+    holds="g(E(dC_01)) <= E(dC)",
+    using="disgen.thm-1-step-any-g with T = dC_01, C = dC",
+    note="At a random input, w is exp of the scores, loss holds the loss at each label, and best is the least "
+    "conditional risk in the class. The last hypothesis is all that the proof needs of Definition 1.",
+    effort=0.3,
+)
+section.proved(
+    "disgen.thm-1-step-any-g",
+    says="A convex g below the transform bounds the means, as the transform bounds the excesses at each input.",
+    for_=("g, transform: [0, 1] -> reals", "random T in [0, 1]", "random C in reals"),
+    given=("convex(g)", _BELOW, "transform(T) <= C"),
+    holds="g(E(T)) <= E(C)",
     effort=0.3,
 )
 section.proved(

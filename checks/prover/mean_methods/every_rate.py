@@ -1,4 +1,4 @@
-"""Hypotheses about means that hold at every real, as for a sub-Gaussian variable: take them where the goal needs them."""
+"""Hypotheses about means at every real, as for a sub-Gaussian variable, taken where the goal needs them."""
 
 from __future__ import annotations
 
