@@ -14,9 +14,9 @@ from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import HALF, ONE, ZERO, Term
-from lemmata.checks.prover.analysis.parts import Fork, has_calculus, likely
-from lemmata.checks.prover.analysis.working_out import advanced, closed_form, pending
-from lemmata.checks.prover.plans import Plan, Sketch, variables
+from lemmata.checks.prover.analysis.parts import likely
+from lemmata.checks.prover.analysis.working_out import closed_form
+from lemmata.checks.prover.plans import Plan, variables
 from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import linear_parts, solutions
 
@@ -35,7 +35,7 @@ class Bounds:
         yield ZERO, None
         with suppress(Rejected):
             yield from self._from_a_moving_end()
-        for way in (self._tilted, self._under_weights, self._geometric):
+        for way in (self._under_weights, self._geometric):
             with suppress(Rejected):
                 yield from ((body, None) for body in way())
 
@@ -53,17 +53,6 @@ class Bounds:
                     there = terms.substitute(self.room, {v: place})
                     rate = derivative(there, x) if x.op == "real" else terms.substitute(there, {x: x + 1}) - there
                     yield rate * direction, there * direction
-
-    def _tilted(self) -> Iterator[Term]:
-        """Chernoff's: an exponential in place of an indicator, at the rate that is best."""
-        x, rate = self.x, terms.fresh(self.inner.free | self.of.free | self.room.free, False, "theta")
-        for case in [base for base, _ in terms.factors(self.body)[1] if base.op == "cases" and terms.is_truth(base)]:
-            if linear_parts(case.args[0], x) and case.data[0] != sg.NONZERO:
-                margin = case.args[0] * (1 if case.args[1] is ONE else -1)
-                tilted = self.body / case * terms.exp(rate * margin)
-                value = _where_finite(self.where.assume(rate, sg.POSITIVE), self.whole(tilted))
-                for best in solutions(normal(self.where, derivative(value, rate)), rate):
-                    yield terms.substitute(tilted, {rate: simplified(self.where, best)})
 
     def _under_weights(self) -> Iterator[Term]:
         """The body is a weight times a function. That lies below a constant, or below its tangent at the mean."""
@@ -107,18 +96,6 @@ def _square_of(function: Term) -> Term | None:
     if function.op == "cases" and function.args[1] is -function.args[2]:
         return function.args[1] ** 2
     return function**2 if function.op == "*" and all(own.q == 2 for own in function.data) else None
-
-
-def _where_finite(where: Context, term: Term) -> Term:
-    """A closed form that holds for some values of the parameters."""
-    try:
-        while has_calculus(term := simplified(where, term)):
-            where, term, _ = advanced(Sketch(), Goal(where, term, sg.ANY), next(pending(term)))
-    except Fork as fork:
-        with suppress(Rejected):
-            return _where_finite(where.assume(fork.on, fork.signs), term)
-        return _where_finite(where.assume(fork.on, sg.other(fork.signs) & sg.NONZERO), term)
-    return term
 
 
 def seems_true(where: Context, term: Term, signs: sg.Signs) -> bool:

@@ -41,7 +41,7 @@ class _Row(NamedTuple):
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for total in totals(goal.term):
-        if total.height > 1 or not (row := _row_of(goal, total)):
+        if total.height > 1 or not (row := row_of(goal, total)):
             continue
         if not goal.context.shows(margin := row.n - max(row.weights), sg.NONNEGATIVE):
             yield Move(lambda plan, on=margin: plan.apply(goal, "split", on=on, signs=sg.NONNEGATIVE), final=True)  # type: ignore[misc]
@@ -51,7 +51,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield from _tilts(goal, total, row)
 
 
-def _row_of(goal: Goal, total: Term) -> _Row | None:
+def row_of(goal: Goal, total: Term) -> _Row | None:
     inner, k, body = goal.context.inside(total)
     tops = [part.args[0] + k - 1 for part in terms.subterms(body) if part.op == "lgamma" and k in part.free]
     # The normal form may have moved an argument of lgamma by 1.

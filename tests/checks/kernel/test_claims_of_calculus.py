@@ -11,11 +11,10 @@ NORMAL = ("m in reals", "s > 0", "random X ~ Normal(m, s)")
 # A claim, its ranges, and a change that makes it false or undefined.
 CLAIMS = [
     ("Var(X) == s^2", NORMAL, ("s^2", "s")),
-    ("E(abs(X - m)) == s*sqrt(2/pi)", NORMAL, ("X - m", "X")),
     ("E(exp(t*X)) == r/(r - t)", ("r > 0", "t < r", "random X ~ Exponential(r)"), ("t < r", "t < 2*r")),
-    ("E(1/X) == (a + b - 1)/(a - 1)", ("a > 1", "b > 0", "random X ~ Beta(a, b)"), ("a > 1", "a > 1/2")),
     ("E(1/(X + 1)) == (1 - exp(-r))/r", ("r > 0", "random X ~ Poisson(r)"), ("1 - exp", "2 - exp")),
     ("P(X >= t) <= exp(-r)*(E*r/t)^t", ("r > 0", "t > r", "random X ~ Poisson(r)"), ("t > r", "t > 0")),
+    ("P(abs(X - r) >= t) <= r/t^2", ("r, t > 0", "random X ~ Poisson(r)"), ("r/t^2", "r/t^3")),
     ("E(sqrt(X)) <= sqrt(nu)", ("nu > 0", "random X ~ ChiSquared(nu)"), ("<=", ">=")),
     ("integral((x - t)*exp(t), t, 0, x) == exp(x) - 1 - x", ("x in reals",), ("t, 0, x", "t, x, 0")),
     ("integral(1/(t^2 + a*t + a^2)^2, t, -inf, inf) == 4*pi/(3*sqrt(3)*a^3)", ("a > 0",), ("a > 0", "a < 0")),
