@@ -9,6 +9,7 @@ from lemmata.checks.kernel.obligations import Obligations
 from lemmata.checks.kernel.signs import NONPOSITIVE
 from lemmata.checks.kernel.support import Rejected
 from lemmata.checks.kernel.terms import HALF
+from lemmata.checks.prover.analysis.parts import has_calculus
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.sums import everything_in
@@ -39,7 +40,7 @@ def is_better_finite(statement: Statement, any_size: bool) -> bool:
 def _fails_in_one_entry(need: Goal) -> bool:
     """As where q is 0 and p is not. Sampling whole arrays seldom meets such an edge in time."""
     where, term = need.context, need.term
-    if need.is_evident or any(part.op == "total" for part in everything_in(term)):
+    if need.is_evident or has_calculus(term) or any(part.op == "total" for part in everything_in(term)):
         return False
     while term.op == "all":
         where, _, term = where.inside(term)
