@@ -4,6 +4,7 @@ A rule may assume that the goal's term is defined throughout its context: `premi
 """
 
 from collections.abc import Callable, Mapping
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from lemmata.checks.kernel.context import Goal
@@ -33,7 +34,7 @@ from lemmata.checks.kernel.rules.shape import Premises
 from lemmata.checks.kernel.support import require
 from lemmata.checks.kernel.terms import Term
 
-_ABOUT_NUMBERS = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
+_ABOUT_NUMBERS: tuple[ModuleType, ...] = (logic, algebra, calculus, indices, reordering, enumeration, infima, roots)
 _ABOUT_NUMBERS += (convergent, integration, quantifiers, gradients, linear_algebra)
 RULES: dict[str, Callable[..., Premises]] = {
     rule.__name__: rule
