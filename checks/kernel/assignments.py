@@ -56,6 +56,8 @@ class Assignment:
         name, kind, rank = symbol
         if symbol in self.values:
             indices, value = self.values[symbol]
+            # The value may rest on its subscripts being integers, as n[i] = i does for an array of integers.
+            require(kind == "call" or all(map(terms.is_integral, subscripts)), "a subscript must be an integer")
             return terms.substitute(value, dict(zip(indices, subscripts))) if rank else value
         return terms.entry(name, subscripts, kind != "entry") if rank else terms.variable(name, kind != "real")
 

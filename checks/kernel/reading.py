@@ -239,6 +239,9 @@ class Reader:
     def _every(self, every: ex.Every, frame: Frame) -> Value:
         z = terms.variable(next(self.indices).data[0])
         inner = frame.inner(every.variable, z)
+        for end, closed in zip(every.args, (every.low_closed, every.high_closed)):
+            is_reached = closed and self.extended and scalar(self._value(end, frame)).infinite is not ZERO
+            require(not is_reached, "no rule covers a variable that may be infinite")
         return quantified(every, z, lambda part: self._value(part, inner), self.indices)
 
     def _extremum(self, bind: ex.Bind, frame: Frame) -> Value:

@@ -334,5 +334,19 @@ def test_a_point_gives_a_function_that_meets_the_hypotheses(given, formula, is_m
     assert (not left) is is_met
 
 
+def test_an_array_takes_a_value_only_at_integers():
+    """No entry of an array of integers is 1/2, though i is 1/2 at that subscript."""
+    i, half = terms.variable("i", integer=True), terms.number(terms.HALF)
+    general = goal(context(), terms.entry("n", [half], integer=True) - half, sg.NONZERO)
+    with pytest.raises(Rejected, match="must be an integer"):
+        premises(Step(goal_of("a < a"), "recall", {"general": general, "at": {terms.entry("n", [i], True): i}}))
+
+
+def test_a_range_that_holds_an_infinity_is_not_read_as_one_of_reals():
+    read = Obligations(Claim("all(z*p[1] < inf for z in [0, inf])", "p in simplex(2)").meaning)
+    with pytest.raises(Rejected, match="may be infinite"):
+        read.all_goals()
+
+
 def test_an_array_is_the_code_of_its_entries():
     assert unknown("x", [term_of("d")]) is code_of("x")
