@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -111,6 +111,17 @@ def require_one_meaning(name: str, others: Iterable[str], scope: Scope) -> None:
             )
 
 
+def require_unmoved(name: str, point: Expr, arguments: Mapping[str, Expr]) -> None:
+    """Written out, g(t) for g(u) = derivative(u*t, t) would move u too, and not be g at the value of t."""
+    for parameter, value in sorted(arguments.items()):
+        if name in value.variables or any(_is_use_of(point, part) for part in ex.walk(value)):
+            raise Misuse(f"{parameter} is given a value that depends on {name}; make {name} an argument too")
+
+
+def _is_use_of(point: Expr, part: Expr) -> bool:
+    return isinstance(point, ex.Use) and isinstance(part, ex.Use) and part.definition is point.definition
+
+
 def with_moving(body: Expr, name: str, point: Expr, variable: ex.Bound, scope: Scope) -> Expr:
     """For a derivative by a declared variable, or by a name that was given a value, as with `eval --at`."""
     if name in scope.variables or name in scope.laws:
@@ -118,8 +129,7 @@ def with_moving(body: Expr, name: str, point: Expr, variable: ex.Bound, scope: S
     if not isinstance(point, ex.Use) or point.in_library or point.args or point.variables or point.shape:
         raise Misuse(f"a derivative is by a variable, and {name} is a definition or a constant")
 
-    def is_point(part: Expr) -> bool:
-        return isinstance(part, ex.Use) and part.definition is point.definition
+    is_point = partial(_is_use_of, point)
 
     @cache
     def visit(part: Expr) -> Expr:
@@ -136,6 +146,10 @@ def with_moving(body: Expr, name: str, point: Expr, variable: ex.Bound, scope: S
     return visit(body)
 
 
+def _random_names(expr: Expr) -> set[str]:
+    return {part.name for part in ex.walk(expr) if isinstance(part, ex.Free) and part.declared_random}
+
+
 def with_replaced(expr: Expr, name: str, variable: ex.Bound) -> Expr:
     """With a bound variable in place of a declared number."""
 
@@ -148,6 +162,9 @@ def with_replaced(expr: Expr, name: str, variable: ex.Bound) -> Expr:
                 return variable
             case ex.Use(args, body=body, requirements=needs):
                 return replace(part, args=_all(args), body=visit(body), requirements=_all(needs))
+            case ex.Mean((body, *given)) if name in _random_names(body):
+                # A mean depends on the variable's law, and not on the value that moves.
+                return replace(part, args=(body, *_all(tuple(given))))
             case ex.Recur(sequence=sequence) if name in sequence.variables:
                 raise Misuse(f"the indexed definition {sequence.name} depends on {name}, which must vary here")
             case ex.Compound(args) if not isinstance(part, ex.Observed):

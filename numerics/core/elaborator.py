@@ -172,6 +172,8 @@ class Elaborator:
         outside = [self._settled(self._meaning(arg, frame)) for arg in node.args[: node.outer]]
         if isinstance(node, tree.Derivative) and node.args[0] == tree.Name(name) and name not in frame.bound:
             # Definitions and the parameters of laws read the declared variable too, and move with it.
+            arguments = {other: value for other in body.free if (value := frame.find(other))}
+            calculus.require_unmoved(name, outside[0], arguments)
             inside = self._settled(self._meaning(body, frame))
             inside = calculus.with_moving(inside, name, outside[0], variable, self.scope)
         else:
@@ -426,6 +428,9 @@ class Elaborator:
         if isinstance(node, tree.Loop) and frame.parent is None and self.checks != Checks.NOTHING:
             require_few_terms(node, self.scope.definitions)
         variable, (low, high, body, *conditions) = ex.Bound(node.variable, source=tree.Name(node.variable)), node.args
+        if self.scope.laws and not frame.in_library:
+            names = frozenset().union(*[part.free for part in node.args[2:]]) - {node.variable, *frame.bound}
+            calculus.require_one_meaning(node.variable, self.scope.laws_in(names), self.scope)
         inner, continued = frame.inner({node.variable: variable}), isinstance(node, tree.Loop) and node.continued
         if kind == "root" and isinstance(body, tree.Relation):
             if body.operators != ("==",):

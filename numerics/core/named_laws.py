@@ -106,7 +106,9 @@ class NamedLaws:
         return ex.Use((), definition, value, (ex.Compare((size, ex.ZERO), (">=",)),), False, source=source)
 
     def _iterated(self, named: Sequence[str], body: Expr, source: Node) -> Expr:
-        for name in reversed(named):
+        # A finite sum goes outside, where its terms cannot cancel in an integrand.
+        in_order = sorted(named, key=lambda name: LAWS[self.scope.laws[name].law].kind != "sum")
+        for name in reversed(in_order):
             title, parameters = self.scope.laws[name].law, self._parameters(name)
             law, x = LAWS[title], ex.Bound(name.lower(), source=tree.Name(name.lower()))
             density = f"{title}.{'density' if law.kind == 'integral' else 'mass'}(x, {', '.join(law.parameters)})"

@@ -64,7 +64,8 @@ def called(node: Node, named_laws: NamedLaws, meaning: Callable[[Node], Expr], c
             return ex.Apply((ex.Apply((entropy(*a), entropy(*b)), "+"), entropy(*a, *b)), "-", source=node)
         case "independent", _ if node in scope.independences and not node.free.isdisjoint(scope.laws):
             # It has had its effect on the means. What is left speaks of the other random variables.
-            rest = [[part for part in group if part.free.isdisjoint(scope.laws)] for group in groups_of(node)]
+            named = {tree.Name(name) for name in scope.laws}
+            rest = [[part for part in group if part not in named] for group in groups_of(node)]
             left = [tuple(map(observed, group)) for group in rest if group]
             return _independence(left, given, node) if left[1:] else ex.Compare((ex.ONE, ex.ONE), ("==",), source=node)
         case "independent" | "iid", _:
@@ -93,7 +94,7 @@ def _observed(node: Node, scope: Scope, meaning: Callable[[Node], Expr], checked
     variable, text = meaning(array), shorten(to_text(node), 60)
     if variable.sort.is_condition and not isinstance(variable, ex.Free):
         raise Misuse(f"'{text}' is an event, which may have probability 0; write E(X*indicator(…))/P(…)")
-    if not variable.variables.isdisjoint(scope.laws):
+    if isinstance(variable, ex.Free) and variable.name in scope.laws:
         raise Misuse(f"'{text}' has a named law, so it stands only in a mean, or in a given 'independent' with no bar")
     # A parameter of a definition that is only being checked is a Free too.
     if not isinstance(variable, ex.Free) or not (variable.is_random or variable.sort.is_condition):

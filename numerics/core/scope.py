@@ -82,13 +82,20 @@ class Scope:
 
     def variables_in(self, names: Iterable[str]) -> frozenset[str]:
         """The declared variables that these names lead to."""
+        return frozenset(self._reached(names) & self.variables.keys())
+
+    def laws_in(self, names: Iterable[str]) -> frozenset[str]:
+        """The variables with a named law that they lead to."""
+        return frozenset(self._reached(names) & self.laws.keys())
+
+    def _reached(self, names: Iterable[str]) -> set[str]:
         reached = set(names)
         pending = list(reached)
         while pending:
             mentioned = self._mentioned_by(pending.pop())
             pending += mentioned - reached
             reached |= mentioned
-        return frozenset(reached & self.variables.keys())
+        return reached
 
     def _mentioned_by(self, name: str) -> frozenset[str]:
         if law := self.laws.get(name):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from lemmata.numerics.core import expressions as ex
+from lemmata.numerics.core.builtins import RANDOM_VARIABLE
 from lemmata.numerics.core.expressions import Expr
 from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.errors import InputError, located
@@ -58,6 +59,7 @@ class Sequences:
             self._entries = self._entries or self._fixed_point()
             shape, uses, may_be_number = self._entries[name]
             variables = self.scope.variables_in([name])
+            variables |= self.scope.laws_in([name]) if RANDOM_VARIABLE in uses else frozenset()
             sequence = self._sequences[name] = ex.Sequence(name, shape, variables, uses, may_be_number)
             with located(f"let {name}", once=True):
                 sequence.lines += [self._line(clause, shape) for clause in recurrence.clauses]

@@ -4,7 +4,8 @@ import mpmath as mp
 import pytest
 import sympy
 
-from lemmata import Claim, InputError
+from lemmata import Claim, InputError, check
+from lemmata.numerics.core import expressions as ex
 from lemmata.numerics.core.named_laws import LAWS
 from lemmata.numerics.formulas.parse import parse_declarations, parse_formula
 from lemmata.numerics.formulas.printing import range_text, to_text
@@ -90,6 +91,19 @@ def test_independence_of_named_laws_goes_into_the_mean_and_leaves_the_rest():
     assert [hypothesis.variables for hypothesis in statement.hypotheses] == [{"Y", "Z"}]
 
 
+def test_a_finite_sum_cannot_cancel_a_mean_that_diverges():
+    ranges = ["random A ~ Normal(0, 1)", "random B ~ Bernoulli(1/2)"]
+    (result,) = check(Claim("E((2*B - 1)*exp(A^2)) == 0", ranges, given="independent(A, B)"), timeout=600)
+    assert result.verdict == "error"
+
+
+def test_a_derivative_by_a_random_variable_leaves_its_mean_alone():
+    (step,) = Claim("E(derivative(X*E(X), X)) == E(X)", "random X in [0, 1]").meaning.steps
+    means = [part for part in ex.walk(step) if isinstance(part, ex.Mean)]
+    assert len(means) > 1
+    assert not any(mean.bound for mean in means)
+
+
 _PAIR = "random X, Y ~ Normal(0, 1)"
 
 
@@ -113,6 +127,11 @@ _PAIR = "random X, Y ~ Normal(0, 1)"
         ("E(X) > 0", {"for_": "random X ~ Gaussian(0, 1)"}, "did you mean 'Normal'"),
         ("E(X) > 0", {"for_": "random X ~ Gamma(1)"}, r"write Gamma\(shape, rate\)"),
         ("E(Z) > 0", {"for_": [_PAIR, "random Z ~ Normal(X, 1)"]}, "depend on no random variable"),
+        ("1 > 2", {"for_": _PAIR, "given": "independent(X + Y, X - Y)"}, "not a random variable as declared"),
+        ("E(s[2]) == 0", {"for_": _PAIR, "let": ["s[0] = 0", "s[k] = s[k-1] + X"]}, "s depends on X"),
+        ("supremum(E(X), p, 0, 1) == 1", {"for_": ["p in [0, 1]", "random X ~ Bernoulli(p)"]}, "the declared p"),
+        ("g(t) == 2*t", {"for_": "t in reals", "let": "g(u) = derivative(u*t, t)"}, "u is given a value that"),
+        ("g(t) == 2*t", {"let": ["t = 1", "g(u) = derivative(u*t, t)"]}, "u is given a value that"),
         ("f(1) > 0", {"for_": "f: reals^d -> reals"}, "f takes an array of size d, not a number"),
         ("f > 0", {"for_": "f: reals -> reals"}, "f is a function"),
         ("convex(x)", {"for_": "x > 0"}, "not the name of a function"),
