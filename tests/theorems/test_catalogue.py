@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from lemmata import array_function, catalogue, check, load_claims, save_claims
+from lemmata.numerics.core.standard import standard_library
 from lemmata.theorems.library import library
 
 CLAIMS = catalogue()
@@ -30,9 +31,7 @@ def test_the_library_loads_no_claim_and_no_array_code():
 def test_the_library_has_the_function_of_every_section_under_its_keywords():
     topics = [module for name, module in sys.modules.items() if name.startswith("lemmata.theorems.")]
     functions = [function for topic in topics if hasattr(topic, "section") for function in topic.section.functions]
-    assert sorted(function.name for function in functions) == sorted(
-        name for name in library() if "." in name or name.startswith("_disgen")
-    )
+    assert sorted(function.name for function in functions) == sorted(library().keys() - standard_library().keys())
     for function in functions:
         parameters = library()[function.name].parameters
         assert set(function.keywords.values()) <= set(parameters) and len(set(parameters)) == len(parameters)
