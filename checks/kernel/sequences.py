@@ -87,9 +87,16 @@ class Sequences:
 
     def _formula(self, sequence: ex.Sequence, subscripts: list[Value], inside: Line | None) -> Tensor:
         (line,) = sequence.lines
+        require(all(sequence.entry_shape) or self._has_one_shape(line, inside), f"the shape of {sequence.name} varies")
         places = [own.finite for own in subscripts]
         usable = Value(ONE).after(*subscripts).needing(*[test(place - 1, sg.NONNEGATIVE) for place in places])
         return entrywise(lambda own: own.after(usable), self.read(line.body, _bound(line, places), inside))
+
+    def _has_one_shape(self, line: ex.Line, inside: Line | None) -> bool:
+        """Otherwise its rows would make no array, and `len` would read a subscript that may be undefined."""
+        places = [next(self.indices) for _ in line.subscripts]
+        entry = self.read(line.body, _bound(line, places), inside and Line(inside.sequence, inside.place))
+        return all(size.free.isdisjoint(places) for size in vectors.shape(entry))
 
     def _entry(self, sequence: ex.Sequence, subscripts: list[Value], inside: Line | None) -> Tensor:
         form, places = self._form(sequence), [own.finite for own in subscripts]

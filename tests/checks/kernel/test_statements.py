@@ -59,3 +59,10 @@ def test_a_line_of_vectors_uses_only_earlier_entries_that_exist(holds, sound, un
 def test_an_entry_with_two_subscripts_needs_what_its_lines_read(entry, is_defined):
     claim = Claim(f"{entry} == {entry}", ROWS, let=["w[1, i] = 1", "w[t+1, i] = w[t, i]*l[t, i]"])
     assert bool(certificate_of(claim)) == is_defined
+
+
+@pytest.mark.parametrize("holds", ["sum(r) >= 0", "len(r[floor(n/n)]) == 1"])
+def test_a_definition_that_is_written_out_has_one_shape(holds):
+    ranges = ["l in [0, 1]^3", "n in 0..2"]
+    assert not certificate_of(Claim(holds, ranges, let=["r[t] = [l[t] for j in 1..t]"]))
+    assert certificate_of(Claim(holds, ranges, let=["r[t] = [l[t] for j in t..t]"]))
