@@ -30,9 +30,12 @@ def approximate(where: Context, body: Term, t: Term) -> list[Term]:
     """The integral up to t, t + 1 and t + 1/2; and tails as multiples of a term, as in the ratio test."""
     x, found = terms.variable("%x"), []
     reals = context((terms.substitute(fact, {t: x}), signs) for fact, signs in where.facts.items() if not fact.height)
-    with suppress(Rejected):
-        if area := antiderivative(reals, terms.substitute(body, {t: x}), x):
-            found += [terms.substitute(area, {x: t + shift}) for shift in (0, 1, HALF)]
+    # Failing that, of the term without its shifts, as 1/(t·log²t) for 1/(t·log²(t + 1)).
+    unshifted = {part: x for part in terms.subterms(body) if (part - t).op == "number"}
+    for values in ({t: x}, unshifted):
+        with suppress(Rejected):
+            if not found and (area := antiderivative(reals, terms.substitute(body, values), x)):
+                found += [terms.substitute(area, {x: t + shift}) for shift in (0, 1, HALF)]
     return [*found, -body, body * -2, -body * t, body * t * -2]
 
 
@@ -44,6 +47,9 @@ def _of_fractions(where: Context, body: Term, t: Term) -> Term:
     for constant, _, base, order in fractions:
         offset, rate = polynomial(base, t)
         poles.append((t + offset / rate, order, constant / rate**order))
+    # With a pole just before the first index, zeta is taken at 1, where its values are known.
+    first = where.box[t].low.ceil().unique_fmpz()
+    poles += [(t + 1 - int(first), order, ZERO) for _, order, _ in poles if order > 1 and first is not None]
     found, left = ZERO, dict[tuple[Term, int], Term]()
     for base, order, weight in sorted(poles, key=lambda pole: terms.summands(pole[0])[0]):
         steps = next((k for k in range(_LONGEST_SHIFT) if (base - k, order) in left), 0)

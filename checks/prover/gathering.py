@@ -24,10 +24,15 @@ from lemmata.numerics.effort import METER
 
 
 class Choices(NamedTuple):
-    """The arrays in sight, and which of the laws about them carries what has no sum."""
+    """The arrays in sight, and which of the laws about them carries what has no sum: here, and further inside."""
 
     arrays: frozenset[str]
     law: int = 0
+    inner_law: int = 0
+
+    @property
+    def inside(self) -> Choices:
+        return self._replace(law=self.inner_law)
 
 
 class _Swap(NamedTuple):
@@ -67,7 +72,7 @@ def gathered(
     for total in [total for total in swapped if total in weights]:
         inner, i, body = where.inside(total)
         j = terms.fresh(inner.free | total.free, integer=True)
-        row = gathered(inner, body, span, choices._replace(law=0), (), fixed)
+        row = gathered(inner, body, span, choices.inside, (), fixed)
         by_rows = terms.binder("total", i, *span_of(total), terms.binder("total", j, *span, row.body(j)))
         by_columns = terms.binder("total", j, *span, terms.binder("total", i, *span_of(total), row.body(j)))
         swaps.append(_Swap(total, by_rows, by_columns, row))

@@ -6,7 +6,7 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import expanded
-from lemmata.checks.kernel.terms import Term
+from lemmata.checks.kernel.terms import ONE, Term
 from lemmata.checks.prover.plans import Plan
 from lemmata.checks.prover.sums import totals
 
@@ -24,9 +24,9 @@ def inducted(plan: Plan, goal: Goal, n: Term, start: Term) -> tuple[Goal, Goal]:
     return first, step
 
 
-def increase(plan: Plan, goal: Goal, step: Goal, n: Term, start: Term) -> Goal:
-    """That the goal's term does not fall from n − 1 to n, or stays the same, without the induction hypothesis."""
-    before = terms.substitute(goal.term, {n: n - 1})
+def increase(plan: Plan, goal: Goal, step: Goal, n: Term, start: Term, ratio: Term = ONE) -> Goal:
+    """That the term at n is at least, or is, `ratio` times that at n − 1. This needs no induction hypothesis."""
+    before = terms.substitute(goal.term, {n: n - 1}) * ratio
     rise, signs = expanded(step.term - before), goal.signs | sg.NULL
     _, left = plan.apply(step, "addition", parts=[before, rise], signs=[goal.signs, signs])
     later = goal.context.assume(n - start - 1, sg.NONNEGATIVE)

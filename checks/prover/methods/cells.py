@@ -5,7 +5,7 @@ Where a cell is w·log(R), it is at least w − w/R, whose sum is left to find. 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import combinations, product
@@ -24,7 +24,7 @@ from lemmata.checks.prover.one_cell import as_numbers
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.solving import grouped
-from lemmata.checks.prover.sums import Range, arrays, everything_in, span_of, totals
+from lemmata.checks.prover.sums import Range, arrays, everything_in, has_cases, span_of, totals
 
 NAME, RANK = "cell by cell", 20.5
 _MOST_RANGES, _MOST_SUMS, _MOST_LAWS = 3, 6, 3
@@ -41,7 +41,7 @@ class _Way(NamedTuple):
 class _Cell(NamedTuple):
     where: Context
     term: Term
-    indices: list[Term]
+    indices: tuple[Term, ...]
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -55,8 +55,13 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if not (spans and is_curved) or (len(spans) == 1 and not (search.allowance and goal.signs == sg.NONNEGATIVE)):
         return
     for way in _ways(goal, spans):
-        for by_gibbs in (False, True)[len(spans) == 1 :]:
-            if plan := _argument(goal, way, by_gibbs):
+        try:
+            cell = _cell(goal, way)
+        except Rejected:
+            continue
+        bounds = _gibbs_bounds(cell, spans) if goal.signs == sg.NONNEGATIVE else []
+        for bound in [ZERO] * (len(spans) > 1) + bounds:
+            if plan := _argument(goal, way, bound):
                 yield Move(partial(Plan.extend, other=plan), long=True)
 
 
@@ -81,19 +86,18 @@ def _ways(goal: Goal, spans: Sequence[Range]) -> Iterator[_Way]:
     """Where two ranges are one, any sum over it may belong to either."""
     sums = [total for total in totals(goal.term) if span_of(total) == spans[0] and spans[0] in spans[1:]]
     turns = [chosen for count in range(max(1, min(len(sums), 3))) for chosen in combinations(sums, count)]
-    for turned, law in product(turns, range(_MOST_LAWS)):
-        yield _Way(spans, Choices(frozenset(arrays(goal.term)), law), turned)
+    for turned, law, inner_law in product(turns, range(_MOST_LAWS), range(min(len(spans), 2))):
+        yield _Way(spans, Choices(frozenset(arrays(goal.term)), law, inner_law), turned)
 
 
 @cached
-def _argument(goal: Goal, way: _Way, by_gibbs: bool) -> Plan | None:
-    """All steps down to a goal about numbers, if that seems true."""
+def _argument(goal: Goal, way: _Way, bound: Term) -> Plan | None:
+    """All steps down to a goal about numbers, if that seems true. That `bound` is not negative is left."""
     plan = Plan()
     with suppress(Rejected):
         start = goal
-        if by_gibbs:
-            require(goal.signs == sg.NONNEGATIVE, "that gives no equation")
-            bound = _gibbs_bound(_cell(goal, way), way.spans)
+        if bound is not ZERO:
+            require(plausible(Goal(_about_laws(goal.context), bound, sg.NONNEGATIVE)), "the bound is negative")
             goal, _ = plan.apply(goal, "addition", parts=[goal.term - bound, bound], signs=[sg.NONNEGATIVE] * 2)
         cell = _cell(goal, way)
         require(_seems_true(Goal(cell.where, cell.term, goal.signs), cell.indices), "a cell is negative")
@@ -108,45 +112,63 @@ def _argument(goal: Goal, way: _Way, by_gibbs: bool) -> Plan | None:
     return None
 
 
+def _about_laws(where: Context) -> Context:
+    """Conditions on sums of sums are met by few samples, and seldom matter."""
+    return where.without(fact for fact in where.facts if fact.height > 2)
+
+
 def _at_depth(where: Context, term: Term, way: _Way, depth: int, fixed: list[Term]) -> Gathering:
-    choices, turned = (way.choices._replace(law=0), ()) if depth else (way.choices, way.turned)
+    choices, turned = (way.choices.inside, ()) if depth else (way.choices, way.turned)
     gathering = gathered(where, term, way.spans[depth], choices, turned, fixed)
     fixed += [total for weight in gathering.weights.values() for total in totals(weight)]
     return gathering
 
 
+@cached
 def _cell(goal: Goal, way: _Way) -> _Cell:
     where, term, indices, fixed = goal.context, goal.term, [], list[Term]()
     for depth, span in enumerate(way.spans):
         gathering = _at_depth(where, term, way, depth, fixed)
         indices.append(index := terms.fresh(where.free | term.free, integer=True))
         where, term = where.with_index(index, *span), gathering.body(index)
-    return _Cell(where, term, indices)
+    return _Cell(where, term, tuple(indices))
 
 
 def _seems_true(goal: Goal, indices: Sequence[Term]) -> bool:
     return plausible(as_numbers(Sketch(), goal, indices, totals(goal.term)))
 
 
-def _gibbs_bound(cell: _Cell, spans: Sequence[Range]) -> Term:
-    """Σ w − Σ w/R, where the cell is w·log(R) wherever no entry and no sum is 0."""
+@cached
+def _gibbs_bounds(cell: _Cell, spans: Sequence[Range]) -> list[Term]:
+    """Σ w − Σ w/R, where the cell is w·log(R) wherever no entry and no sum is 0.
+
+    A sum in the numerator of R may also give way to its term at this cell, which is no greater.
+    """
     named, values = with_names(Goal(cell.where, cell.term, sg.ANY))
     edges = [x for x in values if named.context.signs(x) == sg.NONNEGATIVE]
     inside = context([*named.context.facts.items(), *[(x, sg.POSITIVE) for x in edges]])
     term = expanded(simplified(inside, named.term))
-    logarithms = {key: own for key, own in grouped(term, lambda base: base.op == "log").items() if key.op == "log"}
-    moving = [
-        own for key, own in logarithms.items() if not set(cell.indices).isdisjoint(terms.substitute(key, values).free)
-    ]
-    require(moving and not any(part.op == "cases" for part in terms.subterms(term)), "the cell has no logarithm")
-    weight = terms.primitive(factored(moving[0]))[1]
-    weight *= min((abs(terms.factors(factored(own / weight))[0]) for own in moving), default=1)
-    require(inside.shows(weight, sg.POSITIVE), "the weight may be negative")
+    of_cell = {x for x, value in values.items() if not value.free.isdisjoint(cell.indices)}
+    weights = grouped(term, lambda base: base.op == "log")
+    weights = {key: factored(own) for key, own in weights.items() if key.op == "log" and key.free & of_cell}
+    if not weights or has_cases(term):
+        return []
+    weight = terms.primitive(next(iter(weights.values())))[1]
+    weight *= min(abs(terms.factors(factored(own / weight))[0]) for own in weights.values())
+    if not inside.shows(weight, sg.POSITIVE):
+        return []
     other = normal(inside, weight * terms.exp(expanded(-term / weight)))
-    for base, power in terms.factors(other)[1]:
-        if power < 0 and base in edges:
-            other = terms.cases(base, sg.POSITIVE, other, ZERO)
-    sums = [terms.substitute(own, values) for own in (weight, other)]
+    sums = [base for base, power in terms.factors(other)[1] if power < 0 and base in values and values[base].height]
+    found = []
+    for quotient in [other, *[terms.substitute(other, {own: weight}) for own in sums]]:
+        for base in [base for base, power in terms.factors(quotient)[1] if power < 0 and base in edges]:
+            quotient = terms.cases(base, sg.POSITIVE, quotient, ZERO)
+        found.append(_over_cells(cell, spans, weight, values) - _over_cells(cell, spans, quotient, values))
+    return [bound for bound in found if bound is not ZERO]
+
+
+def _over_cells(cell: _Cell, spans: Sequence[Range], named: Term, values: Mapping[Term, Term]) -> Term:
+    found = terms.substitute(named, values)
     for index, span in reversed(list(zip(cell.indices, spans))):
-        sums = [terms.binder("total", index, *span, own) for own in sums]
-    return sums[0] - sums[1]
+        found = terms.binder("total", index, *span, found)
+    return found

@@ -9,15 +9,16 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.definedness import defined
+from lemmata.checks.kernel.normal import normal
 from lemmata.checks.kernel.polynomials import expanded
 from lemmata.checks.kernel.signs import Signs
 from lemmata.checks.kernel.support import cached
-from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.inducting import increase, inducted
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable, variables
 from lemmata.checks.prover.sampling import plausible
-from lemmata.checks.prover.solving import linear_parts, without_variable
+from lemmata.checks.prover.solving import grouped, linear_parts, without_variable
 from lemmata.checks.prover.sums import Range, arrays, everything_in, lies_in, span_of, totals
 from lemmata.checks.prover.unfolding import Line, at_indices, entries_of, lines, unfolded, with_entries
 
@@ -35,21 +36,32 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield Move(partial(_have_sign, goal, kept, line), once=(NAME, line.name), final=True)
     if rounds := _rounds(goal, general):
         yield Move(partial(at_indices, goal=goal, indices=rounds), final=True, once=(NAME, *rounds))
-    if terms.is_truth(term):
+    # Where a line mixes the entries, the induction must be about all of them at once.
+    if terms.is_truth(term) and not (term.op == "all" and any(line.value.height for line in general)):
         return
-    for line in known:
+    for line in known if term.op != "all" else ():
         if (place := _to_unfold(goal, line)) is not None:
             yield Move(partial(_unfold, goal, line, place), final=place.op == "number", long=True)
     is_local = general and all(_is_at_one_round(goal, line) for line in general)
     if is_local := is_local and plausible(_without_other_rounds(goal, general, Sketch())):
         yield Move(partial(_without_other_rounds, goal, general), long=True)
     for n in _times(goal, general):
-        ways = [(ZERO, False), *[(potential, False) for potential in _potentials(goal, known, n)], (ZERO, True)]
-        if not any(n in total.args[1].free and linear_parts(term, total) for total in totals(term)):
-            ways.insert(0, ways.pop())
         for cost, start in enumerate(_starts(goal, known, n), 2 if is_local or _is_hinted(goal, general) else 0):
-            for potential, keeps_hypothesis in ways:
-                yield Move(partial(_induct, goal, n, start, potential, keeps_hypothesis), cost, once=NAME, long=True)
+            for potential, ratio in _ways(goal, known, n):
+                yield Move(partial(_induct, goal, n, start, potential, ratio), cost, once=NAME, long=True)
+
+
+def _ways(goal: Goal, known: list[Line], n: Term) -> list[tuple[Term, Term | None]]:
+    """What to take off the goal's term, and the multiple of the induction hypothesis to subtract, if one is chosen."""
+    term = goal.term
+    if term.op == "all":
+        return [(ZERO, None)]
+    steady = [(potential, ONE) for potential in (ZERO, *_potentials(goal, known, n))]
+    if any(n in total.args[1].free and linear_parts(term, total) for total in totals(term)):
+        return [*steady, (ZERO, None)]
+    powers = grouped(expanded(term), lambda base: base.op == "exp" and n in base.free and not base.height)
+    ratios = [normal(goal.context, own / terms.substitute(own, {n: n - 1})) for own in powers if own is not ONE]
+    return [*[(ZERO, ratio) for ratio in ratios[:1] if n not in ratio.free], (ZERO, None), *steady]
 
 
 def _is_hinted(goal: Goal, known: list[Line]) -> bool:
@@ -153,7 +165,7 @@ def _potentials(goal: Goal, known: list[Line], n: Term) -> Iterator[Term]:
                 yield potential
 
 
-def _induct(goal: Goal, n: Term, start: Term, potential: Term, keeps_hypothesis: bool, plan: Plan) -> None:
+def _induct(goal: Goal, n: Term, start: Term, potential: Term, ratio: Term | None, plan: Plan) -> None:
     """On a new variable up to n, so that the hypotheses stay as they are."""
     if potential is not ZERO:
         goal, _ = plan.apply(
@@ -163,8 +175,8 @@ def _induct(goal: Goal, n: Term, start: Term, potential: Term, keeps_hypothesis:
     up_to = goal.context.assume(m - start, sg.NONNEGATIVE).assume(n - m, sg.NONNEGATIVE)
     goal = plan.generalise(goal, Goal(up_to, terms.substitute(goal.term, {n: m}), goal.signs), {m: n})
     _, step = inducted(plan, goal, m, start)
-    if not keeps_hypothesis:
-        step = increase(plan, goal, step, m, start)
+    if ratio:
+        step = increase(plan, goal, step, m, start, ratio)
     spans = dict.fromkeys(span_of(fact) for fact in step.context.facts if fact.op == "all" and n in fact.free)
     plan.easier.add(at_indices(plan, step, [(m, span) for span in spans if lies_in(step.context, m, span)]))
 
