@@ -30,12 +30,9 @@ def approximate(where: Context, body: Term, t: Term) -> list[Term]:
     """The integral up to t, t + 1 and t + 1/2; and tails as multiples of a term, as in the ratio test."""
     x, found = terms.variable("%x"), []
     reals = context((terms.substitute(fact, {t: x}), signs) for fact, signs in where.facts.items() if not fact.height)
-    # Failing that, of the term without its shifts, as 1/(t·log²t) for 1/(t·log²(t + 1)).
-    unshifted = {part: x for part in terms.subterms(body) if (part - t).op == "number"}
-    for values in ({t: x}, unshifted):
-        with suppress(Rejected):
-            if not found and (area := antiderivative(reals, terms.substitute(body, values), x)):
-                found += [terms.substitute(area, {x: t + shift}) for shift in (0, 1, HALF)]
+    with suppress(Rejected):
+        if area := antiderivative(reals, terms.substitute(body, {t: x}), x):
+            found += [terms.substitute(area, {x: t + shift}) for shift in (0, 1, HALF)]
     return [*found, -body, body * -2, -body * t, body * t * -2]
 
 

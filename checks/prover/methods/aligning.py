@@ -8,10 +8,11 @@ from itertools import permutations
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.polynomials import monomials
 from lemmata.checks.kernel.rules.reordering import shifted
 from lemmata.checks.kernel.terms import ZERO, Term
 from lemmata.checks.prover.plans import Move, Progress, one_step
-from lemmata.checks.prover.sums import arrays, span_of, subscripts, totals
+from lemmata.checks.prover.sums import Range, arrays, span_of, subscripts, totals
 
 NAME, RANK = "shifting and cutting sums", 26.5
 _MOST_SUMS = 5
@@ -23,6 +24,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         if arrays(total) & arrays(other) or not arrays(total, other):
             yield from _shifts(goal, total, other)
             yield from _cuts(goal, total, other)
+    if len(sums) > 2 and goal.signs == sg.NONNEGATIVE:
+        yield from _separately(goal)
 
 
 def _shifts(goal: Goal, total: Term, other: Term) -> Iterator[Move]:
@@ -47,5 +50,18 @@ def _cuts(goal: Goal, total: Term, other: Term) -> Iterator[Move]:
     margins = first - low, high - last, last - first + 1
     if span_of(total) != span_of(other) and all(goal.context.shows(own, sg.NONNEGATIVE) for own in margins):
         index = terms.fresh(goal.term.free, integer=True)
-        cost = int(terms.body_at(total, index) is not terms.body_at(other, index))
-        yield one_step(goal, "cut", cost, total=total, after=first - 1 if high is last else last)
+        after = first - 1 if high is last else last
+        has_both = {(low, after), (after + 1, high)} <= set(map(span_of, totals(goal.term)))
+        cost = int(not has_both and terms.body_at(total, index) is not terms.body_at(other, index))
+        yield one_step(goal, "cut", cost, total=total, after=after)._replace(long=has_both)
+
+
+def _separately(goal: Goal) -> Iterator[Move]:
+    """Where the sums run over two ranges side by side, the part of the term about each."""
+    parts: dict[frozenset[Range], Term] = {}
+    for part in monomials(goal.term):
+        spans = frozenset(map(span_of, totals(part)))
+        parts[spans] = parts.get(spans, ZERO) + part
+    ranges = [span for spans in parts for span in spans]
+    if len(parts) == len(ranges) == 2 and any(a[1] + 1 is b[0] for a, b in permutations(ranges)):
+        yield one_step(goal, "addition", parts=[*parts.values()], signs=[sg.NONNEGATIVE] * 2)._replace(long=True)

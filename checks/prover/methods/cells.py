@@ -59,10 +59,12 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             cell = _cell(goal, way)
         except Rejected:
             continue
-        bounds = _gibbs_bounds(cell, spans) if goal.signs == sg.NONNEGATIVE else []
-        for bound in [ZERO] * (len(spans) > 1) + bounds:
-            if plan := _argument(goal, way, bound):
-                yield Move(partial(Plan.extend, other=plan), long=True)
+        # Over one range, the other methods compare terms.
+        if len(spans) > 1 and (plan := _argument(goal, way, ZERO)):
+            yield Move(partial(Plan.extend, other=plan), long=True)
+        bound = _gibbs_bound(cell, spans) if goal.signs == sg.NONNEGATIVE else ZERO
+        if bound is not ZERO and (plan := _argument(goal, way, bound)):
+            yield Move(partial(Plan.extend, other=plan), long=True)
 
 
 def _is_curved(part: Term) -> bool:
@@ -97,7 +99,6 @@ def _argument(goal: Goal, way: _Way, bound: Term) -> Plan | None:
     with suppress(Rejected):
         start = goal
         if bound is not ZERO:
-            require(plausible(Goal(_about_laws(goal.context), bound, sg.NONNEGATIVE)), "the bound is negative")
             goal, _ = plan.apply(goal, "addition", parts=[goal.term - bound, bound], signs=[sg.NONNEGATIVE] * 2)
         cell = _cell(goal, way)
         require(_seems_true(Goal(cell.where, cell.term, goal.signs), cell.indices), "a cell is negative")
@@ -110,11 +111,6 @@ def _argument(goal: Goal, way: _Way, bound: Term) -> Plan | None:
         as_numbers(plan, goal, cell.indices, totals(goal.term))
         return plan if start in plan.steps else None
     return None
-
-
-def _about_laws(where: Context) -> Context:
-    """Conditions on sums of sums are met by few samples, and seldom matter."""
-    return where.without(fact for fact in where.facts if fact.height > 2)
 
 
 def _at_depth(where: Context, term: Term, way: _Way, depth: int, fixed: list[Term]) -> Gathering:
@@ -139,11 +135,8 @@ def _seems_true(goal: Goal, indices: Sequence[Term]) -> bool:
 
 
 @cached
-def _gibbs_bounds(cell: _Cell, spans: Sequence[Range]) -> list[Term]:
-    """Σ w − Σ w/R, where the cell is w·log(R) wherever no entry and no sum is 0.
-
-    A sum in the numerator of R may also give way to its term at this cell, which is no greater.
-    """
+def _gibbs_bound(cell: _Cell, spans: Sequence[Range]) -> Term:
+    """Σ w − Σ w/R, where the cell is w·log(R) wherever no entry and no sum is 0. For any other cell, 0."""
     named, values = with_names(Goal(cell.where, cell.term, sg.ANY))
     edges = [x for x in values if named.context.signs(x) == sg.NONNEGATIVE]
     inside = context([*named.context.facts.items(), *[(x, sg.POSITIVE) for x in edges]])
@@ -152,19 +145,15 @@ def _gibbs_bounds(cell: _Cell, spans: Sequence[Range]) -> list[Term]:
     weights = grouped(term, lambda base: base.op == "log")
     weights = {key: factored(own) for key, own in weights.items() if key.op == "log" and key.free & of_cell}
     if not weights or has_cases(term):
-        return []
+        return ZERO
     weight = terms.primitive(next(iter(weights.values())))[1]
     weight *= min(abs(terms.factors(factored(own / weight))[0]) for own in weights.values())
     if not inside.shows(weight, sg.POSITIVE):
-        return []
+        return ZERO
     other = normal(inside, weight * terms.exp(expanded(-term / weight)))
-    sums = [base for base, power in terms.factors(other)[1] if power < 0 and base in values and values[base].height]
-    found = []
-    for quotient in [other, *[terms.substitute(other, {own: weight}) for own in sums]]:
-        for base in [base for base, power in terms.factors(quotient)[1] if power < 0 and base in edges]:
-            quotient = terms.cases(base, sg.POSITIVE, quotient, ZERO)
-        found.append(_over_cells(cell, spans, weight, values) - _over_cells(cell, spans, quotient, values))
-    return [bound for bound in found if bound is not ZERO]
+    for base in [base for base, power in terms.factors(other)[1] if power < 0 and base in edges]:
+        other = terms.cases(base, sg.POSITIVE, other, ZERO)
+    return _over_cells(cell, spans, weight, values) - _over_cells(cell, spans, other, values)
 
 
 def _over_cells(cell: _Cell, spans: Sequence[Range], named: Term, values: Mapping[Term, Term]) -> Term:

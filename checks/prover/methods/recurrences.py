@@ -17,7 +17,7 @@ from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.kernel.values import test
 from lemmata.checks.prover.inducting import increase, inducted
 from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch, new_variable, variables
-from lemmata.checks.prover.sampling import plausible
+from lemmata.checks.prover.sampling import plausible, seen
 from lemmata.checks.prover.solving import grouped, linear_parts, without_variable
 from lemmata.checks.prover.sums import Range, arrays, everything_in, lies_in, span_of, totals
 from lemmata.checks.prover.unfolding import Line, at_indices, entries_of, lines, unfolded, with_entries
@@ -31,7 +31,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     # `telescoping` has recurrences of numbers.
     known = [line for line in lines(where) if len(line.entry.args) > 1 and entries_of(term, line.name)]
     general = [line for line in known if line.entry.args[line.axis].free]
-    for line in general if goal.signs != sg.NULL or defined(where, term) else ():
+    for line in general if goal.signs != sg.NULL or _divides_by_a_sum(term) or defined(where, term) else ():
         if (kept := _kept_sign(where, line.name, line.entry, line.value)) and not where.shows(kept, sg.POSITIVE):
             yield Move(partial(_have_sign, goal, kept, line), once=(NAME, line.name), final=True)
     if rounds := _rounds(goal, general):
@@ -42,11 +42,13 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     for line in known if term.op != "all" else ():
         if (place := _to_unfold(goal, line)) is not None:
             yield Move(partial(_unfold, goal, line, place), final=place.op == "number", long=True)
-    is_local = general and all(_is_at_one_round(goal, line) for line in general)
-    if is_local := is_local and plausible(_without_other_rounds(goal, general, Sketch())):
-        yield Move(partial(_without_other_rounds, goal, general), long=True)
+    if general and all(_is_at_one_round(goal, line) for line in general):
+        lean = _without_other_rounds(goal, general, Sketch())
+        if plausible(lean):
+            was_sampled = seen(lean.context, lean.term) != sg.NEVER
+            yield Move(partial(_without_other_rounds, goal, general), final=was_sampled, long=True)
     for n in _times(goal, general):
-        for cost, start in enumerate(_starts(goal, known, n), 2 if is_local or _is_hinted(goal, general) else 0):
+        for cost, start in enumerate(_starts(goal, known, n), 2 * _is_hinted(goal, general)):
             for potential, ratio in _ways(goal, known, n):
                 yield Move(partial(_induct, goal, n, start, potential, ratio), cost, once=NAME, long=True)
 
@@ -210,6 +212,10 @@ def _has_sign(where: Context, line: Line, signs: Signs) -> bool:
         for span in dict.fromkeys(span_of(fact) for fact in where.facts if fact.op == "all"):
             where = where.with_index(index, *span) if lies_in(where, index, span) else where
     return where.shows(line.value, signs)
+
+
+def _divides_by_a_sum(term: Term) -> bool:
+    return any(base.height and power < 0 for part in everything_in(term) for base, power in terms.factors(part)[1])
 
 
 def _has_sums(term: Term) -> bool:

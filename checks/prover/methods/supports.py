@@ -17,6 +17,7 @@ from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.sums import arrays, span_of, totals
 
 NAME, RANK = "a positive term", 20.25
+_MOST_SUMS = 4
 
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
@@ -27,8 +28,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         where = where.assume(term, sg.NULL)
     sums = [total for fact in where.facts for total in totals(fact) if total.height == 1 and arrays(total)]
     # Those of one row first, since the goal is then about that row.
-    for total in sorted(dict.fromkeys(sums), key=lambda own: -len(own.free))[:3]:
-        if where.shows(total, sg.POSITIVE) and len(total.free) > 1:
+    for total in sorted(dict.fromkeys(sums), key=lambda own: -len(own.free))[:_MOST_SUMS]:
+        is_whole_law = len(total.free) == 1 and total - 1 in where.facts
+        if where.shows(total, sg.POSITIVE) and not is_whole_law:
             yield Move(partial(_at_a_positive_term, goal, total, [*totals(term), *sums]), once=NAME)
 
 
@@ -41,5 +43,5 @@ def _at_a_positive_term(goal: Goal, total: Term, sums: list[Term], plan: Plan) -
     require(absurd.is_evident, "the sum may be positive without such a term")
     (there,) = plan.apply(somewhere, "exception", hypothesis=never)
     indices = sorted(there.context.free - somewhere.context.free, key=terms.by_key)
-    others = [own for own in sums if own is not total and (len(own.free) > 1 or own is goal.term)]
+    others = [own for own in sums if own is not total and own - 1 not in goal.context.facts]
     require(plausible(as_numbers(plan, there, indices, others)), "that term does not settle it")
