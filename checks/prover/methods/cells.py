@@ -64,7 +64,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield Move(partial(Plan.extend, other=plan), long=True)
         bound = _gibbs_bound(cell, spans) if goal.signs == sg.NONNEGATIVE else ZERO
         if bound is not ZERO and (plan := _argument(goal, way, bound)):
-            yield Move(partial(Plan.extend, other=plan), long=True)
+            yield Move(partial(Plan.extend, other=plan), long=len(spans) > 1)
 
 
 def _is_curved(part: Term) -> bool:
