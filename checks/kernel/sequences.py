@@ -38,11 +38,11 @@ class _Form(NamedTuple):
 
 
 class _Lines(NamedTuple):
-    """Each value is a line's equation, with what its right side needs. `general` is at `index`, from `start` on."""
+    """Each value is a line's equation, with what its right side needs. `general` is at `time`, from `start` on."""
 
     fixed: list[Value]
     general: Value
-    index: Term
+    time: Term
     start: Term
 
 

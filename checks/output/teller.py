@@ -122,7 +122,9 @@ class Teller(CalculusWording, FunctionWording):
         if not old.height or old.op == "vector":
             return self.reasons(rest)
         words = [Shown(Relation((formula(old), formula(new)), ("==",)), "one sum is a combination of the others")]
-        return [Point(["By linearity, " if old.op == "total" else "We have ", *words, "."]), *self.reasons(rest)]
+        rule = self.steps[equation].rule if equation in self.steps else ""
+        is_linear = old.op == "total" and rule not in ("have", "instance", "induction")
+        return [Point(["By linearity, " if is_linear else "We have ", *words, "."]), *self.reasons(rest)]
 
     def _instance(self, step: Step, general: Goal) -> list[Point]:
         named = {x: value for x, value in step.arguments["values"].items() if _needs_introducing(x, value)}

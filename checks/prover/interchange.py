@@ -20,8 +20,8 @@ class Interchange(NamedTuple):
     total: Term
     by_rows: Term
     by_columns: Term
-    # The term of `total` at `index` is Σ weight·(an inner sum).
-    index: Term
+    # The term of `total` at `row` is Σ weight·(an inner sum).
+    row: Term
     weights: dict[Term, Term]
 
 

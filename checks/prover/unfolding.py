@@ -61,7 +61,7 @@ def lines(where: Context) -> list[Line]:
 @cached
 def _equation(fact: Term, signs: sg.Signs) -> tuple[Term, dict[Term, Range]] | None:
     """A term that the fact says is 0 on some ranges, under whatever conditions."""
-    ranges = {}
+    ranges: dict[Term, Range] = {}
     if signs == sg.NULL and not terms.is_truth(fact):
         return fact, {}
     while signs == sg.POSITIVE and fact.op in ("all", "cases"):

@@ -76,7 +76,7 @@ def _is_curved(part: Term) -> bool:
 def _ranges(term: Term) -> tuple[Range, ...]:
     """Those of the longest sum and the sums inside it, one for each subscript of an entry. None may use an index."""
     rank = max([len(part.args) for part in everything_in(term) if "entry" in part.op], default=0)
-    spans, part = [], term
+    spans, part = list[Range](), term
     while len(spans) < min(rank, _MOST_RANGES) and (sums := totals(part)):
         longest = max(sums, key=lambda total: (total.height, total.size))
         spans.append(span_of(longest))

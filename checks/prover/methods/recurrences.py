@@ -82,7 +82,9 @@ def _rounds(goal: Goal, known: list[Line]) -> list[tuple[Term, Range]]:
     where, found = goal.context, []
     for line in known:
         kept = _kept_sign(where, line.name, line.entry, line.value)
-        for place in _places(goal, goal.term, line) if kept in where.facts else ():
+        if kept is None or kept not in where.facts:
+            continue
+        for place in _places(goal, goal.term, line):
             if lies_in(where, place, span_of(kept)) and not where.shows(terms.body_at(kept, place), sg.POSITIVE):
                 found.append((place, span_of(kept)))
     return found
