@@ -21,7 +21,8 @@ def test_every_bound_is_there_with_its_proof():
     assert all(claim.source and claim.says and claim.expect in ("checked", "proved") for claim in claims())
     used = {name.split()[0].removeprefix("classic.") for claim in claims() for name in (*claim.proof, *claim.using)}
     to_cite = {name for name, claim in CLAIMS.items() if claim.meaning.random_variables and claim.expect == "proved"}
-    assert used | {*BOUNDS, "hedge-tuned"} | to_cite == set(CLAIMS) and {"markov", "azuma", "fano"} <= to_cite
+    rates = {name for name in CLAIMS if name.startswith(("hedge-tuned", "gradient-", "descent-", "cocoercivity"))}
+    assert used | set(BOUNDS) | rates | to_cite == set(CLAIMS) and {"markov", "azuma", "fano"} <= to_cite
 
 
 def test_the_claims_survive_a_claim_file(tmp_path):
