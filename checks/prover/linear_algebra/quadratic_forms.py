@@ -99,6 +99,14 @@ def forms(where: Context) -> list[Form]:
     return found
 
 
+def is_only_about_matrices(goal: Goal) -> bool:
+    """It has a determinant, an inverse or a semidefinite matrix, and no arbitrary function."""
+    operations = {part.op for whole in (goal.term, *goal.context.facts) for part in everything_in(whole)}
+    if not operations.isdisjoint(terms.OF_A_FUNCTION):
+        return False
+    return not operations.isdisjoint(terms.OF_A_MATRIX) or any(form.matrix for form in forms(goal.context))
+
+
 def instances(where: Context, form: Form, sums: Sequence[Term]) -> tuple[list[Term], list[Fact]]:
     """The vectors on either side of the form's matrix in some basic sums; and sums of instances, as for a trace."""
     # Ax and Aᵀx are one vector if A is symmetric, so one of those that look alike is kept.

@@ -127,10 +127,10 @@ def all_consequences(where: Context, basics: tuple[Term, ...]) -> list[Fact]:
         if total not in basics and bulk > _MOST_BULK:
             break
         for fact in consequences(where, total):
-            if fact.term not in found and fact.term.height <= longest:
+            more = {own: len(flattened(own).indices) for own in basic_sums_in([fact.term]) if own not in pending}
+            if fact.term not in found and max(more.values(), default=0) <= longest:
                 found[fact.term] = fact
-                more = [own for own in basic_sums_in([fact.term]) if own not in pending]
-                bulk += 1 + sum(len(flattened(own).indices) ** 2 for own in more)
+                bulk += 1 + sum(count**2 for count in more.values())
                 pending += more if fact.signs == sg.NULL else []
     return list(found.values())
 

@@ -27,6 +27,7 @@ from lemmata.checks.prover.functions.points import (
 from lemmata.checks.prover.functions.properties import parts_of, stated, values_for
 from lemmata.checks.prover.functions.quantifiers import taken_apart
 from lemmata.checks.prover.means.steps import learn
+from lemmata.checks.prover.linear_algebra.quadratic_forms import is_only_about_matrices
 from lemmata.checks.prover.methods.tidying import equations
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
@@ -42,6 +43,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if not (is_about_functions(term) or any(map(is_about_functions, where.facts))):
         return
     yield from taken_apart(goal)
+    if is_only_about_matrices(goal):
+        return
     if not is_about_functions(term) and plausible(plain := goal._replace(context=without_functions(where))):
         is_sure = is_over_reals(plain) and has_points(plain.context)
         yield Move(partial(Plan.generalise, goal=goal, general=plain), final=is_sure)
