@@ -75,7 +75,10 @@ def _column(matrix: Expr, j: Expr) -> Expr:
 
 def _array(like: Expr, axis: int, name: str, entry: Callable[[Expr], Expr]) -> Expr:
     index = ex.Bound(name, source=tree.Name(name))
-    return ex.Bind((ex.ONE, like.shape[axis] or ex.length(like, axis), entry(index)), "array", index)
+    size = like.shape[axis]
+    # The kernel may read a fixed size as any size, which it can only follow through len.
+    size = ex.length(like, axis) if not size or isinstance(size, ex.Constant) else size
+    return ex.Bind((ex.ONE, size, entry(index)), "array", index)
 
 
 FORMS: dict[str, Callable[..., Expr]] = {"_dot": _dot, "_norm": _norm, "_vector": _vector, "_matmul": _matmul}

@@ -63,7 +63,7 @@ def _norms(where: Context, sums: Iterable[Term]) -> list[Term]:
 def _among(goal: Goal, norms: list[Term], seen: list[Term], others: list[Fact]) -> Iterator[list[Fact]]:
     """First only the pairings that bring in no new unknown."""
     where, rooted = goal.context, _has_roots(goal)
-    known = list(dict.fromkeys([*sums_in_sight(goal), *norms]))
+    known = list(dict.fromkeys([*sums_in_sight(goal), *norms, *[own for fact in others for own in totals(fact.term)]]))
     basis = basis_for(where, known)[0]
     basis.extend(known)
     basics = set(basic_sums_in([*known, *basis.zeros]))
@@ -134,4 +134,6 @@ def _from_forms(goal: Goal, present: list[Term], seen: list[Term]) -> Iterator[l
     yield single
     if paired:
         yield [*single, *paired]
+        for fact in weighted if len(weighted) <= _MOST_VECTORS else ():
+            yield [*single, fact]
         yield [*single, *weighted]

@@ -56,10 +56,12 @@ class Basis:
         self.members: list[Term] = []
         self.extend(self.zeros)
 
-    def extend(self, candidates: Iterable[Term]) -> None:
+    def extend(self, candidates: Iterable[Term], may_divide: bool = True) -> None:
+        """Unless it `may_divide` by variables, only those are taken by which the others are polynomials."""
         for term in candidates:
             left, combination = self._reduced(term)
-            pivots = [key for key, value in left.items() if self.where.shows(value, sg.NONZERO)]
+            pivots = [key for key, value in left.items() if may_divide or value.op == "number"]
+            pivots = [key for key in pivots if self.where.shows(left[key], sg.NONZERO)]
             if pivots:
                 pivot = min(pivots, key=lambda key: (left[key].size, -key.size, key.key))
                 self._rows.append((pivot, left, {**combination, term: ONE}))
@@ -144,7 +146,9 @@ def with_relations(goal: Goal, bounds: Sequence[Fact]) -> list[Fact]:
     rooted = under_roots([goal.term, *where.facts, *[fact.term for fact in facts]])
     signed = [total for total in basic_sums_in([*sums, *basis.zeros]) if where.shows(total, sg.NONNEGATIVE)]
     linear = [total for total in sums if all(key.op != "*" for key in coordinates(total))]
-    basis.extend(sorted(linear, key=lambda own: (own not in rooted, not where.shows(own, sg.NONNEGATIVE), own.size)))
+    linear.sort(key=lambda own: (own not in rooted, not where.shows(own, sg.NONNEGATIVE), own.size))
+    basis.extend([*linear, *(signed if bounds else ())], may_divide=False)
+    basis.extend(linear)
     if not bounds:  # The sign of a basic sum says something of those that it is a combination of.
         sums += [total for total in signed if total not in sums and basis.spans(total)]
     products = dict.fromkeys(key for total in sums for key in coordinates(total))

@@ -51,6 +51,13 @@ def test_sherman_and_morrisons_formula_is_written_out():
     assert not proof_of(Claim(text.format("v, u"), **keys), work=1e5)[0]
 
 
+def test_the_norm_of_a_mean_is_at_most_a_bound_on_the_norm():
+    keys = {"for_": ["random Z in reals^d"], "given": "norm(Z) <= 1"}
+    proof, prover = proof_of(Claim("norm(E(Z)) <= 1", **keys))
+    assert proof and "the norm of a mean" in prover.search.tried
+    assert not proof_of(Claim("norm(E(Z)) < 1", **keys), work=6e4)[0]
+
+
 def test_the_explanation_has_a_line_for_cauchy_schwarz():
     proof, _ = proof_of(Claim("norm(x + y) <= norm(x) + norm(y)", VECTORS))
     assert sum("By Cauchy–Schwarz" in line for line in explained(proof)) == 1
