@@ -88,8 +88,8 @@ def _closed_form(where: Context, term: Term) -> Term | None:
         try:
             where, term, _ = advanced(Sketch(), Goal(where, term, sg.ANY), next(pending(term)))
         except Fork as fork:
-            branches = [_closed_form(where.assume(fork.on, own), term) for own in (fork.signs, sg.other(fork.signs))]
-            return terms.cases(fork.on, fork.signs, *branches) if None not in branches else None
+            yes, no = [_closed_form(where.assume(fork.on, own), term) for own in (fork.signs, sg.other(fork.signs))]
+            return yes and no and terms.cases(fork.on, fork.signs, yes, no)
         except Rejected:
             break
     return None
@@ -166,7 +166,7 @@ def _without_case(plan: Plan, goal: Goal, of: Term, case: Term) -> Goal:
         raise Fork(test, case.data[0])
     for root in [simplified(where, own) for own in solutions(test, x)]:
         for point in _points_of_change(inner, case, x, root) if of.op in terms.SERIES else [root]:
-            if _is_inside(where, of, point):
+            if point is not terms.UNDEFINED and _is_inside(where, of, point):
                 return plan.apply(goal, "cut_range", of=of, at=point)[0]
     signs = likely(inner, test)
     require(sg.within(signs, case.data[0]) or not signs & case.data[0], "a test changes its sign")
@@ -207,7 +207,7 @@ def _integrated(plan: Plan, goal: Goal, of: Term) -> Goal:
     if (primitive := antiderivative(inner, body, x)) is None:
         weights, rest = classical_integrals(inner, of, x)
         require(weights, "no antiderivative was found")
-        return _combined(plan, goal, of, weights, terms.binder("integral", x, *of.args[:2], rest))
+        return _combined(plan, goal, of, weights, terms.binder("integral", x, of.args[0], of.args[1], rest))
     signs = sg.ANY
     if not goal.context.shows(convergence(of), sg.POSITIVE):
         signs = next((own for own in (sg.NONNEGATIVE, sg.NONPOSITIVE) if sg.within(likely(inner, body), own)), sg.ANY)
