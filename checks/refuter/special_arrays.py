@@ -104,7 +104,7 @@ def _matrices(rng: np.random.Generator, rows: int, columns: int) -> Iterator[np.
     if rows != columns:
         return
     factor, u, v, identity = (
-        _integers(rng, rows, rng.integers(rows) + 1),
+        _integers(rng, rows, int(rng.integers(rows)) + 1),
         _integers(rng, rows),
         _integers(rng, rows),
         np.eye(rows, dtype=int),

@@ -42,7 +42,8 @@ def _have_bound(goal: Goal, square: Term, plan: Plan) -> None:
         gain = (norm - bound) * weight
         plan.apply(rest, "addition", parts=[goal.term - gain, gain], signs=[goal.signs, sg.NONNEGATIVE])
     fact = plan.apply(fact, "split", on=square, signs=sg.POSITIVE)[0]
-    fact = plan.apply(fact, "product", factors=[norm * bound - square, ONE / norm], signs=[sg.NONNEGATIVE, sg.POSITIVE])[0]
+    factors = [norm * bound - square, ONE / norm]
+    fact = plan.apply(fact, "product", factors=factors, signs=[sg.NONNEGATIVE, sg.POSITIVE])[0]
     projected = summed(indices, entry * put_outside(entry, {own: marked(own.args[1]) for own in found}))
     (each,) = plan.apply(fact, "average", known=bar, form=norm * marked(length**HALF) - projected)
     pairing = Pairing((length, square), {}, len(indices), length, square, summed(indices, entry * random))

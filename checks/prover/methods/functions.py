@@ -26,8 +26,8 @@ from lemmata.checks.prover.functions.points import (
 )
 from lemmata.checks.prover.functions.properties import parts_of, stated, values_for
 from lemmata.checks.prover.functions.quantifiers import taken_apart
-from lemmata.checks.prover.means.steps import learn
 from lemmata.checks.prover.linear_algebra.quadratic_forms import is_only_about_matrices
+from lemmata.checks.prover.means.steps import learn
 from lemmata.checks.prover.methods.tidying import equations
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
