@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from lemmata.checks.constants.answer import Best, Question
-from lemmata.checks.constants.family import checked_name, ranges_without
+from lemmata.checks.constants.family import checked_name, ranges_without, require_unquantified
 from lemmata.checks.constants.readable import readable
 from lemmata.checks.constants.stationary import candidates
 from lemmata.checks.output.notation import joined
@@ -29,7 +29,18 @@ from lemmata.numerics.formulas.declarations import Interval, Variable
 from lemmata.numerics.formulas.parse import INFINITE_ENDS, parse_definition
 from lemmata.numerics.formulas.printing import range_text, to_text
 from lemmata.numerics.formulas.to_sympy import to_sympy
-from lemmata.numerics.formulas.tree import Call, Name, Node, Relation, Solve, conjuncts, number, substitute
+from lemmata.numerics.formulas.tree import (
+    Binder,
+    Call,
+    Loop,
+    Name,
+    Node,
+    Relation,
+    Solve,
+    conjuncts,
+    number,
+    substitute,
+)
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.library import library
 from lemmata.theorems.verdicts import Verdict
@@ -89,7 +100,10 @@ def _task(question: Question) -> _Tuning:
     if ranges == wording.for_:
         raise InputError(f"give the range over which {name} is tuned, as in --for '{name} > 0'")
     statement = elaborated(wording, library(), is_quantity=True)
+    require_unquantified(statement)
     (quantity,), scope = statement.steps, statement.scope
+    if name not in scope.variables:
+        raise InputError(f"{name} must be one real number to be tuned")
     variable = next(other for other in statement.declared if other.name == name).mapped(Writer(scope, guarded=True))
     if variable.shape or not isinstance(interval := variable.domain, Interval) or interval.integer:
         raise InputError(f"{name} must be one real number to be tuned")
@@ -98,6 +112,8 @@ def _task(question: Question) -> _Tuning:
     others = [*statement.hypotheses, *[part for other in statement.declared for part in other.formulas]]
     if any(name in other.variables for other in others):
         raise InputError(f"a condition or another range mentions {name}; put that limit in the range of {name}")
+    if name in scope.variables_in(scope.laws):
+        raise InputError(f"a named law depends on {name}; write the mean as an integral or a sum")
     lets = tuple(text for text in wording.let if name not in scope.variables_in([parse_definition(text).name]))
     objective, bare = Writer(scope, guarded=True)(quantity), Writer(scope, expand=True)(quantity)
     whole = Solve((interval.low, interval.high, objective), name, "supremum" if question.maximise else "infimum")
@@ -106,6 +122,7 @@ def _task(question: Question) -> _Tuning:
 
 
 def _written_as_infimum(statement: Statement, maximise: bool) -> _Tuning:
+    require_unquantified(statement)
     (quantity,), scope, needs = statement.steps, statement.scope, list[Expr]()
     while isinstance(quantity, Use):
         needs += quantity.requirements
@@ -147,6 +164,8 @@ def _candidates(task: _Tuning) -> Iterator[tuple[Node | None, Node]]:
 
 def _abstracted(node: Node, task: _Tuning, symbols: dict[str, Any], parts: dict[str, Node]) -> Node:
     """Each call that is free of the variable becomes a symbol, which is positive if the refuter finds it so."""
+    if isinstance(node, Binder) and not isinstance(node, Loop):
+        return node  # Its parts may mention the variable that it binds.
     if not isinstance(node, Call) or task.variable in node.free or node.name == "sqrt":
         return node.rebuilt(lambda child: _abstracted(child, task, symbols, parts))
     name = next((name for name, part in parts.items() if part == node), f"part.number{len(parts)}")
