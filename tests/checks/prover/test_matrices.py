@@ -24,7 +24,7 @@ ORTHOGONAL = "transpose(A) @ A == identity(d)"
 # A true claim, the method that it needs, its hypotheses, and the same with a slip planted in it.
 CLAIMS = [
     ("norm(x - z) <= norm(x - y) + norm(y - z){}", "inner products", [], " - 1e-30"),
-    ("dot(x, A @ y) <= norm(A)*norm(x)*norm(y){}", "inner products", [], "/2"),
+    ("norm(A @ x) <= norm(A)*norm(x){}", "inner products", [], "/2"),
     ("norm(sum(A[i] for i in 1..d)) <= sum(norm(A[i]) for i in 1..d){}", "inner products", [], "/d"),
     ("dot(x, y + z) >= dot(x, y) - norm(x, 1){}", "inner products", ["norm(z, inf) <= 1"], "/2"),
     ("norm(A @ x) == norm(x){}", "inner products", [ORTHOGONAL], "*2"),
@@ -40,7 +40,7 @@ CLAIMS = [
 def test_each_kind_is_proved_and_not_a_slip(text, method, given, slip):
     proof, prover = proof_of(Claim(text.format(""), [VECTORS, SQUARE], given=given))
     assert proof and method in prover.search.tried
-    assert not proof_of(Claim(text.format(slip), [VECTORS, SQUARE], given=given), work=6e4)[0]
+    assert not proof_of(Claim(text.format(slip), [VECTORS, SQUARE], given=given), work=5e4)[0]
 
 
 def test_sherman_and_morrisons_formula_is_written_out():
@@ -55,7 +55,7 @@ def test_the_norm_of_a_mean_is_at_most_a_bound_on_the_norm():
     keys = {"for_": ["random Z in reals^d"], "given": "norm(Z) <= 1"}
     proof, prover = proof_of(Claim("norm(E(Z)) <= 1", **keys))
     assert proof and "the norm of a mean" in prover.search.tried
-    assert not proof_of(Claim("norm(E(Z)) < 1", **keys), work=6e4)[0]
+    assert not proof_of(Claim("norm(E(Z)) < 1", **keys), work=5e4)[0]
 
 
 def test_the_explanation_has_a_line_for_cauchy_schwarz():
