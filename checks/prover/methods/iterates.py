@@ -24,6 +24,7 @@ from lemmata.checks.prover.functions.points import (
     without_functions,
 )
 from lemmata.checks.prover.inducting import increase, inducted
+from lemmata.checks.prover.linear_algebra.quadratic_forms import is_only_about_matrices
 from lemmata.checks.prover.means.parts import all_parts, changed_outside, is_open, put_outside
 from lemmata.checks.prover.means.steps import coefficient
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
@@ -37,12 +38,12 @@ NAME, RANK = "iterates and potentials", -6
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    if not any(map(is_about_functions, (term, *where.facts))):
+    if not any(map(is_about_functions, (term, *where.facts))) or is_only_about_matrices(goal):
         return
     for fact in where.facts if is_about_functions(term) or term.height else ():
         if fact.op == "all" and is_quantified(fact):  # A line of a recurrence still asks for a gradient to exist.
             yield one_step(goal, "simplify", final=True)
-        if where.facts[fact] == sg.POSITIVE and (swapped := _by_rows(fact)):
+        if where.facts[fact] == sg.POSITIVE and (swapped := _by_rows(fact)) and swapped is not fact:
             yield Move(partial(_swap, goal, fact, swapped), final=True)
     for n, name in _times(goal) if signs == sg.NONNEGATIVE else ():
         powers = [own for own in terms.subterms(term) if own.op == "cases" and n in own.free and not own.height]
