@@ -110,7 +110,7 @@ def _scanned(function: Sampled, low: np.ndarray, high: np.ndarray) -> tuple[np.n
     is_undefined = (np.isnan(f.real) & (f.imag == 0) & is_apart & (np.abs(_SCAN) < 4)).any(axis=(1, 2))
     is_undefined |= (is_apart.any(axis=-1) & ~is_known.any(axis=-1)).any(axis=1)
     # Where every point has underflowed, there may be a peak between two of them.
-    is_blind = (top[:, 0, 0] == 0) & (is_known & (f.imag > 0) & (f.imag < 1e-250)).any(axis=(1, 2))
+    is_blind = (top[:, 0, 0] == 0) & (is_known & (f.imag > 0) & (f.imag < 1e-50)).any(axis=(1, 2))
     total = pack(np.where(is_undefined, np.nan, total.real), np.where(is_blind, np.inf, total.imag))
     return cuts, Rule(total, nodes, weights)
 
