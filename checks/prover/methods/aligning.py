@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from functools import partial
+from itertools import permutations, product
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.context import Goal
 from lemmata.checks.kernel.polynomials import monomials
-from lemmata.checks.kernel.rules.reordering import shifted
+from lemmata.checks.kernel.rules.reordering import pieces, shifted
 from lemmata.checks.kernel.terms import ZERO, Term
-from lemmata.checks.prover.plans import Move, Progress, one_step
+from lemmata.checks.prover.plans import Move, Plan, Progress, one_step
 from lemmata.checks.prover.sums import Range, arrays, span_of, subscripts, totals
 
-NAME, RANK = "shifting and cutting sums", 26.5
+NAME, RANK = "shifting and cutting sums", 22.75
 _MOST_SUMS = 5
 
 
@@ -24,7 +25,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         if arrays(total) & arrays(other) or not arrays(total, other):
             yield from _shifts(goal, total, other)
             yield from _cuts(goal, total, other)
-    if len(sums) > 2 and goal.signs == sg.NONNEGATIVE:
+    yield from _joins(goal, sums) if goal.signs == sg.NULL else ()
+    if len(sums) > 1 and goal.signs == sg.NONNEGATIVE:
         yield from _separately(goal)
 
 
@@ -51,9 +53,26 @@ def _cuts(goal: Goal, total: Term, other: Term) -> Iterator[Move]:
     if span_of(total) != span_of(other) and all(goal.context.shows(own, sg.NONNEGATIVE) for own in margins):
         index = terms.fresh(goal.term.free, integer=True)
         after = first - 1 if high is last else last
-        has_both = {(low, after), (after + 1, high)} <= set(map(span_of, totals(goal.term)))
+        has_both = {(low, after), (after + 1, high)} <= {span_of(own) for part in (goal.term, *goal.context.facts) for own in totals(part)}
         cost = int(not has_both and terms.body_at(total, index) is not terms.body_at(other, index))
         yield one_step(goal, "cut", cost, total=total, after=after)._replace(long=has_both)
+
+
+def _joins(goal: Goal, sums: list[Term]) -> Iterator[Move]:
+    """A sum is the first or last part of one that a hypothesis is about, such as a whole law."""
+    index = terms.fresh(goal.term.free | goal.context.free, integer=True)
+    wholes = [own for fact, signs in goal.context.facts.items() if signs == sg.NULL for own in totals(fact)]
+    for total, whole in product(sums, wholes):
+        (low, high), (first, last) = span_of(whole), span_of(total)
+        if (first is low) != (last is high) and terms.body_at(total, index) is terms.body_at(whole, index):
+            after = last if first is low else first - 1
+            if not goal.context.shows(whole - terms.added(pieces(whole, after)), sg.NULL):
+                yield Move(partial(_have_cut, goal, whole, after), once=(NAME, whole, after))
+
+
+def _have_cut(goal: Goal, whole: Term, after: Term, plan: Plan) -> None:
+    fact, _ = plan.apply(goal, "have", term=whole - terms.added(pieces(whole, after)), signs=sg.NULL)
+    plan.apply(fact, "cut", total=whole, after=after)
 
 
 def _separately(goal: Goal) -> Iterator[Move]:
@@ -64,4 +83,10 @@ def _separately(goal: Goal) -> Iterator[Move]:
         parts[spans] = parts.get(spans, ZERO) + part
     ranges = [span for spans in parts for span in spans]
     if len(parts) == len(ranges) == 2 and any(a[1] + 1 is b[0] for a, b in permutations(ranges)):
-        yield one_step(goal, "addition", parts=[*parts.values()], signs=[sg.NONNEGATIVE] * 2)._replace(long=True)
+        yield Move(partial(_each_on_its_range, goal, parts), long=True)
+
+
+def _each_on_its_range(goal: Goal, parts: dict[frozenset[Range], Term], plan: Plan) -> None:
+    for spans, part in zip(parts, plan.apply(goal, "addition", parts=[*parts.values()], signs=[sg.NONNEGATIVE] * 2)):
+        idle = [fact for fact in part.context.facts if not set(map(span_of, totals(fact))) <= spans]
+        plan.generalise(part, part._replace(context=part.context.without(idle)))
