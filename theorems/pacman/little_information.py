@@ -16,7 +16,7 @@ section.theorem(
     proof=["pacman.lemma-4.1-step-coarsen", "pacman.lemma-4.1-step-two-points"],
     effort=0.12,
 )
-section.fact(
+section.proved(
     "pacman.lemma-4.1-step-coarsen",
     says="Recording only whether the event happened does not increase the divergence.",
     for_=("K in [2, inf) integer", "p, q in simplex(K)", "k in 1..K - 1"),

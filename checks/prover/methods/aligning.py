@@ -53,7 +53,9 @@ def _cuts(goal: Goal, total: Term, other: Term) -> Iterator[Move]:
     if span_of(total) != span_of(other) and all(goal.context.shows(own, sg.NONNEGATIVE) for own in margins):
         index = terms.fresh(goal.term.free, integer=True)
         after = first - 1 if high is last else last
-        has_both = {(low, after), (after + 1, high)} <= {span_of(own) for part in (goal.term, *goal.context.facts) for own in totals(part)}
+        has_both = {(low, after), (after + 1, high)} <= {
+            span_of(own) for part in (goal.term, *goal.context.facts) for own in totals(part)
+        }
         cost = int(not has_both and terms.body_at(total, index) is not terms.body_at(other, index))
         yield one_step(goal, "cut", cost, total=total, after=after)._replace(long=has_both)
 
