@@ -60,6 +60,8 @@ class Confirmer:
             if not self._is_total(function, Obligations(draft, witness, self.proves)):
                 return Finding("unknown", witness, why=f"{function.name} was not shown to be defined on its domain")
             if _is_differentiated(function.name, draft):
+                if not self._has_interior(function, Obligations(draft, witness, self.proves)):
+                    return Finding("unknown", witness, why=f"the domain of {function.name} may have no interior")
                 smooth = may_be_smooth and self._with_gradient(draft, function, witness)
                 draft, rough = smooth or draft, rough + [function.name] * (not smooth)
         obligations = Obligations(draft, witness, self.proves)
@@ -107,14 +109,18 @@ class Confirmer:
         everywhere = tree.Quantified((_domain(function), tree.Relation((value, value), ("==",))), x, "all")
         return obligations.is_proved(everywhere)
 
+    def _has_interior(self, function: Definition, obligations: Obligations) -> bool:
+        """Without one, a formula has a gradient and the function that it stands for has none."""
+        low, high = finite_ends(self.claim.meaning.scope.functions[function.name].source)
+        return not (low and high) or obligations.is_proved(tree.Relation((low, high), ("<",)))
+
     def _with_gradient(self, draft: Draft, function: Definition, witness: Mapping[str, Any]) -> Draft | None:
-        """A remainder within a multiple of the squared distance makes a guess the gradient, if the domain has room."""
+        """A remainder within a multiple of the squared distance makes a guess the gradient."""
         scope, (parameter,) = self.claim.meaning.scope, function.parameters or ()
         obligations = Obligations(draft, witness, self.proves)
         gradient = guessed_gradient(function, obligations.length(scope.functions[function.name].source), scope)
         if gradient is None or any(map(scope.declares, ("grad", "differentiable", "dot", "domain"))):
             return None
-        low, high = finite_ends(scope.functions[function.name].source)
         x, y = (Name(obligations.unused(name)) for name in "xy")
         numbers = [part.value for part in tree.walk(function.body) if isinstance(part, tree.Number) and part.value]
         ample = tree.number(int(10 * (1 + max([max(x, 1 / x) for x in numbers], default=1)) ** 2))
@@ -123,10 +129,7 @@ class Confirmer:
         close = filled("-M*dot(y - x, y - x) <= fy - fx - dot(g, y - x) <= M*dot(y - x, y - x)", names)
         for point in (y, x):
             close = tree.Quantified((_domain(function), close), point.name, "all")
-        needs = [tree.Relation((low, high), ("<",)), close] if low and high else [close]
-        return (
-            draft.with_gradient(function.name, parameter, gradient) if all(map(obligations.is_proved, needs)) else None
-        )
+        return draft.with_gradient(function.name, parameter, gradient) if obligations.is_proved(close) else None
 
 
 def with_functions(claim: Claim, case: Case, witness: Mapping[str, Any]) -> tuple[Draft, list[Definition]]:

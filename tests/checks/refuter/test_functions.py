@@ -77,6 +77,11 @@ def test_a_kink_at_an_end_of_the_domain_is_no_error():
     assert not confirmed(claim, {"f": "abs(x)", "a": "0"}).breaks
 
 
+def test_a_function_on_a_single_point_has_no_gradient():
+    claim = Claim("grad(f, a) == 0", ["a, b in reals", "f: [a, b] -> reals"], given=["differentiable(f)", "a == b"])
+    assert not confirmed(claim, {"f": "x", "a": "0", "b": "0"}).breaks
+
+
 def test_a_witness_that_mentions_a_variable_is_one_fixed_function():
     claim = Claim("derivative(f(a), a) <= 1", ["f: reals -> reals", "a in reals"], given="lipschitz(f, 1)")
     assert confirmed(claim, {"f": "a*x", "a": "1"}).kind == "holds"
