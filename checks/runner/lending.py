@@ -89,7 +89,7 @@ class Lending:
         if name not in known:
             raise InputError(f"no claim is named '{shorten(name)}'{suggestion(name, known)}")
         if (lemma := known[name]) and values:
-            variables = [variable.name for variable in (*lemma.meaning.declared, *lemma.meaning.functions)]
+            variables = [own.name for own in lemma.meaning.declared] + [own.name for own in lemma.meaning.functions]
             for unknown in [own for own in values if own not in variables]:
                 hint = suggestion(unknown, variables) or f"; its variables are {', '.join(variables) or 'none'}"
                 raise InputError(f"{unknown} is not a variable of {shorten(name)}{hint}")

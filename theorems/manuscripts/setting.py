@@ -80,7 +80,8 @@ class Setting:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        declared = [*[range_.variable for range_ in self.ranges.values()], *self.functions.values()]
+        declared: list[Variable | Function] = [range_.variable for range_ in self.ranges.values()]
+        declared += self.functions.values()
         with_sizes = with_implied_sizes(declared, self.lets, self.over_problems)
         return {variable.name: variable for variable in with_sizes if isinstance(variable, Variable)}
 
