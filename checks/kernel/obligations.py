@@ -47,6 +47,8 @@ class Obligations:
             self._declare(variable)
         may_be_infinite = statement.extended and any(reaches_infinity(f, self._read) for f in statement.functions)
         require(not may_be_infinite, "no rule covers a function whose argument or value may be infinite")
+        for length in [scalar(self._read(size)).real() for f in statement.functions for size in f.shape]:
+            self._assume(Value(ONE, length.needs).needing(values.test(length.finite, sg.POSITIVE)))
         for hypothesis in statement.hypotheses:
             self._suppose(hypothesis)
 

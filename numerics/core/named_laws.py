@@ -117,9 +117,12 @@ class NamedLaws:
                 for text in (law.needs, law.low, law.high, density)
             ]
             term = ex.Apply((calculus.with_replaced(body, name, x), weight), "*")
-            definition = Definition(f"{title}({', '.join(law.parameters)})", None, source, (parse_formula(law.needs),))
+            # In the extended reals, an infinite parameter would give the density 0.
+            finite = [ex.Compare((ex.Apply((own,), "abs"), calculus.INFINITY), ("<",)) for own in parameters.values()]
+            texts = (parse_formula(law.needs), *[tree.Name("finite parameters")] * len(finite))
+            definition = Definition(f"{title}({', '.join(law.parameters)})", None, source, texts)
             mean = ex.Bind((low, high, term), law.kind, x, source=source)
-            body = ex.Use((), definition, mean, (needs,), False, source=source)
+            body = ex.Use((), definition, mean, (needs, *finite), False, source=source)
         return body
 
     def _parameters(self, name: str) -> dict[str, Expr]:

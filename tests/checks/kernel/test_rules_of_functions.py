@@ -348,5 +348,10 @@ def test_a_range_that_holds_an_infinity_is_not_read_as_one_of_reals():
         read.all_goals()
 
 
+def test_a_function_gives_no_vector_without_entries():
+    read = Obligations(Claim("sum(f(0)) == sum(f(0))", ["n in 1..3", "f: reals -> reals^(n - 1)"]).meaning)
+    assert any(map(left_to_show, read.well_posed))
+
+
 def test_an_array_is_the_code_of_its_entries():
     assert unknown("x", [term_of("d")]) is code_of("x")

@@ -97,6 +97,11 @@ def test_a_finite_sum_cannot_cancel_a_mean_that_diverges():
     assert result.verdict == "error"
 
 
+def test_a_law_has_no_infinite_parameter():
+    (result,) = check(Claim("E(X) == 0", ["random X ~ Uniform(0, inf)", "p in simplex(2)"]), timeout=600)
+    assert result.verdict == "error"
+
+
 def test_a_derivative_by_a_random_variable_leaves_its_mean_alone():
     (step,) = Claim("E(derivative(X*E(X), X)) == E(X)", "random X in [0, 1]").meaning.steps
     means = [part for part in ex.walk(step) if isinstance(part, ex.Mean)]
