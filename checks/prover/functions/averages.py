@@ -9,13 +9,14 @@ from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms, values
 from lemmata.checks.kernel.context import Context, Goal, context
 from lemmata.checks.kernel.mappings import Space, call
-from lemmata.checks.kernel.polynomials import factored
+from lemmata.checks.kernel.polynomials import expanded, factored
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.functions.combining import combine
 from lemmata.checks.prover.functions.forms import Forms
 from lemmata.checks.prover.functions.known import Known, by_numbers, known
 from lemmata.checks.prover.functions.points import (
+    PLACE,
     calls_in,
     closed_parts,
     entry_of,
@@ -25,7 +26,9 @@ from lemmata.checks.prover.functions.points import (
 )
 from lemmata.checks.prover.functions.properties import Property, derived
 from lemmata.checks.prover.functions.shapes import Chord, new_points
-from lemmata.checks.prover.plans import Plan
+from lemmata.checks.prover.means.parts import put_outside
+from lemmata.checks.prover.means.steps import coefficient
+from lemmata.checks.prover.plans import Move, Plan
 from lemmata.checks.prover.solving import linear_parts
 from lemmata.checks.prover.sums import Range, span_of, totals
 
@@ -127,7 +130,7 @@ def about_averages(
 
     Without one, a point that is a sum of vectors shows its own weights.
     """
-    binders = [own for whole in wholes for own in closed_parts(whole) if own.op in ("total", "all")]
+    binders = [own for whole in wholes for own in closed_parts(whole) if own.op in ("total", "all", "argmax")]
     forms, found = Forms(where, []), dict[tuple[Range, Term, Term], Term]()
     for binder in [own for own in binders if is_about_functions(own) and own.args[0].op == "number"]:
         span, body = span_of(binder), terms.body_at(binder, _ROW)
@@ -182,3 +185,22 @@ def summed_hypotheses(where: Context, span: Range, weight: Term = ONE) -> Iterat
                 total = terms.binder("total", _ROW, *span, weight * term)
                 if not terms.is_truth(term) and own != sg.NONZERO and where.shows(total, own | sg.NULL):
                     yield known(total, own | sg.NULL)
+
+
+def by_jensen(goal: Goal, fact: Known) -> Iterator[Move]:
+    """The value at a mean of some points gives way to the mean of the values."""
+    for value in [own for own in terms.atoms(fact.term) if own.op == "call"]:
+        ours, theirs = coefficient(goal.term, value), coefficient(fact.term, value)
+        if ours and theirs and goal.context.shows(ours / theirs, sg.NONNEGATIVE):
+            yield Move(partial(_subtracted, goal, fact, ours / theirs), once=value, long=True)
+
+
+def _subtracted(goal: Goal, fact: Known, times: Term, plan: Plan) -> None:
+    """The weights come out of the sum, since they may depend on its length."""
+    forms, plain = Forms(goal.context, []), fact.term
+    for total in totals(fact.term):
+        pairs = forms.expansion(total).items()
+        outside = terms.added(terms.binder("total", PLACE, *span_of(total), own) * factor for own, factor in pairs)
+        plain = put_outside(plain, {total: outside})
+    parts = [times * plain, expanded(goal.term - times * plain)]
+    combine(plan, plan.apply(goal, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[0], [fact])

@@ -43,7 +43,10 @@ class Combination(NamedTuple):
 
 
 class Combiner:
-    """`holds` decides a condition that no sample can. `constants` may weigh one vector against another in a square."""
+    """`holds` decides a condition that no sample can. `constants` may weigh one vector against another in a square.
+
+    The facts in `alone` are only multiplied by parameters, and never by a vector.
+    """
 
     def __init__(
         self,
@@ -52,6 +55,7 @@ class Combiner:
         facts: Sequence[Known],
         holds: Callable[[Goal], bool],
         constants: Sequence[Term] = (),
+        alone: Sequence[Known] = (),
     ) -> None:
         self.forms, self.target, self.holds, where = forms, target, holds, forms.where
         facts = [fact for fact in facts if forms.is_unknown(fact.term)]
@@ -59,7 +63,7 @@ class Combiner:
         spaces = [Space(size) for size in sorted(forms.sizes, key=terms.by_key)] + [Space(None)] * forms.squaring
         self.squares = [own for space in spaces if (own := Squares(forms, space, wholes, constants)).options]
         facts += [own for squares in self.squares for fact in facts for own in squares.with_each(fact)]
-        facts = [fact for fact in facts if not terms.is_truth(fact.term)]
+        facts = [fact for fact in (*facts, *alone) if not terms.is_truth(fact.term)]
         keys = dict.fromkeys(key for term in (target, *[fact.term for fact in facts]) for key in forms.of(term))
         facts += [Known(key, signs) for key in keys if isinstance(key, Term) and (signs := where.signs(key)) in _SIGNED]
         facts += [fact._replace(term=-fact.term) for fact in facts if fact.signs == sg.NULL]

@@ -167,7 +167,7 @@ class Consequences:
             square = space_of(x).total(lambda g, h, a, b: (g - h + constant * t * (b - a) * side) ** 2, *slopes, x, y)
             combine(plan, rest, [own.at(between(x, y, t), x), Known(square, sg.NONNEGATIVE)])
 
-        guards = [(constant, sg.POSITIVE), *self._holding(x, y)]
+        guards = [*[(constant, sg.POSITIVE)] * (constant is not ZERO), *self._holding(x, y)]
         return derived(self.base, [x, y], guards, above_tangent(self.name, x, y) * side + bend, prove)
 
     def _bounded_gradient(self, own: Property, constant: Term) -> Property:

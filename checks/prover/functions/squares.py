@@ -79,7 +79,8 @@ class Squares:
         forms, pairs = self.forms, list(combinations(self.vectors, 2))
         leaves = [part for whole in wholes for part in closed_parts(whole) if part.op in ("real", "entry")]
         own = [x for x in dict.fromkeys([*constants, *leaves]) if x is not ZERO and not forms.is_unknown(x)]
-        scales = dict.fromkeys(x**power for x in (ONE, ONE * HALF, *own[:_MOST_SCALES]) for power in (1, -1))
+        ratios = [a / b for a, b in combinations(dict.fromkeys(terms.primitive(x)[1] for x in constants if x.free), 2)]
+        scales = dict.fromkeys(x**power for x in (ONE, ONE * HALF, *own[:_MOST_SCALES], *ratios) for power in (1, -1))
         dimensions = Dimensions([*wholes, *[fact for fact in forms.where.facts if not fact.height]])
         size = {term: dimensions.of(term) for term in (*scales, *self.vectors)}
         METER.spend(len(pairs) * len(scales))

@@ -8,12 +8,13 @@ from itertools import combinations
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
-from lemmata.checks.kernel.context import Goal
+from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.normal import same, simplified
 from lemmata.checks.kernel.polynomials import factored
 from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ZERO, Term
+from lemmata.checks.prover.functions.averages import by_jensen
 from lemmata.checks.prover.functions.combining import Combination, Combiner, add_up, forms_for
 from lemmata.checks.prover.functions.gathering import Gatherer, specialised
 from lemmata.checks.prover.functions.known import Known, by_numbers, has_size, sides, square
@@ -31,7 +32,8 @@ from lemmata.checks.prover.methods.tidying import equations
 from lemmata.checks.prover.naming import with_names
 from lemmata.checks.prover.plans import Move, Plan, Progress, is_over_reals, one_step
 from lemmata.checks.prover.questions import confirmed_by_z3
-from lemmata.checks.prover.sampling import has_points, plausible
+from lemmata.checks.prover.sampling import has_points, plausible, side
+from lemmata.checks.prover.small_cases import is_scalar
 
 NAME, RANK = "properties of functions", -5
 _MOST_INSTANCES = 30
@@ -74,6 +76,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if any(map(is_quantified, where.facts)):
         yield Move(partial(_continued, start, lambda plan: plan.extend(_grounded(rest, gatherer)[0])), 2)
     yield from _mean_values(goal, gatherer)
+    for fact in gatherer.averages if signs == sg.NONNEGATIVE else ():
+        yield from by_jensen(goal, fact)
     for fact in gatherer.instances(stated(where), gatherer.points):
         for case in [own for own in terms.subterms(fact.term) if own.op == "cases" and own.args[0].height]:
             if simplified(where, case).op == "cases" and not is_about_functions(case):
@@ -102,7 +106,7 @@ def _restatements(start: Plan, goal: Goal) -> Iterator[tuple[Plan, Goal]]:
     """A norm is below a bound that is not negative if its square is."""
     where, (larger, smaller) = goal.context, sides(goal.term)
     is_curved = any(own.op in ("total", "gradient") for own in terms.subterms(goal.term))
-    if goal.signs == sg.NONNEGATIVE and is_curved and has_size(smaller) and where.shows(larger, sg.NONNEGATIVE):
+    if goal.signs == sg.NONNEGATIVE and is_curved and has_size(smaller) and _seems_not_negative(where, larger):
         plan, squares = Plan(), square(larger) - square(smaller)
         plan.extend(start)
         if same(where, squares, larger**2 - smaller**2) and where.shows(smaller, sg.NONNEGATIVE):
@@ -113,6 +117,12 @@ def _restatements(start: Plan, goal: Goal) -> Iterator[tuple[Plan, Goal]]:
             yield plan, fact
     if goal.term.op != "number":
         yield start, goal
+
+
+def _seems_not_negative(where: Context, term: Term) -> bool:
+    scale, parts = terms.factors(factored(term))
+    plain = terms.product(pair for pair in parts if is_scalar(pair[0]) or not where.shows(pair[0], sg.NONNEGATIVE))
+    return where.shows(term, sg.NONNEGATIVE) or (is_scalar(plain) and side(without_functions(where), plain * scale) > 0)
 
 
 def _both_ways(goal: Goal, plan: Plan) -> None:

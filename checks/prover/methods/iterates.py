@@ -12,20 +12,17 @@ from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import expanded, factored, monomials
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.functions.combining import combine
-from lemmata.checks.prover.functions.forms import Forms
+from lemmata.checks.prover.functions.averages import by_jensen
 from lemmata.checks.prover.functions.gathering import Gatherer, rows_in
-from lemmata.checks.prover.functions.known import Known, hypotheses_of, without_sizes
+from lemmata.checks.prover.functions.known import hypotheses_of, without_sizes
 from lemmata.checks.prover.functions.points import (
-    PLACE,
     is_about_functions,
     is_quantified,
     new_names,
     without_functions,
 )
 from lemmata.checks.prover.inducting import increase, inducted
-from lemmata.checks.prover.means.parts import all_parts, changed_outside, is_open, put_outside
-from lemmata.checks.prover.means.steps import coefficient
+from lemmata.checks.prover.means.parts import all_parts, changed_outside, is_open
 from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.relevance import without_known_factors
 from lemmata.checks.prover.sampling import side
@@ -51,7 +48,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         for power in powers[-1:]:
             yield Move(partial(_by_sign, goal, power.args[0]), final=True)
         if any(own.op == "call" and n in own.free for own in terms.atoms(term)):
-            yield from [move for fact in Gatherer(goal).averages for move in _by_jensen(goal, fact)]
+            yield from [move for fact in Gatherer(goal).averages for move in by_jensen(goal, fact)]
         yield from _inductions(goal, n, name)
 
 
@@ -118,25 +115,6 @@ def _runs_to(term: Term, name: str, n: Term) -> bool:
     sums = [own for own in sums if any(map(is_open, reads(own)))]
     rows = {row for row in reads(term) if n in row.free}
     return bool(sums or rows) and not any(row + 1 in rows for row in rows)
-
-
-def _by_jensen(goal: Goal, fact: Known) -> Iterator[Move]:
-    """The value at a mean of the iterates gives way to the mean of the values."""
-    for value in [own for own in terms.atoms(fact.term) if own.op == "call"]:
-        ours, theirs = coefficient(goal.term, value), coefficient(fact.term, value)
-        if ours and theirs and goal.context.shows(ours / theirs, sg.NONNEGATIVE):
-            yield Move(partial(_subtracted, goal, fact, ours / theirs), once=(NAME, value), long=True)
-
-
-def _subtracted(goal: Goal, fact: Known, times: Term, plan: Plan) -> None:
-    """The weights come out of the sum, since they may depend on its length."""
-    forms, plain = Forms(goal.context, []), fact.term
-    for total in totals(fact.term):
-        pairs = forms.expansion(total).items()
-        outside = terms.added(terms.binder("total", PLACE, *span_of(total), own) * factor for own, factor in pairs)
-        plain = put_outside(plain, {total: outside})
-    parts = [times * plain, expanded(goal.term - times * plain)]
-    combine(plan, plan.apply(goal, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[0], [fact])
 
 
 def _divisor(goal: Goal, n: Term) -> Term:
