@@ -13,6 +13,7 @@ _MINIMISER = "all(f(z) >= f(y) for z in reals^d)"
 _DESCENT = "all(x[t + 1] == x[t] - eta*grad(f, x[t]) for t in 1..T)"
 _ANY_STEPS = "all(x[t + 1] == x[t] - eta*g[t] for t in 1..T)"
 _AVERAGE = "f(sum(x[t] for t in 1..T)/T)"
+_RATE = "R^2/(2*eta*T) + eta*G^2/2"
 _NESTEROV, _TEXTBOOK = "Nesterov (2004)", "Shalev-Shwartz and Ben-David (2014)"
 
 section.proved(
@@ -66,6 +67,74 @@ section.theorem(
     says="On a Lipschitz convex function, the mean iterate has an excess of R*G/sqrt(T) at the step R/(G*sqrt(T)).",
     for_=(*_ITERATES, "eta, G, R > 0"),
     given=("convex(f)", "differentiable(f)", "lipschitz(f, G)", "norm(x[1] - y) <= R", _DESCENT),
-    holds=f"{_AVERAGE} - f(y) <= R^2/(2*eta*T) + eta*G^2/2",
+    holds=f"{_AVERAGE} - f(y) <= {_RATE}",
     expect=Verdict.PROVED,
+)
+
+_SHORT_STEPS = "all(norm(g[t]) <= G for t in 1..T)"
+_NOISE = "sum(dot({mean} - g[t], x[t] - y) for t in 1..T)"
+_OWN_NOISE = _NOISE.format(mean="E(g[t] | x[t])")
+
+section.theorem(
+    "classic.sgd",
+    at=f"{_TEXTBOOK}, Theorem 14.8",
+    says="With bounded unbiased gradients, the mean iterate of SGD has the same excess on average.",
+    for_=(*_FUNCTION, "T >= 1 integer", "eta, G, R > 0", "random x in reals^(T + 1, d)", "random g in reals^(T, d)"),
+    given=(
+        *("convex(f)", "differentiable(f)", "norm(y) <= R", "x[1] == 0", _ANY_STEPS, _SHORT_STEPS),
+        "all(E(g[t] | x[t]) == grad(f, x[t]) for t in 1..T)",
+    ),
+    holds=f"E({_AVERAGE}) - f(y) <= {_RATE}",
+    have=[
+        "-G <= g <= G",
+        "-eta*G*T <= x <= eta*G*T",
+        f"E({_OWN_NOISE}) == 0",
+        f"{_AVERAGE} - f(y) <= {_RATE} + {_OWN_NOISE}/T",
+    ],
+    using=[
+        "classic.sgd-step-entries with g = g, G = G",
+        "classic.sgd-step-drift with x = x, g = g, eta = eta, G = G",
+        "classic.sgd-step-noise with x = x, g = g, y = y, G = G, B = eta*G*T",
+        "classic.sgd-step-path with x = x, g = g, y = y, eta = eta, G = G, R = R, m = [E(g[t] | x[t]) for t in 1..T]",
+    ],
+    expect=Verdict.PROVED,
+    effort=0.7,
+)
+section.proved(
+    "classic.sgd-step-path",
+    says="Along any bounded steps, the bound holds up to their errors against the gradients m.",
+    for_=(*_ITERATES, "g, m in reals^(T, d)", "eta, G, R > 0"),
+    given=(
+        *("convex(f)", "differentiable(f)", "norm(x[1] - y) <= R", _ANY_STEPS, _SHORT_STEPS),
+        "all(m[t] == grad(f, x[t]) for t in 1..T)",
+    ),
+    holds=f"{_AVERAGE} - f(y) <= {_RATE} + {_NOISE.format(mean='m[t]')}/T",
+    effort=0.7,
+)
+section.proved(
+    "classic.sgd-step-noise",
+    says="Bounded errors that have mean 0 given the iterate add nothing on average.",
+    for_=(
+        *("y in reals^d", "T >= 1 integer", "B, G > 0"),
+        *("random x in [-B, B]^(T + 1, d)", "random g in [-G, G]^(T, d)"),
+    ),
+    holds=f"E({_OWN_NOISE}) == 0",
+    effort=0.4,
+)
+section.proved(
+    "classic.sgd-step-drift",
+    says="Bounded steps keep the iterates bounded, so that those errors have a mean.",
+    for_=("T >= 1 integer", "x in reals^(T + 1, d)", "g in [-G, G]^(T, d)", "eta, G > 0"),
+    given=("x[1] == 0", _ANY_STEPS),
+    holds="-eta*G*T <= x <= eta*G*T",
+    have="all(-eta*G*(t - 1) <= x[t, i] <= eta*G*(t - 1) for t in 1..T + 1 for i in 1..d)",
+    effort=0.7,
+)
+section.proved(
+    "classic.sgd-step-entries",
+    says="A bound on the norm bounds each entry.",
+    for_=("T >= 1 integer", "g in reals^(T, d)", "G > 0"),
+    given=_SHORT_STEPS,
+    holds="-G <= g <= G",
+    effort=0.2,
 )

@@ -8,7 +8,7 @@ from itertools import chain, count
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
 from lemmata.checks.kernel.assignments import symbols_in
-from lemmata.checks.kernel.context import Context
+from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.mappings import Differentiable, Space, component
 from lemmata.checks.kernel.normal import simplified
 from lemmata.checks.kernel.support import cached
@@ -82,3 +82,10 @@ def new_names(wholes: Iterable[Term], letters: str) -> Iterator[str]:
 
 def without_functions(where: Context) -> Context:
     return where.without(filter(is_about_functions, where.facts))
+
+
+def is_unbounded(goal: Goal) -> bool:
+    """Whether a summand is a number that no hypothesis and no other summand reads. No sample could show that."""
+    parts = [part for part, _ in terms.summands(goal.term)[1]]
+    lone = [x for x in parts if x.op == "real" and x not in goal.context.free]
+    return any(sum(x in part.free for part in parts) == 1 for x in lone)

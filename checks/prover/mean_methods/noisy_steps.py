@@ -16,8 +16,8 @@ from lemmata.checks.prover.functions.gathering import Gatherer
 from lemmata.checks.prover.functions.known import Known, hypotheses_of
 from lemmata.checks.prover.functions.points import PLACE, calls_in, closed_parts, is_about_functions
 from lemmata.checks.prover.means.numbers import as_numbers
-from lemmata.checks.prover.means.parts import marked, means, opened, put_outside, slope, with_marks
-from lemmata.checks.prover.means.steps import averaged
+from lemmata.checks.prover.means.parts import closed, marked, means, opened, polynomial, put_outside, slope, with_marks
+from lemmata.checks.prover.means.steps import averaged, by_average
 from lemmata.checks.prover.plans import Move, Plan, Progress
 from lemmata.checks.prover.sums import span_of
 
@@ -28,10 +28,27 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     if goal.signs != sg.NONNEGATIVE or not is_about_functions(goal.term):
         return
     for known in dict.fromkeys(own.args[0] for own in means(goal.term)):
+        for form, signs in _bounds(goal, known):
+            yield Move(partial(_averaged_bound, goal, known, form, signs), once=(NAME, form))
         if parts := _multiples(goal, known):
             yield Move(partial(_subtracted, goal, known, parts))
         if (form := _about_the_graph(goal, known)) is not None:
-            yield Move(partial(_at_each_outcome, goal, known, form), 1)
+            yield Move(partial(_at_each_outcome, goal, known, form))
+
+
+def _bounds(goal: Goal, known: Term) -> Iterator[tuple[Term, sg.Signs]]:
+    """What holds at each outcome of a value whose mean the goal has, with each random part marked."""
+    where, values = goal.context, {own.args[1] for own in means(goal.term) if own.args[1].op == "call"}
+    for fact in hypotheses_of(given(where, known)):
+        if not values.isdisjoint(terms.atoms(fact.term)):
+            parts = polynomial(where, fact.term, known)
+            form = terms.added(weight * marked(key) for key, weight in parts.items())
+            if not where.shows(closed(form, known), fact.signs):
+                yield form, fact.signs
+
+
+def _averaged_bound(goal: Goal, known: Term, form: Term, signs: sg.Signs, plan: Plan) -> None:
+    as_numbers(plan, by_average(plan, goal, known, form, signs)[1])
 
 
 def _at_outcome(term: Term, known: Term) -> Term:
@@ -43,8 +60,8 @@ def _multiples(goal: Goal, known: Term) -> list[tuple[Term, Known]]:
     """The programmes take each hypothesis as if it held at each outcome."""
     anywhere, body = given(goal.context, known), _at_outcome(goal.term, known)
     plain = Goal(anywhere.without(fact for fact in anywhere.facts if fact.uses_law), body, goal.signs)
-    closed = {_at_outcome(fact.term, known): fact for fact in _about_means(goal.context, known, body)}
-    offered = [fact._replace(term=term) for term, fact in closed.items() if not term.uses_law]
+    by_term = {_at_outcome(fact.term, known): fact for fact in _about_means(goal.context, known, body)}
+    offered = [fact._replace(term=term) for term, fact in by_term.items() if not term.uses_law]
     for facts, is_costly in Gatherer(plain).stages() if offered and not body.uses_law else ():
         if is_costly:
             break
@@ -52,7 +69,7 @@ def _multiples(goal: Goal, known: Term) -> list[tuple[Term, Known]]:
         forms = next(forms_for(plain.context, [body, *[fact.term for fact in own]]))
         if found := Combiner(forms, body, own, lambda need: False, alone=offered).best():
             pairs = [(weight * sign, fact.term * sign) for weight, fact in found.parts for sign in (1, -1)]
-            return [(weight, closed[term]) for weight, term in pairs if term in closed]
+            return [(weight, by_term[term]) for weight, term in pairs if term in by_term]
     return []
 
 

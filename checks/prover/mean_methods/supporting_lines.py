@@ -55,7 +55,9 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         for own in [own for own in calls_in(body) if own.op == "call" and not is_fixed_by(where, own, known)]:
             for chord in consequences(where, own.data[0]).chords:
                 gap = (mean(own, known) - call(chord.name, _mean_of(goal, own.args[0], known))) * chord.side
-                if gap is not term and not where.shows(gap, sg.NONNEGATIVE):
+                weight = coefficient(term, average)
+                is_idle = weight and average.args[1] is own and where.shows(weight * chord.side, sg.NONPOSITIVE)
+                if gap is not term and not is_idle and not where.shows(gap, sg.NONNEGATIVE):
                     yield Move(partial(Plan.have, goal=goal, term=gap, signs=sg.NONNEGATIVE), once=(NAME, gap))
 
 

@@ -11,6 +11,7 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import expanded, factored, monomials
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
 from lemmata.checks.prover.functions.averages import by_jensen
 from lemmata.checks.prover.functions.gathering import Gatherer, rows_in
@@ -18,14 +19,16 @@ from lemmata.checks.prover.functions.known import hypotheses_of, without_sizes
 from lemmata.checks.prover.functions.points import (
     is_about_functions,
     is_quantified,
+    is_unbounded,
     new_names,
     without_functions,
 )
 from lemmata.checks.prover.inducting import increase, inducted
 from lemmata.checks.prover.means.parts import all_parts, changed_outside, is_open
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
+from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.relevance import without_known_factors
 from lemmata.checks.prover.sampling import side
+from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import span_of, totals
 
@@ -34,14 +37,15 @@ NAME, RANK = "iterates and potentials", -6
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    if not any(map(is_about_functions, (term, *where.facts))):
-        return
-    for fact in where.facts if is_about_functions(term) or term.height else ():
-        if fact.op == "all" and is_quantified(fact):  # A line of a recurrence still asks for a gradient to exist.
+    has_functions = any(map(is_about_functions, (term, *where.facts)))
+    if has_functions and is_unbounded(goal):
+        yield HOPELESS
+    for fact in [fact for fact in where.facts if fact.op == "all" and not is_scalar(term)]:
+        if is_quantified(fact):  # A line of a recurrence still asks for a gradient to exist.
             yield one_step(goal, "simplify", final=True)
-        if where.facts[fact] == sg.POSITIVE and (swapped := _by_rows(fact)):
+        if where.facts[fact] == sg.POSITIVE and (swapped := _by_rows(fact)) and (has_functions or _tied(swapped)):
             yield Move(partial(_swap, goal, fact, swapped), final=True)
-    for n, name in _times(goal) if signs == sg.NONNEGATIVE else ():
+    for n, name in _times(goal) if signs == sg.NONNEGATIVE and has_functions else ():
         powers = [own for own in terms.subterms(term) if own.op == "cases" and n in own.free and not own.height]
         if powers and (simple := simplified(where, term)).size < term.size:
             yield Move(partial(Plan.rewrite, goal=goal, term=simple), final=True)
@@ -75,9 +79,10 @@ def _inductions(goal: Goal, n: Term, name: str) -> Iterator[Move]:
         yield Move(partial(_induct, goal, n, scale, own, False), cost, once=NAME, long=True)
 
 
+@cached
 def _by_rows(fact: Term) -> Term | None:
     """An equation between the vectors of each step is read with the step as the inner index."""
-    if fact.op != "all" or fact.args[2].op != "all":
+    if fact.args[2].op != "all":
         return None
     column, inner = terms.opened(fact)
     row, body = terms.opened(inner, frozenset([column]))
@@ -100,11 +105,16 @@ def _times(goal: Goal) -> list[tuple[Term, str]]:
     """Each integer up to which a hypothesis ties one row of an array to the next, and that array."""
     found = []
     for fact in [fact for fact in goal.context.facts if fact.op == "all"]:
-        index, body = terms.opened(fact)
-        rows = {(entry.data[0], entry.args[0]) for entry in rows_in(body) if index in entry.args[0].free}
-        for name in sorted({name for name, row in rows if (name, row + 1) in rows}):
+        for name in _tied(fact):
             found += [(n, name) for n in variables(fact.args[1]) if _runs_to(goal.term, name, n)]
     return [(n, name) for n, name in dict.fromkeys(found) if abs(goal.context.box[n].low) < 1e9]
+
+
+def _tied(fact: Term) -> list[str]:
+    """The arrays of which a fact about all indices reads a row and the next."""
+    index, body = terms.opened(fact)
+    rows = {(entry.data[0], entry.args[0]) for entry in rows_in(body) if index in entry.args[0].free}
+    return sorted({name for name, row in rows if (name, row + 1) in rows})
 
 
 def _runs_to(term: Term, name: str, n: Term) -> bool:
