@@ -44,6 +44,9 @@ def _of_fractions(where: Context, body: Term, t: Term) -> Term:
     for constant, _, base, order in fractions:
         offset, rate = polynomial(base, t)
         poles.append((t + offset / rate, order, constant / rate**order))
+    # With a pole just before the first index, zeta is taken at 1, where its values are known.
+    first = where.box[t].low.ceil().unique_fmpz()
+    poles += [(t + 1 - int(first), order, ZERO) for _, order, _ in poles if order > 1 and first is not None]
     found, left = ZERO, dict[tuple[Term, int], Term]()
     for base, order, weight in sorted(poles, key=lambda pole: terms.summands(pole[0])[0]):
         steps = next((k for k in range(_LONGEST_SHIFT) if (base - k, order) in left), 0)

@@ -24,6 +24,7 @@ from lemmata.checks.prover.functions.points import (
     without_functions,
 )
 from lemmata.checks.prover.inducting import increase, inducted
+from lemmata.checks.prover.linear_algebra.quadratic_forms import is_only_about_matrices
 from lemmata.checks.prover.means.parts import all_parts, changed_outside, is_open
 from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.relevance import without_known_factors
@@ -38,12 +39,15 @@ NAME, RANK = "iterates and potentials", -6
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
     has_functions = any(map(is_about_functions, (term, *where.facts)))
+    if has_functions and is_only_about_matrices(goal):
+        return
     if has_functions and is_unbounded(goal):
         yield HOPELESS
     for fact in [fact for fact in where.facts if fact.op == "all" and not is_scalar(term)]:
         if is_quantified(fact):  # A line of a recurrence still asks for a gradient to exist.
             yield one_step(goal, "simplify", final=True)
-        if where.facts[fact] == sg.POSITIVE and (swapped := _by_rows(fact)) and (has_functions or _tied(swapped)):
+        swapped = _by_rows(fact) if where.facts[fact] == sg.POSITIVE else None
+        if swapped and swapped is not fact and (has_functions or _tied(swapped)):
             yield Move(partial(_swap, goal, fact, swapped), final=True)
     for n, name in _times(goal) if signs == sg.NONNEGATIVE and has_functions else ():
         powers = [own for own in terms.subterms(term) if own.op == "cases" and n in own.free and not own.height]
