@@ -30,6 +30,11 @@ TRUE = {
         *("convex(f)", "f(1) == 0"),
     ),
     "jensen up to the ends": ("E(f(X)) <= f(E(X))", UNIT, "concave(f)"),
+    "a noisy step": (
+        "E(f(x - g/L)) <= f(x) - norm(grad(f, x))^2/L + E(norm(g)^2)/(2*L)",
+        [*VECTORS, "random g in reals^d"],
+        *("smooth(f, L)", "E(g) == grad(f, x)"),
+    ),
     "sub-gaussian": (
         "P(X >= t) <= exp(-t^2/2)",
         ["random X in reals", "t > 0"],
