@@ -11,25 +11,25 @@ from lemmata.checks.kernel.context import Context, Goal
 from lemmata.checks.kernel.definedness import defined
 from lemmata.checks.kernel.normal import normal, simplified
 from lemmata.checks.kernel.polynomials import expanded, factored, monomials
+from lemmata.checks.kernel.support import cached
 from lemmata.checks.kernel.terms import ONE, ZERO, Term
-from lemmata.checks.prover.functions.combining import combine
-from lemmata.checks.prover.functions.forms import Forms
+from lemmata.checks.prover.functions.averages import by_jensen
 from lemmata.checks.prover.functions.gathering import Gatherer, rows_in
-from lemmata.checks.prover.functions.known import Known, hypotheses_of, without_sizes
+from lemmata.checks.prover.functions.known import hypotheses_of, without_sizes
 from lemmata.checks.prover.functions.points import (
-    PLACE,
     is_about_functions,
     is_quantified,
+    is_unbounded,
     new_names,
     without_functions,
 )
 from lemmata.checks.prover.inducting import increase, inducted
 from lemmata.checks.prover.linear_algebra.quadratic_forms import is_only_about_matrices
-from lemmata.checks.prover.means.parts import all_parts, changed_outside, is_open, put_outside
-from lemmata.checks.prover.means.steps import coefficient
-from lemmata.checks.prover.plans import Move, Plan, Progress, one_step, variables
+from lemmata.checks.prover.means.parts import all_parts, changed_outside, is_open
+from lemmata.checks.prover.plans import HOPELESS, Move, Plan, Progress, one_step, variables
 from lemmata.checks.prover.relevance import without_known_factors
 from lemmata.checks.prover.sampling import side
+from lemmata.checks.prover.small_cases import is_scalar
 from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import span_of, totals
 
@@ -38,21 +38,25 @@ NAME, RANK = "iterates and potentials", -6
 
 def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     where, term, signs = goal
-    if not any(map(is_about_functions, (term, *where.facts))) or is_only_about_matrices(goal):
+    has_functions = any(map(is_about_functions, (term, *where.facts)))
+    if has_functions and is_only_about_matrices(goal):
         return
-    for fact in where.facts if is_about_functions(term) or term.height else ():
-        if fact.op == "all" and is_quantified(fact):  # A line of a recurrence still asks for a gradient to exist.
+    if has_functions and is_unbounded(goal):
+        yield HOPELESS
+    for fact in [fact for fact in where.facts if fact.op == "all" and not is_scalar(term)]:
+        if is_quantified(fact):  # A line of a recurrence still asks for a gradient to exist.
             yield one_step(goal, "simplify", final=True)
-        if where.facts[fact] == sg.POSITIVE and (swapped := _by_rows(fact)) and swapped is not fact:
+        swapped = _by_rows(fact) if where.facts[fact] == sg.POSITIVE else None
+        if swapped and swapped is not fact and (has_functions or _tied(swapped)):
             yield Move(partial(_swap, goal, fact, swapped), final=True)
-    for n, name in _times(goal) if signs == sg.NONNEGATIVE else ():
+    for n, name in _times(goal) if signs == sg.NONNEGATIVE and has_functions else ():
         powers = [own for own in terms.subterms(term) if own.op == "cases" and n in own.free and not own.height]
         if powers and (simple := simplified(where, term)).size < term.size:
             yield Move(partial(Plan.rewrite, goal=goal, term=simple), final=True)
         for power in powers[-1:]:
             yield Move(partial(_by_sign, goal, power.args[0]), final=True)
         if any(own.op == "call" and n in own.free for own in terms.atoms(term)):
-            yield from [move for fact in Gatherer(goal).averages for move in _by_jensen(goal, fact)]
+            yield from [move for fact in Gatherer(goal).averages for move in by_jensen(goal, fact)]
         yield from _inductions(goal, n, name)
 
 
@@ -79,9 +83,10 @@ def _inductions(goal: Goal, n: Term, name: str) -> Iterator[Move]:
         yield Move(partial(_induct, goal, n, scale, own, False), cost, once=NAME, long=True)
 
 
+@cached
 def _by_rows(fact: Term) -> Term | None:
     """An equation between the vectors of each step is read with the step as the inner index."""
-    if fact.op != "all" or fact.args[2].op != "all":
+    if fact.args[2].op != "all":
         return None
     column, inner = terms.opened(fact)
     row, body = terms.opened(inner, frozenset([column]))
@@ -104,11 +109,16 @@ def _times(goal: Goal) -> list[tuple[Term, str]]:
     """Each integer up to which a hypothesis ties one row of an array to the next, and that array."""
     found = []
     for fact in [fact for fact in goal.context.facts if fact.op == "all"]:
-        index, body = terms.opened(fact)
-        rows = {(entry.data[0], entry.args[0]) for entry in rows_in(body) if index in entry.args[0].free}
-        for name in sorted({name for name, row in rows if (name, row + 1) in rows}):
+        for name in _tied(fact):
             found += [(n, name) for n in variables(fact.args[1]) if _runs_to(goal.term, name, n)]
     return [(n, name) for n, name in dict.fromkeys(found) if abs(goal.context.box[n].low) < 1e9]
+
+
+def _tied(fact: Term) -> list[str]:
+    """The arrays of which a fact about all indices reads a row and the next."""
+    index, body = terms.opened(fact)
+    rows = {(entry.data[0], entry.args[0]) for entry in rows_in(body) if index in entry.args[0].free}
+    return sorted({name for name, row in rows if (name, row + 1) in rows})
 
 
 def _runs_to(term: Term, name: str, n: Term) -> bool:
@@ -119,25 +129,6 @@ def _runs_to(term: Term, name: str, n: Term) -> bool:
     sums = [own for own in sums if any(map(is_open, reads(own)))]
     rows = {row for row in reads(term) if n in row.free}
     return bool(sums or rows) and not any(row + 1 in rows for row in rows)
-
-
-def _by_jensen(goal: Goal, fact: Known) -> Iterator[Move]:
-    """The value at a mean of the iterates gives way to the mean of the values."""
-    for value in [own for own in terms.atoms(fact.term) if own.op == "call"]:
-        ours, theirs = coefficient(goal.term, value), coefficient(fact.term, value)
-        if ours and theirs and goal.context.shows(ours / theirs, sg.NONNEGATIVE):
-            yield Move(partial(_subtracted, goal, fact, ours / theirs), once=(NAME, value), long=True)
-
-
-def _subtracted(goal: Goal, fact: Known, times: Term, plan: Plan) -> None:
-    """The weights come out of the sum, since they may depend on its length."""
-    forms, plain = Forms(goal.context, []), fact.term
-    for total in totals(fact.term):
-        pairs = forms.expansion(total).items()
-        outside = terms.added(terms.binder("total", PLACE, *span_of(total), own) * factor for own, factor in pairs)
-        plain = put_outside(plain, {total: outside})
-    parts = [times * plain, expanded(goal.term - times * plain)]
-    combine(plan, plan.apply(goal, "addition", parts=parts, signs=[sg.NONNEGATIVE] * 2)[0], [fact])
 
 
 def _divisor(goal: Goal, n: Term) -> Term:
