@@ -167,7 +167,7 @@ class Consequences:
             square = space_of(x).total(lambda g, h, a, b: (g - h + constant * t * (b - a) * side) ** 2, *slopes, x, y)
             combine(plan, rest, [own.at(between(x, y, t), x), Known(square, sg.NONNEGATIVE)])
 
-        guards = [*[(constant, sg.POSITIVE)] * (constant is not ZERO), *self._holding(x, y)]
+        guards = [*_unless_zero(constant), *self._holding(x, y)]
         return derived(self.base, [x, y], guards, above_tangent(self.name, x, y) * side + bend, prove)
 
     def _bounded_gradient(self, own: Property, constant: Term) -> Property:
@@ -181,7 +181,7 @@ class Consequences:
             rise = call(self.name, between(x, end, t)) - call(self.name, x)
             combine(plan, near, [own.at(x, between(x, end, t)), Known((rise - constant**2 * t) ** 2, sg.NONNEGATIVE)])
 
-        return derived(self.base, [x], [(constant, sg.POSITIVE)], constant**2 - square, prove)
+        return derived(self.base, [x], _unless_zero(constant), constant**2 - square, prove)
 
     def _sign_of_slope(self, own: Property) -> Iterator[Property]:
         """Of a function of a number that keeps to one direction."""
@@ -217,6 +217,11 @@ class Consequences:
             x, y = space.each(lambda: ZERO), space.each(lambda: ONE)
             prove = partial(_by_numbers_from, [below.at(x, y), above.at(x, y)])
             yield derived(self.base, [], [*below.source.guards, *above.source.guards], gap, prove).at()
+
+
+def _unless_zero(constant: Term) -> list[tuple[Term, sg.Signs]]:
+    """The condition for dividing by it. If it is 0, the proof has no need to."""
+    return [] if constant is ZERO else [(constant, sg.POSITIVE)]
 
 
 def _by_numbers_from(facts: list[Known], plan: Plan, general: Goal) -> None:

@@ -39,9 +39,9 @@ class Dimensions:
         METER.spend(5)
         match term.op:
             case "+":
-                first, *others = [*map(self._degree, term.args), *[{}] * bool(term.data[0])]
-                self._equations += [_combined([(first, 1), (other, -1)]) for other in others]
-                return first
+                degrees = [self._degree(part) for part in (*term.args, *[terms.ONE] * bool(term.data[0]))]
+                self._equations += [_combined([(degrees[0], 1), (other, -1)]) for other in degrees[1:]]
+                return degrees[0]
             case "*":
                 return _combined([(self._degree(base), float(power)) for base, power in zip(term.args, term.data)])
             case "total" | "vector":
@@ -57,5 +57,5 @@ class Dimensions:
 def _combined(parts: Iterable[tuple[Degree, float]]) -> Degree:
     found: Counter[Hashable] = Counter()
     for degree, times in parts:
-        found.update({name: power * times for name, power in degree.items()})  # type: ignore[misc]
+        found.update({name: power * times for name, power in degree.items()})
     return dict(found)

@@ -119,7 +119,7 @@ def vanishing_entries(fact: Known) -> Known | None:
     times, parts = terms.factors(body)
     if times < 0 or [power for _, power in parts] != [2]:
         return None
-    truth = terms.binder("all", index, *total.args[:2], terms.cases(parts[0][0], sg.NULL, ONE, ZERO))
+    truth = terms.binder("all", index, *span_of(total), terms.cases(parts[0][0], sg.NULL, ONE, ZERO))
 
     def prove(plan: Plan, goal: Goal) -> None:
         (each,) = plan.apply(goal, "every")

@@ -145,6 +145,9 @@ def _values(
         ends = [parts for term, _ in own.guards if x.op == "real" and (parts := linear_parts(term, x))]
         put = Assignment(assigned(list(row), list(row.values())))
         yield from [put(-rest / rate) for rate, rest in ends]
+        # An end may be open.
+        near = [point for own_points in points.values() for point in own_points[:1] if point.op != "vector"]
+        yield from [(put(-rest / rate) + point) / 2 for rate, rest in ends for point in near]
         if x.op == "real" and not own.term.height:
             yield from map(put, _turning_points(own.term, x))
         yield from [value for value in stock if space_of(value) == space_of(x)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -32,6 +33,6 @@ def taken_apart(goal: Goal) -> Iterator[Move]:
             yield one_step(goal, "split", final=True, on=fact.args[0], signs=fact.data[0])
 
 
-def _new_point(goal: Goal, truth: Term) -> dict[str, object]:
+def _new_point(goal: Goal, truth: Term) -> dict[str, Any]:
     name = next(new_names([goal.term, *goal.context.facts], "xyzuvw"))
     return {"name": name, "sizes": sizes_of(*terms.opened(truth))}

@@ -28,6 +28,7 @@ from lemmata.checks.prover.functions.points import (
 )
 from lemmata.checks.prover.functions.properties import Property, stated
 from lemmata.checks.prover.solving import grouped
+from lemmata.checks.prover.sums import span_of
 
 
 @cached
@@ -74,7 +75,7 @@ def by_powers_of(t: Term, term: Term) -> dict[Term, Term]:
         inner = grouped(expanded(terms.body_at(total, PLACE)), lambda base: t in base.free) if total else {ONE: ONE}
         for power, body in inner.items():
             own = key / total * power if total else key
-            part = terms.binder("total", PLACE, *total.args[:2], factored(body)) if total else body
+            part = terms.binder("total", PLACE, *span_of(total), factored(body)) if total else body
             found[own] = found.get(own, ZERO) + weight * part
     return {power: weight for power, weight in found.items() if weight is not ZERO}
 

@@ -32,8 +32,8 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
             yield Move(partial(_averaged_bound, goal, known, form, signs), once=(NAME, form))
         if parts := _multiples(goal, known):
             yield Move(partial(_subtracted, goal, known, parts))
-        if (form := _about_the_graph(goal, known)) is not None:
-            yield Move(partial(_at_each_outcome, goal, known, form))
+        if flattened := _about_the_graph(goal, known):
+            yield Move(partial(_at_each_outcome, goal, known, flattened))
 
 
 def _bounds(goal: Goal, known: Term) -> Iterator[tuple[Term, sg.Signs]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 from lemmata.checks.kernel import signs as sg
 from lemmata.checks.kernel import terms
@@ -54,6 +55,7 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
         yield one_step(goal, "every", final=True)
     yield from equations(goal)
     yield from _conditions(goal)
+    yield from _equal_points(goal)
     if terms.is_truth(term) and term is not ZERO:
         return
     start, rest, gatherer = _prepared(goal)
@@ -103,6 +105,20 @@ def _conditions(goal: Goal) -> Iterator[Move]:
         yield Move(lambda plan: plan.rewrite(goal, term), final=True)
     elif goal.term.op == "cases" and terms.is_truth(goal.term):
         yield one_step(goal, "split", final=True, on=goal.term.args[0], signs=goal.term.data[0])
+
+
+def _equal_points(goal: Goal) -> Iterator[Move]:
+    """Of two vectors whose entries are evidently equal, the simpler is kept."""
+    points = dict.fromkeys(call.args[0] for call in calls_in(goal.term) if call.args[0].op == "vector")
+    for new, old in combinations(sorted(points, key=lambda point: point.size), 2):
+        inner, index, entry = goal.context.inside(old, new.free)
+        if old.args[1] is new.args[1] and inner.shows(entry - terms.body_at(new, index), sg.NULL):
+            yield Move(partial(_replace_point, goal, old, new), final=True)
+
+
+def _replace_point(goal: Goal, old: Term, new: Term, plan: Plan) -> None:
+    equation, _ = plan.apply(goal, "replace", old=old, new=new, in_hypotheses=True)
+    plan.apply(equation, "entrywise", left=old, right=new)
 
 
 def _restatements(start: Plan, goal: Goal) -> Iterator[tuple[Plan, Goal]]:
@@ -211,5 +227,5 @@ def _mean_values(goal: Goal, gatherer: Gatherer) -> Iterator[Move]:
         points = [call.args[0] for call in calls_in(goal.term) if call.op == "call" and call.data[0] == function.name]
         if function.differentiable and kinds == {"gradient"} and not function.parabolas:
             for start, end in combinations(points[:3], 2):
-                line: dict[str, Term] = {"function": function.differentiable, "start": start, "end": end, "t": t}
+                line: dict[str, Any] = {"function": function.differentiable, "start": start, "end": end, "t": t}
                 yield one_step(goal, "mean_value", 1, **line, bend=ZERO)._replace(once=(NAME, start, end))
