@@ -16,6 +16,12 @@ from lemmata.theorems.manuscripts.tokens import Token, Unclear, source, take_arg
 WORD, PROSE, GAP, THIN = "#word", "#prose", "\\quad", "\\,"
 GROUP, ROW, CASES = "{", "\\\\", "\\begin{cases}"
 SCRIPTS = ("_", "^", "'")
+# The `extra` of an equals sign that defines its left side, or its right.
+DEFINES_LEFT, DEFINES_RIGHT = ":=", "=:"
+_DEFINING_SIGNS = {
+    **dict.fromkeys(("\\coloneqq", "\\coloneq", "\\triangleq"), DEFINES_LEFT),
+    "\\eqqcolon": DEFINES_RIGHT,
+}
 _LETTER_COMMANDS = frozenset((*LETTERS, *ACCENTS, *FONTS, WORD))
 
 
@@ -138,7 +144,7 @@ def _too_deep(line: int) -> Unclear:
 def _take(token: Token, stack: list[Token], items: list[Item], depth: int) -> None:
     """Add what `token` begins to `items`."""
     text, line = commands.SYNONYMS.get(token.text, token.text), token.line
-    item = Item(text, line, token.spaced)
+    item = Item(text, line, token.spaced, extra=_DEFINING_SIGNS.get(token.text, ""))
     if text in commands.ARGUMENTS:
         degree = take_optional(stack) if text == "\\sqrt" else None
         item.parts = tuple(_argument(stack, token, depth) for _ in range(commands.ARGUMENTS[text]))
@@ -212,15 +218,19 @@ def _labelled(item: Item, token: Token, stack: list[Token], depth: int) -> Item:
     label, inner = source(take_argument(stack, token)), take_argument(stack, token)
     under = nest(inner, depth + 1)
     if len(under) == 1 and (under[0].text in commands.ALL_RELATIONS or under[0].text in commands.ARROWS):
-        return Item(under[0].text, item.line, True, extra=label)
+        defines = under[0].text == "=" and re.search(r"def|Delta|triangle", label) and "(" not in label
+        return Item(under[0].text, item.line, True, extra=DEFINES_LEFT if defines else label)
     return item
 
 
 def _add_symbol(item: Item, items: list[Item]) -> None:
     """Two that make one sign, such as <= or :=, are joined."""
     if item.text == "=" and items and items[-1].text in (":", "<", ">", "=", "\\not") and not items[-1].extra:
+        items[-1].extra = DEFINES_LEFT if items[-1].text == ":" else ""
         items[-1].text = {"<": "\\le", ">": "\\ge", "\\not": "\\ne"}.get(items[-1].text, "=")
-    elif not (item.text == ":" and items and items[-1].text == "="):  # =: is one sign.
+    elif item.text == ":" and items and items[-1].text == "=":
+        items[-1].extra = DEFINES_RIGHT
+    else:
         items.append(item)
 
 
