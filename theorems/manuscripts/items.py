@@ -163,7 +163,7 @@ def _take(token: Token, stack: list[Token], items: list[Item], depth: int) -> No
         if inner := _decorated(text, token, stack):
             _add_group(Item(GROUP, line, token.spaced), inner, stack, items, depth)
     elif text in commands.LABELLED:
-        items.append(_labelled(item, token, stack, depth))
+        items += _labelled(item, token, stack, depth)
     elif text in commands.UPRIGHT or text in commands.TEXT:
         take_star(stack)
         _add_text(item, take_argument(stack, token), items, depth)
@@ -213,14 +213,17 @@ def _decorated(text: str, token: Token, stack: list[Token]) -> list[Token]:
     return inner
 
 
-def _labelled(item: Item, token: Token, stack: list[Token], depth: int) -> Item:
-    """A relation or an arrow with its label. Under any other label, the command itself."""
-    label, inner = source(take_argument(stack, token)), take_argument(stack, token)
-    under = nest(inner, depth + 1)
+def _labelled(item: Item, token: Token, stack: list[Token], depth: int) -> list[Item]:
+    """A relation or an arrow with its label, or an operator with its subscript. Else the command itself."""
+    written_label = take_argument(stack, token)
+    label, under = source(written_label), nest(take_argument(stack, token), depth + 1)
     if len(under) == 1 and (under[0].text in commands.ALL_RELATIONS or under[0].text in commands.ARROWS):
         defines = under[0].text == "=" and re.search(r"def|Delta|triangle", label) and "(" not in label
-        return Item(under[0].text, item.line, True, extra=DEFINES_LEFT if defines else label)
-    return item
+        return [Item(under[0].text, item.line, True, extra=DEFINES_LEFT if defines else label)]
+    operators = (*commands.BIG_OPERATORS, "\\lim", "\\Pr", "\\mathbb", "\\mathbf", WORD)
+    if item.text == "\\underset" and under and all(part.text in operators for part in under):
+        return [*under, Item("_", item.line, parts=(nest(written_label, depth + 1),))]
+    return [item]
 
 
 def _add_symbol(item: Item, items: list[Item]) -> None:
