@@ -78,12 +78,15 @@ DROPPED = {
     **dict.fromkeys(_named("displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere qed relax"), 0),
     **dict.fromkeys(_named("allowbreak nobreak displaybreak MoveEqLeft xspace protect strut mathstrut delimsize"), 0),
     **dict.fromkeys(_named("small footnotesize scriptsize normalsize large nonscript IEEEnonumber IEEEyesnumber"), 0),
-    **dict.fromkeys(_named("label phantom hphantom vphantom color vspace intertext shortintertext noalign"), 1),
-    **dict.fromkeys(_named("footnote mspace"), 1),
+    **dict.fromkeys(_named("label phantom hphantom vphantom color vspace"), 1),
+    **dict.fromkeys(_named("mspace"), 1),
 }
+BETWEEN_ROWS = frozenset(_named("intertext shortintertext noalign"))
+REFERENCES = frozenset(_named("ref eqref cref Cref autoref"))
+BRACES = frozenset(_named("underbrace overbrace underbracket overbracket"))
 # Only the last argument counts; the number is of those before it.
 TRANSPARENT = {
-    **dict.fromkeys(_named("underbrace overbrace boxed smash ensuremath lefteqn shoveleft shoveright Aboxed"), 0),
+    **dict.fromkeys((*BRACES, *_named("boxed smash ensuremath lefteqn shoveleft shoveright Aboxed")), 0),
     **dict.fromkeys(_named("mathop mathrel mathbin mathord mathopen mathclose mathinner"), 0),
     **dict.fromkeys(_named("mathclap mathllap mathrlap"), 0),
     **dict.fromkeys(_named("textcolor mathcolor"), 1),

@@ -89,7 +89,7 @@ def _subject(parser: Parser, items: Sequence[Item]) -> tuple[int, list[str]] | N
     """The side of a relation that is only a list of symbols, and their names. An undeclared one is preferred."""
     sides = split(items, commands.ALL_RELATIONS)
     options = []
-    for place in {2: (0, 1), 3: (1,)}.get(len(sides), ()):
+    for place in (0,) if signs_of(items) == ["\\in"] else {2: (0, 1), 3: (1,)}.get(len(sides), ()):
         names = [lone_name(parser.inside(symbol)) for symbol in split(sides[place])]
         if all(names) and not (place and len(sides) == 2 and names[0] in ("e", "pi") and not parser.knows(names[0])):
             options.append((place, list(filter(None, names))))

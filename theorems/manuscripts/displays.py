@@ -14,8 +14,20 @@ from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.expressions import Parser, is_condition
-from lemmata.theorems.manuscripts.items import PROSE, WORD, Item, nest, split, texts, written
+from lemmata.theorems.manuscripts.items import (
+    DEFINES_LEFT,
+    DEFINES_RIGHT,
+    PROSE,
+    WORD,
+    Item,
+    nest,
+    split,
+    texts,
+    without_layout,
+    written,
+)
 from lemmata.theorems.manuscripts.layout import Statement, statements_of
+from lemmata.theorems.manuscripts.prose import may_matter, mentions_a_relation
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import Token, Unclear
 
@@ -38,8 +50,16 @@ class Display:
         if not statements:
             raise Unclear("the display is empty", tokens[0].line if tokens else 0)
         for statement, later in reversed(list(pairwise(statements))):
-            if statement.row == later.row and not statement.conditions:
+            if statement.row == later.row and later.conditions and not (statement.conditions or later.is_prefaced):
                 statement.conditions = later.conditions
+                shown = written(without_layout(later.conditions[0]), 40)
+                self.reading.remarks[f"'{shown}' is taken to be about each statement on its row"] = None
+        for earlier, statement in pairwise(statements):
+            goes_on = statement.arrow or statement.row == earlier.row
+            if earlier.is_prefaced and goes_on and not statement.is_prefaced:
+                statement.conditions, statement.is_prefaced = [*earlier.conditions, *statement.conditions], True
+                shown = written(without_layout(earlier.conditions[0]), 40)
+                self.reading.remarks[f"'{shown}' is taken to be about each statement on its row"] = None
         read = [self._read(statement) for statement in statements]
         chains: list[Chain] = []
         premise: list[Step] = []
@@ -80,8 +100,7 @@ class Display:
 
     def _read(self, statement: Statement) -> tuple[list[Step], Setting]:
         setting, trouble, items = self.setting, None, statement.items
-        for note in [*statement.notes, *(statement.asides if len(statement.rows) > 1 else ())]:
-            self.reading.remarks[f"'{written(note, 40)}' is taken as a reason, and is neither used nor checked"] = None
+        self._remark_on_layout(statement)
         try:
             for condition in [*statement.conditions, *(statement.asides if len(statement.rows) < 2 else ())]:
                 setting = with_conditions(setting, condition, self.reading)
@@ -105,6 +124,19 @@ class Display:
             problem = vague or trouble or left_problem or right_problem
             steps.append(Step(left, operator, right, text, self.location(sign.line), problem, label=_label(sign)))
         return steps, setting
+
+    def _remark_on_layout(self, statement: Statement) -> None:
+        hypotheses = statement.asides if len(statement.rows) < 2 else []
+        ignored = [
+            written(without_layout(reason))
+            for reason in statement.reasons
+            if may_matter(reason) and not any(reason is aside for aside in hypotheses)
+        ]
+        signs = [item for item in statement.items if item.text in commands.ALL_RELATIONS]
+        labels = [sign.extra for sign in signs if sign.extra not in (DEFINES_LEFT, DEFINES_RIGHT)]
+        for text in [*ignored, *filter(mentions_a_relation, labels)]:
+            self.reading.remarks[f"'{text}' is taken as a reason, and is neither used nor checked"] = None
+        self.reading.remarks.update(dict.fromkeys(statement.remarks))
 
     def _side(
         self, items: list[Item], setting: Setting, flaw: Unclear | None, sign: Item

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from lemmata.numerics import limits
 from lemmata.numerics.errors import shorten
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.symbols import ACCENTS, FONTS, LETTERS, decorated
+from lemmata.theorems.manuscripts.thousands import without_thousands
 from lemmata.theorems.manuscripts.tokens import Token, Unclear, source, take_argument, take_optional, take_star
 
 # An upright name; words of a sentence; a wide space; a narrow one between digits.
@@ -27,13 +28,18 @@ _LETTER_COMMANDS = frozenset((*LETTERS, *ACCENTS, *FONTS, WORD))
 
 @dataclass(slots=True)
 class Item:
-    """`parts` are arguments, or the inside of a bracket. `extra` is a closing bracket, a word, or a step's label."""
+    """`parts` are arguments, or the inside of a bracket. `extra` is a closing bracket, a word, or a label.
+
+    `annotations` are no part of the formula: a tag or a footnote that follows, the label of a brace, or, on the end
+    of a row, the text before the next.
+    """
 
     text: str
     line: int
     spaced: bool = False
     parts: tuple[list[Item], ...] = ()
     extra: str = ""
+    annotations: tuple[list[Item], ...] = field(default=(), compare=False)
 
     @property
     def inner(self) -> list[Item]:
@@ -69,6 +75,17 @@ def names_in(items: Iterable[Item]) -> set[str]:
     return {name for item in descendants(items) if item.is_letter for name in item.spellings}
 
 
+def labels_in(items: Iterable[Item]) -> list[str]:
+    r"""What \ref, \eqref and their like point to, among words or outside them."""
+    cited = []
+    for item in descendants(items):
+        if item.text in commands.REFERENCES:
+            cited.append(item.extra)
+        elif item.text == PROSE or item.text in commands.ALL_RELATIONS:
+            cited += re.findall(r"\\(?:eq|[cC]|auto)?ref\s*\*?\s*\{([^{}]*)\}", item.extra)
+    return [label.strip() for labels in cited for label in labels.split(",")]
+
+
 def written(items: Sequence[Item], longest: int = 60) -> str:
     """LaTeX for a message."""
     if len(items) == 1 and not items[0].parts and not items[0].extra:
@@ -85,6 +102,8 @@ def _written(items: Iterable[Item]) -> str:
         text += " " if item.spaced else ""
         if item.text in (WORD, PROSE):
             text += f"\\{'mathrm' if item.text == WORD else 'text'}{{{item.extra}}}"
+        elif item.text in commands.REFERENCES:
+            text += f"{item.text}{{{item.extra}}}"
         elif item.is_bracket or item.text in (GROUP, CASES):
             text += f"{item.text}\0{parts[0]}{item.extra}\0"
         elif item.text in SCRIPTS and parts and len(item.inner) == 1 and not item.inner[0].parts:
@@ -126,7 +145,7 @@ def without_layout(items: Iterable[Item]) -> list[Item]:
 def nest(tokens: list[Token], depth: int = 0) -> list[Item]:
     if depth > limits.DISPLAY_NESTING:
         raise _too_deep(tokens[0].line if tokens else 0)
-    stack = tokens[::-1]
+    stack = (tokens if depth else without_thousands(tokens))[::-1]
     items: list[Item] = []
     while stack:
         token = stack.pop()
@@ -160,8 +179,7 @@ def _take(token: Token, stack: list[Token], items: list[Item], depth: int) -> No
     elif text in commands.DROPPED:
         _drop(text, token, stack)
     elif text in commands.TRANSPARENT:
-        if inner := _decorated(text, token, stack):
-            _add_group(Item(GROUP, line, token.spaced), inner, stack, items, depth)
+        _add_decorated(text, token, stack, items, depth)
     elif text in commands.LABELLED:
         items += _labelled(item, token, stack, depth)
     elif text in commands.UPRIGHT or text in commands.TEXT:
@@ -172,8 +190,12 @@ def _take(token: Token, stack: list[Token], items: list[Item], depth: int) -> No
         items.append(item)
     elif text.startswith(("\\begin{", "\\end{")):
         _add_environment(item, stack, items, depth)
-    elif text in ("\\tag", "\\eqno", "\\leqno"):
-        _drop_tag(text, token, stack)
+    elif text in ("\\tag", "\\eqno", "\\leqno", "\\footnote", *commands.BETWEEN_ROWS):
+        _add_annotation(token, stack, items, depth)
+    elif text in commands.REFERENCES:
+        take_star(stack)
+        item.extra = source(take_argument(stack, token))
+        items.append(item)
     else:
         _add_symbol(item, items)
 
@@ -193,24 +215,45 @@ def _drop_row_spacing(stack: list[Token]) -> None:
         take_optional(stack)
 
 
-def _drop_tag(text: str, token: Token, stack: list[Token]) -> None:
+def _add_annotation(command: Token, stack: list[Token], items: list[Item], depth: int) -> None:
     take_star(stack)
-    if text == "\\tag":
-        take_argument(stack, token)
-    else:
+    if command.text.endswith("eqno"):
+        tokens = [token for token in reversed(stack) if token.text not in ("$", "\\]")]
         stack.clear()
+        annotation = _nested_if_possible(tokens, command.line, depth)
+    else:
+        annotation = _prose(take_argument(stack, command), command.line, depth, _nested_if_possible)
+    if command.text in commands.BETWEEN_ROWS:
+        items.append(Item(ROW, command.line))
+    elif not items or items[-1].text == ROW:
+        items.append(Item("&", command.line))
+    if annotation:
+        items[-1].annotations += (annotation,)
 
 
-def _decorated(text: str, token: Token, stack: list[Token]) -> list[Token]:
+def _nested_if_possible(tokens: list[Token], line: int, depth: int) -> list[Item]:
+    """An annotation that cannot be read spoils nothing."""
+    try:
+        return nest(tokens, depth + 1)
+    except Unclear:
+        return [Item(PROSE, line, True, extra=source(tokens))]
+
+
+def _add_decorated(text: str, token: Token, stack: list[Token], items: list[Item], depth: int) -> None:
     """What a colour, a box or a brace is put on."""
     if text == "\\smash":
         take_optional(stack)
     for _ in range(commands.TRANSPARENT[text]):
         take_argument(stack, token)
-    inner = take_argument(stack, token)
-    if text in ("\\underbrace", "\\overbrace") and stack and stack[-1].text in ("_", "^"):
-        take_argument(stack, stack.pop())
-    return inner
+    inner, label = take_argument(stack, token), []
+    if text in commands.BRACES and stack and stack[-1].text in ("_", "^"):
+        label = _nested_if_possible(take_argument(stack, stack.pop()), token.line, depth)
+    if inner:
+        _add_group(Item(GROUP, token.line, token.spaced), inner, stack, items, depth)
+    if label:
+        if not items or items[-1].text == ROW:
+            items.append(Item("&", token.line))
+        items[-1].annotations += (label,)
 
 
 def _labelled(item: Item, token: Token, stack: list[Token], depth: int) -> list[Item]:
@@ -218,7 +261,11 @@ def _labelled(item: Item, token: Token, stack: list[Token], depth: int) -> list[
     written_label = take_argument(stack, token)
     label, under = source(written_label), nest(take_argument(stack, token), depth + 1)
     if len(under) == 1 and (under[0].text in commands.ALL_RELATIONS or under[0].text in commands.ARROWS):
-        defines = under[0].text == "=" and re.search(r"def|Delta|triangle", label) and "(" not in label
+        defines = (
+            under[0].text == "="
+            and re.search(r"def|Delta|triangle", label)
+            and not re.search(r"[(<>=]|by|\\[lg]e", label)
+        )
         return [Item(under[0].text, item.line, True, extra=DEFINES_LEFT if defines else label)]
     operators = (*commands.BIG_OPERATORS, "\\lim", "\\Pr", "\\mathbb", "\\mathbf", WORD)
     if item.text == "\\underset" and under and all(part.text in operators for part in under):
@@ -274,7 +321,8 @@ def _add_group(group: Item, tokens: list[Token], stack: list[Token], items: list
     inner = nest(tokens, depth + 1)
     kinds = texts(inner)
     if kinds == [","] and items and items[-1].is_digit:
-        items.append(Item(THIN, group.line))
+        is_decimal = items[-1].text == "0" and not (len(items) > 1 and (items[-2].is_digit or items[-2].text == THIN))
+        items.append(Item("." if is_decimal else THIN, group.line))
         return
     if not inner and stack and stack[-1].text in ("_", "^"):
         items.append(Item("{}", group.line))  # A script that hangs on nothing has no certain owner.
@@ -341,15 +389,24 @@ def _add_text(item: Item, tokens: list[Token], items: list[Item], depth: int) ->
     elif not is_text and word.lower() not in commands.KEYWORDS and not re.search(r"[a-z]{2}(~|\\[ ;])", word):
         _add_group(Item(GROUP, item.line, item.spaced), tokens, [], items, depth)
     else:
-        runs: list[list[Token]] = [[]]
-        for token in tokens:
-            runs.append([]) if token.text in ("$", "\\(", "\\)") else runs[-1].append(token)
-        for place, run in enumerate(runs):
-            words = " ".join(re.sub(r"~|\\[ ,;]|\\q?quad", " ", source(run)).split())
-            if place % 2 or re.fullmatch(r"[.,;]|[\d.]+", words):
-                items += nest(run, depth + 1)
-            elif words:
-                items.append(Item(PROSE, item.line, True, extra=words))
+        items += _prose(tokens, item.line, depth, lambda run, line, depth: nest(run, depth + 1))
+
+
+def _prose(
+    tokens: list[Token], line: int, depth: int, read: Callable[[list[Token], int, int], list[Item]]
+) -> list[Item]:
+    """Words, and the formulas among them as `read` gives them."""
+    runs: list[list[Token]] = [[]]
+    for token in tokens:
+        runs.append([]) if token.text in ("$", "\\(", "\\)") else runs[-1].append(token)
+    items: list[Item] = []
+    for place, run in enumerate(runs):
+        words = " ".join(re.sub(r"~|\\[ ,;]|\\q?quad", " ", source(run)).split())
+        if place % 2 or re.fullmatch(r"[.,;]|[\d.]+", words):
+            items += read([run[0]._replace(spaced=True), *run[1:]] if place % 2 and run and items else run, line, depth)
+        elif words:
+            items.append(Item(PROSE, line, True, extra=words))
+    return items
 
 
 def _add_environment(item: Item, stack: list[Token], items: list[Item], depth: int) -> None:
@@ -383,6 +440,7 @@ def _bracketed(items: list[Item], depth: int) -> list[Item]:
         elif opened and item.text in commands.CLOSERS[done[opened[-1]].text]:
             start = opened.pop()
             done[start].parts, done[start].extra = (done[start + 1 :],), item.text
+            done[start].annotations += item.annotations
             del done[start + 1 :]
             continue
         done.append(item)

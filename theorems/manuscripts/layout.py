@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from lemmata.numerics import limits
 from lemmata.theorems.manuscripts import commands
@@ -13,63 +12,45 @@ from lemmata.theorems.manuscripts.items import (
     WORD,
     Item,
     descendants,
+    names_in,
     signs_of,
     split,
     texts,
     without_layout,
     written,
 )
+from lemmata.theorems.manuscripts.prefaces import end_of_preface, prefaces_a_claim
+from lemmata.theorems.manuscripts.prose import (
+    CONDITION,
+    EXISTENCE,
+    NOT_ALWAYS,
+    REASON,
+    STATEMENT,
+    is_then,
+    may_matter,
+    opens_a_condition,
+    supposition,
+)
+from lemmata.theorems.manuscripts.shapes import (
+    first_relation,
+    goes_one_way,
+    has_relation,
+    is_bound_on_a_symbol,
+    is_connective,
+    is_constant,
+    is_range,
+    joins,
+    with_list,
+)
+from lemmata.theorems.manuscripts.statements import Statement, by_member, by_supposition, without_empty
 from lemmata.theorems.manuscripts.tokens import Unclear
+
+__all__ = ["Statement", "statements_of"]
 
 _DELIMITERS = ("$", "\\[", "\\]", "\\(", "\\)")
 _STOPS = (",", ".", ";")
-_MARKS = ("\\square", "\\blacksquare", "\\Box", "\\checkmark", "\\dagger", "\\ddagger", "\\eqref", "\\ref", "∎", "□")
+_MARKS = ("\\square", "\\blacksquare", "\\Box", "\\checkmark", "\\dagger", "\\ddagger", "∎", "□", *commands.REFERENCES)
 _LABEL = re.compile(r"[(\[]([0-9][0-9.a-z]*|[ivx]+|[a-hA-H]\.?[0-9]*|\*+|(\\dagger)+)[)\]]")
-_NOT_ALWAYS = re.compile(
-    r"w\.?h\.?p|w\.?p\b|with (high )?prob|eventually|asymptotically"
-    r"|in (expectation|law|distribution|probability)|up to|otherwise"
-)
-
-
-def _opening(words: Sequence[str], unless: str = "") -> re.Pattern[str]:
-    return re.compile(rf"[\s,;(\[]*({'|'.join(map(re.escape, words))})(?![a-z]){unless}", re.IGNORECASE)
-
-
-_CONDITION = _opening(commands.CONDITION_WORDS, unless=r"(?! (we|equality|the (first|second|last))\b)")
-_REASON, _STATEMENT = _opening(commands.REASON_WORDS), _opening(commands.STATEMENT_WORDS)
-
-
-@dataclass
-class Statement:
-    """A chain. `arrow` ties it to the statement before; `flaws` says what is unclear at places in `items`."""
-
-    items: list[Item] = field(default_factory=list)
-    row: int = 0
-    arrow: str | None = None
-    conditions: list[list[Item]] = field(default_factory=list)
-    # Relations in the margin with no word before them: hypotheses beside one row, reasons beside several.
-    asides: list[list[Item]] = field(default_factory=list)
-    # Words and relations in the margin that may have been meant as more than a reason.
-    notes: list[list[Item]] = field(default_factory=list)
-    flaws: dict[int, Unclear] = field(default_factory=dict)
-    rows: set[int] = field(default_factory=set)
-    finished: bool = False
-
-    @property
-    def has_relation(self) -> bool:
-        return bool(self.rows)
-
-    @property
-    def dangles(self) -> bool:
-        return bool(self.items) and _joins(self.items[-1])
-
-    def add(self, items: Sequence[Item], row: int) -> None:
-        self.items += without_layout(items)
-        if _has_relation(items):
-            self.rows.add(row)
-
-    def flaw(self, message: str, line: int) -> None:
-        self.flaws.setdefault(len(self.items) - 1, Unclear(message, line))
 
 
 def statements_of(items: Sequence[Item], is_one_formula: bool = False) -> list[Statement]:
@@ -78,35 +59,57 @@ def statements_of(items: Sequence[Item], is_one_formula: bool = False) -> list[S
     if sum(item.text in breaks for item in items) > limits.DISPLAY_PARTS:
         raise Unclear(f"the display has more than the limit of {limits.DISPLAY_PARTS:,} relations and separators")
     statements: list[Statement] = []
-    for number, row in enumerate(split([item for item in items if item.text not in _DELIMITERS], [ROW])):
+    texts_before = [(), *[item.annotations for item in items if item.text == ROW]]
+    waiting: list[list[Item]] = []
+    for number, (whole_row, text_before) in enumerate(zip(split(items, [ROW]), texts_before)):
+        waiting += text_before
+        row = [item for item in whole_row if item.text not in _DELIMITERS]
         if without_layout(row):
+            last = statements[-1] if statements else Statement()
+            count, length = len(statements), len(last.items)
             _read_row(row, number, statements, is_one_formula)
-    return [statement for statement in statements if statement.items]
+            for text in waiting:
+                if len(last.items) == length and len(statements) > count:
+                    _read_text_between_rows(text, statements[count], 0, number)
+                else:
+                    _read_text_between_rows(text, last, len(signs_of(last.items[:length])), number)
+            waiting = []
+        for annotation in [annotation for item in descendants(whole_row) for annotation in item.annotations]:
+            if statements:
+                statements[-1].add_reason(annotation)
+    statements = without_empty(statements)
+    for text in waiting if statements else ():
+        statements[-1].add_reason(text)
+    statements = [part for statement in statements for part in by_supposition(statement)]
+    arrows = [statement.arrow for statement in statements[1:]]
+    return [one for statement, arrow in zip(statements, [*arrows, None]) for one in by_member(statement, arrow)]
 
 
-def _has_relation(items: Sequence[Item]) -> bool:
-    return any(item.text in commands.ALL_RELATIONS for item in items)
-
-
-def _joins(item: Item) -> bool:
-    return item.text in commands.ALL_RELATIONS or item.text in commands.OPERATORS or _is_connective(item)
-
-
-def _is_connective(item: Item) -> bool:
-    return item.text == PROSE and item.extra in ("or", "not")
-
-
-def _opens_a_condition(item: Item) -> bool:
-    return item.text == "\\forall" or (item.text == PROSE and bool(_CONDITION.match(item.extra)))
+def _read_text_between_rows(text: list[Item], statement: Statement, step: int, row: int) -> None:
+    """It stands before step number `step`."""
+    if condition := supposition(text):
+        statement.suppositions[step] = row, condition
+        statement.remarks.append(f"'{written(condition[1:], 40)}' is taken as a hypothesis for the rest of its chain")
+        return
+    statement.add_reason(text, step)
+    if may_matter(text):
+        statement.notes.append(text)
+        if statement.suppositions:
+            statement.suppositions[step] = row, []
 
 
 def _read_row(row: list[Item], number: int, statements: list[Statement], is_one_formula: bool) -> None:
     start = next(place for place, item in enumerate(row) if item.text not in ("&", GAP))
     lead, rest = texts(row[:start]), row[start:]
     is_labelled = _LABEL.fullmatch(_compact(rest[:1])) and texts(rest[1:2]) in ([GAP], [":"])
-    if is_labelled and not any(map(_joins, without_layout(rest[2:])[:1])):
+    if is_labelled and not any(map(joins, without_layout(rest[2:])[:1])):
         rest = rest[2:]
     last = statements[-1] if statements else None
+    if last and opens_a_condition(rest[0]) and (not last.items or prefaces_a_claim(rest, last, starts_a_row=True)):
+        if last.items:
+            statements.append(Statement(row=number))
+        _read_preface(rest, number, statements)
+        return
     if last and (rest[0].text in commands.ARROWS or (not last.dangles and _is_note(rest))):
         _read_margin(row, number, statements)
         return
@@ -114,7 +117,7 @@ def _read_row(row: list[Item], number: int, statements: list[Statement], is_one_
         statements.append(Statement(row=number))
         _read_preface(rest, number, statements)
         return
-    formula, margin = _cut(rest)
+    formula, margin = _cut(with_list(rest))
     goes_on = last is not None and _goes_on(last, formula, lead, is_one_formula)
     if last and goes_on is None:
         last.flaw(
@@ -122,40 +125,65 @@ def _read_row(row: list[Item], number: int, statements: list[Statement], is_one_
             "start it with its operator after a \\quad, or end the row before with a comma",
             formula[0].line,
         )
-    if not (last and goes_on) and not (goes_on is None and not _has_relation(formula)):
+    if not (last and goes_on) and not (goes_on is None and not has_relation(formula)):
         statements.append(Statement(row=number))
     statements[-1].add(formula, number)
     statements[-1].finished = False
+    _weigh_comma(statements[-1], formula, margin)
     _read_margin(margin, number, statements)
+
+
+def _weigh_comma(statement: Statement, formula: list[Item], margin: list[Item]) -> None:
+    """A comma between two relations, with no wide space after it, may be a decimal one or belong to a list."""
+    after = split(margin[1:], (GAP, "&", PROSE, ";", "\\forall", *commands.ARROWS))[0]
+    if texts(margin[:1]) != [","] or not has_relation(formula) or not has_relation(after):
+        return
+    before = split(without_layout(formula), commands.ALL_RELATIONS)
+    sides, signs = first_relation(after)
+    shown, line = written([*without_layout(formula), margin[0], *after]), margin[0].line
+    if formula[-1].is_digit and after[0].is_digit and not after[0].spaced:
+        statement.flaw(
+            f"the comma in '{shown}' may be a decimal point or end a relation; write a point or \\quad", line
+        )
+    elif goes_one_way([signs_of(formula)[-1], signs[0]]) and not (is_constant(before[-1]) or is_constant(sides[0])):
+        is_side_condition = is_range(after) and names_in(sides[0]) <= names_in(formula)
+        if is_constant(before[0]) and is_constant(sides[-1]) and not is_side_condition:
+            statement.flaw(
+                f"'{shown}' may put both sides of the comma between the two ends, or be two relations; "
+                "write each chain out, or put \\quad after the comma",
+                line,
+            )
+        elif not is_range(after):
+            statement.remarks.append(f"'{shown}' is taken as two relations, not as one about a list")
 
 
 def _goes_on(last: Statement, formula: list[Item], lead: list[str], is_one_formula: bool) -> bool | None:
     """Whether a row belongs to the statement before; None if it may or may not."""
-    if not formula or not last.items or last.dangles or (_joins(formula[0]) and formula[0].text != "-"):
+    if not formula or not last.items or last.dangles or (joins(formula[0]) and formula[0].text != "-"):
         return True
     if last.finished:
         return False
     if is_one_formula:
         return True
     if formula[0].text != "-":
-        return False if last.has_relation and _has_relation(formula) else None
-    if not (last.has_relation and _has_relation(formula)) or GAP in lead:
+        return False if last.has_relation and has_relation(formula) else None
+    if not (last.has_relation and has_relation(formula)) or GAP in lead:
         return True
     return False if not lead and "&" in texts(formula) else None
 
 
 def _is_note(items: Sequence[Item]) -> bool:
     first = items[0]
-    if first.text == PROSE and _has_relation(without_layout(items[1:])[:1]) and not _STATEMENT.match(first.extra):
+    if first.text == PROSE and has_relation(without_layout(items[1:])[:1]) and not STATEMENT.match(first.extra):
         return False  # The words are one side of a relation.
     if first.is_bracket_of("(", "["):
         rest = [item for item in without_layout(items[1:]) if item.text not in _STOPS]
         has_words = any(
-            item.text in (PROSE, "\\because", *_MARKS) and not _is_connective(item) and item.extra != "and"
+            item.text in (PROSE, "\\because", *_MARKS) and not is_connective(item) and item.extra != "and"
             for item in first.inner
         )
         return not rest and (has_words or texts(first.inner) == [WORD])
-    return first.text in (PROSE, "\\because", "\\forall", "\\therefore", *_MARKS) and not _is_connective(first)
+    return first.text in (PROSE, "\\because", "\\forall", "\\therefore", *_MARKS) and not is_connective(first)
 
 
 def _compact(items: Sequence[Item]) -> str:
@@ -166,14 +194,14 @@ def _cut(items: list[Item]) -> tuple[list[Item], list[Item]]:
     """The formula that starts a row, and the rest."""
     shown = [place for place, item in enumerate(items) if item.text not in ("&", GAP)]
     for before, place in zip([None, *shown], shown):
-        item, may_end = items[place], before is not None and not _joins(items[before])
+        item, may_end = items[place], before is not None and not joins(items[before])
         cut = 0 if before is None else before + 1
         if item.text == "." and place + 1 < len(items) and items[place + 1].is_digit and (cut == place or not may_end):
             continue
         if item.text in _STOPS or item.text in commands.ARROWS:
             return items[:cut], items[cut:]
         if may_end and cut < place:
-            if not _joins(item) or (item.text == "-" and _starts_anew(items[:cut], items[place:])):
+            if not joins(item) or (item.text == "-" and _starts_anew(items[:cut], items[place:])):
                 return items[:cut], items[cut:]
         elif may_end and (item.is_bracket or _is_note([item])) and _ends_a_formula(items[place:]):
             return items[:place], items[place:]
@@ -185,26 +213,32 @@ def _ends_a_formula(items: Sequence[Item]) -> bool:
     if not items[0].is_bracket:
         return _is_note(items[:1])
     words = items[0].inner[0].extra if texts(items[0].inner[:1]) == [PROSE] else ""
-    return bool(_REASON.match(words) or _CONDITION.match(words)) and _is_note(items)
+    return bool(REASON.match(words) or CONDITION.match(words)) and _is_note(items)
 
 
 def _starts_anew(before: list[Item], after: list[Item]) -> bool:
     r"""In f \le g \quad -1 < x, the minus is a sign."""
     ends = next((place for place, item in enumerate(after) if item.text in (*_STOPS, PROSE, "\\forall")), len(after))
-    return _has_relation(before) and _has_relation(after[:ends])
+    return has_relation(before) and has_relation(after[:ends])
 
 
 def _read_preface(items: list[Item], number: int, statements: list[Statement]) -> None:
     r"""What comes before the first formula: \forall x > 0, or a word."""
     first, rest = items[0], items[1:]
-    if _opens_a_condition(first):
-        cuts = [k for k, item in enumerate(items) if item.text in (GAP, ":", ",", "&") and _has_relation(items[k:])]
-        wide = [k for k in cuts if items[k].text in (GAP, ":")]
-        cut = (wide or cuts[-1:] or [len(items)])[0]
-        statements[-1].conditions.append(items[:cut])
-        rest = items[cut + 1 :]
-    elif first.text == PROSE and _NOT_ALWAYS.search(first.extra.lower()):
-        statements[-1].conditions.append([first])
+    statement = statements[-1]
+    if opens_a_condition(first):
+        cut, doubtful = end_of_preface(items)
+        statement.conditions.append(items[:cut])
+        statement.is_prefaced, rest = True, items[cut + 1 :]
+        while rest and (rest[0].text in (*_STOPS, ":", GAP) or is_then(rest[0])):
+            rest = rest[1:]
+        if doubtful:
+            advice = "put a colon after the conditions"
+            statement.flaw(f"'{written(doubtful)}' may be a side condition or a claim; {advice}", first.line)
+    elif first.text == PROSE and (NOT_ALWAYS.search(first.extra.lower()) or EXISTENCE.search(first.extra)):
+        statement.conditions.append([first])
+    elif first.text not in (*commands.ARROWS, "\\therefore"):
+        statement.add_reason([first])
     if without_layout(rest):
         _read_row(rest, number, statements, False)
 
@@ -219,20 +253,23 @@ def _read_margin(items: list[Item], number: int, statements: list[Statement]) ->
     inside = first.inner if first.is_bracket_of("(", "[") and _is_alone(rest) else None
     opener = (inside or rest)[0]
     words = opener.extra if opener.text in (PROSE, WORD) else ""
-    if first.text in (*commands.ARROWS, "\\therefore") or (_STATEMENT.fullmatch(words.rstrip(", ")) and not inside):
+    if first.text in (*commands.ARROWS, "\\therefore") or (STATEMENT.fullmatch(words.rstrip(", ")) and not inside):
         statements.append(Statement(row=number, arrow=first.text if first.text in commands.ARROWS else None))
         if without_layout(rest[1:]):
             _read_row(rest[1:], number, statements, False)
-    elif opener.text == "\\forall" or _NOT_ALWAYS.search(words.lower()) or _CONDITION.match(words):
-        _add_condition(last, inside or rest)
-    elif first.text == PROSE and not (lead or words.startswith(("(", "[")) or _REASON.match(words)):
+    elif opens_a_condition(first) and last.items and prefaces_a_claim(rest, last, starts_a_row=False):
+        statements.append(Statement(row=number))
+        _read_preface(rest, number, statements)
+    elif opener.text == "\\forall" or NOT_ALWAYS.search(words.lower()) or CONDITION.match(words):
+        _read_conditions(inside or rest, number, statements)
+    elif first.text == PROSE and not (lead or words.startswith(("(", "[")) or REASON.match(words)):
         last.flaw(f"the words '{words}' stand inside the formula; set a reason off with \\quad", first.line)
     elif (words and not _starts_with_a_name(rest)) or opener.text in ("\\because", *_MARKS) or _is_note(rest):
-        _keep_trailing_condition(last, rest)
-        if _has_relation(rest) and not (_REASON.match(words) or opener.text == "\\because" or last.conditions):
+        last.add_reason(rest[: _keep_trailing_condition(last, rest)])
+        if has_relation(rest) and not (REASON.match(words) or opener.text == "\\because" or last.conditions):
             last.notes.append(rest)
-    elif inside and _has_relation(inside):
-        last.asides.append(inside)
+    elif inside and has_relation(inside):
+        last.add_aside(inside)
     elif not (inside and _LABEL.fullmatch(_compact(rest[:1]))):
         _read_formula_in_margin(rest, lead, number, statements)
 
@@ -240,18 +277,19 @@ def _read_margin(items: list[Item], number: int, statements: list[Statement]) ->
 def _read_formula_in_margin(items: list[Item], lead: list[str], number: int, statements: list[Statement]) -> None:
     """With no word before it, it is a range, a reason in a column of its own, or another statement."""
     last, line = statements[-1], items[0].line
-    if not _has_relation(items):
+    if not has_relation(items):
         shown = written(without_layout(items))
         last.flaw(f"'{shown}' may be a factor or a note in the margin; write \\cdot or \\text", line)
-    elif _is_range(items):
-        _add_condition(last, items)
+    elif is_range(items):
+        _read_conditions(items, number, statements)
     elif lead.count("&") > 1 and "&" not in texts(items):
-        last.asides.append(items)
+        last.add_aside(items)
     else:
         statements.append(Statement(row=number))
-        formula, margin = _cut(items)
+        formula, margin = _cut(with_list(items))
         statements[-1].add(formula, number)
-        if _is_bound_on_a_symbol(formula) and "&" not in texts(formula):
+        _weigh_comma(statements[-1], formula, margin)
+        if is_bound_on_a_symbol(formula) and "&" not in texts(formula):
             advice = "write \\text{for} or \\text{and}"
             statements[-1].flaw(f"'{written(formula)}' may be a side condition or a second claim; {advice}", line)
         _read_margin(margin, number, statements)
@@ -259,72 +297,54 @@ def _read_formula_in_margin(items: list[Item], lead: list[str], number: int, sta
 
 def _starts_with_a_name(items: Sequence[Item]) -> bool:
     """Whether an upright word is a name in a relation, not the start of a reason."""
-    return items[0].text == WORD and _has_relation(items) and items[1].text in ("_", "(", *commands.ALL_RELATIONS)
+    return items[0].text == WORD and has_relation(items) and items[1].text in ("_", "(", *commands.ALL_RELATIONS)
 
 
 def _is_alone(items: Sequence[Item]) -> bool:
     return all(item.text in ("&", GAP, *_STOPS, *_MARKS) for item in items[1:])
 
 
+def _read_conditions(items: list[Item], number: int, statements: list[Statement]) -> None:
+    r"""In 'A for x < 1, \quad B for x > 1', B is a second claim."""
+    for place in range(2, len(items)):
+        is_and = items[place].text == PROSE and STATEMENT.fullmatch(items[place].extra.rstrip(", "))
+        if not (is_and or items[place].text in (GAP, "&", ";", ",")) or not has_relation(items[:place]):
+            continue
+        formula, margin = _cut(items[place + 1 :])
+        opener = next((item for item in margin if item.text not in (GAP, "&", ",")), None)
+        is_claim = has_relation(formula) and formula[0].text != "\\forall" and PROSE not in texts(formula)
+        if is_claim and opener and _has_own_condition(opener) and not is_range(without_layout(formula)):
+            _add_condition(statements[-1], items[:place])
+            statements.append(Statement(row=number))
+            _read_row(items[place + 1 :], number, statements, False)
+            return
+    _add_condition(statements[-1], items)
+
+
+def _has_own_condition(opener: Item) -> bool:
+    return opener.text == "\\forall" or (opener.text == PROSE and bool(re.match(r"(for|if|when)", opener.extra)))
+
+
 def _add_condition(statement: Statement, items: list[Item]) -> None:
     """Up to a reason or an equation's number."""
     for place, item in enumerate(items):
         is_set_off = place and items[place - 1].text in (GAP, "&")
-        words = item.extra if item.text == PROSE and not _opens_a_condition(item) else ""
-        is_reason = item.text == "\\because" or _REASON.match(words)
+        words = item.extra if item.text == PROSE and not opens_a_condition(item) else ""
+        is_reason = item.text == "\\because" or REASON.match(words)
         is_note = item.text in _MARKS or _LABEL.fullmatch(_compact([item])) or (item.is_bracket and _is_note([item]))
         if place and (is_reason or (is_set_off and (is_note or words.startswith("(")))):
+            statement.add_reason(items[place:])
             items = items[:place]
             break
     statement.conditions.append(items)
 
 
-def _keep_trailing_condition(statement: Statement, reason: list[Item]) -> None:
-    r"""After a reason that is bracketed or set off, \forall x > 0 is about the statement again."""
+def _keep_trailing_condition(statement: Statement, reason: list[Item]) -> int:
+    r"""Where a reason ends: after one that is bracketed or set off, \forall x > 0 is about the statement again."""
     for place, item in enumerate(reason[1:], start=1):
-        if reason[place - 1].text == GAP and _opens_a_condition(item):
-            if not _has_relation(reason[:place]):
-                _add_condition(statement, reason[place:])
-            return
-
-
-def _is_symbols(side: Sequence[Item]) -> bool:
-    return all(part and part[0].is_letter and set(texts(part[1:])) <= {"_", "'"} for part in split(side))
-
-
-def _is_constant(side: Sequence[Item]) -> bool:
-    return not any(item.is_letter and item.text not in ("e", "\\pi") for item in descendants(side))
-
-
-def _first_relation(items: Sequence[Item]) -> tuple[list[list[Item]], list[str]]:
-    """Its sides and signs. It ends at the first comma or gap that comes after a sign."""
-    kinds = texts(items)
-    first = next(place for place, kind in enumerate(kinds) if kind in commands.ALL_RELATIONS)
-    end = next((k for k in range(first + 2, len(kinds)) if kinds[k] in (",", ";", GAP, PROSE)), len(kinds))
-    part = without_layout(items[:end])
-    return split(part, commands.ALL_RELATIONS), signs_of(part)
-
-
-def _is_range(items: Sequence[Item]) -> bool:
-    r"""x \in …, i = 1, …, K, or a symbol or its size between constants."""
-    sides, signs = _first_relation(items)
-    if signs == ["\\in"] or (signs == ["="] and "\\dots" in texts(items) and _is_symbols(sides[0])):
-        return True
-    varying = [side for side in sides if not _is_constant(side)]
-    if "=" in signs or "&" in texts(items[: len(sides[0]) + 1]):
-        return False
-    if len(sides) > 2 and _is_constant(sides[0]) and all(map(_is_symbols, varying)):
-        return True
-    if len(varying) != 1:
-        return False
-    side = varying[0]
-    if texts(side) == ["\\lvert"]:
-        return _is_symbols(side[0].inner)
-    return _is_symbols(side[1:-1] if side[0].text == side[-1].text == "|" else side)
-
-
-def _is_bound_on_a_symbol(items: Sequence[Item]) -> bool:
-    if not _has_relation(items):
-        return False
-    sides, signs = _first_relation(items)
-    return "=" not in signs and any(map(_is_symbols, sides))
+        if reason[place - 1].text == GAP and opens_a_condition(item):
+            if has_relation(reason[:place]):
+                break
+            _add_condition(statement, reason[place:])
+            return place
+    return len(reason)
