@@ -14,6 +14,7 @@ from lemmata.numerics.formulas.tree import (
     Loop,
     Name,
     Node,
+    Number,
     Operation,
     Solve,
     call,
@@ -22,12 +23,13 @@ from lemmata.numerics.formulas.tree import (
 )
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
+from lemmata.theorems.manuscripts.dots import DOTS, listed_with_dots
 from lemmata.theorems.manuscripts.items import GROUP, ROW, Item, descendants, signs_of, split, texts, written
 from lemmata.theorems.manuscripts.names import lone_name
 from lemmata.theorems.manuscripts.sets import read_range
 from lemmata.theorems.manuscripts.symbols import usual_name
 
-_NAMES = {"\\sup": "max", "\\inf": "min", "\\bigwedge": "all", "\\bigvee": "any"}
+_NAMES = {"\\sup": "max", "\\inf": "min", "\\bigwedge": "all", "\\bigvee": "any", "\\bigcap": "all", "\\bigcup": "any"}
 
 
 @dataclass
@@ -36,6 +38,8 @@ class _Indices:
 
     ranges: dict[str, Interval | None] = field(default_factory=dict)
     tests: list[Node] = field(default_factory=list)
+    # Those that run over a set with only a name, and so over whole arrays.
+    in_named_sets: set[str] = field(default_factory=set)
 
 
 def read_big_operator(parser: Cursor) -> Node:
@@ -95,6 +99,9 @@ def _of_array(parser: Cursor, name: str, shown: str) -> Node:
         item = item.inner[0]
     if name not in ("sum", "prod") and item and item.parts and item.text in ("(", "[", "\\{", GROUP):
         parser.take()
+        if DOTS in texts(item.inner) and "," in texts(item.inner) and name in ("max", "min"):
+            parts = [Call((node,), name) if is_run else node for node, is_run in listed_with_dots(parser, item.inner)]
+            return parts[0] if len(parts) == 1 else Call(tuple(map(parser.quantity, parts)), name)
         args = [parser.quantity(arg) for arg in parser.listed(item.inner, entrywise="," not in texts(item.inner))]
     else:
         was, parser.entrywise = parser.entrywise, True
@@ -118,7 +125,7 @@ def _read_indices(parser: Cursor, below: list[Item], above: list[Item] | None, s
     indices, pending = _Indices(), []
     for piece in filter(None, _pieces(head)):
         if not signs_of(piece):
-            pending.append(_index_name(parser, piece, shown))
+            pending.append(index_name(parser, piece, shown))
         elif not _declare(parser, piece, above, pending, indices, shown):
             tests.append(piece)
         else:
@@ -144,7 +151,7 @@ def _pieces(items: list[Item]) -> list[list[Item]]:
     return pieces
 
 
-def _index_name(parser: Cursor, items: Sequence[Item], shown: str) -> str:
+def index_name(parser: Cursor, items: Sequence[Item], shown: str) -> str:
     """An index is a new name, whatever its letter is outside."""
     if len(items) == 1 and items[0].is_letter and (names := items[0].spellings):
         return next(filter(parser.knows, names), usual_name(names))
@@ -168,13 +175,13 @@ def _declare(
     if (indices.ranges or pending) and (subject is None or (is_one_sided and parser.knows(subject))):
         return False
     if len(sides) == 4:  # 1 \le i < j \le K
-        inner = [_index_name(parser, side, shown) for side in sides[1:3]]
+        inner = [index_name(parser, side, shown) for side in sides[1:3]]
         ends = [*sides[0], Item(signs[0], 0), *sides[1], Item(signs[2], 0), *sides[3]]
         indices.ranges |= dict.fromkeys(inner, read_range(parser, ends, 1)[0])
         parser.bound = {**parser.bound, **dict.fromkeys(inner, 0)}
         indices.tests.append(parser.formula([*sides[1], Item(signs[1], 0), *sides[2]]))
         return True
-    index = _index_name(parser, sides[place], shown)
+    index = index_name(parser, sides[place], shown)
     new_index = lone[1] if lone[1] and not parser.knows(lone[1]) else None
     if signs == ["="] and "\\dots" not in texts(piece):
         if above is None:
@@ -185,14 +192,31 @@ def _declare(
         parser.bound = {**parser.bound, **dict.fromkeys(indices.ranges, 0)}
         indices.tests.append(parser.formula(piece))
         return True
+    elif signs == ["\\in"] and _is_set_of(parser, sides[0], sides[1]):
+        where = None
+        indices.in_named_sets |= {*pending, index}
+        parser.reading.remarks[f"{written(sides[1])} is read as all the subscripts of the arrays"] = None
     else:
         where, shape = read_range(parser, piece, place)
         if shape or where is None:
-            raise parser.opaque(f"{shown} …")
+            raise parser.unclear(
+                f"in '{shown}', {written(sides[-1])} is no interval or range of integers; write the ends, with any "
+                "condition after a colon, or name the whole with a term"
+            )
         if above is not None and where.high == NO_HIGH_END:
             where = Interval(where.low, parser.number(above), where.low_closed, True, True)
     indices.ranges |= dict.fromkeys([*pending, index], where)
     return True
+
+
+def _is_set_of(parser: Cursor, index: list[Item], name: list[Item]) -> bool:
+    r"""x \in \mathcal{X}. A set with another letter, as in i \in S, may be only a part."""
+    if len(name) != 1 or not (name[0].is_letter and index and index[0].is_letter) or name[0].text == "\\mathbb":
+        return False
+    capitals = {spelling.capitalize() for spelling in index[0].spellings if spelling.islower()}
+    return not capitals.isdisjoint(name[0].spellings) and not any(
+        parser.knows(spelling) and spelling not in parser.setting.random_names for spelling in name[0].spellings
+    )
 
 
 def _body(parser: Cursor, name: str, indices: set[str], start: int) -> Node:
@@ -213,7 +237,7 @@ def _reduced(parser: Cursor, name: str, indices: _Indices, body: Node, shown: st
     inner: tuple[Node, ...] = (body, *tests)
     for place, (index, where) in enumerate(reversed(indices.ranges.items())):
         extents = _extents(parser, index, [body, *tests])
-        declared = parser.setting.variables.get(index)
+        declared = None if index in indices.in_named_sets else parser.setting.variables.get(index)
         known = declared.domain if declared and isinstance(declared.domain, Interval) and not declared.shape else None
         counts = bool(extents) or bool(known and known.integer) or bool(where and where.integer)
         over = (where or known) if len(indices.ranges) == 1 and not tests else None
@@ -227,7 +251,8 @@ def _reduced(parser: Cursor, name: str, indices: _Indices, body: Node, shown: st
                     f"{index} in '{shown}' may run over integers or reals; declare {index} in the comment"
                 )
             return _over_reals(name, index, over, body)
-        is_series = name == "sum" and where is not None and where.high == INFINITY and not extents
+        is_open_above = where is not None and where.high == NO_HIGH_END and isinstance(where.low, Number) and not known
+        is_series = name == "sum" and where is not None and (where.high == INFINITY or is_open_above) and not extents
         start = _closed(where)[0] if is_series else None
         low, high = (start, INFINITY) if start else _ends(parser, index, where, known, extents, shown)
         inner = (Loop((low, high, *inner), index, continued=place > 0),)
@@ -272,7 +297,7 @@ def _ends(
             cause = "may run over " + " or ".join(sorted(f"{to_text(a)}..{to_text(b)}" for a, b in choices))
         elif parser.reading.missing:
             cause += f" ({', '.join(parser.reading.missing.values())} has no range)"
-        raise parser.unclear(f"{index} in '{shown}' {cause}; give both its ends, or declare '{index} in 1..K'")
+        raise parser.unclear(f"{index} in '{shown}' {cause}; give both its ends")
     return choices.pop()
 
 

@@ -1,10 +1,26 @@
 """Brackets, bars, norms and cases."""
 
 from lemmata.numerics.formulas.tree import Array, Call, Node, Operation, number
+from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
-from lemmata.theorems.manuscripts.items import PROSE, ROW, SCRIPTS, WORD, Item, split, texts, without_layout, written
+from lemmata.theorems.manuscripts.dots import DOTS, listed_with_dots, unclear_dots
+from lemmata.theorems.manuscripts.items import (
+    PROSE,
+    ROW,
+    SCRIPTS,
+    WORD,
+    Item,
+    signs_of,
+    split,
+    texts,
+    without_layout,
+    written,
+)
+from lemmata.theorems.manuscripts.logic import read_event
+from lemmata.theorems.manuscripts.names import read_term
 
 _PAIRS = {"(": ")", "[": "]"}
+EUCLIDEAN = "\\|…\\| is read as the Euclidean norm"
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
 
 
@@ -12,6 +28,16 @@ def read_bracket(parser: Cursor) -> Node:
     bracket = parser.take()
     if bracket.extra != _PAIRS.get(bracket.text, bracket.extra):
         raise parser.unclear(f"the brackets of '{written([bracket])}' do not match")
+    kinds = texts(bracket.inner)
+    if bracket.text == "\\{" and "," in kinds and all(map(signs_of, split(bracket.inner))):
+        return read_event(parser, bracket.inner)
+    if bracket.text == "(" and "," in kinds and DOTS in kinds and not _follows_a_factor(parser):
+        (entries, _), *others = listed_with_dots(parser, bracket.inner)
+        if others:
+            raise unclear_dots(parser)
+        return entries
+    if kinds[:1] in (["\\forall"], ["\\exists"]):
+        return parser.formula(bracket.inner)
     nodes = parser.listed(bracket.inner)
     if bracket.text == "\\langle":
         if len(nodes) != 2 or parser.at("_"):
@@ -54,25 +80,71 @@ def read_bars(parser: Cursor) -> Node:
             raise parser.unclear(f"a bar is never closed in '{written(parser.items[start:])}'")
         parser.take()
     shown, rank = written(parser.items[start : parser.place]), parser.rank(inside)
-    if is_norm and (rank or parser.at("_")):
+    if is_norm and (rank != 0 or parser.at("_")):
         return _norm(parser, inside, shown)
     if rank and not parser.entrywise:
         raise parser.unclear(f"'{shown}' may be a norm, a size, or go entry by entry; write \\|…\\|_1, or use an index")
     return Call((inside,), "abs")
 
 
+def in_bars(items: list[Item], start: int = 0) -> tuple[Item, int] | None:
+    r"""The plain bars that open at `start` as one bracket, as if they were \lvert and \rvert, and where they end."""
+    bar = items[start].text if start < len(items) else None
+    if bar not in commands.SIDED or bar in ("<", ">"):
+        return None
+    depth, opens = 0, True
+    for place in range(start, len(items)):
+        text = items[place].text
+        if text != bar:
+            opens = text in commands.OPERATORS or text in commands.FUNCTIONS
+            continue
+        depth += 1 if opens else -1
+        if not depth:
+            inner, (left, right) = items[start + 1 : place], commands.SIDED[bar]
+            if bar == "|" and texts(inner).count("|") == 2 and inner[0].text == inner[-1].text == "|":
+                inner, (left, right) = inner[1:-1], commands.SIDED["\\|"]
+            return Item(left, items[start].line, items[start].spaced, (inner,), right), place + 1
+    return None
+
+
+def read_term_in_bars(parser: Cursor) -> Node | None:
+    """A term that starts with bars has them as a bracket, however they were typed."""
+    paired = in_bars(parser.items, parser.place)
+    if paired is None:
+        return None
+    bracket, end = paired
+    longest = max(len(term.pattern) for term in parser.setting.terms)
+    ahead = parser.inside([bracket, *parser.items[end : end + longest]])
+    named = read_term(ahead)
+    if named:
+        parser.place = end + ahead.place - 1
+    return named
+
+
 def _norm(parser: Cursor, vector: Node, shown: str) -> Node:
-    if not parser.at("_") or (parser.rank(vector) or 0) > 1:
+    below = [parser.take()] if parser.at("_") else []
+    kind, shown, sizes = below[0].inner if below else [], shown + written(below), Call((vector,), "abs")
+    if (parser.rank(vector) or 0) > 1:
+        if len(kind) == 1 and kind[0].is_letter and kind[0].spellings in (("F",), ("Fro",), ("HS",)):
+            return parser.built_in("norm", vector)
         raise parser.unclear(
-            f"'{shown}' may be the Euclidean norm or another; on a vector write _1, _2 or _\\infty, "
-            "or define it with let and name it with a term"
+            f"'{shown}' may be the spectral norm or another; write _F for Frobenius's, or {parser.naming(shown)}"
         )
-    kind, sizes = parser.take().inner, Call((vector,), "abs")
+    if not below:
+        parser.reading.remarks[EUCLIDEAN] = None
+        return parser.built_in("norm", vector)
+    if texts(kind) == ["*"]:
+        raise parser.unclear(
+            f"'{shown}' is the dual of a norm that is not known; write _1, _2 or _\\infty, or {parser.naming(shown)}"
+        )
     if texts(kind) == ["\\infty"]:
         return Call((sizes,), "max")
     order = parser.number(kind)
+    if parser.rank(vector) == 1 and parser.setting.is_square(order, parser.bound):
+        parser.reading.remarks["\\|x\\|_A is read as the root of x^\\top A x"] = None
+        return Call((Operation((Operation((vector, order), "@"), vector), "@"),), "sqrt")
     if parser.rank(order) or order == number(0):
-        raise parser.opaque(f"{shown}_{{{written(kind)}}}")
+        raise parser.opaque(shown)
     if order == number(1):
         return Call((sizes,), "sum")
     if order == number(2):
@@ -91,7 +163,7 @@ def read_cases(parser: Cursor, cases: Item) -> Node:
         if words in _OTHERWISE and len(test) == 1 and row is rows[-1]:
             result = parser.number(value)
         elif test:
-            condition = parser.formula(test[1:] if words in ("if", "for", "when") else test)
+            condition = read_event(parser, test[1:] if words in ("if", "for", "when") else test)
             result = Call((condition, parser.number(value), result), "cases")
         else:
             raise parser.unclear(f"the case '{written(row)}' has no condition")

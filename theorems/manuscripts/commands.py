@@ -30,6 +30,8 @@ _SPELLINGS = {
     "*": "ast star",
     "\\cdot": "cdotp centerdot",
     "\\top": "intercal",
+    "\\preceq": "preccurlyeq",
+    "\\succeq": "succcurlyeq",
     "\\wedge": "land",
     "\\vee": "lor",
     "\\hat": "widehat",
@@ -112,7 +114,8 @@ VAGUE_RELATIONS = {
     ),
     **dict.fromkeys(_named("to rightarrow longrightarrow"), "is a limit, and a claim is a relation between numbers"),
     **dict.fromkeys(
-        _named("preceq succeq prec succ"), "may compare entries, matrices as quadratic forms, or orders of growth"
+        _named("preceq succeq prec succ"),
+        "is read only between matrices, or a matrix and 0: it may compare entries or orders of growth",
     ),
     **dict.fromkeys(_named("in subset subseteq supset supseteq notin"), "is about sets; write it as inequalities"),
 }
@@ -126,7 +129,7 @@ _COMMANDS = {record.latex: name for name, record in RECORDS.items() if record.la
 FUNCTION_SYMBOLS = {latex: name for latex, name in _COMMANDS.items() if latex in LETTERS or "mathrm" in latex}
 FUNCTIONS = {latex: name for latex, name in _COMMANDS.items() if latex not in FUNCTION_SYMBOLS} | {"\\ln": "log"}
 FUNCTIONS |= {command: command[1:] for command in _named("log erf erfc cot coth sec csc")}
-BIG_OPERATORS = frozenset(_named("sum prod max min sup inf arg argmax argmin bigwedge bigvee root"))
+BIG_OPERATORS = frozenset(_named("sum prod max min sup inf arg argmax argmin bigwedge bigvee bigcap bigcup root"))
 
 CONDITION_WORDS = (
     *("for all", "for any", "for every", "for each", "for", "whenever", "when", "if", "where", "with"),

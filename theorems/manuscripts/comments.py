@@ -6,16 +6,18 @@ from dataclasses import dataclass, field, replace
 
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, located, shorten, suggestion
-from lemmata.numerics.formulas.declarations import Clause, Definition
-from lemmata.numerics.formulas.parse import parse_definition, parse_formula, parse_range, split_outside_brackets
+from lemmata.numerics.formulas.declarations import Clause, Definition, Function, Variable
+from lemmata.numerics.formulas.parse import parse_declarations, parse_definition, parse_formula, split_outside_brackets
 from lemmata.numerics.formulas.tree import Call, Name, Node, Number, number, walk
 from lemmata.theorems.claim import ALL_PROBLEMS, MOST_EFFORT
+from lemmata.theorems.manuscripts.brackets import in_bars
 from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.expressions import Parser
-from lemmata.theorems.manuscripts.items import Item, nest, split
+from lemmata.theorems.manuscripts.items import Item, nest, signs_of, split, texts, written
 from lemmata.theorems.manuscripts.macros import DEFINERS, Macros, Source, expand, read_definition
 from lemmata.theorems.manuscripts.names import lone_name
+from lemmata.theorems.manuscripts.sets import read_set
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.symbols import LETTERS
 from lemmata.theorems.manuscripts.terms import make_term
@@ -28,8 +30,10 @@ KEYWORDS = (*LISTS, "log", "over", *OF_DISPLAY)
 _KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|where)(?![\w(\[])\s*[:=]?\s*(.*)", re.DOTALL | re.IGNORECASE)
 _CLAUSE_END = rf";|\n(?=\s*(?:{'|'.join(KEYWORDS)})\s)"
 _GREEK_WORD = re.compile(rf"(?<![\\a-zA-Z{{])(?:{'|'.join(command[1:] for command in LETTERS)})(?![a-zA-Z])")
+_ARROW = re.compile(r"->|→|\\to\b|\\rightarrow\b")
+_RANDOM = re.compile(r"\s*random\s+(?!in\b)")
 _HEAD = re.compile(
-    r"lemmata(?:\s*(?P<kind>[a-z ]{0,20}?)\s*:|\s*$|\s+(?P<bare>context\s+)?(?=(?:for|given|let)\s.*(?:[<>=]| in )))",
+    r"lemmata(?:\s*(?P<kind>[a-z ]{0,20}?)\s*:|\s*$|\s+(?P<bare>context\s+)?(?=(?:for|given|let)\s.*(?:[<>=~]| in )))",
     re.IGNORECASE | re.DOTALL,
 )
 
@@ -101,7 +105,7 @@ def clauses_of(comments: Sequence[Comment], macros: Macros) -> Clauses:
             elif match:
                 rest = match[2].removesuffix(".") if match[1] != "note" else match[2]
                 clauses.entries.append((match[1].lower().replace("where", "let"), rest, comment.line))
-            elif last in LISTS and not re.match(r"[a-z]{2,}\s+(?!in\b)[\w\\]", text):
+            elif last in LISTS and not re.match(r"(?!random\s)[a-z]{2,}\s+(?!in\b)[\w\\]", text):
                 clauses.entries.append((last, text, comment.line))
             else:
                 hint = suggestion(text.split()[0], KEYWORDS) or f"; a clause starts with one of {', '.join(KEYWORDS)}"
@@ -113,7 +117,14 @@ def declare(setting: Setting, clauses: Clauses, macros: Macros, reading: Reading
     """Clauses in LaTeX come last, as reading them needs the names that the others declare."""
     entries = [entry for entry in clauses.entries if entry[0] not in OF_DISPLAY]
     order = {"log": 0, "over": 0, "term": 2, "for": 3, "let": 4, "given": 5}
-    entries.sort(key=lambda entry: order[entry[0]] if is_latex(entry[1]) or entry[0] in ("log", "over") else 1)
+
+    def rank(entry: tuple[str, str, int]) -> float:
+        keyword, text, _ = entry
+        if keyword == "for" and _ARROW.search(text) and not is_latex(text):
+            return 0.5  # A definition of the function then keeps this domain.
+        return order[keyword] if is_latex(text) or keyword in ("log", "over") else 1
+
+    entries.sort(key=rank)
     seen: set[object] = set()
     for keyword, text, line in entries:
         try:
@@ -155,6 +166,8 @@ def _with_clause(setting: Setting, keyword: str, text: str, latex: _Latex, seen:
         if not equals or is_latex(meaning):
             raise InputError("a term reads like 'term N = \\mathbb{E}[N_i(T)]', with a plain name on the left")
         items = nest(expand(tokenise(pattern.replace("$", " "), latex.line), latex.macros))
+        if paired := in_bars(items):
+            items = [paired[0], *items[paired[1] :]]
         term = make_term(items, parse_formula(meaning))
         return replace(setting, terms=tuple(sorted([term, *setting.terms], key=lambda term: -len(term.pattern))))
     if keyword == "let":
@@ -179,18 +192,48 @@ def _with_ranges(setting: Setting, text: str, latex: _Latex, seen: set[object]) 
     for count, part in enumerate(parts, 1):
         pending = f"{pending}, {part.strip()}" if pending else part.strip()
         if is_latex(pending):
-            names, separator, rest = pending.partition(" in ")
-            if not separator or is_latex(rest):
-                return with_conditions(setting, latex.items(pending), latex.reading, redeclare=True)
+            random = _RANDOM.match(pending)
+            typed = pending[random.end() :] if random else pending
+            names, *rest = re.split(r"( in | ~ |:(?=.*->))", typed, maxsplit=1)
+            if not rest or is_latex(rest[1]):
+                return _with_latex_ranges(setting, typed, latex, is_random=bool(random))
             plain_names = [latex.name(name, setting) for name in split_outside_brackets(names, ",")[::2]]
-            pending = f"{', '.join(plain_names)} in {rest}"
+            pending = f"{'random ' if random else ''}{', '.join(plain_names)}{''.join(rest)}"
         if count == len(parts) or _is_range(pending, text):
-            variables = parse_range(pending)
+            variables = parse_declarations(pending)
             for variable in variables:
-                _once(seen, variable.name, f"{variable.name} is given two ranges; put the second condition in given")
+                key = (variable.name, "domain") if isinstance(variable, Function) else variable.name
+                _once(seen, key, f"{variable.name} is given two ranges; put the second condition in given")
                 _refuse_plain_log(setting, pending, *variable.formulas)
             setting, pending = setting.with_ranges(variables, pending), ""
     return setting
+
+
+def _with_latex_ranges(setting: Setting, text: str, latex: _Latex, is_random: bool) -> Setting:
+    items = latex.items(text)
+    if "\\sim" in texts(items) or (is_random and not signs_of(items) and "~" in text):
+        raise InputError("papers differ on the parameters of a law; write it as in 'random X ~ Normal(0, sigma)'")
+    if _ARROW.search(text) and not is_random:
+        return setting.with_ranges(_latex_functions(setting, items, latex))
+    declared = with_conditions(setting, items, latex.reading, redeclare=True)
+    if not is_random:
+        return declared
+    new = [name for name, range_ in declared.ranges.items() if range_ is not setting.ranges.get(name)]
+    if not new or sum(bool(signs_of(piece)) for piece in split(items)) > 1:
+        raise InputError("'random' takes one range, as in 'for random X, Y in [0, 1]'")
+    return declared.with_ranges([replace(declared.variables[name], is_random=True) for name in new])
+
+
+def _latex_functions(setting: Setting, items: list[Item], latex: _Latex) -> list[Function]:
+    r"""f, g : \mathbb{R}^d \to [0, 1]."""
+    symbols, *sets = split(items, (":", "\\to", "\\rightarrow"))
+    parser = Parser(items, setting, replace(latex.reading, missing={}))
+    boxes = [read_set(parser, part) for part in sets]
+    ends = [(where, shape) for where, shape in boxes if where and not where.integer and len(shape) < 2]
+    if len(ends) != 2 or len(boxes) != 2:
+        raise InputError("a function takes and gives a real number or a vector, as in 'f: reals^d -> [0, 1]'")
+    names = [latex.name(written(symbol), setting) for symbol in split(symbols)]
+    return [Function(name, Variable(name, *ends[0]), Variable(name, *ends[1])) for name in names]
 
 
 def _is_range(start: str, whole: str) -> bool:
@@ -198,11 +241,11 @@ def _is_range(start: str, whole: str) -> bool:
 
     def parses(text: str) -> bool:
         try:
-            return bool(parse_range(text))
+            return bool(parse_declarations(text))
         except InputError:
             return False
 
-    return bool(re.search(r"[<>≤≥∈]|\bin\b", start)) and not parses(whole) and parses(start)
+    return bool(re.search(r"[<>≤≥∈~→]|\bin\b", start)) and not parses(whole) and parses(start)
 
 
 def _once(seen: set[object], key: object, message: str) -> None:

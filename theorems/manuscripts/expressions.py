@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
+from itertools import chain, count
 
 from lemmata.numerics.core import builtins
 from lemmata.numerics.core.scope import built_in as built_in_names
 from lemmata.numerics.formulas.parse import decimal_value
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Number, Operation, Relation, number
-from lemmata.numerics.primitives.binders import REDUCTIONS
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Number, Operation, Relation, call, number
 from lemmata.theorems.library import library as the_library
-from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts import commands, matrices
 from lemmata.theorems.manuscripts.big_operators import read_big_operator, read_sequence
-from lemmata.theorems.manuscripts.brackets import read_bars, read_bracket, read_cases
+from lemmata.theorems.manuscripts.brackets import read_bars, read_bracket, read_cases, read_term_in_bars
+from lemmata.theorems.manuscripts.calculus import read_derivative, read_integral, read_limit, read_slope
+from lemmata.theorems.manuscripts.chance import read_information, read_mean
 from lemmata.theorems.manuscripts.cursor import Reading
+from lemmata.theorems.manuscripts.dots import DOTS, filled, unclear_dots
 from lemmata.theorems.manuscripts.functions import bare_function, read_function, read_notation
 from lemmata.theorems.manuscripts.items import CASES, GROUP, PROSE, THIN, WORD, Item, texts, without_layout, written
+from lemmata.theorems.manuscripts.logic import QUANTIFIERS, is_condition, joined, read_quantified
 from lemmata.theorems.manuscripts.names import read_symbol, read_term
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.tokens import Unclear
@@ -26,7 +30,7 @@ from lemmata.theorems.manuscripts.tokens import Unclear
 _ENDS_A_TERM = frozenset({*commands.ALL_RELATIONS, *commands.OPERATORS, ",", ";", ":", PROSE})
 _REFUSALS = {
     **dict.fromkeys(("\\pm", "\\mp"), "may be + or −; write the two cases out"),
-    "\\dots": "leaves the terms to be guessed; write a \\sum or \\prod",
+    **dict.fromkeys(("\\cap", "\\cup"), "is read only between events, in a probability or an indicator"),
     "\\lg": "may have base 2 or base 10; write \\log_2 or \\log_{10}",
     **dict.fromkeys(
         ("\\sp", "\\sb"), "may be TeX's own script or the author's macro for an index, which is not defined here"
@@ -38,7 +42,17 @@ _REFUSALS = {
     "{}": "carries a script that belongs to no symbol",
     **dict.fromkeys(commands.LABELLED, "is read only over a relation"),
 }
-_OPAQUE = ("\\Pr", "\\int", "\\iint", "\\oint", "\\lim", "\\limsup", "\\liminf", "\\partial", "\\det")
+_OPAQUE = ("\\Pr", "\\iint", "\\oint", "\\limsup", "\\liminf", "\\partial")
+_OPERATORS = {"\\int": read_integral, "\\lim": read_limit, "\\det": matrices.read_matrix_function}
+# What may start with a letter, other than a declared name.
+_NOTATIONS = (
+    read_mean,
+    read_information,
+    matrices.read_matrix_function,
+    read_notation,
+    matrices.read_identity,
+    read_slope,
+)
 
 
 class Parser:
@@ -96,14 +110,30 @@ class Parser:
             return Call((number(1),), "exp")
         raise self.unclear(f"the constant {name} is hidden by a variable of that name")
 
+    def fresh(self, wishes: str, taken: Collection[str] = ()) -> str:
+        """A name that means nothing here: one of these letters, if it can be."""
+        names = chain(wishes, (f"{wishes[0]}{suffix}" for suffix in count(1)))
+        return next(name for name in names if name not in taken and not self.knows(name))
+
+    def require_built_in(self, name: str) -> None:
+        if name in self.bound or self.setting.is_users(name):
+            raise self.unclear(f"the built-in {name} is needed here, and a declaration hides it; use another name")
+
+    def built_in(self, name: str, *args: Node) -> Node:
+        self.require_built_in(name)
+        return call(name, args)
+
     def unclear(self, message: str) -> Unclear:
         last_taken = max(0, min(self.place, len(self.items)) - 1)
         return Unclear(message, self.items[last_taken].line if self.items else 0)
 
+    def naming(self, shown: str) -> str:
+        """Advice for what is not read. Its range is no hypothesis, as that might be false."""
+        name = self.fresh("MNQ", self.reading.missing)
+        return f"name it, as in 'term {name} = {shown}; for {name} in reals'"
+
     def opaque(self, shown: str) -> Unclear:
-        return self.unclear(
-            f"'{shown}' cannot be evaluated; name it, as in 'term X = {shown}; for X >= 0', or assume the step"
-        )
+        return self.unclear(f"'{shown}' cannot be evaluated; {self.naming(shown)}, or assume the step")
 
     def number(self, items: Sequence[Item], entrywise: bool = False) -> Node:
         """All of `items`, as a quantity."""
@@ -143,11 +173,26 @@ class Parser:
         if self._word_ahead() == "not" or self.at("\\neg", "\\lnot"):
             self.take()
             return Operation((self._negation(),), "not")
+        if self.at(*QUANTIFIERS):
+            return read_quantified(self)
         sides, operators = [self._extremum()], []
+        if self.at(*matrices.ORDERS):
+            return self._in_order(sides[0])
         while self.at(*commands.RELATIONS):
             operators.append(commands.RELATIONS[self.take().text])
             sides.append(self._extremum())
         return Relation(tuple(map(self.quantity, sides)), tuple(operators)) if operators else sides[0]
+
+    def _in_order(self, left: Node) -> Node:
+        links = []
+        while self.at(*matrices.ORDERS):
+            sign, right = self.take(), self._extremum()
+            link = matrices.ordered(self, left, sign.text, right)
+            if link is None:
+                raise self._unexpected(sign)
+            links.append(link)
+            left = right
+        return joined(links)
 
     def _extremum(self) -> Node:
         r"""a \wedge b is the smaller of two numbers."""
@@ -165,9 +210,12 @@ class Parser:
 
     def sum(self) -> Node:
         outer, self.loose_indices = self.loose_indices, set()
-        node = self.term()
+        terms = [("+", self.term())]
         while self.at("+", "-"):
             loose, sign, start = set(self.loose_indices), self.take().text, self.place
+            if self.at(DOTS):
+                terms = self._with_omitted_terms(terms, sign)
+                continue
             missing = dict(self.reading.missing)
             term = self.quantity(self.term())
             undeclared = self.reading.missing.keys() - missing
@@ -177,40 +225,86 @@ class Parser:
                         f"'{written(self.items[start : self.place])}' has the index {index}, so it may be inside or "
                         "outside the sum, product or extremum before it; add brackets"
                     )
-            node = Operation((self.quantity(node), term), sign)
+            terms.append((sign, term))
         self.loose_indices = outer
+        node = terms[0][1]
+        for sign, term in terms[1:]:
+            node = Operation((self.quantity(node), term), sign)
         return node
+
+    def _with_omitted_terms(self, terms: list[tuple[str, Node]], sign: str) -> list[tuple[str, Node]]:
+        self.take()
+        if not self.at(sign):
+            raise unclear_dots(self)
+        self.take()
+        shown, loop = filled(self, [term for _, term in terms], self.quantity(self.term()))
+        if any(other != sign for other, _ in terms[-shown:]):
+            raise unclear_dots(self)
+        return [*terms[:-shown], (sign, Call((loop,), "sum"))]
 
     def term(self, factors: list[Node] | None = None) -> Node:
         """A product. Its factors are also added to `factors`."""
         factors = [] if factors is None else factors
         start, node = self.place, self._signed()
         factors.append(node)
+        self._refuse_row(node, start)
         divided = False
+        # The product before each factor, and the signs so far.
+        products: list[Node | None] = [None]
+        signs: set[str] = set()
         while self.at(*commands.PRODUCTS, "/", "\\div") or self.at_factor():
             sign = "" if self.at_factor() else self.take().text
             if divided and not sign:
                 raise self._unclear_quotient(start, node)
             divided = sign in ("/", "\\div")
+            signs.add(sign)
+            if self.at(DOTS):
+                node = self._with_omitted_factors(factors, products, signs)
+                continue
             if not sign and self.at("\\frac") and _is_mixed_number(factors[-1], self.items[self.place]):
                 shown = written(self.items[self.place - 1 : self.place + 1])
                 raise self.unclear(f"'{shown}' may be a mixed number or a product; write + or \\cdot")
             factor = self.quantity(self._signed() if sign else self.factor())
             factors.append(factor)
-            node = Operation((self.quantity(node), factor), "/" if divided else "*")
-            if not divided and sign != "\\odot" and self.rank(factor) and self.rank(node.children[0]):
-                node = self._of_two_arrays(node, sign, start)
+            products.append(node)
+            node = self.multiplied(self.quantity(node), sign, factor, start)
+            if "\\odot" in signs and isinstance(node, Operation) and node.operator == "@":
+                shown = written(self.items[start : self.place])
+                raise self.unclear(f"in '{shown}', \\odot or the matrix product may bind first; add brackets")
         return node
 
-    def _of_two_arrays(self, product: Node, sign: str, start: int) -> Node:
-        if self.entrywise and not sign:
-            return product
-        if not self.entrywise and sign == "\\cdot" and {self.rank(part) for part in product.children} == {1}:
-            return Call((product,), "sum")
-        raise self.unclear(
-            f"'{written(self.items[start : self.place])}' multiplies two arrays, which may be an inner or a matrix "
-            "product, or go entry by entry; write \\langle a, b \\rangle, a \\odot b, or indices"
-        )
+    def _with_omitted_factors(self, factors: list[Node], products: list[Node | None], signs: set[str]) -> Node:
+        """Also puts the one factor that stands for them all in the two lists."""
+        self.take()
+        if self.at(*commands.PRODUCTS):
+            self.take()
+        if not self.at_factor() or not signs.isdisjoint(("/", "\\div")):
+            raise unclear_dots(self)
+        last = self.quantity(self.factor())
+        shown, loop = filled(self, factors[-len(products) :], last)
+        if self.rank(last):
+            raise unclear_dots(self)
+        before, omitted = products[-shown], Call((loop,), "prod")
+        factors[-shown:], products[-shown:] = [omitted], [before]
+        return Operation((before, omitted), "*") if before else omitted
+
+    def multiplied(self, left: Node, sign: str, right: Node, start: int) -> Node:
+        """The product or quotient that began at `start`. `sign` is "" where the two stand side by side."""
+        if sign in ("", "\\cdot") and matrices.is_row(self, right) and self.rank(left) == 1:
+            return self.built_in("outer", left, right.children[0])
+        self._refuse_row(right, start)
+        if sign in ("/", "\\div"):
+            return Operation((left, right), "/")
+        if sign != "\\odot" and self.rank(right) and self.rank(left):
+            return matrices.of_two_arrays(self, left, sign, right, written(self.items[start : self.place]))
+        return Operation((left, right), "*")
+
+    def _refuse_row(self, node: Node, start: int) -> None:
+        if matrices.is_row(self, node):
+            raise self.unclear(
+                f"'{written(self.items[start : self.place])}' may be a power or a row, which is read only in a product "
+                "with a column, as in x^\\top A y or x y^\\top"
+            )
 
     def _unclear_quotient(self, start: int, quotient: Node) -> Unclear:
         rest = self.term()
@@ -254,8 +348,8 @@ class Parser:
                 node = Index((node, *self.listed(script.inner)))
             elif texts(script.inner[:1]) == ["\\odot"]:
                 node = Operation((node, self.number(script.inner[1:])), "^")
-            elif self.is_transpose(script) and self.rank(node):
-                return self._inner_product(node, shown)
+            elif self.is_transpose(script) and (self.rank(node) or script.inner[0].text == "\\top"):
+                return matrices.transposed(self, node, shown, is_letter=script.inner[0].is_letter)
             elif self.items[self.place - 2].text == "^":
                 raise self.unclear(f"'{shown}' has two superscripts; add brackets")
             else:
@@ -266,17 +360,11 @@ class Parser:
         mark = script.inner[0] if len(script.inner) == 1 else script
         return mark.text == "\\top" or (mark.is_letter and mark.spellings == ("T",) and not self.entrywise)
 
-    def _inner_product(self, vector: Node, shown: str) -> Node:
-        other = self.factor() if self.at_factor() else None
-        if other is None or (self.rank(vector), self.rank(other)) != (1, 1):
-            raise self.unclear(f"'{shown}' may be a power or a transpose, which is read only between two vectors")
-        return Call((Operation((vector, other), "*"),), "sum")
-
     def power(self, base: Node, exponent: Node) -> Node:
         if base == self.constant("E") and self.items[self.place - 2].text in ("e", WORD):
             return Call((exponent,), "exp")
         if not self.entrywise and (self.rank(base) or 0) > 1:
-            raise self.unclear(f"a power of the matrix {to_text(base)} may be a matrix power or go entry by entry")
+            return matrices.matrix_power(self, base, exponent)
         return Operation((base, exponent), "^")
 
     def listed(self, items: Sequence[Item], entrywise: bool = False) -> list[Node]:
@@ -295,7 +383,7 @@ class Parser:
         item = self.peek()
         if item is None:
             raise self.unclear(f"'{written(self.items)}' ends too early")
-        if self.setting.terms and (named := read_term(self)):
+        if self.setting.terms and (named := read_term(self) or read_term_in_bars(self)):
             return named
         text = item.text
         if item.is_digit or text == ".":
@@ -304,10 +392,15 @@ class Parser:
             bare_function(self)
             if self.items[self.place] is not item:
                 return self._atom()
-            if node := read_notation(self):
-                return node
+            for read in _NOTATIONS:
+                if node := read(self):
+                    return node
             if item.is_letter:
                 return read_symbol(self)
+        if text in _OPERATORS and (node := _OPERATORS[text](self)):
+            return node
+        if text == "\\frac" and (node := read_derivative(self)):
+            return node
         if text in commands.FUNCTIONS:
             return read_function(self)
         if text in commands.BIG_OPERATORS:
@@ -371,6 +464,8 @@ class Parser:
         text = item.text
         if text in _OPAQUE:
             return self.opaque(written(self.items[self.place - 1 :]))
+        if text == DOTS:
+            return unclear_dots(self)
         if text == "#digits":
             return self.unclear(
                 f"only the first digit of {item.extra} is in the script; it may lack braces, or a \\cdot"
@@ -385,12 +480,6 @@ class Parser:
                 "in the file or in a lemmata comment, or name it with a term"
             )
         return self.unclear(f"unexpected '{written([item])}' in '{written(self.items)}'")
-
-
-def is_condition(node: Node) -> bool:
-    if isinstance(node, Call):
-        return node.name in REDUCTIONS and REDUCTIONS[node.name].of_conditions and bool(node.comprehension)
-    return isinstance(node, Relation) or (isinstance(node, Operation) and node.operator in ("and", "or", "not"))
 
 
 def _is_one_base(items: Sequence[Item]) -> bool:

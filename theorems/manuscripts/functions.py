@@ -6,6 +6,7 @@ from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, call, nu
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import GROUP, WORD, Item, split, texts, written
+from lemmata.theorems.manuscripts.logic import read_event
 
 NATURAL_LOG = "\\log is read as the natural logarithm"
 _BRACKETS = ("(", "[", "\\{")
@@ -43,7 +44,7 @@ def read_function(parser: Cursor) -> Node:
     if command == "\\ln" and parser.at("\\Gamma") and not parser.knows("Gamma") and following and following.is_bracket:
         parser.take()
         name = "lgamma"
-    argument = _argument(parser, start, name)
+    argument = read_argument(parser, start, name)
     node = _logarithm(parser, argument, base) if command == "\\log" else _call(name, argument)
     return node if above is None else Operation((node, parser.number(above)), "^")
 
@@ -66,7 +67,7 @@ def _logarithm(parser: Cursor, argument: Node, base: Node | None) -> Node:
     return Call((argument,), name) if name in ("log2", "log10") else Operation((natural, Call((base,), "log")), "/")
 
 
-def _argument(parser: Cursor, start: int, name: str) -> Node:
+def read_argument(parser: Cursor, start: int, name: str) -> Node:
     item = parser.peek()
     if item is None or not (parser.at_factor() or parser.at("|", "\\|")):
         raise parser.unclear(f"'{written(parser.items[start:])}' has no argument, or one that needs brackets")
@@ -81,7 +82,9 @@ def _argument(parser: Cursor, start: int, name: str) -> Node:
             raise parser.unclear(f"'{shown}' may be {name}(({inside}){mark}) or ({name}({inside})){mark}; add brackets")
         return argument
     argument = parser.quantity(parser.factor())
-    another = parser.at(*commands.FUNCTIONS, *commands.BIG_OPERATORS)
+    following = parser.peek()
+    is_repeated = following is not None and written([following]) == written(parser.items[start : start + 1])
+    another = is_repeated or parser.at(*commands.FUNCTIONS, *commands.BIG_OPERATORS)
     if parser.at("/", "\\div") or (parser.at_factor() and not another):
         sign = "/" if parser.at("/", "\\div") and parser.take() else "*"
         inside, rest = to_text(argument), to_text(parser.factor())
@@ -95,7 +98,7 @@ def _argument(parser: Cursor, start: int, name: str) -> Node:
 def read_notation(parser: Cursor) -> Node | None:
     """What starts like a symbol but is built in: an indicator, a divergence, or an upright name of a function."""
     item = parser.items[parser.place]
-    if len(item.text) == 1 and item.text not in "Dd":
+    if len(item.text) == 1 and item.text not in "DdH":
         return None
     if item.text == WORD and item.extra == "e":
         parser.take()
@@ -111,6 +114,8 @@ def read_notation(parser: Cursor) -> Node | None:
     if parser.knows(key):
         return None
     name = _DIVERGENCES.get(key) or {"\\mathrm{H}": "entropy"}.get(written(head))
+    if written(head) == "H" and _is_distribution(parser, bracket.inner):
+        name = "entropy"
     if glyph == "\\mathrm{D}" and texts(head[1:]) == ["_"]:
         name = name or "renyi"
     if name:
@@ -134,25 +139,37 @@ def read_notation(parser: Cursor) -> Node | None:
     return Operation(args, "^") if name == "pow" and len(args) == 2 else call(name, args)
 
 
+def _is_distribution(parser: Cursor, items: list[Item]) -> bool:
+    is_symbol = bool(items) and any(map(parser.knows, items[0].spellings)) and set(texts(items[1:])) <= {"_"}
+    return is_symbol and parser.setting.is_law(parser.number(items), parser.bound)
+
+
 def _indicator(parser: Cursor) -> Node | None:
     event = parser.peek(1)
     if event is None or not (event.text == "_" or event.is_bracket_of(*_BRACKETS)):
         return None
+    is_size = event.text == "_" and len(event.inner) == 1 and not event.inner[0].parts
+    if is_size and "I" in written(parser.items[parser.place : parser.place + 1]):
+        if any(parser.number(event.inner) in variable.shape for variable in parser.setting.variables.values()):
+            return None  # An identity matrix.
     parser.place += 2
-    return Call((parser.formula(event.inner),), "indicator")
+    return Call((read_event(parser, event.inner),), "indicator")
 
 
-def _divergence(parser: Cursor, name: str, head: list[Item], bracket: Item) -> Node:
-    shown = written([*head, bracket])
-    if name in _IN_NATS and parser.setting.log_base not in (None, Name("E")):
+def note_nats(parser: Cursor, shown: str) -> None:
+    if parser.setting.log_base not in (None, Name("E")):
         raise parser.unclear(
             f"'{shown}' may be in nats or in the base of \\log; define it with let, and name it with a term"
         )
+    parser.reading.remarks["divergences and entropies are in nats"] = None
+
+
+def _divergence(parser: Cursor, name: str, head: list[Item], bracket: Item) -> Node:
+    if name in _IN_NATS:
+        note_nats(parser, written([*head, bracket]))
     separators = (",", "\\|") if {",", "\\|"} & set(texts(bracket.inner)) else ("|", "\\mid")
     parts = [bracket.inner] if name == "entropy" else split(bracket.inner, separators)
     laws = [parser.number(part, entrywise=True) for part in parts if part]
     if all(parser.rank(law) == 0 for law in laws) and not parser.reading.missing:
         laws = [Call((law,), "bernoulli") for law in laws]
-    if name in _IN_NATS:
-        parser.reading.remarks["divergences and entropies are in nats"] = None
     return Call((*[parser.number(script.inner) for script in head[1:] if name == "renyi"], *laws), name)

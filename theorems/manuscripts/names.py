@@ -5,7 +5,7 @@ from itertools import islice, product
 
 from lemmata.numerics.formulas.declarations import Interval
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Index, Name, Node, substitute
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, number, substitute
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import Item, descendants, names_in, split, texts, written
 from lemmata.theorems.manuscripts.symbols import usual_name
@@ -183,7 +183,8 @@ def _applied(parser: Cursor, name: str, wanted: int, places: list[list[Item]], s
     openers = ("(", "[", "\\{") if is_function else ("(", "[")
     if len(places) < wanted and bracket and bracket.is_bracket_of(*openers):
         inside = split(bracket.inner, (",", ";", "\\|", "\\mid") if is_function else (",", ";"))
-        if is_function or not (parser.entrywise and any(parser.rank(parser.number(part)) for part in inside)):
+        may_be_factor = parser.entrywise or (wanted - len(places) == 2 and len(inside) == 1)
+        if is_function or not (may_be_factor and any(parser.rank(parser.number(part)) for part in inside)):
             places = [*places, *inside]
             parser.take()
     if len(places) == 1 and len(places[0]) == wanted > 1 and all(item.is_letter for item in places[0]):
@@ -201,6 +202,7 @@ def _applied(parser: Cursor, name: str, wanted: int, places: list[list[Item]], s
                 f"'{to_text(arg)}' after the array {name} may be a subscript or a factor; a subscript is declared "
                 "as an integer, as in 'i in 1..K'"
             )
+    _refuse_entry_zero(parser, name, args, shown)
     if above is None:
         return node
     if is_function and texts(above) == ["-", "1"]:
@@ -213,6 +215,15 @@ def _applied(parser: Cursor, name: str, wanted: int, places: list[list[Item]], s
             f"say which with a term, as in 'term {name}[t, i] = {name}_i^t'"
         )
     return parser.power(node, exponent)
+
+
+def _refuse_entry_zero(parser: Cursor, name: str, places: Sequence[Node], shown: str) -> None:
+    if name in parser.setting.variables and name not in parser.bound and number(0) in places:
+        shifted = parser.fresh("yvw")
+        raise parser.unclear(
+            f"'{shown}' is no entry of {name}, whose subscripts start at 1; to count from 0, make {name} one longer "
+            f"and shift it, as in 'let {shifted}(i) = {name}[i + 1]; term {shifted}(i) = {shown.partition('_')[0]}_i'"
+        )
 
 
 def _is_about_the_array(parser: Cursor) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import GROUP, PROSE, WORD, Item, descendants, signs_of, split, texts, written
+from lemmata.theorems.manuscripts.names import lone_name
 
 _MEANS = {
     **dict.fromkeys((r"\mathbb{E}", r"\mathbf{E}", r"\mathrm{E}", r"\mathrm{Ex}", r"\mathds{E}"), "E"),
@@ -15,7 +16,15 @@ _MEANS = {
 }
 _BARE_WORDS = {"Var": "Var", "Cov": "Cov", "Pr": "P"}
 _BRACKETS = ("(", "[", "\\{")
-_ARROWS = {"\\to": 0, "\\rightarrow": 0, "\\longrightarrow": 0, "\\downarrow": 1, "\\searrow": 1, "\\uparrow": -1}
+_ARROWS = {
+    "\\to": 0,
+    "\\rightarrow": 0,
+    "\\longrightarrow": 0,
+    "\\downarrow": 1,
+    "\\searrow": 1,
+    "\\uparrow": -1,
+    "\\nearrow": -1,
+}
 
 
 class WrittenMean(NamedTuple):
@@ -50,21 +59,35 @@ def mean_ahead(parser: Cursor) -> tuple[str, int] | None:
     if item is None or not (item.is_letter or item.text == "\\Pr"):
         return None
     name = run if run in _BARE_WORDS else written([item]).replace(" ", "")
-    after = parser.items[parser.place + (len(run) if run in _BARE_WORDS else 1) :]
+    if name not in _BARE_WORDS and name not in _MEANS and name not in ("E", "P"):
+        return None
+    length = len(run) if run in _BARE_WORDS else 1
+    after = parser.items[parser.place + length : parser.place + length + 3]
     operand = next((later for later in after if later.text not in ("_", "^")), None)
-    if operand is None or operand.text in (*commands.ALL_RELATIONS, *commands.OPERATORS, ",", "\\|"):
+    if operand is None or operand.text in (*commands.ALL_RELATIONS, *commands.OPERATORS, ","):
         return None
     operand = _unbraced(operand)
     is_bracketed = operand.is_bracket_of(*_BRACKETS)
     if name in _BARE_WORDS:
-        return (_BARE_WORDS[name], len(run)) if is_bracketed else None
+        is_declared = parser.knows(name) or all(map(parser.knows, name))
+        return (_BARE_WORDS[name], len(run)) if is_bracketed and not is_declared else None
     if name in _MEANS and (is_bracketed or name not in (r"\mathbf{P}", r"\mathbf{V}")):
-        return None if item.is_letter and parser.knows(item.spellings[0]) else (_MEANS[name], 1)
-    if name == "E" and operand.is_bracket_of("[", "\\{") and not parser.knows("E"):
+        return None if _is_declared(parser, item) else (_MEANS[name], 1)
+    if name == "E" and is_bracketed and not _is_declared(parser, item):
         return "E", 1
-    if name == "P" and is_bracketed and signs_of(operand.inner) and not parser.knows("P"):
+    if name == "P" and is_bracketed and signs_of(descendants(operand.inner)) and not _is_declared(parser, item):
         return "P", 1
     return None
+
+
+def _is_declared(parser: Cursor, letter: Item) -> bool:
+    """Whether the letter that is next has a meaning of its own, alone, with its subscript, or in a word."""
+    if not letter.is_letter:
+        return False
+    ahead = parser.inside(parser.items[parser.place : parser.place + 2])
+    if len(ahead.items) == 2 and ahead.items[1].text == "_" and parser.knows(lone_name(ahead) or ""):
+        return True
+    return any(map(parser.knows, letter.spellings))
 
 
 def take_mean(parser: Cursor) -> WrittenMean | None:
@@ -81,11 +104,16 @@ def take_mean(parser: Cursor) -> WrittenMean | None:
         if kind != "E":
             raise parser.unclear(f"'{written(parser.items[start : parser.place + 1])}' needs brackets")
         return WrittenMean(kind, below, None, [])
+    if kind == "E" and bracket.text == "(" and texts(parser.items[parser.place + 1 : parser.place + 2]) == ["_"]:
+        if texts(parser.items[parser.place + 1].inner) == ["+"]:
+            return WrittenMean(kind, below, None, [])
     parser.take()
     goes_on = parser.at("^") or (parser.at_factor() and not mean_ahead(parser))
     is_needless = set(texts(bracket.inner[1:])) <= {"_"} and parser.at("^")
-    if kind == "E" and bracket.text == "(" and goes_on and not is_needless:
-        shown = written(parser.items[start : parser.place + 1])
+    shown = written(parser.items[start : parser.place + 1])
+    if kind == "E" and parser.at("^") and {"+", "-"} & set(texts(bracket.inner[1:])):
+        raise parser.unclear(f"in '{shown}', the power may be inside the mean or outside it; add brackets")
+    if kind == "E" and bracket.text in ("(", GROUP) and goes_on and not is_needless:
         raise parser.unclear(f"in '{shown}', the mean may end at the bracket or go on; write it with square brackets")
     return WrittenMean(kind, below, *at_bar(bracket.inner))
 
@@ -123,13 +151,15 @@ def take_information(parser: Cursor) -> tuple[str, list[list[list[Item]]], list[
     if not (item and bracket and item.is_letter and bracket.is_bracket_of("(", "[")):
         return None
     letter = item.extra or written(item.inner if item.text == "\\mathbb" else [item])
-    if letter not in ("H", "I") or parser.knows(letter):
+    if letter not in ("H", "I") or parser.knows(letter) or any(map(parser.knows, item.spellings)):
         return None
     before, after = at_bar(bracket.inner)
     groups = [split(group) for group in split(before, [";"])]
     given = split(after) if after else []
     symbols = [*[symbol for group in groups for symbol in group], *given]
-    if len(groups) != (1 if letter == "H" else 2) or not all(symbol and symbol[0].is_letter for symbol in symbols):
+    if len(groups) != (1 if letter == "H" else 2) or not all(
+        symbol and (symbol[0].is_letter or symbol[0].text == "\\dots") for symbol in symbols
+    ):
         return None
     parser.place += 2
     return letter, groups, given
@@ -147,28 +177,40 @@ def take_integral(parser: Cursor) -> WrittenIntegral:
             if inner_integrals:
                 inner_integrals -= 1
                 continue
+            if item.text == "d" and _is_differential(rest, place + 2):
+                continue  # A factor d, before the true one.
             end = place + 2
             while end < len(rest) and rest[end].text in ("_", "'"):
                 end += 1
             parser.place += end
-            if parser.at("(") or not place:
+            is_measure = parser.at("(") and len(rest[end].inner if rest[end].parts else ()) == 1
+            if is_measure or (not place and parser.at_factor()):
                 break
-            return WrittenIntegral(below, above, rest[:place], rest[place + 1 : end])
+            return WrittenIntegral(below, above, rest[:place] or [Item("1", item.line)], rest[place + 1 : end])
         top = item.parts[0] if item.text == "\\frac" else []
-        if len(top) > 1 and _is_differential(top, len(top) - 2) and not inner_integrals:
+        if len(top) > 1 and _is_differential(top, len(top) - 2) and not _is_differential(item.parts[1], 0):
+            if inner_integrals:
+                inner_integrals -= 1
+                continue
             fraction = Item(item.text, item.line, item.spaced, (top[:-2] or [Item("1", item.line)], item.parts[1]))
             parser.place += place + 1
+            if parser.at("^") or (parser.at_factor() and not parser.at("\\int")):
+                break
             return WrittenIntegral(below, above, [*rest[:place], fraction], top[-1:])
     raise parser.unclear(f"'{written(parser.items[start:])}' does not end in d and one variable")
 
 
 def _is_differential(items: Sequence[Item], place: int) -> bool:
+    if place >= len(items):
+        return False
     item, following = items[place], items[place + 1 : place + 3]
     is_d = item.text == "d" or (item.text == WORD and item.extra == "d")
     if not (is_d and following and following[0].is_letter):
         return False
     # In "d x^2" or "d x y", d is a factor.
-    return len(following) == 1 or not (following[1].text == "^" or _is_factor_but_d(following[1]))
+    return len(following) == 1 or not (
+        following[1].text == "^" or (item.text == "d" and _is_factor_but_d(following[1]))
+    )
 
 
 def _is_factor_but_d(item: Item) -> bool:
@@ -180,10 +222,12 @@ def take_limit(parser: Cursor) -> WrittenLimit:
     parser.take()
     below = parser.take().inner if parser.at("_") else []
     arrows = [place for place, item in enumerate(below) if item.text in _ARROWS]
-    if len(arrows) != 1 or any(item.text == "," for item in descendants(below)):
+    if len(arrows) != 1 or "," in texts(below):
         raise parser.unclear(f"'{written(parser.items[start : parser.place])}' needs one variable and where it tends")
     variable, point, side = below[: arrows[0]], below[arrows[0] + 1 :], _ARROWS[below[arrows[0]].text]
     mark = texts(point[-1].inner) if point and point[-1].text in ("^", "_") else texts(point[1:][-1:])
     if mark in (["+"], ["-"]):
         point, side = point[:-1], 1 if mark == ["+"] else -1
+    if not variable or not point:
+        raise parser.unclear(f"'{written(parser.items[start : parser.place])}' needs one variable and where it tends")
     return WrittenLimit(variable, point, 0 if "\\infty" in texts(point) else side)

@@ -23,7 +23,7 @@ def read_range(parser: Cursor, items: Sequence[Item], place: int) -> tuple[Inter
     """The interval and shape that a relation gives to its side number `place`; None if it gives no interval."""
     sides, signs = split(items, commands.ALL_RELATIONS), signs_of(items)
     if signs == ["\\in"]:
-        return _set(parser, without_layout(sides[1]))
+        return read_set(parser, without_layout(sides[1]))
     if signs == ["="]:
         return (_counted(parser, sides[1]) if "\\dots" in texts(sides[1]) else None), ()
     if set(signs) <= {">", "\\ge"}:
@@ -40,7 +40,7 @@ def read_range(parser: Cursor, items: Sequence[Item], place: int) -> tuple[Inter
     return where, ()
 
 
-def _set(parser: Cursor, items: list[Item]) -> tuple[Interval | None, tuple[Node, ...]]:
+def read_set(parser: Cursor, items: list[Item]) -> tuple[Interval | None, tuple[Node, ...]]:
     if not items or not set(texts(items[1:])) <= {"_", "^"}:
         return None, ()
     first, scripts = items[0], {item.text: item.inner for item in items[1:]}

@@ -9,22 +9,24 @@ from functools import cached_property
 from lemmata.numerics.core import builtins
 from lemmata.numerics.core.domain import with_implied_sizes
 from lemmata.numerics.core.elaborator import Checks, Elaborator
-from lemmata.numerics.core.expressions import Free, Sort
+from lemmata.numerics.core.expressions import Expr, Free, Sort, are_same_size
 from lemmata.numerics.core.scope import Scope
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.declarations import (
     Clause,
+    Declaration,
     Definition,
     Distributed,
     Function,
     Interval,
     Recurrence,
+    Simplex,
     Variable,
 )
 from lemmata.numerics.formulas.parse import INFINITE_ENDS
 from lemmata.numerics.formulas.printing import let_text, range_text
-from lemmata.numerics.formulas.tree import Node, number
+from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, number
 from lemmata.theorems.claim import ALL_PROBLEMS, Claim
 from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.terms import NamedTerm
@@ -32,13 +34,15 @@ from lemmata.theorems.manuscripts.terms import NamedTerm
 # A number of axes. That of a parameter is not known, nor of what takes its shape from one.
 Rank = int | None
 Bound = Mapping[str, Rank]
+# Some function or law has these whatever the numbers are, so they bear only on what they are about.
+_ALWAYS_POSSIBLE = ("independent", "iid", "convex", "concave", "increasing", "decreasing", "differentiable")
 
 
 @dataclass(frozen=True)
 class Range:
     """`text` declares all of `together`."""
 
-    variable: Variable
+    variable: Declaration
     text: str = ""
     together: tuple[str, ...] = ()
 
@@ -54,25 +58,23 @@ class Setting:
     local: frozenset[str | Node] = frozenset()
     log_base: Node | None = None
     over_problems: bool = False
-    # Only a claim that is being typeset has these.
-    functions: Mapping[str, Function] = field(default_factory=dict)
-    laws: Mapping[str, Distributed] = field(default_factory=dict)
 
-    def with_ranges(self, variables: Sequence[Variable], text: str = "") -> Setting:
+    def with_ranges(self, variables: Sequence[Declaration], text: str = "") -> Setting:
         names = tuple(variable.name for variable in variables)
         ranges = self.ranges | {variable.name: Range(variable, text, names) for variable in variables}
         lets = {name: let for name, let in self.lets.items() if name not in names}
         return replace(self, ranges=ranges, lets=lets, local=self.local.union(names))
 
     def with_let(self, let: Definition | Clause) -> Setting:
-        """It replaces an earlier meaning of its name, but not the other lines of an indexed definition."""
+        """It replaces an earlier meaning of its name, but not its other lines, nor a domain in the same comment."""
         kept = [
             line
             for line in self.lets.get(let.name, ())
             if isinstance(line, Clause) and isinstance(let, Clause)
             if len(line.fixed) == len(let.fixed) and line.fixed != let.fixed
         ]
-        ranges = {name: range_ for name, range_ in self.ranges.items() if name != let.name}
+        has_domain = let.name in self.local and let.name in self.functions
+        ranges = {name: range_ for name, range_ in self.ranges.items() if name != let.name or has_domain}
         return replace(self, ranges=ranges, lets=self.lets | {let.name: (*kept, let)})
 
     def with_given(self, condition: Node) -> Setting:
@@ -80,10 +82,27 @@ class Setting:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        declared: list[Variable | Function] = [range_.variable for range_ in self.ranges.values()]
-        declared += self.functions.values()
+        declared = [range_.variable for range_ in self.ranges.values()]
         with_sizes = with_implied_sizes(declared, self.lets, self.over_problems)
         return {variable.name: variable for variable in with_sizes if isinstance(variable, Variable)}
+
+    @cached_property
+    def functions(self) -> dict[str, Function]:
+        return {name: range_.variable for name, range_ in self.ranges.items() if isinstance(range_.variable, Function)}
+
+    @cached_property
+    def laws(self) -> dict[str, Distributed]:
+        return {
+            name: range_.variable for name, range_ in self.ranges.items() if isinstance(range_.variable, Distributed)
+        }
+
+    @cached_property
+    def random_names(self) -> frozenset[str]:
+        return frozenset(self.laws).union(name for name, variable in self.variables.items() if variable.is_random)
+
+    def random_among(self, names: Iterable[str]) -> frozenset[str]:
+        """The random variables that these names lead to."""
+        return self.random_names & self.reached(names)
 
     @cached_property
     def definitions(self) -> dict[str, Definition | Recurrence]:
@@ -96,7 +115,7 @@ class Setting:
 
     @cached_property
     def _sketch(self) -> Elaborator:
-        scope = Scope(library(), self.variables, self.definitions, self.over_problems, self.functions)
+        scope = Scope(library(), self.variables, self.definitions, self.over_problems, self.functions, self.laws)
         return Elaborator(scope, Checks.NOTHING)
 
     def rank(self, node: Node, bound: Bound | None = None) -> Rank:
@@ -104,21 +123,38 @@ class Setting:
         used = {name: rank for name, rank in (bound or {}).items() if name in node.free}
 
         def supposing(unknown: int) -> int:
-            sorts = {name: Sort((None,) * (unknown if rank is None else rank)) for name, rank in used.items()}
-            return len(self._sketch(node, {name: Free(name, sort) for name, sort in sorts.items()}).shape)
+            return len(self._sketched(node, used, unknown).shape)
 
         try:
             return supposing(0) if None not in used.values() or supposing(0) == supposing(3) else None
         except InputError:  # Its claim will say why.
             return 0
 
+    def _sketched(self, node: Node, bound: Bound, unknown_rank: int = 0) -> Expr:
+        sorts = {name: Sort((None,) * (unknown_rank if rank is None else rank)) for name, rank in bound.items()}
+        return self._sketch(node, {name: Free(name, sort) for name, sort in sorts.items()})
+
+    def is_square(self, node: Node, bound: Bound) -> bool:
+        shape = self._sketched(node, bound).shape if self.rank(node, bound) == 2 else ()
+        return len(shape) == 2 and are_same_size(*shape)
+
+    def is_law(self, node: Node, bound: Bound) -> bool:
+        """Whether it is a distribution by its declaration or definition."""
+        array, *places = node.args if isinstance(node, Index) else (node,)
+        variable = self.variables.get(array.name) if isinstance(array, Name) and array.name not in bound else None
+        if variable:
+            return isinstance(variable.domain, Simplex) and len(variable.shape) - len(places) == variable.domain.axes
+        return bool(self.rank(node, bound)) and self._sketched(node, bound).sort.is_law
+
     def declares(self, name: str) -> bool:
         return self.is_users(name) or (self.over_problems and self._is_quantity(name))
 
     def is_users(self, name: str) -> bool:
-        return name in self.variables or name in self.lets or name in self.functions or name in self.laws
+        return name in self.variables or name in self.lets or name in self.ranges
 
     def parameters(self, name: str) -> int:
+        if name in self.functions:
+            return 1
         definition = self.definitions.get(name)
         return len(definition.parameters or ()) if isinstance(definition, Definition) else 0
 
@@ -126,8 +162,8 @@ class Setting:
         pinned = [*hypotheses, *[given for given in self.givens if given in self.local]]
         mentioned = formula.free.union(*[node.free for node in pinned])
         mentioned |= {name for name in self.ranges if name in self.local}
-        names = self._with_constraints(self._reach(mentioned))
-        givens = [given for given in self.givens if given in self.local or self._constrains(given.free, names)]
+        names = self._with_constraints(self.reached(mentioned))
+        givens = [given for given in self.givens if given in self.local or self._bears_on(given, names)]
         with deep_recursion():
             return Claim(
                 formula,
@@ -141,7 +177,8 @@ class Setting:
     def _is_quantity(self, name: str) -> bool:
         return name in builtins.PROBLEM_CONSTANTS or (name in library() and library()[name].parameters is None)
 
-    def _reach(self, start: Iterable[str]) -> set[str]:
+    def reached(self, start: Iterable[str]) -> set[str]:
+        """These names, and those that their ranges and definitions use."""
         names, pending = set(), list(start)
         while pending:
             name = pending.pop()
@@ -149,33 +186,36 @@ class Setting:
                 names.add(name)
                 if name in self.ranges:
                     pending += [other for node in self.ranges[name].variable.formulas for other in node.free]
-                elif name in self.lets:
+                if name in self.lets:
                     pending += self.definitions[name].mentioned
         return names
 
-    def _constrains(self, mentioned: Iterable[str], names: set[str]) -> bool:
-        reached = self._reach(mentioned)
-        return self.over_problems or any(name in names and name in self.variables for name in reached)
+    def _bears_on(self, link: Node, names: set[str]) -> bool:
+        shared = self.reached(link.free) & names
+        if isinstance(link, Call | Grouped) and link.name in _ALWAYS_POSSIBLE and not self.is_users(link.name):
+            if link.free.isdisjoint(self.lets):
+                return any(name in self.random_names or name in self.functions for name in shared)
+        return self.over_problems or any(name in self.variables or name in self.ranges for name in shared)
 
     def _with_constraints(self, names: set[str]) -> set[str]:
         """Add what limits these names: a condition on one, or a range such as q in (p, 1), which needs p < 1."""
-        links = [given.free for given in self.givens]
-        links += [frozenset({name}) for name, range_ in self.ranges.items() if self._may_be_empty(range_.variable)]
-        while touching := [link for link in links if not link <= names and self._constrains(link, names)]:
-            names = names | self._reach(name for link in touching for name in link)
+        links = [*self.givens, *[Name(name) for name in self.ranges if self._may_be_empty(name)]]
+        while touching := [link for link in links if not link.free <= names and self._bears_on(link, names)]:
+            names = names | self.reached(name for link in touching for name in link.free)
         return names
 
-    def _may_be_empty(self, variable: Variable) -> bool:
-        domain = variable.domain
+    def _may_be_empty(self, name: str) -> bool:
+        domain = self.variables[name].domain if name in self.variables else None
         if not isinstance(domain, Interval) or domain.low in INFINITE_ENDS or domain.high in INFINITE_ENDS:
             return False
-        sizes = [size for range_ in self.ranges.values() for size in range_.variable.shape]
+        sizes = [size for variable in self.variables.values() for size in variable.shape]
         is_subscript = domain.low_closed and domain.high_closed and domain.low == number(1) and domain.high in sizes
         return bool(domain.low.free or domain.high.free) and not is_subscript
 
     def _range_texts(self, names: set[str]) -> list[str]:
         # A size whose array is not needed is still a positive integer.
-        sizes = {name for key in names & self.ranges.keys() for size in self.variables[key].shape for name in size.free}
+        shaped = [self.variables.get(key) or self.functions.get(key) for key in names & self.ranges.keys()]
+        sizes = {name for declared in shaped if declared for size in declared.shape for name in size.free}
         implied = (names & self.variables.keys()) - self.ranges.keys() - sizes
         texts = [range_text(self.variables[name]) for name in sorted(implied)]
         for name, range_ in self.ranges.items():

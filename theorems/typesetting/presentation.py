@@ -15,8 +15,6 @@ from lemmata.numerics.formulas.declarations import (
     Clause,
     Declaration,
     Definition,
-    Distributed,
-    Function,
     Interval,
     Variable,
 )
@@ -106,9 +104,8 @@ def presentation(
         _renamed_let(let, short) if isinstance(let, Definition) else replace(let, body=_renamed(let.body, short))
         for let in lets
     ]
-    functions = {own.name: own for own in declarations if isinstance(own, Function)}
-    laws = {own.name: own for own in declarations if isinstance(own, Distributed)}
-    setting = Setting(over_problems=has_problem, functions=functions, laws=laws).with_ranges(variables)
+    functions_and_laws = [declared for declared in declarations if not isinstance(declared, Variable)]
+    setting = Setting(over_problems=has_problem).with_ranges([*variables, *functions_and_laws])
     for let in (*lets, *borrowed):
         setting = setting.with_let(let)
     index = _fresh("ijk", declared | {name for body in bodies for name in _names(body)})
