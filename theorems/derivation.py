@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import reduce
 
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError, located
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Node, Relation
+from lemmata.numerics.formulas.tree import Node, Operation, Relation
 from lemmata.theorems.claim import Claim
 
 
@@ -61,6 +62,9 @@ class Chain:
             return self.steps[0].relation
         if self.is_mixed or any(step.problem for step in self.steps):
             return None
+        if not all(step.operator for step in self.steps):
+            parts = [step.relation for step in self.steps if step.relation]
+            return reduce(lambda a, b: Operation((a, b), "and"), parts)
         sides = [self.steps[0].left, *[step.right for step in self.steps]]
         return Relation(tuple(filter(None, sides)), tuple(step.operator or "" for step in self.steps))
 

@@ -11,7 +11,7 @@ from lemmata.checks.constants.answer import Best, Question
 from lemmata.numerics.effort import METER, OutOfTime, deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.parse import parse_formula
-from lemmata.theorems.manuscripts.expressions import is_condition
+from lemmata.theorems.manuscripts.logic import is_condition
 from lemmata.theorems.verdicts import Verdict
 
 # The share of the time limit after which the work stops by itself, before its worker is killed.

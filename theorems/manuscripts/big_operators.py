@@ -30,6 +30,8 @@ from lemmata.theorems.manuscripts.sets import read_range
 from lemmata.theorems.manuscripts.symbols import usual_name
 
 _NAMES = {"\\sup": "max", "\\inf": "min", "\\bigwedge": "all", "\\bigvee": "any", "\\bigcap": "all", "\\bigcup": "any"}
+# A subscript with one of these declares a variable of its own.
+_BINDING_SIGNS = frozenset(("=", "\\sim", "\\to", "\\downarrow", "\\uparrow"))
 
 
 @dataclass
@@ -84,7 +86,7 @@ def _unnamed_index(parser: Cursor) -> list[Item] | None:
     r"""In \sum p_i, the one subscript that has no meaning yet."""
     end = next((k for k in range(parser.place, len(parser.items)) if parser.items[k].text in ("+", "-")), None)
     scripts = [item.inner for item in descendants(parser.items[parser.place : end]) if item.text == "_"]
-    scripts = [script for script in scripts if "=" not in texts(script)]
+    scripts = [script for script in scripts if _BINDING_SIGNS.isdisjoint(texts(script))]
     letters = {item.text: item for script in scripts for item in script if len(item.text) == 1 and item.is_letter}
     free = [item for text, item in letters.items() if not parser.knows(text) and text in "ijklmnstu"]
     declared = (*parser.setting.variables, *parser.setting.lets)
@@ -187,7 +189,7 @@ def _declare(
         if above is None:
             raise parser.unclear(f"'{shown}' has no upper end")
         where: Interval | None = Interval(parser.number(sides[1]), parser.number(above), True, True, True)
-    elif len(sides) == 2 and (signs == ["\\ne"] or new_index not in (None, "e", "pi")):
+    elif len(sides) == 2 and signs != ["\\in"] and (signs == ["\\ne"] or new_index not in (None, "e", "pi")):
         indices.ranges |= dict.fromkeys(filter(None, [*pending, index, new_index]))
         parser.bound = {**parser.bound, **dict.fromkeys(indices.ranges, 0)}
         indices.tests.append(parser.formula(piece))

@@ -8,8 +8,9 @@ from lemmata.numerics.formulas.parse import INFINITE_ENDS
 from lemmata.numerics.formulas.tree import Call, Name, Node, Relation
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Reading
-from lemmata.theorems.manuscripts.expressions import Parser, is_condition
+from lemmata.theorems.manuscripts.expressions import Parser
 from lemmata.theorems.manuscripts.items import GAP, PROSE, Item, signs_of, split, texts, without_layout, written
+from lemmata.theorems.manuscripts.logic import is_condition
 from lemmata.theorems.manuscripts.names import lone_name
 from lemmata.theorems.manuscripts.sets import REALS, read_range
 from lemmata.theorems.manuscripts.setting import Setting
@@ -169,4 +170,4 @@ def require_declared(reading: Reading, line: int) -> None:
     if reading.missing:
         shown, names = ", ".join(reading.missing.values()), ", ".join(reading.missing)
         verb = "has" if len(reading.missing) == 1 else "have"
-        raise Unclear(f"{shown} {verb} no range; declare it in the comment, as in 'for {names} > 0'", line)
+        raise Unclear(f"{shown} {verb} no range; declare it in the comment, as in 'for {names} in reals'", line)

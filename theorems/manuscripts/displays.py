@@ -13,7 +13,7 @@ from lemmata.theorems.derivation import Chain, Step
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
 from lemmata.theorems.manuscripts.cursor import Reading
-from lemmata.theorems.manuscripts.expressions import Parser, is_condition
+from lemmata.theorems.manuscripts.expressions import Parser
 from lemmata.theorems.manuscripts.items import (
     DEFINES_LEFT,
     DEFINES_RIGHT,
@@ -27,6 +27,8 @@ from lemmata.theorems.manuscripts.items import (
     written,
 )
 from lemmata.theorems.manuscripts.layout import Statement, statements_of
+from lemmata.theorems.manuscripts.logic import is_condition
+from lemmata.theorems.manuscripts.matrices import ORDERS, ordered
 from lemmata.theorems.manuscripts.prose import may_matter, mentions_a_relation
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import Token, Unclear
@@ -118,9 +120,13 @@ class Display:
         for number, place in enumerate(places):
             (left, left_problem), (right, right_problem), sign = parsed[number], parsed[number + 1], items[place]
             vague = self._vagueness(sign)
+            if sign.text in ORDERS and (left_problem or right_problem):
+                vague = None
             set_off = [replace(item, spaced=True) for item in (sign, *sides[number + 1][:1])]
             text = written([*sides[number], *set_off, *sides[number + 1][1:]], 200)
-            operator = None if vague else commands.RELATIONS[sign.text]
+            operator = None if vague else commands.RELATIONS.get(sign.text)
+            if left and right and (order := self._order(left, sign, right, setting)):
+                left, right, vague = order, None, None
             problem = vague or trouble or left_problem or right_problem
             steps.append(Step(left, operator, right, text, self.location(sign.line), problem, label=_label(sign)))
         return steps, setting
@@ -170,6 +176,10 @@ class Display:
         except InputError as error:
             trouble = trouble or self.problem(error, items[0].line)
         return Step(node, None, None, written(items, 200), self.location(items[0].line), trouble)
+
+    def _order(self, left: Node, sign: Item, right: Node, setting: Setting) -> Node | None:
+        """A step between matrices as quadratic forms is one condition."""
+        return ordered(Parser([sign], setting, self.reading), left, sign.text, right) if sign.text in ORDERS else None
 
     def _vagueness(self, sign: Item) -> str | None:
         reason = commands.VAGUE_RELATIONS.get(sign.text)

@@ -223,7 +223,7 @@ class Parser:
                 if index in term.free or any(name.endswith(f"_{index}") for name in undeclared):
                     raise self.unclear(
                         f"'{written(self.items[start : self.place])}' has the index {index}, so it may be inside or "
-                        "outside the sum, product or extremum before it; add brackets"
+                        "outside the sum, product or extremum before it; put brackets round all that this takes"
                     )
             terms.append((sign, term))
         self.loose_indices = outer

@@ -148,10 +148,9 @@ def _indicator(parser: Cursor) -> Node | None:
     event = parser.peek(1)
     if event is None or not (event.text == "_" or event.is_bracket_of(*_BRACKETS)):
         return None
-    is_size = event.text == "_" and len(event.inner) == 1 and not event.inner[0].parts
-    if is_size and "I" in written(parser.items[parser.place : parser.place + 1]):
-        if any(parser.number(event.inner) in variable.shape for variable in parser.setting.variables.values()):
-            return None  # An identity matrix.
+    sizes = {to_text(size) for variable in parser.setting.variables.values() for size in variable.shape}
+    if event.text == "_" and written(event.inner) in sizes:
+        return None  # An identity matrix, or a vector of ones.
     parser.place += 2
     return Call((read_event(parser, event.inner),), "indicator")
 

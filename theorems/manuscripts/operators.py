@@ -104,14 +104,15 @@ def take_mean(parser: Cursor) -> WrittenMean | None:
         if kind != "E":
             raise parser.unclear(f"'{written(parser.items[start : parser.place + 1])}' needs brackets")
         return WrittenMean(kind, below, None, [])
-    if kind == "E" and bracket.text == "(" and texts(parser.items[parser.place + 1 : parser.place + 2]) == ["_"]:
-        if texts(parser.items[parser.place + 1].inner) == ["+"]:
-            return WrittenMean(kind, below, None, [])
+    is_sum = not {"+", "-"}.isdisjoint(texts(bracket.inner[1:]))
+    is_positive_part = written(parser.items[parser.place + 1 : parser.place + 2]).replace(" ", "") == "_+"
+    if kind == "E" and bracket.text == "(" and is_sum and is_positive_part:
+        return WrittenMean(kind, below, None, [])
     parser.take()
     goes_on = parser.at("^") or (parser.at_factor() and not mean_ahead(parser))
     is_needless = set(texts(bracket.inner[1:])) <= {"_"} and parser.at("^")
     shown = written(parser.items[start : parser.place + 1])
-    if kind == "E" and parser.at("^") and {"+", "-"} & set(texts(bracket.inner[1:])):
+    if kind == "E" and parser.at("^") and is_sum:
         raise parser.unclear(f"in '{shown}', the power may be inside the mean or outside it; add brackets")
     if kind == "E" and bracket.text in ("(", GROUP) and goes_on and not is_needless:
         raise parser.unclear(f"in '{shown}', the mean may end at the bracket or go on; write it with square brackets")

@@ -192,9 +192,9 @@ class Setting:
 
     def _bears_on(self, link: Node, names: set[str]) -> bool:
         shared = self.reached(link.free) & names
-        if isinstance(link, Call | Grouped) and link.name in _ALWAYS_POSSIBLE and not self.is_users(link.name):
-            if link.free.isdisjoint(self.lets):
-                return any(name in self.random_names or name in self.functions for name in shared)
+        is_property = isinstance(link, Call | Grouped) and link.name in _ALWAYS_POSSIBLE
+        if is_property and link.free.isdisjoint(self.lets):
+            return any(name in self.random_names or name in self.functions for name in shared)
         return self.over_problems or any(name in self.variables or name in self.ranges for name in shared)
 
     def _with_constraints(self, names: set[str]) -> set[str]:

@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lemmata.numerics.formulas.declarations import Interval
-from lemmata.numerics.formulas.tree import Call, Derivative, Limit, Node, Operation, Quantified, Region, Solve, walk
+from lemmata.numerics.formulas.tree import Call, Quantified, Region
 from lemmata.theorems.typesetting.boxes import COMMA, Box, Show, box, bracketed, words
 from lemmata.theorems.typesetting.ranges import in_range
 from lemmata.theorems.typesetting.spelling import scripted
 
 # A constant, where there is one, stands before the word.
-PROPERTIES = {
+IN_WORDS = {
     **{name: name for name in ("convex", "concave", "differentiable", "smooth")},
     "increasing": "nondecreasing",
     "decreasing": "nonincreasing",
     "strongly_convex": "strongly convex",
     "lipschitz": "Lipschitz",
-    "psd": "positive semidefinite",
 }
-_OF_VECTORS = ("dot", "norm", "p_norm", "grad", "inv", "identity", "trace", "det")
+PROPERTIES = (*IN_WORDS, "psd")
 
 
 def integral(variable: Box, ends: Sequence[Box], body: Box, compact: bool) -> Box:
@@ -57,22 +56,10 @@ def quantified(node: Quantified, variable: Box, outside: Show, inside: Show) -> 
 
 def property_of(node: Call, show: Show) -> Box:
     subject, *constant = map(show, node.args)
+    if node.name == "psd":
+        return subject + box(" \\succeq 0", 1.85)
     if not constant:
-        return subject + words(f" is {PROPERTIES[node.name]}")
+        return subject + words(f" is {IN_WORDS[node.name]}")
     is_plain = not node.args[1].children
-    word = box(f"\\text{{-{PROPERTIES[node.name]}}}", 0.5 * len(PROPERTIES[node.name]))
+    word = box(f"\\text{{-{IN_WORDS[node.name]}}}", 0.5 * len(IN_WORDS[node.name]))
     return subject + words(" is ") + (constant[0] if is_plain else bracketed(constant[0], sized=False)) + word
-
-
-def is_of_analysis(node: Node) -> bool:
-    """Whether it has a part that is set by this module, or in the notation of vectors and matrices."""
-
-    def is_own(part: Node) -> bool:
-        match part:
-            case Call(name=name):
-                return name in PROPERTIES or name in _OF_VECTORS
-            case Solve(kind="integral") | Operation(operator="@") | Limit() | Derivative() | Quantified():
-                return True
-        return False
-
-    return any(map(is_own, walk(node)))

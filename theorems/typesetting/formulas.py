@@ -32,7 +32,7 @@ from lemmata.numerics.formulas.tree import (
 from lemmata.numerics.primitives.binders import REDUCTIONS, SOLVERS
 from lemmata.numerics.primitives.functions import FUNCTIONS
 from lemmata.theorems.manuscripts.commands import FUNCTION_SYMBOLS
-from lemmata.theorems.manuscripts.expressions import is_condition
+from lemmata.theorems.manuscripts.logic import is_condition
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.symbols import LETTERS
 from lemmata.theorems.typesetting import analysis
@@ -92,7 +92,7 @@ class Printer:
     def quantity(self, node: Node, level: int = _SUM, last: bool = True) -> Box:
         """Bracketed if it binds less than `level`. Unless it is the `last` factor, it must show where it ends."""
         node = _plain(node)
-        if is_condition(node) or isinstance(node, Quantified) or self._is_property(node):
+        if is_condition(node) or self._is_property(node):
             return self._indicator(node)
         if self._level(node, last) < level:
             return self._bracketed(self.quantity(node))
@@ -108,6 +108,8 @@ class Printer:
                 return box("-", 0.8) + self.quantity(operand, _PRODUCT, last)
             case Operation((left, right), "*"):
                 return self._product(left, right, last)
+            case Operation((left, right), "@") if self.entrywise:
+                return self._named("matmul", (left, right))
             case Operation((left, right), "@"):
                 return self._matrix_product(left, right)
             case Operation((top, bottom), "/"):
@@ -170,7 +172,7 @@ class Printer:
             return _SUM
         if isinstance(node, Solve | Limit | Derivative) or (isinstance(node, Call) and self._is_open_ended(node)):
             return _FACTOR if last else -1
-        if operator in ("*", "@") or (operator == "/" and self._is_slashed(node)):
+        if operator == "*" or (operator == "@" and not self.entrywise) or (operator == "/" and self._is_slashed(node)):
             return _PRODUCT
         is_closed = isinstance(node, Call) and (
             self._is_declared(node.name) or node.name not in (*_OPERATORS, "sqrt", "factorial", "cases", "lgamma")
@@ -201,7 +203,7 @@ class Printer:
         left = _plain(left)
         first = self.quantity(left, _FACTOR if _operator(left) == "/" else _PRODUCT, last=False)
         second = self.quantity(right, _FACTOR, last)
-        before = _plain(left.children[1]) if _operator(left) == "*" else left
+        before = _plain(left.children[1]) if _operator(left) in ("*", "@") else left
         opens = second.text.startswith(("(", "\\bigl(", "\\biggl(", "\\Biggl("))
         of_arrays = self._rank(left) and self._rank(right)
         # Between two vectors, a dot is their inner product.
@@ -225,13 +227,18 @@ class Printer:
 
         # A row that came of a product is a row already.
         is_row = _operator(left) == "@" and self._rank(left.children[1]) == 2
-        return factor(left, self._rank(left) == 1 and not is_row) + box(" ", 0.17) + factor(right).breakable(4)
+        second = self._bracketed(self.quantity(right)) if _operator(right) == "@" else factor(right)
+        return factor(left, self._rank(left) == 1 and not is_row) + box(" ", 0.17) + second.breakable(4)
 
     def _raised(self, base: Node, script: str) -> Box:
         return self._base(base) + box(scripted("^", script), 0.7)
 
     def _base(self, base: Node) -> Box:
         below = self.quantity(base, _BASE, last=False)
+        # Some authors mean a power after the bracket to be inside the mean.
+        is_mean = isinstance(base, Call | Grouped) and base.name == "E" and self._is_about_outcomes(base)
+        if is_mean and _operator(base.children[0]) in ("+", "-"):
+            return self._bracketed(below)
         is_raised = "^" in below.pieces[-1].text.rpartition("}")[2] or below.text.endswith(("^{-1}", "^{\\top}"))
         return self._bracketed(below) if is_raised else below
 
@@ -245,7 +252,7 @@ class Printer:
         return analysis.integral(variable, places, inner.quantity(body, _PRODUCT, last=False), self.compact)
 
     def _of_vectors(self, node: Call) -> Box | None:
-        small = replace(self, compact=True)
+        small, of_matrix = replace(self, compact=True), replace(self, entrywise=False)
         match node.name, node.args:
             case "dot", args:
                 return self._bracketed(self._listed(args), "\\langle", "\\rangle")
@@ -258,14 +265,16 @@ class Printer:
                 is_primed = self._rank(x) == 0 and len(head.text) == 1
                 head = head + box("'", 0.3) if is_primed else box("\\nabla ", 0.85) + head
                 return head + self._bracketed(self.quantity(x))
+            case "inv", (matrix,) if self.entrywise:
+                return of_matrix._named("inv", (matrix,))
             case "inv", (matrix,):
                 return self._raised(matrix, "-1")
             case "identity", (size,):
                 return box("\\mathrm{I}" + scripted("_", small.quantity(size).text), 1)
             case "det", (matrix,):
-                return box("\\det", 1.4) + self._bracketed(self.quantity(matrix))
+                return box("\\det", 1.4) + self._bracketed(of_matrix.quantity(matrix))
             case "trace", (matrix,):
-                return box("\\operatorname{tr}", 0.9) + self._bracketed(self.quantity(matrix))
+                return box("\\operatorname{tr}", 0.9) + self._bracketed(of_matrix.quantity(matrix))
         return None
 
     def _is_slashed(self, node: Node) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from lemmata.numerics.effort import deep_recursion
+from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.declarations import Clause, Definition, Variable
 from lemmata.numerics.formulas.parse import (
     parse_formula,
@@ -15,7 +16,10 @@ from lemmata.numerics.formulas.parse import (
 from lemmata.numerics.formulas.printing import let_text, range_text, to_text
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Loop, Name, Node, Relation
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.typesetting.analysis import is_of_analysis
+from lemmata.theorems.manuscripts.cursor import Reading
+from lemmata.theorems.manuscripts.displays import Display
+from lemmata.theorems.manuscripts.tokens import tokenise
+from lemmata.theorems.typesetting.analysis import IN_WORDS
 from lemmata.theorems.typesetting.boxes import COMMA, Box, box, inline, joined, lines, sign, words
 from lemmata.theorems.typesetting.formulas import Printer
 from lemmata.theorems.typesetting.presentation import Presentation, presented
@@ -35,17 +39,22 @@ def statement(claim: Claim, marks: Mapping[int, str] | None = None, comment: Seq
         printer = Printer(shown.setting)
         text = [*definitions("Define", shown.borrowed, printer), *_hypotheses(claim, shown, printer)]
         if shown.holds is not None:
-            if comment is not None and _reads_back(claim, shown):
+            latex = display(shown.holds, printer, marks or {}, "," if shown.lets else ".")
+            if comment is not None and not claim.problem and _reads_back(latex, shown):
                 text.append(_comment(claim, shown, comment))
-            text.append(display(shown.holds, printer, marks or {}, "," if shown.lets else "."))
+            text.append(latex)
         return [*text, *definitions("where" if shown.holds else "Define", shown.lets, printer)]
 
 
-def _reads_back(claim: Claim, shown: Presentation) -> bool:
-    """Whether the reader of manuscripts takes its display."""
-    scope = claim.meaning.scope
-    is_plain = shown.holds is not None and not is_of_analysis(shown.holds)
-    return is_plain and not (claim.problem or scope.has_random_variables or scope.functions)
+def _reads_back(latex: str, shown: Presentation) -> bool:
+    """Whether the reader of manuscripts takes the display. It does not take one in words, as in 'f is convex'."""
+    if shown.holds is None or any(name in IN_WORDS and not shown.setting.is_users(name) for name in shown.holds.free):
+        return False
+    try:
+        chains = Display(shown.setting, Reading(), "").chains(tokenise(latex))
+    except InputError:
+        return False
+    return not any(step.problem for chain in chains for step in chain.steps)
 
 
 def ranges_in_text(claim: Claim, text: str) -> str:
@@ -230,7 +239,7 @@ def definition_box(let: Definition | Clause, printer: Printer) -> Box:
 def _comment(claim: Claim, shown: Presentation, more: Sequence[str]) -> str:
     clauses = [
         *([f"over {claim.over}"] if claim.over else []),
-        *[f"for {range_text(variable)}" for variable in shown.variables],
+        *[f"for {range_text(declared.variable)}" for declared in shown.setting.ranges.values()],
         *[f"given {to_text(given)}" for given in shown.givens],
         *[f"let {let_text(let)}" for let in (*shown.aliases, *shown.lets)],
         *more,

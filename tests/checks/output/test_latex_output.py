@@ -44,8 +44,6 @@ def test_the_catalogue_compiles_fits_and_reads_back(tmp_path):
     words = compiled(document(entries, True, catalogue_tables([])), tmp_path)
     assert "Counterexample" in words and "rounded up" in words
     marked = [claim for claim, _ in entries if claim.holds and not claim.stated and not claim.problem]
-    # A manuscript cannot declare random variables.
-    marked = [claim for claim in marked if not claim.meaning.random_variables]
     read = [derivation.claims() for derivation in read_file(tmp_path / "out.tex")]
     assert len(read) == len(marked) and all(read)
 

@@ -163,7 +163,7 @@ REFUSED = [
     (r"x \le \prod_{k=1}^\infty 2^{-k}", "infinitely many"),
     (r"x \le pq", "an inner or a matrix product"),
     (r"x \le \sum p \cdot q", "an inner or a matrix product"),
-    (r"x \le \|p\|", "Euclidean norm or another"),
+    (r"x \le \|\ell\|", "spectral norm or another"),
     (r"x \le \ell_t^n", "a power or an index"),
     (r"x \le y^{(n)}", "a power or an index"),
     (r"x \le y(n)", "a product or the value of a function"),

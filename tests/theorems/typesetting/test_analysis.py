@@ -21,7 +21,7 @@ from lemmata.theorems.typesetting.statements import statement
         (Claim("E(X) == 0", ["s > 0", "random X ~ Normal(0, s)"]), [r"X \sim \mathcal{N}(0, s^2)"]),
     ],
 )
-def test_it_is_set_as_in_a_paper_and_not_offered_to_the_reader_of_manuscripts(claim, parts):
+def test_it_is_set_as_in_a_paper_and_can_be_checked_again(claim, parts):
     text = " ".join(statement(claim, comment=[])).replace("\\allowbreak ", "")
     assert [part for part in parts if part not in text] == []
-    assert "% lemmata" not in text
+    assert "% lemmata" in text

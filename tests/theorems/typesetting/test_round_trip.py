@@ -41,22 +41,49 @@ OF_CONDITIONS = [
 ]
 
 
-def formula(kind, depth, rng):
-    """# stands for a number, @ for a vector, and ? for a condition."""
-    if depth <= 0:
-        return rng.choice({"#": NUMBERS + CONSTANTS, "@": ["p", "q"], "?": ["x < y", "n == 1"]}[kind])
-    shape = rng.choice({"#": OF_NUMBERS + OF_NUMBERS[:9] * 3, "@": OF_VECTORS, "?": OF_CONDITIONS}[kind])
-    return "".join(formula(part, depth - rng.choice([1, 1, 2]), rng) if part in "#@?" else part for part in shape)
+# For each kind of formula, its leaves and its other shapes.
+PLAIN = {
+    "#": (NUMBERS + CONSTANTS, OF_NUMBERS + OF_NUMBERS[:9] * 3),
+    "@": (["p", "q"], OF_VECTORS),
+    "?": (["x < y", "n == 1"], OF_CONDITIONS),
+}
+NOTION_RANGES = ["x, y > 0", "random X, Y in 1..n", "random Z in reals^n", "u, v in reals^d", "A, B in reals^(d, d)"]
+NOTION_RANGES += ["f: reals^d -> reals", "g: reals -> reals", "i in 1..n"]
+OF_CHANCE = ["E(X*(#))", "E(X - (#))", "P(X > # and ?)", "Var(Y + (#))", "Cov(X, #)", "E(Z[i]*(#) | Z[1..i - 1], Y)"]
+OF_CALCULUS = ["integral(t*(#), t, 0, y)", "limit(t + (#), t, 0, 1)", "derivative(x*(#), x)", "g(#)", "grad(g, #)"]
+OF_MATRICES = ["f(@)", "norm(@)", "norm(%)", "trace(%)", "det(%)", "dot(@, @)", "(@) & (%) & (@)", "sum(@)"]
+NOTIONS = {
+    "#": (["x", "2", "H(X | Y)", "I(X; Y)"], [*OF_NUMBERS[:9], *OF_CHANCE, *OF_CALCULUS, *OF_MATRICES]),
+    "@": (["u", "v"], ["(%) & (@)", "(@) - (@)", "(#)*(@)", "(@)*(@)", "grad(f, @)"]),
+    "%": (
+        ["A", "B", "identity(d)"],
+        ["(%) & (%)", "(%)*(%)", "(%) + (%)", "(#)*(%)", "inv(%)", "transpose(%)", "outer(@, @)", "(%)^2"],
+    ),
+    "?": (["x < y", "psd(A)"], ["# <= #", "psd(%)", "all(f(z) >= # for z in [0, 1]^d)"]),
+}
+
+
+def formula(kind, depth, rng, grammar=PLAIN):
+    """# stands for a number, @ for a vector, % for a matrix, and ? for a condition. & is the matrix product."""
+    shape = rng.choice(grammar[kind][depth > 0])
+    return "".join(
+        formula(part, depth - rng.choice([1, 1, 2]), rng, grammar) if part in grammar else part.replace("&", "@")
+        for part in shape
+    )
 
 
 def normal(node):
-    """Print cannot tell (-a)*b from -(a*b), nor E^x from exp(x)."""
+    """Print cannot tell (-a)*b from -(a*b), E^x from exp(x), or two spellings of a product of arrays."""
     node = node.rebuilt(normal)
     match node:
         case Operation((Operation((left,), "neg"), right), "*" | "/"):
             return Operation((normal(replace(node, args=(left, right))),), "neg")
         case Operation((Name("E"), exponent), "^"):
             return Call((exponent,), "exp")
+        case Call(args, "dot"):
+            return Call((normal(Operation(args, "*")),), "sum")
+        case Call(args, "matmul"):
+            return Operation(args, "@")
     return node
 
 
@@ -70,6 +97,16 @@ def test_what_is_printed_reads_back(seed):
         )
         latex = display(tree, replace(printer, compact=rng.random() < 0.2), {}, ".")
         read = claim_from_latex(latex, RANGES, let=LETS)
+        assert to_text(normal(read.meaning.formula)) == to_text(normal(tree)), latex
+
+
+def test_means_calculus_and_matrices_read_back():
+    rng = random.Random(0)
+    printer = Printer(presented(Claim("x > 0", NOTION_RANGES).meaning).setting)
+    for _ in range(150):
+        tree = parse_formula(f"{formula('#', 3, rng, NOTIONS)} <= {formula('#', 3, rng, NOTIONS)}")
+        latex = display(tree, replace(printer, compact=rng.random() < 0.2), {}, ".")
+        read = claim_from_latex(latex, NOTION_RANGES)
         assert to_text(normal(read.meaning.formula)) == to_text(normal(tree)), latex
 
 
