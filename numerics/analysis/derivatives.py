@@ -94,7 +94,8 @@ def _chained(term: Term, rates: list[Real | None], steps: set[Term]) -> Real:
         steady = rates[0] if args[0] in steps else _where("c != 0", "0*rate", {"c": args[0], "rate": rates[0]})
         return calculate("steady + chosen", {"steady": steady, "chosen": chosen})
     if term.op == "test":
-        return _where("gap != 0", "0*rate", {"gap": args[0], "rate": ZERO if rates[0] is None else rates[0]})
+        # A side may be infinite, so the two are compared and not subtracted.
+        return _where("a != b", "0*rate", {"a": args[1], "b": args[2], "rate": ZERO if rates[0] is None else rates[0]})
     if term.op == "+" or term in steps:
         is_finite = term in steps or Infinity not in map(type, args)
         return apply("+", [rate for rate in rates if rate is not None], extended=False) if is_finite else ROUGH

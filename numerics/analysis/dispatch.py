@@ -14,7 +14,19 @@ from lemmata.numerics.analysis.nested_solvers import OfOptimum, OfRoot
 from lemmata.numerics.analysis.parametric import OfBinder
 from lemmata.numerics.analysis.separation import separated
 from lemmata.numerics.exact.operations import apply
-from lemmata.numerics.exact.terms import ZERO, Failure, Infinity, Real, Undefined, Unknown, is_free, is_integer
+from lemmata.numerics.exact.terms import (
+    INFINITY,
+    MINUS_INFINITY,
+    ZERO,
+    Failure,
+    Infinity,
+    Real,
+    Undefined,
+    Unknown,
+    in_order,
+    is_free,
+    is_integer,
+)
 
 _NESTED: dict[str, type[OfBinder]] = {
     "integral": OfIntegral,
@@ -39,13 +51,22 @@ def value_of(binder: Binder, enclosing: Collection[str]) -> Real:
         return binder.value()
     if not all(name in enclosing for name in parameters):
         return Unknown(f"this {binder.kind} depends on a quantity that varies")
-    # In the extended reals a parameter may be infinite, which no formula allows for.
-    for method in () if binder.extended else (_closed_form, separated):
+    for method in () if _may_be_infinite(binder) else (_closed_form, separated):
         with suppress(NoClosedForm):
             if not isinstance(found := method(binder), Unknown):
                 ends = [calculate("0*x", {"x": end}) for end in binder.points if is_free(end)]
                 return apply("+", (found, *ends), extended=False)
     return _NESTED[binder.kind](binder).term()
+
+
+def _may_be_infinite(binder: Binder) -> bool:
+    """In a part that depends on a parameter, which no formula allows for."""
+    parts = in_order([binder.body, *binder.points])
+    return binder.extended or any(
+        (term.op in ("select", "max") and INFINITY in term.args)
+        or (term.op in ("select", "min") and MINUS_INFINITY in term.args)
+        for term in parts
+    )
 
 
 def _closed_form(binder: Binder) -> Real:

@@ -104,7 +104,7 @@ def quantified(
 def require_one_meaning(name: str, others: Iterable[str], scope: Scope) -> None:
     """A definition does not see a binder's variable, though whoever gave both one name would expect it to."""
     for other in sorted(others):
-        if other != name and name in scope.variables_in([other]):
+        if other != name and name in scope.values_in([other]):
             raise Misuse(
                 f"{other} depends on the declared {name}, which is not the {name} that is bound here; "
                 f"rename one, or make {name} an argument"

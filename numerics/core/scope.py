@@ -84,6 +84,12 @@ class Scope:
         """The declared variables that these names lead to."""
         return frozenset(self._reached(names) & self.variables.keys())
 
+    def values_in(self, names: Iterable[str]) -> frozenset[str]:
+        """Those variables, and the definitions without arguments, such as the names that `eval --at` gives a value."""
+        reached = self._reached(names)
+        defined = {name for name in reached & self.definitions.keys() if self.arity(name) == VALUE}
+        return frozenset(reached & self.variables.keys() | defined)
+
     def laws_in(self, names: Iterable[str]) -> frozenset[str]:
         """The variables with a named law that they lead to."""
         return frozenset(self._reached(names) & self.laws.keys())

@@ -226,7 +226,12 @@ class Derivative(Binder):
         point, body = self.args
         if isinstance(point, Name) and point.name not in body.free - {self.variable}:
             return replace(self, args=(point, substitute(body, {self.variable: point})), variable=point.name)
-        name = self.variable
+        return self.as_limit
+
+    @property
+    def as_limit(self) -> Limit:
+        """No definition moves with its variable, whatever the point is."""
+        (point, body), name = self.args, self.variable
         while name in self.free:
             name += "_"
         near, at = (substitute(body, {self.variable: place}) for place in (Name(name), point))

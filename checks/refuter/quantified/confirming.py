@@ -52,13 +52,16 @@ class Confirmer:
 
     def __call__(self, witness: dict[str, Any], may_be_smooth: bool = True) -> Finding:
         """Raises InputError if the witness does not fit the claim."""
+        if self.claim.meaning.scope.declares("inf"):
+            # Written out again, an end at the user's inf and no end at all would read alike.
+            return Finding("unknown", witness, why="the claim gives inf a meaning of its own; rename it")
         draft, functions = with_functions(self.claim, self.case, witness)
         shown = tuple(map(to_text, draft.quantified))
         draft = replace(draft, quantified=tuple(unfolded(node, self.claim.meaning.scope) for node in draft.quantified))
         rough: list[str] = []
         for function in functions:
             if not self._is_total(function, Obligations(draft, witness, self.proves)):
-                return Finding("unknown", witness, why=f"{function.name} was not shown to be defined on its domain")
+                return Finding("unknown", witness, why=f"{function.name} was not shown to be finite on its domain")
             if _is_differentiated(function.name, draft):
                 if not self._has_interior(function, Obligations(draft, witness, self.proves)):
                     return Finding("unknown", witness, why=f"the domain of {function.name} may have no interior")
@@ -71,6 +74,8 @@ class Confirmer:
         breaches = [obligations.breach(node) for node in draft.quantified]
         if breach := next((own for own in breaches if own and own.kind == "violated"), None):
             return Finding("outside", witness, failures=breach.values)
+        if found.kind == "undefined" and not all(map(obligations.is_proved, self.case.guards)):
+            return Finding("unknown", witness, why="a part is undefined, but one before it may be false")
         for text, node, breach in zip(shown, draft.quantified, breaches):
             if breach and not self._is_at_an_end(rough):
                 found = Finding("undefined", witness, why=f"in {shorten(text)}, {breach.why}")
@@ -104,10 +109,10 @@ class Confirmer:
         return any(isinstance(own, Interval) and (own.low_closed or own.high_closed) for own in domains)
 
     def _is_total(self, function: Definition, obligations: Obligations) -> bool:
+        """And finite: inf equals itself, but cannot be taken from itself."""
         (x,) = function.parameters or ()
-        value = Call((Name(x),), function.name)
-        everywhere = tree.Quantified((_domain(function), tree.Relation((value, value), ("==",))), x, "all")
-        return obligations.is_proved(everywhere)
+        is_finite = filled("value - value == 0", {"value": Call((Name(x),), function.name)})
+        return obligations.is_proved(tree.Quantified((_domain(function), is_finite), x, "all"))
 
     def _has_interior(self, function: Definition, obligations: Obligations) -> bool:
         """Without one, a formula has a gradient and the function that it stands for has none."""
@@ -159,9 +164,8 @@ def _outcome(draft: Draft, witness: Mapping[str, Any]) -> tuple[Goal, Outcome]:
 
 
 def _is_differentiated(function: str, draft: Draft) -> bool:
-    nodes = [draft.holds, *draft.plain, *draft.quantified, *[let.body for let in draft.lets]]
-    calls = [part for node in nodes for part in tree.walk(node) if isinstance(part, Call)]
-    return any(call.name in ("grad", "differentiable") and call.args[0] == Name(function) for call in calls)
+    calls = [part for node in draft.formulas for part in tree.walk(node) if isinstance(part, Call)]
+    return any(call.name in ("grad", "differentiable", "smooth") and call.args[0] == Name(function) for call in calls)
 
 
 def _domain(function: Definition) -> Node:

@@ -15,6 +15,7 @@ from lemmata.numerics.formulas.declarations import (
     Clause,
     Declaration,
     Definition,
+    Distributed,
     Function,
     Interval,
     Variable,
@@ -93,21 +94,40 @@ class Draft:
 
         (source,) = [own.source for own in self.ranges if isinstance(own, Function) and own.name == function]
         box = Variable(name, REALS, source.shape)
-        return replace(self.mapped(change), ranges=(*self.ranges, Function(name, box, box))).defining(gradient)
+        changed = self.mapped(change)
+        return replace(changed, ranges=(*changed.ranges, Function(name, box, box))).defining(gradient)
 
     def mapped(self, change: Callable[[Node], Node]) -> Draft:
+        def of_range(declared: Declaration) -> Declaration:
+            if isinstance(declared, Distributed):
+                return replace(declared, formulas=tuple(map(change, declared.formulas)))
+            return declared.mapped(change)
+
+        def of_let(let: Definition | Clause) -> Definition | Clause:
+            if isinstance(let, Clause):
+                return replace(let, body=change(let.body))
+            return replace(let, body=change(let.body), requirements=tuple(map(change, let.requirements)))
+
         return replace(
             self,
-            lets=tuple(replace(let, body=change(let.body)) for let in self.lets),
+            ranges=tuple(map(of_range, self.ranges)),
+            lets=tuple(map(of_let, self.lets)),
             plain=tuple(map(change, self.plain)),
             quantified=tuple(map(change, self.quantified)),
             holds=change(self.holds),
         )
 
     @property
+    def formulas(self) -> list[Node]:
+        in_lets = [let.body for let in self.lets]
+        in_lets += [need for let in self.lets if isinstance(let, Definition) for need in let.requirements]
+        in_ranges = [node for declared in self.ranges for node in declared.formulas]
+        return [self.holds, *self.plain, *self.quantified, *in_lets, *in_ranges]
+
+    @property
     def words(self) -> set[str]:
         """Every name in it, bound or free."""
-        nodes = [self.holds, *self.plain, *self.quantified, *[let.body for let in self.lets]]
+        nodes = self.formulas
         parts = [part for node in nodes for part in tree.walk(node)]
         bound = {part.variable for part in parts if isinstance(part, tree.Binder)}
         return bound.union(*[node.free for node in nodes], [own.name for own in (*self.ranges, *self.lets)])

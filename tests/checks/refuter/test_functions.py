@@ -82,6 +82,56 @@ def test_a_function_on_a_single_point_has_no_gradient():
     assert not confirmed(claim, {"f": "x", "a": "0", "b": "0"}).breaks
 
 
+@pytest.mark.parametrize(
+    ("holds", "given", "let"),
+    [
+        ("a < b", "a < b or smooth(f, 1)", []),
+        ("a < b", "c(0) >= 0", ["c(u) = 1 given smooth(f, 1)"]),
+        ("all(z <= 0 for z in [0, grad(f, a)])", "a == b", []),
+    ],
+)
+def test_nor_has_it_wherever_the_claim_asks_for_one(holds, given, let):
+    claim = Claim(holds, ["a in reals", "b >= a", "f: [a, b] -> reals"], given=given, let=let)
+    assert "no interior" in confirmed(claim, {"f": "x", "a": "0", "b": "0", "z": "1"}).why
+
+
+def test_a_gradient_in_a_range_is_taken_from_one_side_too():
+    claim = Claim("all(z <= 1 for z in [0, grad(f, a)])", ["a in [0, 1]", "f: [0, 1] -> reals"])
+    assert confirmed(claim, {"f": "2*x", "a": "0", "z": "2"}).kind == "violated"
+
+
+@pytest.mark.parametrize("formula", ["inf", "cases(x > 0, inf, 0)", "max(x, inf)"])
+def test_a_formula_with_an_infinite_value_is_no_function(formula):
+    claim = Claim("f(a) < inf", ["f: reals -> reals", "a in reals"])
+    assert confirmed(claim, {"f": formula, "a": "1"}).kind == "unknown"
+
+
+def test_an_alternative_on_an_array_may_fail_in_one_entry():
+    given = "all(x >= z or all(z >= w for w in [0, 1]) for z in [0, 2])"
+    assert not confirmed(Claim("x[1] >= 1", "x in [0, 1]^2", given=given), {"x": ["1/2", "1"]}).breaks
+    of_a_number = Claim("x[1] >= 1", "x in [0, 1]^2", given=given.replace("x >= z", "x[2] >= z"))
+    assert confirmed(of_a_number, {"x": ["1/2", "1"]}).kind == "violated"
+
+
+@pytest.mark.parametrize(("bound", "kind"), [("2", "holds"), ("1/2", "violated")])
+def test_a_derivative_by_a_parameter_moves_no_definition(bound, kind):
+    let = ["g = a^2", f"Q(u) = all(derivative(u*g, u) <= {bound} + z^2 for z in reals)"]
+    assert confirmed(Claim("Q(a)", "a in [0, 1]", let=let), {"a": "1", "z": "0"}).kind == kind
+
+
+@pytest.mark.parametrize(("formula", "kind"), [("-1", "unknown"), ("1/2", "undefined")])
+def test_the_second_part_of_an_and_need_only_be_defined_where_the_first_holds(formula, kind):
+    claim = Claim("all(f(z) > 0 for z in reals) and log(f(a) - 1) <= f(a)", ["f: reals -> reals", "a in reals"])
+    _, second = cases_of(claim.meaning.formula, claim.meaning.scope)
+    confirm = Confirmer(claim, second, lambda obligation: bool(quick_proof(obligation, 300_000)))
+    assert confirm({"f": formula, "a": "0"}).kind == kind
+
+
+def test_a_variable_named_inf_is_not_taken_for_no_end():
+    claim = Claim("all(a <= inf + z^2 for z in reals)", ["inf in [0, 1]", "a in [0, inf]"])
+    assert not confirmed(claim, {"inf": "0", "a": "1", "z": "0"}).breaks
+
+
 def test_a_witness_that_mentions_a_variable_is_one_fixed_function():
     claim = Claim("derivative(f(a), a) <= 1", ["f: reals -> reals", "a in reals"], given="lipschitz(f, 1)")
     assert confirmed(claim, {"f": "a*x", "a": "1"}).kind == "holds"

@@ -96,3 +96,26 @@ def test_a_jump_that_moves_is_not_differentiated_away():
     """The integrand's derivative is 0 almost everywhere, and the integral's is not."""
     with pytest.raises(UndecidedError):
         evaluate("derivative(integral((t < x)*atan(t), t, 0, 2), x)", at={"x": 1}, digits=5)
+
+
+@pytest.mark.parametrize("formula", ["integral(g, x, 0, 1)", "limit(g, x, 0)", "integral(derivative(g, x), x, 0, 1)"])
+def test_a_name_with_a_value_is_not_the_bound_one(formula):
+    with pytest.raises(InputError, match="g depends on the declared x"):
+        evaluate(formula, at={"x": 2, "g": "x^3"})
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "integral(v < cases(x > 0, inf, 1/2), v, 0, 1)",
+        "integral(v > min(x, -inf), v, 0, 1)",
+        "infimum(v^2, v, 1, cases(x > 0, inf, 2))",
+    ],
+)
+def test_a_part_that_is_infinite_for_some_outer_values_is_no_error(inner):
+    assert evaluate(f"integral({inner}, x, 1, 2)", digits=3).value == "1.00"
+
+
+def test_nor_is_the_derivative_of_a_comparison_with_one():
+    with pytest.raises(UndecidedError):
+        evaluate("integral(derivative(x*(x < cases(x > 0, inf, 1)), x), x, 1, 2)", digits=3)
