@@ -124,6 +124,7 @@ def _is_use_of(point: Expr, part: Expr) -> bool:
 
 def with_moving(body: Expr, name: str, point: Expr, variable: ex.Bound, scope: Scope) -> Expr:
     """For a derivative by a declared variable, or by a name that was given a value, as with `eval --at`."""
+    _require_no_length(body, name, point)
     if name in scope.variables or name in scope.laws:
         return with_replaced(body, name, variable)
     if not isinstance(point, ex.Use) or point.in_library or point.args or point.variables or point.shape:
@@ -144,6 +145,15 @@ def with_moving(body: Expr, name: str, point: Expr, variable: ex.Bound, scope: S
         return replace(part, args=tuple([visit(arg) for arg in part.args]))
 
     return visit(body)
+
+
+def _require_no_length(body: Expr, name: str, point: Expr) -> None:
+    """A declared array would keep its length while that moves, and len(p) have the derivative 0 by K."""
+    for array in ex.walk(body):
+        if isinstance(array, ex.Free | ex.Applied):
+            for part in ex.walk(*filter(None, array.shape)):
+                if part is point or _is_use_of(point, part):
+                    raise Misuse(f"{name} cannot vary here: the length of {array.name} depends on it")
 
 
 def _random_names(expr: Expr) -> set[str]:

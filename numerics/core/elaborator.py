@@ -156,7 +156,11 @@ class Elaborator:
                 return self._bind(node.kind, node, frame, source)
             case tree.Call(_, name) | tree.Grouped(_, name) if self._is_about_outcomes(name, frame):
                 return probability.called(
-                    node, self.named_laws, lambda arg: self._settled(self._meaning(arg, frame)), self._lifted
+                    node,
+                    frame.bound,
+                    self.named_laws,
+                    lambda arg: self._settled(self._meaning(arg, frame)),
+                    self._lifted,
                 )
             case tree.Call(_, name):
                 return self._named(node, name, frame)

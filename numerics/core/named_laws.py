@@ -133,6 +133,8 @@ class NamedLaws:
             raise InputError(f"unknown law '{shorten(declared.law)}'{hint or f'; the laws are {_listed(LAWS)}'}")
         if len(declared.formulas) != len(law.parameters):
             raise InputError(f"write {declared.law}({_listed(law.parameters)})")
+        if any(name in self.scope.laws_in(formula.free) for formula in declared.formulas):
+            raise InputError(f"the law is circular: a parameter of {name} depends on {name}")
         return dict(zip(law.parameters, map(self._read, declared.formulas)))
 
 

@@ -31,13 +31,24 @@ _FORMS = {
 }
 
 
-def called(node: Node, named_laws: NamedLaws, meaning: Callable[[Node], Expr], checked: Callable[..., Expr]) -> Expr:
-    """`meaning` reads an argument. `checked` applies a constructor to operands, and refuses what does not fit."""
+def called(
+    node: Node,
+    bound: Sequence[str],
+    named_laws: NamedLaws,
+    meaning: Callable[[Node], Expr],
+    checked: Callable[..., Expr],
+) -> Expr:
+    """`bound` are the indices and parameters around it, and `meaning` reads an argument.
+
+    `checked` applies a constructor to operands, and refuses what does not fit.
+    """
     assert isinstance(node, tree.Call | tree.Grouped)
     scope = named_laws.scope
     groups, bar = (node.groups, node.given) if isinstance(node, tree.Grouped) else ([node.args], ())
     observed = partial(_observed, scope=scope, meaning=meaning, checked=checked)
     given = tuple(map(observed, bar))
+    # With an index or a parameter in it, the words of a hypothesis say something else.
+    is_hypothesis = node in scope.independences and node.free.isdisjoint(bound)
 
     def mean(body: Expr) -> Expr:
         return named_laws.mean(body, given, node)
@@ -62,7 +73,7 @@ def called(node: Node, named_laws: NamedLaws, meaning: Callable[[Node], Expr], c
         case "I", [first_group, second_group]:
             a, b = [tuple(map(observed, group)) for group in (first_group, second_group)]
             return ex.Apply((ex.Apply((entropy(*a), entropy(*b)), "+"), entropy(*a, *b)), "-", source=node)
-        case "independent", _ if node in scope.independences and not node.free.isdisjoint(scope.laws):
+        case "independent", _ if is_hypothesis and not node.free.isdisjoint(scope.laws):
             # It has had its effect on the means. What is left speaks of the other random variables.
             named = {tree.Name(name) for name in scope.laws}
             rest = [[part for part in group if part not in named] for group in groups_of(node)]
@@ -94,7 +105,7 @@ def _observed(node: Node, scope: Scope, meaning: Callable[[Node], Expr], checked
     variable, text = meaning(array), shorten(to_text(node), 60)
     if variable.sort.is_condition and not isinstance(variable, ex.Free):
         raise Misuse(f"'{text}' is an event, which may have probability 0; write E(X*indicator(…))/P(…)")
-    if isinstance(variable, ex.Free) and variable.name in scope.laws:
+    if isinstance(variable, ex.Free) and variable.is_random and variable.name in scope.laws:
         raise Misuse(f"'{text}' has a named law, so it stands only in a mean, or in a given 'independent' with no bar")
     # A parameter of a definition that is only being checked is a Free too.
     if not isinstance(variable, ex.Free) or not (variable.is_random or variable.sort.is_condition):
