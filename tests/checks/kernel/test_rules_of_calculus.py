@@ -256,6 +256,15 @@ def test_a_misuse_is_refused_or_rests_on_something_not_shown(rule, target, argum
     assert not is_shown(rule, target, arguments)
 
 
+@pytest.mark.parametrize("op", [op for op in terms.OVER_INDICES if op not in ("total", "all", "argmax")])
+def test_no_other_binder_is_calculated_as_a_maximum(op):
+    # Both bodies are greatest at one index, and the goal is false of every such binder.
+    high = HIGHEST if op in terms.SERIES else term_of("2")
+    first, second = [terms.binder(op, INDEX, ONE, high, term_of(body)) for body in ("1/i", "1/i^2")]
+    with pytest.raises(Rejected, match="not certain"):
+        premises(Step(Goal(context(), first - second, sg.NULL), "calculate", {"bits": 64}))
+
+
 def test_a_value_is_not_defined_until_it_is_shown_to_converge():
     assert not ProofSearch().solve(Goal(context(), converged(_HARMONIC), sg.POSITIVE), 0)
 
