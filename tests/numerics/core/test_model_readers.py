@@ -4,6 +4,7 @@ import random
 import re
 from collections import defaultdict
 from fractions import Fraction
+from functools import partial
 
 import mpmath as mp
 import numpy as np
@@ -142,11 +143,17 @@ def kernel_point(case, at, bound):
             raise model.Unsure
         return Fraction(0) if x is UNDEFINED else x
 
+    def in_sequence(term, place, *others):
+        # The first entry that is undefined is free. A later one may have an equation, which 0 would not meet.
+        if place > 0 and all(UNDEFINED in entries(term(at, int(place) - back)) for back in (0, 1)):
+            raise model.Unsure
+        return entry_of(term(at, int(place)), *others)
+
     point = defaultdict(lambda: Fraction(1))
     for name, value in (at.point | {"z": bound}).items():
         point[name] = (lambda *places, own=value: entry_of(own, *places)) if isinstance(value, list) else value
     for name, term in case.sequences.items():
-        point[name] = lambda place, *others, own=term: entry_of(own(at, int(place)), *others)
+        point[name] = partial(in_sequence, term)
     return point
 
 
