@@ -8,6 +8,7 @@ number, its *code*, so a variable or an argument needs no other sort. Nothing is
 
 An arbitrary function has some value, `call`, and some `gradient`, at every real number. Only hypotheses say more.
 `differentiable` is 1 if a box has an interior, and throughout it `gradient` is the gradient of `call` within the box.
+At a size below 1, both it and `vector` are 0.
 """
 
 from __future__ import annotations

@@ -111,6 +111,7 @@ class Obligations:
     def _reader(self) -> Reader:
         require(not self.statement.scope.has_problem, "a learning problem has obligations of its own")
         reader = Reader(self.variables, self.statement.extended and not self.all_finite)
+        reader.ranges_hold_infinities = self.statement.extended
         reader.functions = {function.name: function for function in self.statement.functions}
         return reader
 

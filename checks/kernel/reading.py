@@ -54,6 +54,8 @@ class Reader:
 
     def __init__(self, variables: Mapping[str, Tensor], extended: bool) -> None:
         self.variables, self.extended, self._top = variables, extended, Frame({})
+        # Whether an infinite end may belong to a range. To ask that all arithmetic be finite does not change that.
+        self.ranges_hold_infinities = extended
         # No user can type these names, and each is bound before a goal is made.
         self.indices = (terms.variable(f"%{place}", integer=True) for place in count())
         # The domain and the target of each arbitrary function.
@@ -240,8 +242,8 @@ class Reader:
         z = terms.variable(next(self.indices).data[0])
         inner = frame.inner(every.variable, z)
         for end, closed in zip(every.args, (every.low_closed, every.high_closed)):
-            is_reached = closed and self.extended and scalar(self._value(end, frame)).infinite is not ZERO
-            require(not is_reached, "no rule covers a variable that may be infinite")
+            is_reached = closed and scalar(self._value(end, frame)).infinite is not ZERO
+            require(not (is_reached and self.ranges_hold_infinities), "no rule covers a variable that may be infinite")
         return quantified(every, z, lambda part: self._value(part, inner), self.indices)
 
     def _extremum(self, bind: ex.Bind, frame: Frame) -> Value:

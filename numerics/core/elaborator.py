@@ -199,6 +199,7 @@ class Elaborator:
         if isinstance(node, tree.Name) and isinstance(found := frame.find(node.name), ex.FunctionName):
             return found
         if isinstance(node, tree.Name) and node.name not in frame.bound and self.functions.has(node.name):
+            self.functions.require_clear_domain(node.name)
             return ex.FunctionName(node.name, source=node)
         advice = "declare one as in 'f: reals -> reals', or define one of one argument in let"
         raise Misuse(f"'{shorten(to_text(node), 60)}' is not the name of a function; {advice}")
@@ -389,7 +390,8 @@ class Elaborator:
         if name in matrices.FORMS:
             with nullcontext() if self.checks == Checks.SHAPES else suppress(Misuse):
                 return matrices.FORMS[name](*args)
-            return args[0]
+            # On trial, a recurrence would keep any axis that it was given here.
+            return ex.ZERO
         forms = {"len": ex.Length, "is_distribution": ex.IsDistribution, "_law": ex.Law}
         return forms[name](args, source=source)
 

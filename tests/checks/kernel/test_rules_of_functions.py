@@ -342,8 +342,9 @@ def test_an_array_takes_a_value_only_at_integers():
         premises(Step(goal_of("a < a"), "recall", {"general": general, "at": {terms.entry("n", [i], True): i}}))
 
 
-def test_a_range_that_holds_an_infinity_is_not_read_as_one_of_reals():
-    read = Obligations(Claim("all(z*p[1] < inf for z in [0, inf])", "p in simplex(2)").meaning)
+@pytest.mark.parametrize("all_finite", [False, True])
+def test_a_range_that_holds_an_infinity_is_not_read_as_one_of_reals(all_finite):
+    read = Obligations(Claim("all(z*p[1] < inf for z in [0, inf])", "p in simplex(2)").meaning, all_finite=all_finite)
     with pytest.raises(Rejected, match="may be infinite"):
         read.all_goals()
 
