@@ -46,7 +46,8 @@ class FiniteSpace:
             x, body = terms.opened(term)
             own = terms.variable(f"%bound {term.height}")
             require(self.fixed(own) is own and own not in term.free, "a name is reserved")
-            return terms.binder(term.op, own, *term.args[:2], self._at(terms.substitute(body, {x: own}), outcome))
+            body = self._at(terms.substitute(body, {x: own}), outcome)
+            return terms.binder(term.op, own, term.args[0], term.args[1], body)
         if term.op in terms.BINDERS:
             require(term.op not in terms.OVER_INDICES, "a law needs the length of each array")
         args = [self._at(arg, outcome) for arg in term.args]
