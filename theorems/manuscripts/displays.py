@@ -1,25 +1,29 @@
 """One display, with what its comments say, as chains of steps."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
 from lemmata.numerics.errors import InputError, shorten
+from lemmata.numerics.formulas.declarations import Definition
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.derivation import Chain, Step
 from lemmata.theorems.manuscripts import commands
-from lemmata.theorems.manuscripts.conditions import require_declared, with_conditions
+from lemmata.theorems.manuscripts.conditions import Stated, require_declared, with_conditions
 from lemmata.theorems.manuscripts.cursor import Reading
+from lemmata.theorems.manuscripts.definitions import defines, definitions_in, refusal, with_definition
 from lemmata.theorems.manuscripts.expressions import Parser
 from lemmata.theorems.manuscripts.items import (
     DEFINES_LEFT,
-    DEFINES_RIGHT,
     PROSE,
     WORD,
     Item,
+    names_in,
     nest,
     split,
     texts,
@@ -31,6 +35,7 @@ from lemmata.theorems.manuscripts.logic import is_condition
 from lemmata.theorems.manuscripts.matrices import ORDERS, ordered
 from lemmata.theorems.manuscripts.prose import may_matter, mentions_a_relation
 from lemmata.theorems.manuscripts.setting import Setting
+from lemmata.theorems.manuscripts.shapes import joins
 from lemmata.theorems.manuscripts.tokens import Token, Unclear
 
 # Labels that change what a relation means: equal in law, or up to a term or a factor.
@@ -46,11 +51,13 @@ class Display:
     path: str
     effort: float = 1
 
-    def chains(self, tokens: list[Token]) -> list[Chain]:
-        is_one_formula = any(token.text.startswith(("\\begin{multline", "\\begin{dmath")) for token in tokens)
-        statements = statements_of(nest(tokens), is_one_formula)
+    def chains(self, tokens: list[Token], previous: Callable[[], list[Token]] | None = None) -> list[Chain]:
+        """`previous` gives the display before this one, whose chain this one may go on with."""
+        statements = _statements(tokens)
         if not statements:
-            raise Unclear("the display is empty", tokens[0].line if tokens else 0)
+            raise Unclear("the display claims nothing: it is empty, or all conditions", tokens[0].line if tokens else 0)
+        if previous and joins(statements[0].items[0]) and statements[0].items[0].text not in ("-", PROSE):
+            self._go_on(statements[0], previous)
         for statement, later in reversed(list(pairwise(statements))):
             if statement.row == later.row and later.conditions and not (statement.conditions or later.is_prefaced):
                 statement.conditions = later.conditions
@@ -62,7 +69,18 @@ class Display:
                 statement.conditions, statement.is_prefaced = [*earlier.conditions, *statement.conditions], True
                 shown = written(without_layout(earlier.conditions[0]), 40)
                 self.reading.remarks[f"'{shown}' is taken to be about each statement on its row"] = None
-        read = [self._read(statement) for statement in statements]
+        shared = self._shared_definitions(statements)
+        read = [
+            self._read(
+                statement,
+                [
+                    let
+                    for let, home in shared
+                    if home is not statement and home.conditions in ([], statement.conditions)
+                ],
+            )
+            for statement in statements
+        ]
         chains: list[Chain] = []
         premise: list[Step] = []
         for place, (statement, (steps, setting)) in enumerate(zip(statements, read)):
@@ -100,14 +118,64 @@ class Display:
                 steps = [replace(step, problem=step.problem or premise.problem) for step in steps]
         return Chain(steps, partial(setting.claim, effort=self.effort))
 
-    def _read(self, statement: Statement) -> tuple[list[Step], Setting]:
+    def _go_on(self, statement: Statement, previous: Callable[[], list[Token]]) -> None:
+        """Give a display that starts with a relation the last side of the one before, and its conditions."""
+        first, earlier = statement.items[0], []
+        with suppress(InputError):
+            earlier = _statements(previous())
+        if earlier and first.text not in commands.ALL_RELATIONS:
+            statement.flaws[0] = Unclear(
+                f"the display starts with {first.text}, so it may go on with a side of the one before; join the two",
+                first.line,
+            )
+            return
+        if (
+            not earlier
+            or earlier[-1].flaws
+            or any(other.row == earlier[-1].row and not earlier[-1].arrow for other in earlier[:-1])
+        ):
+            return
+        last = earlier[-1]
+        side = next(filter(None, reversed(split(last.items, commands.ALL_RELATIONS))), [])
+        statement.items = [*side, *statement.items]
+        statement.flaws = {place + len(side): flaw for place, flaw in statement.flaws.items()}
+        statement.conditions = [*last.conditions, *statement.conditions]
+        under = ", under its conditions" if last.conditions else ""
+        statement.remarks.append(f"the chain goes on from '{written(side, 40)}' in the display before{under}")
+
+    def _shared_definitions(self, statements: list[Statement]) -> list[tuple[Definition, Statement]]:
+        """Those of names that the display defines only once, each with the statement that makes it."""
+        setting, made = self.setting, []
+        for statement in statements:
+            if any(map(defines, statement.items)):
+                inner = setting
+                with suppress(InputError):
+                    for condition in statement.conditions:
+                        inner = with_conditions(inner, condition, Reading())
+                for let in definitions_in(statement.items, inner, self.setting).values():
+                    setting = setting.with_let(let)
+                    made.append((let, statement))
+        counts = Counter(let.name for let, _ in made)
+        return [(let, statement) for let, statement in made if counts[let.name] == 1]
+
+    def _read(self, statement: Statement, shared: Sequence[Definition]) -> tuple[list[Step], Setting]:
         setting, trouble, items = self.setting, None, statement.items
         self._remark_on_layout(statement)
+        stated, bracketed = Stated(setting), Stated(setting)
+        for let in shared:
+            setting = setting.with_let(let)
         try:
-            for condition in [*statement.conditions, *(statement.asides if len(statement.rows) < 2 else ())]:
-                setting = with_conditions(setting, condition, self.reading)
+            for condition in statement.conditions:
+                setting = with_conditions(setting, condition, self.reading, stated=stated)
+            for aside in statement.asides if len(statement.rows) < 2 else ():
+                setting = with_conditions(setting, aside, self.reading, stated=bracketed)
         except InputError as error:
             trouble = self.problem(error, items[0].line)
+        for let in definitions_in(items, setting, self.setting).values():
+            setting = with_definition(setting, let, self.reading)
+        for condition, names in [*stated.unworded, *bracketed.unworded]:
+            if any(map(self.setting.is_users, names)) or not _mentions(items, condition):
+                self.reading.remarks[f"'{written(condition, 40)}' is taken as a hypothesis, and is not checked"] = None
         places = [place for place, item in enumerate(items) if item.text in commands.ALL_RELATIONS]
         if not places or any(item.text == PROSE and item.extra in ("or", "not") for item in items):
             return [self._condition(statement, setting, trouble)], setting
@@ -116,6 +184,8 @@ class Display:
         for side, start, end in zip(sides, [-1, *places], [*places, len(items)]):
             flaw = next((flaw for place, flaw in statement.flaws.items() if start <= place < end), None)
             parsed.append(self._side(side, setting, flaw, items[min(max(start, 0), len(items) - 1)]))
+        if all(node for node, _ in parsed):
+            trouble = trouble or self._second_claim(items, stated, setting, [node for node, _ in parsed if node])
         steps = []
         for number, place in enumerate(places):
             (left, left_problem), (right, right_problem), sign = parsed[number], parsed[number + 1], items[place]
@@ -128,8 +198,28 @@ class Display:
             if left and right and (order := self._order(left, sign, right, setting)):
                 left, right, vague = order, None, None
             problem = vague or trouble or left_problem or right_problem
+            if defines(sign) and not (vague or trouble):
+                refused = refusal(sign, left, right, setting) if left and right else None
+                # The body's trouble is why the name is still undeclared.
+                body_problem = right_problem if sign.extra == DEFINES_LEFT else left_problem
+                problem = self.problem(refused, sign.line) if refused else body_problem or problem
             steps.append(Step(left, operator, right, text, self.location(sign.line), problem, label=_label(sign)))
         return steps, setting
+
+    def _second_claim(self, items: list[Item], stated: Stated, setting: Setting, sides: Sequence[Node]) -> str | None:
+        """A bare relation beside a claim is no range if its subject is defined, or has no bearing on the claim."""
+        used = setting.reached(name for side in sides for name in side.free)
+        for given in setting.givens:
+            if len(given.free) > 1 and setting.reached(given.free) & used:
+                used |= setting.reached(given.free)
+        for condition, names in stated.unworded:
+            defined = sorted(name for name in names if name in setting.lets and not setting.parameters(name))
+            has_bearing = setting.reached(names) & used or names & names_in(items) or "\\dots" in texts(condition)
+            if (defined and len(names) == 1) or (any(map(self.setting.is_users, names)) and not has_bearing):
+                cause = f"{defined[0]} is defined" if defined else "the claim does not depend on it"
+                message = f"'{written(condition)}' may be a side condition or a second claim, as {cause}"
+                return self.problem(Unclear(f"{message}; write \\text{{if}} or \\text{{and}}"), condition[0].line)
+        return None
 
     def _remark_on_layout(self, statement: Statement) -> None:
         hypotheses = statement.asides if len(statement.rows) < 2 else []
@@ -139,7 +229,7 @@ class Display:
             if may_matter(reason) and not any(reason is aside for aside in hypotheses)
         ]
         signs = [item for item in statement.items if item.text in commands.ALL_RELATIONS]
-        labels = [sign.extra for sign in signs if sign.extra not in (DEFINES_LEFT, DEFINES_RIGHT)]
+        labels = [sign.extra for sign in signs if not defines(sign)]
         for text in [*ignored, *filter(mentions_a_relation, labels)]:
             self.reading.remarks[f"'{text}' is taken as a reason, and is neither used nor checked"] = None
         self.reading.remarks.update(dict.fromkeys(statement.remarks))
@@ -187,6 +277,16 @@ class Display:
             reason = f"marked {sign.extra} may be a step's label, or hold only in law or up to a constant"
         advice = "write an exact relation, or assume the step"
         return reason and self.problem(Unclear(f"{sign.text} {reason}; {advice}"), sign.line)
+
+
+def _mentions(claim: Sequence[Item], condition: Sequence[Item]) -> bool:
+    """Whether they share a letter, if only inside a named term."""
+    return bool(names_in(claim) & names_in(condition))
+
+
+def _statements(tokens: list[Token]) -> list[Statement]:
+    is_one_formula = any(token.text.startswith(("\\begin{multline", "\\begin{dmath")) for token in tokens)
+    return statements_of(nest(tokens), is_one_formula)
 
 
 def _is_premise(statements: Sequence[Statement], place: int, steps: int) -> bool:

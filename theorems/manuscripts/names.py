@@ -1,5 +1,6 @@
 r"""Symbols with their subscripts: variables such as \eta_t, entries such as \ell_t(i), and the author's functions."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice, product
 
@@ -8,6 +9,7 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, number, substitute
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import Item, descendants, names_in, split, texts, written
+from lemmata.theorems.manuscripts.shapes import is_symbols
 from lemmata.theorems.manuscripts.symbols import usual_name
 
 _MARKS = {",": ("_", ""), "+": ("_plus_",), "-": ("_minus_",), "*": ("_star", "star"), "'": ("'",), "\\infty": ("inf",)}
@@ -101,7 +103,14 @@ def read_term(parser: Cursor) -> Node | None:
                 f"'{written(parser.items[parser.place : end])}' changes with the index {name}, but is named as one "
                 f"number; name it as an array, as in 'term m[{name}] = …'"
             )
-        parser.place = end
+        shown, parser.place = written(parser.items[parser.place : end]), end
+        hidden = _hidden_argument(parser) if not term.pattern[-1].is_bracket else None
+        if hidden or (end < len(parser.items) and term.may_take(parser.items[end])):
+            whole = shown + written(hidden[0] if hidden else parser.items[end : end + 1])
+            raise parser.unclear(
+                f"in '{whole}', what follows the term {shown} may be a part of it or apply to its value; "
+                "name the whole with a term, or put brackets round the term"
+            )
         meaning = substitute(term.meaning, {hole: parser.number(items) for hole, items in captures.items()})
         parser.reading.missing.update(
             (name, name) for name in term.meaning.free - set(term.holes) if not parser.knows(name, library=True)
@@ -131,7 +140,10 @@ def read_symbol(parser: Cursor) -> Node:
             )
     wanted = _places(parser, name)
     if wanted:
-        return _applied(parser, name, wanted, places, shown)
+        start = parser.place - len(symbol.items)
+        node = _applied(parser, name, wanted, places, shown)
+        _refuse_further_argument(parser, name, written(parser.items[start : parser.place]), start)
+        return node
     _refuse_hidden_argument(parser, name, shown)
     return Name(name)
 
@@ -240,20 +252,55 @@ def _may_be_index(parser: Cursor, node: Node) -> bool:
     return isinstance(node, Call | Index) or all(_may_be_index(parser, child) for child in node.children)
 
 
+def _hidden_argument(parser: Cursor) -> tuple[list[Item], str] | None:
+    """What follows and its two readings: nobody brackets one symbol to multiply by it, or to raise to its power."""
+    ahead = parser.items[parser.place : parser.place + 2]
+    if texts(ahead[:1]) == ["^"] and texts(ahead[0].inner) == ["("] and ahead[0].inner[0].is_bracket:
+        return ahead[:1], "a power or an index"
+    ahead = ahead if texts(ahead[:1]) == ["^"] else ahead[:1]
+    inside = ahead[-1].inner if ahead and ahead[-1].is_bracket_of("(", "[") else []
+    if inside and "," not in texts(inside) and (is_symbols(inside) or all(item.is_digit for item in inside)):
+        return ahead, "a product or the value of a function"
+    return None
+
+
 def _refuse_hidden_argument(parser: Cursor, name: str, shown: str) -> None:
-    """Nobody brackets one letter to multiply by it, or to raise to its power."""
-    following = parser.peek()
-    if following and following.text == "^" and texts(following.inner) == ["("] and following.inner[0].is_bracket:
-        other = "a power or an index"
-    elif following and following.is_bracket_of("(") and len(following.inner) == 1 and following.inner[0].is_letter:
-        other = "a product or the value of a function"
-    else:
-        return
-    whole = shown + written([following])
-    raise parser.unclear(
-        f"'{whole}' may be {other}, and {name} is declared as one number; declare an array or a function, "
-        f"or name it, as in 'term {name} = {whole}'"
-    )
+    if hidden := _hidden_argument(parser):
+        whole = shown + written(hidden[0])
+        raise parser.unclear(
+            f"'{whole}' may be {hidden[1]}, and {name} is declared as one number; declare an array or a function, "
+            f"or name it, as in 'term {name} = {whole}'"
+        )
+
+
+def _refuse_further_argument(parser: Cursor, name: str, shown: str, start: int) -> None:
+    """In h_2(x), the 2 may be a part of the name and x the argument, though h takes only one."""
+    scripts = [item for item in parser.items[start : parser.place] if item.text in ("_", "^")]
+    bracket, hidden = parser.peek(), _hidden_argument(parser)
+    if (
+        not hidden
+        and scripts
+        and bracket
+        and bracket.is_bracket_of("(")
+        and parser.items[parser.place - 1] is scripts[-1]
+    ):
+        is_sum = bool({"+", "-"} & set(texts(bracket.inner)))
+        is_label = any(texts(script.inner) == ["("] or not names_in(script.inner) for script in scripts)
+        if parser.setting.parameters(name) and (is_label or not is_sum):
+            hidden = [bracket], "a product or the value of a function"
+        elif parser.setting.parameters(name) or _is_like_a_round(bracket.inner):
+            parser.reading.remarks[f"'{shown}{written([bracket])}' is read as a product"] = None
+    if hidden:
+        whole = shown + written(hidden[0])
+        raise parser.unclear(
+            f"'{whole}' may be {hidden[1]}, and '{shown}' has all that {name} takes; write \\cdot for a product, "
+            f"declare {name} with one more argument or subscript, or name it with a term"
+        )
+
+
+def _is_like_a_round(items: Sequence[Item]) -> bool:
+    """As T + 1 or 2t is."""
+    return bool(re.fullmatch(r"\d*[a-zA-Z]([+-]\d+)?", "".join(texts(items))))
 
 
 def _undeclared(parser: Cursor, symbol: Symbol) -> Node:

@@ -20,7 +20,7 @@ from lemmata.theorems.manuscripts.macros import Macros, expand
 from lemmata.theorems.manuscripts.scan_latex import LatexScan, Stop, manuscript_text
 from lemmata.theorems.manuscripts.scan_markdown import markdown_events
 from lemmata.theorems.manuscripts.setting import Setting
-from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
+from lemmata.theorems.manuscripts.tokens import Token, Unclear, tokenise
 
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
 _LONGEST_PARAGRAPH = 10_000
@@ -99,6 +99,8 @@ class _Reader:
         self.derivations: list[Derivation] = []
         self.mark: _Mark | None = None
         self.context: list[Remark] = []
+        # The last display of this proof or section, marked or not, with the macros in force there.
+        self.previous: tuple[Formula, Macros] | None = None
 
     def take(self, event: Event) -> None:
         is_context = isinstance(event, Remark) and event.comment.kind == "context"
@@ -107,6 +109,7 @@ class _Reader:
         match event:
             case Formula() if event.is_display:
                 self._display(event)
+                self.previous = event, dict(self.macros)
             case Formula() if self.mark and self.mark.is_beside(event) and self._has_relation(event):
                 self.mark.inline.append((event, dict(self.macros), self.contexts.setting))
             case Remark():
@@ -115,6 +118,7 @@ class _Reader:
                 if event.kind in ("end proof", "qed"):
                     self._settle()
                 self.contexts.cross(event)
+                self.previous = None
             case Trouble():
                 self._fail(event.path, event.line, event.reason)
 
@@ -207,7 +211,7 @@ class _Reader:
                 raise Unclear(self.contexts.flaw or "the display is never closed")
             setting = declare(setting, clauses, macros, display.reading)
             display = replace(display, setting=setting, effort=clauses.effort)
-            chains = display.chains(expand(tokenise(formula.latex, formula.line), macros))
+            chains = display.chains(expand(tokenise(formula.latex, formula.line), macros), self._previous_tokens)
             if assumptions := clauses.of("assume"):
                 inside = {comment.line for comment in _comments_in(formula)}
                 chains = with_assumptions(chains, assumptions, inside)
@@ -215,6 +219,12 @@ class _Reader:
             written = shorten(" ".join(formula.latex.split()), 200)
             chains = [unreadable_chain(written, location, display.problem(error, formula.line))]
         return Derivation(name or location, location, chains, expect, note, display.remarks, self.manuscript)
+
+    def _previous_tokens(self) -> list[Token]:
+        if self.previous is None:
+            return []
+        formula, macros = self.previous
+        return expand(tokenise(formula.latex, formula.line), macros)
 
     def _fail(self, path: str, line: int, reason: str) -> None:
         location = f"{path}:{line}"

@@ -1,6 +1,5 @@
 """A pass over a Markdown file that finds comments, formulas and macros, and leaves code alone."""
 
-import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,19 +9,28 @@ from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.comments import as_comment
 from lemmata.theorems.manuscripts.events import Boundary, Event, Formula, Lines, Remark
 from lemmata.theorems.manuscripts.macros import DEFINERS, Macros, Source, read_definition
+from lemmata.theorems.manuscripts.markdown_escapes import is_inline, unescaped
 from lemmata.theorems.manuscripts.tokens import Unclear
 
 _DEFINER = "|".join(rf"\{definer}(?![a-zA-Z])" for definer in sorted(DEFINERS))
 _QED = r"∎|□|■|\\(?:qed|square|blacksquare|Box)(?![a-zA-Z])|\bQ\.?E\.?D\b|\\end\{proof\}"
+# Front matter and what Liquid or HTML sets apart, unless it has a macro or a comment to be read.
+_PLAIN = rf"(?:(?!emmata:|{_DEFINER})[\s\S]){{0,20000}}?"
+_UNSEEN = (
+    rf"\A---\n(?=[\w-]+:){_PLAIN}\n(?:---|\.\.\.)$|<(?P<tag>script|style|pre|code)\b{_PLAIN}</(?P=tag)>"
+    r"|\{%-?\s*(?P<block>comment|highlight)\b[\s\S]{0,20000}?\{%-?\s*end(?P=block)\s*-?%\}"
+)
 _START = re.compile(
-    r"^(?P<margin>[ \t>]*)(?:(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<language>[^\n]*)|(?P<heading>#{1,6})[ \t])"
+    rf"{_UNSEEN}"
+    r"|^(?P<margin>[ \t>]*)(?:(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<language>[^\n]*)|(?P<heading>#{1,6})[ \t])"
     r"|(?P<comment><!--)|(?P<code>`+)|\\\$"
-    rf"|(?P<opener>\$\$|\$`?|\\\\?[\[(]|\\begin\{{(?:{'|'.join(sorted(commands.DISPLAYS))})\*?\}})"
+    rf"|(?P<opener>\$\$|\$`?|\\{{1,3}}[\[(]|\\begin\{{(?:{'|'.join(sorted(commands.DISPLAYS))})\*?\}})"
     rf"|(?P<definer>{_DEFINER})|(?P<qed>{_QED})",
     re.MULTILINE,
 )
 _BLANK_LINE = r"\n[ \t>]*\n"
 _PARAGRAPH_END = f"{_BLANK_LINE}|<!--"
+_TABLE_ROW = re.compile(r"[ \t>]*\|")
 _MATH_FENCE = re.compile(r"\s*\{?math\}?\s*")
 
 
@@ -69,10 +77,8 @@ def _delimited(opener: re.Match[str], path: str, lines: Lines) -> Formula | None
         return Formula(word, path, lines.at(start), start, opener.end(), True, False) if is_display else None
     latex = text[start : end.end()] if word.startswith("\\begin") else text[opener.end() : end.start()]
     latex = re.sub(r"<!--(.*?)-->", r"%\1", _unquoted(latex, text, start))
-    if word.startswith("\\\\") or ("\\\\{" in latex and "\\\\}" in latex):
-        latex = re.sub(r"\\\\(?=[{}|,;!])|\\\\\\\\", lambda run: run[0][: len(run[0]) // 2], latex)
-    latex = re.sub(r"(?<!\\)\\([_^*])", r"\1", latex)
-    latex = re.sub(r"&(?:lt|gt|amp|le|ge|nbsp);", lambda entity: html.unescape(entity[0]), latex)
+    latex = unescaped(latex, word, is_in_table=bool(_TABLE_ROW.match(text, text.rfind("\n", 0, start) + 1)))
+    is_display = is_display and not (word == "$$" and is_inline(text, start, end.end()))
     return Formula(latex, path, lines.at(start), start, end.end(), is_display)
 
 

@@ -1,5 +1,6 @@
 """The pieces of notation that a comment names, such as an expectation, and finding them in a formula."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from lemmata.theorems.manuscripts.tokens import Unclear
 
 Captures = dict[str, list[Item]]
 _LONGEST_CAPTURE = 30
+# These are often written with no brackets of their own.
+_OPERATOR = re.compile(r"E|\\math\w+\{(E|[tT]r)\}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,22 @@ class NamedTerm:
         """Whether a factor after it would belong to it."""
         return any(item.text in commands.BIG_OPERATORS or item.text in commands.FUNCTIONS for item in self.pattern)
 
+    def may_take(self, following: Item) -> bool:
+        r"""Whether what follows may be under its operator: \mathbb{E}(X - \mu)^2 is most often a variance."""
+        head, *rest = self.pattern
+        operand = [item for item in rest if item.text not in SCRIPTS]
+        if not operand or not _OPERATOR.fullmatch(written([head])):
+            return False
+        if len(operand) > 1 or not operand[0].is_bracket:
+            is_factor = following.is_letter and not _OPERATOR.fullmatch(written([following]))
+            return is_factor or following.is_bracket or following.text in ("^", "!")
+        inside = texts(operand[0].inner)
+        if operand[0].text == "[":
+            is_closed = not {"+", "-"} & set(inside) or following.text not in ("^", "!", "[")
+        else:
+            is_closed = operand[0].text == "(" and set(inside[1:]) <= {"_", "'"}
+        return not is_closed and (following.text in ("^", "!") or following.text == operand[0].text)
+
     def hole(self, item: Item) -> str | None:
         return next((name for name in item.spellings if name in self.holes), None) if item.is_letter else None
 
@@ -39,7 +58,9 @@ class NamedTerm:
         if self.is_open_ended and following not in (None, "+", "-", ",", *commands.RELATIONS):
             return None
         is_one_base = self.pattern[-1].is_bracket or set(texts(self.pattern[1:])) <= set(SCRIPTS)
-        return None if following in ("^", "!") and not is_one_base else captures
+        if following in ("^", "!") and not (is_one_base or self.may_take(items[end])):
+            return None
+        return captures
 
 
 def make_term(pattern: list[Item], meaning: Node) -> NamedTerm:

@@ -35,7 +35,8 @@ def without_thousands(tokens: list[Token]) -> list[Token]:
 
 def _outline(tokens: list[Token]) -> tuple[list[int], str]:
     """A character for each token, with its place. A comma is ; before a space, and ! before a negative one."""
-    places, outline = [], []
+    places: list[int] = []
+    outline: list[str] = []
     for place, token in enumerate(tokens):
         text = token.text
         if outline[-1:] == [","] and (text in ("\\!", "\\,") or token.spaced):
