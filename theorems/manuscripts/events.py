@@ -45,7 +45,14 @@ class Trouble:
     reason: str
 
 
-Event = Remark | Formula | Boundary | Trouble
+@dataclass(frozen=True, slots=True)
+class Words:
+    """A piece of the text between formulas, with its commands. Only a scan that is asked for them gives these."""
+
+    text: str
+
+
+Event = Remark | Formula | Boundary | Trouble | Words
 
 
 class Lines:

@@ -10,7 +10,7 @@ from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.files import read_text
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.comments import as_comment
-from lemmata.theorems.manuscripts.events import Boundary, Event, Formula, Lines, Remark, Trouble
+from lemmata.theorems.manuscripts.events import Boundary, Event, Formula, Lines, Remark, Trouble, Words
 from lemmata.theorems.manuscripts.macros import DEFINERS, Macro, Macros, Source, expand, read_definition
 from lemmata.theorems.manuscripts.tokens import Unclear, tokenise
 
@@ -38,8 +38,8 @@ class Stop(Exception):
 class LatexScan:
     """`macros` holds, as each event is given, the macros in force at that place."""
 
-    def __init__(self, root: Path, macros: Macros) -> None:
-        self.root, self.macros = root, macros
+    def __init__(self, root: Path, macros: Macros, gives_words: bool = False) -> None:
+        self.root, self.macros, self.gives_words = root, macros, gives_words
         self.files = self.characters = self.conditionals = self.broken_definitions = 0
         self.packages: set[Path] = set()
         # For each open environment, the meanings to put back at its end.
@@ -52,6 +52,8 @@ class LatexScan:
         lines, place, name = Lines(text), 0, str(path)
         groups: list[int] = []
         while not self.ended and (match := _COMMAND.search(text, place)):
+            if self.gives_words:
+                yield Words(text[place : match.start()])
             word, start, place = match[0], match.start(), match.end()
             while groups and groups[-1] <= start:
                 groups.pop()
@@ -59,6 +61,8 @@ class LatexScan:
             if word[0] == "%":
                 if "emmata" in word.lower() and (comment := as_comment(word.lstrip("%"), lines.at(start))):
                     yield Remark(comment, name, text, start, place)
+                # As in TeX, the end of the line goes too, unless a blank line follows.
+                place += text.startswith("\n", place) and not text.startswith("\n\n", place)
                 continue
             word = "".join(word.split()) if word[-1] == "}" else word
             if word in self.openers or (word in _CLOSERS and word not in self.macros):
@@ -80,9 +84,14 @@ class LatexScan:
                 if word[1] == "b" and environment in _VERBATIM:
                     place = text.find(f"\\end{{{environment}}}", place) + 1 or len(text)
                 else:
+                    yield from [Words(word)] if self.gives_words else ()
                     yield from self._boundary(word, environment, lines.at(start), bool(within))
             else:
                 place = self._after_command(word, text, place)
+                if self.gives_words and place == match.end():
+                    yield Words(word)
+        else:
+            yield from [Words(text[place:])] if self.gives_words and not self.ended else ()
         for _ in groups:
             self._close_scope()
 
