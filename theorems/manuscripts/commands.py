@@ -134,6 +134,7 @@ BIG_OPERATORS = frozenset(_named("sum prod max min sup inf arg argmax argmin big
 CONDITION_WORDS = (
     *("for all", "for any", "for every", "for each", "for", "whenever", "when", "if", "where", "with"),
     *("provided that", "provided", "given", "as long as", "assuming", "such that", "s.t.", "valid for"),
+    *("valid for all", "holds for all", "holds for", "for arbitrary"),
 )
 REASON_WORDS = ("by", "since", "because", "using", "as", "from", "via", "due to")
 STATEMENT_WORDS = ("and so", "and hence", "and thus", "and", "so that", "so", "hence", "thus", "therefore", "i.e.")

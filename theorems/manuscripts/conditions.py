@@ -39,6 +39,7 @@ class Stated:
     """For conditions that a display states: its comment's setting, its ranges, and those that no word announced."""
 
     comment: Setting
+    bare_force: Force = Force.FOR
     ranges: list[Variable] = field(default_factory=list)
     unworded: list[tuple[list[Item], frozenset[str]]] = field(default_factory=list)
 
@@ -47,7 +48,7 @@ def with_conditions(
     setting: Setting, items: Sequence[Item], reading: Reading, redeclare: bool = False, stated: Stated | None = None
 ) -> Setting:
     """With `redeclare`, a range replaces an earlier one. Otherwise it narrows it, or with `stated` may widen it."""
-    pending = _pieces(items, _Piece([]))
+    pending = _pieces(items, _Piece([], stated.bare_force if stated else Force.FOR))
     # A condition may use a name that a later one declares.
     while pending:
         failures = []
@@ -96,7 +97,9 @@ def _pieces(items: Sequence[Item], manner: _Piece) -> list[_Piece]:
 
 def _force(words: str) -> Force:
     last = words.rpartition(" ")[2]
-    return Force.ALL if last in ("all", "any", "every", "each") else Force.FOR if last == "for" else Force.IF
+    return (
+        Force.ALL if last in ("all", "any", "every", "each", "arbitrary") else Force.FOR if last == "for" else Force.IF
+    )
 
 
 def _between_commas(items: list[Item], manner: _Piece) -> list[_Piece]:
@@ -215,10 +218,10 @@ def _with_stated_range(
     if name in setting.lets and piece.force is Force.ALL:
         advice = "declare it with 'for', or write \\text{if}"
         raise Unclear(f"'{written(items)}' gives a range to {name}, which is defined; {advice}", items[0].line)
-    setting = widened(setting, stated.comment, variable, piece.force, is_set, reading)
+    before, setting = setting, widened(setting, stated.comment, variable, piece.force, is_set, reading)
     stated.ranges.append(variable)
     # What the display said of this name before still holds, if the range has just been widened.
-    for each in [each for each in stated.ranges if each.name == name]:
+    for each in [variable] if setting is before else [each for each in stated.ranges if each.name == name]:
         setting = _with_range(setting, without_implied_ends(each, setting.variables.get(name)), False, items)
     return setting
 

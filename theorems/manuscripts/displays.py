@@ -34,6 +34,7 @@ from lemmata.theorems.manuscripts.layout import Statement, statements_of
 from lemmata.theorems.manuscripts.logic import is_condition
 from lemmata.theorems.manuscripts.matrices import ORDERS, ordered
 from lemmata.theorems.manuscripts.prose import may_matter, mentions_a_relation
+from lemmata.theorems.manuscripts.quantifiers import Force
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.shapes import joins
 from lemmata.theorems.manuscripts.tokens import Token, Unclear
@@ -161,7 +162,9 @@ class Display:
     def _read(self, statement: Statement, shared: Sequence[Definition]) -> tuple[list[Step], Setting]:
         setting, trouble, items = self.setting, None, statement.items
         self._remark_on_layout(statement)
-        stated, bracketed = Stated(setting), Stated(setting)
+        # Beside one step of several, a bare relation may be only its reason.
+        stated = Stated(setting, Force.IF if len(statement.rows) > 1 else Force.FOR)
+        bracketed = Stated(setting, Force.ASIDE)
         for let in shared:
             setting = setting.with_let(let)
         try:
@@ -208,10 +211,10 @@ class Display:
 
     def _second_claim(self, items: list[Item], stated: Stated, setting: Setting, sides: Sequence[Node]) -> str | None:
         """A bare relation beside a claim is no range if its subject is defined, or has no bearing on the claim."""
-        used = setting.reached(name for side in sides for name in side.free)
+        used = set(filter(setting.is_users, setting.reached(name for side in sides for name in side.free)))
         for given in setting.givens:
             if len(given.free) > 1 and setting.reached(given.free) & used:
-                used |= setting.reached(given.free)
+                used.update(filter(setting.is_users, setting.reached(given.free)))
         for condition, names in stated.unworded:
             defined = sorted(name for name in names if name in setting.lets and not setting.parameters(name))
             has_bearing = setting.reached(names) & used or names & names_in(items) or "\\dots" in texts(condition)

@@ -78,11 +78,21 @@ def statements_of(items: Sequence[Item], is_one_formula: bool = False) -> list[S
             if statements:
                 statements[-1].add_reason(annotation)
     statements = without_empty(statements)
+    for statement in statements:
+        _remark_on_conditions_of_rows(statement)
     for text in waiting if statements else ():
         statements[-1].add_reason(text)
     statements = [part for statement in statements for part in by_supposition(statement)]
     arrows = [statement.arrow for statement in statements[1:]]
     return [one for statement, arrow in zip(statements, [*arrows, None]) for one in by_member(statement, arrow)]
+
+
+def _remark_on_conditions_of_rows(statement: Statement) -> None:
+    """A condition may have been meant for its own row only, unless it is the chain's one quantifier."""
+    beside = statement.conditions[1:] if statement.is_prefaced else statement.conditions
+    for condition in beside if len(statement.rows) > 1 else ():
+        if len(beside) > 1 or not (condition[0].text == "\\forall" or condition[0].extra.startswith("for")):
+            statement.remarks.append(f"'{written(without_layout(condition), 40)}' is taken to be about every step")
 
 
 def _read_text_between_rows(text: list[Item], statement: Statement, step: int, row: int) -> None:
@@ -255,6 +265,8 @@ def _read_margin(items: list[Item], number: int, statements: list[Statement]) ->
     words = opener.extra if opener.text in (PROSE, WORD) else ""
     if first.text in (*commands.ARROWS, "\\therefore") or (STATEMENT.fullmatch(words.rstrip(", ")) and not inside):
         statements.append(Statement(row=number, arrow=first.text if first.text in commands.ARROWS else None))
+        if first.text in commands.ARROWS and first.extra:
+            statements[-1].add_reason([Item(PROSE, first.line, extra=first.extra)])
         if without_layout(rest[1:]):
             _read_row(rest[1:], number, statements, False)
     elif opens_a_condition(first) and last.items and prefaces_a_claim(rest, last, starts_a_row=False):

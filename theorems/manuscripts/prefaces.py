@@ -21,7 +21,8 @@ def end_of_preface(items: list[Item]) -> tuple[int, list[Item]]:
     """Where the conditions that start the items end, and any relation before that which may be a claim."""
     last_sign = max((k for k, item in enumerate(items) if item.text in commands.ALL_RELATIONS), default=0)
     for place, item in enumerate(items[:last_sign]):
-        if item.text == ":" or is_then(item):
+        is_full_stop = item.text == "." and not items[place + 1].is_digit
+        if item.text == ":" or is_full_stop or is_then(item):
             return place, []
         if place and item.text == GAP and has_relation(items[:place]) and not is_range(items[1:]):
             break
@@ -42,7 +43,7 @@ def end_of_preface(items: list[Item]) -> tuple[int, list[Item]]:
 
 
 def _separates(items: list[Item], place: int) -> bool:
-    if items[place].text not in (GAP, ",", "&") or joins(items[place - 1]):
+    if items[place].text not in (GAP, ",", ";", "&") or joins(items[place - 1]):
         return False
     following = next(item for item in items[place + 1 :] if item.text not in (GAP, "&"))
     return following.text == "-" or not joins(following)

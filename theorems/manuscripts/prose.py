@@ -23,7 +23,7 @@ EXISTENCE = re.compile(r"\bexists?\b|\bthere (is|are)\b|\bsome\b", re.IGNORECASE
 THEN = re.compile(r"[\s,:]*(?=\w)(then)?,? ?(we (have|get|obtain|find)( that)?|it holds( that)?|one has)?[\s,:]*", re.I)
 _RESTRICTION = re.compile(
     r"\b(if|when(ever)?|unless|except|only|provided|assum(e|ing)|suppos(e|ing)|on the event|large|small|enough"
-    r"|false|fails|for (all|any|every|each|some))\b",
+    r"|false|fails|everywhere|^on|for (all|any|every|each|some))\b",
     re.IGNORECASE,
 )
 _SIGN_IN_WORDS = re.compile(r"[<>=]|\\([lg]eq?(slant)?|neq?|in|[lg]t)(?![a-zA-Z])")

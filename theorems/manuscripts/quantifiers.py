@@ -19,6 +19,7 @@ class Force(Enum):
     """What the word before a condition makes of it."""
 
     IF = "a hypothesis, on top of the comment's"
+    ASIDE = "in brackets: where the claim holds, or only why"
     FOR = "where the claim holds"
     ALL = "a quantifier"
 
@@ -86,7 +87,7 @@ def widened(
     `is_set` if it is written as a set. A hypothesis such as 'if t < 1' widens nothing.
     """
     name, where = stated.name, stated.domain
-    if name not in comment.ranges or name not in setting.ranges or (force is Force.IF and not is_set):
+    if name not in comment.ranges or name not in setting.ranges:
         return setting
     earlier = setting.ranges[name].variable
     if (
@@ -104,7 +105,12 @@ def widened(
     bounds = [*_ends(earlier.domain), *[end for given in givens for end in _ends_given(given, name)]]
     is_real_line = is_set and not where.integer and where.low in INFINITE_ENDS and where.high in INFINITE_ENDS
     integer = where.integer or (earlier.domain.integer and not is_real_line)
-    loose = _exceeded(where, bounds, integer, is_set)
+    if force is Force.IF and not is_set:
+        written_ends = [end for end in _ends(where) if end.at not in INFINITE_ENDS]
+        if any(end.exceeds(bound, integer) for end in written_ends for bound in bounds if bound.is_low == end.is_low):
+            remark_on_limits(name, reading)
+        return setting
+    loose = _exceeded(where, bounds, integer, is_set, force)
     if name in setting.reached(free for node in stated.formulas for free in node.free):
         loose = []  # Its ends depend on it.
     dropped = [
@@ -139,7 +145,7 @@ def without_implied_ends(stated: Variable, earlier: Variable | None) -> Variable
     return replace(stated, domain=where)
 
 
-def _exceeded(where: Interval, bounds: list[_End], integer: bool, is_set: bool) -> list[_End]:
+def _exceeded(where: Interval, bounds: list[_End], integer: bool, is_set: bool, force: Force) -> list[_End]:
     """The bounds that give way. 'for x < 1' leaves 'x > 0' unsaid, and 'for t > 1' the last round T."""
     low, high = _ends(where)
     is_whole = is_set or not (low.at in INFINITE_ENDS or high.at in INFINITE_ENDS)
@@ -156,7 +162,8 @@ def _exceeded(where: Interval, bounds: list[_End], integer: bool, is_set: bool) 
         else:
             # A lower bound that adds nothing to the comment's claims all that lies above it.
             lows = [other for other in bounds if other.is_low]
-            gives_way = not bound.is_low and any(other.exceeds(low, integer) is False for other in lows)
+            adds_nothing = any(other.exceeds(low, integer) is False for other in lows)
+            gives_way = adds_nothing and not bound.is_low and force is not Force.ASIDE
         if gives_way:
             exceeded.append(bound)
     return exceeded

@@ -15,9 +15,9 @@ from lemmata.theorems.manuscripts.tokens import Unclear
 _DEFINER = "|".join(rf"\{definer}(?![a-zA-Z])" for definer in sorted(DEFINERS))
 _QED = r"∎|□|■|\\(?:qed|square|blacksquare|Box)(?![a-zA-Z])|\bQ\.?E\.?D\b|\\end\{proof\}"
 # Front matter and what Liquid or HTML sets apart, unless it has a macro or a comment to be read.
-_PLAIN = rf"(?:(?!emmata:|{_DEFINER})[\s\S]){{0,20000}}?"
+_PLAIN = rf"(?:(?!emmata:|<(?:pre|script|style)|{_DEFINER})[\s\S]){{0,20000}}?"
 _UNSEEN = (
-    rf"\A---\n(?=[\w-]+:){_PLAIN}\n(?:---|\.\.\.)$|<(?P<tag>script|style|pre|code)\b{_PLAIN}</(?P=tag)>"
+    rf"\A---\n(?=[\w-]+:){_PLAIN}\n(?:---|\.\.\.)$|<(?P<tag>script|style|pre)\b{_PLAIN}</(?P=tag)>"
     r"|\{%-?\s*(?P<block>comment|highlight)\b[\s\S]{0,20000}?\{%-?\s*end(?P=block)\s*-?%\}"
 )
 _START = re.compile(

@@ -58,6 +58,9 @@ def test_verdicts(tmp_path, comment, display, verdict):
         ("for t in [0, 1]", r"\forall t \in [0, 1], t \ge 0", "t >= 0 given t <= 1", ""),
         ("for t > 0", r"\text{for } t \le 1", "t > 0 given t <= 1", "only as far as the comment allows"),
         ("for t > 0", r"\text{if } t \le 1", "t > 0 given t <= 1", ""),
+        ("for t > 0", r"\text{if } t > -1", "t > 0", "only as far as the comment allows"),
+        ("for t in [0, 1]", r"(t \ge 0)", "t in [0, 1]", "only as far as the comment allows"),
+        ("for t > 0", r"\text{holds for all } t \in \mathbb{R}", "t in reals", "not the comment's"),
         ("for t > 0", r"\forall t \ge 2", "t > 0 given t >= 2", ""),
         ("for t > 0", r", \quad t \ge 2", "t > 0 given t >= 2", "taken as a hypothesis"),
     ],
@@ -72,6 +75,7 @@ def test_a_range_in_both_the_display_and_the_comment(read, comment, condition, d
     [
         (r"1 > x, y \ge 0.", "1 > x >= 0 | 1 > y >= 0"),
         (r"x, y \le 1", "x <= 1 | y <= 1"),
+        (r"\forall u > 0.\ \forall v > 0.5; uv > 0", "u*v > 0; u > 0; v > 0.5"),
         (r"x \le 10,\!500 + \frac{1}{12,345} + \max(1,000, y)", "x <= 10500 + 1/12345 + max(1000, y)"),
         (r"x \le \min(1,500) + 0{,}125", "x <= min(1, 500) + 0.125"),
         (r"\text{If } x \le 1 \text{ then } x^2 \le x", "x^2 <= x given x <= 1"),
@@ -140,6 +144,15 @@ def test_refusals(read, display, reason):
         r"term m = \mathbb{E}(X - \mu); term m = \mathbb{E}|X|"
     )
     assert reason in read(marked(comment, display))[0]
+
+
+def test_unbounded_names_are_not_thereby_related(read):
+    assert "does not depend on it" in read(marked("for x, y > 0", r"0 \le x, \quad y \le 1"))[0]
+
+
+def test_a_condition_beside_one_row_is_said_to_cover_the_chain(read):
+    statement, remarks = read(marked("for x > 0", r"x^2 &\le x && \text{if } x \le 1 \\ &\le 2x && x \ge 0"))
+    assert statement == "x^2 <= x <= 2*x for x > 0 given x <= 1" and "about every step" in remarks
 
 
 def test_a_chain_goes_on_in_the_next_display(read):
