@@ -17,6 +17,7 @@ from lemmata.theorems.manuscripts.items import (
     written,
 )
 from lemmata.theorems.manuscripts.logic import read_event
+from lemmata.theorems.manuscripts.matrices import as_matrix
 from lemmata.theorems.manuscripts.names import read_term
 
 _PAIRS = {"(": ")", "[": "]"}
@@ -126,13 +127,15 @@ def _norm(parser: Cursor, vector: Node, shown: str) -> Node:
     kind, shown, sizes = below[0].inner if below else [], shown + written(below), Call((vector,), "abs")
     if (parser.rank(vector) or 0) > 1:
         if len(kind) == 1 and kind[0].is_letter and kind[0].spellings in (("F",), ("Fro",), ("HS",)):
-            return parser.built_in("norm", vector)
+            return parser.built_in("norm", as_matrix(parser, vector))
         raise parser.unclear(
             f"'{shown}' may be the spectral norm or another; write _F for Frobenius's, or {parser.naming(shown)}"
         )
     if not below:
         parser.reading.remarks[EUCLIDEAN] = None
-        return parser.built_in("norm", vector)
+        if not parser.knows("norm"):
+            return parser.built_in("norm", vector)
+        kind = [Item("2", parser.items[0].line)]
     if texts(kind) == ["*"]:
         raise parser.unclear(
             f"'{shown}' is the dual of a norm that is not known; write _1, _2 or _\\infty, or {parser.naming(shown)}"
@@ -142,7 +145,7 @@ def _norm(parser: Cursor, vector: Node, shown: str) -> Node:
     order = parser.number(kind)
     if parser.rank(vector) == 1 and parser.setting.is_square(order, parser.bound):
         parser.reading.remarks["\\|x\\|_A is read as the root of x^\\top A x"] = None
-        return Call((Operation((Operation((vector, order), "@"), vector), "@"),), "sqrt")
+        return Call((Operation((Operation((vector, as_matrix(parser, order)), "@"), vector), "@"),), "sqrt")
     if parser.rank(order) or order == number(0):
         raise parser.opaque(shown)
     if order == number(1):

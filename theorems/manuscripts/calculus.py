@@ -64,6 +64,8 @@ def read_derivative(parser: Cursor) -> Node | None:
         return None
     shown = written([fraction])
     if top[0].text == "d" and parser.knows("d"):
+        if len(top) == 1 and (parser.setting.functions or parser.setting.random_names):
+            raise parser.unclear(f"'{shown}' may be a derivative or, as d is declared, a quotient; write \\mathrm{{d}}")
         if len(top) == 1:
             parser.reading.remarks[f"d is declared, so {shown} is a quotient; a derivative has \\mathrm{{d}}"] = None
         return None
@@ -109,10 +111,10 @@ def read_slope(parser: Cursor) -> Node | None:
     bracket = parser.peek()
     if name is None or not (order or is_gradient) or not (bracket and bracket.is_bracket_of("(", "[")):
         if is_gradient:
-            shown = written(parser.items[start : parser.place + bool(bracket and bracket.is_bracket)])
+            shown = written(parser.items[start : parser.place + bool(bracket and bracket.parts)])
             raise parser.unclear(
-                f"'{shown}' is read only for a function of one argument at a point; declare one, as in "
-                f"'for f: reals^d -> reals', or {parser.naming(shown)}"
+                f"'{shown}' is not read: \\nabla is read only as in \\nabla f(x), with 'for f: reals^d -> reals'; "
+                "name anything else with a term"
             )
         parser.place = start
         return None

@@ -25,7 +25,7 @@ def filled(parser: Cursor, before: Sequence[Node], last: Node) -> tuple[int, Loo
     taken = {part.variable for part in walk(last) if isinstance(part, Binder)} | last.free | before[-1].free
     index = parser.fresh("ijk", taken)
     term, count = _with_index(before[-1], last, Name(index)), 1
-    while count < len(before) and (earlier := _value_of(index, term, before[-count - 1])):
+    while count < len(before) and (earlier := _value_of(index, term, before[-count - 1], start)):
         if not _are_neighbours(earlier, start):
             raise unclear_dots(parser)
         start, count = earlier, count + 1
@@ -81,10 +81,23 @@ def _with_index(a: Node, b: Node, index: Node) -> Node:
     return replace(a, args=parts)  # type: ignore[call-arg]
 
 
-def _value_of(index: str, term: Node, other: Node) -> Node | None:
-    """The value of the index at which `term` is `other`."""
+def _value_of(index: str, term: Node, other: Node, start: Node) -> Node | None:
+    """The value of the index at which `term` is `other`. Just before `start`, that may be written more simply."""
+    if isinstance(start, Number) and start.value in (1, 2):
+        earlier = number(start.value - 1)
+        if _simplified(substitute(term, {index: earlier})) == _simplified(other):
+            return earlier
     values = [value for part, value, _ in _differences(term, other, False) if part == Name(index)]
     return values[0] if values and substitute(term, {index: values[0]}) == other else None
+
+
+def _simplified(node: Node) -> Node:
+    match node := node.rebuilt(_simplified):
+        case Operation((base, Number(1)), "^" | "/") | Operation((Number(1), base), "*"):
+            return base
+        case Operation((_, Number(0)), "^") | Operation((Number(1), _), "^"):
+            return number(1)
+    return node
 
 
 def _base_and_offset(node: Node) -> tuple[Node | None, int]:

@@ -67,7 +67,8 @@ class Item:
             return (self.extra.replace("-", "_"),)
         if self.parts:
             inner = self.inner
-            return decorated(inner[0].spellings, self.text) if len(inner) == 1 and inner[0].is_letter else ()
+            is_decorated = self.is_letter and len(inner) == 1 and inner[0].is_letter
+            return decorated(inner[0].spellings, self.text) if is_decorated else ()
         return LETTERS.get(self.text) or (self.text,)
 
 

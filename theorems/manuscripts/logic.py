@@ -13,7 +13,7 @@ from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.dots import DOTS, listed_with_dots
 from lemmata.theorems.manuscripts.items import WORD, Item, signs_of, split, texts, without_layout, written
 from lemmata.theorems.manuscripts.names import lone_name
-from lemmata.theorems.manuscripts.sets import read_range
+from lemmata.theorems.manuscripts.sets import read_range, read_set
 
 QUANTIFIERS = {"\\forall": "all", "\\exists": "any"}
 _SET_OPERATIONS = {"\\cap": "and", "\\cup": "or"}
@@ -47,7 +47,7 @@ def read_event(parser: Cursor, items: Sequence[Item]) -> Node:
             [read_event(parser, part) for part in split(items, operations)], _SET_OPERATIONS[operations.pop()]
         )
     if "," not in kinds:
-        return parser.formula(items)
+        return _membership(parser, items) or parser.formula(items)
     parts = [Call((node,), "all") if is_run else node for node, is_run in listed_with_dots(parser, items)]
     pieces = [piece for piece in split(items) if texts(piece) != [DOTS]]
     is_listed = all(signs_of(piece) or is_condition(parser.formula(piece)) for piece in pieces)
@@ -56,6 +56,22 @@ def read_event(parser: Cursor, items: Sequence[Item]) -> Node:
     if any(item.extra == "or" for item in items):
         raise parser.unclear(f"in '{written(items)}', either the comma or 'or' may bind first; add brackets")
     return joined(parts)
+
+
+def _membership(parser: Cursor, items: list[Item]) -> Node | None:
+    r"""X \in [a, b], or its contrary."""
+    signs = signs_of(items)
+    if signs not in (["\\in"], ["\\notin"]):
+        return None
+    subject, interval = split(items, signs)
+    where, shape = read_set(parser, interval)
+    if where is None or where.integer or shape or not interval[0].is_bracket:
+        return None
+    operators = tuple("<=" if closed else "<" for closed in (where.low_closed, where.high_closed))
+    sides = where.low, parser.number(subject), where.high
+    links = [link for link in Relation(sides, operators).links() if set(link.args).isdisjoint(INFINITE_ENDS)]
+    inside = joined(links) if links else None
+    return Operation((inside,), "not") if inside and signs == ["\\notin"] else inside
 
 
 def _may_share_ends(first: Node, second: Node) -> bool:

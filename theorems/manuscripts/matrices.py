@@ -4,6 +4,7 @@ from functools import reduce
 
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Node, Number, Operation, Relation, number
+from lemmata.numerics.primitives.functions import FUNCTIONS as _OF_NUMBERS
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.functions import read_argument
 from lemmata.theorems.manuscripts.items import WORD, descendants, texts, written
@@ -26,7 +27,8 @@ _HIGHEST_POWER = 8
 def read_matrix_function(parser: Cursor) -> Node | None:
     start, item = parser.place, parser.items[parser.place]
     word = "det" if item.text == "\\det" else item.extra if item.text == WORD else ""
-    if word not in _FUNCTIONS or (item.text == WORD and parser.knows(word)):
+    has_script = texts(parser.items[start + 1 : start + 2]) in (["_"], ["^"], ["'"])
+    if word not in _FUNCTIONS or (item.text == WORD and (parser.knows(word) or has_script)):
         return None
     parser.take()
     was, parser.entrywise = parser.entrywise, False
@@ -37,7 +39,32 @@ def read_matrix_function(parser: Cursor) -> Node | None:
     if parser.rank(matrix) not in (2, None) and not parser.reading.missing:
         shown = written(parser.items[start : parser.place])
         raise parser.unclear(f"'{shown}' needs a matrix, which is declared as in 'for A in reals^(d, d)'")
-    return parser.built_in(_FUNCTIONS[word], matrix)
+    return parser.built_in(_FUNCTIONS[word], as_matrix(parser, matrix))
+
+
+def as_matrix(parser: Cursor, node: Node) -> Node:
+    """For a place in matrix algebra, where e^A or A + 1 would seldom go entry by entry as the language has them."""
+    if not parser.setting.is_square(node, parser.bound):
+        return node
+    ranks = [parser.rank(part) for part in node.children] if isinstance(node, Operation) else []
+    match node:
+        case Operation(_, "+" | "-"):
+            is_unclear = 0 in ranks
+        case Operation(_, "/" | "^"):
+            is_unclear = bool(ranks[1])
+        case Call(_, name):
+            is_unclear = name in _OF_NUMBERS and not parser.knows(name)
+        case _:
+            return node
+    if is_unclear and not parser.reading.missing:
+        raise parser.unclear(
+            f"{to_text(node)} may be a function of the matrix or go entry by entry; write a multiple of I, "
+            "or define it with let"
+        )
+    if isinstance(node, Operation) and node.operator != "@":
+        for part in node.children:
+            as_matrix(parser, part)
+    return node
 
 
 def read_identity(parser: Cursor) -> Node | None:
@@ -80,7 +107,7 @@ def transposed(parser: Cursor, node: Node, shown: str, is_letter: bool) -> Node:
     if rank == 2:
         if is_letter and parser.knows("T") and parser.setting.is_square(node, parser.bound):
             raise parser.unclear(f"'{shown}' may be a power or a transpose, as T is declared; write \\top")
-        return parser.built_in("transpose", node)
+        return parser.built_in("transpose", as_matrix(parser, node))
     if rank != 1:
         if parser.reading.missing:
             return node
@@ -93,7 +120,10 @@ def transposed(parser: Cursor, node: Node, shown: str, is_letter: bool) -> Node:
             raise parser.unclear(f"the row '{shown}' cannot be multiplied by {to_text(other)}")
         if other_rank == 1:
             return Call((Operation((node, other), "*"),), "sum") if is_vector else Operation((node, other), "@")
-        node, is_vector = Operation((node, other), "@" if other_rank else "*"), is_vector and not other_rank
+        node, is_vector = (
+            Operation((node, as_matrix(parser, other)), "@" if other_rank else "*"),
+            is_vector and not other_rank,
+        )
     return node if parser.reading.missing else Call((node,), "transpose")
 
 
@@ -110,7 +140,7 @@ def of_two_arrays(parser: Cursor, left: Node, sign: str, right: Node, shown: str
         if sign == "\\cdot" and ranks == (1, 1):
             return Call((by_entry,), "sum")
         if (ranks == (2, 2) and not sign) or (ranks == (2, 1) and sign in ("", "\\cdot")):
-            return Operation((left, right), "@")
+            return Operation((as_matrix(parser, left), as_matrix(parser, right)), "@")
     raise parser.unclear(
         f"'{shown}' multiplies two arrays, which may be an inner or a matrix product, or go entry by entry; "
         "write \\langle a, b \\rangle, a^\\top B, a \\odot b, or indices"
@@ -118,7 +148,7 @@ def of_two_arrays(parser: Cursor, left: Node, sign: str, right: Node, shown: str
 
 
 def matrix_power(parser: Cursor, matrix: Node, exponent: Node) -> Node:
-    if parser.setting.is_square(matrix, parser.bound):
+    if parser.setting.is_square(as_matrix(parser, matrix), parser.bound):
         if exponent == number(-1):
             return parser.built_in("inv", matrix)
         if isinstance(exponent, Number) and exponent.value in range(2, _HIGHEST_POWER + 1):
@@ -135,7 +165,7 @@ def ordered(parser: Cursor, left: Node, sign: str, right: Node) -> Node | None:
         return None
     gap = high if low == number(0) else Operation((low,), "neg") if high == number(0) else Operation((high, low), "-")
     parser.reading.remarks[f"{sign} compares quadratic forms, and says that the difference is symmetric"] = None
-    semidefinite = parser.built_in("psd", gap)
+    semidefinite = parser.built_in("psd", as_matrix(parser, gap))
     if sign.endswith("eq"):
         return semidefinite
     return Operation((semidefinite, Relation((parser.built_in("det", gap), number(0)), ("!=",))), "and")

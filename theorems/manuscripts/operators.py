@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import GROUP, PROSE, WORD, Item, descendants, signs_of, split, texts, written
-from lemmata.theorems.manuscripts.names import lone_name
+from lemmata.theorems.manuscripts.names import Symbol
 
 _MEANS = {
     **dict.fromkeys((r"\mathbb{E}", r"\mathbf{E}", r"\mathrm{E}", r"\mathrm{Ex}", r"\mathds{E}"), "E"),
@@ -81,13 +81,11 @@ def mean_ahead(parser: Cursor) -> tuple[str, int] | None:
 
 
 def _is_declared(parser: Cursor, letter: Item) -> bool:
-    """Whether the letter that is next has a meaning of its own, alone, with its subscript, or in a word."""
+    """Whether the letter that is next has a meaning of its own, alone or with its scripts."""
     if not letter.is_letter:
         return False
-    ahead = parser.inside(parser.items[parser.place : parser.place + 2])
-    if len(ahead.items) == 2 and ahead.items[1].text == "_" and parser.knows(lone_name(ahead) or ""):
-        return True
-    return any(map(parser.knows, letter.spellings))
+    symbol = Symbol(parser.inside(parser.items[parser.place : parser.place + 6]))
+    return any(map(parser.knows, [*letter.spellings, *symbol.names(None), *symbol.names(symbol.subscript)]))
 
 
 def take_mean(parser: Cursor) -> WrittenMean | None:
@@ -139,7 +137,7 @@ def at_bar(items: Sequence[Item]) -> tuple[list[Item], list[Item]]:
             opens = not place or kinds[place - 1] in (*commands.OPERATORS, *commands.ALL_RELATIONS, ",", PROSE)
             if depth and not opens:
                 depth -= 1
-            elif not opens and "|" not in kinds[place + 1 :]:
+            elif not opens and ("|" not in kinds[place + 1 :] or kinds[place + 1] == "|"):
                 return list(items[:place]), list(items[place + 1 :])
             else:
                 depth += 1

@@ -17,6 +17,7 @@ _SIGNS = r"""
 # Each character with what TeX would have in its place.
 _UNICODE = {pair[0]: pair[1:] for pair in _SIGNS.split()}
 _UNICODE |= {character: f"\\{name}" for character, name in GREEK_OF_CHARACTER.items()}
+_TYPED_DOTS = re.compile(r"([+,]\s*)\.\.\.(?=\s*[+,])")
 _SUPERSCRIPTS = re.compile("⁻?[⁰¹²³⁴-⁹]+")
 
 
@@ -44,6 +45,7 @@ def tokenise(text: str, line: int = 1) -> list[Token]:
     if not text.isascii():
         text = _SUPERSCRIPTS.sub(lambda run: "^{" + unicodedata.normalize("NFKC", run[0]) + "}", text)
         text = re.sub("[\u200b-\u200d\u2060-\u2062\ufeff]", "", text)
+    text = _TYPED_DOTS.sub(r"\1\\dots ", text)
     tokens = []
     for space, word in _TOKEN.findall(text.rstrip() + " "):
         if space:

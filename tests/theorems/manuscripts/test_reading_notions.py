@@ -69,6 +69,9 @@ QUANTITIES = [
     (r"\sum_{v \in \mathcal{V}} p(v)", "sum(p[v] for v in 1..K)"),
     (r"a_1 + a_2 + \dots + a_n - t", "sum(a[i] for i in 1..n) - t"),
     (r"t - a_1^2 - \cdots - a_k^2", "t - sum(a[i]^2 for i in 1..k)"),
+    (r"1 + \frac12 + ... + \frac1n", "sum(1/i for i in 1..n)"),
+    (r"1 + t + t^2 + \dots + t^n", "sum(t^i for i in 0..n)"),
+    (r"\Pr(X \in [0, t) \,|\, |Y| > 1)", "P(0 <= X and X < t and abs(Y) > 1)/P(abs(Y) > 1)"),
     (r"1 + 2 + \dots + n", "sum(i for i in 1..n)"),
     (r"2 (1 - a_1) \cdots (1 - a_n)", "2*prod(1 - a[i] for i in 1..n)"),
     (
@@ -86,6 +89,12 @@ def test_quantities(latex, text):
 def test_the_order_of_matrices():
     claim = read(r"A \preceq B = B^\top \quad \text{for } A \succ 0")
     assert (claim.holds, claim.given) == ("psd(B - A) and B == transpose(B)", ("psd(A) and det(A) != 0",))
+
+
+def test_a_declared_letter_keeps_its_meaning():
+    ranges, lets = ["V, a, r, I, P, det_A > 0", "A in reals^(d, d)"], ["E_star(u) = u", "H(u) = u"]
+    claim = claim_from_latex(r"Var(1 + a) + I + P(1 + a) + \mathrm{det}_A \ge E^*(a) H(a)", ranges, let=lets)
+    assert claim.holds == "V*a*r*(1 + a) + I + P*(1 + a) + det_A >= E_star(a)*H(a)"
 
 
 def test_a_plain_norm_has_a_remark():
@@ -122,6 +131,10 @@ REFUSED = [
     (r"a_n + \dots + a_1", "to be guessed"),
     (r"a_2 + \dots + a_{2k}", "to be guessed"),
     (r"1 + 2 + \dots + 2^n", "to be guessed"),
+    (r"\operatorname{tr} e^{A + B}", "a function of the matrix"),
+    (r"\det(A + t)", "a function of the matrix"),
+    (r"x^\top \sqrt{A} x", "a function of the matrix"),
+    (r"\frac{d}{dt} g(t)", "as d is declared"),
     (r"a_0", "start at 1"),
     (r"t \preceq s", "only between matrices"),
 ]
