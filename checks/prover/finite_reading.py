@@ -40,7 +40,8 @@ def is_better_finite(statement: Statement, any_size: bool) -> bool:
 def _fails_in_one_entry(need: Goal) -> bool:
     """As where q is 0 and p is not. Sampling whole arrays seldom meets such an edge in time."""
     where, term = need.context, need.term
-    if need.is_evident or has_calculus(term) or any(part.op == "total" for part in everything_in(term)):
+    # A sum, or the greatest of some entries, is not free to take any value.
+    if need.is_evident or has_calculus(term) or any(part.op in ("total", "argmax") for part in everything_in(term)):
         return False
     while term.op == "all":
         where, _, term = where.inside(term)
