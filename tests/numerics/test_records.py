@@ -313,5 +313,5 @@ def test_each_reduction_in_each_form(name):
 @pytest.mark.parametrize("name", SOLVERS)
 def test_each_solver(name):
     formula = f"{name}(t^3 - x*t, t, 1/2, 3)"
-    wanted = {"infimum": -2, "supremum": 18, "root": math.sqrt(3)}[name]
+    wanted = {"infimum": -2, "supremum": 18, "root": math.sqrt(3), "integral": 455 / 64}[name]
     assert float(evaluate(formula, at={"x": 3})) == pytest.approx(wanted) == array_function(formula, "x")(3.0)

@@ -13,9 +13,9 @@ from markupsafe import Markup
 from pylatexenc.latex2text import LatexNodes2Text
 
 # The converter leaves these as they are after \big.
-_FENCES = {"\\lvert": "|", "\\rvert": "|", "\\{": "{", "\\}": "}"}
-_FENCES |= {"\\lfloor": "⌊", "\\rfloor": "⌋", "\\lceil": "⌈", "\\rceil": "⌉"}
-_OPENING, _CLOSING = frozenset("([{⌊⌈"), frozenset(")]}⌋⌉|!")
+_FENCES = {"\\lvert": "|", "\\rvert": "|", "\\lVert": "‖", "\\rVert": "‖", "\\{": "{", "\\}": "}"}
+_FENCES |= {"\\lfloor": "⌊", "\\rfloor": "⌋", "\\lceil": "⌈", "\\rceil": "⌉", "\\langle": "⟨", "\\rangle": "⟩"}
+_OPENING, _CLOSING = frozenset("([{⌊⌈⟨"), frozenset(")]}⌋⌉⟩|‖!")
 _WITH_LIMITS = frozenset({"∑", "∏", "⋀", "⋁", "max", "min", "inf", "sup", "argmax", "argmin", "root"})
 _LIMITS = {"msub": "munder", "msubsup": "munderover"}
 _THIN = "0.17em"

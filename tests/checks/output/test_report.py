@@ -148,7 +148,7 @@ def test_a_phone_needs_no_sideways_scrolling(page):
 
 
 def test_every_statement_of_the_catalogue_is_typeset_whole():
-    for claim in catalogue()[::4]:
+    for claim in [*catalogue()[::8], *[claim for claim in catalogue("classic") if claim.meaning.functions]]:
         own = typeset(claim)
         assert "\\" not in "".join([*own.ranges, *own.givens, *own.rows, *own.definitions]), claim.name
     (row,) = typeset(Claim("abs(1/(1 + x)^2) < argmax([my_é, 数])", "x, my_é, 数 > 0")).rows

@@ -33,9 +33,8 @@ def test_a_worker_that_cannot_stop_itself_is_killed_and_replaced():
 
 
 def test_the_memory_cap():
-    large = Claim(
-        "len([[u for i in 1..1000] for j in 1..1000]) > root(t == 1, t, 0, 2)", let="u = [1 for i in 1..1000]"
-    )
+    # It is false, so no proof can spare the evaluation.
+    large = Claim("len([[u for i in 1..1000] for j in 1..1000]) > 1000", let="u = [1 for i in 1..1000]")
     first, second = check(large, Claim("1 < 2"), timeout=200, jobs=1)
     assert "memory cap" in first.reason
     assert (first.verdict, second.verdict) == ("undecided", "proved")
