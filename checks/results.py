@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from lemmata.numerics.errors import shorten
-from lemmata.theorems.verdicts import Verdict, is_function, is_named_law
+from lemmata.theorems.verdicts import FLAGGED, Verdict, is_function, is_named_law
 
 if TYPE_CHECKING:
     from lemmata.theorems.claim import Claim
@@ -22,6 +22,8 @@ CONCLUSIONS: dict[str, str] = {
     Verdict.REFUTED: "fails too",
     Verdict.ERROR: "is undefined",
     Verdict.UNDECIDED: "is undecided",
+    Verdict.DOUBTFUL: "is doubtful too",
+    Verdict.UNREAD: "could not be judged",
 }
 
 
@@ -55,6 +57,12 @@ class Result:
     note: str | None = None
     experiment: dict[str, Any] | None = None
     seconds: float = 0.0
+    written: str | None = None
+    hypotheses: list[dict[str, str]] | None = None
+    not_understood: list[dict[str, str]] | None = None
+    missing_hypothesis: str | None = None
+    turns_on: list[str] | None = None
+    comment: str | None = None
 
     @property
     def as_expected(self) -> bool:
@@ -124,7 +132,7 @@ def value_text(name: str, value: Any) -> str:
 
 def grounds(result: Result) -> str:
     """The reason, after the point of a counterexample."""
-    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == Verdict.REFUTED else ""
+    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict in FLAGGED else ""
     return f"at {point}: {result.reason}" if point else result.reason
 
 
@@ -140,8 +148,10 @@ def _status(result: Result, strict: bool) -> int:
         return 2
     if result.verdict in (Verdict.REFUTED, Verdict.NOT_REPRODUCED):
         return 1
-    if result.verdict == Verdict.UNDECIDED or (result.verdict, result.expect) == (Verdict.CHECKED, Verdict.PROVED):
+    if result.verdict in (Verdict.UNDECIDED, Verdict.DOUBTFUL):
+        return 3
+    if (result.verdict, result.expect) == (Verdict.CHECKED, Verdict.PROVED):
         return 3
     if result.expect:
         return 1
-    return 3 if strict and result.verdict == Verdict.CHECKED else 0
+    return 3 if strict and result.verdict in (Verdict.CHECKED, Verdict.UNREAD) else 0

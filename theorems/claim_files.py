@@ -88,14 +88,19 @@ def _inline(value: Any) -> str:
     return tomli_w.dumps({"x": value}).removeprefix("x = ").removesuffix("\n")
 
 
+def is_manuscript(path: Path) -> bool:
+    return path.suffix.lower() in (*LATEX_SUFFIXES, *MARKDOWN_SUFFIXES)
+
+
 def read_file(path: Path) -> Sequence[Claim | Derivation | Unreadable]:
+    """Of a manuscript, only what its comments mark."""
     note_input(path)
     suffix = path.suffix.lower()
     try:
-        if suffix in (*LATEX_SUFFIXES, *MARKDOWN_SUFFIXES):
-            from lemmata.theorems.manuscripts.reader import read_manuscript
+        if is_manuscript(path):
+            from lemmata.theorems.manuscripts.reader import read_marked
 
-            return read_manuscript(path, is_markdown=suffix in MARKDOWN_SUFFIXES)
+            return read_marked(path, is_markdown=suffix in MARKDOWN_SUFFIXES).claims()
         if suffix in _FOREIGN_SUFFIXES:
             raise InputError(f"{path}: a claim file is .toml, .py, .tex or .md, not {path.suffix}")
         entries = (

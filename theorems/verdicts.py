@@ -16,6 +16,8 @@ class Verdict(StrEnum):
     REPRODUCED = "reproduced"
     NOT_REPRODUCED = "not-reproduced"
     STATED = "stated"
+    DOUBTFUL = "doubtful"
+    UNREAD = "unread"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -26,6 +28,8 @@ class Verdict(StrEnum):
 
 # The worst first.
 FAILURES = (Verdict.ERROR, Verdict.REFUTED, Verdict.UNDECIDED)
+# Of a step whose hypotheses were inferred.
+FLAGGED = (Verdict.REFUTED, Verdict.DOUBTFUL)
 
 
 def is_function(name: str, value: object) -> bool:

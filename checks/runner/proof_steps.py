@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.checks.results import Result
-from lemmata.checks.runner.targets import Job
+from lemmata.checks.runner.targets import Check
 from lemmata.theorems.catalogue import catalogue
 from lemmata.theorems.claim import Claim
 
 
-def with_proof_steps(todo: Sequence[Job], run: Callable[[Sequence[Job]], Iterator[Result]]) -> Iterator[Result]:
+def with_proof_steps(todo: Sequence[Check], run: Callable[[Sequence[Check]], Iterator[Result]]) -> Iterator[Result]:
     """A step is looked for among the jobs, and then in the catalogue. One that is only there is checked unseen."""
     places = {job.name: place for place, job in enumerate(todo) if isinstance(job, Claim)}
     missing = {name for job in todo if isinstance(job, Claim) for name in job.proof} - places.keys()

@@ -67,9 +67,9 @@ class Proofs:
             remarks = [] if proved else [*self.guidance.remarks(self.provers[-1]), self._why_not(place)]
         return proved or replace(unproved, no_proof="; ".join(remarks))
 
-    def whole(self, work: float = _SECOND_TRY / 2) -> Result | None:
-        """`work` is for each link."""
-        return self._attempt(list(range(len(self.statement.steps))), work)
+    def whole(self, work: float = _SECOND_TRY / 2, point: Mapping[str, Any] | None = None) -> Result | None:
+        """`work` is for each link. `point` is one of the domain, if any is known."""
+        return self._attempt(list(range(len(self.statement.steps))), work, point)
 
     def _attempt(self, places: list[int], work: float, point: Mapping[str, Any] | None = None) -> Result | None:
         for prover in self.provers:
@@ -96,6 +96,6 @@ class Proofs:
         return f"what resisted is {goal_text(goal)}{tried}"
 
 
-def quick_proof(claim: Claim, work: float) -> Result | None:
+def quick_proof(claim: Claim, work: float, point: Mapping[str, Any] | None = None) -> Result | None:
     """A proof of the whole claim, with no search for a counterexample."""
-    return Proofs(claim).whole(work)
+    return Proofs(claim).whole(work, point)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.checks.results import Result, result_for
@@ -11,34 +12,43 @@ from lemmata.checks.runner.lending import Lending
 from lemmata.checks.runner.pool import Pool, require_timeout, usable_cores
 from lemmata.checks.runner.proof_steps import with_proof_steps
 from lemmata.checks.runner.requests import Lent, Task, WithLemmas
-from lemmata.checks.runner.targets import Job, Target, jobs_for
+from lemmata.checks.runner.targets import Check, Job, Target, checks_for
 from lemmata.checks.runner.true_range_task import with_true_range
 from lemmata.numerics.batched.devices import resolve_device
+from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Derivation
+from lemmata.theorems.unmarked.facts import InferredDisplay
 from lemmata.theorems.verdicts import Verdict
 
 # Importing torch on a cold disk is no fault of the check that needs it.
 _MOST_TIME_LIMITS = 4
 _TORCH_IMPORT_SECONDS = 60
+_THREADS_FOR_A_WORKER = 3
 
 
 def check(
-    *targets: Target, timeout: float = 10, jobs: int | None = None, device: str = "auto", scheduler: str | None = None
+    *targets: Target,
+    timeout: float = 10,
+    jobs: int | None = None,
+    device: str = "auto",
+    scheduler: str | None = None,
+    check_all: bool = False,
 ) -> list[Result]:
     """One Result for each claim, in order.
 
     A target is a Claim, a .toml, .py, .tex or .md file, a catalogue id or prefix, or a list of these; with none, the
     whole catalogue is checked. `timeout` is in seconds per claim, and `jobs` is the number of worker processes.
-    `scheduler` is the address of a Dask cluster to run on instead.
+    `scheduler` is the address of a Dask cluster to run on instead. A manuscript with no lemmata comment is checked
+    whole; `check_all` asks the same of one that has some.
     """
-    return list(results(jobs_for(targets), timeout, jobs, device, scheduler))
+    return list(results(checks_for(targets, check_all), timeout, jobs, device, scheduler))
 
 
 def results(
-    todo: Sequence[Job], timeout: float, workers: int | None, device: str, scheduler: str | None = None
+    todo: Sequence[Check], timeout: float, workers: int | None, device: str, scheduler: str | None = None
 ) -> Generator[Result, None, None]:
     """In input order, each as soon as those before it are known. Closing the generator stops every worker."""
     require_timeout(timeout)
@@ -54,15 +64,35 @@ def results(
 
         pool = ClusterPool(scheduler, device)
         cores = pool.capacity
-    with pool.threads(workers or cores) as threads:
+    # An inferred step may wait for an earlier one. More threads than workers then keep the workers busy.
+    count, is_inferring = workers or cores, any(isinstance(job, InferredDisplay) for job in todo)
+    free_workers = threading.Semaphore(count)
+    with pool.threads(count * (_THREADS_FOR_A_WORKER if is_inferring else 1)) as threads, deep_recursion():
+        examine = _examiner(pool, free_workers, timeout) if is_inferring else None
 
-        def run(jobs: Sequence[Job]) -> Iterator[Result]:
+        def run(jobs: Sequence[Check]) -> Iterator[Result]:
             lending = Lending(jobs, lambda claim, lemmas: _of_claim(claim, lemmas, pool, timeout))
-            return threads.map(
-                lambda job: lending.result(job) if isinstance(job, Claim) else _result(job, pool, timeout, device), jobs
-            )
+
+            def result(job: Check) -> Result:
+                if isinstance(job, InferredDisplay):
+                    assert examine
+                    return examine(job)
+                with free_workers:
+                    return lending.result(job) if isinstance(job, Claim) else _result(job, pool, timeout, device)
+
+            return threads.map(result, jobs)
 
         yield from with_proof_steps(todo, run)
+
+
+def _examiner(pool: Pool, free_workers: threading.Semaphore, timeout: float) -> Callable[[InferredDisplay], Result]:
+    from lemmata.checks.inferred.examiner import Examiner
+
+    def run(task: Task, seconds: float) -> Result:
+        with free_workers:
+            return pool.result(task, seconds, Result(id="", verdict="", statement="", reason=""))
+
+    return Examiner(run, timeout).result
 
 
 def _of_claim(claim: Claim, lemmas: Sequence[Lent], pool: Pool, timeout: float) -> Result:

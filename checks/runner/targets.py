@@ -3,49 +3,68 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from lemmata.checks.cross_validation.suite import CROSS_CHECKS, CrossCheck
 from lemmata.numerics.errors import InputError, shorten, suggestion
 from lemmata.numerics.files import note_input
 from lemmata.theorems.catalogue import catalogue, matching
 from lemmata.theorems.claim import Claim
-from lemmata.theorems.claim_files import LATEX_SUFFIXES, MARKDOWN_SUFFIXES, Unreadable, read_file
+from lemmata.theorems.claim_files import LATEX_SUFFIXES, MARKDOWN_SUFFIXES, Unreadable, is_manuscript, read_file
 from lemmata.theorems.derivation import Derivation
+from lemmata.theorems.unmarked.facts import InferredDisplay
 
 Target: TypeAlias = "Claim | str | PathLike[str] | Iterable[Target]"
 Job: TypeAlias = Claim | CrossCheck | Derivation | Unreadable
+Check: TypeAlias = Job | InferredDisplay
+_Entry = TypeVar("_Entry", bound=Claim | Derivation | Unreadable | InferredDisplay)
 _FILE_SUFFIXES = (".toml", ".py", ".json", *LATEX_SUFFIXES, *MARKDOWN_SUFFIXES)
 
 
 def jobs_for(targets: Sequence[Target]) -> list[Job]:
-    """No target at all means the whole catalogue."""
-    return [job for target in targets for job in _jobs(target)] if targets else [*catalogue(), *CROSS_CHECKS]
+    """No target at all means the whole catalogue. Of a manuscript, only what its comments mark."""
+    return _jobs_of_all(targets, read_file)
 
 
-def _jobs(target: Target) -> Sequence[Job]:
+def checks_for(targets: Sequence[Target], check_all: bool = False) -> list[Check]:
+    """As `jobs_for`, but a manuscript with no comment is read whole; and with `check_all`, every manuscript."""
+
+    def read(path: Path) -> Sequence[Claim | Derivation | Unreadable | InferredDisplay]:
+        if not is_manuscript(path):
+            return read_file(path)
+        from lemmata.theorems.unmarked.reading import read_manuscript
+
+        return read_manuscript(path, check_all)
+
+    return _jobs_of_all(targets, read)
+
+
+def _jobs_of_all(targets: Sequence[Target], read: Callable[[Path], Sequence[_Entry]]) -> list[Job | _Entry]:
+    return [job for target in targets for job in _jobs(target, read)] if targets else [*catalogue(), *CROSS_CHECKS]
+
+
+def _jobs(target: Target, read: Callable[[Path], Sequence[_Entry]]) -> Sequence[Job | _Entry]:
     if isinstance(target, Claim):
         return [target]
     if isinstance(target, PathLike):
-        return read_file(Path(target))
+        return read(Path(target))
     if isinstance(target, str):
         file, _, line = target.rpartition(":")
         if file.lower().endswith(_FILE_SUFFIXES) and re.fullmatch("[0-9]{1,9}", line):
-            return _at_line(Path(file), int(line))
+            return _at_line(read(Path(file)), Path(file), int(line))
         is_path = target.lower().endswith(_FILE_SUFFIXES) or "/" in target or "\\" in target
-        return read_file(Path(target)) if is_path else _from_catalogue(target)
+        return read(Path(target)) if is_path else _from_catalogue(target)
     if isinstance(target, Iterable):
-        return [job for part in target for job in _jobs(part)]
+        return [job for part in target for job in _jobs(part, read)]
     raise InputError(f"{shorten(repr(target))} is not a Claim, a file or a catalogue id")
 
 
-def _at_line(path: Path, line: int) -> Sequence[Job]:
+def _at_line(entries: Sequence[_Entry], path: Path, line: int) -> Sequence[Job | _Entry]:
     """What starts at that line, or else nearest above it."""
-    entries = read_file(path)
     places = [(entry.location or "").rpartition(":") for entry in entries]
     starts = [int(start) if file == str(path) and start.isdecimal() else 0 for file, _, start in places]
     if nearest := max((start for start in starts if start <= line), default=0):

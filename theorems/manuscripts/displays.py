@@ -275,11 +275,15 @@ class Display:
         return ordered(Parser([sign], setting, self.reading), left, sign.text, right) if sign.text in ORDERS else None
 
     def _vagueness(self, sign: Item) -> str | None:
-        reason = commands.VAGUE_RELATIONS.get(sign.text)
-        if _MEANINGFUL_LABELS.fullmatch(_plain(sign.extra)):
-            reason = f"marked {sign.extra} may be a step's label, or hold only in law or up to a constant"
-        advice = "write an exact relation, or assume the step"
+        reason, advice = vagueness(sign), "write an exact relation, or assume the step"
         return reason and self.problem(Unclear(f"{sign.text} {reason}; {advice}"), sign.line)
+
+
+def vagueness(sign: Item) -> str | None:
+    """Why a sign is no exact relation between numbers, if it is none."""
+    if _MEANINGFUL_LABELS.fullmatch(_plain(sign.extra)):
+        return f"marked {sign.extra} may be a step's label, or hold only in law or up to a constant"
+    return commands.VAGUE_RELATIONS.get(sign.text)
 
 
 def _mentions(claim: Sequence[Item], condition: Sequence[Item]) -> bool:

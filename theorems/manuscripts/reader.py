@@ -22,6 +22,7 @@ from lemmata.theorems.manuscripts.scan_markdown import markdown_events
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import Token, Unclear, tokenise
 
+CHECK_ALL = "check all"
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
 _LONGEST_PARAGRAPH = 10_000
 _INNER_COMMENT = re.compile(r"(?<!\\)(?:\\\\)*%+([^\n]*)")
@@ -29,25 +30,13 @@ _INLINE_CLAUSE = re.compile(r"(?:^|;)\s*inline\s*([0-9]{1,4})?\s*(?:;|$)")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 
 
-def read_manuscript(path: Path, is_markdown: bool) -> list[Derivation]:
-    """What cannot be read is a derivation of one unreadable step. Raises InputError if no display is marked."""
-    text, reader = manuscript_text(path), _Reader(Manuscript(str(path)))
-    if is_markdown:
-        scan, example = markdown_events(str(path), text, reader.macros), "<!-- lemmata: for x > 0 -->"
-    else:
-        scan, example = LatexScan(path.parent, reader.macros).events(path, text), "% lemmata: for x > 0"
-    with deep_recursion(), _without_collection():
-        try:
-            for event in scan:
-                reader.take(event)
-        except Stop as error:
-            raise InputError(str(error)) from None
+def read_marked(path: Path, is_markdown: bool) -> "Reader":
+    reader = Reader(path)
+    with reader.reading():
+        for event in reader.scan(is_markdown):
+            reader.take(event)
         reader.finish()
-    if not reader.derivations:
-        skipped = "1 display" if reader.manuscript.skipped == 1 else f"{reader.manuscript.skipped} displays"
-        advice = f"mark one with a comment such as '{example}'"
-        raise InputError(f"{path}: the file holds no claim: {skipped} skipped; {advice}")
-    return reader.derivations
+    return reader
 
 
 @contextmanager
@@ -92,15 +81,41 @@ class _Mark:
         return not last.text[last.end : formula.start].strip("> \t\n") and (not rest or rest.endswith("."))
 
 
-class _Reader:
-    def __init__(self, manuscript: Manuscript) -> None:
-        self.manuscript, self.contexts = manuscript, Contexts()
+class Reader:
+    """What cannot be read is a derivation of one unreadable step."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.manuscript, self.contexts = path, Manuscript(str(path)), Contexts()
+        self.has_comments = self.wants_all = self.is_markdown = False
         self.macros: Macros = {}
         self.derivations: list[Derivation] = []
         self.mark: _Mark | None = None
         self.context: list[Remark] = []
         # The last display of this proof or section, marked or not, with the macros in force there.
         self.previous: tuple[Formula, Macros] | None = None
+
+    def scan(self, is_markdown: bool, gives_words: bool = False) -> Iterator[Event]:
+        self.is_markdown, text = is_markdown, manuscript_text(self.path)
+        if is_markdown:
+            return markdown_events(str(self.path), text, self.macros, gives_words)
+        return LatexScan(self.path.parent, self.macros, gives_words).events(self.path, text)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            with deep_recursion(), _without_collection():
+                yield
+        except Stop as error:
+            raise InputError(str(error)) from None
+
+    def claims(self) -> list[Derivation]:
+        """Raises InputError if no display is marked."""
+        if self.derivations:
+            return self.derivations
+        skipped = "1 display" if self.manuscript.skipped == 1 else f"{self.manuscript.skipped} displays"
+        example = "<!-- lemmata: for x > 0 -->" if self.is_markdown else "% lemmata: for x > 0"
+        advice = f"mark one with a comment such as '{example}', or check them all with --all"
+        raise InputError(f"{self.path}: the file holds no claim: {skipped} skipped; {advice}")
 
     def take(self, event: Event) -> None:
         is_context = isinstance(event, Remark) and event.comment.kind == "context"
@@ -128,7 +143,10 @@ class _Reader:
 
     def _remark(self, remark: Remark) -> None:
         kind, text = remark.comment.kind, remark.comment.text
-        if kind == "context" and text.lower() == "end":
+        self.has_comments = True
+        if not kind and " ".join(text.lower().split()).rstrip(".") == CHECK_ALL:
+            self.wants_all = True
+        elif kind == "context" and text.lower() == "end":
             self.finish()
             self.contexts.end()
         elif kind == "context":
@@ -165,6 +183,7 @@ class _Reader:
             self._settle()
         mark, self.mark = self.mark, None
         if mark or inner:
+            self.has_comments = True
             comments = [*[remark.comment for remark in (mark.remarks if mark else ())], *inner]
             self.derivations.append(self._derivation(display, comments, self.macros, self.contexts.setting))
         else:

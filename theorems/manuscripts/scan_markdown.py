@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.comments import as_comment
-from lemmata.theorems.manuscripts.events import Boundary, Event, Formula, Lines, Remark
+from lemmata.theorems.manuscripts.events import Boundary, Event, Formula, Lines, Remark, Words
 from lemmata.theorems.manuscripts.macros import DEFINERS, Macros, Source, read_definition
 from lemmata.theorems.manuscripts.markdown_escapes import is_inline, unescaped
 from lemmata.theorems.manuscripts.tokens import Unclear
@@ -34,9 +34,11 @@ _TABLE_ROW = re.compile(r"[ \t>]*\|")
 _MATH_FENCE = re.compile(r"\s*\{?math\}?\s*")
 
 
-def markdown_events(path: str, text: str, macros: Macros) -> Iterator[Event]:
+def markdown_events(path: str, text: str, macros: Macros, gives_words: bool = False) -> Iterator[Event]:
     lines, place = Lines(text), 0
     while match := _START.search(text, place):
+        if gives_words:
+            yield Words(text[place : match.start()])
         start, place = match.start(), match.end()
         if match["heading"]:
             yield Boundary("heading", lines.at(start), len(match["heading"]))
@@ -63,6 +65,8 @@ def markdown_events(path: str, text: str, macros: Macros) -> Iterator[Event]:
         elif match["opener"] and (formula := _delimited(match, path, lines)):
             place = formula.end
             yield from _formula(formula, macros)
+    if gives_words:
+        yield Words(text[place:])
 
 
 def _delimited(opener: re.Match[str], path: str, lines: Lines) -> Formula | None:

@@ -21,6 +21,14 @@ class Kind(Enum):
     USE = auto()
 
 
+class Standing(Enum):
+    """Of a result, once its steps have their verdicts."""
+
+    PROVED = auto()
+    UNPROVED = auto()
+    FAILED = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Fact:
     """`condition` holds for all values of the `general` names that meet the `guards`.

@@ -59,6 +59,7 @@ def _is_unit(subject: Node, parameters: Sequence[Mention]) -> list[Node]:
     return [Property((subject,), "vector"), relation(Call((subject,), "norm"), "==", ONE)]
 
 
+_AFTER_HAVING = r"(?:(?<=with )|(?<=have )|(?<=has )|(?<=and ))"
 _NOUN = r"(?: (?:a|an|the|finite|set|alphabet|class|space))*"
 _PHRASES: list[tuple[str, Meaning]] = [
     (r"@ (- )?strongly (- )?convex", _is_with_constant("strongly_convex")),
@@ -80,8 +81,8 @@ _PHRASES: list[tuple[str, Meaning]] = [
     (r"negative", _compares("<", ZERO)),
     (r"integers?", _is("integer")),
     (r"(mean (- )?zero|zero (- )?mean|cent(er|r)ed)", _has_moment("E")),
-    (r"(?<=with |have | has| and)\s?(common )?(mean|expectation) @", _has_moment("E")),
-    (r"(?<=with |have | has| and)\s?(common )?variance @", _has_moment("Var")),
+    (rf"{_AFTER_HAVING}(common )?(mean|expectation) @", _has_moment("E")),
+    (rf"{_AFTER_HAVING}(common )?variance @", _has_moment("Var")),
     (r"variance (at most|bounded by) @", _has_moment("Var", "<=")),
     (r"rademacher(?! (complexit|average|process))", _is_rademacher),
     (r"finitely many values|discrete(?= random)", _is("finite")),

@@ -1,0 +1,1 @@
+"""Verdicts on the steps of a manuscript that has no comments."""
