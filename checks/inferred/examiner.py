@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from lemmata.checks.inferred.plans import Plan
 from lemmata.checks.inferred.trial import Trial
 from lemmata.checks.results import CONCLUSIONS, Result, plural
 from lemmata.checks.runner.requests import Task
@@ -85,12 +86,12 @@ class Examiner:
             return unread
         spent = 0.0
 
-        def attempt(wording: Wording, work: float, effort: float) -> Result:
+        def attempt(wording: Wording, plan: Plan) -> Result:
             nonlocal spent
             if spent >= self._timeout:
                 raise _OutOfTime
             seconds = self._timeout
-            task = Task("inferred.attempts", "attempt", (wording, work, effort, _PATIENCE * seconds))
+            task = Task("inferred.attempts", "attempt", (wording, plan, _PATIENCE * seconds))
             result = self._run(task, seconds)
             spent += result.seconds
             return result

@@ -6,23 +6,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from lemmata.checks.inferred import plans
+from lemmata.checks.inferred.plans import Plan
 from lemmata.checks.inferred.repairs import Repair, repairs
-from lemmata.checks.results import Result
+from lemmata.checks.results import Result, plural
 from lemmata.numerics.core.statement import Wording
 from lemmata.numerics.errors import shorten
-from lemmata.numerics.formulas.tree import Name
+from lemmata.numerics.formulas.tree import Name, Node
 from lemmata.theorems.unmarked.drafting import Draft, drafted
-from lemmata.theorems.unmarked.facts import Fact, InferredStep, Kind, Standing
+from lemmata.theorems.unmarked.facts import Doubt, Fact, InferredStep, Kind, Standing
 from lemmata.theorems.unmarked.forms import Property, names, names_of, shown
 from lemmata.theorems.unmarked.instances import Instance
-from lemmata.theorems.unmarked.selection import Selection, Selector, is_a_range, loose_atoms
+from lemmata.theorems.unmarked.prospects import is_hopeless, loose_atoms, may_need_functions
+from lemmata.theorems.unmarked.selection import Selection, Selector, is_a_range
 from lemmata.theorems.unmarked.sorts import Sorts
 from lemmata.theorems.verdicts import Verdict
 
-# A wording, the work on a proof, and the effort of the search for a counterexample.
-Attempt = Callable[[Wording, float, float], Result]
-_SHORT_PROOF, _LONG_PROOF = 150_000, 1_500_000
-_GLANCE, _SEARCH = 0.03, 0.3
+Attempt = Callable[[Wording, Plan], Result]
 _MOST_DROPS = 8
 
 
@@ -31,7 +31,7 @@ class _Outcome:
     selection: Selection
     draft: Draft
     result: Result
-    work: float
+    plan: Plan
 
     @property
     def verdict(self) -> str:
@@ -45,84 +45,103 @@ class Trial:
         assert step.relation
         self.step, self.relation, self.background, self.attempt = step, step.relation, background, attempt
         self.selector = Selector(step, standing)
-        self._tried: dict[tuple[Wording, float, float], Result] = {}
+        self._drafts: dict[Selection, Draft | None] = {}
+        self._tried: dict[tuple[Wording, Plan], Result] = {}
 
     def result(self) -> Result:
         held: _Outcome | None = None
-        failed: _Outcome | None = None
+        failed: Selection | None = None
         for selection in self.selector.selections():
-            outcome = self._try(selection, _SHORT_PROOF, 0 if held else _GLANCE)
+            if is_hopeless(self.relation, selection):
+                failed = selection
+                continue
+            outcome = self._try(selection, plans.SHORT_PROOF if held else plans.SORTING)
             if outcome and outcome.verdict == Verdict.PROVED:
                 return self._proved(outcome)
             if outcome and outcome.verdict == Verdict.REFUTED:
-                failed = outcome
+                failed = selection
             elif outcome and not held and outcome.verdict != Verdict.ERROR:
                 held = outcome
-        settled = held and self._settle(held.selection)
-        if not isinstance(settled, Result) and (selection := self.selector.with_functions()):
-            settled = self._settle(selection, only_with_functions=True) or settled
-        if isinstance(settled, Result):
-            return settled
-        return self._failing(settled or failed)
+        survivors = [(held.selection, plans.LONG_PROOF)] if held else []
+        survivors += [(selection, plans.WITH_FUNCTIONS) for selection in filter(None, [self._with_functions()])]
+        outcomes = []
+        for selection, plan in survivors:
+            outcome = self._try(selection, plan)
+            if outcome and outcome.verdict == Verdict.PROVED:
+                return self._proved(outcome)
+            outcomes += [outcome] if outcome else []
+        for outcome in outcomes:
+            searched = outcome if outcome.verdict == Verdict.REFUTED else self._try(outcome.selection, plans.SETTLING)
+            if searched and searched.verdict == Verdict.CHECKED:
+                return self._holding(searched)
+            if searched and searched.verdict == Verdict.REFUTED:
+                failed = outcome.selection
+        return self._failing(failed) if failed else self._unread(self._why_not_tested())
 
-    def _settle(self, selection: Selection, only_with_functions: bool = False) -> Result | _Outcome | None:
-        """A proof or a thorough search; or else the counterexample that the search found."""
+    def _with_functions(self) -> Selection | None:
+        """If a function's properties, or the arguments at which it is taken, may matter."""
+        selection = self.selector.with_functions()
         draft = self._draft(selection)
-        if not draft or (only_with_functions and not draft.has_functions):
-            return None
-        outcome = self._try(selection, _LONG_PROOF, _GLANCE)
-        if outcome and outcome.verdict in (Verdict.CHECKED, Verdict.UNDECIDED):
-            outcome = self._try(selection, 0, _SEARCH)
-        if outcome and outcome.verdict == Verdict.PROVED:
-            return self._proved(outcome)
-        if outcome and outcome.verdict == Verdict.CHECKED:
-            instances = outcome.result.instances or 0
-            return self._reported(outcome, Verdict.CHECKED, f"no counterexample in {instances:,} instances")
-        return outcome if outcome and outcome.verdict == Verdict.REFUTED else None
+        return selection if draft and draft.has_functions and may_need_functions(self.relation, selection) else None
 
     def _draft(self, selection: Selection) -> Draft | None:
-        return drafted(self.relation, selection, self.background)
+        if selection not in self._drafts:
+            self._drafts[selection] = drafted(self.relation, selection, self.background)
+        return self._drafts[selection]
 
-    def _try(self, selection: Selection, work: float, effort: float) -> _Outcome | None:
+    def _try(self, selection: Selection, plan: Plan) -> _Outcome | None:
         if (draft := self._draft(selection)) is None:
             return None
-        key = draft.wording, work, effort
-        if key not in self._tried:
-            self._tried[key] = self.attempt(*key)
-        return _Outcome(selection, draft, self._tried[key], work)
+        if (draft.wording, plan) not in self._tried:
+            self._tried[draft.wording, plan] = self.attempt(draft.wording, plan)
+        return _Outcome(selection, draft, self._tried[draft.wording, plan], plan)
+
+    def _holding(self, outcome: _Outcome) -> Result:
+        if outcome.verdict == Verdict.PROVED:
+            return self._proved(outcome)
+        count = outcome.result.instances or 0
+        return self._reported(outcome, Verdict.CHECKED, f"no counterexample in {count:,} {plural('instance', count)}")
 
     def _proved(self, outcome: _Outcome) -> Result:
-        """Each fact that is no range is dropped if the proof survives without it; then the ranges, all at once."""
-        facts = [instance for instance in outcome.draft.used if not is_a_range(instance)]
-        for instance in reversed(facts[:_MOST_DROPS]) if len(facts) > 1 else ():
+        """Each hypothesis is dropped if the proof survives without it. Ranges go together, or stay."""
+        used = [instance for instance in outcome.draft.used if not _gives_a_sort(instance)]
+        bounds = [one for one in used if is_a_range(one) and not isinstance(one.body, Property)]
+        facts = [one for one in used if one not in bounds]
+        is_the_only_one = len(facts) == 1 and not is_a_range(facts[0])
+        for instance in () if is_the_only_one else reversed(facts[:_MOST_DROPS]):
             outcome = self._without(outcome, [instance])
-        bounds = [one for one in outcome.draft.used if is_a_range(one) and not _gives_a_sort(one)]
-        if bounds and not outcome.draft.for_definedness:
+        if bounds:
             outcome = self._without(outcome, bounds)
         return self._reported(outcome, Verdict.PROVED, outcome.result.reason)
 
     def _without(self, outcome: _Outcome, instances: list[Instance]) -> _Outcome:
-        shorter = self._try(outcome.selection.without(instances), outcome.work, _GLANCE)
-        is_as_good = shorter and shorter.verdict == Verdict.PROVED and _added(shorter.draft) <= _added(outcome.draft)
-        return shorter if shorter and is_as_good else outcome
+        selection = outcome.selection.without(instances)
+        draft = self._draft(selection)
+        if not draft or not _added(draft) <= _added(outcome.draft) or is_hopeless(self.relation, selection):
+            return outcome
+        shorter = self._try(selection, plans.SORTING)
+        return shorter if shorter and shorter.verdict == Verdict.PROVED else outcome
 
-    def _failing(self, failed: _Outcome | None) -> Result:
-        if failed is None:
-            return self._unread(self._why_not_tested())
+    def _failing(self, selection: Selection) -> Result:
         if not self.step.is_asserted:
             return self._unread("it is a goal, or holds only as the words round it say, and no proof was found")
-        loose = loose_atoms(self.relation, failed.draft.used)
-        if not all(map(self._has_a_range_here, loose)):
-            return self._resting_on(failed, list(dict.fromkeys(map(shown, loose))))
+        loose = loose_atoms(self.relation, selection.instances)
+        if not all(map(self._has_a_range_here, loose)) or (loose and self._doubts(names(self.relation))):
+            return self._resting_on(selection, loose)
         everything = self.selector.everything()
-        whole = self._settle(everything)
-        if isinstance(whole, Result):
-            return whole
-        failed = whole or failed
-        unknowns = self._not_understood(failed) if whole else [*self._not_understood(failed), self._too_many_facts]
+        draft = self._draft(everything)
+        may_be_refuted = draft and not draft.unknowns and not self._doubts(names(self.relation))
+        whole = self._try(everything, plans.THOROUGH if may_be_refuted else plans.SETTLING)
+        if whole and whole.verdict == Verdict.CHECKED:
+            proved = self._try(everything, plans.LONG_PROOF)
+            return self._holding(proved if proved and proved.verdict == Verdict.PROVED else whole)
+        failed = whole if whole and whole.verdict == Verdict.REFUTED else self._try(selection, plans.BRIEF_SEARCH)
+        if not failed or failed.verdict != Verdict.REFUTED:
+            return self._unread(self._why_not_tested())
+        unknowns = self._not_understood(failed) + ([] if failed is whole else [self._too_many_facts])
         if loose and unknowns:
-            return self._resting_on(failed, list(dict.fromkeys(map(shown, loose))))
-        repair = self._repair(failed)
+            return self._resting_on(selection, loose)
+        repair = self._repair(selection)
         if repair and repair.gives_a_first_range:
             unknowns.append({"text": f"the range of {repair.subject}, which is not given", "location": self.step.location})
         result = self._reported(failed, Verdict.DOUBTFUL if unknowns else Verdict.REFUTED, failed.result.reason)
@@ -140,30 +159,33 @@ class Trial:
             atom.name in fact.names and fact.kind is Kind.HYPOTHESIS for fact in self.step.scope.facts
         )
 
-    def _resting_on(self, failed: _Outcome, symbols: list[str]) -> Result:
+    def _resting_on(self, selection: Selection, loose: list[Node]) -> Result:
+        symbols = list(dict.fromkeys(map(shown, loose)))
         listed = shorten(", ".join(symbols[:3]), 120)
         unread = self._unread(f"it turns on {listed}, of which too little was read; say more with 'let' or 'given'")
-        repair = self._repair(failed, only_signs=True)
-        return _with_repair(replace(unread, turns_on=symbols), repair)
+        return _with_repair(replace(unread, turns_on=symbols), self._repair(selection, only_signs=True))
 
-    def _repair(self, failed: _Outcome, only_signs: bool = False) -> Repair | None:
-        for repair in repairs(self.relation, failed.selection, only_signs):
-            outcome = self._try(repair.applied_to(failed.selection), 0, _GLANCE if only_signs else _SEARCH / 3)
-            if outcome and outcome.verdict == Verdict.CHECKED:
-                return self._smallest(repair, failed.selection)
+    def _repair(self, selection: Selection, only_signs: bool = False) -> Repair | None:
+        for repair in repairs(self.relation, selection, only_signs):
+            if self._survives(repair, selection, plans.GLANCE):
+                for part in repair.parts if len(repair.parts) > 1 else ():
+                    smaller = repair.without(part)
+                    repair = smaller if smaller.parts and self._survives(smaller, selection, plans.GLANCE) else repair
+                if self._survives(repair, selection, plans.BRIEF_SEARCH):
+                    return repair
         return None
 
-    def _smallest(self, repair: Repair, selection: Selection) -> Repair:
-        for part in repair.parts if len(repair.parts) > 1 else ():
-            smaller = repair.without(part)
-            outcome = self._try(smaller.applied_to(selection), 0, _GLANCE) if smaller.parts else None
-            repair = smaller if outcome and outcome.verdict == Verdict.CHECKED else repair
-        return repair
+    def _survives(self, repair: Repair, selection: Selection, plan: Plan) -> bool:
+        repaired = repair.applied_to(selection)
+        outcome = None if is_hopeless(self.relation, repaired) else self._try(repaired, plan)
+        return bool(outcome and outcome.verdict == Verdict.CHECKED)
+
+    def _doubts(self, symbols: frozenset[str]) -> list[Doubt]:
+        return [doubt for doubt in reversed(self.step.scope.doubts) if doubt.bears_on(symbols)]
 
     def _not_understood(self, failed: _Outcome) -> list[dict[str, str]]:
         symbols = names(self.relation) | names_of(instance.condition for instance in failed.draft.used)
-        doubts = [doubt for doubt in self.step.scope.doubts if doubt.bears_on(symbols)]
-        entries = [(doubt.text, doubt.location) for doubt in reversed(doubts)]
+        entries = [(doubt.text, doubt.location) for doubt in self._doubts(symbols)]
         entries += [(text, self.step.location) for text in failed.draft.unknowns]
         return [{"text": text, "location": location} for text, location in dict.fromkeys(entries)]
 
@@ -190,11 +212,14 @@ class Trial:
 
 
 def _gives_a_sort(instance: Instance) -> bool:
-    return isinstance(instance.body, Property) or instance.fact.kind is Kind.USE
+    is_a_sort = isinstance(instance.body, Property) and instance.body.name in ("integer", "in", "finite", "distribution")
+    return is_a_sort or instance.fact.kind is Kind.USE
 
 
 def _added(draft: Draft) -> set[str]:
-    return {*draft.assumptions, *draft.for_definedness}
+    """What it has that the paper does not say."""
+    random = [text.split()[1] for text in draft.wording.for_ if text.startswith("random ")]
+    return {*draft.assumptions, *draft.for_definedness, *random}
 
 
 def _with_repair(result: Result, repair: Repair | None) -> Result:

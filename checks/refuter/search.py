@@ -82,7 +82,15 @@ class CounterexampleSearch:
                 evidence.examine([point] if point else [])
         self.finished = True
 
-    def sample(self) -> None:
+    def glance(self) -> None:
+        """A few samples, to tell quickly that a claim is plainly false."""
+        if not self.goal.has_choices:
+            self.run()
+            return
+        with searching():
+            self.sample(essential_layouts=3)
+
+    def sample(self, essential_layouts: int = _ESSENTIAL_LAYOUTS) -> None:
         todo, budget, start = layouts(self.goal, self.effort), self.work * _SAMPLING, METER.spent
         # Most faults in a claim about arrays show on short ones, whereas a problem's shapes are all different families.
         weights = [1 if layout.problem else 1 / (place + 3) for place, layout in enumerate(todo)]
@@ -90,7 +98,7 @@ class CounterexampleSearch:
         for place, layout in enumerate(todo):
             left = budget - (METER.spent - start)
             # The very smallest layouts are often degenerate, so a few are tried however little the effort.
-            essential = len(self.shortlists) < _ESSENTIAL_LAYOUTS
+            essential = len(self.shortlists) < essential_layouts
             if self.evidence.broken or (left < -budget and not essential):
                 break
             if any(layout.at_least(other) for other in too_large):

@@ -96,6 +96,6 @@ class Proofs:
         return f"what resisted is {goal_text(goal)}{tried}"
 
 
-def quick_proof(claim: Claim, work: float, point: Mapping[str, Any] | None = None) -> Result | None:
+def quick_proof(claim: Claim, work: float) -> Result | None:
     """A proof of the whole claim, with no search for a counterexample."""
-    return Proofs(claim).whole(work, point)
+    return Proofs(claim).whole(work)

@@ -154,8 +154,7 @@ class _Walk:
             # A proof in an appendix also has what the appendix defines.
             known = set(statement.scope.facts)
             since = [fact for fact in outer.scope.facts if fact not in known and _adds_to(fact, statement.scope)]
-            own = [replace(fact, needs_proof=True) for fact in statement.conclusions]
-            passage.scope = statement.scope.plus([*since, *own])
+            passage.scope = statement.scope.plus(since)
         elif outer.depth < PROOF:
             doubt = Doubt("the statement that this proves was not found", self.location, None, PROOF)
             passage.scope = passage.scope.plus(doubts=[doubt])
@@ -190,7 +189,9 @@ class _Walk:
             facts = self._cited(label)
             if facts is None and passage.depth == PROOF:
                 self.later_citations.append((display, label))
-            _cite(display, [fact for fact in facts or () if own_steps.isdisjoint(fact.steps)], label, bool(facts))
+            # In its own proof, a theorem serves only if it is proved without it.
+            usable = [fact if own_steps.isdisjoint(fact.steps) else replace(fact, needs_proof=True) for fact in facts or ()]
+            _cite(display, usable, label, bool(facts))
         self.by_label |= {label: list(map(passage.exported, reader.facts)) for label in math.labels}
         if not math.is_marked:
             self.displays[math] = display
@@ -212,7 +213,9 @@ class _Walk:
 
 def _cite(display: InferredDisplay, facts: list[Fact], label: str, is_read: bool) -> None:
     for step in [*display.steps, *[ends for _, ends in display.conclusions]]:
-        step.cited = [*step.cited, *facts]
+        # What is still in scope is cited as it stands there.
+        in_scope = {(fact.condition, fact.location): fact for fact in step.scope.facts}
+        step.cited = [*step.cited, *[in_scope.get((fact.condition, fact.location), fact) for fact in facts]]
         if not is_read:
             step.scope = step.scope.plus(doubts=[Doubt(f"what {label} says", display.location, None)])
 

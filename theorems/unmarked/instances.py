@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Name, Node, Operation, Relation
+from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Name, Node, Operation, Relation, substitute
 from lemmata.theorems.unmarked.affine import affine, with_values
 from lemmata.theorems.unmarked.extents import extremes
 from lemmata.theorems.unmarked.facts import Fact, indices_in, is_index_name
@@ -43,6 +43,12 @@ class Instance:
             kind = "surely" if isinstance(binder, Over) and binder.kind == "E" else "all"
             condition = Over((binder.args[0], condition), binder.variable, kind)
         return condition
+
+    @cached_property
+    def key(self) -> tuple[Node, ...]:
+        """The same whatever its indices are called."""
+        renamed = {binder.variable: Name(f"#{place}") for place, binder in enumerate(self.binders)}
+        return tuple(substitute(part, renamed) for part in (self.body, *[one.args[0] for one in self.binders]))
 
 
 class Pool:
@@ -131,7 +137,7 @@ def _assignments(fact: Fact, pool: Pool) -> Iterator[tuple[Values, tuple[Binder,
             if (values := match(whole, place.node, general)) is not None and _are_indices(values, counters):
                 yield from extended(values, place.binders, triggers)
     for values, binders in extended({}, (), triggers):
-        if values or (general | fact.names) & pool.names:
+        if general - values.keys() <= pool.names:
             yield values, binders
 
 

@@ -139,6 +139,8 @@ def _read_piece(parser: LooseParser, items: list[Item], mention: Mention) -> Non
         _read_mapping(parser, items, mention)
     elif len(arrows) == 2 and all(chain := [lone_symbol(parser, part) for part in split(items, _ARROWS)]):
         mention.conditions.append(Property(tuple(filter(None, chain)), "markov_chain"))
+    elif not signs and isinstance(where := read_set(parser, items), Span | Region):
+        mention.where = where
     elif not signs:
         members = _members(parser, items)
         mention.subjects += [member for member, _ in members if is_atom(member) and not isinstance(member, Unknown)]

@@ -10,11 +10,13 @@ from lemmata.theorems.unmarked.facts import Doubt
 from lemmata.theorems.unmarked.forms import names, names_of
 from lemmata.theorems.unmarked.mentions import Mention
 from lemmata.theorems.unmarked.outline import Sentence
+from lemmata.theorems.unmarked.passage import Passage
 from lemmata.theorems.unmarked.phrases import Phrases
 from lemmata.theorems.unmarked.roles import HYPOTHESES, Role, Stretch
 from lemmata.theorems.unmarked.transcript import Math
 
 _VERBS = frozenset(("is", "are", "be", "has", "have", "denotes", "denote", "satisfies", "satisfy", "lies", "equals"))
+_ALSO_PLAIN_VERBS = ("put", "putting", "taking", "plug", "plugging", "substitute", "substituting", "write", "writing")
 _ARTICLES = frozenset(("the", "a", "an", "its", "their", "some", "any"))
 # After these, what follows may hold only on an event, in a limit, or for some value.
 _RESTRICTS = re.compile(
@@ -38,12 +40,15 @@ def doubts_in(
     stretches: Sequence[Stretch],
     phrases: Phrases,
     location: str,
-    depth: int,
+    passage: Passage,
 ) -> Iterator[Doubt]:
     """Those that last as long as the sentence's block. Running text, at depth 0, casts none on all symbols."""
     unknown = [place for place in phrases.unknown_words() if not _is_in_cue(place, stretches[place])]
-    doubted: set[str] = set()
+    depth, doubted = passage.depth, set[str]()
     for place, mention in mentions.items():
+        stretch = stretches[place]
+        if passage.block.kind == "theorem" and stretch.role is Role.CLAIMED and (stretch.cue or passage.conclusions):
+            continue  # What a theorem concludes is no condition.
         doubted |= mention.unread
         if _is_described(sentence, place, mention, stretches, unknown):
             doubted.update(mention.subject_names)
@@ -81,7 +86,7 @@ def _is_described(
     if stretch.role is Role.CHOSEN:
         return True
     is_equation = bool(mention.conditions) and not mention.is_range
-    if stretch.role in HYPOTHESES and not is_equation and any(stretches[other] == stretch for other in unknown):
+    if stretch.role in HYPOTHESES and stretch.cue not in _ALSO_PLAIN_VERBS and not is_equation and any(stretches[other] == stretch for other in unknown):
         return True
     has_verb = any(token in _VERBS for token in tokens[place + 1 : place + 3] if isinstance(token, str))
     if has_verb and any(other > place for other in unknown):

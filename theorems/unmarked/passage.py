@@ -204,7 +204,9 @@ class Passage:
         ranges = [other.condition for other in local if not other.general and isinstance(other.condition, Relation)]
         guards = [guard for guard in ranges if names(guard) & names(fact.condition) and _is_plain(guard)]
         subjects = {subject_of(other.condition) for other in local if other.kind is Kind.HYPOTHESIS}
-        plain = names_of(subject for subject in subjects if isinstance(subject, Name)) - _heads(fact.condition)
+        # A symbol keeps its name if the block supposes more of it than the guards say.
+        others = [other.condition for other in local if other.condition not in guards and not _is_a_sort(other.condition)]
+        plain = names_of(one for one in subjects if isinstance(one, Name)) - _heads(fact.condition) - names_of(others)
         general = fact.general | (plain & names(fact.condition))
         return replace(fact, general=general, guards=tuple(dict.fromkeys([*fact.guards, *guards])))
 
@@ -213,6 +215,10 @@ def _starts_a_range(condition: Node) -> bool:
     """An upper bound alone, as in "let η ≤ 1/L", leaves an earlier η > 0 standing."""
     if isinstance(condition, Relation):
         return (condition.operators[0][0] == ">") == (subject_of(condition) == condition.args[0])
+    return _is_a_sort(condition)
+
+
+def _is_a_sort(condition: Node) -> bool:
     return isinstance(condition, Property) and condition.name in ("real", "integer", "vector", "matrix", "in", "random")
 
 

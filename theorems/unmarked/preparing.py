@@ -7,8 +7,10 @@ from dataclasses import replace
 
 from lemmata.numerics.formulas.tree import Array, Index, Name, Node, Operation, walk
 from lemmata.theorems.unmarked.affine import with_values
+from lemmata.theorems.unmarked.binders import COUNTERS
 from lemmata.theorems.unmarked.forms import (
     ANY_SET,
+    ONE,
     Applied,
     Mean,
     Over,
@@ -94,6 +96,8 @@ class Preparation:
             self.assumptions.append(f"a bare {bare.variable} runs over {shown(where)}")
             return where
         first = next(other for other in self._binders if other in related and other.args[0] == ANY_SET)
+        if first.variable in COUNTERS:
+            return Span((ONE, Name(f"last {first.variable}")))
         return Unknown((), f"the values of {first.variable}")
 
 

@@ -11,7 +11,7 @@ from lemmata.theorems.unmarked.consequences import at_two_points
 from lemmata.theorems.unmarked.facts import Fact, InferredStep, Kind, Standing, indices_in
 from lemmata.theorems.unmarked.forms import ANY_SET, Over, Place, Property, atoms, head_name, is_atom, names
 from lemmata.theorems.unmarked.instances import Instance, Pool, instances
-from lemmata.theorems.unmarked.matching import blanked, skeleton
+from lemmata.theorems.unmarked.matching import match, skeleton
 
 _MOST_FACTS, _MOST_OF_ONE_FACT, _MOST_CONSIDERED = 8, 3, 150
 
@@ -157,9 +157,9 @@ class Selector:
                 if fact.steps and self.standing(fact) is not Standing.UNPROVED:
                     continue
                 made = self._whole(fact, pool)
-                left_out += [] if made else [fact]
-                chosen += made
-                for instance in made:
+                left_out += [fact] if made == [] and fact.kind is not Kind.USE else []
+                chosen += made or ()
+                for instance in made or ():
                     pool.add(instance.condition)
         return Selection(tuple(_new(chosen, [])), True, tuple(left_out))
 
@@ -167,14 +167,16 @@ class Selector:
         """The definition of a symbol that does not occur says nothing of the others."""
         return head_name(fact.defined) in pool.names if fact.defined else bool(fact.names & pool.names)
 
-    def _whole(self, fact: Fact, pool: Pool) -> list[Instance]:
-        """At every index that occurs; and for all points, where it is about them."""
+    def _whole(self, fact: Fact, pool: Pool) -> list[Instance] | None:
+        """At every index that occurs; and for all points, where it is about them. None if a property says as much."""
         points = sorted(fact.general - indices_in(fact.condition))
         bound = {name for place in pool.atoms for name in place.bound}
         if fact.defined or fact.kind is Kind.RESULT or not points or bound.issuperset(points):
             made = instances(fact, pool, self.known)
             novelties = [pool.novelty(instance.condition) for instance in made]
             return [instance for instance, novelty in zip(made, novelties) if novelty < min(novelties) + 1]
+        if any(_says_the_same(fact, other) for other in self.offered if other not in self.facts):
+            return None
         condition = fact.condition
         tests = [guard for guard in fact.guards if isinstance(guard, Relation)]
         if tests or any(isinstance(guard, Property) and guard.name in ("in", "integer") for guard in fact.guards):
@@ -184,6 +186,10 @@ class Selector:
         return [Instance(fact, condition)]
 
 
+def _says_the_same(fact: Fact, consequence: Fact) -> bool:
+    return match(consequence.condition, fact.condition, consequence.general) is not None
+
+
 def _is_small(instance: Instance) -> bool:
     """As η ≤ 1/L is."""
     is_plain = all(isinstance(place.node, Name) for place in atoms(instance.body))
@@ -191,24 +197,9 @@ def _is_small(instance: Instance) -> bool:
 
 
 def _new(found: Iterable[Instance], chosen: Sequence[Instance]) -> list[Instance]:
-    conditions, new = {instance.condition for instance in chosen}, []
+    keys, new = {instance.key for instance in chosen}, []
     for instance in found:
-        if instance.condition not in conditions:
-            conditions.add(instance.condition)
+        if instance.key not in keys:
+            keys.add(instance.key)
             new.append(instance)
     return new
-
-
-def loose_atoms(relation: Node, tied: Sequence[Instance]) -> list[Node]:
-    """Atoms on one side only that no fact ties to another. The step then turns on what they are."""
-    sides = [{_kind(place) for place in atoms(side)} for side in relation.children]
-    ties = [{_kind(place) for place in atoms(instance.condition)} for instance in tied if not is_a_range(instance)]
-    return [
-        place.node
-        for place in atoms(relation)
-        if not all(_kind(place) in side for side in sides) and not any(_kind(place) in tie for tie in ties)
-    ]
-
-
-def _kind(place: Place) -> Node:
-    return skeleton(blanked(place.node, place.bound))

@@ -214,7 +214,7 @@ class SentenceReader:
     @cached_property
     def _doubts(self) -> Sequence[Doubt]:
         arguments = self.sentence, self.mentions, self.stretches, self.phrases
-        return list(doubts_in(*arguments, self.location, self.passage.depth))
+        return list(doubts_in(*arguments, self.location, self.passage))
 
     @cached_property
     def _appeals(self) -> tuple[Doubt, ...]:

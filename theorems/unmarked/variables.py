@@ -68,7 +68,7 @@ FUNCTION_PROPERTIES = frozenset(
     ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "differentiable", "increasing", "decreasing")
 )
 _SORTS = ("real", "vector", "matrix", "random", "fixed", "finite", "function", "integer")
-_DIVERGENCES = ("KL", "kl", "D_KL", "TV", "d_TV")
+DIVERGENCES = ("KL", "kl", "D_KL", "TV", "d_TV")
 
 
 class Variables:
@@ -410,7 +410,7 @@ class Variables:
         is_a_size = isinstance(pattern, Call) and pattern.name in (OTHER_NORM, "norm", "abs", "frobenius")
         if self.is_size(slot):
             self._least(slot)
-        elif is_a_chance or is_a_size or (isinstance(pattern, Applied) and head_name(pattern) in _DIVERGENCES):
+        elif is_a_chance or is_a_size or (isinstance(pattern, Applied) and head_name(pattern) in DIVERGENCES):
             bounds.add(">=", Fraction(0), None)
         if is_a_chance:
             bounds.add("<=", Fraction(1), None)
