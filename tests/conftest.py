@@ -1,3 +1,4 @@
+import compileall
 import os
 from pathlib import Path
 
@@ -12,6 +13,13 @@ settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    # Where Python is told to write no bytecode, every process that a test starts would compile the package again.
+    if not hasattr(config, "workerinput"):
+        for folder in ("numerics", "theorems", "checks"):
+            compileall.compile_dir(config.rootpath / folder, quiet=2)
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from lemmata.numerics.core.standard import standard_library
 from lemmata.theorems.library import library
 
 CLAIMS = catalogue()
-PARTS = 6
 
 
 def test_ids_are_unique_and_steps_exist():
@@ -47,13 +46,19 @@ def test_a_prefix_matches_whole_parts_first():
     assert catalogue("classic.pinsk")
 
 
-@pytest.mark.parametrize("part", range(PARTS))
-def test_saved_as_toml_every_entry_gets_its_expected_verdict(part, tmp_path):
-    # Neighbours stay together, so that a lemma is seldom proved twice.
-    claims = CLAIMS[part * len(CLAIMS) // PARTS : (part + 1) * len(CLAIMS) // PARTS]
+def test_every_entry_survives_a_claim_file(tmp_path):
     path = tmp_path / "catalogue.toml"
+    save_claims(CLAIMS, path)
+    assert [claim.to_dict() for claim in load_claims(path)] == [claim.to_dict() for claim in CLAIMS]
+
+
+@pytest.mark.parametrize("paper", ["pacman", "disgen", "classic"])
+def test_saved_as_toml_an_entry_gets_its_expected_verdict(paper, tmp_path):
+    # This is a sample, since `make check` fails unless every entry does.
+    claims = [claim for claim in catalogue(paper) if claim.effort <= 1][::5]
+    claims += [claim for claim in catalogue(paper) if claim.name == "disgen.thm-3-repaired-step-weights"]
+    path = tmp_path / "sample.toml"
     save_claims(claims, path)
-    assert [claim.to_dict() for claim in load_claims(path)] == [claim.to_dict() for claim in claims]
     results = check(path, jobs=1, timeout=300)
     assert {result.id: result.reason for result in results if not result.as_expected} == {}
     for step in [step for result in results for step in result.steps or [result] if step.verdict == "checked"]:

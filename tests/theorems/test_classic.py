@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from lemmata import Claim, InputError, evaluate, load_claims, save_claims
+from lemmata import Claim, InputError, evaluate
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.theorems.classic.contents import claims
 
@@ -23,11 +23,6 @@ def test_every_bound_is_there_with_its_proof():
     to_cite = {name for name, claim in CLAIMS.items() if claim.meaning.random_variables and claim.expect == "proved"}
     rates = {name for name in CLAIMS if name.startswith(("hedge-tuned", "gradient-", "descent-", "cocoercivity"))}
     assert used | set(BOUNDS) | rates | to_cite == set(CLAIMS) and {"markov", "azuma", "fano"} <= to_cite
-
-
-def test_the_claims_survive_a_claim_file(tmp_path):
-    save_claims(claims(), tmp_path / "saved.toml")
-    assert [claim.to_dict() for claim in load_claims(tmp_path / "saved.toml")] == [c.to_dict() for c in claims()]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 import sympy
 from scipy.optimize import minimize
 
-from lemmata import Claim, InputError, evaluate, load_claims, save_claims
+from lemmata import Claim, InputError, evaluate
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.theorems.dis_vs_gen.contents import claims
 from lemmata.theorems.dis_vs_gen.margin import margin_transform
@@ -51,11 +51,6 @@ def test_proofs_rest_on_true_claims_and_use_every_step():
     used = {name.split()[0].removeprefix("disgen.") for claim in claims() for name in (*claim.proof, *claim.using)}
     assert {CLAIMS[name].expect for name in used} == {"checked", "proved"}
     assert {name for name in CLAIMS if "-step-" in name} <= used
-
-
-def test_the_claims_survive_a_claim_file(tmp_path):
-    save_claims(claims(), tmp_path / "saved.toml")
-    assert [claim.to_dict() for claim in load_claims(tmp_path / "saved.toml")] == [c.to_dict() for c in claims()]
 
 
 @pytest.mark.parametrize(

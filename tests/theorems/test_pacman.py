@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from lemmata import Claim, InputError, Problem, evaluate, load_claims, save_claims
+from lemmata import Claim, InputError, Problem, evaluate
 from lemmata.checks.runner.verdict import check_claim
 from lemmata.numerics.core.writing import Writer
 from lemmata.numerics.formulas.parse import parse_formula
@@ -86,12 +86,6 @@ def test_proofs_rest_on_true_claims_without_circles():
     assert {CLAIMS[step].expect for step in cited} == {"checked", "proved"}
     assert {name for name in CLAIMS if "-step-" in name} <= cited
     TopologicalSorter(proofs).prepare()
-
-
-def test_the_claims_survive_a_claim_file(tmp_path):
-    save_claims(CLAIMS.values(), tmp_path / "pacman.toml")
-    loaded = load_claims(tmp_path / "pacman.toml")
-    assert [claim.to_dict() for claim in loaded] == [claim.to_dict() for claim in CLAIMS.values()]
 
 
 @pytest.mark.parametrize(

@@ -262,7 +262,8 @@ class Printer:
                 return bars + box(scripted("_", below), 0.5) if below else bars
             case "grad", (function, x):
                 head = self.quantity(function)
-                is_primed = self._rank(x) == 0 and len(head.text) == 1
+                declared = self.setting.functions.get(function.name) if isinstance(function, Name) else None
+                is_primed = self._rank(x) == 0 and len(head.text) == 1 and not (declared and declared.source.shape)
                 head = head + box("'", 0.3) if is_primed else box("\\nabla ", 0.85) + head
                 return head + self._bracketed(self.quantity(x))
             case "inv", (matrix,) if self.entrywise:

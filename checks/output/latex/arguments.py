@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -15,7 +16,7 @@ from lemmata.numerics.core.builtins import CONSTANTS
 from lemmata.numerics.effort import METER, deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.declarations import SHARED_SIZE, Variable
-from lemmata.numerics.formulas.parse import parse_declarations
+from lemmata.numerics.formulas.parse import parse_declarations, parse_formula
 from lemmata.numerics.formulas.tree import Name, Node, substitute, walk
 from lemmata.theorems.library import library
 from lemmata.theorems.manuscripts.sets import REALS
@@ -53,7 +54,8 @@ class _Writer:
     def __init__(self, proof: Proof, lines: list[Line]) -> None:
         statement = proof.obligations.statement
         shown = presented(statement)
-        nodes = [node for line in lines for word in line.words if isinstance(word, Node) for node in walk(word)]
+        formulas = [_opened(word) for line in lines for word in line.words if isinstance(word, Node)]
+        nodes = [node for formula in formulas for node in walk(formula)]
         names = {node.name for node in nodes if isinstance(node, Name)} - {*CONSTANTS, SHARED_SIZE}
         introduced = [Variable(name, REALS) for name in sorted(names) if not shown.setting.declares(name)]
         self.printer = Printer(shown.setting.with_ranges(introduced))
@@ -72,10 +74,18 @@ class _Writer:
         return f"\\leftskip={indent + _INDENT:g}em\\rightskip=0pt plus 5em\\noindent\\hskip-{_INDENT:g}em\n{text}"
 
     def _formula(self, node: Node) -> str:
-        node = substitute(node, self.names)
+        node = substitute(_opened(node), self.names)
         text = in_text(replace(self.printer, compact=True).formula(node), self.printer.formula(node))
         # A break inside a product is the last resort, after those at TeX's own places.
         return text.replace("\\allowbreak ", "\\penalty3000 ")
+
+
+def _opened(node: Node) -> Node:
+    """An argument names a vector or an inner product by its text, such as `dot(x, y)`."""
+    if isinstance(node, Name) and node.name.endswith((")", "]")):
+        with suppress(InputError):
+            return parse_formula(node.name)
+    return node.rebuilt(_opened)
 
 
 def _words(text: str) -> str:

@@ -16,6 +16,8 @@ from pylatexenc.latex2text import LatexNodes2Text
 _FENCES = {"\\lvert": "|", "\\rvert": "|", "\\lVert": "‖", "\\rVert": "‖", "\\{": "{", "\\}": "}"}
 _FENCES |= {"\\lfloor": "⌊", "\\rfloor": "⌋", "\\lceil": "⌈", "\\rceil": "⌉", "\\langle": "⟨", "\\rangle": "⟩"}
 _OPENING, _CLOSING = frozenset("([{⌊⌈⟨"), frozenset(")]}⌋⌉⟩|‖!")
+# It takes \sim and \colon for letters, which get no space.
+_SIGNS = {"~": "∼", ":": ":"}
 _WITH_LIMITS = frozenset({"∑", "∏", "⋀", "⋁", "max", "min", "inf", "sup", "argmax", "argmin", "root"})
 _LIMITS = {"msub": "munder", "msubsup": "munderover"}
 _THIN = "0.17em"
@@ -55,6 +57,8 @@ def _mend(element: Element) -> None:
     elif element.tag == "mo" and (text == "/" or text in _OPENING or text in _CLOSING):
         is_sized = "minsize" in element.attrib or element.get("stretchy") == "true"
         element.attrib |= {"lspace": "0", "rspace": "0", "stretchy": str(is_sized).lower(), "symmetric": "true"}
+    elif element.tag == "mi" and text in _SIGNS:
+        element.tag, element.text = "mo", _SIGNS[text]
     elif element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         element.set("mathvariant", "normal")
     elif element.tag in _LIMITS and parts[0].text in _WITH_LIMITS:

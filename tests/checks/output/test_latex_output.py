@@ -79,6 +79,13 @@ def test_a_theorem_has_its_proof_and_a_false_claim_its_range(tmp_path):
     assert r"It is proved for $x \in (0, 1)$" in text and "#" not in text
 
 
+def test_a_proof_about_a_function_of_vectors_is_in_symbols():
+    ranges = ["f: reals^d -> reals", "x, y in reals^d"]
+    claim = Claim("dot(grad(f, x) - grad(f, y), x - y) >= 0", ranges, given=["convex(f)", "differentiable(f)"])
+    text = "".join(typeset_argument(check_claim(claim).certificate).explanation)
+    assert r"\langle \nabla f(" in text and "dot(" not in text and "f'" not in text
+
+
 def test_a_certificate_with_a_planted_error_is_not_typeset():
     certificate = check_claim(Claim("log(1 + x) <= x", "x > -1")).certificate
     assert any("derivative" in paragraph for paragraph in typeset_argument(certificate).explanation)

@@ -1,9 +1,10 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from lemmata import Claim, load_claims
-from lemmata.checks.benchmarks import _prover_means
+from lemmata.checks.benchmarks import _prover_analysis, _prover_means
 from lemmata.checks.benchmarks import prover as benchmark
 from lemmata.checks.kernel.certificate import verified
 from lemmata.checks.kernel.support import Rejected
@@ -160,3 +161,13 @@ def test_the_benchmark_times_a_proof_about_a_mean_beside_its_peer():
     row = _prover_means.timed("markov", timeout=60)
     assert row["verdict"] == "proved" and row["sympy_verdict"] != "refuted"
     assert _prover_means.line(row).startswith("markov     proved in ")
+
+
+@pytest.mark.parametrize(("name", "peer"), [("arctangent", "SymPy"), ("descent", "PEPit")])
+def test_the_benchmark_times_an_integral_and_a_function_beside_their_peers(name, peer):
+    row = _prover_analysis.timed(name, timeout=60)
+    assert (row["verdict"], row["peer"]) == ("proved", peer)
+    if peer == "PEPit" and not find_spec("PEPit"):
+        assert _prover_analysis.line(row).endswith("PEPit is not installed")
+    else:
+        assert row["peer_agrees"] and f"{peer} agrees in " in _prover_analysis.line(row)
