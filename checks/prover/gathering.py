@@ -171,7 +171,8 @@ def in_branches(where: Context, term: Term) -> Term:
 
 
 def _by_cases(where: Context, term: Term) -> Term:
-    METER.spend(10)
+    # Cases double the work, and caches hide much of it from the meter.
+    METER.spend(10 + term.size)
     term = simplified(where, term)
     if not (case := first_case(term)):
         return normal(where, term)

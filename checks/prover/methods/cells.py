@@ -25,9 +25,11 @@ from lemmata.checks.prover.plans import Move, Plan, Progress, Sketch
 from lemmata.checks.prover.sampling import plausible
 from lemmata.checks.prover.solving import grouped
 from lemmata.checks.prover.sums import Range, arrays, everything_in, has_cases, span_of, totals
+from lemmata.numerics.effort import METER
 
 NAME, RANK = "cell by cell", 20.5
 _MOST_RANGES, _MOST_SUMS, _MOST_LAWS = 3, 6, 3
+_WORK_FOR_A_WAY = 150_000
 
 
 class _Way(NamedTuple):
@@ -48,16 +50,19 @@ def moves(goal: Goal, search: Progress) -> Iterator[Move]:
     term = goal.term
     if goal.signs not in (sg.NONNEGATIVE, sg.NULL) or not 0 < len(totals(term)) <= _MOST_SUMS:
         return
-    if any(part.op in ("cases", "all", "argmax") for part in terms.subterms(term)):
+    if any(part.op in ("cases", "all") for part in terms.subterms(term)):
+        return
+    if any(part.op == "argmax" for part in everything_in(term)):
         return
     spans = _ranges(term)
     is_curved = any(_is_curved(part) for part in everything_in(term))
     if not (spans and is_curved) or (len(spans) == 1 and not (search.allowance and goal.signs == sg.NONNEGATIVE)):
         return
     for way in _ways(goal, spans):
-        try:
-            cell = _cell(goal, way)
-        except Rejected:
+        cell, is_too_long = _laid_out(goal, way)
+        if is_too_long:
+            return
+        if cell is None:
             continue
         # Over one range, the other methods compare terms.
         if len(spans) > 1 and (plan := _argument(goal, way, ZERO)):
@@ -118,6 +123,18 @@ def _at_depth(where: Context, term: Term, way: _Way, depth: int, fixed: list[Ter
     gathering = gathered(where, term, way.spans[depth], choices, turned, fixed)
     fixed += [total for weight in gathering.weights.values() for total in totals(weight)]
     return gathering
+
+
+@cached
+def _laid_out(goal: Goal, way: _Way) -> tuple[_Cell | None, bool]:
+    """The cell, and whether it took too long. This comes before any move, so no move's allowance bounds it."""
+    with METER.trying(_WORK_FOR_A_WAY):
+        try:
+            return _cell(goal, way), False
+        except Rejected:
+            return None, False
+    METER.spend(1)  # If it was an outer allowance that ran out, nothing is known.
+    return None, True
 
 
 @cached
