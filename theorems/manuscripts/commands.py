@@ -14,7 +14,7 @@ _SPELLINGS = {
     "\\ne": "neq",
     "<": "lt",
     ">": "gt",
-    "=": "coloneqq coloneq eqqcolon triangleq equiv",
+    "=": "coloneqq colonequals coloneq eqqcolon triangleq equiv",
     ":": "colon vcentcolon",
     "\\frac": "tfrac dfrac cfrac nicefrac sfrac",
     "\\binom": "tbinom dbinom",
@@ -42,7 +42,7 @@ _SPELLINGS = {
     "\\implies": "Rightarrow Longrightarrow",
     "\\iff": "Leftrightarrow Longleftrightarrow",
     "\\quad": "qquad hfill hfil",
-    "\\;": "enspace thickspace medspace : >",
+    "\\;": "enspace enskip thickspace medspace : >",
     "\\,": "thinspace ! negthinspace negmedspace",
     "\\kern": "mkern hskip mskip",
     "\\\\": "cr newline",
@@ -89,14 +89,14 @@ BRACES = frozenset(_named("underbrace overbrace underbracket overbracket"))
 # Only the last argument counts; the number is of those before it.
 TRANSPARENT = {
     **dict.fromkeys((*BRACES, *_named("boxed smash ensuremath lefteqn shoveleft shoveright Aboxed")), 0),
-    **dict.fromkeys(_named("mathop mathrel mathbin mathord mathopen mathclose mathinner"), 0),
+    **dict.fromkeys(_named("hiderel mathop mathrel mathbin mathord mathopen mathclose mathinner"), 0),
     **dict.fromkeys(_named("mathclap mathllap mathrlap"), 0),
     **dict.fromkeys(_named("textcolor mathcolor"), 1),
 }
 LABELLED = frozenset(_named("stackrel overset underset"))
 UPRIGHT = frozenset(_named("mathrm operatorname mathsf mathit mathtt"))
-TEXT = frozenset(_named("text textrm textup textnormal textit textbf textsf textsc texttt emph mbox hbox"))
-SWITCHES = {"\\rm": "\\mathrm", "\\sf": "\\mathsf", "\\it": "\\mathit", "\\bf": "\\mathbf", "\\cal": "\\mathcal"}
+TEXT = frozenset(_named("text textrm textup textnormal textit textbf textsf textsc texttt emph mbox hbox condition"))
+SWITCHES = {"\\rm": "\\mathrm", "\\sf": "\\mathsf", "\\tt": "\\mathtt", "\\it": "\\mathit", "\\bf": "\\mathbf", "\\cal": "\\mathcal"}
 
 _DISPLAYS = "equation align gather multline flalign alignat eqnarray displaymath dmath IEEEeqnarray empheq"
 DISPLAYS = frozenset(_DISPLAYS.split())

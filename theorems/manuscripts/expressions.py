@@ -123,6 +123,9 @@ class Parser:
         self.require_built_in(name)
         return call(name, args)
 
+    def text_of(self, node: Node) -> str:
+        return to_text(node)
+
     def unclear(self, message: str) -> Unclear:
         last_taken = max(0, min(self.place, len(self.items)) - 1)
         return Unclear(message, self.items[last_taken].line if self.items else 0)

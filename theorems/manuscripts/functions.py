@@ -77,7 +77,7 @@ def read_argument(parser: Cursor, start: int, name: str) -> Node:
         # Brackets round one symbol can only be the function's own.
         is_needless = item.text != GROUP and set(texts(item.inner[1:])) <= {"_"}
         if parser.at("^", "!") and not is_needless and (name == "log" or item.text == GROUP):
-            shown, inside = written(parser.items[start : parser.place + 1]), to_text(argument)
+            shown, inside = written(parser.items[start : parser.place + 1]), parser.text_of(argument)
             mark = "!" if parser.at("!") else f"^({written(parser.items[parser.place].inner)})"
             raise parser.unclear(f"'{shown}' may be {name}(({inside}){mark}) or ({name}({inside})){mark}; add brackets")
         return argument
@@ -87,7 +87,7 @@ def read_argument(parser: Cursor, start: int, name: str) -> Node:
     another = is_repeated or parser.at(*commands.FUNCTIONS, *commands.BIG_OPERATORS)
     if parser.at("/", "\\div") or (parser.at_factor() and not another):
         sign = "/" if parser.at("/", "\\div") and parser.take() else "*"
-        inside, rest = to_text(argument), to_text(parser.factor())
+        inside, rest = parser.text_of(argument), parser.text_of(parser.factor())
         raise parser.unclear(
             f"'{written(parser.items[start : parser.place])}' may be {name}({inside}{sign}{rest}) or "
             f"{name}({inside}){sign}{rest}; add brackets"

@@ -20,7 +20,7 @@ SCRIPTS = ("_", "^", "'")
 # The `extra` of an equals sign that defines its left side, or its right.
 DEFINES_LEFT, DEFINES_RIGHT = ":=", "=:"
 _DEFINING_SIGNS = {
-    **dict.fromkeys(("\\coloneqq", "\\coloneq", "\\triangleq"), DEFINES_LEFT),
+    **dict.fromkeys(("\\coloneqq", "\\coloneq", "\\colonequals", "\\triangleq"), DEFINES_LEFT),
     "\\eqqcolon": DEFINES_RIGHT,
 }
 _LETTER_COMMANDS = frozenset((*LETTERS, *ACCENTS, *FONTS, WORD))

@@ -43,6 +43,9 @@ def expand(tokens: list[Token], macros: Macros) -> list[Token]:
     while stack and budget >= 0:
         token = stack.pop()
         macro = macros.get(token.text)
+        if token.text == "\\mathpalette" and stack:
+            stack.pop()  # The command that only sets the size of what follows.
+            continue
         if macro is None or token.within == _BUILT_IN:
             done.append(token)
             continue
@@ -172,6 +175,8 @@ def _macro(kind: str, source: Source, known: Macros) -> Macro:
         return Macro(body, ("",) * (len(plain[2]) + (plain[1] is not None)), plain[1])
     prefix, *delimiters_written = re.split(r"#[1-9]", source.take(r"[^{}]{0,200}(?=\{)"))
     body = source.argument()
+    if swapped := re.fullmatch(r"\s*\\@ifstar\s*\{(\\[a-zA-Z]+)\*?\}\s*\{\1\*?\}\s*", body):
+        return Macro(swapped[1])  # It only swaps which of a delimiter's two forms has the star.
     if kind in ("edef", "xdef") and any(word in known for word in re.findall(r"\\[a-zA-Z]+", body)):
         return Macro(body, flaw=f"is defined by \\{kind} from other macros")
     return Macro(body, tuple(text.strip() for text in delimiters_written), prefix=prefix.strip())

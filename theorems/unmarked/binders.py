@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from lemmata.numerics.formulas.tree import Call, Limit, Node, Operation, Region, Solve
+from lemmata.numerics.formulas.tree import Call, Index, Limit, Name, Node, Operation, Region, Solve, substitute
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.dots import DOTS, filled
 from lemmata.theorems.manuscripts.items import GROUP, ROW, WORD, Item, descendants, names_in, signs_of, split, texts
@@ -33,10 +33,15 @@ class Indices(NamedTuple):
     sets: dict[str, Node]
     tests: list[list[Item]]
 
+    @property
+    def letters(self) -> set[str]:
+        return {letter for variable in self.sets for letter in variable.split(",")}
+
 
 @contextmanager
 def binding(parser: LooseParser, variables: Sequence[str]) -> Iterator[None]:
-    outer, parser.bound = parser.bound, {**parser.bound, **dict.fromkeys(variables, 0)}
+    letters = [letter for variable in variables for letter in variable.split(",")]
+    outer, parser.bound = parser.bound, {**parser.bound, **dict.fromkeys(letters, 0)}
     try:
         yield
     finally:
@@ -47,8 +52,25 @@ def nested(parser: LooseParser, kind: str, indices: Indices, body: Node) -> Node
     """To be called while the indices are bound."""
     tests = [joined("and", map(parser.formula, indices.tests))] if indices.tests else []
     for variable, where in reversed(indices.sets.items()):
-        body, tests = Over((where, body, *tests), variable, kind), []
+        body, tests = over(kind, variable, where, body, *tests), []
     return body
+
+
+def over(kind: str, variable: str, where: Node, *inner: Node) -> Node:
+    """A variable "x,y" is a pair. It becomes one variable z, with x[z] and y[z] for its parts."""
+    if "," not in variable:
+        return Over((where, *inner), variable, kind)
+    whole = "_".join(variable.replace("'", "").split(",")) + "'" * variable.count("'")
+    parts = {letter: Index((Name(letter.rstrip("'")), Name(whole))) for letter in variable.split(",")}
+    return Over((where, *[substitute(part, parts) for part in inner]), whole, kind)
+
+
+def variable_in(parser: LooseParser, items: Sequence[Item]) -> str | None:
+    """The name of one symbol, or the names of a tuple with commas between them."""
+    is_tuple = len(items) == 1 and items[0].is_bracket_of("(") and "," in texts(items[0].inner)
+    symbols = [lone_symbol(parser, part) for part in (split(items[0].inner) if is_tuple else [items])]
+    name = ",".join(plain_name(symbol) if symbol else "?" for symbol in symbols)
+    return None if "?" in name else name
 
 
 def read_big_operator(parser: LooseParser) -> Node:
@@ -64,14 +86,14 @@ def read_big_operator(parser: LooseParser) -> Node:
     indices = read_indices(parser, below, above, counts=kind in ("sum", "prod"))
     with binding(parser, list(indices.sets)):
         node = _with_body(parser, kind, indices)
-    parser.loose_indices |= indices.sets.keys() - parser.bound.keys()
+    parser.loose_indices |= indices.letters - parser.bound.keys()
     return node
 
 
 def _with_body(parser: LooseParser, kind: str, indices: Indices) -> Node:
     factors: list[Node] = []
     body = parser.term(factors)
-    variables = indices.sets.keys()
+    variables = indices.letters
     if kind not in ("sum", "prod") and (end := _end_of_terms_with(parser, set(variables))):
         # Nothing else binds the variable of an extremum, so the terms that have it belong to the body.
         rest = parser.number([Item("0", 0), *parser.items[parser.place : end]])
@@ -157,10 +179,10 @@ def read_indices(parser: LooseParser, below: list[Item], above: list[Item], coun
 
 
 def _variable(parser: LooseParser, items: Sequence[Item]) -> str:
-    symbol = lone_symbol(parser, items)
-    if symbol is None or "?" in plain_name(symbol):
+    variable = variable_in(parser, items)
+    if variable is None:
         raise parser.unclear("this is no index")
-    return plain_name(symbol)
+    return variable
 
 
 def _ranged(
@@ -168,8 +190,7 @@ def _ranged(
 ) -> tuple[list[str], Node] | None:
     """The variables that a relation under an operator brings in, and their set. None if it is only a test."""
     sides, signs = split(piece, commands.ALL_RELATIONS), signs_of(piece)
-    symbols = [lone_symbol(parser, side) for side in sides]
-    lone = [plain_name(symbol) if symbol else None for symbol in symbols]
+    lone = [variable_in(parser, side) for side in sides]
     if len(sides) == 4 and lone[1] and lone[2] and signs[0] == signs[2] == "\\le":
         indices.tests.append([*sides[1], Item(signs[1], 0), *sides[2]])
         return [lone[1], lone[2]], Span((parser.number(sides[0]), parser.number(sides[3])))

@@ -6,15 +6,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import number
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.items import names_in
 from lemmata.theorems.unmarked.facts import Doubt, Fact, InferredDisplay, InferredStep, Kind, Scope
 from lemmata.theorems.unmarked.loose import LooseParser
+from lemmata.theorems.unmarked.misgivings import quoted
 from lemmata.theorems.unmarked.outline import Block, Break, Sentence, outline
 from lemmata.theorems.unmarked.passage import PROOF, RUNNING_TEXT, STATEMENT, Passage
 from lemmata.theorems.unmarked.sentences import Occasion, SentenceReader
-from lemmata.theorems.unmarked.steps import DisplayReader
+from lemmata.theorems.unmarked.steps import DisplayReader, display_of
 from lemmata.theorems.unmarked.transcript import Math, Transcript
 from lemmata.theorems.unmarked.usage import Usage, usage_of
 
@@ -171,9 +173,21 @@ class _Walk:
             self._display(math, occasion, passage, [*labels, *math.references])
 
         self.seen |= {name for math in sentence.formulas if not math.is_display for name in names_in(math.items)}
-        SentenceReader(sentence, passage, lambda math: self._parser(math, passage.usage), take_display, self.location).read()
+        try:
+            SentenceReader(sentence, passage, lambda math: self._parser(math, passage.usage), take_display, self.location).read()
+        except InputError as error:
+            self._give_up(sentence, passage, str(error))
+        except Exception as error:
+            self._give_up(sentence, passage, f"lemmata itself failed here, which is a bug: {type(error).__name__}: {error}")
         if before is not None:
             self.for_good.update(set(passage.scope.facts) - before)
+
+    def _give_up(self, sentence: Sentence, passage: Passage, problem: str) -> None:
+        """One sentence never stops the rest."""
+        passage.scope = passage.scope.plus(doubts=[Doubt(quoted(sentence), self.location, None, passage.depth)])
+        for math in [math for math in sentence.formulas if math.is_display and not math.is_marked]:
+            step = InferredStep(None, math.text, math.location, problem=problem)
+            self.displays.setdefault(math, display_of(math, passage, [step]))
 
     def _parser(self, math: Math, usage: Usage) -> LooseParser:
         setting = math.setting if math.setting.log_base or not self.log_base else replace(math.setting, log_base=self.log_base)

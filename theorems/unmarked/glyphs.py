@@ -32,7 +32,7 @@ def read_symbol(parser: LooseParser) -> Node | None:
         require_one_value(parser.items[start:])
     if item.text == "\\nabla":
         return _gradient(parser)
-    if not item.spellings:
+    if not item.spellings or (item.text == WORD and not item.spellings[0].rstrip("'").isidentifier()):
         return unknown(parser, [parser.take()])
     if constant := _constant(parser):
         return constant

@@ -10,9 +10,8 @@ from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.items import GROUP, PROSE, WORD, Item, signs_of, split, texts, without_layout, written
 from lemmata.theorems.manuscripts.operators import WrittenMean, take_information, take_mean
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.binders import binding, nested, read_indices
-from lemmata.theorems.unmarked.forms import EVENT, Applied, Mean, Over, joined, names
-from lemmata.theorems.unmarked.glyphs import lone_symbol, plain_name
+from lemmata.theorems.unmarked.binders import binding, nested, over, read_indices, variable_in
+from lemmata.theorems.unmarked.forms import EVENT, Applied, Mean, joined, names
 from lemmata.theorems.unmarked.sets import bounds, read_set
 from lemmata.theorems.unmarked.unknowns import unknown
 
@@ -100,10 +99,10 @@ def _mean(parser: LooseParser, mean: WrittenMean) -> Node:
     with binding(parser, list(draws)):
         body = _body(parser, mean)
         given = [_observed(parser, part) for part in split(mean.given) if part]
-    if draws and not given and mean.kind in ("E", "P") and draws.keys() & names(body):
+    if not given and mean.kind in ("E", "P") and not names(body).isdisjoint(",".join(draws).split(",")):
         body = Call((body,), "indicator") if mean.kind == "P" else body
         for variable, law in reversed(draws.items()):
-            body = Over((law, body), variable, "E")
+            body = over("E", variable, law, body)
         return body
     subscript = [Array(tuple(parser.number(part) for part in split(mean.below) if part))] if mean.below else []
     return Mean((body, *subscript, *given), mean.kind, bool(subscript))
@@ -126,10 +125,10 @@ def _draws(parser: LooseParser, below: list[Item]) -> dict[str, Node]:
     draws: dict[str, Node] = {}
     for piece in split(below) if below else ():
         sides = split(piece, ["\\sim"])
-        symbol = lone_symbol(parser, sides[0]) if len(sides) == 2 and sides[1] else None
-        if symbol is None or "?" in plain_name(symbol):
+        variable = variable_in(parser, sides[0]) if len(sides) == 2 and sides[1] else None
+        if variable is None:
             return {}
-        draws[plain_name(symbol)] = parser.number(sides[1])
+        draws[variable] = parser.number(sides[1])
     return draws
 
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.brackets import in_bars, read_cases
@@ -19,7 +17,7 @@ from lemmata.theorems.manuscripts.operators import mean_ahead
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.tokens import Unclear
 from lemmata.theorems.unmarked import binders, glyphs, happenings
-from lemmata.theorems.unmarked.forms import OTHER_NORM, TRANSPOSE, ZERO, Constant, Over, Span, names
+from lemmata.theorems.unmarked.forms import OTHER_NORM, TRANSPOSE, ZERO, Constant, Over, Span, names, shown
 from lemmata.theorems.unmarked.unknowns import is_self_contained, unknown
 from lemmata.theorems.unmarked.usage import Usage
 
@@ -48,6 +46,9 @@ class LooseParser(Parser):
     def constant(self, name: str) -> Node:
         return Constant(name)
 
+    def text_of(self, node: Node) -> str:
+        return shown(node)
+
     def quantity(self, node: Node) -> Node:
         return node
 
@@ -55,6 +56,8 @@ class LooseParser(Parser):
         parser = self.inside(items)
         if not parser.items:
             raise self.unclear("a formula is missing")
+        if len(halves := split(parser.items, ["\\over"])) == 2 and all(halves):
+            return Operation(tuple(map(self.number, halves)), "/")
         node = parser.sum()
         return unknown(self, parser.items) if parser.peek() else node
 
@@ -242,21 +245,8 @@ class LooseParser(Parser):
 
 
 def _with_paired_bars(items: list[Item]) -> list[Item]:
-    if not re.search(r"\|", "".join(texts(items))):
-        return items
-    return list(_paired(items))
-
-
-def _paired(items: list[Item]) -> Iterator[Item]:
-    place = 0
+    paired, place = [], 0
     while place < len(items):
         item, place = in_bars(items, place) or (items[place], place + 1)
-        yield item
-
-
-def read_number(parser: LooseParser, items: Sequence[Item]) -> Node | None:
-    """None where not even an unknown can stand for it."""
-    try:
-        return parser.number(items)
-    except InputError:
-        return None
+        paired.append(item)
+    return paired

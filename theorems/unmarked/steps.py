@@ -23,6 +23,12 @@ from lemmata.theorems.unmarked.transcript import Math
 HYPOTHESIS, DEFINITION = "a hypothesis", "a definition"
 
 
+def display_of(math: Math, passage: Passage, steps: list[InferredStep]) -> InferredDisplay:
+    name = next((label for label in math.labels if not label.startswith("(")), math.location)
+    is_in_a_proof = passage.block.kind == "proof"
+    return InferredDisplay(name, math.location, math.expanded or math.latex, steps, passage.within, is_in_a_proof)
+
+
 class DisplayReader:
     """`seen` has the symbols of all earlier formulas. `facts` gathers what the display adds, for those who cite it."""
 
@@ -30,9 +36,7 @@ class DisplayReader:
         self.math, self.occasion, self.passage, self.seen = math, occasion, passage, seen
         self.role = occasion.stretch.role
         self.facts: list[Fact] = []
-        name = next((label for label in math.labels if not label.startswith("(")), math.location)
-        self.display = InferredDisplay(name, math.location, math.expanded or math.latex, [], passage.within)
-        self.display.is_in_a_proof = passage.block.kind == "proof"
+        self.display = display_of(math, passage, [])
 
     def read(self, parser: LooseParser) -> InferredDisplay:
         math, passage = self.math, self.passage
