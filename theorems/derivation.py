@@ -155,7 +155,8 @@ def unreadable_chain(written: str, location: str, problem: str) -> Chain:
 
 def skipped_displays(entries: Iterable[object]) -> int | None:
     """In all the manuscripts that the entries come from; None if none does."""
-    counts = {id(e.manuscript): e.manuscript.skipped for e in entries if isinstance(e, Derivation) and e.manuscript}
+    manuscripts = [getattr(entry, "manuscript", None) for entry in entries]
+    counts = {id(manuscript): manuscript.skipped for manuscript in manuscripts if manuscript}
     return sum(counts.values()) if counts else None
 
 

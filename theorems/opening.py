@@ -155,5 +155,6 @@ def source_of(function: str, scope: Scope) -> Variable[Node]:
 
 def unused(name: str, scope: Scope, taken: Collection[str]) -> str:
     """A name that hides nothing when it is declared."""
-    options = (f"{name}{count or ''}" for count in range(1_000_000))
+    stem = name.replace("'", "")  # A prime must end its name.
+    options = (f"{stem}{count}" if count else name for count in range(1_000_000))
     return next(option for option in options if scope.arity(option) is None and option not in taken)

@@ -26,6 +26,10 @@ Lets = Annotated[list[str] | None, typer.Option("--let", metavar="DEFINITION", h
 Jobs = Annotated[int | None, typer.Option(help="Worker processes; one per core by default.")]
 Timeout = Annotated[float, typer.Option(help="Seconds for each claim.")]
 Certificates = Annotated[str | None, typer.Option(metavar="DIR", help="Write DIR/ID.json for each proof.")]
+CheckAll = Annotated[
+    bool,
+    typer.Option("--all", help="In a manuscript that has lemmata comments, also check the displays that have none."),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace even a file that lemmata did not write.")]
 
 

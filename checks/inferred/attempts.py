@@ -13,7 +13,7 @@ from lemmata.checks.refuter.goal import Goal
 from lemmata.checks.refuter.search import CounterexampleSearch
 from lemmata.checks.results import Result, result_for
 from lemmata.checks.runner.proofs import Proofs
-from lemmata.checks.runner.searches import searched
+from lemmata.checks.runner.searches import searched, with_twin
 from lemmata.numerics.core.statement import Wording
 from lemmata.numerics.effort import METER, OutOfTime, deep_recursion
 from lemmata.numerics.errors import InputError
@@ -40,7 +40,8 @@ def _by_plan(claim: Claim, plan: Plan) -> Result:
     if plan.glances:
         result = _glanced(claim) or result
     if plan.effort and result.verdict in (Verdict.CHECKED, Verdict.UNDECIDED):
-        result = searched(claim, claim.meaning.formula, plan.effort)[0]
+        result, search = searched(claim, claim.meaning.formula, plan.effort)
+        result = with_twin(result, search) if search and claim.given and plan.with_twin else result
     if plan.more_work and result.verdict in (Verdict.CHECKED, Verdict.UNDECIDED):
         return proofs.whole(plan.more_work, (result.closest or {}).get("at")) or result
     return result

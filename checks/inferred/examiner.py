@@ -12,18 +12,13 @@ from lemmata.checks.results import CONCLUSIONS, Result, plural
 from lemmata.checks.runner.requests import Task
 from lemmata.numerics.core.statement import Wording
 from lemmata.numerics.errors import InputError
+from lemmata.theorems.unmarked.drafting.sorts import Sorts
 from lemmata.theorems.unmarked.facts import Fact, InferredDisplay, InferredStep, Standing
-from lemmata.theorems.unmarked.forms import shown
-from lemmata.theorems.unmarked.sorts import Sorts
 from lemmata.theorems.verdicts import FLAGGED, Verdict
 
 _WORST_FIRST = (*FLAGGED, Verdict.UNREAD, Verdict.CHECKED, Verdict.PROVED, Verdict.STATED)
 # The share of its time after which an attempt stops by itself, before its worker is killed.
 _PATIENCE = 0.6
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 class Examiner:
@@ -54,7 +49,7 @@ class Examiner:
         result = Result(
             id="",
             verdict=worst.verdict,
-            statement="; ".join(map(_statement, display.steps)),
+            statement="; ".join(step.text for step in display.steps),
             reason=_tally(steps),
             steps=steps,
             hypotheses=[entry for k, entry in enumerate(hypotheses) if entry not in hypotheses[:k]],
@@ -62,9 +57,9 @@ class Examiner:
         )
         if worst.verdict not in FLAGGED:
             return result
-        reason = f"step {place + 1}, {_statement(display.steps[place])}: {worst.reason}"
+        reason = f"step {place + 1}, {display.steps[place].text}: {worst.reason}"
         ends = next((ends for chain, ends in display.conclusions if display.steps[place] in chain), None)
-        conclusion = ends and replace(self._of_step(ends), id=f"{display.name}.conclusion")
+        conclusion = replace(self._of_step(ends), id=f"{display.name}.conclusion") if ends else None
         if conclusion:
             reason += f"; the conclusion {CONCLUSIONS[conclusion.verdict]}"
         details = {key: getattr(worst, key) for key in ("witness", "not_understood", "missing_hypothesis")}
@@ -79,27 +74,27 @@ class Examiner:
             return self._results[step]
 
     def _examined(self, step: InferredStep) -> Result:
-        unread = Result(id="", verdict=Verdict.UNREAD, statement=_statement(step), reason=step.problem or "")
+        unread = Result(id="", verdict=Verdict.UNREAD, statement=step.text, reason=step.problem or "")
         if step.stated:
             return replace(unread, verdict=Verdict.STATED, reason=step.stated)
         if step.relation is None:
             return unread
         spent = 0.0
+        late = replace(unread, reason=f"stopped at the time limit of {self._timeout:g} s; try a larger --timeout")
 
         def attempt(wording: Wording, plan: Plan) -> Result:
+            """Past the time limit nothing more is tried, and what has been found is kept."""
             nonlocal spent
             if spent >= self._timeout:
-                raise _OutOfTime
-            seconds = self._timeout
-            task = Task("inferred.attempts", "attempt", (wording, plan, _PATIENCE * seconds))
-            result = self._run(task, seconds)
+                return replace(late, verdict=Verdict.UNDECIDED)
+            task = Task("inferred.attempts", "attempt", (wording, plan, _PATIENCE * self._timeout))
+            result = self._run(task, self._timeout)
             spent += result.seconds
             return result
 
         try:
             result = Trial(step, self._standing, self._background(step), attempt).result()
-        except _OutOfTime:
-            result = replace(unread, reason=f"stopped at the time limit of {self._timeout:g} s; try a larger --timeout")
+            result = late if result.verdict == Verdict.UNREAD and spent >= self._timeout else result
         except (InputError, RecursionError) as error:
             result = replace(unread, reason=str(error))
         except Exception as error:
@@ -124,10 +119,8 @@ class Examiner:
         return Standing.FAILED if fact.needs_proof or not verdicts.isdisjoint(FLAGGED) else Standing.UNPROVED
 
 
-def _statement(step: InferredStep) -> str:
-    return shown(step.relation) if step.relation else step.written
-
-
 def _tally(steps: Sequence[Result]) -> str:
     counts = [(sum(step.verdict == verdict for step in steps), verdict) for verdict in reversed(_WORST_FIRST)]
-    return f"{len(steps)} {plural('step', len(steps))}: " + ", ".join(f"{count} {name}" for count, name in counts if count)
+    return f"{len(steps)} {plural('step', len(steps))}: " + ", ".join(
+        f"{count} {name}" for count, name in counts if count
+    )

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import combinations
 
 from lemmata.numerics.formulas.tree import Index, Name, Node, Relation, walk
-from lemmata.theorems.unmarked.bounds import as_bound
+from lemmata.theorems.unmarked.choosing.instances import Instance, Pool
+from lemmata.theorems.unmarked.choosing.selection import Selection
+from lemmata.theorems.unmarked.drafting.bounds import as_bound
 from lemmata.theorems.unmarked.facts import Fact
 from lemmata.theorems.unmarked.forms import ONE, ZERO, Mean, Place, Property, atoms, names, relation, shown
-from lemmata.theorems.unmarked.instances import Instance, Pool
-from lemmata.theorems.unmarked.selection import Selection
 
 _MOST_REPAIRS = 8
 
@@ -37,6 +38,8 @@ class Repair:
         bodies = [part.body for part in self.parts]
         if not all(isinstance(body, Relation) and isinstance(body.args[0], Name) for body in bodies):
             return None
+        if any(part.binders for part in self.parts):
+            return None
         keyword = "for" if self.gives_a_first_range else "given"
         return "; ".join(f"{keyword} {shown(body)}" for body in bodies)
 
@@ -52,7 +55,9 @@ def repairs(step: Node, selection: Selection, only_signs: bool) -> list[Repair]:
     bounds = {(bound[0], *bound[1:]) for one in selection.instances if (bound := as_bound(one.body))}
     ranged = {atom for atom, _, _ in bounds}
     is_inequality = isinstance(step, Relation) and step.operators != ("==",)
-    shaped = {one.body.args[0] for one in selection.instances if isinstance(one.body, Property) and one.body.name == "vector"}
+    shaped = {
+        one.body.args[0] for one in selection.instances if isinstance(one.body, Property) and one.body.name == "vector"
+    }
     outer = {place.node for place in atoms(step)}
     places = [place for place in Pool([step]).atoms if place.node in outer and place.node not in shaped]
     unranged = [_bound(place, ">", ZERO) for place in places if place.node not in ranged]
@@ -64,14 +69,16 @@ def repairs(step: Node, selection: Selection, only_signs: bool) -> list[Repair]:
 
 
 def _instance(condition: Node, place: Place | None = None) -> Instance:
-    return Instance(Fact(condition, "", general=place.bound if place else frozenset()), condition, place.binders if place else ())
+    return Instance(
+        Fact(condition, "", general=place.bound if place else frozenset()), condition, place.binders if place else ()
+    )
 
 
 def _bound(place: Place, operator: str, end: Node) -> Instance:
     return _instance(relation(place.node, operator, end), place)
 
 
-def _of_ranges(places: list[Place], bounds: set[tuple[Node, str, object]], ranged: set[Node]) -> Iterator[Repair]:
+def _of_ranges(places: list[Place], bounds: set[tuple[Node, str, Fraction]], ranged: set[Node]) -> Iterator[Repair]:
     for operator, end, value in ((">=", ZERO, 0), ("<=", ONE, 1), (">=", ONE, 1)):
         for place in places:
             # One that meets an end of the range is either there already, or leaves a single point.
@@ -80,7 +87,9 @@ def _of_ranges(places: list[Place], bounds: set[tuple[Node, str, object]], range
 
 
 def _of_independence(step: Node) -> Iterator[Repair]:
-    averaged = dict.fromkeys(place.node for mean in walk(step) if isinstance(mean, Mean) for place in atoms(mean.args[0]))
+    averaged = dict.fromkeys(
+        place.node for mean in walk(step) if isinstance(mean, Mean) for place in atoms(mean.args[0])
+    )
     families = {atom.args[0]: atom for atom in averaged if isinstance(atom, Index)}
     capitals = [atom for atom in averaged if isinstance(atom, Name) and atom.name[0].isupper()]
     for subjects in [*[(family,) for family in families.values() if names(family)], *combinations(capitals, 2)]:

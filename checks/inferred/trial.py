@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from lemmata.checks.inferred import plans
 from lemmata.checks.inferred.plans import Plan
@@ -12,18 +11,24 @@ from lemmata.checks.inferred.repairs import Repair, repairs
 from lemmata.checks.results import Result, plural
 from lemmata.numerics.core.statement import Wording
 from lemmata.numerics.errors import shorten
-from lemmata.numerics.formulas.tree import Name, Node
-from lemmata.theorems.unmarked.drafting import Draft, drafted
+from lemmata.numerics.formulas.tree import Name, Node, Relation
+from lemmata.theorems.unmarked.choosing.instances import Instance
+from lemmata.theorems.unmarked.choosing.prospects import (
+    has_unknowns,
+    is_hopeless,
+    loose_atoms,
+    may_need_functions,
+    unbalanced_atoms,
+)
+from lemmata.theorems.unmarked.choosing.selection import Selection, Selector, is_a_range
+from lemmata.theorems.unmarked.drafting.drafts import Draft, drafted
+from lemmata.theorems.unmarked.drafting.sorts import Sorts
 from lemmata.theorems.unmarked.facts import Doubt, Fact, InferredStep, Kind, Standing
 from lemmata.theorems.unmarked.forms import Property, names, names_of, shown
-from lemmata.theorems.unmarked.instances import Instance
-from lemmata.theorems.unmarked.prospects import is_hopeless, loose_atoms, may_need_functions
-from lemmata.theorems.unmarked.selection import Selection, Selector, is_a_range
-from lemmata.theorems.unmarked.sorts import Sorts
 from lemmata.theorems.verdicts import Verdict
 
 Attempt = Callable[[Wording, Plan], Result]
-_MOST_DROPS = 8
+_MOST_DROPS, _FEW_DOUBTS, _MOST_SHOWN, _FEWEST_INSTANCES = 8, 4, 5, 10
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class Trial:
             outcomes += [outcome] if outcome else []
         for outcome in outcomes:
             searched = outcome if outcome.verdict == Verdict.REFUTED else self._try(outcome.selection, plans.SETTLING)
-            if searched and searched.verdict == Verdict.CHECKED:
+            if searched and _is_tested(searched):
                 return self._holding(searched)
             if searched and searched.verdict == Verdict.REFUTED:
                 failed = outcome.selection
@@ -119,33 +124,65 @@ class Trial:
         draft = self._draft(selection)
         if not draft or not _added(draft) <= _added(outcome.draft) or is_hopeless(self.relation, selection):
             return outcome
-        shorter = self._try(selection, plans.SORTING)
+        shorter = self._try(selection, plans.SHORT_PROOF)
         return shorter if shorter and shorter.verdict == Verdict.PROVED else outcome
 
     def _failing(self, selection: Selection) -> Result:
+        """It fails with the facts chosen. That is worth a word only if little is missing, or it nearly holds."""
         if not self.step.is_asserted:
             return self._unread("it is a goal, or holds only as the words round it say, and no proof was found")
-        loose = loose_atoms(self.relation, selection.instances)
-        if not all(map(self._has_a_range_here, loose)) or (loose and self._doubts(names(self.relation))):
+        loose, doubts = loose_atoms(self.relation, selection.instances), self._doubts(names(self.relation))
+        if loose and (doubts or not all(map(self._has_a_range_here, loose))):
             return self._resting_on(selection, loose)
-        everything = self.selector.everything()
-        draft = self._draft(everything)
-        may_be_refuted = draft and not draft.unknowns and not self._doubts(names(self.relation))
-        whole = self._try(everything, plans.THOROUGH if may_be_refuted else plans.SETTLING)
-        if whole and whole.verdict == Verdict.CHECKED:
-            proved = self._try(everything, plans.LONG_PROOF)
-            return self._holding(proved if proved and proved.verdict == Verdict.PROVED else whole)
-        failed = whole if whole and whole.verdict == Verdict.REFUTED else self._try(selection, plans.BRIEF_SEARCH)
+        whole = self._with_everything(may_be_refuted=not doubts) if len(doubts) <= _FEW_DOUBTS else None
+        if whole and whole.verdict in (Verdict.PROVED, Verdict.CHECKED):
+            return self._holding(whole)
+        if whole and whole.verdict == Verdict.REFUTED:
+            unknowns = self._not_understood(whole)
+            if not unknowns or (len(unknowns) <= _FEW_DOUBTS and not loose):
+                return self._flagged(whole, unknowns, self._repair(selection))
+        selection = self.selector.with_definitions(selection)
+        if unbalanced := unbalanced_atoms(self.relation, selection.instances):
+            return self._resting_on(selection, unbalanced)
+        failed = self._try(selection, plans.BRIEF_SEARCH)
         if not failed or failed.verdict != Verdict.REFUTED:
             return self._unread(self._why_not_tested())
-        unknowns = self._not_understood(failed) + ([] if failed is whole else [self._too_many_facts])
-        if loose and unknowns:
-            return self._resting_on(selection, loose)
         repair = self._repair(selection)
+        if not (repair or len(doubts) <= _FEW_DOUBTS or self._nearly_holds(selection)):
+            return self._unread("it does not follow from what was read, and much was not; say more with 'given'")
+        return self._flagged(failed, self._not_understood(failed, is_whole=False), repair)
+
+    def _with_everything(self, may_be_refuted: bool) -> _Outcome | None:
+        """A search among many hypotheses is weak, so it can give `checked` only where all of them were read."""
+        everything = self.selector.everything()
+        draft = self._draft(everything)
+        if not draft or len(draft.unknowns) > _FEW_DOUBTS:
+            return None
+        is_exact = may_be_refuted and not draft.unknowns
+        searched = self._try(everything, plans.THOROUGH if is_exact else plans.SETTLING)
+        if searched and searched.verdict == Verdict.REFUTED:
+            return searched
+        proved = self._try(everything, plans.LONG_PROOF)
+        if proved and proved.verdict == Verdict.PROVED:
+            return proved
+        return searched if is_exact and searched and _is_tested(searched) else None
+
+    def _nearly_holds(self, selection: Selection) -> bool:
+        """An equation between the same atoms is algebra. An inequality may only point the wrong way."""
+        assert isinstance(self.relation, Relation)
+        if self.relation.operators == ("==",):
+            return not has_unknowns(self.relation)
+        draft = drafted(Relation(self.relation.args[::-1], self.relation.operators), selection, self.background)
+        return bool(draft and self.attempt(draft.wording, plans.GLANCE).verdict == Verdict.CHECKED)
+
+    def _flagged(self, failed: _Outcome, unknowns: list[dict[str, str]], repair: Repair | None) -> Result:
         if repair and repair.gives_a_first_range:
-            unknowns.append({"text": f"the range of {repair.subject}, which is not given", "location": self.step.location})
+            unknowns = [
+                {"text": f"the range of {repair.subject}, which is not given", "location": self.step.location},
+                *unknowns,
+            ]
         result = self._reported(failed, Verdict.DOUBTFUL if unknowns else Verdict.REFUTED, failed.result.reason)
-        return _with_repair(replace(result, not_understood=unknowns or None), repair)
+        return _with_repair(replace(result, not_understood=unknowns[:_MOST_SHOWN] or None), repair)
 
     def _why_not_tested(self) -> str:
         reasons = [result.reason for result in self._tried.values() if result.verdict == Verdict.ERROR]
@@ -183,15 +220,12 @@ class Trial:
     def _doubts(self, symbols: frozenset[str]) -> list[Doubt]:
         return [doubt for doubt in reversed(self.step.scope.doubts) if doubt.bears_on(symbols)]
 
-    def _not_understood(self, failed: _Outcome) -> list[dict[str, str]]:
+    def _not_understood(self, failed: _Outcome, is_whole: bool = True) -> list[dict[str, str]]:
         symbols = names(self.relation) | names_of(instance.condition for instance in failed.draft.used)
         entries = [(doubt.text, doubt.location) for doubt in self._doubts(symbols)]
-        entries += [(text, self.step.location) for text in failed.draft.unknowns]
+        others = failed.draft.unknowns if is_whole else ["whether the other facts in scope can hold at this point"]
+        entries += [(text, self.step.location) for text in others]
         return [{"text": text, "location": location} for text, location in dict.fromkeys(entries)]
-
-    @cached_property
-    def _too_many_facts(self) -> dict[str, str]:
-        return {"text": "whether all the facts in scope can hold at this point", "location": self.step.location}
 
     def _reported(self, outcome: _Outcome, verdict: str, reason: str) -> Result:
         draft, here = outcome.draft, self.step.location
@@ -211,8 +245,22 @@ class Trial:
         return Result(id="", verdict=Verdict.UNREAD, statement=shown(self.relation), reason=reason)
 
 
+def _is_tested(outcome: _Outcome) -> bool:
+    """Hypotheses may leave a search no room. It had some if it could break a tightened copy of the step."""
+    result = outcome.result
+    if result.verdict != Verdict.CHECKED or (result.instances or 0) < _FEWEST_INSTANCES:
+        return False
+    has_hypotheses = len(outcome.draft.wording.given) > len(outcome.draft.for_definedness)
+    return not has_hypotheses or result.twin is None or result.twin["verdict"] == Verdict.REFUTED
+
+
 def _gives_a_sort(instance: Instance) -> bool:
-    is_a_sort = isinstance(instance.body, Property) and instance.body.name in ("integer", "in", "finite", "distribution")
+    is_a_sort = isinstance(instance.body, Property) and instance.body.name in (
+        "integer",
+        "in",
+        "finite",
+        "distribution",
+    )
     return is_a_sort or instance.fact.kind is Kind.USE
 
 

@@ -29,4 +29,5 @@ def show_derivation(terminal: Terminal, result: Result) -> None:
 
 def show_skipped(terminal: Terminal, count: int | None) -> None:
     if count is not None:
-        terminal.line(f"{count} {plural('display', count)} with no lemmata comment skipped.")
+        advice = f" --all checks {'it' if count == 1 else 'them'} too." if count else ""
+        terminal.line(f"{count} {plural('display', count)} with no lemmata comment skipped.{advice}")

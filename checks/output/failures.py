@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from lemmata.checks.results import LONGEST_WITNESS, Result, exit_status, point_text
-from lemmata.theorems.verdicts import FAILURES, Verdict
+from lemmata.theorems.verdicts import FAILURES, FLAGGED, Verdict
 
 _PLACE = re.compile(r"(.+?):([0-9]+)")
 
@@ -16,9 +16,10 @@ def failure_lines(result: Result, strict: bool = False) -> Iterator[str]:
     status = exit_status([result], strict)
     if not status:
         return
-    steps = [step for step in result.steps or () if step.verdict in FAILURES]
+    wanting = [*FAILURES, Verdict.DOUBTFUL, *([Verdict.UNREAD] if strict else [])]
+    steps = [step for step in result.steps or () if step.verdict in wanting]
     for part in steps if steps and not result.expect else [result]:
-        is_warning = part.verdict == Verdict.UNDECIDED or status == 3
+        is_warning = part.verdict in (Verdict.UNDECIDED, Verdict.DOUBTFUL, Verdict.UNREAD) or status == 3
         file, line, words = _located(part)
         place = f"{file}:{line}" if file else "lemmata"
         name = "" if part.id in (part.location, file) else f" [{part.id}]"
@@ -28,7 +29,7 @@ def failure_lines(result: Result, strict: bool = False) -> Iterator[str]:
 
 def place_of(result: Result) -> tuple[str | None, int]:
     """The file, if there is one, and the line of the fault, or else of the claim."""
-    faulty = (step for step in result.steps or () if step.verdict in (Verdict.ERROR, Verdict.REFUTED))
+    faulty = (step for step in result.steps or () if step.verdict in (Verdict.ERROR, *FLAGGED))
     return _located(next(faulty, result))[:2]
 
 
@@ -43,7 +44,7 @@ def _located(result: Result) -> tuple[str | None, int, str]:
     # An error of reading names a line of its own, which is nearer the fault.
     if file and (nearer := re.match(rf"{re.escape(file)}(?::([0-9]+))?: ", reason)):
         line, reason = int(nearer[1] or line), reason[nearer.end() :]
-    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict == Verdict.REFUTED else ""
+    point = point_text(result.witness or {}, LONGEST_WITNESS) if result.verdict in FLAGGED else ""
     verdict = "checked, not proved" if result.verdict == Verdict.CHECKED else result.verdict
     heading = f"{verdict} at {point}" if point else verdict
     words = reason if result.verdict == Verdict.ERROR else f"{heading}: {reason}"

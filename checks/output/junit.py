@@ -57,7 +57,7 @@ def _describe(case: Element, result: Result, strict: bool) -> None:
         witness = [f"witness: {json.dumps(result.witness, ensure_ascii=False)}"] if result.witness else []
         outcome = SubElement(case, _OUTCOMES[status], type=result.verdict, message=finding_of(result))
         outcome.text = "\n".join([*failure_lines(result, strict), result.statement, *witness])
-    elif result.verdict == Verdict.STATED:
+    elif result.verdict in (Verdict.STATED, Verdict.UNREAD):
         SubElement(case, "skipped", message=finding_of(result))
     else:
         SubElement(case, "system-out").text = f"{result.statement}\n{finding_of(result)}"

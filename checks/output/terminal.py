@@ -21,7 +21,9 @@ _STYLES: dict[str, str] = {
     **dict.fromkeys((Verdict.PROVED, Verdict.CHECKED, Verdict.REPRODUCED), "green"),
     **dict.fromkeys((Verdict.REFUTED, Verdict.NOT_REPRODUCED), "red"),
     Verdict.UNDECIDED: "yellow",
+    Verdict.DOUBTFUL: "yellow",
     Verdict.ERROR: "bold magenta",
+    Verdict.UNREAD: "dim",
     Verdict.STATED: "dim",
 }
 _FINDINGS = {

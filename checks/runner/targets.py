@@ -90,3 +90,8 @@ def quiet_jobs_for(targets: Sequence[str]) -> list[Job]:
     """Whatever a user's .py file prints goes to standard error."""
     with redirect_stdout(sys.stderr):
         return jobs_for(targets)
+
+
+def quiet_checks_for(targets: Sequence[str], check_all: bool) -> list[Check]:
+    with redirect_stdout(sys.stderr):
+        return checks_for(targets, check_all)

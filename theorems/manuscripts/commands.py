@@ -96,7 +96,14 @@ TRANSPARENT = {
 LABELLED = frozenset(_named("stackrel overset underset"))
 UPRIGHT = frozenset(_named("mathrm operatorname mathsf mathit mathtt"))
 TEXT = frozenset(_named("text textrm textup textnormal textit textbf textsf textsc texttt emph mbox hbox condition"))
-SWITCHES = {"\\rm": "\\mathrm", "\\sf": "\\mathsf", "\\tt": "\\mathtt", "\\it": "\\mathit", "\\bf": "\\mathbf", "\\cal": "\\mathcal"}
+SWITCHES = {
+    "\\rm": "\\mathrm",
+    "\\sf": "\\mathsf",
+    "\\tt": "\\mathtt",
+    "\\it": "\\mathit",
+    "\\bf": "\\mathbf",
+    "\\cal": "\\mathcal",
+}
 
 _DISPLAYS = "equation align gather multline flalign alignat eqnarray displaymath dmath IEEEeqnarray empheq"
 DISPLAYS = frozenset(_DISPLAYS.split())

@@ -15,6 +15,7 @@ _MEANS = {
     **dict.fromkeys((r"\mathrm{Cov}", r"\mathrm{cov}"), "Cov"),
 }
 _BARE_WORDS = {"Var": "Var", "Cov": "Cov", "Pr": "P"}
+_SPLIT_VAR = r"\mathbb{V}\mathrm{ar}"
 _BRACKETS = ("(", "[", "\\{")
 _ARROWS = {
     "\\to": 0,
@@ -58,6 +59,11 @@ def mean_ahead(parser: Cursor) -> tuple[str, int] | None:
     item, run = parser.peek(), parser.letters_ahead()
     if item is None or not (item.is_letter or item.text == "\\Pr"):
         return None
+    if (
+        item.text == "\\mathbb"
+        and written(parser.items[parser.place : parser.place + 2]).replace(" ", "") == _SPLIT_VAR
+    ):
+        return "Var", 2
     name = run if run in _BARE_WORDS else written([item]).replace(" ", "")
     if name not in _BARE_WORDS and name not in _MEANS and name not in ("E", "P"):
         return None

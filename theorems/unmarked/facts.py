@@ -7,10 +7,22 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from lemmata.numerics.formulas.tree import Index, Name, Node, Relation, walk
+from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Relation, walk
 from lemmata.theorems.derivation import Manuscript
 from lemmata.theorems.unmarked.affine import affine
-from lemmata.theorems.unmarked.forms import Applied, Over, Span, Unknown, atoms, head_name, is_atom, names, names_of
+from lemmata.theorems.unmarked.forms import (
+    OTHER_NORM,
+    Applied,
+    Mean,
+    Over,
+    Span,
+    Unknown,
+    atoms,
+    head_name,
+    is_atom,
+    names,
+    shown,
+)
 
 
 class Kind(Enum):
@@ -100,7 +112,9 @@ class Scope:
                 return not keeps_ranges and head_name(subject_of(fact.condition)) == name
             return head_name(fact.defined) == name if fact.defined else fact.depth == 0
 
-        return replace(self.without(is_forgotten), doubts=tuple(doubt for doubt in doubts if doubt.names != frozenset()))
+        return replace(
+            self.without(is_forgotten), doubts=tuple(doubt for doubt in doubts if doubt.names != frozenset())
+        )
 
     def definition_of(self, symbol: Node) -> Fact | None:
         wanted = _shape(symbol)
@@ -146,6 +160,11 @@ def is_definition(condition: Node) -> bool:
     return is_symbol and all(place.node != left for place in atoms(right, True))
 
 
+def is_notation(node: Node) -> bool:
+    """As H(X) or ‖x‖_A is. It has a meaning already, but a paper may define it all the same."""
+    return isinstance(node, Grouped | Mean | Unknown) or (isinstance(node, Call) and node.name == OTHER_NORM)
+
+
 def indices_in(condition: Node) -> frozenset[str]:
     """The free letters in its subscripts that look like counters."""
     subscripts = [part for node in walk(condition) if isinstance(node, Index) for part in node.args[1:]]
@@ -183,8 +202,9 @@ class InferredStep:
     neighbours: list[Node] = field(default_factory=list)
 
     @property
-    def names(self) -> frozenset[str]:
-        return names_of([self.relation] if self.relation else [])
+    def text(self) -> str:
+        """As it was understood, or else as it was written."""
+        return shown(self.relation) if self.relation else self.written
 
 
 @dataclass(eq=False)

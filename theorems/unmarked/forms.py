@@ -98,6 +98,10 @@ class Place:
         return names(self.node) & {binder.variable for binder in self.binders}
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def is_atom(node: Node) -> bool:
     return isinstance(node, Name | Index | Applied | Unknown)
 
@@ -148,14 +152,17 @@ def places(node: Node, binders: tuple[Binder, ...] = (), within_atoms: bool = Fa
 @lru_cache(CACHED_NODES)
 def atoms(node: Node, within_atoms: bool = False) -> tuple[Place, ...]:
     """An index that counts is no atom."""
-    return tuple(
-        place for place in places(node, (), within_atoms) if is_atom(place.node) and not _is_counter(place)
-    )
+    return tuple(place for place in places(node, (), within_atoms) if is_atom(place.node) and not _is_counter(place))
 
 
 def _is_counter(place: Place) -> bool:
     counters = [binder.variable for binder in place.binders if not isinstance(binder, Over) or is_counted(binder)]
     return isinstance(place.node, Name) and place.node.name in counters
+
+
+def is_bare(where: Node) -> bool:
+    """Whether a set is all the values that some letter takes."""
+    return isinstance(where, Unknown) and where.form.startswith(ANY_SET.form)
 
 
 def is_counted(binder: Binder) -> bool:
@@ -199,6 +206,7 @@ def _printable(node: Node) -> Node:
         case Over(variable=variable, kind=kind):
             where = "" if node.args[0] == ANY_SET else f" {'~' if kind == 'E' else 'in'} {to_text(parts[0])}"
             tests = "".join(f" if {to_text(test)}" for test in parts[2:])
+            kind = "all" if kind in ("everywhere", "surely") else kind
             return Name(f"{kind}({to_text(parts[1])} for {variable}{where}{tests})")
         case Property(name="in"):
             return Name(f"{to_text(parts[0])} in {to_text(parts[1])}")

@@ -27,8 +27,8 @@ def _displays(path: Path, is_markdown: bool, everything: bool) -> Sequence[Deriv
     marked = read_marked(path, is_markdown)
     if marked.has_comments and not (everything or marked.wants_all):
         return marked.claims()
-    from lemmata.theorems.unmarked.document import inferred_displays
-    from lemmata.theorems.unmarked.transcript import Transcript
+    from lemmata.theorems.unmarked.prose.document import inferred_displays
+    from lemmata.theorems.unmarked.prose.transcript import Transcript
 
     reader, transcript = Reader(path), Transcript()
     # Each derivation with the number of formulas before it.

@@ -146,4 +146,5 @@ class Obligations:
     def _entries(self, variable: Variable[Node]) -> list[str]:
         """Names for those of a short vector, since more is proved of numbers."""
         count = self.length(variable) or 0
-        return [self.unused(f"{variable.name}_{place + 1}") for place in range(count if count <= _MOST_ENTRIES else 0)]
+        stem = variable.name.rstrip("'")  # A prime must end its name.
+        return [self.unused(f"{stem}_{place + 1}") for place in range(count if count <= _MOST_ENTRIES else 0)]

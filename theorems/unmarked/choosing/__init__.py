@@ -1,0 +1,1 @@
+"""Which facts to try a step with, and at which values."""

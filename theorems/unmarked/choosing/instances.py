@@ -1,0 +1,215 @@
+"""A fact at the values that occur in a step."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Name, Node, Operation, Relation, substitute
+from lemmata.theorems.unmarked.affine import affine, with_values
+from lemmata.theorems.unmarked.choosing.extents import extremes
+from lemmata.theorems.unmarked.choosing.matching import Values, blanked, match, skeleton
+from lemmata.theorems.unmarked.facts import Fact, indices_in, is_index_name
+from lemmata.theorems.unmarked.forms import (
+    Mean,
+    Over,
+    Place,
+    Property,
+    atoms,
+    is_atom,
+    joined,
+    names,
+    names_of,
+    places,
+)
+
+_MOST_TRIED = 60
+
+
+@dataclass(frozen=True)
+class Instance:
+    """`binders` are those of the step whose variables it uses. It holds at each of their values."""
+
+    fact: Fact
+    body: Node
+    binders: tuple[Binder, ...] = ()
+
+    @cached_property
+    def condition(self) -> Node:
+        condition = self.body
+        for binder in reversed(self.binders):
+            kind = "surely" if isinstance(binder, Over) and binder.kind == "E" else "all"
+            condition = Over((binder.args[0], condition), binder.variable, kind)
+        return condition
+
+    @cached_property
+    def key(self) -> tuple[Node, ...]:
+        """The same whatever its indices are called."""
+        renamed = {binder.variable: Name(f"#{place}") for place, binder in enumerate(self.binders)}
+        return tuple(substitute(part, renamed) for part in (self.body, *[one.args[0] for one in self.binders]))
+
+
+class Pool:
+    """The parts of a step, and of the facts that have joined it."""
+
+    def __init__(self, formulas: Iterable[Node] = ()) -> None:
+        self.atoms: dict[Place, None] = {}
+        self.parts: dict[Place, None] = {}
+        self.names: set[str] = set()
+        self._keys: set[Node] = set()
+        self._skeletons: set[Node] = set()
+        self._bound_skeletons: set[Node] = set()
+        for formula in formulas:
+            self.add(formula)
+
+    def add(self, formula: Node) -> None:
+        self.names |= names(formula)
+        for place in map(_trimmed, atoms(formula, True)):
+            self.atoms[place] = None
+            self._keys.add(blanked(place.node, place.bound))
+            self._skeletons.add(skeleton(place.node))
+            if place.bound:
+                self._bound_skeletons.add(skeleton(place.node))
+        compounds = [place for place in places(formula) if place.node.children and not is_atom(place.node)]
+        self.parts |= dict.fromkeys(map(_trimmed, compounds))
+
+    def has(self, place: Place) -> bool:
+        return self.distance(place) == 0 if is_atom(place.node) else any(part.node == place.node for part in self.parts)
+
+    def distance(self, place: Place) -> float:
+        """0 for an atom that it has, and 1 for a new one. Another entry of a sequence under a sum is nearly there."""
+        if blanked(place.node, place.bound) in self._keys:
+            return 0
+        return 0.1 if skeleton(place.node) in (self._skeletons if place.bound else self._bound_skeletons) else 1
+
+    def novelty(self, condition: Node) -> float:
+        distances = {blanked(place.node, place.bound): self.distance(place) for place in atoms(condition)}
+        return sum(distances.values())
+
+
+def _trimmed(place: Place) -> Place:
+    """With only the binders that it needs. Their bodies are dropped, so that equal places compare equal."""
+    return Place(place.node, _needed(names(place.node), place.binders))
+
+
+def _needed(mentioned: frozenset[str], binders: Sequence[Binder]) -> tuple[Binder, ...]:
+    kept: list[Binder] = []
+    for binder in reversed(binders):
+        if binder.variable in mentioned:
+            mentioned = (mentioned - {binder.variable}) | names_of(binder.args[: binder.outer])
+            kept.append(_bare(binder) if isinstance(binder, Over) else binder)
+    return tuple(reversed(kept))
+
+
+def _bare(binder: Over) -> Over:
+    return Over((binder.args[0], Name("#")), binder.variable, "E" if binder.kind == "E" else "all")
+
+
+def instances(fact: Fact, pool: Pool, known: Collection[Node]) -> list[Instance]:
+    """`known` has the conditions of the scope, which meet a guard that is the same."""
+    assignments = islice(_assignments(fact, pool), _MOST_TRIED) if fact.general else [({}, ())]
+    made = (_instance(fact, values, binders, known) for values, binders in assignments)
+    return list(dict.fromkeys(filter(None, made)))
+
+
+def _assignments(fact: Fact, pool: Pool) -> Iterator[tuple[Values, tuple[Binder, ...]]]:
+    condition, general = fact.condition, fact.general
+    wholes = [part for part in _large_parts(condition) if names(part) & general]
+    triggers = list(dict.fromkeys(_triggers(condition, general)))
+    # Integers come from subscripts, and never from an arbitrary term.
+    counters = indices_in(condition) & general
+
+    def extended(
+        values: Values, binders: tuple[Binder, ...], rest: Sequence[Node]
+    ) -> Iterator[tuple[Values, tuple[Binder, ...]]]:
+        open_ = [trigger for trigger in rest if (names(trigger) & general) - values.keys()]
+        if not open_:
+            yield values, binders
+            return
+        is_matched = False
+        for place in pool.atoms:
+            more = match(open_[0], place.node, general, values)
+            if more is not None and _agree(binders, place.binders) and _are_indices(more, counters):
+                is_matched = True
+                yield from extended(more, tuple(dict.fromkeys((*binders, *place.binders))), open_[1:])
+        if not is_matched or len(general) == 1:
+            yield from extended(values, binders, open_[1:])
+
+    for whole in wholes:
+        for place in pool.parts:
+            if (values := match(whole, place.node, general)) is not None and _are_indices(values, counters):
+                yield from extended(values, place.binders, triggers)
+    for values, binders in extended({}, (), triggers):
+        if general - values.keys() <= pool.names:
+            yield values, binders
+
+
+def _large_parts(condition: Node) -> Iterator[Node]:
+    """Its sides, and the means and calls in them."""
+    for place in places(condition):
+        is_side = any(place.node is side for side in condition.children)
+        is_large = is_side or isinstance(place.node, Mean | Call | Over | Grouped)
+        if is_large and not place.binders and place.node is not condition and not is_atom(place.node):
+            yield place.node
+
+
+def _triggers(condition: Node, general: frozenset[str]) -> Iterator[Node]:
+    if isinstance(condition, Property):
+        yield from [part for part in condition.args[:1] if not isinstance(part, Name)]
+        return
+    for place in atoms(condition, True):
+        if not isinstance(place.node, Name) and names(place.node) & general and not place.bound:
+            yield place.node
+
+
+def _agree(binders: Sequence[Binder], others: Sequence[Binder]) -> bool:
+    return all(one == other or one.variable != other.variable for one in binders for other in others)
+
+
+def _are_indices(values: Values, counters: Collection[str]) -> bool:
+    """x[t] says nothing of x[S]."""
+    terms = [term for name, value in values.items() if name in counters for term in affine(value).weights]
+    return all(not isinstance(term, Name) or may_count(term.name) for term in terms)
+
+
+def may_count(name: str) -> bool:
+    return is_index_name(name.partition("_")[0].lower()) or name in ("d", "b", "B", "h", "H", "u", "v")
+
+
+def _instance(fact: Fact, values: Values, binders: tuple[Binder, ...], known: Collection[Node]) -> Instance | None:
+    body = with_values(fact.condition, values)
+    binders = _needed(names_of(values.values()), binders)
+    captured = {binder.variable for binder in binders} & (names(fact.condition) - values.keys())
+    if captured or not all(isinstance(binder, Over) for binder in binders):
+        return None
+    if isinstance(body, Relation) and body.args[0] == body.args[-1]:
+        return None
+    points = [value for name, value in values.items() if not is_index_name(name)]
+    if len(set(points)) < len(points) and not fact.defined:
+        return None
+    open_guards = []
+    for guard in fact.guards:
+        met = _is_met(guard, with_values(guard, values), binders, indices_in(fact.condition) & fact.general, known)
+        if met is False:
+            return None
+        open_guards += [with_values(guard, values)] if met is None else []
+    if open_guards and isinstance(body, Relation):
+        body = Operation((Operation((joined("and", open_guards),), "not"), body), "or")
+    return Instance(fact, body, binders) if isinstance(body, Relation | Operation) or not open_guards else None
+
+
+def _is_met(
+    guard: Node, at_values: Node, binders: Sequence[Binder], counters: frozenset[str], known: Collection[Node]
+) -> bool | None:
+    """None if the prover has to settle it. A point is taken to be in its set, and a free index in its range."""
+    if at_values in known or not isinstance(guard, Relation):
+        return True
+    left, right = at_values.children
+    is_on_an_index = any(isinstance(side, Name) and side.name in counters for side in guard.args)
+    if not is_on_an_index or guard.operators[0] in ("==", "!="):
+        return None
+    slack = affine(left) - affine(right) if guard.operators[0][0] == ">" else affine(right) - affine(left)
+    least = extremes(slack, binders)[0].value
+    return least is None or least > 0 or (least == 0 and guard.operators[0][1:] == "=")

@@ -1,0 +1,1 @@
+"""A step and its facts, as a claim of the claim language."""

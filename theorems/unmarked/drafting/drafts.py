@@ -1,0 +1,195 @@
+"""A step and the facts chosen for it, as a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from lemmata.numerics.core.statement import Wording
+from lemmata.numerics.formulas.printing import to_text
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, walk
+from lemmata.theorems.unmarked.affine import affine
+from lemmata.theorems.unmarked.choosing.instances import Instance
+from lemmata.theorems.unmarked.choosing.selection import Selection
+from lemmata.theorems.unmarked.drafting.definedness import conditions_for
+from lemmata.theorems.unmarked.drafting.hypotheses import Hypotheses
+from lemmata.theorems.unmarked.drafting.lowering import FUNCTION, Lowering, Misfit
+from lemmata.theorems.unmarked.drafting.preparing import Preparation
+from lemmata.theorems.unmarked.drafting.slots import Slot
+from lemmata.theorems.unmarked.drafting.sorts import MATRIX, Sorts
+from lemmata.theorems.unmarked.drafting.variables import FUNCTION_PROPERTIES, Variables
+from lemmata.theorems.unmarked.facts import Kind, is_definition
+from lemmata.theorems.unmarked.forms import (
+    GRADIENT,
+    Applied,
+    Over,
+    Property,
+    Span,
+    Unknown,
+    atoms,
+    head_name,
+    is_atom,
+    names,
+    shown,
+)
+
+
+@dataclass
+class Draft:
+    """`used` are the instances that found a place in it. `assumptions` were added so that it has a meaning.
+
+    `unknowns` says why a counterexample to it may be none to the step. `legend` gives the meaning of its new names.
+    """
+
+    wording: Wording
+    used: list[Instance]
+    assumptions: list[str] = field(default_factory=list)
+    # The givens that are only there to make it defined.
+    for_definedness: list[str] = field(default_factory=list)
+    unknowns: list[str] = field(default_factory=list)
+    legend: dict[str, str] = field(default_factory=dict)
+    has_functions: bool = False
+
+
+def drafted(step: Node, selection: Selection, background: Sorts | None = None) -> Draft | None:
+    """None if its two sides do not fit each other."""
+    try:
+        return _Drafting(step, selection, background).draft()
+    except Misfit:
+        return None
+
+
+class _Drafting:
+    def __init__(self, step: Node, selection: Selection, background: Sorts | None) -> None:
+        self.instances = selection.instances
+        self.preparation = Preparation([step, *[instance.condition for instance in self.instances]])
+        self.step, *conditions = formulas = self.preparation.formulas
+        self.conditions = dict(zip(self.instances, conditions))
+        self.sorts = Sorts(formulas, background)
+        self.functions = _functions(formulas, self.sorts) if selection.as_functions else set()
+        self.inlined = {
+            one: _inner(condition).children for one, condition in self.conditions.items() if _is_inlined(one)
+        }
+        sets = {node.args[0] for formula in formulas for node in walk(formula) if isinstance(node, Over)}
+        sets |= {one.args[-1] for one in conditions if isinstance(one, Property) and one.name in ("in", "finite")}
+        abstract = {where for where in sets if not isinstance(where, Span)}
+        self.lowering = Lowering(self.sorts, self.functions, _acyclic(list(self.inlined.values())), abstract)
+        self.unknowns = [f"what line {fact.location} says" for fact in selection.left_out]
+
+    def draft(self) -> Draft:
+        holds = self.lowering.condition(self.step)
+        relations = dict(self._relations())
+        properties = {one: said for one, said in self.conditions.items() if isinstance(_inner(said), Property)}
+        drawn = set(self.preparation.drawn.values())
+        variables = Variables(holds, relations, properties, self.conditions, self.lowering, drawn)
+        claimed = variables.resolved(holds)
+        hypotheses = Hypotheses(variables)
+        lets, givens = hypotheses.lets, hypotheses.givens
+        needed = [body for _, body in lets] + givens + [claimed]
+        for_definedness = variables.narrowed(lambda knows: [c for node in needed for c in conditions_for(node, knows)])
+        all_givens = _in_order(givens, for_definedness)
+        wording = Wording(
+            to_text(claimed),
+            tuple(variables.ranges()),
+            tuple(dict.fromkeys(map(to_text, all_givens))),
+            tuple(f"{name} = {to_text(body)}" for name, body in lets),
+        )
+        used = [one for one in self.instances if one in variables.used or self._is_written_out(one)]
+        unknowns = [*self.unknowns, *self._unknowns(variables)]
+        assumptions = list(dict.fromkeys([*self.preparation.assumptions, *variables.assumptions]))
+        texts = list(dict.fromkeys(map(to_text, for_definedness)))
+        return Draft(wording, used, assumptions, texts, unknowns, variables.legend(), bool(self.functions))
+
+    def _is_written_out(self, instance: Instance) -> bool:
+        return instance in self.inlined and self.inlined[instance][0] in self.lowering.inlined
+
+    def _relations(self) -> Iterator[tuple[Instance, Node]]:
+        for instance, condition in self.conditions.items():
+            if isinstance(_inner(condition), Property) or self._is_written_out(instance):
+                continue
+            try:
+                yield instance, self.lowering.condition(condition)
+            except Misfit:
+                self.unknowns.append(shown(instance.condition))
+
+    def _unknowns(self, variables: Variables) -> Iterator[str]:
+        """Variables that are freer than what they stand for."""
+        slots = [slot for slot in variables.slots.all if slot.purpose != FUNCTION]
+        for slot in slots:
+            if not variables.is_size(slot) and (_is_unread(slot) or any(_may_coincide(slot, other) for other in slots)):
+                yield variables.meaning(slot)
+            elif slot in variables.randomness.random - variables.randomness.declared:
+                yield f"whether {variables.meaning(slot)} is random"
+        yield from variables.unknowns
+
+
+def _inner(condition: Node) -> Node:
+    while isinstance(condition, Over):
+        condition = condition.args[1]
+    return condition
+
+
+def _is_inlined(instance: Instance) -> bool:
+    """A definition under a sum, unless it is a recurrence."""
+    body = instance.body
+    if not (instance.binders and instance.fact.kind is Kind.DEFINITION and is_definition(body)):
+        return False
+    return head_name(body.children[0]) not in names(body.children[1])
+
+
+def _acyclic(definitions: Sequence[tuple[Node, ...]]) -> dict[Node, Node]:
+    """Each uses only those after it."""
+    kept: dict[Node, Node] = {}
+    for left, right in definitions:
+        if names(right).isdisjoint(map(head_name, kept)):
+            kept.setdefault(left, right)
+    return kept
+
+
+def _functions(formulas: Sequence[Node], sorts: Sorts) -> set[Node]:
+    """Those that have a property, or are applied at two points; but none that a sum's index picks or feeds alone."""
+    said = {one.args[0] for one in formulas if isinstance(one, Property) and one.name in FUNCTION_PROPERTIES}
+    points: dict[Node, set[Node]] = {}
+    indexed: set[Node] = set()
+    for place in [place for formula in formulas for place in atoms(formula, True)]:
+        if isinstance(place.node, Applied) and len(place.node.args) == 2:
+            function, point = place.node.args
+            function = function.args[0] if isinstance(function, Call) and function.name == GRADIENT else function
+            points.setdefault(function, set()).add(point)
+            summed = {one.variable for one in place.binders if isinstance(one, Over) and one.kind != "everywhere"}
+            is_an_index = isinstance(point, Name) and point.name in summed and function not in said
+            if (
+                is_an_index
+                or names(function) & summed
+                or MATRIX in (sorts.of_argument(function), sorts.of_atom(place.node))
+            ):
+                indexed.add(function)
+    wanted = {function for function, at in points.items() if function in said or len(at) > 1}
+    return {function for function in wanted - indexed if isinstance(function, Name | Index)}
+
+
+def _in_order(givens: Sequence[Node], for_definedness: Sequence[Node]) -> list[Node]:
+    """A hypothesis must be defined where those before it hold. Plain ones come first, and may show that."""
+    plain = [given for given in givens if not any(conditions_for(given, lambda name, what: False))]
+    return [*plain, *for_definedness, *givens]
+
+
+def _is_unread(slot: Slot) -> bool:
+    pattern = slot.pattern
+    return not is_atom(pattern) or any(isinstance(part, Unknown) for part in walk(pattern))
+
+
+def _may_coincide(slot: Slot, other: Slot) -> bool:
+    """As x[s] and x[t] do, or f(a) and f(b); but not x[t] and x[t + 1]. A vector and its entries are also tied."""
+    first, second = slot.pattern, other.pattern
+    if slot is other or head_name(first) != head_name(second) or head_name(first) is None:
+        return False
+    if type(first) is not type(second) or len(first.children) != len(second.children):
+        return True
+    if first.children[:1] != second.children[:1] and isinstance(first, Applied):
+        return _is_gradient(first) != _is_gradient(second)
+    return not any((affine(a) - affine(b)).value for a, b in zip(first.children[1:], second.children[1:]))
+
+
+def _is_gradient(node: Node) -> bool:
+    return isinstance(node.children[0], Call)

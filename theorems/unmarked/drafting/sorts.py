@@ -1,0 +1,226 @@
+"""Sorts from use: what stands under a norm is a vector, and what stands in an exponent is a number."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum, IntEnum
+
+from lemmata.numerics.formulas.tree import Call, Index, Node, Number, Operation, Region, Relation, walk
+from lemmata.theorems.unmarked.forms import (
+    GRADIENT,
+    OTHER_NORM,
+    TRANSPOSE,
+    ZERO,
+    Applied,
+    Mean,
+    Over,
+    Property,
+    Unknown,
+    head_name,
+    is_atom,
+    words,
+)
+
+
+class Sort(Enum):
+    NUMBER = 0
+    VECTOR = 1
+    MATRIX = 2
+    ROW = 3
+
+    @property
+    def transposed(self) -> Sort:
+        return {Sort.VECTOR: Sort.ROW, Sort.ROW: Sort.VECTOR}.get(self, self)
+
+
+NUMBER, VECTOR, MATRIX, ROW = Sort
+PRODUCTS = {
+    (ROW, VECTOR): NUMBER,
+    (VECTOR, VECTOR): NUMBER,
+    (VECTOR, ROW): MATRIX,
+    (ROW, MATRIX): ROW,
+    (MATRIX, VECTOR): VECTOR,
+    (MATRIX, MATRIX): MATRIX,
+}
+_DECLARED = {"real": NUMBER, "integer": NUMBER, "vector": VECTOR, "matrix": MATRIX, "psd": MATRIX, "symmetric": MATRIX}
+_USUAL_NUMBERS = words("alpha beta gamma eta lambda tau epsilon varepsilon rho sigma delta kappa c n t L")
+_USUAL_MATRICES = words("A B D H I M P Q U V W X Sigma Lambda Pi")
+
+
+class _Stage(IntEnum):
+    """How much is taken for granted. Each stage fills in only what those before it left open."""
+
+    CERTAIN, LIKELY, GUESSED = range(3)
+
+
+def factors_of(node: Node) -> list[Node]:
+    if isinstance(node, Operation) and node.operator == "*":
+        return [factor for part in node.args for factor in factors_of(part)]
+    return [node]
+
+
+def _key(atom: Node) -> Hashable:
+    """x[t] and x[1] have one sort, and so have f(x) and f(y)."""
+    if isinstance(atom, Index | Applied):
+        return isinstance(atom, Index), _key(atom.args[0]), len(atom.args)
+    if isinstance(atom, Call):
+        return atom.name, _key(atom.args[0])
+    return atom.form if isinstance(atom, Unknown) else atom
+
+
+class Sorts:
+    """`background` is asked only about what the formulas themselves leave open."""
+
+    def __init__(self, formulas: Sequence[Node], background: Sorts | None = None) -> None:
+        self.known: dict[Hashable, Sort] = {}
+        self._stage = _Stage.CERTAIN
+        nodes = [node for formula in formulas for node in walk(formula) if node.children]
+        for node in nodes:
+            if isinstance(node, Property):
+                self._take_declaration(node)
+        self._settle(nodes, _Stage.CERTAIN)
+        if background:
+            self.known = background.known | self.known
+        self._settle(nodes, _Stage.LIKELY)
+        self._settle(nodes, _Stage.GUESSED)
+
+    def of_atom(self, atom: Node) -> Sort:
+        return self._sort(atom) or NUMBER
+
+    def of_argument(self, function: Node) -> Sort:
+        return self.known.get(("argument", _key(function)), NUMBER)
+
+    def _take_declaration(self, declared: Property) -> None:
+        subject, *parameters = declared.args
+        if declared.name in _DECLARED:
+            self.known[_key(subject)] = _DECLARED[declared.name]
+        elif declared.name == "function":
+            for key, where in zip([("argument", _key(subject)), _key(Applied((subject, subject)))], parameters):
+                if isinstance(where, Region) and len(where.args) <= 4:
+                    self.known[key] = Sort(len(where.args) - 2)
+
+    def _settle(self, nodes: Sequence[Node], stage: _Stage) -> None:
+        self._stage, count = stage, -1
+        while count != len(self.known):
+            count = len(self.known)
+            for node in nodes:
+                self._look_at(node)
+
+    def _look_at(self, node: Node) -> None:
+        match node:
+            case Call(args, "dot"):
+                self._demand_all(args, VECTOR)
+            case Call((inside, *_), name) if name in ("norm", OTHER_NORM):
+                self._demand(inside, VECTOR if not _looks_like_a_matrix(inside) else MATRIX)
+            case Call((inside,), "frobenius" | "trace"):
+                self._demand(inside, MATRIX)
+            case Call((inside,), name) if name == TRANSPOSE:
+                if self._stage > _Stage.CERTAIN or not _looks_like_a_matrix(inside):
+                    self._demand(inside, MATRIX if _looks_like_a_matrix(inside) else VECTOR)
+            case Call(args, name) if name != GRADIENT and (name != "abs" or self._stage > _Stage.CERTAIN):
+                self._demand_all(args, NUMBER)
+            case Operation((_, below), "/" | "^"):
+                self._demand(below, NUMBER)
+            case Relation(sides, operators) if set(operators) != {"=="} and self._stage > _Stage.CERTAIN:
+                self._demand_all(sides, NUMBER)
+            case Relation(parts) | Operation(parts, "+" | "-"):
+                self._unify(parts)
+            case Applied((function, argument)):
+                self._look_at_argument(node, function, argument)
+            case Operation(_, "*") if sort := self._sort(node):
+                self._demand(node, sort)
+
+    def _look_at_argument(self, value: Node, function: Node, argument: Node) -> None:
+        is_gradient = isinstance(function, Call) and function.name == GRADIENT
+        key = ("argument", _key(function.children[0] if is_gradient else function))
+        sort = self.known.get(key) or (self.known.get(_key(value)) if is_gradient else None) or self._sort(argument)
+        if sort and not isinstance(argument, Number):
+            self.known.setdefault(key, sort)
+            self._demand_all([argument, value] if is_gradient else [argument], sort)
+
+    def _unify(self, parts: Sequence[Node]) -> None:
+        if sort := next(filter(None, map(self._sort, parts)), None):
+            self._demand_all(parts, sort)
+
+    def _demand_all(self, nodes: Iterable[Node], sort: Sort) -> None:
+        for node in nodes:
+            self._demand(node, sort)
+
+    def _demand(self, node: Node, sort: Sort) -> None:
+        match node:
+            case _ if is_atom(node):
+                if sort is not ROW:
+                    self.known.setdefault(_key(node), sort)
+            case Operation(parts, "+" | "-" | "neg"):
+                self._demand_all(parts, sort)
+            case Operation((top, _), "/") | Mean((top, *_), "E") | Over((_, top, *_), _, "sum" | "E"):
+                self._demand(top, sort)
+            case Operation((base, _), "^") if sort is not VECTOR:
+                self._demand(base, sort)
+            case Call((inside,), name) if name == TRANSPOSE:
+                self._demand(inside, sort.transposed)
+            case Operation(_, "*"):
+                self._demand_of_factors(factors_of(node), sort)
+
+    def _demand_of_factors(self, factors: list[Node], sort: Sort) -> None:
+        sorts = [self._sort(factor) for factor in factors]
+        open_ = [factor for factor, known in zip(factors, sorts) if known is None]
+        shaped = [known for known in sorts if known and known is not NUMBER]
+        if not open_:
+            return
+        if sort is NUMBER and not shaped:
+            if self._stage > _Stage.CERTAIN and not any(map(_is_transposed, factors)):
+                self._demand_all(open_, NUMBER)
+            return
+        lacks_a_vector = (sort is VECTOR and VECTOR not in shaped) or (sort is NUMBER and shaped[-1] is not VECTOR)
+        if lacks_a_vector and (len(open_) == 1 or self._stage is _Stage.GUESSED):
+            likely = [factor for factor in open_ if head_name(factor) not in _USUAL_NUMBERS]
+            self._demand((likely or open_)[-1], VECTOR)
+        elif self._stage is _Stage.GUESSED or (sort is MATRIX and not shaped and len(open_) == 1):
+            # A matrix may be a multiple of the identity, so that is the safer guess.
+            for factor in open_:
+                is_matrix = _looks_like_a_matrix(factor) or (sort is MATRIX and not shaped and factor is open_[-1])
+                self._demand(factor, MATRIX if is_matrix else NUMBER)
+
+    def _sort(self, node: Node) -> Sort | None:
+        match node:
+            case _ if is_atom(node):
+                return self.known.get(_key(node))
+            case _ if node == ZERO:
+                return None
+            case Operation(parts, "+" | "-" | "neg"):
+                return next(filter(None, map(self._sort, parts)), None)
+            case Operation((top, _), "/" | "^") | Mean((top, *_), "E") | Over((_, top, *_), _, "sum" | "E"):
+                return self._sort(top)
+            case Over(kind="argmin" | "argmax"):
+                return None
+            case Call((inside,), name) if name == TRANSPOSE:
+                return (sort := self._sort(inside)) and sort.transposed
+            case Operation(_, "*"):
+                return _of_product([self._sort(factor) for factor in factors_of(node)])
+        return NUMBER
+
+
+def _of_product(sorts: Sequence[Sort | None]) -> Sort | None:
+    """A factor that is not known before a last vector is a number or a matrix, and either way leaves a vector."""
+    if sorts[-1] is VECTOR and not {ROW, VECTOR} & set(sorts[:-1]):
+        return VECTOR
+    product: Sort | None = NUMBER
+    for sort in sorts:
+        if product is None or sort is None:
+            return None
+        product = sort if product is NUMBER else product if sort is NUMBER else PRODUCTS.get((product, sort))
+    return product
+
+
+def _is_transposed(node: Node) -> bool:
+    return isinstance(node, Call) and node.name == TRANSPOSE
+
+
+def _looks_like_a_matrix(node: Node) -> bool:
+    if isinstance(node, Operation) and node.operator in ("^", "+", "-"):
+        return _looks_like_a_matrix(node.args[0])
+    if isinstance(node, Applied) and isinstance(node.args[0], Unknown):
+        return node.args[0].form.count("^2") == 1
+    name = head_name(node) or ""
+    return name.partition("_")[0] in _USUAL_MATRICES - {"X"} or name in ("X_bf",)

@@ -1,0 +1,1 @@
+"""LaTeX to formulas, where no symbol is declared."""

@@ -1,0 +1,293 @@
+r"""Sums, extrema, integrals and limits over undeclared symbols: what they bind, and how far they reach."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from lemmata.numerics.formulas.tree import Call, Index, Limit, Name, Node, Operation, Region, Solve, substitute
+from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.dots import DOTS, filled
+from lemmata.theorems.manuscripts.items import GROUP, ROW, WORD, Item, descendants, names_in, signs_of, split, texts
+from lemmata.theorems.manuscripts.operators import take_integral, take_limit
+from lemmata.theorems.manuscripts.tokens import Unclear
+from lemmata.theorems.unmarked.affine import affine
+from lemmata.theorems.unmarked.forms import ANY_SET, ONE, OTHER_NORM, Over, Span, joined, names
+from lemmata.theorems.unmarked.formulas.sets import INFINITY, MINUS_INFINITY, read_set
+from lemmata.theorems.unmarked.formulas.symbols import lone_symbol, plain_name
+from lemmata.theorems.unmarked.formulas.unknowns import unknown
+
+if TYPE_CHECKING:
+    from lemmata.theorems.unmarked.formulas.parser import LooseParser
+
+COUNTERS = frozenset(("i", "j", "k", "l", "m", "n", "r", "s", "t", "ell", "tau"))
+_KINDS = {"\\sup": "max", "\\inf": "min"}
+# Under a sum, i < j may run over both letters.
+_PAIRS = (["i", "j"], ["j", "k"], ["k", "l"], ["k", "ell"], ["i", "k"])
+
+
+class Indices(NamedTuple):
+    """Each variable with its set, outermost first; and the conditions on them, which are not yet read."""
+
+    sets: dict[str, Node]
+    tests: list[list[Item]]
+
+    @property
+    def letters(self) -> set[str]:
+        return {letter for variable in self.sets for letter in variable.split(",")}
+
+
+@contextmanager
+def binding(parser: LooseParser, variables: Sequence[str]) -> Iterator[None]:
+    letters = [letter for variable in variables for letter in variable.split(",")]
+    outer, parser.bound = parser.bound, {**parser.bound, **dict.fromkeys(letters, 0)}
+    try:
+        yield
+    finally:
+        parser.bound = outer
+
+
+def nested(parser: LooseParser, kind: str, indices: Indices, body: Node) -> Node:
+    """To be called while the indices are bound."""
+    tests = [joined("and", map(parser.formula, indices.tests))] if indices.tests else []
+    for variable, where in reversed(indices.sets.items()):
+        body, tests = over(kind, variable, where, body, *tests), []
+    return body
+
+
+def over(kind: str, variable: str, where: Node, *inner: Node) -> Node:
+    """A variable "x,y" is a pair. It becomes one variable z, with x[z] and y[z] for its parts."""
+    if "," not in variable:
+        return Over((where, *inner), variable, kind)
+    whole = "_".join(variable.replace("'", "").split(",")) + "'" * variable.count("'")
+    parts = {letter: Index((Name(letter.rstrip("'")), Name(whole))) for letter in variable.split(",")}
+    return Over((where, *[substitute(part, parts) for part in inner]), whole, kind)
+
+
+def variable_in(parser: LooseParser, items: Sequence[Item]) -> str | None:
+    """The name of one symbol, or the names of a tuple with commas between them."""
+    is_tuple = len(items) == 1 and items[0].is_bracket_of("(") and "," in texts(items[0].inner)
+    symbols = [lone_symbol(parser, part) for part in (split(items[0].inner) if is_tuple else [items])]
+    name = ",".join(plain_name(symbol) if symbol else "?" for symbol in symbols)
+    return None if "?" in name else name
+
+
+def read_big_operator(parser: LooseParser) -> Node:
+    command = parser.take().text
+    if command == "\\arg" and parser.at("\\max", "\\min"):
+        command += parser.take().text[1:]
+    kind = _KINDS.get(command, command[1:])
+    if kind not in ("sum", "prod", "max", "min", "argmax", "argmin"):
+        raise parser.unclear(f"{command} is not read")
+    below, above = (parser.take().inner if parser.at(script) else [] for script in "_^")
+    if not below:
+        return _of_list(parser, kind)
+    indices = read_indices(parser, below, above, counts=kind in ("sum", "prod"))
+    with binding(parser, list(indices.sets)):
+        node = _with_body(parser, kind, indices)
+    parser.loose_indices |= indices.letters - parser.bound.keys()
+    return node
+
+
+def _with_body(parser: LooseParser, kind: str, indices: Indices) -> Node:
+    factors: list[Node] = []
+    body = parser.term(factors)
+    variables = indices.letters
+    if kind not in ("sum", "prod") and (end := _end_of_terms_with(parser, set(variables))):
+        # Nothing else binds the variable of an extremum, so the terms that have it belong to the body.
+        rest = parser.number([Item("0", 0), *parser.items[parser.place : end]])
+        parser.place = end
+        return nested(parser, kind, indices, _with_first_term(rest, body))
+    if kind == "sum" or variables & names(factors[-1]) or not variables & names(body):
+        return nested(parser, kind, indices, body)
+    last = max(place for place, factor in enumerate(factors) if variables & names(factor))
+    inside, outside = factors[: last + 1], factors[last + 1 :]
+    if kind == "prod" or body != joined("*", factors) or not all(map(_is_a_size, outside)):
+        raise parser.unclear("a factor may be inside or outside")
+    return joined("*", [nested(parser, kind, indices, joined("*", inside)), *outside])
+
+
+def _with_first_term(terms: Node, first: Node) -> Node:
+    if isinstance(terms, Operation) and terms.operator in "+-":
+        return Operation((_with_first_term(terms.args[0], first), terms.args[1]), terms.operator)
+    if names(terms):
+        raise Unclear("the terms of an extremum are not read")
+    return first
+
+
+def _end_of_terms_with(parser: LooseParser, variables: set[str]) -> int | None:
+    """The end of the last of the following terms that has one of the variables, before any other big operator."""
+    end, has_variable = None, False
+    for place in range(parser.place, len(parser.items) + 1):
+        item = parser.items[place] if place < len(parser.items) else None
+        if item is None or item.text in ("+", "-", ",", *commands.ALL_RELATIONS):
+            end, has_variable = place if has_variable else end, False
+            if item is None or item.text not in "+-":
+                break
+        elif any(inner.text in ("\\sup", "\\inf", "\\max", "\\min") for inner in descendants([item])):
+            break
+        else:
+            has_variable |= bool(variables & names_in([item]))
+    return end
+
+
+def _is_a_size(node: Node) -> bool:
+    """Then it may be taken out of an extremum."""
+    if isinstance(node, Over):
+        return node.kind in ("sum", "max") and _is_a_size(node.args[1])
+    if isinstance(node, Operation):
+        return node.operator == "^" and _is_a_size(node.args[0])
+    return isinstance(node, Call) and node.name in ("abs", "norm", "frobenius", "sqrt", OTHER_NORM)
+
+
+def _of_list(parser: LooseParser, kind: str) -> Node:
+    bracket = parser.peek()
+    while bracket and bracket.text == GROUP and len(bracket.inner) == 1:
+        bracket = bracket.inner[0]
+    parts = split(bracket.inner) if bracket and bracket.parts else []
+    if kind not in ("max", "min") or len(parts) < 2 or any(map(signs_of, parts)):
+        raise parser.unclear(f"\\{kind} does not say what it runs over")
+    parser.take()
+    if [DOTS] not in map(texts, parts):
+        return Call(tuple(map(parser.number, parts)), kind)
+    count, loop = filled(parser, [parser.number(part) for part in parts[:-2]], parser.number(parts[-1]))
+    if count != len(parts) - 2:
+        raise parser.unclear("\\dots leaves the terms to be guessed")
+    return Over((Span(loop.args[:2]), loop.args[2]), loop.variable, kind)
+
+
+def read_indices(parser: LooseParser, below: list[Item], above: list[Item], counts: bool) -> Indices:
+    """With `counts`, as under a sum, a variable between two ends is an integer."""
+    if texts(below) == ["\\substack"]:
+        below = [Item(",", item.line) if item.text == ROW else item for item in below[0].inner]
+    head, *tests = split(below, (":", ";", "\\mid"))
+    indices, waiting = Indices({}, [test for test in tests if test]), []
+    for piece in filter(None, [head] if DOTS in texts(head) else split(head)):
+        with binding(parser, list(indices.sets)):
+            if not signs_of(piece):
+                waiting.append(_variable(parser, piece))
+            elif ranged := _ranged(parser, piece, above, counts, indices):
+                indices.sets.update(dict.fromkeys([*waiting, *ranged[0]], ranged[1]))
+                waiting = []
+            else:
+                indices.tests.append(piece)
+    indices.sets.update(dict.fromkeys(waiting, Span((ONE, parser.number(above))) if above else ANY_SET))
+    if not indices.sets:
+        raise parser.unclear("no index is named")
+    return indices
+
+
+def _variable(parser: LooseParser, items: Sequence[Item]) -> str:
+    variable = variable_in(parser, items)
+    if variable is None:
+        raise parser.unclear("this is no index")
+    return variable
+
+
+def _ranged(
+    parser: LooseParser, piece: list[Item], above: list[Item], counts: bool, indices: Indices
+) -> tuple[list[str], Node] | None:
+    """The variables that a relation under an operator brings in, and their set. None if it is only a test."""
+    sides, signs = split(piece, commands.ALL_RELATIONS), signs_of(piece)
+    lone = [variable_in(parser, side) for side in sides]
+    if len(sides) == 4 and lone[1] and lone[2] and signs[0] == signs[2] == "\\le":
+        indices.tests.append([*sides[1], Item(signs[1], 0), *sides[2]])
+        return [lone[1], lone[2]], Span((parser.number(sides[0]), parser.number(sides[3])))
+    place = len(sides) // 3
+    if len(sides) == 2 and lone[0] in parser.bound and lone[1] and lone[1] not in parser.bound and signs != ["="]:
+        place = int(signs != ["\\in"])
+    variable = lone[place]
+    if variable in indices.sets or (indices.sets and variable is None):
+        return None
+    if variable is None:
+        return _under_a_condition(parser, piece)
+    if signs == ["\\in"]:
+        return [variable], read_set(parser, sides[1])
+    if signs == ["="]:
+        if DOTS in texts(piece):
+            return [variable], read_set(parser, [Item("\\{", 0, parts=(sides[1],), extra="\\}")])
+        return [variable], Span((parser.number(sides[1]), parser.number(above)))
+    is_pair = lone in _PAIRS and parser.bound.keys().isdisjoint(lone)
+    if signs == ["\\ne"] or is_pair:
+        indices.tests.append(piece)
+        return [name for name in lone if name] if is_pair else [variable], Span(
+            (ONE, parser.number(above))
+        ) if above else ANY_SET
+    return [variable], _between(parser, sides, signs, place, above, counts or _is_counter(variable, sides, place))
+
+
+def _is_counter(variable: str, sides: list[list[Item]], place: int) -> bool:
+    """t > 0 under an infimum is real."""
+    return variable in COUNTERS and (len(sides) == 3 or (place == 0 and any(item.is_letter for item in sides[1])))
+
+
+def _between(
+    parser: LooseParser, sides: list[list[Item]], signs: list[str], place: int, above: list[Item], counts: bool
+) -> Node:
+    if set(signs) <= {">", "\\ge"}:
+        sides, signs, place = sides[::-1], signs[::-1], len(signs) - place
+    elif not set(signs) <= {"<", "\\le"} or len(sides) > 3:
+        raise parser.unclear("this is no range")
+    low, high = parser.number(sides[0]) if place else None, parser.number(sides[-1]) if place < len(signs) else None
+    low_open, high_open = bool(low) and signs[0] in "<>", bool(high) and signs[-1] in "<>"
+    if not counts:
+        return Region(
+            (low or MINUS_INFINITY, high or INFINITY), bool(low) and not low_open, bool(high) and not high_open
+        )
+    high = high or (parser.number(above) if above else INFINITY)
+    return Span(((affine(low or ONE) + low_open).node, (affine(high) + -high_open).node))
+
+
+def _under_a_condition(parser: LooseParser, piece: list[Item]) -> tuple[list[str], Node]:
+    """As in ‖w‖ ≤ B. The variable is the one letter on the left."""
+    left = split(piece, commands.ALL_RELATIONS)[0]
+    letters = [item for item in left if item.is_letter] or [item for item in descendants(left[:1]) if item.is_letter]
+    if len(letters) != 1 or letters[0].text == WORD or not letters[0].spellings or "'" in texts(descendants(left)):
+        raise parser.unclear("it is not clear which letter is bound")
+    variable = letters[0].spellings[0]
+    blank = Item("\\cdot", 0)
+    return [variable], unknown(parser, _replaced(piece, letters[0], blank))
+
+
+def _replaced(items: Sequence[Item], old: Item, new: Item) -> list[Item]:
+    return [
+        new
+        if item is old
+        else Item(item.text, item.line, False, tuple(_replaced(part, old, new) for part in item.parts), item.extra)
+        for item in items
+    ]
+
+
+def read_calculus(parser: LooseParser) -> Node | None:
+    if parser.at("\\lim"):
+        limit = take_limit(parser)
+        variable = _variable(parser, limit.variable)
+        with binding(parser, [variable]):
+            body = parser.term()
+        parser.loose_indices.add(variable)
+        return Limit((parser.number(limit.point), body), variable, limit.side)
+    if not parser.at("\\int"):
+        return None
+    start = parser.place
+    try:
+        integral = take_integral(parser)
+        ends = parser.number(integral.below), parser.number(integral.above)
+        variable = _variable(parser, integral.variable)
+    except Unclear:
+        return _integral_as_unknown(parser, start)
+    with binding(parser, [variable]):
+        body = parser.number(integral.body)
+    # In ∫ f dμ, the f hides its argument.
+    return (
+        Solve((*ends, body), variable, "integral") if variable in names(body) else _integral_as_unknown(parser, start)
+    )
+
+
+def _integral_as_unknown(parser: LooseParser, start: int) -> Node:
+    """To the end of the term that has its differential."""
+    parser.place, has_differential = start, False
+    while (item := parser.peek()) and not (has_differential and parser.at("+", "-", "\\int")):
+        has_differential |= item.is_letter and item.spellings == ("d",)
+        parser.take()
+    return unknown(parser, parser.items[start : parser.place])

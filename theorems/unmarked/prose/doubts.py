@@ -1,0 +1,104 @@
+"""What a sentence may say of its symbols that was not understood. A step is refuted only without that."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from lemmata.numerics.errors import shorten
+from lemmata.theorems.unmarked.facts import Doubt
+from lemmata.theorems.unmarked.forms import names, names_of
+from lemmata.theorems.unmarked.formulas.mentions import Mention
+from lemmata.theorems.unmarked.prose.outline import Sentence
+from lemmata.theorems.unmarked.prose.passage import Passage
+from lemmata.theorems.unmarked.prose.phrases import Phrases
+from lemmata.theorems.unmarked.prose.roles import HYPOTHESES, Role, Stretch
+from lemmata.theorems.unmarked.prose.transcript import Math
+
+_VERBS = frozenset(("is", "are", "be", "has", "have", "denotes", "denote", "satisfies", "satisfy", "lies", "equals"))
+_ALSO_PLAIN_VERBS = ("put", "putting", "taking", "plug", "plugging", "substitute", "substituting", "write", "writing")
+_ARTICLES = frozenset(("the", "a", "an", "its", "their", "some", "any"))
+# After these, what follows may hold only on an event, in a limit, or for some value.
+_RESTRICTS = re.compile(
+    r"\b(with (high )?probability|events?|enough|sufficiently|without loss|induction|contradiction|otherwise"
+    r"|(absolute|universal|numerical|some) (positive )?constants?|line to line)\b"
+)
+_APPEALS = re.compile(r"\b(assumptions?|definition|construction|hypothesis|optimality|choice|condition|conditions)\b")
+
+
+def quoted(sentence: Sentence) -> str:
+    words = [
+        token
+        if isinstance(token, str)
+        else ("…" if token.is_display else token.text)
+        if isinstance(token, Math)
+        else "[…]"
+        for token in sentence.tokens
+    ]
+    return shorten(re.sub(r" ([,:])| (-) ", r"\1\2", " ".join(words)), 160)
+
+
+def doubts_in(
+    sentence: Sentence,
+    mentions: Mapping[int, Mention],
+    stretches: Sequence[Stretch],
+    phrases: Phrases,
+    location: str,
+    passage: Passage,
+) -> Iterator[Doubt]:
+    """Those that last as long as the sentence's block. Running text, at depth 0, casts none on all symbols."""
+    unknown = [place for place in phrases.unknown_words() if not _is_in_cue(place, stretches[place])]
+    depth, doubted = passage.depth, set[str]()
+    for place, mention in mentions.items():
+        stretch = stretches[place]
+        if passage.block.kind == "theorem" and stretch.role is Role.CLAIMED and (stretch.cue or passage.conclusions):
+            continue  # What a theorem concludes is no condition.
+        doubted |= mention.unread
+        if _is_described(sentence, place, mention, stretches, unknown):
+            doubted.update(mention.subject_names)
+        # In "the step size 1/L is small", all its symbols are described.
+        if mention.value and not mention.subjects and _VERBS.intersection(phrases.tokens[place + 1 : place + 2]):
+            doubted |= names(mention.value)
+        if stretches[place].role is Role.WANTED and stretches[place].cue in ("either", "unless", "must", "ensure"):
+            doubted |= names_of(mention.conditions)
+    if doubted:
+        yield Doubt(quoted(sentence), location, frozenset(doubted), depth)
+    with_symbols = {stretches[place] for place, mention in mentions.items() if mention.subjects}
+    is_general = any(_supposes(stretches[place]) and stretches[place] not in with_symbols for place in unknown)
+    if depth and (is_general or _RESTRICTS.search(sentence.words)):
+        yield Doubt(quoted(sentence), location, None, depth)
+
+
+def appeals_to_more(sentence: Sentence) -> bool:
+    """Whether its displays may rest on the literature, or on something that it does not name."""
+    cites = any(reference.label is None for reference in sentence.references)
+    return cites or bool(_APPEALS.search(sentence.words) or _RESTRICTS.search(sentence.words))
+
+
+def _is_in_cue(place: int, stretch: Stretch) -> bool:
+    return stretch.cue_place <= place <= stretch.cue_place + stretch.cue.count(" ")
+
+
+def _supposes(stretch: Stretch) -> bool:
+    return stretch.role is Role.SUPPOSED or stretch.cue in ("if", "when", "whenever", "provided", "consider", "let")
+
+
+def _is_described(
+    sentence: Sentence, place: int, mention: Mention, stretches: Sequence[Stretch], unknown: Sequence[int]
+) -> bool:
+    stretch, tokens = stretches[place], sentence.tokens
+    if stretch.role is Role.CHOSEN:
+        return True
+    is_equation = bool(mention.conditions) and not mention.is_range
+    if (
+        stretch.role in HYPOTHESES
+        and stretch.cue not in _ALSO_PLAIN_VERBS
+        and not is_equation
+        and any(stretches[other] == stretch for other in unknown)
+    ):
+        return True
+    has_verb = any(token in _VERBS for token in tokens[place + 1 : place + 3] if isinstance(token, str))
+    if has_verb and any(other > place for other in unknown):
+        return True
+    has_article = any(token in _ARTICLES for token in tokens[max(0, place - 4) : place] if isinstance(token, str))
+    return place - 1 in unknown and has_article and not is_equation

@@ -1,0 +1,240 @@
+"""One sentence of a passage: its hypotheses join the facts, and its displays become steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from lemmata.numerics.formulas.tree import Name, Node, Relation
+from lemmata.theorems.unmarked.facts import Doubt, is_definition
+from lemmata.theorems.unmarked.forms import head_name, names
+from lemmata.theorems.unmarked.formulas.mentions import Mention, is_range, read_mention
+from lemmata.theorems.unmarked.formulas.parser import LooseParser
+from lemmata.theorems.unmarked.prose.doubts import appeals_to_more, doubts_in, quoted
+from lemmata.theorems.unmarked.prose.outline import Sentence
+from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, Passage, Proviso
+from lemmata.theorems.unmarked.prose.phrases import Phrases
+from lemmata.theorems.unmarked.prose.roles import Role, Stretch, binds_a_display, roles
+from lemmata.theorems.unmarked.prose.transcript import Math
+
+_PROVISOS = (Role.QUANTIFIED, Role.CONDITION)
+_STARTS_A_CLAUSE = ("and", "then", "while", "whereas", "but", "so", "hence", "thus", "that", ":")
+_ENDS_A_CASE = ("otherwise", "on the other hand", "in (both|either|all) cases?", "conversely", "finally", "in summary")
+
+
+@dataclass
+class Part:
+    """What one place of a sentence says: an inline formula, a set phrase, or a display."""
+
+    place: int
+    stretch: Stretch
+    location: str
+    mention: Mention = field(default_factory=Mention)
+    display: Math | None = None
+    is_a_phrase: bool = False
+
+    @property
+    def role(self) -> Role:
+        return self.stretch.role
+
+    @property
+    def proviso(self) -> Proviso:
+        """If it has the role of one. "For x ∈ X" is a "for all"."""
+        mention = self.mention
+        is_general = self.role is Role.QUANTIFIED or (self.stretch.cue == "for" and mention.is_range)
+        general = [subject.name for subject in mention.subjects if isinstance(subject, Name)] if is_general else []
+        conditions = [(condition, self.location) for condition in (*mention.conditions, *mention.guards)]
+        return Proviso(frozenset((*general, *mention.general)), tuple(conditions))
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """What the sentence round a display says of it."""
+
+    stretch: Stretch
+    proviso: Proviso
+    is_bound: bool
+    doubts: tuple[Doubt, ...]
+
+
+class SentenceReader:
+    """`take_display` is called for each display, once the sentence's hypotheses are in force."""
+
+    def __init__(
+        self,
+        sentence: Sentence,
+        passage: Passage,
+        parser_for: Callable[[Math], LooseParser],
+        take_display: Callable[[Math, Occasion], None],
+        location: str,
+    ) -> None:
+        self.sentence, self.passage, self.take_display, self.location = sentence, passage, take_display, location
+        self.formulas = {place: token for place, token in enumerate(sentence.tokens) if isinstance(token, Math)}
+        self.mentions = {
+            place: read_mention(parser_for(math), math.items)
+            for place, math in self.formulas.items()
+            if not math.is_display
+        }
+        ranges = [self.formulas[place] for place, mention in self.mentions.items() if mention.is_range]
+        start = Role.SUPPOSED if passage.block.kind in ("assumption", "definition") else Role.CLAIMED
+        self.stretches = roles(sentence, start, ranges.__contains__)
+        self.phrases = Phrases(sentence, self.mentions)
+
+    def read(self) -> None:
+        passage, parts = self.passage, sorted(self._parts(), key=lambda part: part.place)
+        if self.sentence.starts_with(_ENDS_A_CASE) or self.sentence.tokens[0] == "case":
+            passage.close_case()
+        for part in parts:
+            for formula in filter(None, [*part.mention.conditions, part.mention.value]):
+                passage.note_use(formula, part.location)
+        for clause in self._clauses(parts):
+            self._read_clause(clause)
+
+    def _parts(self) -> Iterator[Part]:
+        for place, math in self.formulas.items():
+            if math.is_display:
+                yield Part(place, self.stretches[place], math.location, display=math)
+            else:
+                yield Part(place, self.stretches[place], math.location, self.mentions[place])
+        for condition, place in self.phrases.said:
+            nearest = min(self.formulas, key=lambda other: abs(other - place))
+            stretch = self.stretches[place] if place >= 0 else Stretch(Role.INTRODUCED, "with")
+            subjects = list(condition.children[:1]) if stretch.role is not Role.CLAIMED else []
+            yield Part(
+                place, stretch, self.formulas[nearest].location, Mention([condition], subjects), is_a_phrase=True
+            )
+
+    def _clauses(self, parts: list[Part]) -> Iterator[list[Part]]:
+        """A new one starts at the second "if" of "if A, then B, and if C, then D"."""
+        clause: list[Part] = []
+        for part in parts:
+            if any(map(_is_a_claim, clause)) and self._starts_a_clause(part) and clause[-1].stretch != part.stretch:
+                yield clause
+                clause = []
+            clause.append(part)
+        yield clause
+
+    def _starts_a_clause(self, part: Part) -> bool:
+        before = self.sentence.tokens[: part.stretch.cue_place]
+        before = before[:-1] if before[-1:] == [","] and before[-2:-1] in (["then"], ["hence"], ["thus"]) else before
+        return part.role in _PROVISOS and (not before or before[-1] in _STARTS_A_CLAUSE)
+
+    def _read_clause(self, parts: list[Part]) -> None:
+        leading = self._leading(parts)
+        proviso = sum((part.proviso for part in parts if part.role in _PROVISOS and part not in leading), Proviso())
+        self._introduce(parts, leading)
+        self.passage.scope = self.passage.scope.plus(doubts=self._doubts)
+        # What stands after a display, as in "where c = 2" or "since c > 0", is known at the display.
+        for part in sorted(parts, key=_is_a_claim):
+            if part.display:
+                occasion = Occasion(part.stretch, proviso, binds_a_display(self.sentence, part.place), self._appeals)
+                self.take_display(part.display, occasion)
+            elif part in leading:
+                self._lead(part)
+            elif part.role not in _PROVISOS:
+                self._take_inline(part, proviso)
+
+    def _leading(self, parts: list[Part]) -> list[Part]:
+        """The "for all" and "if" before a claim. They stay in force after it."""
+        said = [part for part in parts if part.role not in _PROVISOS and (part.display or part.mention.conditions)]
+        claim = next(filter(_is_a_claim, said), None)
+        if claim is None and said:
+            return []
+        return [
+            part
+            for part in parts
+            if part.role in _PROVISOS and not part.display and (claim is None or part.place < claim.place)
+            if self._starts_a_clause(part)
+            or not any(other.place < part.place for other in said)
+            or self._is_alone(part)
+        ]
+
+    def _is_alone(self, part: Part) -> bool:
+        """Whether it gives a range to a symbol that is no index, as in "for some L > 0" or "after T ≥ 1 steps"."""
+        return part.stretch.cue in ("after", "if") and part.mention.is_range
+
+    def _introduce(self, parts: list[Part], leading: list[Part]) -> None:
+        passage = self.passage
+        opens_a_case = any(part.role is Role.CONDITION and not part.proviso.general for part in leading)
+        supposes = passage.depth == PROOF and any(part.role is Role.SUPPOSED for part in parts)
+        is_about_one_paragraph = passage.depth == RUNNING_TEXT and leading and not passage.case
+        if (
+            opens_a_case
+            or supposes
+            or is_about_one_paragraph
+            or any(p.display and p.role is Role.CONDITION for p in parts)
+        ):
+            passage.open_case(outlasts_paragraphs=supposes or self.sentence.tokens[0] == "case")
+        conditions = [condition for part in parts for condition in part.mention.conditions if is_range(condition)]
+        for part in parts:
+            is_quantified = part in leading and part.role is Role.QUANTIFIED
+            if is_quantified or part.stretch.cue in ("let", "fix", "take", "consider", "given", "pick"):
+                passage.introduce(part.mention.subjects, conditions, is_quantified)
+
+    def _lead(self, part: Part) -> None:
+        passage = self.passage
+        for condition, location in part.proviso.conditions:
+            passage.suppose(condition, location, is_general=passage.depth < PROOF and not passage.case)
+        passage.scope = replace(passage.scope, arbitrary=passage.scope.arbitrary | part.proviso.general)
+
+    def _take_inline(self, part: Part, proviso: Proviso) -> None:
+        mention, passage = part.mention, self.passage
+        proviso += Proviso(frozenset(mention.general), tuple((guard, part.location) for guard in mention.guards))
+        is_conclusion = passage.block.kind == "theorem" and part.role in (Role.CLAIMED, Role.CHOSEN)
+        for condition in mention.conditions if part.role is not Role.WANTED else ():
+            if self._defines(part, condition, is_conclusion):
+                if passage.depth == RUNNING_TEXT and not names(condition.children[1]) and not passage.case:
+                    passage.open_case()
+                passage.define(condition, part.location, proviso)
+            elif part.role in (Role.SUPPOSED, Role.INTRODUCED) or (part.role is Role.CHOSEN and not is_conclusion):
+                passage.suppose(condition, part.location, proviso, is_general=not _is_for_one_case(part, passage))
+            elif is_conclusion and self._only_describes(part, condition):
+                passage.suppose(condition, part.location, proviso)
+            elif part.role is not Role.CHOSEN:
+                self._assert(part, condition, proviso)
+
+    def _defines(self, part: Part, condition: Node, is_conclusion: bool) -> bool:
+        if not is_definition(condition):
+            return False
+        left, scope = condition.children[0], self.passage.scope
+        if condition in part.mention.definitions or part.role is Role.INTRODUCED:
+            return True
+        is_new = not scope.definition_of(left) and not is_conclusion
+        return is_new and (part.role is Role.SUPPOSED or (isinstance(left, Name) and part.role is Role.CLAIMED))
+
+    def _only_describes(self, part: Part, condition: Node) -> bool:
+        """As in "any x ∈ [0, 1] has …": a range of a new symbol is no conclusion."""
+        name = head_name(part.mention.subjects[0]) if part.mention.subjects else None
+        is_new = name is not None and not self.passage.scope.says_anything_of(name)
+        has_then = any(stretch.cue and stretch.role is Role.CLAIMED for stretch in self.stretches[: part.place + 1])
+        is_followed = any(place > part.place for place in self.formulas)
+        return is_new and is_range(condition) and is_followed and (not has_then or part.role is Role.CHOSEN)
+
+    def _assert(self, part: Part, condition: Node, proviso: Proviso) -> None:
+        passage = self.passage
+        if passage.depth == RUNNING_TEXT and not passage.case:
+            passage.open_case()  # In running text, it lasts for its paragraph.
+        if isinstance(condition, Relation):
+            passage.take_on_trust(condition, part.location, proviso)
+        elif passage.block.kind != "theorem":
+            passage.suppose(condition, part.location, proviso)
+
+    @cached_property
+    def _doubts(self) -> Sequence[Doubt]:
+        arguments = self.sentence, self.mentions, self.stretches, self.phrases
+        return list(doubts_in(*arguments, self.location, self.passage))
+
+    @cached_property
+    def _appeals(self) -> tuple[Doubt, ...]:
+        return (Doubt(quoted(self.sentence), self.location, None),) if appeals_to_more(self.sentence) else ()
+
+
+def _is_a_claim(part: Part) -> bool:
+    if part.display:
+        return part.role in (Role.CLAIMED, Role.WANTED, Role.REASON)
+    return part.role in (Role.CLAIMED, Role.WANTED) and bool(part.mention.conditions) and not part.is_a_phrase
+
+
+def _is_for_one_case(part: Part, passage: Passage) -> bool:
+    return passage.depth == PROOF and part.role in (Role.SUPPOSED, Role.CHOSEN)
