@@ -47,6 +47,7 @@ class Fact:
 
     A result stands unless one of its `steps` fails, and then still if its `ends` survive. With `needs_proof` it stands
     only if they are proved. `depth` is that of its block, and `case` numbers the case of a proof that it belongs to.
+    Where it is cited, all that it `requires` must be known.
     """
 
     condition: Node
@@ -60,6 +61,8 @@ class Fact:
     depth: int = 0
     case: int = 0
     is_from_a_comment: bool = False
+    is_on_an_event: bool = False
+    requires: tuple[Fact, ...] = ()
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -112,9 +115,22 @@ class Scope:
                 return not keeps_ranges and head_name(subject_of(fact.condition)) == name
             return head_name(fact.defined) == name if fact.defined else fact.depth == 0
 
-        return replace(
-            self.without(is_forgotten), doubts=tuple(doubt for doubt in doubts if doubt.names != frozenset())
-        )
+        scope = self.retracting(list(filter(is_forgotten, self.facts)), name)
+        return replace(scope, doubts=tuple(doubt for doubt in doubts if doubt.names != frozenset()))
+
+    def retracting(self, facts: Collection[Fact], name: str) -> Scope:
+        """Without these facts on the name, nor what was derived since about it, or about what is defined by it."""
+        kept: list[Fact] = []
+        affected: set[str | None] = set()
+        for fact in self.facts:
+            if fact in facts:
+                if fact.kind is not Kind.RESULT:
+                    affected.add(name)
+            elif fact.kind is not Kind.RESULT or affected.isdisjoint(fact.names):
+                kept.append(fact)
+            if fact.defined and name in fact.names and facts and head_name(fact.defined) != name:
+                affected.add(head_name(fact.defined))
+        return replace(self, facts=tuple(kept))
 
     def definition_of(self, symbol: Node) -> Fact | None:
         wanted = _shape(symbol)

@@ -3,7 +3,7 @@ r"""What an inline formula or a side condition says: x, y \in [0, 1]; f : X \to 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from lemmata.numerics.errors import InputError
@@ -24,6 +24,7 @@ from lemmata.theorems.manuscripts.items import (
     without_layout,
 )
 from lemmata.theorems.unmarked.affine import tidied
+from lemmata.theorems.unmarked.facts import is_definition
 from lemmata.theorems.unmarked.forms import (
     ANY_SET,
     Applied,
@@ -41,6 +42,7 @@ from lemmata.theorems.unmarked.formulas.sets import membership, read_set
 from lemmata.theorems.unmarked.formulas.symbols import lone_symbol
 
 _FILLERS = frozenset((*commands.CONDITION_WORDS, "and", "all", "any", "every", "and all", "and any", "and for all", ""))
+_ASSIGNS = ("\\gets", "\\leftarrow", "\\longleftarrow")
 _ARROWS = ("\\to", "\\rightarrow", "\\longrightarrow", "\\mapsto", "\\leftrightarrow")
 
 
@@ -77,8 +79,19 @@ def is_range(condition: Node) -> bool:
     return condition.operators != ("==",) and any(isinstance(side, Name | Index) for side in condition.args)
 
 
+def assigned_in(parser: LooseParser, items: Sequence[Item]) -> Node | None:
+    """The x of x ← … and of x = …, in a line of an algorithm."""
+    left, *rest = split(items, ("=", *_ASSIGNS))
+    try:
+        return tidied(parser.number(left)) if left and rest else None
+    except InputError:
+        return None
+
+
 def read_mention(parser: LooseParser, items: Sequence[Item]) -> Mention:
     mention, is_quantified = Mention(), False
+    if not set(_ASSIGNS).isdisjoint(texts(items)):
+        return _read_assignment(parser, items)
     try:
         for piece, opens_quantifier in _pieces(items):
             is_quantified |= opens_quantifier
@@ -93,6 +106,14 @@ def read_mention(parser: LooseParser, items: Sequence[Item]) -> Mention:
     except InputError:
         return Mention(unread=names_in(items))
     return mention
+
+
+def _read_assignment(parser: LooseParser, items: Sequence[Item]) -> Mention:
+    """x[t + 1] ← x[t] - g[t] is a definition. x ← x - g is none."""
+    mention = read_mention(parser, [Item("=", item.line) if item.text in _ASSIGNS else item for item in items])
+    if mention.conditions and all(map(is_definition, mention.conditions)):
+        return replace(mention, definitions=mention.conditions)
+    return Mention(unread=names_in(split(items, _ASSIGNS)[0]))
 
 
 def _pieces(items: Sequence[Item]) -> Iterator[tuple[list[Item], bool]]:

@@ -7,15 +7,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.tree import number
+from lemmata.numerics.formulas.tree import Node, number
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.items import names_in
-from lemmata.theorems.unmarked.facts import Doubt, Fact, InferredDisplay, InferredStep, Kind, Scope
+from lemmata.theorems.unmarked.facts import (
+    Doubt,
+    Fact,
+    InferredDisplay,
+    InferredStep,
+    Kind,
+    Scope,
+    is_index_name,
+    subject_of,
+)
+from lemmata.theorems.unmarked.forms import Property, head_name, names
+from lemmata.theorems.unmarked.formulas.mentions import assigned_in, is_range
 from lemmata.theorems.unmarked.formulas.parser import LooseParser
 from lemmata.theorems.unmarked.formulas.usage import Usage, usage_of
+from lemmata.theorems.unmarked.prose.citations import cite, exported, is_cited_as
 from lemmata.theorems.unmarked.prose.doubts import quoted
+from lemmata.theorems.unmarked.prose.logarithms import bases_named
 from lemmata.theorems.unmarked.prose.outline import Block, Break, Sentence, outline
-from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, STATEMENT, Passage
+from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, STATEMENT, Passage, Reach, whether_they_hold
+from lemmata.theorems.unmarked.prose.roles import Role
 from lemmata.theorems.unmarked.prose.sentences import Occasion, SentenceReader
 from lemmata.theorems.unmarked.prose.steps import DisplayReader, display_of
 from lemmata.theorems.unmarked.prose.transcript import Math, Transcript
@@ -25,9 +39,11 @@ _SETTINGS = re.compile(
     r"prelim|notation|setting|set-?up|problem|background|model|assumption|formulation", re.IGNORECASE
 )
 _FOR_GOOD = re.compile(r"\b(throughout|henceforth|in what follows|from now on|in the sequel|always)\b")
-_BASE_TWO = re.compile(r"\b(logarithms?|logs?)\b[^.]{0,60}\bbase[\s~-]+(2|two|\x01)|\bbinary logarithm", re.IGNORECASE)
-_NATURAL = re.compile(r"natural log|logarithms are natural", re.IGNORECASE)
 _ANY_NORM = re.compile(r"\b(any|arbitrary|some|general|dual|a) norms?\b")
+# These lead in to a list of hypotheses.
+_LISTS_HYPOTHESES = re.compile(
+    r"\b(suppose|assume|assuming|such that|if|provided|where|satisfy|satisfying)( (?!then|we)[a-z]+){0,6}( :)?$"
+)
 _EXPLAINS = re.compile(r"\b(inequalit(y|ies)|equalit(y|ies)|steps?|lines?|identity)\b")
 
 
@@ -40,21 +56,16 @@ def _formulas(blocks: Iterable[Block]) -> Iterator[Math]:
     return (math for block in blocks for sentence in block.sentences() for math in sentence.formulas)
 
 
-def _is_cited_as(label: str, names: Iterable[str]) -> bool:
-    r"""An author's \lemmaref{a} may stand for \ref{lem:a}."""
-    return any(name == label or name.endswith(f":{label}") for name in names)
-
-
 class _Walk:
     def __init__(self, transcript: Transcript) -> None:
         root = outline(transcript)
         self.usage = usage_of(math.items for math in transcript.formulas)
-        is_base_two = _BASE_TWO.search(transcript.text) and not _NATURAL.search(transcript.text)
-        self.log_base = number(2) if is_base_two else None
+        self.bases = bases_named(transcript)
         self.theorem_of = _theorems_of_proofs(root)
         self.displays: dict[Math, InferredDisplay] = {}
         self.statements: dict[Block, Passage] = {}
         self.assumptions: dict[Block, Scope] = {}
+        self.algorithms: dict[str, list[Fact]] = {}
         self.cited_anywhere = {ref.label for sentence in root.sentences() for ref in sentence.references if ref.label}
         self.by_label: dict[str, list[Fact]] = {}
         self.later_citations: list[tuple[InferredDisplay, str]] = []
@@ -67,36 +78,53 @@ class _Walk:
 
     def _walk(self, passage: Passage) -> None:
         parts = passage.block.parts
-        for part, following in zip(parts, [*parts[1:], None]):
+        # The role with which the items of the current list start.
+        listed: Role | None = None
+        for previous, part, following in zip([None, *parts], parts, [*parts[1:], None]):
             if isinstance(part, Break):
-                if part.is_item or (not passage.case_outlasts_paragraphs and passage.depth != STATEMENT):
-                    passage.close_case()
+                if part.ends_a_list:
+                    listed = None
+                elif part.is_item and not passage.is_in_an_item and _leads_in_to_hypotheses(previous):
+                    listed = Role.SUPPOSED
+                self._break(part, passage, keeps_cases=listed is not None)
             elif isinstance(part, Sentence):
-                self._sentence(part, following if isinstance(following, Sentence) else None, passage)
+                if part.starts_with(["then"]):
+                    listed = None
+                self._sentence(part, following if isinstance(following, Sentence) else None, passage, listed)
             else:
                 getattr(self, f"_{part.kind}")(part, passage)
+
+    def _break(self, gap: Break, passage: Passage, keeps_cases: bool) -> None:
+        if keeps_cases:
+            return
+        passage.is_on_an_event = False
+        if gap.is_item or gap.ends_a_list:
+            passage.end_item(another_follows=gap.is_item)
+        elif passage.depth != STATEMENT:
+            passage.close_cases(Reach.PARAGRAPH)
 
     def _inner(self, block: Block, outer: Passage, depth: int, unit: Sequence[Block] = ()) -> Passage:
         """`unit` has the blocks that use their letters as it does."""
         blocks = unit or [block]
         usage = usage_of((math.items for math in _formulas(blocks)), self.usage)
         usage.has_other_norm |= any(_ANY_NORM.search(part.words) for one in blocks for part in one.sentences())
-        scope = outer.scope.without(lambda fact: fact.case == outer.case != 0 and outer.depth == RUNNING_TEXT)
-        return Passage(block, scope, usage, depth, (*outer.within, block.title) if block.title else outer.within)
+        if outer.depth == RUNNING_TEXT:
+            outer.close_cases()
+        return Passage(block, outer.scope, usage, depth, (*outer.within, block.title) if block.title else outer.within)
 
     def _section(self, block: Block, outer: Passage) -> None:
-        outer.close_case()
         own_text = Block("section", parts=[part for part in block.parts if isinstance(part, Sentence)])
         passage = self._inner(block, outer, RUNNING_TEXT, [own_text])
         self._walk(passage)
-        passage.close_case()
+        passage.close_cases()
         if _SETTINGS.search(block.title) or block.level > 1:
             self.for_good.update(passage.scope.facts if block.level <= 1 else ())
             outer.scope = replace(passage.scope, arbitrary=frozenset())
             return
         earlier = set(outer.scope.facts) | self.for_good
         lasting = passage.scope.without(lambda fact: fact not in earlier and fact.kind is not Kind.DEFINITION)
-        outer.scope = replace(lasting, arbitrary=frozenset())
+        ended = [fact for fact in passage.scope.facts if fact not in earlier and _is_a_condition(fact)]
+        outer.scope = replace(lasting, arbitrary=frozenset()).plus(doubts=whether_they_hold(ended, RUNNING_TEXT))
 
     def _aside(self, block: Block, outer: Passage) -> None:
         passage = self._inner(block, outer, outer.depth)
@@ -107,10 +135,29 @@ class _Walk:
         passage = self._inner(block, outer, STATEMENT)
         self._walk(passage)
         new = [fact for fact in passage.scope.facts if fact.kind is Kind.DEFINITION and fact not in outer.scope.facts]
-        replaced = [outer.scope.definition_of(fact.defined) for fact in new if fact.defined]
         new = [replace(fact, depth=outer.depth, case=0) for fact in new]
-        outer.scope = outer.scope.without(replaced.__contains__).plus(new)
+        outer.scope = _redefined(outer.scope, new)
         self.by_label |= dict.fromkeys(block.labels, new)
+
+    def _algorithm(self, block: Block, outer: Passage) -> None:
+        """Its inputs keep their ranges, and a term of a sequence is defined if just one line always sets it."""
+        passage = self._inner(block, outer, STATEMENT)
+        self._walk(passage)
+        targets = [assigned_in(self._parser(math, passage.usage), math.items) for math in _formulas([block])]
+        new = [
+            replace(fact, depth=outer.depth)
+            for fact in passage.scope.facts
+            if fact not in outer.scope.facts and not fact.case and _outlasts_its_algorithm(fact, targets)
+        ]
+        defined = [fact.defined for fact in new]
+        changed = {head_name(target) for target in targets if target and target not in defined}
+        changed |= {name for doubt in passage.scope.doubts if doubt.depth == STATEMENT for name in doubt.names or ()}
+        counters = {name for name in changed if name and is_index_name(name)}
+        doubt = Doubt(
+            "what the algorithm does", self.location, frozenset(filter(None, changed - counters)), outer.depth
+        )
+        outer.scope = _redefined(outer.scope, new).plus(doubts=[doubt] if doubt.names else [])
+        self.algorithms |= dict.fromkeys(block.labels, new)
 
     def _assumption(self, block: Block, outer: Passage) -> None:
         passage = self._inner(block, outer, STATEMENT)
@@ -123,23 +170,28 @@ class _Walk:
     def _theorem(self, block: Block, outer: Passage) -> None:
         unit = [block, *[proof for proof, theorem in self.theorem_of.items() if theorem is block]]
         passage = self._inner(block, outer, max(STATEMENT, outer.depth), unit)
-        for assumed in self._assumed_by(unit):
-            passage.scope = passage.scope.plus(assumed.facts, assumed.doubts)
+        cited = [reference.label for sentence in block.sentences() for reference in sentence.references]
+        for label in filter(self.algorithms.__contains__, cited):
+            passage.scope = _redefined(passage.scope, self.algorithms[str(label)])
+        assumed = list(self._assumed_by(unit))
+        for scope in assumed:
+            passage.scope = passage.scope.plus(scope.facts, scope.doubts)
+        left_out = [fact for scope in self.assumptions.values() if scope not in assumed for fact in scope.facts]
+        passage.scope = passage.scope.plus(doubts=whether_they_hold(left_out, RUNNING_TEXT))
         self._walk(passage)
-        if passage.cases_opened > 1:
-            passage.close_case()
-            passage.scope = passage.scope.plus(
-                doubts=[Doubt("the cases of the statement", self.location, None, STATEMENT)]
-            )
+        self.by_label |= dict.fromkeys(block.labels, passage.exports)
+        # Its proof has only the hypotheses that all its conclusions share.
+        passage.close_unshared_cases()
         self.statements[block] = passage
-        self.by_label |= {label: list(map(passage.exported, passage.conclusions)) for label in block.labels}
 
     def _assumed_by(self, unit: Sequence[Block]) -> Iterator[Scope]:
         """The assumptions that it cites, with any between two of them; or else those that nothing cites by name."""
         labels = [ref.label for block in unit for part in block.sentences() for ref in part.references if ref.label]
         blocks = list(self.assumptions)
-        cited = [place for place, block in enumerate(blocks) if any(_is_cited_as(x, block.labels) for x in labels)]
+        cited = [place for place, block in enumerate(blocks) if any(is_cited_as(x, block.labels) for x in labels)]
         words = " ".join(sentence.words for sentence in unit[0].sentences())
+        if re.search(r"§ or (\w+ )?§", words):
+            return
         if cited and re.search(r"§ (-|to|through) §", words):
             cited = list(range(cited[0], cited[-1] + 1))
         for place, block in enumerate(blocks):
@@ -163,16 +215,19 @@ class _Walk:
             known = set(statement.scope.facts)
             since = [fact for fact in outer.scope.facts if fact not in known and _adds_to(fact, statement.scope)]
             passage.scope = statement.scope.plus(since)
+            passage.goals = [fact.condition for fact in statement.conclusions]
         elif outer.depth < PROOF:
             doubt = Doubt("the statement that this proves was not found", self.location, None, PROOF)
             passage.scope = passage.scope.plus(doubts=[doubt])
         self._walk(passage)
 
-    def _sentence(self, sentence: Sentence, following: Sentence | None, passage: Passage) -> None:
+    def _sentence(self, sentence: Sentence, following: Sentence | None, passage: Passage, start: Role | None) -> None:
         if sentence.formulas:
             self.location = sentence.formulas[0].location
         explaining = [following] if following and _EXPLAINS.search(following.words) else []
         labels = [ref.label for one in (sentence, *explaining) for ref in one.references if ref.label]
+        if re.search(r"§ or (\w+ )?§", sentence.words):
+            labels = []
         before = set(passage.scope.facts) if _FOR_GOOD.search(sentence.words) else None
 
         def take_display(math: Math, occasion: Occasion) -> None:
@@ -181,7 +236,7 @@ class _Walk:
         self.seen |= {name for math in sentence.formulas if not math.is_display for name in names_in(math.items)}
         try:
             SentenceReader(
-                sentence, passage, lambda math: self._parser(math, passage.usage), take_display, self.location
+                sentence, passage, lambda math: self._parser(math, passage.usage), take_display, self.location, start
             ).read()
         except InputError as error:
             self._give_up(sentence, passage, str(error))
@@ -200,14 +255,15 @@ class _Walk:
             self.displays.setdefault(math, display_of(math, passage, [step]))
 
     def _parser(self, math: Math, usage: Usage) -> LooseParser:
-        setting = (
-            math.setting
-            if math.setting.log_base or not self.log_base
-            else replace(math.setting, log_base=self.log_base)
-        )
+        setting = math.setting
+        if not setting.log_base and len(self.bases) == 1 and "e" not in self.bases:
+            setting = replace(setting, log_base=number(int(*self.bases)))
         return LooseParser([], usage, setting, Reading())
 
     def _display(self, math: Math, occasion: Occasion, passage: Passage, labels: Sequence[str]) -> None:
+        if len(self.bases) > 1 and not math.setting.log_base and re.search(r"\\log(?!\s*_)", math.expanded):
+            doubt = Doubt("the base of the logarithm, which is read as e", math.location, None)
+            occasion = replace(occasion, doubts=(*occasion.doubts, doubt))
         reader = DisplayReader(math, occasion, passage, self.seen)
         display = reader.read(self._parser(math, passage.usage))
         self.seen |= names_in(math.items)
@@ -221,33 +277,49 @@ class _Walk:
             usable = [
                 fact if own_steps.isdisjoint(fact.steps) else replace(fact, needs_proof=True) for fact in facts or ()
             ]
-            _cite(display, usable, label, bool(facts))
-        self.by_label |= {label: list(map(passage.exported, reader.facts)) for label in math.labels}
+            cite(display, usable, label)
+        self.by_label |= {label: [exported(fact, passage.scope) for fact in reader.facts] for label in math.labels}
         if not math.is_marked:
             self.displays[math] = display
 
     def _cited(self, label: str) -> list[Fact] | None:
-        name = label if label in self.by_label else next((x for x in self.by_label if _is_cited_as(label, [x])), None)
+        name = label if label in self.by_label else next((x for x in self.by_label if is_cited_as(label, [x])), None)
         return self.by_label[name] if name else None
 
     def _cite_later_lemma(self, display: InferredDisplay, label: str) -> None:
         """Its statement is tested without the results before it, one of which may be this very display."""
-        lemmas = [passage for block, passage in self.statements.items() if _is_cited_as(label, block.labels)]
+        lemmas = [passage for block, passage in self.statements.items() if is_cited_as(label, block.labels)]
         for passage in lemmas:
             facts = [
-                replace(passage.exported(fact), steps=tuple(map(_without_results, fact.steps)), ends=None)
-                for fact in passage.conclusions
+                replace(fact, steps=tuple(map(_without_results, fact.steps)), ends=None) for fact in passage.exports
             ]
-            _cite(display, facts, label, True)
+            cite(display, facts, label)
 
 
-def _cite(display: InferredDisplay, facts: list[Fact], label: str, is_read: bool) -> None:
-    for step in [*display.steps, *[ends for _, ends in display.conclusions]]:
-        # What is still in scope is cited as it stands there.
-        in_scope = {(fact.condition, fact.location): fact for fact in step.scope.facts}
-        step.cited = [*step.cited, *[in_scope.get((fact.condition, fact.location), fact) for fact in facts]]
-        if not is_read:
-            step.scope = step.scope.plus(doubts=[Doubt(f"what {label} says", display.location, None)])
+def _leads_in_to_hypotheses(part: Sentence | Break | Block | None) -> bool:
+    """As "Suppose that:" and "Let f satisfy the following conditions." do."""
+    if not isinstance(part, Sentence) or not _LISTS_HYPOTHESES.search(part.words):
+        return False
+    return part.tokens[-1] in (":", "that", "if", "satisfy", "satisfying") or "following" in part.tokens
+
+
+def _is_a_condition(fact: Fact) -> bool:
+    """A hypothesis that gives more than a sort."""
+    if isinstance(fact.condition, Property):
+        return fact.condition.name in ("convex", "strongly_convex", "smooth", "lipschitz", "independent", "iid", "psd")
+    return fact.kind is Kind.HYPOTHESIS
+
+
+def _redefined(scope: Scope, facts: Sequence[Fact]) -> Scope:
+    replaced = [scope.definition_of(fact.defined) for fact in facts if fact.defined]
+    return scope.without(lambda fact: fact in replaced or fact in facts).plus(facts)
+
+
+def _outlasts_its_algorithm(fact: Fact, targets: Sequence[Node | None]) -> bool:
+    if fact.defined:
+        return targets.count(fact.defined) == 1
+    is_a_counter = any(map(is_index_name, names(subject_of(fact.condition))))
+    return fact.kind is Kind.HYPOTHESIS and is_range(fact.condition) and not is_a_counter
 
 
 def _without_results(step: InferredStep) -> InferredStep:
@@ -271,7 +343,7 @@ def _theorems_of_proofs(root: Block) -> dict[Block, Block]:
         elif block.kind == "section" and block.level <= 1:
             waiting = []
         elif block.kind == "proof":
-            named = [one for label in block.references for one in theorems if _is_cited_as(label, one.labels)]
+            named = [one for label in block.references for one in theorems if is_cited_as(label, one.labels)]
             if theorem := next(iter(named or waiting[-1:]), None):
                 proved[block] = theorem
                 waiting = [other for other in waiting if other is not theorem]

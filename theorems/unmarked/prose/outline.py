@@ -14,6 +14,7 @@ _KINDS = {
     "theorem": "theorem thm theo lem prop cor claim fact observation obs conjecture restatable",
     "assumption": "assum asm ass condition cond hypothesis hyp",
     "definition": "def dfn notation setting convention",
+    "algorithm": "algorithm",
     "aside": "rem rmk ex problem question note figure table tabular tikz abstract thebib wrapfig minipage",
 }
 _LEVELS = {"part": 0, "chapter": 0, "lecture": 0, "section": 1, "subsection": 2, "subsubsection": 3}
@@ -24,7 +25,8 @@ _STRUCTURE = re.compile(
     rf"\\begin\{{(?P<begin>[^{{}}]*)\}}(?:[ \t]*\n?[ \t]*(?P<option>{_OPTION}))?|\\end\{{(?P<end>[^{{}}]*)\}}"
     rf"|\\(?P<level>{'|'.join(_LEVELS)})\*?\s*(?:{_OPTION})?\s*(?P<title>{_GROUP})"
     rf"|{HEADING}(?P<depth>\d)(?P<line>[^\n]*)|(?P<item>\\item\b(?:\s*{_OPTION})?|\n[ \t]*(?:[-*+]|\d+\.)[ \t])"
-    r"|(?P<blank>\n[ \t>]*\n(?=[ \t>]*\S)|\\par\b|\\(?:State|STATE)\b)|(?P<qed>\\qed\b)"
+    r"|(?P<blank>\n[ \t>]*\n(?=[ \t>]*\S)|\\par\b)|(?P<qed>\\qed\b)"
+    r"|\\(?P<keyword>(?i:state|require|ensure|return|kwin|kwout|for|forall|foreach|while|[elu]?if|endif)\b|[;\\])"
 )
 _MARKUP = r"(?:[\s>*_{]|\\(?:noindent|textbf|textit|emph|textsc|paragraph|bf|it|em|medskip|smallskip|underline)\b)*"
 # As in **Theorem 2 (Hedge).** or \textit{Proof of Lemma 1:}
@@ -34,6 +36,7 @@ _RUN_IN_TITLE = re.compile(
     r"[*_}\s]*(?:\([^()]{0,80}\))?(?:[*_}]*[.:][*_}]*|\*\*|\}|\s*$)",
     re.IGNORECASE,
 )
+_LISTS = ("itemize", "enumerate", "description", "compactitem", "compactenum", "inparaenum")
 _GOES_ON = re.compile(rf"[\s>*_]*({PLACEHOLDER}|[a-z]|(Then|Suppose|Assume|Moreover|Further|If|Let|For)\b)")
 _ABBREVIATIONS = {
     r"\bi\.?\s?i\.?\s?d\b\.?|independent(ly)?,? (and )?identically distributed": "iid",
@@ -93,6 +96,7 @@ class Sentence:
 @dataclass(frozen=True)
 class Break:
     is_item: bool = False
+    ends_a_list: bool = False
 
 
 @dataclass(eq=False)
@@ -124,6 +128,8 @@ class Block:
 def outline(transcript: Transcript) -> Block:
     builder, place, text = _Builder(transcript), 0, transcript.body
     for match in _STRUCTURE.finditer(text):
+        if match["keyword"] and not builder.is_in_an_algorithm:
+            continue
         builder.add_text(text[place : match.start()])
         builder.add_structure(match)
         place = match.end()
@@ -157,9 +163,18 @@ class _Builder:
         self.restated: dict[str, Block] = {}
         self.last_restated: Block | None = None
 
+    @property
+    def is_in_an_algorithm(self) -> bool:
+        return any(block.kind == "algorithm" for block in self.open)
+
     def add_structure(self, match: re.Match[str]) -> None:
         if match["begin"]:
             self._begin(match["begin"], (match["option"] or "  ")[1:-1], match)
+        elif match["keyword"]:
+            self._keyword(match["keyword"].lower())
+        elif match["end"] in _LISTS:
+            self.sentence = None
+            self.open[-1].parts.append(Break(ends_a_list=True))
         elif match["end"] and any(block.environment == match["end"] for block in self.open):
             while self._close().environment != match["end"]:
                 pass
@@ -170,6 +185,15 @@ class _Builder:
             self._close()
         elif match["item"] or match["blank"]:
             self._break(bool(match["item"]), match)
+
+    def _keyword(self, keyword: str) -> None:
+        """Each line of an algorithm is a sentence, and what it does only under an "if" is an aside."""
+        self.sentence = None
+        if keyword == "endif":
+            if self.open[-1].environment == "if":
+                self._close()
+        elif keyword.endswith("if"):
+            self._enter(Block("aside", environment="if"))
 
     def _break(self, is_item: bool, match: re.Match[str]) -> None:
         goes_on = _GOES_ON.match(match.string, match.end())
@@ -185,7 +209,7 @@ class _Builder:
     def _begin(self, environment: str, option: str, match: re.Match[str]) -> None:
         name = self.printed_names.get(environment, environment).rstrip("*")
         kind = _kind_of(re.sub(r"\\\w+|\W", "", name)) or _kind_of(environment)
-        if kind is None:
+        if kind is None or kind == self.open[-1].kind == "algorithm":
             return
         block = Block(kind, name.capitalize(), environment, references=_labels_in(option))
         if restating := re.compile(r"\s*\{(\w+)\}\s*\{(\w+)\}").match(match.string, match.end()):
@@ -263,7 +287,9 @@ class _Builder:
             self.sentence = None
         elif word:
             last = self.sentence.tokens[-1] if self.sentence else None
-            if word[0].isupper() and isinstance(last, Math) and last.is_display:
+            follows_a_display = isinstance(last, Math) and last.is_display
+            starts_another_case = word in ("otherwise", "else") and (follows_a_display or last in (",", "and", "while"))
+            if starts_another_case or (word[0].isupper() and follows_a_display):
                 self.sentence = None
             self._append("-" if word[0] == "-" else word.lower())
 

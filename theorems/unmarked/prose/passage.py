@@ -2,42 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from itertools import count
 
+from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Relation, number, walk
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.facts import (
+    Doubt,
     Fact,
     InferredStep,
     Kind,
     Scope,
     ends_in,
     indices_in,
-    is_definition,
     subject_of,
 )
 from lemmata.theorems.unmarked.forms import (
-    ZERO,
     Applied,
+    Mean,
     Over,
     Property,
     atoms,
     head_name,
     names,
-    names_of,
     relation,
     shown,
 )
-from lemmata.theorems.unmarked.formulas.mentions import is_range
 from lemmata.theorems.unmarked.formulas.sets import membership
 from lemmata.theorems.unmarked.formulas.usage import Usage
+from lemmata.theorems.unmarked.prose.citations import exported
 from lemmata.theorems.unmarked.prose.outline import Block
 from lemmata.theorems.unmarked.prose.phrases import least_at
 
 RUNNING_TEXT, STATEMENT, PROOF = 0, 1, 2
 _CASES = count(1)
+_SORTS = ("real", "integer", "vector", "matrix", "in", "random")
+
+
+class Reach(Enum):
+    """How long a case lasts, if no other takes its place."""
+
+    PARAGRAPH = auto()
+    BLOCK = auto()
+
+
+@dataclass(frozen=True)
+class Case:
+    """An "if" or a "suppose" that is open, and the symbols that it is about."""
+
+    number: int
+    reach: Reach
+    names: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -53,7 +71,7 @@ class Proviso:
 
 @dataclass
 class Passage:
-    """`case` numbers the "if" or "suppose" that is open, or is 0. What is derived under it ends with it."""
+    """`cases` has those that are open, outermost first. What is derived under one ends with it."""
 
     block: Block
     scope: Scope
@@ -61,30 +79,83 @@ class Passage:
     depth: int = RUNNING_TEXT
     within: tuple[str, ...] = ()
     neighbours: list[Node] = field(default_factory=list)
-    case: int = 0
-    case_outlasts_paragraphs: bool = False
-    cases_opened: int = 0
+    cases: list[Case] = field(default_factory=list)
+    # Within a list, the cases that were open before it.
+    cases_before_list: list[Case] | None = None
+    # Whether what is said now holds only with some probability.
+    is_on_an_event: bool = False
+    is_an_induction: bool = False
     last_side: Node | None = None
-    # What it claims, if it is a theorem's statement.
+    # What it claims, if it is a theorem's statement; and what it is to prove, if it is a proof.
     conclusions: list[Fact] = field(default_factory=list)
+    goals: list[Node] = field(default_factory=list)
+    # Its conclusions as they may be cited, and the cases that were open at each.
+    exports: list[Fact] = field(default_factory=list)
+    cases_of_conclusions: list[list[Case]] = field(default_factory=list)
+    # Whether a "then" or a "we have" has been met.
+    has_announced_a_claim: bool = False
 
-    def open_case(self, outlasts_paragraphs: bool = False) -> None:
-        self.close_case()
-        self.case, self.case_outlasts_paragraphs = next(_CASES), outlasts_paragraphs
-        self.cases_opened += 1
+    @property
+    def is_in_an_item(self) -> bool:
+        return self.cases_before_list is not None
 
-    def close_case(self) -> None:
-        if case := self.case:
-            self.scope, self.case = self.scope.without(lambda fact: fact.case == case), 0
+    @property
+    def case(self) -> int:
+        return self.cases[-1].number if self.cases else 0
+
+    def open_case(self, reach: Reach, about: frozenset[str] = frozenset(), is_within: bool = False) -> None:
+        """It takes the place of the last "if", and of any case on the same symbols, unless it `is_within` them."""
+        if not is_within:
+            self._close(lambda case: case.reach is not Reach.BLOCK or bool(case.names & about), about)
+        self.cases.append(Case(next(_CASES), reach, about))
+
+    def close_cases(self, *reaches: Reach) -> None:
+        """Those with one of these reaches, or else all."""
+        self._close(lambda case: not reaches or case.reach in reaches)
+
+    def close_last_case(self) -> None:
+        self._close(lambda case: case.number == self.case)
+
+    def end_item(self, another_follows: bool) -> None:
+        outer = list(self.cases) if self.cases_before_list is None else self.cases_before_list
+        self._close(lambda case: case not in outer)
+        self.cases_before_list = outer if another_follows else None
+
+    def close_unshared_cases(self) -> None:
+        self._close(lambda case: any(case not in cases for cases in self.cases_of_conclusions))
+
+    def _close(self, is_over: Callable[[Case], bool], confined_anew: frozenset[str] = frozenset()) -> None:
+        """The author may have meant a case to last longer, or its opposite to follow. So it leaves a doubt."""
+        first = next((place for place, case in enumerate(self.cases) if is_over(case)), len(self.cases))
+        numbers, self.cases = {case.number for case in self.cases[first:]}, self.cases[:first]
+        ended = [fact for fact in self.scope.facts if fact.case in numbers]
+        supposed = [fact for fact in ended if fact.kind is not Kind.RESULT and fact.names - confined_anew]
+        if self.depth == RUNNING_TEXT:
+            supposed = [fact for fact in supposed if fact.names.isdisjoint(self.scope.arbitrary)]
+        self.scope = self.scope.without(ended.__contains__).plus(doubts=whether_they_hold(supposed, self.depth))
 
     def introduce(self, subjects: Iterable[Node], conditions: Sequence[Node], is_quantified: bool) -> None:
         """After "let" or "for all", what running text said of these symbols before is about others."""
-        below_depth = self.depth + 1 if is_quantified else max(self.depth, 1) if self.depth < PROOF else STATEMENT
+        below_depth = self.depth + 1 if is_quantified else STATEMENT
         for subject in subjects:
             about = [condition for condition in conditions if subject_of(condition) == subject]
             if isinstance(subject, Name) and (about or is_quantified):
                 has_range = any(map(_starts_a_range, about))
                 self.scope = self.scope.forgetting(subject.name, below_depth if about else STATEMENT, not has_range)
+                if about and self.depth == PROOF:
+                    self._start_afresh(subject, about)
+
+    def _start_afresh(self, subject: Name, conditions: Sequence[Node]) -> None:
+        """As in "first let x > 1 … next let x < 0". But "let η ≤ 1/L" only narrows an earlier range."""
+        if not any(_starts_a_range(condition) or names(condition) == {subject.name} for condition in conditions):
+            return
+        earlier = [
+            fact
+            for fact in self.scope.facts
+            if fact.depth == PROOF and fact.kind in (Kind.HYPOTHESIS, Kind.DEFINITION)
+            if subject.name in fact.names and subject_of(fact.condition) == subject and fact.condition not in conditions
+        ]
+        self.scope = self.scope.retracting(earlier, subject.name).plus(doubts=whether_they_hold(earlier, PROOF))
 
     def suppose(self, condition: Node, location: str, proviso: Proviso = Proviso(), is_general: bool = True) -> Fact:
         """With `is_general`, it holds at every value of its free indices. An induction hypothesis does not."""
@@ -98,9 +169,7 @@ class Passage:
             self._choose_best(left, right, location, proviso)
         earlier = self.scope.definition_of(left)
         if earlier and earlier.condition != condition and (name := head_name(left)):
-            since = self.scope.facts[self.scope.facts.index(earlier) :]
-            stale = [fact for fact in since if fact.kind is Kind.RESULT and name in fact.names]
-            self.scope = self.scope.without(lambda fact: fact is earlier or fact in stale)
+            self.scope = self.scope.retracting([earlier], name)
         free = [name for name in _parameters(left) if not self.scope.definition_of(Name(name))]
         fact = self._fact(condition, location, Kind.DEFINITION, proviso + Proviso(frozenset(free)), True)
         self._add(replace(fact, case=self.case))
@@ -119,17 +188,23 @@ class Passage:
         self, condition: Node, location: str, proviso: Proviso, steps: Sequence[InferredStep], ends: InferredStep | None
     ) -> Fact:
         arbitrary = Proviso(self.scope.arbitrary & names(condition))
-        fact = self._fact(condition, location, Kind.RESULT, proviso + arbitrary, True)
+        fact = self._fact(condition, location, Kind.RESULT, proviso + arbitrary, not self.is_an_induction)
         fact = replace(fact, steps=tuple(steps), ends=ends, case=self.case)
         if self.block.kind == "theorem":
             self.conclusions.append(fact)
+            self.exports.append(exported(fact, self.scope))
+            self.cases_of_conclusions.append(list(self.cases))
         else:
+            # A proof may repeat what it is to prove.
+            fact = replace(fact, needs_proof=any(_is_the_same(condition, goal) for goal in self.goals))
             self._add(fact)
         return fact
 
     def take_on_trust(self, condition: Node, location: str, proviso: Proviso) -> None:
         """What prose asserts is a fact unless it fails. A rule such as log(1 + z) ≤ z serves for all z, if proved."""
-        step = InferredStep(condition, shown(condition), location, self.under(proviso), neighbours=self.neighbours)
+        step = InferredStep(
+            condition, shown(condition), location, self.under(proviso, condition), neighbours=self.neighbours
+        )
         left, right = condition.children
         is_a_rule = names(left) == names(right) and all(isinstance(place.node, Name) for place in atoms(condition))
         if not is_a_rule or self.block.kind == "theorem":
@@ -140,9 +215,13 @@ class Passage:
         rule = Fact(condition, location, Kind.RESULT, names(condition), guards, (step,), needs_proof=True)
         self._add(replace(rule, depth=self.depth, case=self.case))
 
-    def under(self, proviso: Proviso) -> Scope:
+    def under(self, proviso: Proviso, claim: Node | None = None) -> Scope:
         """The scope of a step. Its own "for all" gives a name its whole range."""
         scope, conditions = self.scope, [condition for condition, _ in proviso.conditions]
+        if claim and any(fact.is_on_an_event for fact in scope.facts):
+            # What holds of X on an event says nothing of E[X].
+            averaged = names(claim) - _outside_means(claim)
+            scope = scope.without(lambda fact: fact.is_on_an_event and bool(_outside_means(fact.condition) & averaged))
         for name in proviso.general:
             if any(subject_of(condition) == Name(name) for condition in conditions):
                 scope = scope.forgetting(name, PROOF + 1)
@@ -188,30 +267,39 @@ class Passage:
             for fact in self.scope.facts
             if fact.names & (general - guarded) and fact.kind is Kind.HYPOTHESIS and (fact.depth or fact.case)
         ]
-        return Fact(condition, location, kind, frozenset(general), tuple(dict.fromkeys(guards)), depth=self.depth)
+        fact = Fact(condition, location, kind, frozenset(general), tuple(dict.fromkeys(guards)), depth=self.depth)
+        return replace(
+            fact, is_on_an_event=self.is_on_an_event and kind is not Kind.DEFINITION and not _is_a_sort(condition)
+        )
 
     def _is_pinned(self, name: str) -> bool:
-        """As after "let t be the first round that …"."""
+        """As after "let t be the first round that …", or "suppose that x[t] > 0"."""
         is_doubted = any(doubt.names and name in doubt.names and doubt.depth for doubt in self.scope.doubts)
+        is_supposed_of = any(
+            fact.kind is Kind.HYPOTHESIS and fact.depth and name in fact.names and name in indices_in(fact.condition)
+            for fact in self.scope.facts
+        )
         definition = self.scope.definition_of(Name(name))
-        return is_doubted or bool(definition and (definition.depth or definition.case))
+        return is_doubted or is_supposed_of or bool(definition and (definition.depth or definition.case))
 
-    def exported(self, fact: Fact) -> Fact:
-        """As it may be cited from elsewhere: for all values of the symbols of its block that meet its hypotheses."""
-        local = [other for other in self.scope.facts if (other.depth or other.case) and other is not fact]
-        local = [other for other in local if other.kind in (Kind.HYPOTHESIS, Kind.DEFINITION)]
-        if fact.kind is not Kind.RESULT:
-            return fact
-        ranges = [other.condition for other in local if not other.general and isinstance(other.condition, Relation)]
-        guards = [guard for guard in ranges if names(guard) & names(fact.condition) and _is_plain(guard)]
-        subjects = {subject_of(other.condition) for other in local if other.kind is Kind.HYPOTHESIS}
-        # A symbol keeps its name if the block supposes more of it than the guards say.
-        others = [
-            other.condition for other in local if other.condition not in guards and not _is_a_sort(other.condition)
-        ]
-        plain = names_of(one for one in subjects if isinstance(one, Name)) - _heads(fact.condition) - names_of(others)
-        general = fact.general | (plain & names(fact.condition))
-        return replace(fact, general=general, guards=tuple(dict.fromkeys([*fact.guards, *guards])))
+
+def whether_they_hold(facts: Sequence[Fact], depth: int) -> list[Doubt]:
+    """One doubt for hypotheses that are left out, though the author may count on them."""
+    about = frozenset().union(*[fact.names for fact in facts])
+    if not about:
+        return []
+    listed = shorten(", ".join(dict.fromkeys(shown(fact.condition) for fact in facts)), 120)
+    return [Doubt(f"whether this holds here: {listed}", facts[0].location, about, depth)]
+
+
+def _is_the_same(condition: Node, goal: Node) -> bool:
+    return set(condition.children) == set(goal.children)
+
+
+def _outside_means(node: Node) -> frozenset[str]:
+    if isinstance(node, Mean) or (isinstance(node, Over) and node.kind == "E"):
+        return frozenset()
+    return names(node) if isinstance(node, Name) else frozenset().union(*map(_outside_means, node.children))
 
 
 def _parameters(defined: Node) -> list[str]:
@@ -232,12 +320,4 @@ def _starts_a_range(condition: Node) -> bool:
 
 
 def _is_a_sort(condition: Node) -> bool:
-    return isinstance(condition, Property) and condition.name in ("real", "integer", "vector", "matrix", "in", "random")
-
-
-def _is_plain(condition: Node) -> bool:
-    return is_range(condition) or not is_definition(condition) or condition.children[1] == ZERO
-
-
-def _heads(condition: Node) -> set[str | None]:
-    return {head_name(node) for node in walk(condition) if isinstance(node, Index | Applied)}
+    return isinstance(condition, Property) and condition.name in _SORTS

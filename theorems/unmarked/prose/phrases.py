@@ -21,7 +21,7 @@ from lemmata.theorems.unmarked.forms import (
     words,
 )
 from lemmata.theorems.unmarked.formulas.mentions import Mention
-from lemmata.theorems.unmarked.formulas.sets import SIGNS, membership
+from lemmata.theorems.unmarked.formulas.sets import REALS, SIGNS, membership
 from lemmata.theorems.unmarked.prose.outline import Sentence
 
 # What a phrase says of one subject, given the formulas in the phrase.
@@ -50,6 +50,24 @@ def _has_moment(kind: str, operator: str = "==") -> Meaning:
         return [Property((subject,), "random"), relation(Mean((subject,), kind), operator, value)] if value else []
 
     return meaning
+
+
+def _compares_with(*operators: str) -> Meaning:
+    def meaning(subject: Node, parameters: Sequence[Mention]) -> list[Node]:
+        ends = [parameter.value for parameter in parameters if parameter.value]
+        if len(ends) < len(operators):
+            return []
+        return [relation(subject, operator, end) for operator, end in zip(operators, ends)]
+
+    return meaning
+
+
+def _has_full_support(subject: Node, parameters: Sequence[Mention]) -> list[Node]:
+    if not isinstance(subject, Name):
+        return []
+    point = Name("i")
+    entries = Index((subject, point)), Applied((subject, point))
+    return [Over((ANY_SET, relation(entry, ">", ZERO)), point.name, "all") for entry in entries]
 
 
 def _lies_in(subject: Node, parameters: Sequence[Mention]) -> list[Node]:
@@ -82,15 +100,21 @@ _PHRASES: list[tuple[str, Meaning]] = [
     (r"lipschitz( continuous)? with (parameter|constant) @", _is_with_constant("lipschitz")),
     (r"(?<!strongly )(?<!strictly )convex(?! (set|body|hull|combination|domain|subset|cone|conjugate))", _is("convex")),
     (r"concave", _is("concave")),
-    (r"(continuously )?differentiable", _is("differentiable")),
+    (r"(twice )?(continuously )?differentiable", _is("differentiable")),
     (r"non (- )?decreasing|nondecreasing|increasing", _is("increasing")),
     (r"non (- )?increasing|nonincreasing|decreasing", _is("decreasing")),
     (r"positive semi (- )?definite|positive (semi)?definite|psd", _is("psd")),
     (r"symmetric(?= (\w+ )?matri)", _is("symmetric")),
     (r"non (- )?negative|nonnegative", _compares(">=", ZERO)),
     (r"positive integers?|natural numbers?|horizon|sample size|batch size", _compares(">=", ONE, "integer")),
-    (r"(strictly )?positive|step (- )?sizes?|stepsizes?|learning rates?", _compares(">", ZERO)),
-    (r"negative", _compares("<", ZERO)),
+    (r"(strictly )?positive(?! part)|step (- )?sizes?|stepsizes?|learning rates?", _compares(">", ZERO)),
+    (r"(?<!the )negative", _compares("<", ZERO)),
+    (r"(?<=be )at least @|(?<=is )at least @", _compares_with(">=")),
+    (r"(?<=be )at most @|(?<=is )at most @", _compares_with("<=")),
+    (r"(?<!strictly )between @ and @", _compares_with(">=", "<=")),
+    (r"strictly between @ and @", _compares_with(">", "<")),
+    (r"real numbers?|reals", _is("real")),
+    (r"(?<=with )full support", _has_full_support),
     (r"integers?", _is("integer")),
     (r"(mean (- )?zero|zero (- )?mean|cent(er|r)ed)", _has_moment("E")),
     (rf"{_AFTER_HAVING}(common )?(mean|expectation) @", _has_moment("E")),
@@ -99,6 +123,8 @@ _PHRASES: list[tuple[str, Meaning]] = [
     (r"rademacher(?! (complexit|average|process))", _is_rademacher),
     (r"finitely many values|discrete(?= random)", _is("finite")),
     (r"(values|supported|bounded|lies?|lying) (in|on) (the interval )?@|@ - valued|(?<=[a-z]s )in @", _lies_in),
+    (r"belongs? to @", _lies_in),
+    (r"(?<=with )finite (variance|mean|second moment)", _is("random")),
     (rf"(probability (vectors?|mass functions?|distributions?)|distributions?)( (on|over){_NOUN} @)?", _is_a_law),
     (r"unit vectors?", _is_unit),
     (r"random", _is("random")),
@@ -111,9 +137,18 @@ _PATTERNS = [(re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), meaning) for pattern, 
 _INDEPENDENCE = re.compile(r"(?<!pairwise )\b(mutually |conditionally )?(iid|independent)\b(?! or not)( of @)?")
 _MINIMISER = re.compile(r"\b(?:global )?minimi[sz](?:er|es)\b(?: of)?(?: @)?")
 _CONSTANT = re.compile(r"@ (- )?(smooth|lipschitz|strongly|sub( - )?gaussian|exp - concave)")
+_AFTER_A_PARAMETER = re.compile(r"-|smooth|lipschitz|(real |symmetric |random )*matri")
 _CONFIDENCE = re.compile(r"probability (?:at least|of at least|greater than|exceeding) @")
-_COPULAS = frozenset(("be", "is", "are", "take", "takes", "has", "have", "denote", "denotes", "lie", "lies"))
-_DENIALS = frozenset(("not", "non", "no", "neither", "nor", "or", "necessarily", "sub", "log", "quasi", "locally"))
+_COPULAS = words("be is are take takes has have denote denotes lie lies belong belongs")
+_DENIALS = words(
+    """not non no neither nor or necessarily sub log exp quasi pseudo locally weakly piecewise separately geodesically
+    approximately nearly asymptotically eventually possibly"""
+)
+# In "f has a positive derivative", it is not f that is positive.
+_HAVING = re.compile(r"\b(with|has|have|having)( an?)?$")
+_WHAT_ONE_HAS = re.compile(r"@|mean|values|support|finite (variance|second)")
+_ON_A_PART = re.compile(r"(in|near|around|wrt|with respect|along|outside)\b|(on|over)( the interval)? @")
+_SHAPES = re.compile(r"convex|concave|creasing|smooth|lipschitz")
 _NOUNS = words(
     """function functions variable variables number numbers real reals set sets sequence point points parameter
     parameters scalar scalars loss losses weights value values valued class alphabet"""
@@ -126,7 +161,7 @@ _HARMLESS = _NOUNS | words(
     denotes set put choose arbitrary two three now first next finally moreover further furthermore holds hold
     following there whatever after steps rounds iterations times index indices element elements under above
     almost surely here throughout true independent or not markov chain form forms euclidean norm logarithms
-    natural"""
+    natural chosen determined specified later meaning namely ie"""
 )
 
 
@@ -145,7 +180,7 @@ class Phrases:
         self.tokens = self.words.split(" ")
         self.understood: set[int] = set()
         self._parameters = {
-            place for place in mentions if self.tokens[place + 1 : place + 2] in (["-"], ["smooth"], ["lipschitz"])
+            place for place in mentions if _AFTER_A_PARAMETER.match(" ".join(self.tokens[place + 1 : place + 4]))
         }
         self._phrased = {
             place for pattern, _ in _PATTERNS for match in pattern.finditer(self.words) for place in self._places(match)
@@ -164,6 +199,7 @@ class Phrases:
             place
             for place, word in enumerate(self.tokens)
             if word not in _HARMLESS and word not in "@§" and place not in self.understood
+            if not (word.startswith("assumption") and self.tokens[place + 1 : place + 2] == ["§"])
         ]
 
     def _places(self, match: re.Match[str]) -> range:
@@ -177,7 +213,10 @@ class Phrases:
                 parameters = [self.mentions.get(place) for place in places if self.tokens[place] == "@"]
                 if self.understood.intersection(places) or None in parameters or self._is_denied(places):
                     continue
-                for subject in self._subjects(places):
+                if _SHAPES.search(match[0]) and self._is_on_a_part(places):
+                    continue
+                is_had = _HAVING.search(self.words[: match.start()].rstrip()) and not _WHAT_ONE_HAS.search(match[0])
+                for subject in self._subjects_after(places.stop) if is_had else self._subjects(places):
                     for condition in meaning(subject, list(filter(None, parameters))):
                         self.understood.update(places)
                         yield Said(condition, places.start)
@@ -188,6 +227,14 @@ class Phrases:
     def _is_denied(self, places: range) -> bool:
         near = [*self.tokens[max(0, places.start - 2) : places.start], *self.tokens[places.stop : places.stop + 1]]
         return not _DENIALS.isdisjoint(near) and near[:2] != ["or", "not"]
+
+    def _is_on_a_part(self, places: range) -> bool:
+        """As in "convex on [0, 1]" and "convex in its first argument". Points are taken to be in a named set."""
+        part = _ON_A_PART.match(" ".join(self.tokens[places.stop :]))
+        if not part or not part[0].endswith("@"):
+            return bool(part)
+        mention = self.mentions.get(places.stop + part[0].count(" "))
+        return bool(mention and isinstance(mention.where, Region) and mention.where.args[:2] != REALS.args)
 
     def _subjects(self, places: range) -> list[Node]:
         """What follows as in "a convex function f", or else what comes before as in "let f and g be convex"."""
@@ -243,7 +290,8 @@ class Phrases:
                 starts_a_clause = direction > 0 and set(self.tokens[other + 1 : other + 2]) & _COPULAS
                 if ends_a_clause or starts_a_clause or not self._is_alike(place, other):
                     break
-                subjects = [*subjects, *self.mentions[other].subjects][::direction]
+                more = self.mentions[other].subjects
+                subjects = [*subjects, *more] if direction > 0 else [*more, *subjects]
             other += direction
         return subjects
 
@@ -256,7 +304,8 @@ class Phrases:
         given = re.search(r"\b(?:given|conditionally on|conditioned on) @", self.words)
         for match in _INDEPENDENCE.finditer(self.words):
             places = self._places(match)
-            if self._is_denied(places) or (match[1] == "conditionally " and not given):
+            is_of_a_constant = not {"constant", "constants"}.isdisjoint(self.tokens[: places.start]) and match[3]
+            if self._is_denied(places) or is_of_a_constant or (match[1] == "conditionally " and not given):
                 continue
             subjects = self._subjects_before(places.start) if match[3] else self._subjects(places)
             subjects += self.mentions[places[-1]].subjects if match[3] and places[-1] in self.mentions else []

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
-from lemmata.theorems.unmarked.prose.outline import Sentence
+from lemmata.theorems.unmarked.prose.outline import Sentence, Token
 from lemmata.theorems.unmarked.prose.transcript import Math
 
 
@@ -23,66 +24,83 @@ class Role(Enum):
 
 
 HYPOTHESES = (Role.SUPPOSED, Role.INTRODUCED, Role.CONDITION, Role.QUANTIFIED)
-# Each cue lasts for the rest of its sentence, or else only for the formulas that come next. The first match wins.
+PROVISOS = (Role.QUANTIFIED, Role.CONDITION)
+
+
+class _Cue(NamedTuple):
+    """It `lasts` for the rest of its sentence, or else only for the formulas that come next."""
+
+    role: Role
+    lasts: bool
+    pattern: str
+
+
+def _lasting(role: Role, *patterns: str) -> _Cue:
+    return _Cue(role, True, "|".join(patterns))
+
+
+def _brief(role: Role, *patterns: str) -> _Cue:
+    return _Cue(role, False, "|".join(patterns))
+
+
+# The first that matches wins.
 _CUES = [
-    (
+    _lasting(
         Role.CLAIMED,
-        True,
         r"(have|has|we|just|already) (shown|proved|showed|established)|(this|which|that) (shows|proves)",
+        r"(easy|straightforward|hard|can|one|may) (to |be |easily )?(show|prove|verify|check|shown|see)",
+        r"(proves|proving|gives|yields|get|obtain) the (claim|required)",
     ),
-    (Role.CLAIMED, True, r"(easy|straightforward|hard|can|one|may) (to |be )?(show|prove|verify|check|shown|see)"),
-    (
+    _lasting(
         Role.WANTED,
-        True,
-        r"show|prove|suffices|sufficient|enough to|want|wish|need|remains|claim|goal|aim|establish|verify",
+        r"show|prove|suffices|sufficient|enough to|want|wish|need|remains|(?<!the )claim|goal|aim|establish|verify",
+        r"equivalent(ly)? to|if and only if|iff|only if|unless|either|contradict\w*|cannot|fails?|guess",
+        r"(?<!on the )(?<!under the )event(?= (@|that|where|:))|solve|ensures?|require\w*|would|must|e ?g|for example",
+        r"(not|never|without|longer) (true|hold|have|assume|assuming|suppose|the case)|false|hope|conjecture|whether",
+        r"(with )?equality (holds |is attained |occurs )?(only )?(if and only if|iff?|when|for|at)",
+        r"(derivative|gradient)( \S+){0,6} to zero|first - order (optimality )?conditions?",
     ),
-    (
-        Role.WANTED,
-        True,
-        r"equivalent(ly)? to|if and only if|iff|only if|unless|either|contradict\w*|cannot|fails?|event|guess",
-    ),
-    (
-        Role.WANTED,
-        True,
-        r"solve|solving|solution (of|to)|(not|never) (true|hold|have)|ensures?|require\w*|would|must|e ?g|example",
-    ),
-    (Role.REASON, False, r"(where|in which|here) (we|the (\w+ ){0,3}(inequality|equality|step|line|equation|bound))"),
-    (
+    _brief(Role.WANTED, r"solving|solutions? (of|to)(?= @)"),
+    _brief(
         Role.REASON,
-        False,
+        r"(where|in which|here) (we|the (\w+ ){0,3}(inequality|equality|step|line|equation|bound))",
         r"since|because|recall\w*|us(e|es|ed|ing)|fact|follows? from|due to|thanks to|(note|noting) that",
     ),
-    (Role.QUANTIFIED, False, r"(for|and) (all|any|every|each|arbitrary)|whatever|given any"),
-    (Role.CHOSEN, True, r"there (exists?|is|are)|we can find"),
-    (Role.CHOSEN, False, r"for some"),
-    (Role.SUPPOSED, True, r"suppos(e|ing)|assum(e|ing)|(induction|inductive) hypothesis (is|states|says)"),
-    (Role.CONDITION, False, r"if|when|whenever|provided|as long as|case|for|at|after|on the interval"),
-    (Role.INTRODUCED, True, r"let|letting|fix|define[sd]?|defining|denot(e|es|ed|ing)|given by"),
-    (
-        Role.INTRODUCED,
-        False,
-        r"(?<!the )(?<!a )set|setting|put|putting|take|taking|choos(e|ing)|pick(ing)?|consider|given",
+    _brief(Role.QUANTIFIED, r"(for|and) (all|any|every|each|arbitrary)|whatever|given any"),
+    _lasting(Role.CHOSEN, r"there (exists?|is|are)|we can find(?! the)"),
+    _brief(Role.CHOSEN, r"for some"),
+    _lasting(
+        Role.SUPPOSED,
+        r"(suppose|assume) (, )?(for|by|towards?) (a |the sake of |way of )?contradiction",
+        r"suppos(e|ing)|assum(e|ing)|(induction|inductive) hypothesis (is|states|says)",
     ),
-    (
+    _brief(Role.INTRODUCED, r"for an?(?= (\w+ ){1,2}@)"),
+    _brief(
+        Role.CONDITION,
+        r"if|when|whenever|provided|(as|so) (long|soon) as|once(?= @)|(?<!this )(?<!that )(?<!which )case|for",
+        r"at(?! (least|most) @)|after|on the interval|(on|under) the event",
+    ),
+    _lasting(Role.INTRODUCED, r"let|letting|fix|consider|define[sd]?|defining|denot(e|es|ed|ing)|given by"),
+    _brief(
         Role.INTRODUCED,
-        False,
+        r"(?<!the )(?<!a )set|setting|put|putting|take|taking|choos(e|ing)|pick(ing)?|given|starts? (from|at|with)",
         r"where|with|whose|here|choice|plug(ging)?|substitut(e|ing)|writ(e|ing)|introduc(e|ing)|updates?",
     ),
-    (
+    _lasting(
         Role.CLAIMED,
-        True,
-        r"then|hence|thus|therefore|consequently|so(?! that)|implies|yields|obtain|get|conclude|deduce",
-    ),
-    (
-        Role.CLAIMED,
-        True,
+        r"then|hence|thus|therefore|consequently|so(?! that)|implies|yields|gives|obtain|get|conclude|deduce",
         r"we (have|see|find|know|arrive)|it (holds|follows)|one has|observe|notice|leads|becomes|turns",
     ),
 ]
-_CUE = re.compile("|".join(rf"(?P<cue{place}>\b(?:{pattern})\b)" for place, (_, _, pattern) in enumerate(_CUES)))
+_CUE = re.compile("|".join(rf"(?P<cue{place}>\b(?:{cue.pattern})\b)" for place, cue in enumerate(_CUES)))
 # Before a display, these say that it goes on from the cue.
 _LEADS_IN = re.compile(r"\b(such that|so that|satisf(y|ies|ying)|and|as|by|be|with|where|if|that|for which)( :)?$")
 _BINDS = re.compile(r"\b(such that|satisf(y|ying)|if|for which|provided( that)?|whenever|when|as long as)( :)?$")
+# After a formula, these start the main clause, as in "for x > 0 the bound reads".
+_STARTS_THE_CLAIM = ("the", "we", "it", "this", "one")
+_CLAIMS_IN_A_STATEMENT = (",", ":", "satisfies", "is", "has", "holds", "achieves", "guarantees", "obeys")
+_ALTERNATIVES = re.compile(r"@ (, )?(or|resp|respectively ,?) (else |if |that |when )?@")
+EITHER = "either"
 
 
 @dataclass(frozen=True)
@@ -101,23 +119,79 @@ def roles(sentence: Sentence, start: Role, is_range: Callable[[Math], bool]) -> 
     stretches: list[Stretch] = []
     formulas_since_cue = 0
     for place, token in enumerate(sentence.tokens):
+        previous = sentence.tokens[place - 1] if place else None
+        if lasting.role is Role.WANTED and _ends_a_goal(sentence, place, lasting):
+            lasting = current = Stretch(start)
         if place in cues and not _is_idle(cues[place][0], current, lasting, start):
             (current, lasts), formulas_since_cue = cues[place], 0
             if start is Role.SUPPOSED and current.role is Role.CLAIMED:
                 current = Stretch(start)
             lasting = current if lasts else lasting
-        elif token == "," and not _list_goes_on(sentence, place, is_range):
+        elif token == "so" and start is not Role.SUPPOSED and _draws_a_consequence(previous, current, is_range):
+            lasting = current = Stretch(Role.CLAIMED, "so that", place)
+        elif _ends_a_phrase(sentence, place, current, is_range):
             current = lasting
+        elif token == ":" and current.cue == "case" and not formulas_since_cue:
+            pass  # As in "Case 1: x > 0".
         elif token == ":" or (isinstance(token, Math) and token.is_display):
             before = Sentence(sentence.tokens[max(0, place - 3) : place]).words
             if formulas_since_cue and not _goes_on(current, before, current is lasting):
                 is_over = lasting.role is Role.INTRODUCED and start is not Role.SUPPOSED
                 lasting = current = Stretch(Role.CLAIMED) if is_over else lasting
-            elif current.role in (Role.CONDITION, Role.QUANTIFIED) and not _BINDS.search(before):
+            elif current.role in PROVISOS and not _BINDS.search(before):
                 current = lasting
         formulas_since_cue += isinstance(token, Math)
         stretches.append(current)
+    for place in _alternatives(sentence):
+        stretches[place] = Stretch(Role.WANTED, EITHER)
     return stretches
+
+
+def with_a_conclusion(sentence: Sentence, stretches: list[Stretch], is_range: Callable[[Math], bool]) -> list[Stretch]:
+    """For the last sentence of a theorem that has claimed nothing yet, as in "Suppose A, B"."""
+    places = [place for place, token in enumerate(sentence.tokens) if isinstance(token, Math)]
+    has_a_claim = any(stretch.cue and stretch.role is Role.CLAIMED for stretch in stretches)
+    if not places or has_a_claim or any(stretches[place].role is Role.CLAIMED for place in places):
+        return stretches
+    for place in reversed(places[1:]):
+        if (
+            not is_range(sentence.formulas[places.index(place)])
+            and sentence.tokens[place - 1] in _CLAIMS_IN_A_STATEMENT
+        ):
+            return [*stretches[:place], Stretch(Role.CLAIMED), *stretches[place + 1 :]]
+    return stretches
+
+
+def _ends_a_phrase(sentence: Sentence, place: int, current: Stretch, is_range: Callable[[Math], bool]) -> bool:
+    if sentence.tokens[place] == ",":
+        return not _list_goes_on(sentence, place, is_range)
+    follows_a_proviso = current.role in PROVISOS and isinstance(sentence.tokens[place - 1], Math)
+    return follows_a_proviso and sentence.tokens[place] in _STARTS_THE_CLAIM
+
+
+def _alternatives(sentence: Sentence) -> Iterator[int]:
+    for place, token in enumerate(sentence.tokens):
+        if isinstance(token, Math) and (
+            match := _ALTERNATIVES.match(Sentence(sentence.tokens[place : place + 6]).words)
+        ):
+            yield from (place, place + match[0].count(" "))
+
+
+def _ends_a_goal(sentence: Sentence, place: int, goal: Stretch) -> bool:
+    """As in "to prove this, we start from …" and "we show that f is convex: …". The display then derives it."""
+    if goal.cue not in ("show", "prove", "verify", "establish"):
+        return False
+    said = Sentence(sentence.tokens[goal.cue_place + 1 : place]).words
+    if sentence.tokens[place] == ":":
+        return "@" in said
+    is_a_purpose = re.fullmatch(r"(\w+ ,? ?)?(in order )?to", Sentence(sentence.tokens[: goal.cue_place]).words)
+    return bool(is_a_purpose) and sentence.tokens[place : place + 2] == [",", "we"]
+
+
+def _draws_a_consequence(previous: Token | None, current: Stretch, is_range: Callable[[Math], bool]) -> bool:
+    """As "so that" does in "let z = 2x, so that …". In "choose n so that …" it sets a condition."""
+    follows_an_equation = isinstance(previous, Math) and not is_range(previous)
+    return current.role in (Role.SUPPOSED, Role.INTRODUCED) and (previous == "," or follows_an_equation)
 
 
 def _goes_on(current: Stretch, before: str, is_lasting: bool) -> bool:

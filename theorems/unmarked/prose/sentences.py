@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lemmata.numerics.formulas.tree import Name, Node, Relation
-from lemmata.theorems.unmarked.facts import Doubt, is_definition
-from lemmata.theorems.unmarked.forms import head_name, names
+from lemmata.theorems.unmarked.facts import Doubt, indices_in, is_definition
+from lemmata.theorems.unmarked.forms import head_name, names, names_of
 from lemmata.theorems.unmarked.formulas.mentions import Mention, is_range, read_mention
 from lemmata.theorems.unmarked.formulas.parser import LooseParser
 from lemmata.theorems.unmarked.prose.doubts import appeals_to_more, doubts_in, quoted
 from lemmata.theorems.unmarked.prose.outline import Sentence
-from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, Passage, Proviso
+from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, Passage, Proviso, Reach, whether_they_hold
 from lemmata.theorems.unmarked.prose.phrases import Phrases
-from lemmata.theorems.unmarked.prose.roles import Role, Stretch, binds_a_display, roles
+from lemmata.theorems.unmarked.prose.roles import PROVISOS, Role, Stretch, binds_a_display, roles, with_a_conclusion
 from lemmata.theorems.unmarked.prose.transcript import Math
 
-_PROVISOS = (Role.QUANTIFIED, Role.CONDITION)
 _STARTS_A_CLAUSE = ("and", "then", "while", "whereas", "but", "so", "hence", "thus", "that", ":")
-_ENDS_A_CASE = ("otherwise", "on the other hand", "in (both|either|all) cases?", "conversely", "finally", "in summary")
+_ENDS_A_CASE = (
+    "otherwise|else|if not|on the other hand|conversely|finally|in summary|in general",
+    r"(\w+ , )?(in|for) (both|either|all|any|the (other|remaining|general|opposite|second)) cases?",
+)
+# After these, the case of the sentence is done with.
+_SETTLES_A_CASE = re.compile(
+    r"\b(trivial(ly)?|nothing to (prove|show)|(are|is) (done|obvious|clear|immediate)|vacuous(ly)?"
+    r"|(?<!for )(?<!towards )(a|which) contradict(ion|s)|contradicting|absurd|impossible)\b"
+)
+_ADDS_TO_A_CASE = ("also", "further", "furthermore", "moreover", "addition", "additionally")
+_ON_AN_EVENT = re.compile(r"\b(with (high )?probability(?! one)|(on|under) (the|this|that) (\w+ )?event)\b")
+_SAYS_MORE = ("is", "has", "satisfies", "obeys", "achieves", "makes", "lies", "converges")
+_BRINGS_IN = ("let", "fix", "take", "consider", "given", "pick")
+_STARTS = {"assumption": Role.SUPPOSED, "definition": Role.SUPPOSED, "algorithm": Role.INTRODUCED}
 
 
 @dataclass
@@ -68,6 +81,7 @@ class SentenceReader:
         parser_for: Callable[[Math], LooseParser],
         take_display: Callable[[Math, Occasion], None],
         location: str,
+        start: Role | None = None,
     ) -> None:
         self.sentence, self.passage, self.take_display, self.location = sentence, passage, take_display, location
         self.formulas = {place: token for place, token in enumerate(sentence.tokens) if isinstance(token, Math)}
@@ -77,19 +91,39 @@ class SentenceReader:
             if not math.is_display
         }
         ranges = [self.formulas[place] for place, mention in self.mentions.items() if mention.is_range]
-        start = Role.SUPPOSED if passage.block.kind in ("assumption", "definition") else Role.CLAIMED
-        self.stretches = roles(sentence, start, ranges.__contains__)
+        self.stretches = roles(sentence, start or _STARTS.get(passage.block.kind, Role.CLAIMED), ranges.__contains__)
+        if passage.block.kind == "theorem" and not passage.conclusions and not start and self._is_the_last():
+            self.stretches = with_a_conclusion(sentence, self.stretches, ranges.__contains__)
         self.phrases = Phrases(sentence, self.mentions)
+        self.known_before = passage.scope
+
+    def _is_the_last(self) -> bool:
+        return self.sentence is list(self.passage.block.sentences())[-1]
 
     def read(self) -> None:
         passage, parts = self.passage, sorted(self._parts(), key=lambda part: part.place)
-        if self.sentence.starts_with(_ENDS_A_CASE) or self.sentence.tokens[0] == "case":
-            passage.close_case()
+        words = self.sentence.words
+        if self.sentence.starts_with(_ENDS_A_CASE):
+            passage.close_last_case()
+        if self.sentence.starts_with(["then"]) and not passage.has_announced_a_claim:
+            # As in "The step size satisfies η ≤ 1/L. Then …", these may have been hypotheses.
+            passage.scope = passage.scope.plus(doubts=whether_they_hold(passage.conclusions, passage.depth))
+        passage.is_on_an_event |= bool(_ON_AN_EVENT.search(words))
+        passage.is_an_induction |= passage.depth == PROOF and bool(re.search(r"\binducti", words))
         for part in parts:
             for formula in filter(None, [*part.mention.conditions, part.mention.value]):
                 passage.note_use(formula, part.location)
         for clause in self._clauses(parts):
             self._read_clause(clause)
+        passage.has_announced_a_claim |= any(stretch.cue and stretch.role is Role.CLAIMED for stretch in self.stretches)
+        if _SETTLES_A_CASE.search(words) and not self._turns_to_another_case:
+            passage.close_last_case()
+
+    @cached_property
+    def _turns_to_another_case(self) -> bool:
+        """As "if x = 0 there is nothing to prove, so suppose that x > 0" does."""
+        settled = _SETTLES_A_CASE.search(self.sentence.words)
+        return bool(settled and re.search(r"\b(suppose|assume)\b", self.sentence.words[settled.end() :]))
 
     def _parts(self) -> Iterator[Part]:
         for place, math in self.formulas.items():
@@ -118,11 +152,14 @@ class SentenceReader:
     def _starts_a_clause(self, part: Part) -> bool:
         before = self.sentence.tokens[: part.stretch.cue_place]
         before = before[:-1] if before[-1:] == [","] and before[-2:-1] in (["then"], ["hence"], ["thus"]) else before
-        return part.role in _PROVISOS and (not before or before[-1] in _STARTS_A_CLAUSE)
+        return part.role in PROVISOS and (not before or before[-1] in _STARTS_A_CLAUSE)
 
     def _read_clause(self, parts: list[Part]) -> None:
         leading = self._leading(parts)
-        proviso = sum((part.proviso for part in parts if part.role in _PROVISOS and part not in leading), Proviso())
+        proviso = sum((part.proviso for part in parts if part.role in PROVISOS and part not in leading), Proviso())
+        if self._turns_to_another_case:
+            proviso = Proviso()
+        self._open_a_case(parts, leading)
         self._introduce(parts, leading)
         self.passage.scope = self.passage.scope.plus(doubts=self._doubts)
         # What stands after a display, as in "where c = 2" or "since c > 0", is known at the display.
@@ -132,19 +169,19 @@ class SentenceReader:
                 self.take_display(part.display, occasion)
             elif part in leading:
                 self._lead(part)
-            elif part.role not in _PROVISOS:
+            elif part.role not in PROVISOS:
                 self._take_inline(part, proviso)
 
     def _leading(self, parts: list[Part]) -> list[Part]:
         """The "for all" and "if" before a claim. They stay in force after it."""
-        said = [part for part in parts if part.role not in _PROVISOS and (part.display or part.mention.conditions)]
+        said = [part for part in parts if part.role not in PROVISOS and (part.display or part.mention.conditions)]
         claim = next(filter(_is_a_claim, said), None)
         if claim is None and said:
             return []
         return [
             part
             for part in parts
-            if part.role in _PROVISOS and not part.display and (claim is None or part.place < claim.place)
+            if part.role in PROVISOS and not part.display and (claim is None or part.place < claim.place)
             if self._starts_a_clause(part)
             or not any(other.place < part.place for other in said)
             or self._is_alone(part)
@@ -154,22 +191,39 @@ class SentenceReader:
         """Whether it gives a range to a symbol that is no index, as in "for some L > 0" or "after T ≥ 1 steps"."""
         return part.stretch.cue in ("after", "if") and part.mention.is_range
 
+    def _open_a_case(self, parts: list[Part], leading: list[Part]) -> None:
+        passage, tokens = self.passage, self.sentence.tokens
+        conditions = [part for part in leading if part.role is Role.CONDITION and not part.proviso.general]
+        conditions += [part for part in parts if part.display and part.role is Role.CONDITION]
+        supposed = [part for part in parts if self._holds_for_a_while(part)]
+        if passage.depth == RUNNING_TEXT and not passage.case:
+            conditions = leading or conditions
+        reach = Reach.BLOCK if supposed or tokens[0] == "case" else Reach.PARAGRAPH
+        if conditions or supposed:
+            about = names_of(condition for part in (*conditions, *supposed) for condition in part.mention.conditions)
+            # A new case whose symbols are not known may be the opposite of any other.
+            if not about or tokens[0] == "case":
+                passage.close_last_case()
+            passage.open_case(reach, about, is_within=any(word in tokens[:5] for word in _ADDS_TO_A_CASE))
+
+    def _holds_for_a_while(self, part: Part) -> bool:
+        """Whether it is a hypothesis of only some of its block: of a case, an item, or a theorem's second claim."""
+        passage = self.passage
+        if part.role is Role.SUPPOSED:
+            return passage.depth == PROOF or bool(passage.conclusions) or self._is_in_one_item
+        is_let = part.stretch.cue in _BRINGS_IN and part.mention.is_range and bool(part.mention.conditions)
+        return is_let and self._is_in_one_item
+
+    @property
+    def _is_in_one_item(self) -> bool:
+        return self.passage.is_in_an_item and self.passage.block.kind in ("proof", "theorem")
+
     def _introduce(self, parts: list[Part], leading: list[Part]) -> None:
         passage = self.passage
-        opens_a_case = any(part.role is Role.CONDITION and not part.proviso.general for part in leading)
-        supposes = passage.depth == PROOF and any(part.role is Role.SUPPOSED for part in parts)
-        is_about_one_paragraph = passage.depth == RUNNING_TEXT and leading and not passage.case
-        if (
-            opens_a_case
-            or supposes
-            or is_about_one_paragraph
-            or any(p.display and p.role is Role.CONDITION for p in parts)
-        ):
-            passage.open_case(outlasts_paragraphs=supposes or self.sentence.tokens[0] == "case")
         conditions = [condition for part in parts for condition in part.mention.conditions if is_range(condition)]
         for part in parts:
             is_quantified = part in leading and part.role is Role.QUANTIFIED
-            if is_quantified or part.stretch.cue in ("let", "fix", "take", "consider", "given", "pick"):
+            if is_quantified or part.stretch.cue in _BRINGS_IN:
                 passage.introduce(part.mention.subjects, conditions, is_quantified)
 
     def _lead(self, part: Part) -> None:
@@ -185,14 +239,28 @@ class SentenceReader:
         for condition in mention.conditions if part.role is not Role.WANTED else ():
             if self._defines(part, condition, is_conclusion):
                 if passage.depth == RUNNING_TEXT and not names(condition.children[1]) and not passage.case:
-                    passage.open_case()
+                    passage.open_case(Reach.PARAGRAPH)
                 passage.define(condition, part.location, proviso)
             elif part.role in (Role.SUPPOSED, Role.INTRODUCED) or (part.role is Role.CHOSEN and not is_conclusion):
-                passage.suppose(condition, part.location, proviso, is_general=not _is_for_one_case(part, passage))
+                passage.suppose(
+                    condition, part.location, proviso, is_general=not self._is_for_one_index(part, condition)
+                )
             elif is_conclusion and self._only_describes(part, condition):
                 passage.suppose(condition, part.location, proviso)
             elif part.role is not Role.CHOSEN:
                 self._assert(part, condition, proviso)
+
+    def _is_for_one_index(self, part: Part, condition: Node) -> bool:
+        """As an induction hypothesis is, and as in "let t be such that x[t] > 0"."""
+        if self.passage.depth == PROOF and part.role in (Role.SUPPOSED, Role.CHOSEN):
+            return True
+        fixed = [
+            subject
+            for place, mention in self.mentions.items()
+            if self.stretches[place].cue in ("let", "fix", "pick") and place < part.place
+            for subject in mention.subjects
+        ]
+        return any(Name(index) in fixed for index in indices_in(condition))
 
     def _defines(self, part: Part, condition: Node, is_conclusion: bool) -> bool:
         if not is_definition(condition):
@@ -200,13 +268,17 @@ class SentenceReader:
         left, scope = condition.children[0], self.passage.scope
         if condition in part.mention.definitions or part.role is Role.INTRODUCED:
             return True
+        if is_conclusion and not scope.says_anything_of(head_name(left) or ""):
+            # As in "then y = x + g satisfies …".
+            following = self.sentence.tokens[part.place + 1 : part.place + 2]
+            return bool(following) and following[0] in _SAYS_MORE
         is_new = not scope.definition_of(left) and not is_conclusion
         return is_new and (part.role is Role.SUPPOSED or (isinstance(left, Name) and part.role is Role.CLAIMED))
 
     def _only_describes(self, part: Part, condition: Node) -> bool:
         """As in "any x ∈ [0, 1] has …": a range of a new symbol is no conclusion."""
         name = head_name(part.mention.subjects[0]) if part.mention.subjects else None
-        is_new = name is not None and not self.passage.scope.says_anything_of(name)
+        is_new = name is not None and not self.known_before.says_anything_of(name)
         has_then = any(stretch.cue and stretch.role is Role.CLAIMED for stretch in self.stretches[: part.place + 1])
         is_followed = any(place > part.place for place in self.formulas)
         return is_new and is_range(condition) and is_followed and (not has_then or part.role is Role.CHOSEN)
@@ -214,7 +286,7 @@ class SentenceReader:
     def _assert(self, part: Part, condition: Node, proviso: Proviso) -> None:
         passage = self.passage
         if passage.depth == RUNNING_TEXT and not passage.case:
-            passage.open_case()  # In running text, it lasts for its paragraph.
+            passage.open_case(Reach.PARAGRAPH)  # In running text, it lasts for its paragraph.
         if isinstance(condition, Relation):
             passage.take_on_trust(condition, part.location, proviso)
         elif passage.block.kind != "theorem":
@@ -234,7 +306,3 @@ def _is_a_claim(part: Part) -> bool:
     if part.display:
         return part.role in (Role.CLAIMED, Role.WANTED, Role.REASON)
     return part.role in (Role.CLAIMED, Role.WANTED) and bool(part.mention.conditions) and not part.is_a_phrase
-
-
-def _is_for_one_case(part: Part, passage: Passage) -> bool:
-    return passage.depth == PROOF and part.role in (Role.SUPPOSED, Role.CHOSEN)

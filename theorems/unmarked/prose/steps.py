@@ -21,6 +21,7 @@ from lemmata.theorems.unmarked.prose.sentences import Occasion
 from lemmata.theorems.unmarked.prose.transcript import Math
 
 HYPOTHESIS, DEFINITION = "a hypothesis", "a definition"
+_ANNOUNCES_A_GOAL = ("show", "prove", "claim", "goal", "aim", "establish", "want", "wish", "remains", "verify")
 
 
 def display_of(math: Math, passage: Passage, steps: list[InferredStep]) -> InferredDisplay:
@@ -59,7 +60,11 @@ class DisplayReader:
                 premises = chain.links
                 self.display.steps += [self._step(link, Proviso(), stated="a premise") for link in premises]
             else:
-                self._chain(chain, premises)
+                self._chain(chain, premises, may_be_a_premise=bool(following and following.arrow))
+        is_only_wanted = self.role is Role.WANTED and self.occasion.stretch.cue not in _ANNOUNCES_A_GOAL
+        if is_only_wanted or any(chain.arrow for chain in chains):
+            # What follows may go on from it.
+            self._doubt(math.text, frozenset(names_in(math.items)))
         self.display.remarks += list(parser.reading.remarks)
         return self.display
 
@@ -76,7 +81,7 @@ class DisplayReader:
             proviso += Proviso(frozenset((*mention.general, *(plain if mention.is_range else ()))), tuple(conditions))
         return proviso
 
-    def _chain(self, chain: Chain, premises: Sequence[Link]) -> None:
+    def _chain(self, chain: Chain, premises: Sequence[Link], may_be_a_premise: bool) -> None:
         passage = self.passage
         self.display.remarks += chain.remarks
         proviso = self._proviso(chain) + _given(premises)
@@ -93,7 +98,8 @@ class DisplayReader:
             assert link.relation
             self.facts.append(passage.define(link.relation, link.location, proviso))
         steps = [
-            self._step(link, proviso, DEFINITION if link in definitions else None, is_asserted) for link in chain.links
+            self._step(link, proviso, DEFINITION if link in definitions else None, is_asserted and not may_be_a_premise)
+            for link in chain.links
         ]
         self.display.steps += steps
         if is_asserted:
@@ -164,7 +170,7 @@ class DisplayReader:
         self.facts.append(passage.derive(between_ends, self.math.location, proviso, steps, ends))
 
     def _step(self, link: Link, proviso: Proviso, stated: str | None = None, is_asserted: bool = True) -> InferredStep:
-        scope = self.passage.under(proviso).plus(doubts=self.occasion.doubts)
+        scope = self.passage.under(proviso, link.relation).plus(doubts=self.occasion.doubts)
         scope = with_comments(scope, self.math.setting, self.math.location)
         step = InferredStep(link.relation, link.written, link.location, scope, link.problem, stated, is_asserted)
         step.neighbours = self.passage.neighbours
