@@ -9,17 +9,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from lemmata.checks.output.report.cards import Card, card_of, problem_text
+from lemmata.checks.output.report.cards import Card, problem_text
 from lemmata.checks.output.report.examples import EXAMPLE, require_any_size
 from lemmata.checks.output.report.experiments import experiments_in
 from lemmata.checks.output.report.illustration import Illustrated
 from lemmata.checks.output.report.page import page
+from lemmata.checks.output.report.paper import Display, entry_of, papers_of
 from lemmata.checks.overwriting import REPORT
 from lemmata.checks.results import Result
 from lemmata.checks.runner.pool import Pool, usable_cores
 from lemmata.checks.runner.requests import Task
 from lemmata.checks.runner.run import results
-from lemmata.checks.runner.targets import Target, jobs_for
+from lemmata.checks.runner.targets import Target, checks_for
 from lemmata.numerics import limits
 from lemmata.numerics.errors import InputError, shorten
 from lemmata.numerics.files import require_writable, write_text
@@ -27,6 +28,7 @@ from lemmata.numerics.problems.problem import Problem, as_problem
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import skipped_displays
+from lemmata.theorems.unmarked.facts import InferredDisplay
 from lemmata.theorems.verdicts import Verdict
 
 PAGE, UNFINISHED_PAGE = "index.html", "interrupted.html"
@@ -44,6 +46,7 @@ def report(
     timeout: float = _USUAL_TIMEOUT,
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
+    check_all: bool = False,
 ) -> list[Result]:
     """Check the targets as `check` does, and write `output`/index.html. The results come without certificates.
 
@@ -52,7 +55,7 @@ def report(
     """
     path = Path(output) / PAGE
     _require_report(path)
-    return write_report(targets, path, experiments, problem, timeout, jobs, progress, _require_report)
+    return write_report(targets, path, experiments, problem, timeout, jobs, progress, _require_report, check_all)
 
 
 def write_report(
@@ -64,38 +67,50 @@ def write_report(
     jobs: int | None,
     progress: Callable[[int, int], None] | None,
     require_free: Callable[[Path], None],
+    check_all: bool,
 ) -> list[Result]:
     """`require_free` raises if a page may not be written there. It is called once the inputs are read."""
     unfinished = path.with_name(UNFINISHED_PAGE)
     example = EXAMPLE if problem is None else as_problem(problem)
     require_any_size(example)
     runs = experiments_in([experiments] if isinstance(experiments, str | PathLike) else experiments)
-    todo = jobs_for(targets)
+    todo = checks_for(targets, check_all)
     require_free(path)
     if all(isinstance(job, Unreadable) and not job.statement for job in todo):
         raise InputError(next((job.reason for job in todo if isinstance(job, Unreadable)), "there is no claim"))
     facts = {"title": _title(targets), "skipped": skipped_displays(todo)}
     options = [] if timeout == _USUAL_TIMEOUT else ["--timeout", f"{timeout:g}"]
-    cards: list[Card] = []
+    options += ["--all"] if check_all else []
+    entries: list[Card | Display] = []
+    # A verdict for each, and a turn at plots for all but the inferred displays.
+    total = len(todo) + sum(not isinstance(job, InferredDisplay) for job in todo)
     tell = progress or (lambda done, total: None)
+
+    def page_so_far(**more: Any) -> str:
+        return page(_cards(entries), papers_of(todo, entries), runs, **facts, **more)
+
     try:
         with closing(results(todo, timeout, jobs, "auto")) as stream:
             for job, result in zip(todo, stream):
-                cards.append(card_of(job, result.without_certificates(), f"claim-{len(cards) + 1}", options))
-                tell(len(cards), 2 * len(todo))
-        _illustrate(cards, example, timeout, jobs, lambda done: tell(len(todo) + done, 2 * len(todo)))
+                entries.append(entry_of(job, result.without_certificates(), f"claim-{len(entries) + 1}", options))
+                tell(len(entries), total)
+        _illustrate(_cards(entries), example, timeout, jobs, lambda done: tell(len(todo) + done, total))
     except KeyboardInterrupt:
         require_free(unfinished)
-        write_text(unfinished, page(cards, runs, **facts, example=None, unfinished=f"{len(cards)} of {len(todo)}"))
+        write_text(unfinished, page_so_far(example=None, unfinished=f"{len(entries)} of {len(todo)}"))
         raise
-    uses_example = any(card.plots and card.whole.claim and card.whole.claim.over for card in cards)
+    uses_example = any(card.plots and card.whole.claim and card.whole.claim.over for card in _cards(entries))
     shown = problem_text(example.to_dict()) if uses_example else None
-    write_text(path, page(cards, runs, **facts, example=shown, unfinished=None))
+    write_text(path, page_so_far(example=shown, unfinished=None))
     if REPORT.includes(unfinished):
         with suppress(InputError, OSError):
             require_free(unfinished)
             unfinished.unlink()
-    return [card.result for card in cards]
+    return [entry.result for entry in entries]
+
+
+def _cards(entries: Sequence[Card | Display]) -> list[Card]:
+    return [entry for entry in entries if isinstance(entry, Card)]
 
 
 def _require_report(path: Path) -> None:

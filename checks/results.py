@@ -75,10 +75,22 @@ class Result:
 
     def _repr_latex_(self) -> str | None:
         """For Jupyter. The typesetter is slow to load, and most runs do without it."""
-        from lemmata.theorems.typesetting.notebook import notebook_verdict
+        from lemmata.theorems.typesetting.notebook import as_one_formula
+
+        if self.steps and self.steps[0].written is not None:
+            # Each inferred step has hypotheses of its own, so the display is no one claim.
+            return as_one_formula(
+                f"\\text{{Step {number}: }} " + (step._notebook_rows() or f"\\textbf{{{step.verdict}}}")
+                for number, step in enumerate(self.steps, start=1)
+            )
+        rows = self._notebook_rows()
+        return as_one_formula([rows]) if rows else None
+
+    def _notebook_rows(self) -> str | None:
+        from lemmata.theorems.typesetting.notebook import verdict_rows
 
         steps = [step.verdict for step in self.steps or ()]
-        return notebook_verdict(self.statement, self.verdict, self.witness or {}, steps, self.taken_as_finite or [])
+        return verdict_rows(self.statement, self.verdict, self.witness or {}, steps, self.taken_as_finite or [])
 
     def to_dict(self) -> dict[str, Any]:
         """All but the certificate, which is a document of its own."""

@@ -96,6 +96,8 @@ class Derivation:
     note: str | None = None
     remarks: Sequence[str] = ()
     manuscript: Manuscript | None = field(default=None, compare=False)
+    # The titles of the sections and theorems round it, if its manuscript is read whole.
+    within: tuple[str, ...] = ()
 
     @property
     def steps(self) -> list[Step]:

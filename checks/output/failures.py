@@ -48,6 +48,9 @@ def _located(result: Result) -> tuple[str | None, int, str]:
     verdict = "checked, not proved" if result.verdict == Verdict.CHECKED else result.verdict
     heading = f"{verdict} at {point}" if point else verdict
     words = reason if result.verdict == Verdict.ERROR else f"{heading}: {reason}"
+    if result.not_understood and not result.steps:
+        first = result.not_understood[0]
+        words += f"; not understood at {first['location']}: {first['text']}"
     if result.expect and not result.as_expected:
         words += f"; expected {result.expect}"
     return file, line, words

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from lemmata.checks.inferred.coverage import nothing_was_read
 from lemmata.checks.output.failures import failure_lines, finding_of, place_of
 from lemmata.checks.results import Result, exit_status
 from lemmata.numerics.files import write_text
@@ -25,10 +26,14 @@ def save_junit(
     """A test case for each result. It fails exactly if it would keep `lemmata check` from exiting with 0.
 
     `unfinished` counts the claims that an interrupted run did not reach, so that such a run cannot look like a pass.
+    Nor can one in which no step was read.
     """
+    results = list(results)
+    if nothing_was_read(results) and not unfinished:
+        results.append(Result(id="coverage", verdict=Verdict.UNDECIDED, statement="", reason="no step was read"))
     if unfinished:
         reason = f"the run was interrupted, and {unfinished} of its claims had no verdict yet"
-        results = [*results, Result(id="interrupted", verdict=Verdict.ERROR, statement="", reason=reason)]
+        results.append(Result(id="interrupted", verdict=Verdict.ERROR, statement="", reason=reason))
     root, suites = Element("testsuites", name="lemmata"), dict[str, Element]()
     taken: dict[tuple[str, str], int] = {}
     for result in results:

@@ -114,7 +114,8 @@ class Reader:
             return self.derivations
         skipped = "1 display" if self.manuscript.skipped == 1 else f"{self.manuscript.skipped} displays"
         example = "<!-- lemmata: for x > 0 -->" if self.is_markdown else "% lemmata: for x > 0"
-        advice = f"mark one with a comment such as '{example}', or check them all with --all"
+        advice = f"only marked displays are read here, so put a comment such as '{example}' before one"
+        advice += ", or check them as they are with 'lemmata check --all'"
         raise InputError(f"{self.path}: the file holds no claim: {skipped} skipped; {advice}")
 
     def take(self, event: Event) -> None:

@@ -65,7 +65,13 @@ def too_long(line: int) -> Unclear:
 
 
 def source(tokens: Iterable[Token]) -> str:
-    return "".join((" " if token.spaced else "") + token.text for token in tokens).strip()
+    """A letter that a macro has put after a command is kept apart from its name."""
+    parts, follows_a_name = [], False
+    for token in tokens:
+        is_spaced = token.spaced or (follows_a_name and token.text[:1].isalpha())
+        parts.append(f" {token.text}" if is_spaced else token.text)
+        follows_a_name = token.text.startswith("\\") and token.text[1:].isalpha()
+    return "".join(parts).strip()
 
 
 def take_argument(stack: list[Token], command: Token) -> list[Token]:

@@ -1,5 +1,6 @@
 """A statement with its verdict as one formula, for Jupyter."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from lemmata.numerics.errors import InputError
@@ -12,16 +13,22 @@ from lemmata.theorems.typesetting.presentation import presented
 from lemmata.theorems.typesetting.statements import finite_means, notebook_formula
 from lemmata.theorems.verdicts import Verdict
 
+_CAVEATS: dict[str, str] = {Verdict.CHECKED: ", not proved", Verdict.DOUBTFUL: ": under what was read, it fails"}
 
-def notebook_verdict(
+
+def as_one_formula(rows: Iterable[str]) -> str:
+    return "$\\displaystyle \\begin{aligned} & " + " \\\\ & ".join(rows) + " \\end{aligned}$"
+
+
+def verdict_rows(
     statement: str, verdict: str, witness: dict[str, Any], step_verdicts: list[str], finite: list[str]
 ) -> str | None:
     """None, which leaves the plain text, for a statement that is no formula or a reason that has to be read."""
     try:
-        claim = _claim_of(statement)
+        claim = claim_of_statement(statement)
     except InputError:
         return None
-    if verdict == Verdict.ERROR:
+    if verdict in (Verdict.ERROR, Verdict.UNREAD):
         return None
     printer = Printer(presented(claim.meaning).setting, compact=True)
     law = law_in(witness)
@@ -32,7 +39,7 @@ def notebook_verdict(
     ]
     if law:
         values.append(f"\\text{{{law_words(law)}: }} {table(*law_cells(law, printer)).text}")
-    words = ", not proved" if verdict == Verdict.CHECKED else ""
+    words = _CAVEATS.get(verdict, "")
     if verdict == Verdict.REFUTED and verdict in step_verdicts:
         words += f" in step {step_verdicts.index(verdict) + 1}"
     if values:
@@ -40,10 +47,10 @@ def notebook_verdict(
     if finite:
         words, values = " where ", [finite_means(claim, finite).text]
     head = f"\\textbf{{{verdict}}}\\text{{{words}}} " + ",\\; ".join(values)
-    return f"$\\displaystyle \\begin{{aligned}} & {head} \\\\ & {notebook_formula(claim)} \\end{{aligned}}$"
+    return f"{head} \\\\ & {notebook_formula(claim)}"
 
 
-def _claim_of(statement: str) -> Claim:
+def claim_of_statement(statement: str) -> Claim:
     """The inverse of Claim.statement."""
     lists = {}
     for word in ("where", "given", "for"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lemmata.numerics.errors import InputError
@@ -46,8 +47,10 @@ def _displays(path: Path, is_markdown: bool, everything: bool) -> Sequence[Deriv
         placed += [(len(transcript.formulas), derivation) for derivation in reader.derivations[len(placed) :]]
         displays = inferred_displays(transcript)
     reader.manuscript.skipped = 0
+    within = {math.location: display.within for math, display in displays.items() if math.is_marked}
+    placed = [(place, replace(entry, within=within.get(entry.location, ()))) for place, entry in placed]
     for place, math in enumerate(transcript.formulas):
-        if math in displays and displays[math].steps:
+        if math in displays and displays[math].steps and not math.is_marked:
             displays[math].manuscript = reader.manuscript
             placed.append((place, displays[math]))
     if not placed:

@@ -16,7 +16,7 @@ from lemmata.checks.output.report import mathml
 from lemmata.checks.output.report.curves import Tail
 from lemmata.checks.output.report.illustration import Illustration, Plot
 from lemmata.checks.results import Result
-from lemmata.checks.runner.targets import Job
+from lemmata.checks.runner.targets import Check, Job
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import Node, Relation
@@ -25,6 +25,8 @@ from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
 from lemmata.theorems.derivation import Chain, Derivation, Step, step_claim
 from lemmata.theorems.typesetting.laws import law_in, law_words
+from lemmata.theorems.typesetting.notebook import claim_of_statement
+from lemmata.theorems.unmarked.facts import InferredDisplay
 from lemmata.theorems.verdicts import Verdict
 
 _LONGEST_TYPESET = 5_000
@@ -74,10 +76,15 @@ class Card:
     plots: list[Plot] = field(default_factory=list)
     tail: Tail | None = None
     no_plot: str | None = None
+    within: tuple[str, ...] = ()
 
     @property
     def result(self) -> Result:
         return self.whole.result
+
+    @property
+    def verdicts(self) -> list[str]:
+        return [self.result.verdict]
 
     @property
     def finding(self) -> str | None:
@@ -108,10 +115,19 @@ def card_of(job: Job, result: Result, anchor: str, options: list[str]) -> Card:
             card = _of_claim(job, result, anchor)
         elif isinstance(job, Derivation):
             card = _of_derivation(job, result, anchor)
+            card.within = job.within
         else:
             card = Card(anchor, Part(result))
-    card.command = _command(job, result, options)
+    card.command = command_for(job, result, options)
     return card
+
+
+def part_of_step(result: Result) -> Part:
+    """Of an inferred step. Its claim is read back from its statement, to typeset the witness."""
+    if result.witness:
+        with suppress(InputError), deep_recursion():
+            return _part(result, claim_of_statement(result.statement), None)
+    return Part(result)
 
 
 def _of_claim(claim: Claim, result: Result, anchor: str) -> Card:
@@ -196,9 +212,13 @@ def problem_text(table: dict[str, Any]) -> str:
     return "{" + ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items()) + "}"
 
 
-def _command(job: Job, result: Result, options: list[str]) -> str | None:
+def command_for(job: Check, result: Result, options: list[str]) -> str | None:
     target = result.location or result.id
-    if isinstance(job, Derivation) and job.manuscript and target.rpartition(":")[0] != job.manuscript.path:
+    if (
+        isinstance(job, Derivation | InferredDisplay)
+        and job.manuscript
+        and target.rpartition(":")[0] != job.manuscript.path
+    ):
         target = job.manuscript.path  # A file that it inputs cannot be read alone.
     if isinstance(job, Unreadable) and not result.location:
         return None

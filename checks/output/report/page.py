@@ -12,23 +12,28 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from lemmata.checks.inferred.coverage import as_comment, coverage
 from lemmata.checks.output.report.cards import Card
 from lemmata.checks.output.report.curves import Tail
 from lemmata.checks.output.report.experiments import Experiment
+from lemmata.checks.output.report.paper import Display, Section
+from lemmata.checks.output.report.rows import typeset_alone
 from lemmata.checks.results import point_text
 from lemmata.numerics.errors import shorten
-from lemmata.theorems.verdicts import Verdict
+from lemmata.theorems.verdicts import FLAGGED, Verdict
 
 VERSION = 1
 # In the order of the page.
 _MEANINGS: dict[str, str] = {
     Verdict.REFUTED: "False at an exact point, confirmed in exact or ball arithmetic.",
+    Verdict.DOUBTFUL: "False under what was read, but something near it was not understood.",
     Verdict.ERROR: "Malformed, undefined somewhere, or with an empty domain.",
     Verdict.UNDECIDED: "The search came to no conclusion.",
     Verdict.CHECKED: "Not proved. A search built to break it found nothing.",
     Verdict.PROVED: "True on its whole domain: the kernel accepted a proof.",
     Verdict.NOT_REPRODUCED: "Random samples did not bear it out.",
     Verdict.REPRODUCED: "Not proved. Random samples agree with it.",
+    Verdict.UNREAD: "No evidence either way: the step, or what it rests on, could not be read.",
     Verdict.STATED: "Recorded, and not checked.",
 }
 _MOST_COMPARED = 24
@@ -43,10 +48,13 @@ class Comparison:
     rows: list[tuple[str, Card, float]]
 
 
-def page(cards: Sequence[Card], experiments: Sequence[Experiment], **facts: Any) -> str:
-    """`facts` are the template's other names."""
+def page(cards: Sequence[Card], papers: Sequence[Section], experiments: Sequence[Experiment], **facts: Any) -> str:
+    """A card that stands in one of the `papers` is shown there. `facts` are the template's other names."""
     cards = sorted(cards, key=_urgency)
-    counts = Counter(card.result.verdict for card in cards)
+    in_papers = {entry.anchor: entry for paper in papers for entry in paper.leaves()}
+    displays = [entry for entry in in_papers.values() if isinstance(entry, Display)]
+    steps = [(display, step) for display in displays for step in display.steps]
+    counts = Counter(verdict for entry in (*cards, *displays) for verdict in entry.verdicts)
     counts.update(result.verdict for experiment in experiments for result in experiment.results)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
@@ -56,8 +64,13 @@ def page(cards: Sequence[Card], experiments: Sequence[Experiment], **facts: Any)
         lstrip_blocks=True,
     )
     environment.filters |= {"shorten": shorten, "point_text": point_text}
+    environment.filters |= {"as_comment": as_comment, "typeset": typeset_alone}
     text = environment.get_template("page.html").render(
         cards=cards,
+        statements=[card for card in cards if card.anchor not in in_papers],
+        papers=papers,
+        coverage=coverage(display.result for display in displays),
+        flagged=[(display, step) for verdict in FLAGGED for display, step in steps if step.result.verdict == verdict],
         anchors={card.result.id: card.anchor for card in cards},
         counts={verdict: counts[verdict] for verdict in _MEANINGS if counts[verdict]},
         meanings=_MEANINGS,

@@ -12,7 +12,7 @@ from lemmata.checks.runner.searches import searched
 from lemmata.numerics.effort import deep_recursion
 from lemmata.numerics.errors import InputError
 from lemmata.theorems.opening import cases_of
-from lemmata.theorems.typesetting.notebook import notebook_verdict
+from lemmata.theorems.typesetting.notebook import verdict_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 ON_REALS = ["f: reals -> reals", "a, b in reals"]
@@ -37,7 +37,7 @@ def test_a_long_step_is_refuted_and_the_witness_is_taken_back():
     assert result.verdict == "refuted"
     assert "the kernel proved convex(f), smooth(f, L)" in result.reason
     assert point_text(result.witness, 200).startswith("f(x) = ")
-    assert "f(x) = " in notebook_verdict(result.statement, "refuted", result.witness, [], [])
+    assert "f(x) = " in verdict_rows(result.statement, "refuted", result.witness, [], [])
     assert search(Claim(holds, ranges, given=given, witness=result.witness)).witness == result.witness
 
 

@@ -32,7 +32,7 @@ _EXPLAINS = re.compile(r"\b(inequalit(y|ies)|equalit(y|ies)|steps?|lines?|identi
 
 
 def inferred_displays(transcript: Transcript) -> dict[Math, InferredDisplay]:
-    """One for each display that no comment marks."""
+    """One for each display, whether or not a comment marks it."""
     return _Walk(transcript).displays
 
 
@@ -223,8 +223,7 @@ class _Walk:
             ]
             _cite(display, usable, label, bool(facts))
         self.by_label |= {label: list(map(passage.exported, reader.facts)) for label in math.labels}
-        if not math.is_marked:
-            self.displays[math] = display
+        self.displays[math] = display
 
     def _cited(self, label: str) -> list[Fact] | None:
         name = label if label in self.by_label else next((x for x in self.by_label if _is_cited_as(label, [x])), None)
