@@ -116,7 +116,9 @@ class Examiner:
                 return Standing.FAILED
         if verdicts <= {Verdict.PROVED}:
             return Standing.PROVED
-        return Standing.FAILED if fact.needs_proof or not verdicts.isdisjoint(FLAGGED) else Standing.UNPROVED
+        if fact.needs_proof or not verdicts.isdisjoint(FLAGGED):
+            return Standing.FAILED
+        return Standing.UNREAD if Verdict.UNREAD in verdicts else Standing.CHECKED
 
 
 def _tally(steps: Sequence[Result]) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -29,6 +31,8 @@ from lemmata.theorems.verdicts import Verdict
 
 Attempt = Callable[[Wording, Plan], Result]
 _MOST_DROPS, _FEW_DOUBTS, _MOST_SHOWN, _FEWEST_INSTANCES = 8, 4, 5, 10
+_MOST_TRIES_ONCE_IT_HOLDS = 2
+_ADVICE = "a comment such as 'lemmata context: given …' can say more"
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,11 @@ class Trial:
     def result(self) -> Result:
         held: _Outcome | None = None
         failed: Selection | None = None
+        tries_after_it_held = 0
         for selection in self.selector.selections():
+            if tries_after_it_held == _MOST_TRIES_ONCE_IT_HOLDS:
+                break
+            tries_after_it_held += bool(held)
             if is_hopeless(self.relation, selection):
                 failed = selection
                 continue
@@ -139,17 +147,19 @@ class Trial:
             return self._holding(whole)
         if whole and whole.verdict == Verdict.REFUTED:
             unknowns = self._not_understood(whole)
-            if not unknowns or (len(unknowns) <= _FEW_DOUBTS and not loose):
+            if not unknowns or (len(unknowns) <= _FEW_DOUBTS and not loose and not _on_one_side(whole.draft)):
                 return self._flagged(whole, unknowns, self._repair(selection))
         selection = self.selector.with_definitions(selection)
         if unbalanced := unbalanced_atoms(self.relation, selection.instances):
             return self._resting_on(selection, unbalanced)
+        if (draft := self._draft(selection)) and (given_up := _on_one_side(draft)):
+            return self._unread(f"it turns on {shorten(given_up[0], 120)}, which was not read")
         failed = self._try(selection, plans.BRIEF_SEARCH)
         if not failed or failed.verdict != Verdict.REFUTED:
             return self._unread(self._why_not_tested())
         repair = self._repair(selection)
         if not (repair or len(doubts) <= _FEW_DOUBTS or self._nearly_holds(selection)):
-            return self._unread("it does not follow from what was read, and much was not; say more with 'given'")
+            return self._unread(f"it does not follow from what was read, and much was not; {_ADVICE}")
         return self._flagged(failed, self._not_understood(failed, is_whole=False), repair)
 
     def _with_everything(self, may_be_refuted: bool) -> _Outcome | None:
@@ -199,7 +209,7 @@ class Trial:
     def _resting_on(self, selection: Selection, loose: list[Node]) -> Result:
         symbols = list(dict.fromkeys(map(shown, loose)))
         listed = shorten(", ".join(symbols[:3]), 120)
-        unread = self._unread(f"it turns on {listed}, of which too little was read; say more with 'let' or 'given'")
+        unread = self._unread(f"it turns on {listed}, of which too little was read; {_ADVICE}")
         return _with_repair(replace(unread, turns_on=symbols), self._repair(selection, only_signs=True))
 
     def _repair(self, selection: Selection, only_signs: bool = False) -> Repair | None:
@@ -223,6 +233,13 @@ class Trial:
     def _not_understood(self, failed: _Outcome, is_whole: bool = True) -> list[dict[str, str]]:
         symbols = names(self.relation) | names_of(instance.condition for instance in failed.draft.used)
         entries = [(doubt.text, doubt.location) for doubt in self._doubts(symbols)]
+        # What gave the author a result that does not follow may give this step too.
+        trusted = [one.fact for one in failed.draft.used if one.fact.steps]
+        entries += [
+            (f"why {shorten(shown(fact.condition), 100)} holds", fact.location)
+            for fact in trusted
+            if self.selector.standing(fact) is Standing.UNREAD
+        ]
         others = failed.draft.unknowns if is_whole else ["whether the other facts in scope can hold at this point"]
         entries += [(text, self.step.location) for text in others]
         return [{"text": text, "location": location} for text, location in dict.fromkeys(entries)]
@@ -243,6 +260,12 @@ class Trial:
 
     def _unread(self, reason: str) -> Result:
         return Result(id="", verdict=Verdict.UNREAD, statement=shown(self.relation), reason=reason)
+
+
+def _on_one_side(draft: Draft) -> list[str]:
+    """The meanings of its made-up names that occur just once."""
+    occurring = Counter(re.findall(r"\w+", draft.wording.holds))
+    return [meaning for name, meaning in draft.legend.items() if occurring[name] == 1]
 
 
 def _is_tested(outcome: _Outcome) -> bool:

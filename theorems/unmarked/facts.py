@@ -37,7 +37,8 @@ class Standing(Enum):
     """Of a result, once its steps have their verdicts."""
 
     PROVED = auto()
-    UNPROVED = auto()
+    CHECKED = auto()
+    UNREAD = auto()
     FAILED = auto()
 
 

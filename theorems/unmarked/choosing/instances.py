@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
-from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Name, Node, Operation, Relation, substitute
+from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Name, Node, Operation, Relation, substitute, walk
 from lemmata.theorems.unmarked.affine import affine, with_values
 from lemmata.theorems.unmarked.choosing.extents import extremes
 from lemmata.theorems.unmarked.choosing.matching import Values, blanked, match, skeleton
+from lemmata.theorems.unmarked.drafting.sorts import factors_of
 from lemmata.theorems.unmarked.facts import Fact, indices_in, is_index_name
 from lemmata.theorems.unmarked.forms import (
+    CACHED_NODES,
     Mean,
     Over,
     Place,
@@ -61,6 +63,7 @@ class Pool:
         self._keys: set[Node] = set()
         self._skeletons: set[Node] = set()
         self._bound_skeletons: set[Node] = set()
+        self._pairings: set[frozenset[Node]] = set()
         for formula in formulas:
             self.add(formula)
 
@@ -74,6 +77,7 @@ class Pool:
                 self._bound_skeletons.add(skeleton(place.node))
         compounds = [place for place in places(formula) if place.node.children and not is_atom(place.node)]
         self.parts |= dict.fromkeys(map(_trimmed, compounds))
+        self._pairings |= _pairings(formula)
 
     def has(self, place: Place) -> bool:
         return self.distance(place) == 0 if is_atom(place.node) else any(part.node == place.node for part in self.parts)
@@ -87,6 +91,25 @@ class Pool:
     def novelty(self, condition: Node) -> float:
         distances = {blanked(place.node, place.bound): self.distance(place) for place in atoms(condition)}
         return sum(distances.values())
+
+    def strangeness(self, condition: Node) -> tuple[float, int]:
+        """Of two that bring in as much, the one whose products are nearer to those here is the likelier."""
+        return self.novelty(condition), len(_pairings(condition) - self._pairings)
+
+
+@lru_cache(CACHED_NODES)
+def _pairings(formula: Node) -> frozenset[frozenset[Node]]:
+    """The atoms of each norm, and of each product that has a difference in it, apart from its plain coefficients."""
+    found = []
+    for node in walk(formula):
+        if isinstance(node, Call) and node.name in ("norm", "dot"):
+            found.append(frozenset(place.node for place in atoms(node)))
+        elif isinstance(node, Operation) and node.operator == "*":
+            factors = [
+                factor for factor in factors_of(node) if isinstance(factor, Call) or len(affine(factor).weights) > 1
+            ]
+            found.append(frozenset(place.node for factor in factors for place in atoms(factor)))
+    return frozenset(found) - {frozenset()}
 
 
 def _trimmed(place: Place) -> Place:

@@ -38,19 +38,16 @@ def unbalanced_atoms(relation: Node, instances: Sequence[Instance]) -> list[Node
         one.body.children[0]: one.body.children[1] for one in instances if one.fact.defined and is_definition(one.body)
     }
 
-    def written_out(formula: Node, depth: int) -> dict[Node, Node]:
-        found: dict[Node, Node] = {}
-        for place in atoms(formula):
-            is_defined = place.node in defined and depth < len(defined)
-            found |= (
-                written_out(defined[place.node], depth + 1)
-                if is_defined
-                else {blanked(place.node, place.bound): place.node}
-            )
-        return found
+    # Under a sum, x[t] stands for x[1] too.
+    sequences = {skeleton(place.node) for place in atoms(relation) if place.bound}
 
-    left, right = (written_out(side, 0) for side in relation.children)
-    return [atom for key, atom in (left | right).items() if (key in left) != (key in right)]
+    def written_out(place: Place, depth: int = 0) -> set[Node]:
+        if place.node in defined and depth < len(defined):
+            return set().union(*[written_out(inner, depth + 1) for inner in atoms(defined[place.node])])
+        return {skeleton(place.node) if skeleton(place.node) in sequences else blanked(place.node, place.bound)}
+
+    left, right = (set().union(*map(written_out, atoms(side))) for side in relation.children)
+    return [place.node for place in atoms(relation) if not written_out(place) <= left & right]
 
 
 def has_unknowns(relation: Node) -> bool:

@@ -11,7 +11,7 @@ from lemmata.theorems.unmarked.choosing.consequences import at_two_points
 from lemmata.theorems.unmarked.choosing.instances import Instance, Pool, instances
 from lemmata.theorems.unmarked.choosing.matching import match, skeleton
 from lemmata.theorems.unmarked.facts import Fact, InferredStep, Kind, Standing, indices_in
-from lemmata.theorems.unmarked.forms import ANY_SET, Over, Place, Property, atoms, head_name, is_atom, names
+from lemmata.theorems.unmarked.forms import ANY_SET, Over, Place, Property, Unknown, atoms, head_name, is_atom, names
 
 _MOST_FACTS, _MOST_OF_ONE_FACT, _MOST_CONSIDERED = 8, 3, 150
 
@@ -48,6 +48,7 @@ class Selector:
         self.facts = list(dict.fromkeys([*step.cited, *reversed(step.scope.facts)]))
         self.known = {fact.condition for fact in step.scope.facts if fact.kind is not Kind.RESULT}
         self.rank = {fact: place for place, fact in enumerate(self.facts)}
+        self._candidates_of: dict[tuple[Place, ...], list[Instance]] = {}
         self.offered = [one for fact in self.facts for one in (fact, *self._consequences(fact))]
 
     def _consequences(self, fact: Fact) -> list[Fact]:
@@ -83,20 +84,28 @@ class Selector:
         stand = (one for one in candidates if not one.fact.steps or self.standing(one.fact) is not Standing.FAILED)
         return list(islice(stand, most))
 
-    def _candidates(self, pool: Pool) -> Iterator[Instance]:
-        touching = [
-            fact for fact in self.offered if fact.names & pool.names or fact in self.step.cited or not fact.names
-        ]
-        for fact in touching[:_MOST_CONSIDERED]:
-            made = [one for one in instances(fact, pool, self.known) if not is_a_range(one)]
-            yield from sorted(made, key=lambda instance: pool.novelty(instance.condition))[:_MOST_OF_ONE_FACT]
+    def _candidates(self, pool: Pool) -> list[Instance]:
+        key = tuple(pool.atoms)
+        if key not in self._candidates_of:
+            cited = set(self.step.cited)
+            touching = [fact for fact in self.offered if fact.names & pool.names or fact in cited or not fact.names]
+            self._candidates_of[key] = [one for fact in touching[:_MOST_CONSIDERED] for one in self._best(fact, pool)]
+        return self._candidates_of[key]
+
+    def _best(self, fact: Fact, pool: Pool) -> list[Instance]:
+        made = [one for one in instances(fact, pool, self.known) if not is_a_range(one) and not _only_names(one, pool)]
+        return sorted(made, key=lambda instance: pool.strangeness(instance.condition))[:_MOST_OF_ONE_FACT]
 
     def _closed(self, pool: Pool, chosen: Sequence[Instance]) -> list[Instance]:
         """Those that bring in no atom, or only constants that have a range."""
         scored = [(self._novelty(pool, instance), instance) for instance in self._candidates(pool)]
         closed = [(novelty, instance) for novelty, instance in scored if novelty < 1 and self._touches(pool, instance)]
-        closed.sort(key=lambda entry: (entry[0] > 0, not _is_small(entry[1]), self.rank[entry[1].fact]))
+        closed.sort(key=lambda entry: self._order(pool, *entry))
         return _new([instance for _, instance in closed], chosen)
+
+    def _order(self, pool: Pool, novelty: float, instance: Instance) -> tuple[bool, bool, bool, int]:
+        has_new_products = pool.strangeness(instance.condition)[1] > 0
+        return novelty > 0, not _is_small(instance), has_new_products, self.rank[instance.fact]
 
     def _novelty(self, pool: Pool, instance: Instance) -> float:
         return pool.novelty(instance.condition) - 0.7 * _is_small(instance) * (len(atoms(instance.body)) == 2)
@@ -166,7 +175,7 @@ class Selector:
         while touching := [fact for fact in waiting if self._bears_on(fact, pool)]:
             waiting = [fact for fact in waiting if fact not in touching]
             for fact in touching:
-                if fact.steps and self.standing(fact) is not Standing.UNPROVED:
+                if fact.steps and self.standing(fact) in (Standing.PROVED, Standing.FAILED):
                     continue
                 made = self._whole(fact, pool)
                 left_out += [fact] if made == [] and fact.kind is not Kind.USE else []
@@ -196,6 +205,13 @@ class Selector:
         for point in reversed(points):
             condition = Over((ANY_SET, condition), point, "everywhere")
         return [Instance(fact, condition)]
+
+
+def _only_names(instance: Instance, pool: Pool) -> bool:
+    """A definition by something unread that the step does not have says nothing."""
+    body = instance.body.children[-1]
+    is_unread = isinstance(body, Unknown) or (isinstance(body, Over) and body.kind in ("argmin", "argmax"))
+    return bool(instance.fact.defined) and is_unread and not pool.has(Place(body, instance.binders))
 
 
 def _says_the_same(fact: Fact, consequence: Fact) -> bool:
