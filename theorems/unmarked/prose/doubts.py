@@ -59,7 +59,6 @@ def doubts_in(
     confined = {subject_of(said.condition) for said in phrases.said if isinstance(said.condition, Relation)}
     depth, doubted = passage.depth, set[str]()
     for place, mention in mentions.items():
-        stretch = stretches[place]
         if passage.block.kind == "theorem" and _is_concluded(stretches[: place + 1], passage):
             continue  # What a theorem concludes is no condition.
         doubted |= mention.unread

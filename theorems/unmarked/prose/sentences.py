@@ -55,7 +55,8 @@ class Part:
     def proviso(self) -> Proviso:
         """If it has the role of one. "For x ∈ X" is a "for all"."""
         mention = self.mention
-        is_general = self.role is Role.QUANTIFIED or (self.stretch.cue == "for" and mention.is_range)
+        gives_a_range = mention.is_range and bool(mention.conditions)
+        is_general = self.role is Role.QUANTIFIED or (self.stretch.cue == "for" and gives_a_range)
         general = [subject.name for subject in mention.subjects if isinstance(subject, Name)] if is_general else []
         conditions = [(condition, self.location) for condition in (*mention.conditions, *mention.guards)]
         return Proviso(frozenset((*general, *mention.general)), tuple(conditions))
