@@ -6,6 +6,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 from lemmata.checks import cli
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -38,6 +40,14 @@ def test_following_it(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(DOCS / "tutorial", tmp_path / "copy"))
     assert followed(PAGE, capsys) == [1, 0, 1, 0, 0]
     assert Path("report/index.html").read_text(encoding="utf-8").count("The proof") == 5
+
+
+@pytest.mark.parametrize(("name", "statuses"), [("../README.md", [1]), ("manuscripts.md", [3, 3])])
+def test_the_paper_that_a_page_opens_with(name, statuses, tmp_path, monkeypatch, capsys):
+    page = (DOCS / name).read_text(encoding="utf-8").partition("$ lemmata prove")[0]
+    monkeypatch.chdir(tmp_path)
+    Path("paper.tex").write_text(re.search(r"```latex\n(.*?)```", page, re.DOTALL)[1])
+    assert followed(page, capsys) == statuses
 
 
 def test_the_second_lists_its_files_whole():

@@ -94,7 +94,7 @@ def _places(value):
 
 
 def _seeds(reader):
-    manual = (ROOT / "docs" / "manuscripts.md").read_text()
+    manual = (ROOT / "docs" / "comments.md").read_text()
     blocks = [block.partition("\n")[2] for block in manual.split("```")[1::2]]
     return {
         claims: ["[[claim]]" + own for own in (ROOT / "tests/cases/arrays.toml").read_text().split("[[claim]]")]

@@ -250,7 +250,7 @@ def test_the_benchmark_reads_all_that_it_writes():
 
 
 def test_the_manuals_examples_are_read(read):
-    manual = (Path(__file__).parents[3] / "docs" / "manuscripts.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs" / "comments.md").read_text()
     first, second = read("\n".join(re.findall(r"```latex\n(.*?)```", manual, re.DOTALL)))
     assert first.startswith("(1 - p)^n <= exp(-n*p) <= 1/(1 + n*p) for p in (0, 1)")
     assert second.startswith("sum(Delta[j]*N[j] for j in 1..K) <= ")
