@@ -202,9 +202,9 @@ class Trial:
 
     def _has_a_range_here(self, atom: object) -> bool:
         """Then its theorem claims the step for every value in that range."""
-        return isinstance(atom, Name) and any(
-            atom.name in fact.names and fact.kind is Kind.HYPOTHESIS for fact in self.step.scope.facts
-        )
+        scope = self.step.scope
+        supposed = [name for fact in scope.facts if fact.kind is Kind.HYPOTHESIS for name in fact.names]
+        return isinstance(atom, Name) and atom.name in (*supposed, *scope.arbitrary)
 
     def _resting_on(self, selection: Selection, loose: list[Node]) -> Result:
         symbols = list(dict.fromkeys(map(shown, loose)))

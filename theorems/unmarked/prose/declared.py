@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lemmata.numerics.formulas.declarations import Clause, Definition, Function, Interval, Variable
 from lemmata.numerics.formulas.parse import INFINITE_ENDS
@@ -33,14 +33,23 @@ def with_comments(scope: Scope, setting: Setting, location: str) -> Scope:
     declared = [*setting.ranges, *setting.lets]
     if not (declared or setting.givens):
         return scope
-    for name in declared:
-        scope = scope.without(lambda fact, name=name: _confines(fact, name))  # type: ignore[misc]
-    doubts = [doubt for doubt in scope.doubts if doubt.names is None or not doubt.names <= set(declared)]
+    overridden = [fact for fact in scope.facts if any(_confines(fact, name) for name in declared)]
     facts = [
         Fact(tidied(_loosened(condition, setting)), location, kind, frozenset(general), is_from_a_comment=True)
         for condition, kind, general in _conditions(setting)
     ]
+    scope = scope.without(lambda fact: fact in overridden or _is_stale(fact, overridden, facts))
+    doubts = [doubt for doubt in scope.doubts if doubt.names is None or not doubt.names <= set(declared)]
     return Scope((*scope.facts, *facts), tuple(doubts), scope.arbitrary)
+
+
+def _is_stale(result: Fact, overridden: Sequence[Fact], declared: Sequence[Fact]) -> bool:
+    """Whether it was derived under something on its symbols that no longer holds."""
+    if not result.steps:
+        return False
+    earlier = [fact for fact in result.steps[0].scope.facts if fact.is_from_a_comment or fact in overridden]
+    conditions = {fact.condition for fact in declared}
+    return any(fact.names & result.names and fact.condition not in conditions for fact in earlier)
 
 
 def _confines(fact: Fact, name: str) -> bool:

@@ -30,7 +30,7 @@ from lemmata.theorems.unmarked.prose.logarithms import bases_named
 from lemmata.theorems.unmarked.prose.outline import Block, Break, Sentence, outline
 from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, STATEMENT, Passage, Reach, whether_they_hold
 from lemmata.theorems.unmarked.prose.roles import Role
-from lemmata.theorems.unmarked.prose.sentences import Occasion, SentenceReader
+from lemmata.theorems.unmarked.prose.sentences import FOR_GOOD, Occasion, SentenceReader
 from lemmata.theorems.unmarked.prose.steps import DisplayReader, display_of
 from lemmata.theorems.unmarked.prose.transcript import Math, Transcript
 
@@ -38,7 +38,6 @@ from lemmata.theorems.unmarked.prose.transcript import Math, Transcript
 _SETTINGS = re.compile(
     r"prelim|notation|setting|set-?up|problem|background|model|assumption|formulation", re.IGNORECASE
 )
-_FOR_GOOD = re.compile(r"\b(throughout|henceforth|in what follows|from now on|in the sequel|always)\b")
 _ANY_NORM = re.compile(r"\b(any|arbitrary|some|general|dual|a) norms?\b")
 # These lead in to a list of hypotheses.
 _LISTS_HYPOTHESES = re.compile(
@@ -228,7 +227,7 @@ class _Walk:
         labels = [ref.label for one in (sentence, *explaining) for ref in one.references if ref.label]
         if re.search(r"§ or (\w+ )?§", sentence.words):
             labels = []
-        before = set(passage.scope.facts) if _FOR_GOOD.search(sentence.words) else None
+        before = set(passage.scope.facts) if FOR_GOOD.search(sentence.words) else None
 
         def take_display(math: Math, occasion: Occasion) -> None:
             self._display(math, occasion, passage, [*labels, *math.references])

@@ -72,6 +72,12 @@ def doubts_in(
     if doubted:
         yield Doubt(quoted(sentence), location, frozenset(doubted), depth)
     with_symbols = {stretches[place] for place, mention in mentions.items() if mention.subjects}
+    with_conditions = {stretches[place] for place, mention in mentions.items() if mention.conditions}
+    unknown = [
+        place
+        for place in unknown
+        if sentence.tokens[place] not in _NAMES_OF_QUANTITIES or stretches[place] not in with_conditions
+    ]
     is_general = any(_supposes(stretches[place]) and stretches[place] not in with_symbols for place in unknown)
     if depth and (is_general or _RESTRICTS.search(sentence.words)):
         yield Doubt(quoted(sentence), location, None, depth)

@@ -207,10 +207,12 @@ class Passage:
         )
         left, right = condition.children
         is_a_rule = names(left) == names(right) and all(isinstance(place.node, Name) for place in atoms(condition))
-        if not is_a_rule or self.block.kind == "theorem":
+        is_a_rule &= self.block.kind != "theorem"
+        if not is_a_rule or any(map(self.scope.says_anything_of, names(condition) - proviso.general)):
             self.derive(condition, location, proviso, [step], None)
+        if not is_a_rule:
             return
-        step.scope = replace(self, scope=Scope()).under(proviso)
+        step = replace(step, scope=replace(self, scope=Scope()).under(proviso))
         guards = tuple(part for part, _ in proviso.conditions)
         rule = Fact(condition, location, Kind.RESULT, names(condition), guards, (step,), needs_proof=True)
         self._add(replace(rule, depth=self.depth, case=self.case))

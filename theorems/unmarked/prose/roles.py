@@ -74,7 +74,7 @@ _CUES = [
         r"(suppose|assume) (, )?(for|by|towards?) (a |the sake of |way of )?contradiction",
         r"suppos(e|ing)|assum(e|ing)|(induction|inductive) hypothesis (is|states|says)",
     ),
-    _brief(Role.INTRODUCED, r"for an?(?= (\w+ ){1,2}@)"),
+    _brief(Role.INTRODUCED, r"for an?(?= (\w+ ){1,2}@)|of (size|length|radius|dimension|cardinality)(?= @)"),
     _brief(
         Role.CONDITION,
         r"if|when|whenever|provided|(as|so) (long|soon) as|once(?= @)|(?<!this )(?<!that )(?<!which )case|for",
@@ -95,11 +95,13 @@ _CUES = [
 _CUE = re.compile("|".join(rf"(?P<cue{place}>\b(?:{cue.pattern})\b)" for place, cue in enumerate(_CUES)))
 # Before a display, these say that it goes on from the cue.
 _LEADS_IN = re.compile(r"\b(such that|so that|satisf(y|ies|ying)|and|as|by|be|with|where|if|that|for which)( :)?$")
-_BINDS = re.compile(r"\b(such that|satisf(y|ying)|if|for which|provided( that)?|whenever|when|as long as)( :)?$")
+_BINDS = re.compile(r"\b((such|so) that|satisf(y|ying)|if|for which|provided( that)?|whenever|when|as long as)( :)?$")
 # After a formula, these start the main clause, as in "for x > 0 the bound reads".
 _STARTS_THE_CLAIM = ("the", "we", "it", "this", "one")
 _CLAIMS_IN_A_STATEMENT = (",", ":", "satisfies", "is", "has", "holds", "achieves", "guarantees", "obeys")
 _ALTERNATIVES = re.compile(r"@ (, )?(or|resp|respectively ,?) (else |if |that |when )?@")
+_EXPLAINS = re.compile(r"\b(meaning|that is|ie|namely|in the sense)\b")
+_UP_TO_THEN = re.compile(r"((?!\b(if|we|it|so|hence|thus|and then)\b).)*\bthen\b")
 EITHER = "either"
 
 
@@ -163,10 +165,17 @@ def with_a_conclusion(sentence: Sentence, stretches: list[Stretch], is_range: Ca
 
 
 def _ends_a_phrase(sentence: Sentence, place: int, current: Stretch, is_range: Callable[[Math], bool]) -> bool:
-    if sentence.tokens[place] == ",":
-        return not _list_goes_on(sentence, place, is_range)
-    follows_a_proviso = current.role in PROVISOS and isinstance(sentence.tokens[place - 1], Math)
-    return follows_a_proviso and sentence.tokens[place] in _STARTS_THE_CLAIM
+    token, before, after = sentence.tokens[place], sentence.tokens[:place], sentence.tokens[place + 1 :]
+    if token == ",":
+        is_an_explanation = _EXPLAINS.match(Sentence(after).words) or _EXPLAINS.search(Sentence(before[-2:]).words)
+        awaits_then = current.cue == "if" and _UP_TO_THEN.match(Sentence(after).words)
+        return not (is_an_explanation or awaits_then or _list_goes_on(sentence, place, is_range))
+    if current.role not in PROVISOS or not isinstance(before[-1], Math):
+        return False
+    if token == "and" and current.role is Role.QUANTIFIED and Sentence(before[: current.cue_place]).formulas:
+        # As in "x[t] > 0 for all t and y + z > 0".
+        return bool(after) and isinstance(after[0], Math) and not is_range(after[0])
+    return token in _STARTS_THE_CLAIM
 
 
 def _alternatives(sentence: Sentence) -> Iterator[int]:
@@ -211,6 +220,8 @@ def _cues_in(sentence: Sentence) -> Iterator[tuple[int, tuple[Stretch, bool]]]:
 def _is_idle(cue: Stretch, current: Stretch, lasting: Stretch, start: Role) -> bool:
     """In an assumption nothing is claimed, and what is to be shown stays so after 'we have'."""
     if cue.cue == "with" and current.role in (Role.QUANTIFIED, Role.CONDITION, Role.CHOSEN):
+        return True
+    if cue.cue == "gives" and lasting.role is Role.SUPPOSED:
         return True
     if start is Role.SUPPOSED and cue.role is Role.CHOSEN:
         return True

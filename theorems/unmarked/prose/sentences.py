@@ -31,6 +31,7 @@ _SETTLES_A_CASE = re.compile(
 )
 _ADDS_TO_A_CASE = ("also", "further", "furthermore", "moreover", "addition", "additionally")
 _ON_AN_EVENT = re.compile(r"\b(with (high )?probability(?! one)|(on|under) (the|this|that) (\w+ )?event)\b")
+FOR_GOOD = re.compile(r"\b(throughout|henceforth|in what follows|from now on|in the sequel|always)\b")
 _SAYS_MORE = ("is", "has", "satisfies", "obeys", "achieves", "makes", "lies", "converges")
 _BRINGS_IN = ("let", "fix", "take", "consider", "given", "pick")
 _STARTS = {"assumption": Role.SUPPOSED, "definition": Role.SUPPOSED, "algorithm": Role.INTRODUCED}
@@ -239,7 +240,7 @@ class SentenceReader:
         is_conclusion = passage.block.kind == "theorem" and part.role in (Role.CLAIMED, Role.CHOSEN)
         for condition in mention.conditions if part.role is not Role.WANTED else ():
             if self._defines(part, condition, is_conclusion):
-                if passage.depth == RUNNING_TEXT and not names(condition.children[1]) and not passage.case:
+                if passage.depth == RUNNING_TEXT and self._is_an_example(condition) and not passage.case:
                     passage.open_case(Reach.PARAGRAPH)
                 passage.define(condition, part.location, proviso)
             elif part.role in (Role.SUPPOSED, Role.INTRODUCED) or (part.role is Role.CHOSEN and not is_conclusion):
@@ -250,6 +251,11 @@ class SentenceReader:
                 passage.suppose(condition, part.location, proviso)
             elif part.role is not Role.CHOSEN:
                 self._assert(part, condition, proviso)
+
+    def _is_an_example(self, definition: Node) -> bool:
+        """As "take n = 2" is. It lasts for its paragraph."""
+        left, right = definition.children
+        return isinstance(left, Name) and not names(right) and not FOR_GOOD.search(self.sentence.words)
 
     def _is_for_one_index(self, part: Part, condition: Node) -> bool:
         """As an induction hypothesis is, and as in "let t be such that x[t] > 0"."""

@@ -1,0 +1,162 @@
+"""No fact reaches further than its author meant, and one that is cut short leaves a doubt."""
+
+import pytest
+
+from lemmata.theorems.unmarked.forms import shown
+
+CASE = r"If $x>1$, then \[x^2>x.\] "
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"Let $x>0$. Then $x^2 \le y$.",
+        r"Let $x>0$. Then \[x^2 \le y.\]",
+        r"Let $x>0$ and $y>0$, $x^2 \le y$.",
+        r"Suppose $x>0$, \[x^2 \le y.\]",
+        r"With $x>0$ the output satisfies $x^2 \le y$.",
+        r"If $x>0$, then the following hold: \begin{enumerate}\item $x^2 \le y$.\end{enumerate}",
+    ],
+)
+def test_a_conclusion_is_no_fact_in_its_proof(read_proof, statement):
+    facts = read_proof(statement).facts
+    assert "x > 0" in facts and "x^2 <= y" not in facts
+
+
+@pytest.mark.parametrize("repeated", [r"Recall that $x \le y$.", r"The statement reads \[y \ge x.\]"])
+def test_a_conclusion_that_its_proof_repeats_serves_only_if_proved(read_proof, repeated):
+    facts = read_proof(r"Then $x \le y$.", f"{repeated} We have STEP").facts
+    assert [fact.needs_proof for fact in facts.values()] == [True]
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        r"If $x>1$, then \[x^2>x;\] otherwise STEP",
+        r"If $x>1$, then \[x^2>x,\] and otherwise STEP",
+        CASE + "If not, STEP",
+        CASE + "In general, STEP",
+        CASE + "\n\n Next, STEP",
+        r"If $x>1$, the claim is trivial. Hence STEP",
+        r"Suppose that $x>1$. Then \[x^2>x.\] In the remaining case, STEP",
+        r"Suppose for contradiction that $x>1$. Then \[x^2>x,\] a contradiction. Hence STEP",
+        r"Case 1: $x>1$. Then \[x^2>x.\] Case 2: $x<0$. Then STEP",
+        r"First let $x>1$. Then \[x^2>x.\] Next let $x<0$. Then STEP",
+        r"\begin{itemize}\item Let $x>1$. Then \[x^2>x.\] \item We have STEP \end{itemize}",
+    ],
+)
+def test_a_case_ends_with_all_that_it_gave(read_proof, proof):
+    last = read_proof(proof=proof)
+    assert not {"x > 1", "x^2 > x"} & last.facts.keys()
+    assert last.doubts("x")
+
+
+@pytest.mark.parametrize("second", ["Suppose also that $y>1$. Then", "If $y>1$, then"])
+def test_cases_nest(read_proof, second):
+    assert list(read_proof(proof=f"Suppose $x>1$. {second} STEP").facts) == ["x > 1", "y > 1"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"If $y>1$ then $y^2>y$. In general, $y^2 \ge 0$.",
+        r"We have $y^2 \ge 0$. If moreover $y>1$, then $y^2>y$.",
+        r"We have $y^2 \ge 0$. Suppose moreover $y>1$. Then $y^2>y$.",
+        r"\begin{enumerate}\item If $y>1$ then $y^2>y$. \item We have $y^2 \ge 0$. \end{enumerate}",
+        r"The step size satisfies $y>1$. Then $z>y$.",
+    ],
+)
+def test_what_may_hold_for_only_a_part_of_a_theorem_is_a_doubt_in_its_proof(read_proof, statement):
+    last = read_proof(statement)
+    assert "y > 1" not in last.facts and last.doubts("y")
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        r"\begin{lemma} Let $x>1$. Then $x^2>x$. \end{lemma}",
+        r"\begin{remark} Let $x>1$. \end{remark}",
+        r"\section{One} Let $x>1$. \section{Two}",
+        r"\begin{assumption}\label{a} $x>1$. \end{assumption} We use Assumption \ref{a} later.",
+    ],
+)
+def test_the_hypotheses_of_another_block_do_not_reach_a_theorem(read_proof, before):
+    assert "x > 1" not in read_proof("Let $y>0$.", before=before).facts
+
+
+def test_a_theorem_has_the_assumptions_that_it_cites_but_no_alternatives(read_proof):
+    before = r"\begin{assumption}\label{a} $x>1$.\end{assumption} \begin{assumption}\label{b} $x<0$.\end{assumption}"
+    assert list(read_proof(r"Let Assumption \ref{b} hold.", before=before).facts) == ["x < 0"]
+    either = read_proof(r"Let Assumption \ref{a} or \ref{b} hold.", before=before)
+    assert not either.facts and either.doubts("x")
+
+
+def test_a_proof_in_an_appendix_has_the_hypotheses_of_its_own_theorem(read):
+    last = read(
+        r"""\begin{restatable}{theorem}{first}\label{one} Let $x>1$. Then $x^2>x$. \end{restatable}
+        \begin{theorem} Let $x<0$. Then $x^2>x$. \end{theorem}
+        \section{Proofs} \first* \begin{proof} We have STEP \end{proof}"""
+    )
+    assert list(last.facts) == ["x > 1"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "proof"),
+    [
+        ("", r"Suppose that $a_n \le 1$."),
+        ("", r"By induction, $a_n \le 1$."),
+        ("", r"Assume the claim holds for $n$, that is, \[a_n \le 1.\]"),
+        (r"Let $n$ be such that $a_n \le 1$.", ""),
+        (r"Suppose that $a_n \le 1$ for some $n$.", ""),
+    ],
+)
+def test_what_holds_at_one_index_is_not_generalised(read_proof, statement, proof):
+    facts = read_proof(statement, proof + r" Then \[a_n \le 2.\] Hence STEP").facts
+    assert not facts["a[n] <= 1"].general and not facts["a[n] <= 2"].general
+
+
+def test_a_new_definition_takes_away_what_came_of_the_old(read_proof):
+    facts = read_proof(proof=r"Let $x=2$ and $y=x+1$. Then \[y^2=9.\] Now let $x=3$. Then STEP").facts
+    assert list(facts) == ["y == x + 1", "x == 3"]
+
+
+def test_what_holds_on_an_event_says_nothing_of_a_mean(read_proof):
+    likely = r"With probability at least $1/2$, \[X \le 1.\]"
+    assert "X <= 1" in read_proof(proof=likely + r"Hence \[X \le 2\]").facts
+    assert "X <= 1" not in read_proof(proof=likely + r"Hence \[\mathbb{E}[X] \le 1\]").facts
+
+
+def cited(read_proof, lemma, statement):
+    before = rf"\begin{{lemma}}\label{{l}} {lemma} \end{{lemma}}"
+    return read_proof(statement, r"By Lemma \ref{l}, STEP", before)
+
+
+def test_a_cited_lemma_brings_its_ranges(read_proof):
+    fact = cited(read_proof, r"Let $a>1$ and $x>a$. Then $x^2>x$.", "Let $y>0$.").cited["x^2 > x"]
+    assert set(map(shown, fact.guards)) == {"a > 1", "x > a"}
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "other"),
+    [
+        ("Let $f$ be convex.", "Let $f$ be concave."),
+        ("Let $n$ be an integer.", "Let $n>0$."),
+        ("Let $n=2$.", "Let $n=3$."),
+    ],
+)
+def test_a_cited_lemma_needs_its_other_hypotheses_to_be_known(read_proof, hypothesis, other):
+    lemma = hypothesis + r" Then $f(n) \le n$."
+    assert list(cited(read_proof, lemma, hypothesis).cited) == ["f(n) <= n"]
+    last = cited(read_proof, lemma, other)
+    assert not last.cited and last.doubts("u")
+
+
+def test_a_comment_overrides_the_prose_and_what_came_of_it(read):
+    facts = read("Let $x>1$. Then \\[x^2>x.\\]\n% lemmata context: for x < 0\nSo STEP").facts
+    assert "x < 0" in facts and not {"x > 1", "x^2 > x"} & facts.keys()
+
+
+def test_a_result_lasts_as_long_as_the_comment_that_it_came_of(read):
+    start = "% lemmata context: for x > 1\nWe have \\[x^2>x.\\]\n"
+    assert "x^2 > x" in read(start + "So STEP").facts
+    assert "x^2 > x" not in read(start + "% lemmata context: for x > 0\nSo STEP").facts
