@@ -53,6 +53,11 @@ def untrusted_element(latex: str, follows_an_operand: bool) -> Markup | None:
         element.attrib = {name: value for name, value in element.attrib.items() if _is_safe(name, value)}
         if element.text and (alphabet := _ALPHABETS.get(element.get("mathvariant", ""))):
             element.text = "".join(_in_alphabet(letter, alphabet) for letter in element.text)
+    for element in list(root.iter()):
+        if element.tag in ("msub", "msup", "msubsup") and len(element) and element[0].get("minsize"):
+            # Chromium gives a bracket with a script its size only in a row that has something else.
+            bracket, element[0] = element[0], Element("mrow")
+            element[0].extend([bracket, Element("mi")])
     first = root[0][0]
     return _serialised(root, True, is_infix=first.tag == "mo" and (follows_an_operand or first.text != "−"))
 

@@ -20,6 +20,7 @@ from lemmata.checks.output.report.paper import Display, Section
 from lemmata.checks.output.report.rows import typeset_alone
 from lemmata.checks.results import point_text
 from lemmata.numerics.errors import shorten
+from lemmata.theorems.manuscripts.reader import CHECK_ALL
 from lemmata.theorems.verdicts import FLAGGED, Verdict
 
 VERSION = 1
@@ -54,7 +55,8 @@ def page(cards: Sequence[Card], papers: Sequence[Section], experiments: Sequence
     in_papers = {entry.anchor: entry for paper in papers for entry in paper.leaves()}
     displays = [entry for entry in in_papers.values() if isinstance(entry, Display)]
     steps = [(display, step) for display in displays for step in display.steps]
-    counts = Counter(verdict for entry in (*cards, *displays) for verdict in entry.verdicts)
+    counts = Counter(verdict for display in displays for verdict in display.verdicts)
+    counts.update(card.result.verdict for card in cards)
     counts.update(result.verdict for experiment in experiments for result in experiment.results)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
@@ -65,6 +67,7 @@ def page(cards: Sequence[Card], papers: Sequence[Section], experiments: Sequence
     )
     environment.filters |= {"shorten": shorten, "point_text": point_text}
     environment.filters |= {"as_comment": as_comment, "typeset": typeset_alone}
+    environment.globals["check_all"] = CHECK_ALL
     text = environment.get_template("page.html").render(
         cards=cards,
         statements=[card for card in cards if card.anchor not in in_papers],

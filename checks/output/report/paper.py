@@ -75,7 +75,8 @@ def entry_of(job: Check, result: Result, anchor: str, options: list[str]) -> Dis
         for number, (step, formula, outcome) in enumerate(zip(job.steps, rows.steps, result.steps or [result]), start=1)
     ]
     conclusion = part_of_step(result.conclusion) if result.conclusion else None
-    place = job.location.replace(f"{_manuscript_of(job)}:", "line ")
+    file, _, line = job.location.rpartition(":")
+    place = f"line {line}" if file == _manuscript_of(job) else job.location
     return Display(anchor, result, place, job.within, rows.whole, steps, conclusion, command_for(job, result, options))
 
 
