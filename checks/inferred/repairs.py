@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
 
-from lemmata.numerics.formulas.tree import Index, Name, Node, Relation, walk
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, number, walk
 from lemmata.theorems.unmarked.choosing.instances import Instance, Pool
 from lemmata.theorems.unmarked.choosing.selection import Selection
 from lemmata.theorems.unmarked.drafting.bounds import as_bound
-from lemmata.theorems.unmarked.facts import Fact
-from lemmata.theorems.unmarked.forms import ONE, ZERO, Mean, Place, Property, atoms, names, relation, shown
+from lemmata.theorems.unmarked.facts import Fact, Kind
+from lemmata.theorems.unmarked.forms import EVENT, ONE, ZERO, Mean, Place, Property, atoms, names, relation, shown
 
 _MOST_REPAIRS = 8
 
@@ -40,8 +40,9 @@ class Repair:
             return None
         if any(part.binders for part in self.parts):
             return None
-        keyword = "for" if self.gives_a_first_range else "given"
-        return "; ".join(f"{keyword} {shown(body)}" for body in bodies)
+        # A range would replace what is known, such as that a size is an integer.
+        signs = [body for body in bodies if self.gives_a_first_range and body.children[1] == ZERO]
+        return "; ".join(f"{'for' if body in signs else 'given'} {shown(body)}" for body in bodies)
 
     def without(self, part: Instance) -> Repair:
         return replace(self, parts=tuple(other for other in self.parts if other is not part))
@@ -55,17 +56,31 @@ def repairs(step: Node, selection: Selection, only_signs: bool) -> list[Repair]:
     bounds = {(bound[0], *bound[1:]) for one in selection.instances if (bound := as_bound(one.body))}
     ranged = {atom for atom, _, _ in bounds}
     is_inequality = isinstance(step, Relation) and step.operators != ("==",)
-    shaped = {
-        one.body.args[0] for one in selection.instances if isinstance(one.body, Property) and one.body.name == "vector"
-    }
-    outer = {place.node for place in atoms(step)}
-    places = [place for place in Pool([step]).atoms if place.node in outer and place.node not in shaped]
+    places = _numbers_in(step, selection)
     unranged = [_bound(place, ">", ZERO) for place in places if place.node not in ranged]
     signs = [Repair(tuple(unranged), gives_a_first_range=True)] if unranged else []
     if only_signs:
         return signs if is_inequality else []
-    others = [*_of_independence(step), *_of_ranges(places, bounds, ranged)] if is_inequality else _of_independence(step)
-    return [*signs, *others][:_MOST_REPAIRS]
+    others = [*_of_sizes(step, selection), *_of_independence(step)]
+    return [*signs, *others, *(_of_ranges(places, bounds, ranged) if is_inequality else ())][:_MOST_REPAIRS]
+
+
+def _numbers_in(step: Node, selection: Selection) -> list[Place]:
+    """Its atoms, but for the arguments of functions, events, and what is said to be a vector or a matrix."""
+    said = [one.body for one in selection.instances if isinstance(one.body, Property)]
+    others = {one.args[0] for one in said if one.name in ("vector", "matrix")}
+    others |= {node.args[0] for node in walk(step) if isinstance(node, Call) and node.name == EVENT}
+    numbers = {place.node for place in atoms(step)} - others
+    return [place for place in Pool([step]).atoms if place.node in numbers]
+
+
+def _of_sizes(step: Node, selection: Selection) -> Iterator[Repair]:
+    """A paper that gives the end of a sum no range may not mean the very shortest sums."""
+    bounded = [(one.fact.kind, bound[0]) for one in selection.instances if (bound := as_bound(one.body))]
+    stated = {atom for kind, atom in bounded if kind is not Kind.USE}
+    sizes = dict.fromkeys(atom for _, atom in bounded if atom not in stated and names(atom) <= names(step))
+    for least in (2, 3) if sizes else ():
+        yield Repair(tuple(_bound(Place(size), ">=", number(least)) for size in sizes), gives_a_first_range=True)
 
 
 def _instance(condition: Node, place: Place | None = None) -> Instance:

@@ -16,6 +16,7 @@ from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.tree import Name, Node, Relation
 from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.prospects import (
+    free_atoms,
     has_unknowns,
     is_hopeless,
     loose_atoms,
@@ -207,7 +208,7 @@ class Trial:
         )
 
     def _resting_on(self, selection: Selection, loose: list[Node]) -> Result:
-        symbols = list(dict.fromkeys(map(shown, loose)))
+        symbols = list(dict.fromkeys(map(shown, free_atoms(self.relation, selection) or loose)))
         listed = shorten(", ".join(symbols[:3]), 120)
         unread = self._unread(f"it turns on {listed}, of which too little was read; {_ADVICE}")
         return _with_repair(replace(unread, turns_on=symbols), self._repair(selection, only_signs=True))

@@ -100,3 +100,8 @@ def test_a_step_that_stalls_or_crashes_leaves_the_others_alone(checked):
     crashed, stalled, fine = checked(r"So \[ y^2 \ge 0 \] and \[ z^2 \ge 0 \] and \[ x^2 \ge 0 \]", run)
     assert (crashed.verdict, stalled.verdict, fine.verdict) == ("unread", "unread", "proved")
     assert "planted" in crashed.reason and "time limit" in stalled.reason
+
+
+def test_a_step_that_fails_only_for_the_shortest_sum_is_not_refuted(checked):
+    (result,) = checked(r"We have \[ \sum_{i=1}^{m-1} a_i = \sum_{i=1}^{m-2} a_i + a_{m-1}. \]")
+    assert (result.verdict, result.comment) == ("doubtful", "given m >= 2")

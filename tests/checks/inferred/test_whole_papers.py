@@ -5,6 +5,7 @@ import json
 import pytest
 
 from lemmata import check
+from lemmata.checks.benchmarks import paper
 from lemmata.checks.cli import run
 
 PAPER = r"""\begin{lemma}
@@ -85,3 +86,9 @@ def test_a_paper_of_which_nothing_was_read_does_not_pass(lemmata_check):
 def test_markdown_gets_its_comments_in_its_own_form(lemmata_check):
     _, comments = lemmata_check("We have\n\n$$\\eta x^2 \\le 2 \\eta x^2$$\n", "--suggest", name="post.md")
     assert comments.startswith("<!-- lemmata: check all -->") and "<!-- lemmata context: for eta > 0 -->" in comments
+
+
+def test_the_benchmark_gets_the_same_verdicts_from_prose_as_from_claims():
+    figures = paper.run(steps=10)
+    assert figures["agrees_with_peer"] and figures["verdicts"] == {"proved": 9, "refuted": 1}
+    assert "10 steps with no comments" in paper.lines(figures)[0]

@@ -62,7 +62,11 @@ def has_unknowns(relation: Node) -> bool:
 
 
 def is_hopeless(relation: Node, selection: Selection) -> bool:
-    """Whether one side can be moved at will, by an atom that occurs once and of which nothing is known."""
+    return bool(free_atoms(relation, selection))
+
+
+def free_atoms(relation: Node, selection: Selection) -> list[Node]:
+    """Those that move one side at will: each occurs once, and nothing is known of it."""
     counts = Counter(_kind(place) for place in atoms(relation))
     is_equation = isinstance(relation, Relation) and relation.operators == ("==",)
     # Under an extremum, f(x) also speaks of f(y).
@@ -76,11 +80,12 @@ def is_hopeless(relation: Node, selection: Selection) -> bool:
     }
     described = {head_name(one.body.children[0]) for one in selection.instances if _is_a_law(one.body)}
     exposed = {atom for side in relation.children for atom in _exposed(side, is_equation)}
-    return any(
-        counts[_kind(place)] == 1 and _kind(place) not in known and head_name(place.node) not in described
+    return [
+        place.node
         for place in atoms(relation)
-        if place.node in exposed and head_name(place.node) not in place.bound and heads[head_name(place.node)] == 1
-    )
+        if place.node in exposed and counts[_kind(place)] == heads[head_name(place.node)] == 1
+        if _kind(place) not in known and head_name(place.node) not in {*described, *place.bound}
+    ]
 
 
 def _is_a_law(condition: Node) -> bool:
