@@ -85,6 +85,13 @@ class Manuscript:
     skipped: int = 0
 
 
+@dataclass(frozen=True, eq=False)
+class Heading:
+    """Of one section, theorem or proof. Two lemmas may have the same title, and never the same heading."""
+
+    title: str
+
+
 @dataclass(frozen=True)
 class Derivation:
     """One display of a manuscript, or a chain in a claim file. `remarks` say how its notation was understood."""
@@ -96,8 +103,8 @@ class Derivation:
     note: str | None = None
     remarks: Sequence[str] = ()
     manuscript: Manuscript | None = field(default=None, compare=False)
-    # The titles of the sections and theorems round it, if its manuscript is read whole.
-    within: tuple[str, ...] = ()
+    # The sections and theorems round it, if its manuscript is read whole.
+    within: tuple[Heading, ...] = ()
 
     @property
     def steps(self) -> list[Step]:

@@ -17,7 +17,7 @@ _MOST_SUGGESTIONS = 5
 
 
 def show_inferred(terminal: Terminal, display: InferredDisplay, result: Result) -> None:
-    terminal.row(result.verdict, result.id, " > ".join(display.within[-2:]), crop=True)
+    terminal.row(result.verdict, result.id, " > ".join(heading.title for heading in display.within[-2:]), crop=True)
     for step, outcome in zip(display.steps, result.steps or [result]):
         line = (f"{_INDENT}{_line_of(step.location, display)}  ", "dim")
         terminal.line(line, (f"{outcome.verdict}: ", "bold"), step.text, crop=outcome.verdict not in FLAGGED)

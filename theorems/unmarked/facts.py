@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Relation, walk
-from lemmata.theorems.derivation import Manuscript
+from lemmata.theorems.derivation import Heading, Manuscript
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.forms import (
     OTHER_NORM,
@@ -226,13 +226,13 @@ class InferredStep:
 
 @dataclass(eq=False)
 class InferredDisplay:
-    """A display with no comment. `within` has the titles of the sections and theorems round it."""
+    """A display with no comment. `within` has the headings of the sections and theorems round it."""
 
     name: str
     location: str
     latex: str
     steps: list[InferredStep]
-    within: tuple[str, ...] = ()
+    within: tuple[Heading, ...] = ()
     is_in_a_proof: bool = False
     remarks: list[str] = field(default_factory=list)
     # For each chain of several steps, its steps and the relation between its ends.

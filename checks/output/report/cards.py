@@ -23,7 +23,7 @@ from lemmata.numerics.formulas.tree import Node, Relation
 from lemmata.theorems.catalogue import catalogue
 from lemmata.theorems.claim import Claim
 from lemmata.theorems.claim_files import Unreadable
-from lemmata.theorems.derivation import Chain, Derivation, Step, step_claim
+from lemmata.theorems.derivation import Chain, Derivation, Heading, Step, step_claim
 from lemmata.theorems.typesetting.laws import law_in, law_words
 from lemmata.theorems.typesetting.notebook import claim_of_statement
 from lemmata.theorems.unmarked.facts import InferredDisplay
@@ -76,7 +76,7 @@ class Card:
     plots: list[Plot] = field(default_factory=list)
     tail: Tail | None = None
     no_plot: str | None = None
-    within: tuple[str, ...] = ()
+    within: tuple[Heading, ...] = ()
 
     @property
     def result(self) -> Result:

@@ -13,6 +13,7 @@ from lemmata.checks.output.report.rows import rows_of
 from lemmata.checks.results import Result
 from lemmata.checks.runner.targets import Check
 from lemmata.numerics.effort import deep_recursion
+from lemmata.theorems.derivation import Heading
 from lemmata.theorems.unmarked.facts import InferredDisplay
 
 
@@ -37,7 +38,7 @@ class Display:
     anchor: str
     result: Result
     place: str
-    within: tuple[str, ...]
+    within: tuple[Heading, ...]
     whole: Markup | None
     steps: list[StepRow]
     conclusion: Part | None
@@ -52,7 +53,7 @@ class Display:
 class Section:
     """Or a theorem, or a proof. A display that a comment marks has a card."""
 
-    title: str
+    heading: Heading
     entries: list[Section | Display | Card] = field(default_factory=list)
 
     @property
@@ -96,14 +97,14 @@ def _manuscript_of(job: Check) -> str | None:
 
 
 def _outlined(path: str, displays: Sequence[Display | Card]) -> Section:
-    paper = section = Section(path)
+    paper = section = Section(Heading(path))
     for display in displays:
         # A comment on an inline formula has no place in the outline, and stays with the display before it.
         section = paper if display.within or isinstance(display, Display) else section
-        for title in filter(None, display.within):
+        for heading in display.within:
             last = section.entries[-1] if section.entries else None
-            if not (isinstance(last, Section) and last.title == title):
-                last = Section(title)
+            if not (isinstance(last, Section) and last.heading is heading):
+                last = Section(heading)
                 section.entries.append(last)
             section = last
         section.entries.append(display)

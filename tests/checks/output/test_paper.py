@@ -109,6 +109,13 @@ def test_a_marked_display_has_its_card_in_its_place(known, folder, capsys):
     assert re.search("lemmata check .* --all<", text)
 
 
+def test_two_lemmas_with_one_title_have_a_heading_each(tmp_path):
+    lemma = "\\begin{lemma}It is so.\\end{lemma}\\begin{proof}We have \\[ a \\approx b \\]\\end{proof}\n"
+    (tmp_path / "two.tex").write_text(2 * lemma)
+    assert cli.run(["report", str(tmp_path / "two.tex"), "-o", str(tmp_path / "out")]) == 3
+    assert re.findall("<h[34]>(.*?)<", (tmp_path / "out/index.html").read_text()) == 2 * ["Lemma", "Proof"]
+
+
 def words(row):
     return "".join(html.unescape(re.sub("<[^>]*>", "", row)).split())
 

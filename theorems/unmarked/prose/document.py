@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import Node, number
+from lemmata.theorems.derivation import Heading
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.items import names_in
 from lemmata.theorems.unmarked.facts import (
@@ -109,7 +110,8 @@ class _Walk:
         usage.has_other_norm |= any(_ANY_NORM.search(part.words) for one in blocks for part in one.sentences())
         if outer.depth == RUNNING_TEXT:
             outer.close_cases()
-        return Passage(block, outer.scope, usage, depth, (*outer.within, block.title) if block.title else outer.within)
+        within = (*outer.within, Heading(block.title)) if block.title else outer.within
+        return Passage(block, outer.scope, usage, depth, within)
 
     def _section(self, block: Block, outer: Passage) -> None:
         own_text = Block("section", parts=[part for part in block.parts if isinstance(part, Sentence)])
@@ -209,7 +211,7 @@ class _Walk:
         passage = self._inner(block, outer, PROOF)
         if statement := self.statements.get(self.theorem_of.get(block, block)):
             passage.usage, passage.neighbours = statement.usage, statement.neighbours
-            passage.within = (*outer.within, statement.block.title, block.title or "Proof")
+            passage.within = (*outer.within, *statement.within[-1:], Heading(block.title or "Proof"))
             # A proof in an appendix also has what the appendix defines.
             known = set(statement.scope.facts)
             since = [fact for fact in outer.scope.facts if fact not in known and _adds_to(fact, statement.scope)]

@@ -9,6 +9,7 @@ from itertools import count
 
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Relation, number, walk
+from lemmata.theorems.derivation import Heading
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.facts import (
     Doubt,
@@ -77,7 +78,7 @@ class Passage:
     scope: Scope
     usage: Usage
     depth: int = RUNNING_TEXT
-    within: tuple[str, ...] = ()
+    within: tuple[Heading, ...] = ()
     neighbours: list[Node] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     # Within a list, the cases that were open before it.
