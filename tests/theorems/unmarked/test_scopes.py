@@ -14,6 +14,7 @@ CASE = r"If $x>1$, then \[x^2>x.\] "
         r"Let $x>0$. Then \[x^2 \le y.\]",
         r"Let $x>0$ and $y>0$, $x^2 \le y$.",
         r"Suppose $x>0$, \[x^2 \le y.\]",
+        r"Every iterate $x>0$ of the method satisfies $x^2 \le y$.",
         r"With $x>0$ the output satisfies $x^2 \le y$.",
         r"If $x>0$, then the following hold: \begin{enumerate}\item $x^2 \le y$.\end{enumerate}",
     ],
@@ -63,6 +64,8 @@ def test_cases_nest(read_proof, second):
         r"We have $y^2 \ge 0$. If moreover $y>1$, then $y^2>y$.",
         r"We have $y^2 \ge 0$. Suppose moreover $y>1$. Then $y^2>y$.",
         r"\begin{enumerate}\item If $y>1$ then $y^2>y$. \item We have $y^2 \ge 0$. \end{enumerate}",
+        r"We have $y^2 \ge 0$. Let $y>1$. Then $y^2>y$.",
+        r"Suppose one of the following holds: \begin{itemize}\item $y>1$ \item $y<0$\end{itemize} Then $y^2>y$.",
         r"The step size satisfies $y>1$. Then $z>y$.",
     ],
 )
@@ -113,6 +116,24 @@ def test_a_proof_in_an_appendix_has_the_hypotheses_of_its_own_theorem(read):
 def test_what_holds_at_one_index_is_not_generalised(read_proof, statement, proof):
     facts = read_proof(statement, proof + r" Then \[a_n \le 2.\] Hence STEP").facts
     assert not facts["a[n] <= 1"].general and not facts["a[n] <= 2"].general
+
+
+def test_a_base_case_ends(read_proof):
+    assert list(read_proof(proof=r"For $n=1$, \[n^2=n.\] For $n>1$, STEP").facts) == ["n > 1"]
+
+
+def test_running_text_may_turn_to_another_range(read):
+    assert list(read("Suppose $x>1$ and $y>0$.\n\nNow suppose $x<0$. Then STEP").facts) == ["y > 0", "x < 0"]
+
+
+def test_the_range_of_a_quoted_rule_is_its_own(read_proof):
+    facts = read_proof("Let $x>0$.", r"Recall that for $x\le 1$ we have $e^x\le 1+x+x^2$. Now STEP").facts
+    assert "x <= 1" not in facts and list(map(shown, facts["exp(x) <= 1 + x + x^2"].guards)) == ["x <= 1"]
+
+
+def test_each_hypothesis_keeps_its_own_proviso(read_proof):
+    facts = read_proof(r"Let $a_i>0$ for $i\le k$ and $a_i<0$ for $i>k$.").facts
+    assert [list(map(shown, fact.guards)) for fact in facts.values()] == [["i <= k"], ["i > k"]]
 
 
 def test_a_new_definition_takes_away_what_came_of_the_old(read_proof):

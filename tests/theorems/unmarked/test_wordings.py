@@ -18,6 +18,8 @@ import pytest
         (r"Suppose that: \begin{enumerate}\item $x>1$; \item $y>x$.\end{enumerate} Then $y>1$.", ["x > 1", "y > x"]),
         (r"If $x>1$, $y^2>x$, and $z^2>y$, then $z^2>1$.", ["x > 1", "y^2 > x", "z^2 > y"]),
         (r"Suppose $|g_t| \le 1$ for all $t$ and $|w| \le 2$.", ["abs(g[t]) <= 1", "abs(w) <= 2"]),
+        (r"Let $0 \le a_1 \le \dots \le a_n$.", ["0 <= a[1]", "a[i] <= a[i + 1]"]),
+        (r"Denote by $h$ a convex function.", ["convex(h)"]),
         (r"Let $x>0$. Then $y = 2x$ is positive.", ["y == 2*x"]),
     ],
 )
@@ -40,6 +42,9 @@ def test_plain_hypotheses(read_proof, statement, expected):
         "Let $f$ be a function with positive derivative.",
         "Let $f$ be the negative gradient.",
         r"Let $f_1,\dots,f_n$ be pairwise independent.",
+        "Let $f$ and $g$ be convex and concave, respectively.",
+        "Let $f_i>0$ for all but one $i$.",
+        "Let $f(x)>0$ for all $x$ near $0$.",
         "Suppose $f>0$ or $g>0$.",
         "Let $f>0$ (resp. $f<0$).",
     ],

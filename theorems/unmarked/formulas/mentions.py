@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.tree import Index, Name, Node, Number, Region, Relation
+from lemmata.numerics.formulas.tree import Index, Name, Node, Number, Operation, Region, Relation
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.dots import DOTS, filled
 from lemmata.theorems.manuscripts.items import (
@@ -27,6 +27,7 @@ from lemmata.theorems.unmarked.affine import tidied
 from lemmata.theorems.unmarked.facts import is_definition
 from lemmata.theorems.unmarked.forms import (
     ANY_SET,
+    ONE,
     Applied,
     Over,
     Property,
@@ -176,6 +177,8 @@ def _read_piece(parser: LooseParser, items: list[Item], mention: Mention) -> Non
         _read_membership(parser, sides[0], read_set(parser, sides[2]), mention)
     elif signs == ["\\sim"]:
         _read_law(parser, sides, mention)
+    elif [DOTS] in map(texts, sides):
+        _read_ordering(parser, items, mention)
     elif set(signs) <= commands.RELATIONS.keys():
         _read_chain(parser, items, mention)
     else:
@@ -258,6 +261,26 @@ def _read_chain(parser: LooseParser, items: list[Item], mention: Mention) -> Non
                 mention.definitions.append(link)
     middle = sides[1] if len(sides) > 2 or isinstance(sides[0][0][0], Number) else sides[0]
     mention.subjects += [member for member, _ in middle if isinstance(member, Name | Index)]
+
+
+def _read_ordering(parser: LooseParser, items: list[Item], mention: Mention) -> None:
+    """x[1] ≤ … ≤ x[n], and whatever stands before and after it."""
+    cut, signs = texts(items).index(DOTS), set(signs_of(items))
+    before, after = items[: max(0, cut - 1)], items[cut + 2 :]
+    if not (before and after and signs <= commands.RELATIONS.keys() and items[cut - 1].text == items[cut + 1].text):
+        raise InputError("\\dots leaves the terms to be guessed")
+    first = parser.number(split(before, commands.ALL_RELATIONS)[-1])
+    last = parser.number(split(after, commands.ALL_RELATIONS)[0])
+    if not (isinstance(first, Index) and isinstance(last, Index) and first.args[:-1] == last.args[:-1]):
+        raise InputError("the terms round \\dots are of no one sequence")
+    if "i" in names(last) or names(first.args[-1]):
+        raise InputError("the terms round \\dots do not count up from a number")
+    term, following = [Index((*first.args[:-1], index)) for index in (Name("i"), Operation((Name("i"), ONE), "+"))]
+    span = Span((first.args[-1], tidied(Operation((last.args[-1], ONE), "-"))))
+    link = relation(term, commands.RELATIONS[items[cut - 1].text], following)
+    mention.conditions.append(_for_each(link, ("i", span)))
+    for rest in filter(signs_of, (before, after)):
+        _read_piece(parser, rest, mention)
 
 
 def _is_list(side: list[Item]) -> bool:

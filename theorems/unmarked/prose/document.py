@@ -30,7 +30,7 @@ from lemmata.theorems.unmarked.prose.doubts import quoted
 from lemmata.theorems.unmarked.prose.logarithms import bases_named
 from lemmata.theorems.unmarked.prose.outline import Block, Break, Sentence, outline
 from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, STATEMENT, Passage, Reach, whether_they_hold
-from lemmata.theorems.unmarked.prose.roles import Role
+from lemmata.theorems.unmarked.prose.roles import Role, role_of_items
 from lemmata.theorems.unmarked.prose.sentences import FOR_GOOD, Occasion, SentenceReader
 from lemmata.theorems.unmarked.prose.steps import DisplayReader, display_of
 from lemmata.theorems.unmarked.prose.transcript import Math, Transcript
@@ -40,10 +40,6 @@ _SETTINGS = re.compile(
     r"prelim|notation|setting|set-?up|problem|background|model|assumption|formulation", re.IGNORECASE
 )
 _ANY_NORM = re.compile(r"\b(any|arbitrary|some|general|dual|a) norms?\b")
-# These lead in to a list of hypotheses.
-_LISTS_HYPOTHESES = re.compile(
-    r"\b(suppose|assume|assuming|such that|if|provided|where|satisfy|satisfying)( (?!then|we)[a-z]+){0,6}( :)?$"
-)
 _EXPLAINS = re.compile(r"\b(inequalit(y|ies)|equalit(y|ies)|steps?|lines?|identity)\b")
 
 
@@ -84,9 +80,10 @@ class _Walk:
             if isinstance(part, Break):
                 if part.ends_a_list:
                     listed = None
-                elif part.is_item and not passage.is_in_an_item and _leads_in_to_hypotheses(previous):
-                    listed = Role.SUPPOSED
-                self._break(part, passage, keeps_cases=listed is not None)
+                elif part.is_item and not passage.is_in_an_item and isinstance(previous, Sentence):
+                    listed = listed or role_of_items(previous)
+                if listed is not Role.SUPPOSED:
+                    self._break(part, passage)
             elif isinstance(part, Sentence):
                 if part.starts_with(["then"]):
                     listed = None
@@ -94,9 +91,7 @@ class _Walk:
             else:
                 getattr(self, f"_{part.kind}")(part, passage)
 
-    def _break(self, gap: Break, passage: Passage, keeps_cases: bool) -> None:
-        if keeps_cases:
-            return
+    def _break(self, gap: Break, passage: Passage) -> None:
         passage.is_on_an_event = False
         if gap.is_item or gap.ends_a_list:
             passage.end_item(another_follows=gap.is_item)
@@ -294,13 +289,6 @@ class _Walk:
                 replace(fact, steps=tuple(map(_without_results, fact.steps)), ends=None) for fact in passage.exports
             ]
             cite(display, facts, label)
-
-
-def _leads_in_to_hypotheses(part: Sentence | Break | Block | None) -> bool:
-    """As "Suppose that:" and "Let f satisfy the following conditions." do."""
-    if not isinstance(part, Sentence) or not _LISTS_HYPOTHESES.search(part.words):
-        return False
-    return part.tokens[-1] in (":", "that", "if", "satisfy", "satisfying") or "following" in part.tokens
 
 
 def _is_a_condition(fact: Fact) -> bool:

@@ -29,7 +29,9 @@ _NAMES_OF_QUANTITIES = words(
 # After these, what follows may hold only on an event, in a limit, or for some value.
 _RESTRICTS = re.compile(
     r"\b(with (high )?probability|events?|enough|sufficiently|without loss|induction|contradiction|otherwise"
-    r"|(absolute|universal|numerical|some) (positive )?constants?|line to line|only for)\b"
+    r"|(absolute|universal|numerical|some) (positive )?constants?|line to line|only for"
+    r"|up to (a |\w+ )?(constants?|factors?)|approximately|roughly|heuristically|informally|ignoring|in expectation"
+    r"|condition(ed|ing) on|one of the following|are equivalent)\b"
 )
 _APPEALS = re.compile(r"\b(assumptions?|definition|construction|hypothesis|optimality|choice|condition|conditions)\b")
 

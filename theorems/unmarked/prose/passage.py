@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from fractions import Fraction
 from itertools import count
+from typing import NamedTuple
 
 from lemmata.numerics.errors import shorten
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Relation, number, walk
@@ -160,6 +162,8 @@ class Passage:
 
     def suppose(self, condition: Node, location: str, proviso: Proviso = Proviso(), is_general: bool = True) -> Fact:
         """With `is_general`, it holds at every value of its free indices. An induction hypothesis does not."""
+        for earlier in [fact for fact in self.scope.facts if not fact.depth and _excludes(condition, fact.condition)]:
+            self.scope = self.scope.retracting([earlier], shown(subject_of(condition)))
         fact = self._fact(condition, location, Kind.HYPOTHESIS, proviso, is_general)
         self._add(replace(fact, case=self.case))
         return fact
@@ -293,6 +297,31 @@ def whether_they_hold(facts: Sequence[Fact], depth: int) -> list[Doubt]:
         return []
     listed = shorten(", ".join(dict.fromkeys(shown(fact.condition) for fact in facts)), 120)
     return [Doubt(f"whether this holds here: {listed}", facts[0].location, about, depth)]
+
+
+def _excludes(condition: Node, other: Node) -> bool:
+    """As x < 0 excludes x > 1. Running text may turn from one to the other."""
+    bound = _bound_of(condition)
+    opposite = bound and _bound_of(other)
+    if not (bound and opposite) or bound.symbol != opposite.symbol or bound.is_upper == opposite.is_upper:
+        return False
+    return bound.end <= opposite.end if bound.is_upper else opposite.end <= bound.end
+
+
+class _Bound(NamedTuple):
+    symbol: Name
+    is_upper: bool
+    end: Fraction
+
+
+def _bound_of(condition: Node) -> _Bound | None:
+    if not isinstance(condition, Relation) or condition.operators[0][0] not in "<>":
+        return None
+    is_less = condition.operators[0][0] == "<"
+    for (symbol, end), is_upper in ((condition.args[:2], is_less), (condition.args[1::-1], not is_less)):
+        if isinstance(symbol, Name) and (value := affine(end).value) is not None:
+            return _Bound(symbol, is_upper, value)
+    return None
 
 
 def _is_the_same(condition: Node, goal: Node) -> bool:

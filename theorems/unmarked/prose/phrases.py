@@ -142,7 +142,7 @@ _CONFIDENCE = re.compile(r"probability (?:at least|of at least|greater than|exce
 _COPULAS = words("be is are take takes has have denote denotes lie lies belong belongs")
 _DENIALS = words(
     """not non no neither nor or necessarily sub log exp quasi pseudo locally weakly piecewise separately geodesically
-    approximately nearly asymptotically eventually possibly"""
+    approximately nearly asymptotically eventually possibly conditional"""
 )
 # In "f has a positive derivative", it is not f that is positive.
 _HAVING = re.compile(r"\b(with|has|have|having)( an?)?$")
@@ -151,7 +151,7 @@ _ON_A_PART = re.compile(r"(in|near|around|wrt|with respect|along|outside)\b|(on|
 _SHAPES = re.compile(r"convex|concave|creasing|smooth|lipschitz")
 _NOUNS = words(
     """function functions variable variables number numbers real reals set sets sequence point points parameter
-    parameters scalar scalars loss losses weights value values valued class alphabet"""
+    parameters scalar scalars loss losses weight weights value values valued class alphabet"""
 )
 # Words that put no condition on a symbol.
 _HARMLESS = _NOUNS | words(
@@ -161,7 +161,7 @@ _HARMLESS = _NOUNS | words(
     denotes set put choose arbitrary two three now first next finally moreover further furthermore holds hold
     following there whatever after steps rounds iterations times index indices element elements under above
     almost surely here throughout true independent or not markov chain form forms euclidean norm logarithms
-    natural chosen determined specified later meaning namely ie"""
+    natural chosen determined specified later reads meaning namely ie"""
 )
 
 
@@ -226,6 +226,8 @@ class Phrases:
 
     def _is_denied(self, places: range) -> bool:
         near = [*self.tokens[max(0, places.start - 2) : places.start], *self.tokens[places.stop : places.stop + 1]]
+        if "respectively" in self.tokens:
+            return True
         return not _DENIALS.isdisjoint(near) and near[:2] != ["or", "not"]
 
     def _is_on_a_part(self, places: range) -> bool:
@@ -259,6 +261,8 @@ class Phrases:
             has_copula |= word in _COPULAS
             is_subject = earlier in self.mentions and earlier not in self._parameters | self._phrased
             next_word = self.tokens[earlier + 1]
+            if is_subject and self.tokens[max(0, earlier - 2) : earlier] == ["denote", "by"]:
+                return self._listed(earlier, -1)
             if is_subject and (next_word in _COPULAS or (earlier == place - 1 and not has_copula)):
                 return [] if self._is_an_object(earlier) else self._listed(earlier, -1)
             if word in ("let", "suppose", "assume", "if", "then", "where", "that", "for", "since", "whose"):

@@ -66,7 +66,11 @@ _CUES = [
         r"(where|in which|here) (we|the (\w+ ){0,3}(inequality|equality|step|line|equation|bound))",
         r"since|because|recall\w*|us(e|es|ed|ing)|fact|follows? from|due to|thanks to|(note|noting) that",
     ),
-    _brief(Role.QUANTIFIED, r"(for|and) (all|any|every|each|arbitrary)|whatever|given any"),
+    _brief(
+        Role.QUANTIFIED,
+        r"(for|and|at) (all|any|every|each|arbitrary)|wh(at|ich)ever|given any",
+        r"^(every|any)(?= (\w+ ){0,3}@)",
+    ),
     _lasting(Role.CHOSEN, r"there (exists?|is|are)|we can find(?! the)"),
     _brief(Role.CHOSEN, r"for some"),
     _lasting(
@@ -78,7 +82,7 @@ _CUES = [
     _brief(
         Role.CONDITION,
         r"if|when|whenever|provided|(as|so) (long|soon) as|once(?= @)|(?<!this )(?<!that )(?<!which )case|for",
-        r"at(?! (least|most) @)|after|on the interval|(on|under) the event",
+        r"at(?! (least|most) @)|after|on the interval|condition(ed|ing) on|(on|under) the event",
     ),
     _lasting(Role.INTRODUCED, r"let|letting|fix|consider|define[sd]?|defining|denot(e|es|ed|ing)|given by"),
     _brief(
@@ -98,10 +102,15 @@ _LEADS_IN = re.compile(r"\b(such that|so that|satisf(y|ies|ying)|and|as|by|be|wi
 _BINDS = re.compile(r"\b((such|so) that|satisf(y|ying)|if|for which|provided( that)?|whenever|when|as long as)( :)?$")
 # After a formula, these start the main clause, as in "for x > 0 the bound reads".
 _STARTS_THE_CLAIM = ("the", "we", "it", "this", "one")
-_CLAIMS_IN_A_STATEMENT = (",", ":", "satisfies", "is", "has", "holds", "achieves", "guarantees", "obeys")
+_VERBS_OF_A_CLAIM = ("satisfies", "is", "has", "holds", "achieves", "guarantees", "obeys")
+_CLAIMS_IN_A_STATEMENT = (",", ":", *_VERBS_OF_A_CLAIM)
 _ALTERNATIVES = re.compile(r"@ (, )?(or|resp|respectively ,?) (else |if |that |when )?@")
 _EXPLAINS = re.compile(r"\b(meaning|that is|ie|namely|in the sense)\b")
 _UP_TO_THEN = re.compile(r"((?!\b(if|we|it|so|hence|thus|and then)\b).)*\bthen\b")
+_VAGUE = ("but", "except", "large", "small", "near", "close", "neighbourhood", "neighborhood", "odd", "even")
+_LISTS_HYPOTHESES = re.compile(
+    r"\b(suppose|assume|assuming|such that|if|provided|where|satisfy|satisfying)( (?!then|we)[a-z]+){0,6}( :)?$"
+)
 EITHER = "either"
 
 
@@ -144,7 +153,7 @@ def roles(sentence: Sentence, start: Role, is_range: Callable[[Math], bool]) -> 
                 current = lasting
         formulas_since_cue += isinstance(token, Math)
         stretches.append(current)
-    for place in _alternatives(sentence):
+    for place in (*_alternatives(sentence), *_under_a_vague_quantifier(sentence, stretches)):
         stretches[place] = Stretch(Role.WANTED, EITHER)
     return stretches
 
@@ -170,12 +179,22 @@ def _ends_a_phrase(sentence: Sentence, place: int, current: Stretch, is_range: C
         is_an_explanation = _EXPLAINS.match(Sentence(after).words) or _EXPLAINS.search(Sentence(before[-2:]).words)
         awaits_then = current.cue == "if" and _UP_TO_THEN.match(Sentence(after).words)
         return not (is_an_explanation or awaits_then or _list_goes_on(sentence, place, is_range))
+    if current.role is Role.QUANTIFIED and token in _VERBS_OF_A_CLAIM:
+        return {"that", "which", "whose", "where"}.isdisjoint(before[current.cue_place :])
     if current.role not in PROVISOS or not isinstance(before[-1], Math):
         return False
-    if token == "and" and current.role is Role.QUANTIFIED and Sentence(before[: current.cue_place]).formulas:
-        # As in "x[t] > 0 for all t and y + z > 0".
-        return bool(after) and isinstance(after[0], Math) and not is_range(after[0])
+    if token == "and" and after and isinstance(after[0], Math) and Sentence(before[: current.cue_place]).formulas:
+        # As in "x[t] > 0 for all t and y + z > 0", and in "x[t] > 0 for t < 9 and x[t] < 0 for t > 9".
+        return after[1:2] == [current.cue] or (current.role is Role.QUANTIFIED and not is_range(after[0]))
     return token in _STARTS_THE_CLAIM
+
+
+def role_of_items(lead_in: Sentence) -> Role | None:
+    """Those after "Suppose that:" are hypotheses, and those after "One of these holds:" are alternatives."""
+    if re.search(r"\b(one of|either|are equivalent)\b", lead_in.words):
+        return Role.WANTED
+    is_unfinished = lead_in.tokens[-1] in (":", "that", "if", "satisfy", "satisfying") or "following" in lead_in.tokens
+    return Role.SUPPOSED if is_unfinished and _LISTS_HYPOTHESES.search(lead_in.words) else None
 
 
 def _alternatives(sentence: Sentence) -> Iterator[int]:
@@ -184,6 +203,18 @@ def _alternatives(sentence: Sentence) -> Iterator[int]:
             match := _ALTERNATIVES.match(Sentence(sentence.tokens[place : place + 6]).words)
         ):
             yield from (place, place + match[0].count(" "))
+
+
+def _under_a_vague_quantifier(sentence: Sentence, stretches: list[Stretch]) -> list[int]:
+    """The formulas of a sentence with "for all but one" or "for all x near 0" hold only at some values."""
+    pairs = list(zip(sentence.tokens, stretches))
+    if not any(token in _VAGUE and stretch.role is Role.QUANTIFIED for token, stretch in pairs):
+        return []
+    return [
+        place
+        for place, (token, stretch) in enumerate(pairs)
+        if isinstance(token, Math) and stretch.role not in PROVISOS
+    ]
 
 
 def _ends_a_goal(sentence: Sentence, place: int, goal: Stretch) -> bool:

@@ -28,9 +28,12 @@ _ENDS_A_CASE = (
 _SETTLES_A_CASE = re.compile(
     r"\b(trivial(ly)?|nothing to (prove|show)|(are|is) (done|obvious|clear|immediate)|vacuous(ly)?"
     r"|(?<!for )(?<!towards )(a|which) contradict(ion|s)|contradicting|absurd|impossible)\b"
+    r"|^(for|if|when) @ (, )?the (claim|statement|result) (holds|is true)$"
 )
 _ADDS_TO_A_CASE = ("also", "further", "furthermore", "moreover", "addition", "additionally")
-_ON_AN_EVENT = re.compile(r"\b(with (high )?probability(?! one)|(on|under) (the|this|that) (\w+ )?event)\b")
+_ON_AN_EVENT = re.compile(
+    r"\b(with (high )?probability(?! one)|(on|under) (the|this|that) (\w+ )?event|condition(ed|ing) on)\b"
+)
 FOR_GOOD = re.compile(r"\b(throughout|henceforth|in what follows|from now on|in the sequel|always)\b")
 _SAYS_MORE = ("is", "has", "satisfies", "obeys", "achieves", "makes", "lies", "converges")
 _BRINGS_IN = ("let", "fix", "take", "consider", "given", "pick")
@@ -145,11 +148,19 @@ class SentenceReader:
         """A new one starts at the second "if" of "if A, then B, and if C, then D"."""
         clause: list[Part] = []
         for part in parts:
-            if any(map(_is_a_claim, clause)) and self._starts_a_clause(part) and clause[-1].stretch != part.stretch:
+            is_next = (
+                any(map(_is_a_claim, clause)) and self._starts_a_clause(part) and clause[-1].stretch != part.stretch
+            )
+            if is_next or (clause and self._has_its_own_proviso(part, clause[-1])):
                 yield clause
                 clause = []
             clause.append(part)
         yield clause
+
+    def _has_its_own_proviso(self, part: Part, previous: Part) -> bool:
+        """As B has in "A for t < 9 and B for t > 9"."""
+        around = self.sentence.tokens[part.place - 1 : part.place + 2 : 2]
+        return previous.role in PROVISOS and part.role not in PROVISOS and around in (["and", "for"], ["and", "if"])
 
     def _starts_a_clause(self, part: Part) -> bool:
         before = self.sentence.tokens[: part.stretch.cue_place]
@@ -179,6 +190,12 @@ class SentenceReader:
         said = [part for part in parts if part.role not in PROVISOS and (part.display or part.mention.conditions)]
         claim = next(filter(_is_a_claim, said), None)
         if claim is None and said:
+            # A "for all" that is about none of the hypotheses is for a claim in words.
+            supposed = names_of(condition for part in said for condition in part.mention.conditions)
+            quantified = [part for part in parts if part.role is Role.QUANTIFIED and part.proviso.general]
+            is_in_words = not any(part.display for part in parts) and self.passage.block.kind == "theorem"
+            return [part for part in quantified if is_in_words and not part.proviso.general & supposed]
+        if claim and self._quotes_a_rule(parts, claim):
             return []
         return [
             part
@@ -189,13 +206,24 @@ class SentenceReader:
             or self._is_alone(part)
         ]
 
+    def _quotes_a_rule(self, parts: list[Part], claim: Part) -> bool:
+        """As "recall that for x ≤ 1, exp(x) ≤ 1 + x + x²" does. Its x is not the x of the proof."""
+        if self.passage.depth != PROOF or any(part.display for part in parts):
+            return False
+        symbols = names_of(claim.mention.conditions)
+        general = frozenset().union(*[part.proviso.general for part in parts if part.role in PROVISOS])
+        return symbols <= general and any(map(self.known_before.says_anything_of, symbols))
+
     def _is_alone(self, part: Part) -> bool:
         """Whether it gives a range to a symbol that is no index, as in "for some L > 0" or "after T ≥ 1 steps"."""
         return part.stretch.cue in ("after", "if") and part.mention.is_range
 
     def _open_a_case(self, parts: list[Part], leading: list[Part]) -> None:
         passage, tokens = self.passage, self.sentence.tokens
-        conditions = [part for part in leading if part.role is Role.CONDITION and not part.proviso.general]
+        general = frozenset().union(*[part.proviso.general for part in leading])
+        if passage.cases and passage.cases[-1].reach is Reach.PARAGRAPH and passage.cases[-1].names & general:
+            passage.close_last_case()  # As in "For n = 1, … For n > 1, …".
+        conditions = list(filter(_is_a_case, leading))
         conditions += [part for part in parts if part.display and part.role is Role.CONDITION]
         supposed = [part for part in parts if self._holds_for_a_while(part)]
         if passage.depth == RUNNING_TEXT and not passage.case:
@@ -203,8 +231,7 @@ class SentenceReader:
         reach = Reach.BLOCK if supposed or tokens[0] == "case" else Reach.PARAGRAPH
         if conditions or supposed:
             about = names_of(condition for part in (*conditions, *supposed) for condition in part.mention.conditions)
-            # A new case whose symbols are not known may be the opposite of any other.
-            if not about or tokens[0] == "case":
+            if tokens[0] == "case":
                 passage.close_last_case()
             passage.open_case(reach, about, is_within=any(word in tokens[:5] for word in _ADDS_TO_A_CASE))
 
@@ -214,7 +241,7 @@ class SentenceReader:
         if part.role is Role.SUPPOSED:
             return passage.depth == PROOF or bool(passage.conclusions) or self._is_in_one_item
         is_let = part.stretch.cue in _BRINGS_IN and part.mention.is_range and bool(part.mention.conditions)
-        return is_let and self._is_in_one_item
+        return is_let and (self._is_in_one_item or bool(passage.conclusions))
 
     @property
     def _is_in_one_item(self) -> bool:
@@ -275,10 +302,9 @@ class SentenceReader:
         left, scope = condition.children[0], self.passage.scope
         if condition in part.mention.definitions or part.role is Role.INTRODUCED:
             return True
-        if is_conclusion and not scope.says_anything_of(head_name(left) or ""):
-            # As in "then y = x + g satisfies …".
-            following = self.sentence.tokens[part.place + 1 : part.place + 2]
-            return bool(following) and following[0] in _SAYS_MORE
+        says_more = any(token in _SAYS_MORE for token in self.sentence.tokens[part.place + 1 : part.place + 2])
+        if says_more and not scope.says_anything_of(head_name(left) or ""):
+            return True  # As in "then y = x + g satisfies …".
         is_new = not scope.definition_of(left) and not is_conclusion
         return is_new and (part.role is Role.SUPPOSED or (isinstance(left, Name) and part.role is Role.CLAIMED))
 
@@ -307,6 +333,11 @@ class SentenceReader:
     @cached_property
     def _appeals(self) -> tuple[Doubt, ...]:
         return (Doubt(quoted(self.sentence), self.location, None),) if appeals_to_more(self.sentence) else ()
+
+
+def _is_a_case(part: Part) -> bool:
+    says_something = bool(part.mention.conditions) or part.stretch.cue in ("if", "when", "whenever", "case")
+    return part.role is Role.CONDITION and not part.proviso.general and says_something
 
 
 def _is_a_claim(part: Part) -> bool:
