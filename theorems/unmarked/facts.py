@@ -11,6 +11,7 @@ from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Rel
 from lemmata.theorems.derivation import Heading, Manuscript
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.forms import (
+    OTHER_DOT,
     OTHER_NORM,
     Applied,
     Mean,
@@ -179,7 +180,9 @@ def is_definition(condition: Node) -> bool:
 
 def is_notation(node: Node) -> bool:
     """As H(X) or ‖x‖_A is. It has a meaning already, but a paper may define it all the same."""
-    return isinstance(node, Grouped | Mean | Unknown) or (isinstance(node, Call) and node.name == OTHER_NORM)
+    return isinstance(node, Grouped | Mean | Unknown) or (
+        isinstance(node, Call) and node.name in (OTHER_NORM, OTHER_DOT)
+    )
 
 
 def indices_in(condition: Node) -> frozenset[str]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
-from typing import ClassVar
+from typing import ClassVar, TypeGuard
 
 from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import (
@@ -22,6 +22,7 @@ from lemmata.numerics.formulas.tree import (
     Name,
     Node,
     Operation,
+    Region,
     Relation,
     number,
 )
@@ -65,8 +66,21 @@ class Span(Compound):
 
 
 @dataclass(frozen=True, eq=False)
+class Measured(Compound):
+    """The set args[0] with the measure args[1]."""
+
+
+@dataclass(frozen=True, eq=False)
+class Position(Compound):
+    """Where the member args[0] stands in the set args[1]."""
+
+
+@dataclass(frozen=True, eq=False)
 class Over(Binder):
-    """A sum, prod, max, min, argmax, argmin, all, any or E. args are the set or law, the body, and perhaps a test."""
+    """A sum, prod, integral, max, min, argmax, argmin, all, any or E. args are the set, the body, and perhaps a test.
+
+    The set of an E is a law, and that of an integral is a Measured.
+    """
 
     kind: str
     outer: ClassVar[int] = 1
@@ -81,8 +95,9 @@ class Property(Compound):
 
 # The set of a sum that names none, and of a "for all" that names none.
 ANY_SET = Unknown((), "all values")
-# Calls that only these formulas have.
-GRADIENT, TRANSPOSE, OTHER_NORM, EVENT = "∇", "transpose", "‖‖", "event"
+LEBESGUE = Unknown((), "Lebesgue")
+# Calls that only these formulas have. The last argument of another norm or inner product is its subscript, if any.
+GRADIENT, TRANSPOSE, OTHER_NORM, OTHER_DOT, EVENT = "∇", "transpose", "‖‖", "⟨⟩", "event"
 
 
 @dataclass(frozen=True)
@@ -173,6 +188,15 @@ def relation(left: Node, operator: str, right: Node) -> Relation:
     return Relation((left, right), (operator,))
 
 
+def is_member(member: Node, where: Node) -> Node:
+    """As an event."""
+    return Call((Unknown((member, where), "#0 in #1"),), EVENT)
+
+
+def is_call(node: Node, *called: str) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.name in called
+
+
 def joined(operator: str, parts: Iterable[Node]) -> Node:
     return reduce(lambda a, b: Operation((a, b), operator), parts)
 
@@ -182,13 +206,27 @@ def shown(node: Node) -> str:
     return to_text(_printable(node))
 
 
+def plain_range(text: str) -> str:
+    """reals^d for (-inf, inf)^(d)."""
+    return re.sub(r"\^\((\w+)\)$", r"^\1", text.replace("(-inf, inf)", "reals"))
+
+
+def _with_letters(form: str, letters: list[str]) -> str:
+    """A space parts a letter from a command before it, and from a letter after it."""
+    form = re.sub(r"(\\[A-Za-z]+)#", r"\1 #", form)
+    form = re.sub(r"(#\d+) (?=[_^'(),}])", r"\1", form)
+    return re.sub(r"#(\d+)", lambda hole: letters[int(hole[1])], form)
+
+
 def _printable(node: Node) -> Node:
     parts = tuple(map(_printable, node.children))
     match node:
         case Constant(name):
             return Name(name)
+        case Name(name) if name.startswith("#last "):
+            return Name(f"the last {name.partition(' ')[2]}")
         case Unknown(form=form):
-            return Name(re.sub(r"#(\d+)", lambda hole: to_text(parts[int(hole[1])]), form))
+            return Name(_with_letters(form, [to_text(part) for part in parts]))
         case Applied(separators=separators):
             marks = ["", *[f"{mark} " if mark in ",;" else f" {mark} " for mark in separators]]
             return Name(f"{to_text(parts[0])}({''.join(mark + to_text(arg) for mark, arg in zip(marks, parts[1:]))})")
@@ -196,6 +234,16 @@ def _printable(node: Node) -> Node:
             return Name(f"∇{to_text(parts[0])}") if name == GRADIENT else parts[0]
         case Call(name=name) if name == OTHER_NORM:
             return Index((Name(f"‖{to_text(parts[0])}‖"), *parts[1:])) if parts[1:] else Name(f"‖{to_text(parts[0])}‖")
+        case Call(name=name) if name == OTHER_DOT:
+            return Index((Name(f"⟨{to_text(parts[0])}, {to_text(parts[1])}⟩"), parts[2]))
+        case Region(low_closed=low_closed, high_closed=high_closed):
+            low, high, *sizes = map(to_text, parts)
+            interval = f"{'[' if low_closed else '('}{low}, {high}{']' if high_closed else ')'}"
+            return Name(plain_range(f"{interval}^({', '.join(sizes)})" if sizes else interval))
+        case Position():
+            return Name(f"the place of {to_text(parts[0])} in {to_text(parts[1])}")
+        case Measured((_, measure)):
+            return parts[0] if measure == LEBESGUE else Name(f"{to_text(parts[0])} by {to_text(parts[1])}")
         case Mean(kind=kind, has_subscript=has_subscript):
             name = f"{kind}[{to_text(parts[1]).strip('[]')}]" if has_subscript else kind
             return Grouped((parts[0], *parts[1 + has_subscript :]), name, (1,))

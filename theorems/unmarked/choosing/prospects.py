@@ -9,9 +9,11 @@ from lemmata.numerics.formulas.tree import Call, Node, Operation, Relation, walk
 from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.matching import blanked, skeleton
 from lemmata.theorems.unmarked.choosing.selection import Selection, is_a_range
-from lemmata.theorems.unmarked.drafting.variables import DIVERGENCES, FUNCTION_PROPERTIES
+from lemmata.theorems.unmarked.drafting.laws import is_a_divergence, is_a_law
+from lemmata.theorems.unmarked.drafting.variables import FUNCTION_PROPERTIES
 from lemmata.theorems.unmarked.facts import is_definition
 from lemmata.theorems.unmarked.forms import (
+    OTHER_DOT,
     OTHER_NORM,
     Applied,
     Mean,
@@ -54,7 +56,7 @@ def has_unknowns(relation: Node) -> bool:
     """Whether the reader gave up on a part of it, or sees less than its author does in a norm or a mean."""
     return any(
         isinstance(node, Unknown)
-        or (isinstance(node, Call) and node.name == OTHER_NORM)
+        or (isinstance(node, Call) and node.name in (OTHER_NORM, OTHER_DOT))
         or (isinstance(node, Over) and node.kind == "E")
         or (isinstance(node, Mean) and len(node.args) > 1)
         for node in walk(relation)
@@ -96,7 +98,7 @@ def _exposed(node: Node, is_equation: bool) -> Iterator[Node]:
     """The atoms with which it takes both signs, or in an equation just varies."""
     match node:
         case _ if is_atom(node):
-            is_known = head_name(node) in ("I", "I_bf") or (head_name(node) in DIVERGENCES and not is_equation)
+            is_known = head_name(node) in ("I", "I_bf") or is_a_law(node) or is_a_divergence(node)
             yield from [] if is_known else [node]
         case Operation(parts, "+" | "-" | "*" | "neg") | Call(parts, "dot" | "log" | "transpose"):
             yield from (atom for part in parts for atom in _exposed(part, is_equation))

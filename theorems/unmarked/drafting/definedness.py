@@ -3,14 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
 
 from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Number, Operation
 from lemmata.theorems.unmarked.affine import affine
+from lemmata.theorems.unmarked.drafting.bounds import Bounds
+from lemmata.theorems.unmarked.drafting.sorts import factors_of
 from lemmata.theorems.unmarked.forms import ZERO, relation
 
-# Whether a variable is surely positive (">"), or not negative (">="), or an integer ("integer").
-Knows = Callable[[str, str], bool]
 _NEVER_NEGATIVE = ("abs", "norm", "sqrt", "exp", "indicator", "P", "Var", "H", "I", "cosh")
+
+
+class Known(NamedTuple):
+    """What its range says of a variable."""
+
+    bounds: Bounds
+    is_integer: bool = False
+    is_a_distribution: bool = False
+
+
+Knows = Callable[[str], Known]
+
+
+def nothing_known(name: str) -> Known:
+    return Known(Bounds())
 
 
 def conditions_for(node: Node, knows: Knows) -> Iterator[Node]:
@@ -29,18 +46,18 @@ def conditions_for(node: Node, knows: Knows) -> Iterator[Node]:
 
 def _under_a_loop(loop: Loop, knows: Knows) -> Iterator[Node]:
     low, high, body, *tests = loop.args
-    least = affine(low).value
-
-    def knows_here(name: str, what: str) -> bool:
-        if name != loop.variable:
-            return knows(name, what)
-        return what == "integer" or (least is not None and (least > 0 or (least == 0 and what == ">=")))
-
-    for condition in conditions_for(body, knows_here):
+    for condition in conditions_for(body, _within(loop, knows)):
         if loop.variable not in condition.free:
             yield condition
         elif high != Name("inf"):
             yield Call((Loop((low, high, condition, *tests), loop.variable),), "all")
+
+
+def _within(loop: Loop, knows: Knows) -> Knows:
+    counter = Known(Bounds(), is_integer=True)
+    if (least := affine(loop.args[0]).value) is not None:
+        counter.bounds.add(">=", least, None)
+    return lambda name: counter if name == loop.variable else knows(name)
 
 
 def _needs(node: Node, knows: Knows) -> Iterator[tuple[Node, str]]:
@@ -51,9 +68,11 @@ def _needs(node: Node, knows: Knows) -> Iterator[tuple[Node, str]]:
             yield inside, ">"
         case Call((inside,), "sqrt"):
             yield inside, ">="
+        case Call((matrix,), "inv"):
+            yield Call((matrix,), "det"), "!="
         case Operation((base, exponent), "^"):
             power = affine(exponent)
-            is_whole = power.is_whole and all(isinstance(t, Name) and knows(t.name, "integer") for t in power.weights)
+            is_whole = power.is_whole and all(isinstance(t, Name) and knows(t.name).is_integer for t in power.weights)
             if not is_whole:
                 yield base, ">=" if _is_evident(exponent, ">", knows) else ">"
             elif not _is_evident(exponent, ">=", knows):
@@ -80,11 +99,15 @@ def _unless_evident(node: Node, sign: str, knows: Knows) -> Iterator[Node]:
 
 
 def _is_evident(node: Node, sign: str, knows: Knows) -> bool:
+    if _is_beyond(node, sign, Fraction(0), knows):
+        return True
     match node:
+        case Call((inside,), "log" | "log2" | "log10"):
+            return _exceeds_one(inside, sign, knows)
+        case Call(parts, "max" | "min" as name) if len(parts) > 1:
+            return (any if name == "max" else all)(_is_evident(part, sign, knows) for part in parts)
         case Number(value):
             return value > 0 or sign == ">="
-        case Name(name) | Index((Name(name), *_)):
-            return knows(name, sign)
         case Operation(parts, "*" | "/"):
             return all(_is_evident(part, sign, knows) for part in parts)
         case Operation(parts, "+"):
@@ -94,9 +117,60 @@ def _is_evident(node: Node, sign: str, knows: Knows) -> bool:
         case Operation((base, exponent), "^"):
             is_even = isinstance(exponent, Number) and exponent.value % 2 == 0
             return (is_even and sign == ">=") or _is_evident(base, sign, knows)
-        case Call((Loop((_, _, body, *_)),), "sum" | "max" | "min") if sign == ">=":
-            return _is_evident(body, sign, knows)
+        case Call((Loop() as loop,), "sum" | "max" | "min"):
+            return _is_evident_of_all(loop, sign, knows)
         case Call((inside, *_), name):
             is_kept = name in ("sqrt", "E") and _is_evident(inside, sign, knows)
             return is_kept or name == "exp" or (sign == ">=" and name in _NEVER_NEGATIVE)
     return False
+
+
+def _is_evident_of_all(loop: Loop, sign: str, knows: Knows) -> bool:
+    """A positive sum needs a positive term, or weights from a distribution."""
+    low, high, body, *tests = loop.args
+    knows = _within(loop, knows)
+    if sign == ">=":
+        return _is_evident(body, sign, knows)
+    if tests or not _is_beyond(Operation((high, low), "-"), ">=", Fraction(0), knows):
+        return False
+    is_whole = affine(low).value == 1 and isinstance(high, Name)
+    factors = [factor for factor in factors_of(body) if not (is_whole and _is_a_weight(factor, loop.variable, knows))]
+    return len(factors_of(body)) - len(factors) <= 1 and all(_is_evident(factor, ">", knows) for factor in factors)
+
+
+def _is_a_weight(node: Node, counter: str, knows: Knows) -> bool:
+    name = _variable_of(node)
+    return name is not None and knows(name).is_a_distribution and node.children[-1:] == (Name(counter),)
+
+
+def _variable_of(node: Node) -> str | None:
+    whole = node.args[0] if isinstance(node, Index) else node
+    return whole.name if isinstance(whole, Name) else None
+
+
+def _is_beyond(node: Node, sign: str, level: Fraction, knows: Knows) -> bool:
+    """For a sum of variables with weights, by the ends of their ranges."""
+    least, is_open = affine(node).constant, False
+    for term, weight in affine(node).weights.items():
+        bounds = knows(name).bounds if (name := _variable_of(term)) else Bounds()
+        end = bounds.low if weight > 0 else bounds.high
+        if end is None:
+            return False
+        least, is_open = least + weight * end.value, is_open or end.is_open
+    return least > level or (least == level and (is_open or sign == ">="))
+
+
+def _exceeds_one(node: Node, sign: str, knows: Knows) -> bool:
+    match node:
+        case Operation((first, second), "*"):
+            pairs = (first, second), (second, first)
+            return any(_exceeds_one(one, sign, knows) and _exceeds_one(other, ">=", knows) for one, other in pairs)
+        case Operation((top, below), "/") if _is_evident(below, ">", knows):
+            negated = Operation((below,), "neg")
+            return any(
+                _exceeds_one(top, of_top, knows) and _is_beyond(negated, of_below, Fraction(-1), knows)
+                for of_top, of_below in ((sign, ">="), (">=", sign))
+            )
+        case Operation((first, second), "+") if _exceeds_one(first, ">=", knows) and _is_evident(second, sign, knows):
+            return True
+    return _is_beyond(node, sign, Fraction(1), knows)

@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lemmata.numerics.core.statement import Wording
 from lemmata.numerics.formulas.printing import to_text
-from lemmata.numerics.formulas.tree import Call, Index, Name, Node, walk
-from lemmata.theorems.unmarked.affine import affine
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, walk
 from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.selection import Selection
-from lemmata.theorems.unmarked.drafting.definedness import conditions_for
+from lemmata.theorems.unmarked.drafting.caveats import freedoms, guesses
+from lemmata.theorems.unmarked.drafting.definedness import conditions_for, nothing_known
 from lemmata.theorems.unmarked.drafting.hypotheses import Hypotheses
-from lemmata.theorems.unmarked.drafting.lowering import FUNCTION, Lowering, Misfit
+from lemmata.theorems.unmarked.drafting.lowering import Lowering, Misfit, is_identity
 from lemmata.theorems.unmarked.drafting.preparing import Preparation
-from lemmata.theorems.unmarked.drafting.slots import Slot
 from lemmata.theorems.unmarked.drafting.sorts import MATRIX, Sorts
-from lemmata.theorems.unmarked.drafting.variables import FUNCTION_PROPERTIES, Variables
-from lemmata.theorems.unmarked.facts import Kind, is_definition
+from lemmata.theorems.unmarked.drafting.variables import FUNCTION_PROPERTIES, Variables, unwrapped
+from lemmata.theorems.unmarked.facts import Fact, Kind, is_definition
 from lemmata.theorems.unmarked.forms import (
     GRADIENT,
     Applied,
     Over,
     Property,
     Span,
-    Unknown,
     atoms,
     head_name,
-    is_atom,
+    is_call,
     names,
     shown,
 )
@@ -52,36 +51,46 @@ class Draft:
 
 
 def drafted(step: Node, selection: Selection, background: Sorts | None = None) -> Draft | None:
-    """None if its two sides do not fit each other."""
-    try:
-        return _Drafting(step, selection, background).draft()
-    except Misfit:
-        return None
+    """None if its two sides do not fit each other. The formulas round it may use a letter in another way."""
+    for sorts in dict.fromkeys([background, None]):
+        with suppress(Misfit):
+            return _Drafting(step, selection, sorts).draft()
+    return None
 
 
 class _Drafting:
     def __init__(self, step: Node, selection: Selection, background: Sorts | None) -> None:
-        self.instances = selection.instances
-        self.preparation = Preparation([step, *[instance.condition for instance in self.instances]])
+        self.chosen = selection.instances
+        self.preparation = Preparation([step, *[instance.condition for instance in self.chosen]], background)
         self.step, *conditions = formulas = self.preparation.formulas
-        self.conditions = dict(zip(self.instances, conditions))
-        self.sorts = Sorts(formulas, background)
+        added = [Instance(Fact(condition, ""), condition) for condition in conditions[len(self.chosen) :]]
+        self.sentences = dict(zip(added, self.preparation.sentences))
+        self.conditions = dict(zip([*self.chosen, *added], conditions))
+        self.sorts = self.preparation.sorts
         self.functions = _functions(formulas, self.sorts) if selection.as_functions else set()
         self.inlined = {
-            one: _inner(condition).children for one, condition in self.conditions.items() if _is_inlined(one)
+            one: _inner(condition).children
+            for one, condition in self.conditions.items()
+            if _is_inlined(one) and isinstance(_inner(condition), Relation)
         }
         sets = {node.args[0] for formula in formulas for node in walk(formula) if isinstance(node, Over)}
         sets |= {one.args[-1] for one in conditions if isinstance(one, Property) and one.name in ("in", "finite")}
         abstract = {where for where in sets if not isinstance(where, Span)}
-        self.lowering = Lowering(self.sorts, self.functions, _acyclic(list(self.inlined.values())), abstract)
+        inlined, is_square = _acyclic(list(self.inlined.values())), _is_square(formulas)
+        reads_identity = is_square or _may_pad_identities(formulas)
+        self.lowering = Lowering(
+            self.sorts, self.functions, inlined, abstract, self.preparation.random, is_square, reads_identity
+        )
         self.unknowns = [f"what line {fact.location} says" for fact in selection.left_out]
 
     def draft(self) -> Draft:
         holds = self.lowering.condition(self.step)
         relations = dict(self._relations())
         properties = {one: said for one, said in self.conditions.items() if isinstance(_inner(said), Property)}
-        drawn = set(self.preparation.drawn.values())
-        variables = Variables(holds, relations, properties, self.conditions, self.lowering, drawn)
+        counted = _counted_sets(self.preparation.formulas)
+        variables = Variables(
+            holds, relations, properties, self.conditions, self.lowering, self.preparation.drawn, counted
+        )
         claimed = variables.resolved(holds)
         hypotheses = Hypotheses(variables)
         lets, givens = hypotheses.lets, hypotheses.givens
@@ -94,11 +103,15 @@ class _Drafting:
             tuple(dict.fromkeys(map(to_text, all_givens))),
             tuple(f"{name} = {to_text(body)}" for name, body in lets),
         )
-        used = [one for one in self.instances if one in variables.used or self._is_written_out(one)]
-        unknowns = [*self.unknowns, *self._unknowns(variables)]
-        assumptions = list(dict.fromkeys([*self.preparation.assumptions, *variables.assumptions]))
+        used = [one for one in self.chosen if one in variables.used or self._is_written_out(one)]
+        unknowns = [*self.unknowns, *freedoms(self.step, variables, self.sorts), *variables.unknowns]
+        added = [sentence for instance, sentence in self.sentences.items() if sentence and instance in variables.used]
+        guessed = guesses(self.step, variables.slots.all, self.sorts)
+        assumptions = list(dict.fromkeys([*self.preparation.assumptions, *added, *variables.assumptions, *guessed]))
         texts = list(dict.fromkeys(map(to_text, for_definedness)))
-        return Draft(wording, used, assumptions, texts, unknowns, variables.legend(), bool(self.functions))
+        return Draft(
+            wording, used, assumptions, texts, list(dict.fromkeys(unknowns)), variables.legend(), bool(self.functions)
+        )
 
     def _is_written_out(self, instance: Instance) -> bool:
         return instance in self.inlined and self.inlined[instance][0] in self.lowering.inlined
@@ -112,21 +125,29 @@ class _Drafting:
             except Misfit:
                 self.unknowns.append(shown(instance.condition))
 
-    def _unknowns(self, variables: Variables) -> Iterator[str]:
-        """Variables that are freer than what they stand for."""
-        slots = [slot for slot in variables.slots.all if slot.purpose != FUNCTION]
-        for slot in slots:
-            if not variables.is_size(slot) and (_is_unread(slot) or any(_may_coincide(slot, other) for other in slots)):
-                yield variables.meaning(slot)
-            elif slot in variables.randomness.random - variables.randomness.declared:
-                yield f"whether {variables.meaning(slot)} is random"
-        yield from variables.unknowns
+
+def _counted_sets(formulas: Sequence[Node]) -> set[Node]:
+    parts = [node for formula in formulas for node in walk(formula)]
+    summed = {node.args[0] for node in parts if isinstance(node, Over) and node.kind in ("sum", "prod")}
+    return summed | {node.args[0] for node in parts if is_call(node, "abs")}
+
+
+def _is_square(formulas: Sequence[Node]) -> bool:
+    """Whether nothing speaks of two sizes."""
+    shaped = [one for one in map(_inner, formulas) if isinstance(one, Property) and one.name in ("vector", "matrix")]
+    identities = [place.node for formula in formulas for place in atoms(formula) if is_identity(place.node)]
+    return len({size for node in (*shaped, *identities) for size in node.children[1:]}) < 2
+
+
+def _may_pad_identities(formulas: Sequence[Node]) -> bool:
+    """Smaller matrices are padded with zeros, and I with ones. A trace would show that, and so would QᵀQ = I."""
+    step, *facts = formulas
+    is_in_a_fact = any(is_identity(place.node) for fact in facts for place in atoms(fact))
+    return not is_in_a_fact and not any(is_call(node, "trace", "frobenius") for node in walk(step))
 
 
 def _inner(condition: Node) -> Node:
-    while isinstance(condition, Over):
-        condition = condition.args[1]
-    return condition
+    return unwrapped(condition)[0]
 
 
 def _is_inlined(instance: Instance) -> bool:
@@ -170,26 +191,5 @@ def _functions(formulas: Sequence[Node], sorts: Sorts) -> set[Node]:
 
 def _in_order(givens: Sequence[Node], for_definedness: Sequence[Node]) -> list[Node]:
     """A hypothesis must be defined where those before it hold. Plain ones come first, and may show that."""
-    plain = [given for given in givens if not any(conditions_for(given, lambda name, what: False))]
+    plain = [given for given in givens if not any(conditions_for(given, nothing_known))]
     return [*plain, *for_definedness, *givens]
-
-
-def _is_unread(slot: Slot) -> bool:
-    pattern = slot.pattern
-    return not is_atom(pattern) or any(isinstance(part, Unknown) for part in walk(pattern))
-
-
-def _may_coincide(slot: Slot, other: Slot) -> bool:
-    """As x[s] and x[t] do, or f(a) and f(b); but not x[t] and x[t + 1]. A vector and its entries are also tied."""
-    first, second = slot.pattern, other.pattern
-    if slot is other or head_name(first) != head_name(second) or head_name(first) is None:
-        return False
-    if type(first) is not type(second) or len(first.children) != len(second.children):
-        return True
-    if first.children[:1] != second.children[:1] and isinstance(first, Applied):
-        return _is_gradient(first) != _is_gradient(second)
-    return not any((affine(a) - affine(b)).value for a, b in zip(first.children[1:], second.children[1:]))
-
-
-def _is_gradient(node: Node) -> bool:
-    return isinstance(node.children[0], Call)

@@ -14,7 +14,18 @@ from lemmata.theorems.unmarked.drafting.lowering import FUNCTION, Use, Valued
 from lemmata.theorems.unmarked.drafting.slots import Axis, Slot
 from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, VECTOR
 from lemmata.theorems.unmarked.drafting.variables import Variables, entry_of
-from lemmata.theorems.unmarked.forms import ANY_SET, ONE, Applied, Property, Span, head_name, relation, shown
+from lemmata.theorems.unmarked.forms import (
+    ANY_SET,
+    ONE,
+    Applied,
+    Property,
+    Span,
+    head_name,
+    names,
+    names_of,
+    relation,
+    shown,
+)
 
 # These are all in a variable's range.
 _SORTS = ("real", "vector", "matrix", "random", "fixed", "finite", "function", "integer")
@@ -32,6 +43,8 @@ class Hypotheses:
                 givens.append(variables.resolved(lowered))
         for slot in variables.defined:
             givens += variables.bounds.get(slot, Bounds()).conditions(self._named(slot))
+        for slot in variables.simplices:
+            givens += _beyond_a_simplex(variables.bounds.get(slot, Bounds())).conditions(self._named(slot))
         self.lets = [(variables.name(slot), variables.resolved(body)) for slot, body in variables.defined.items()]
         self.givens = [*self._of_layouts(), *givens]
 
@@ -83,7 +96,7 @@ class Hypotheses:
             elif condition := self._of_independence(said) or self._of_matrix(said):
                 variables.used.add(instance)
                 yield condition
-            elif said.name not in _SORTS and self._slots_named(said.args[0]):
+            elif said.name not in _SORTS and any(names(slot.pattern) & names(said.args[0]) for slot in self.slots.all):
                 variables.unknowns.append(shown(said))
 
     def _of_gradients(self) -> Iterator[Node]:
@@ -110,12 +123,55 @@ class Hypotheses:
         if said.name not in ("independent", "iid", "markov_chain"):
             return None
         if len(said.args) == 1:
-            return self._of_a_family(said)
+            return self._of_a_family(said) or self._of_a_function_of_a_family(said)
+        if said.name != "markov_chain" and (grouped := self._of_functions(said)):
+            return grouped
         found = [self._random_slot(subject) for subject in said.args]
         parts = tuple(self._named(slot) for slot in found if slot)
         if said.name == "markov_chain":
             return Grouped((parts[0], parts[2], parts[1]), "independent", (2,)) if len(parts) == 3 else None
+        if any(names(slot.pattern) & names_of(said.args) for slot in self.randomness.random.difference(found)):
+            self.variables.unknowns.append(shown(said))
         return Call(parts, said.name) if len(parts) > 1 else None
+
+    def _of_functions(self, said: Property) -> Node | None:
+        """f(X) and g(Y) are independent where X and Y are."""
+        groups = [self._functions_of(subject) for subject in said.args]
+        groups = [[slot for slot in group if not slot.axes] for group in groups]
+        slots = [slot for group in groups for slot in group]
+        if len(groups) != 2 or not all(groups) or all(slot.pattern in said.args for slot in slots):
+            return None
+        self._take_as_functions(slots, said.args)
+        self.variables.unknowns.append(shown(said))
+        return Grouped(tuple(map(self._named, slots)), "independent", tuple(map(len, groups)))
+
+    def _of_a_function_of_a_family(self, said: Property) -> Node | None:
+        """The f(X[i]) are independent where the X[i] are. They have one law only if f has no i of its own."""
+        member = said.args[0]
+        if not isinstance(member, Index) or len(member.args) != 2:
+            return None
+        entry = Index((member.args[0], Name("#0")))
+        slots = [slot for slot in self._functions_of(entry) if len(slot.axes) == 1]
+        if len(slots) != 1:
+            return None
+        self._take_as_functions(slots, [entry])
+        has_own_index = "#0" in names(_without(slots[0].pattern, entry))
+        self.variables.unknowns.append(shown(said))
+        return Call((self._named(slots[0]),), "independent" if has_own_index else said.name)
+
+    def _functions_of(self, subject: Node) -> list[Slot]:
+        """Those that mention it, and nothing else that is said to be random."""
+        random = self.variables.lowering.random | {head_name(subject)}
+        return [
+            slot
+            for slot in self.slots.all
+            if slot in self.randomness.random and subject in walk(slot.pattern)
+            if names(_without(slot.pattern, subject)).isdisjoint(random)
+        ]
+
+    def _take_as_functions(self, slots: Sequence[Slot], subjects: Sequence[Node]) -> None:
+        letters = names_of(slot.pattern for slot in slots) - names_of(subjects)
+        self.variables.assumptions += [f"{letter} is not random" for letter in sorted(letters)]
 
     def _random_slot(self, subject: Node) -> Slot | None:
         return next(
@@ -157,6 +213,16 @@ class Hypotheses:
         ends = Span((number(1 - layout.shift), (layout.size + -layout.shift).node))
         is_summed_whole = any(Span((low.node, high.node)) == ends for low, high in zip(axis.lows, axis.highs))
         return is_summed_whole and support in (ANY_SET, ends)
+
+
+def _without(node: Node, part: Node) -> Node:
+    return ONE if node == part else node.rebuilt(lambda child: _without(child, part))
+
+
+def _beyond_a_simplex(bounds: Bounds) -> Bounds:
+    low, high = bounds.low, bounds.high
+    is_high_implied = high is None or high.value > 1 or (high.value == 1 and not high.is_open)
+    return Bounds(low if low and low.value > 0 else None, None if is_high_implied else high)
 
 
 def _is_an_entry(pattern: Node, law: Node) -> bool:

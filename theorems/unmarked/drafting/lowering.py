@@ -29,11 +29,12 @@ from lemmata.numerics.formulas.tree import (
     walk,
 )
 from lemmata.theorems.unmarked.affine import affine
-from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, PRODUCTS, ROW, VECTOR, Sort, Sorts, factors_of
+from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, PRODUCTS, ROW, VECTOR, Sort, Sorts, written_factors
 from lemmata.theorems.unmarked.forms import (
     EVENT,
     GRADIENT,
     ONE,
+    OTHER_DOT,
     OTHER_NORM,
     TRANSPOSE,
     ZERO,
@@ -45,7 +46,9 @@ from lemmata.theorems.unmarked.forms import (
     head_name,
     is_atom,
     is_bare,
+    is_call,
     names,
+    names_of,
     relation,
 )
 from lemmata.theorems.unmarked.formulas.sets import INFINITY, MINUS_INFINITY
@@ -98,26 +101,37 @@ class _Where:
     def with_real(self, variable: str) -> _Where:
         return _Where(tuple(one for one in self.binders if one.variable != variable), self.real | {variable})
 
+    def captures(self, free: frozenset[str]) -> bool:
+        return not free.isdisjoint({*self.real, *[binder.variable for binder in self.binders]})
+
     def binder_of(self, name: str) -> Binder | None:
         return next((binder for binder in reversed(self.binders) if binder.variable == name), None)
 
 
 def loop_variable(binder: Binder) -> str:
-    """A member of a set may be a vector, so the loop is over its place."""
-    return binder.variable if isinstance(binder.args[0], Span) else f"i_{binder.variable}"
+    """A loop over a set counts its members, by their letter unless that would hide a mean."""
+    return f"i_{binder.variable}" if binder.variable in ("E", "P", "H", "I") else binder.variable
 
 
 def size_of(where: Node) -> Use:
     return Use(Call((where,), "abs"), NUMBER, (), SIZE)
 
 
+@dataclass
 class Lowering:
-    """`functions` are applied as such. `inlined` has the atoms that a definition replaces. `sets` are summed over."""
+    """`functions` are applied as such. `inlined` has the atoms that a definition replaces. `sets` are summed over.
 
-    def __init__(
-        self, sorts: Sorts, functions: Collection[Node], inlined: Mapping[Node, Node], sets: Collection[Node]
-    ) -> None:
-        self.sorts, self.functions, self.inlined, self.sets = sorts, functions, inlined, sets
+    The `random` names can be no end of a sum. With `is_square`, all matrices are of one size, so I is the identity.
+    """
+
+    sorts: Sorts
+    functions: Collection[Node]
+    inlined: Mapping[Node, Node]
+    sets: Collection[Node]
+    random: frozenset[str]
+    is_square: bool
+    # Whether I may be read as the identity even so.
+    reads_identity: bool
 
     def condition(self, node: Node, where: _Where = _Where()) -> Node:
         match node:
@@ -178,11 +192,9 @@ class Lowering:
                 return node, self.sorts.of_atom(node)
             case Name(name) if (binder := where.binder_of(name)) and isinstance(binder.args[0], Span):
                 return node, NUMBER
-            case _ if (
-                head_name(node) in _IDENTITIES and not isinstance(node, Applied) and self.sorts.of_atom(node) is MATRIX
-            ):
+            case _ if self.reads_identity and is_identity(node) and self.sorts.of_atom(node) is MATRIX:
                 return Call((Use(DIMENSION, NUMBER, (), SIZE),), "identity"), MATRIX
-            case _ if node in self.inlined:
+            case _ if node in self.inlined and not where.captures(names(self.inlined[node]) - names(node)):
                 return self.value(self.inlined[node], where)
             case Applied((function, argument)) if (function in self.functions) or _gradient_of(
                 function
@@ -215,10 +227,12 @@ class Lowering:
 
     def _operation(self, node: Operation, where: _Where) -> tuple[Node, Sort]:
         if node.operator == "*":
-            return self._product(factors_of(node), where)
+            return self._product(written_factors(node), where)
         parts, sorts = zip(*[self.value(part, where) for part in node.args])
         if node.operator == "^" and sorts[0] is MATRIX and node.args[1] == number(2):
             return Operation((parts[0], parts[0]), "@"), MATRIX
+        if node.operator == "^" and sorts[0] is MATRIX and node.args[1] == number(-1) and self.is_square:
+            return Call(parts[:1], "inv"), MATRIX
         fits = {"/": sorts[-1] is NUMBER, "^": set(sorts) == {NUMBER}}.get(node.operator, len(set(sorts)) == 1)
         if not fits or node.operator in ("and", "or", "not"):
             raise Misfit
@@ -241,20 +255,22 @@ class Lowering:
             return Call((self._event(first, where),), name), NUMBER
         if name == "cases":
             return Call((self._event(first, where), *[self.number(arg, where) for arg in node.args[1:]]), name), NUMBER
-        if name == "abs" and first in self.sets:
+        if name == "abs" and first in self.sets and not names(first) & self.random and not where.captures(names(first)):
             return size_of(first), NUMBER
-        if name in (OTHER_NORM, EVENT, GRADIENT, "simplex"):
+        if name in (OTHER_NORM, OTHER_DOT, EVENT, GRADIENT, "simplex"):
             raise Misfit
         args, sorts = zip(*[self.value(arg, where) for arg in node.args])
         if name == TRANSPOSE:
             return Call(args, "transpose") if sorts[0] is MATRIX else args[0], sorts[0].transposed
+        if name == "norm" and sorts[0] is NUMBER and any(is_call(part, "dot") for part in walk(args[0])):
+            raise Misfit  # In ‖fg‖, the product is no inner product.
         if set(sorts) == {NUMBER} and name in ("norm", "dot", "frobenius"):
             return Operation(args, "*") if name == "dot" else Call(args[:1], "abs"), NUMBER
         if name in ("norm", "abs") and sorts[0] in (VECTOR, ROW):
             return Call(args[:1] if args[-1] == number(2) else args, "norm"), NUMBER
         if (name, *sorts) in (("dot", VECTOR, VECTOR), ("trace", MATRIX), ("frobenius", MATRIX), ("frobenius", VECTOR)):
             return Call(args, name.replace("frobenius", "norm")), NUMBER
-        if set(sorts) != {NUMBER}:
+        if set(sorts) != {NUMBER} or name == "trace":
             raise Misfit
         return Call(args, name), NUMBER
 
@@ -291,7 +307,8 @@ class Lowering:
             raise Misfit
         ends = self._ends(region, where)
         is_condition = node.kind in ("all", "any")
-        if is_bare(region) and not is_condition and names(body) and node.variable not in names(body):
+        may_hide = is_bare(region) or node.kind in ("max", "min")
+        if may_hide and not is_condition and names(body) and node.variable not in names_of(node.args[1:]):
             raise Misfit  # The body hides its variable, as in a sum over x of p log p.
         lowered, sort = (self._event(body, inner), NUMBER) if is_condition else self.value(body, inner)
         if sort is not NUMBER and node.kind != "sum":
@@ -301,6 +318,8 @@ class Lowering:
 
     def _ends(self, region: Node, where: _Where) -> tuple[Node, ...]:
         bound = {binder.variable for binder in where.binders}
+        if names(region) & (self.random - bound):
+            raise Misfit
         if not isinstance(region, Span):
             if names(region) & bound:
                 raise Misfit
@@ -330,8 +349,14 @@ class Lowering:
             lowered, sort = self.value(body, where)
         if sort is not NUMBER and node.kind != "E":
             raise Misfit
+        if node.kind == "E" and not names(body):
+            return lowered, sort
         bar = [self._use(part, self.sorts.of_atom(part), where) for part in observed]
         return Averaged((lowered, *bar), node.kind, node.has_subscript), sort
+
+
+def is_identity(node: Node) -> bool:
+    return head_name(node) in _IDENTITIES and not isinstance(node, Applied)
 
 
 def _gradient_of(function: Node) -> Node | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain, count
 
 from lemmata.numerics.formulas.tree import Array, Call, Index, Name, Node, walk
-from lemmata.theorems.unmarked.forms import Applied, Unknown, shown
+from lemmata.theorems.unmarked.forms import OTHER_NORM, Applied, Position, Unknown, is_call, shown
 
 _KEYWORDS = "for in if and or not given random integer reals simplex open inf all any domain"
 _WORDS = {"∇": " grad ", "+": " plus ", "-": " minus ", "'": " prime ", "‖": " from ", "|": " given "}
@@ -26,7 +26,7 @@ class Namer:
         numbered = (f"{wish.rstrip(chr(39)) or 'u'}_{number}" for number in count(1 if not wish else 2))
         name = next(name for name in chain([wish], numbered) if name and name not in self.taken | avoided)
         self.taken.add(name)
-        if not wish or isinstance(pattern, Array):
+        if not wish or isinstance(pattern, Array) or is_call(pattern, OTHER_NORM, "norm"):
             self.made_up.add(name)
         return name
 
@@ -34,9 +34,15 @@ class Namer:
 def _wish(pattern: Node) -> str:
     """Empty for one that has no short name."""
     if isinstance(pattern, Name):
-        return "d" if pattern.name == "#dimension" else _plain(pattern.name.rstrip("'")) + "'" * pattern.name.count("'")
+        if pattern.name.startswith("#"):
+            return "d" if pattern.name == "#dimension" else "n"
+        return _plain(pattern.name.rstrip("'")) + "'" * pattern.name.count("'")
+    if isinstance(pattern, Position):
+        return _wish(pattern.args[0])
     if isinstance(pattern, Array):
         return "past"
+    if is_call(pattern, OTHER_NORM, "norm") and (inside := _wish(pattern.args[0])):
+        return f"norm_{inside}"
     if isinstance(pattern, Call) and pattern.name == "abs":
         return f"size_{_wish(pattern.args[0])}".strip("_")
     if not isinstance(pattern, Index | Applied) or any(isinstance(part, Unknown) for part in walk(pattern)):

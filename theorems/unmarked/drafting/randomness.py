@@ -21,16 +21,21 @@ class _Occurrence(NamedTuple):
 
 
 class Randomness:
-    """`formulas` starts with the step. `said_random` and `said_fixed` are names.
+    """`formulas` starts with the step. `said_random`, `said_fixed` and `drawn` are names.
 
     Taking a fixed quantity for random only makes a claim more general. So all is random but what is said to be fixed,
     or stands outside every mean of a relation that has one. Those last are `taken_as_fixed`.
     """
 
     def __init__(
-        self, formulas: Sequence[Node], slots: Slots, said_random: Collection[str], said_fixed: Collection[str]
+        self,
+        formulas: Sequence[Node],
+        slots: Slots,
+        said_random: Collection[str],
+        said_fixed: Collection[str],
+        drawn: Collection[str],
     ) -> None:
-        self.formulas, self.slots = formulas, slots
+        self.formulas, self.slots, self.drawn = formulas, slots, frozenset(drawn)
         self.means = [node for formula in formulas for node in walk(formula) if isinstance(node, Averaged)]
         self._in_step = list(self._occurrences(formulas[0], ()))
         self._in_all = [one for formula in formulas for one in self._occurrences(formula, ())]
@@ -38,7 +43,7 @@ class Randomness:
         self.random, self.taken_as_fixed = set(self.declared), list[Slot]()
         if not self.means:
             return
-        named = set(said_random) | {name for mean in self.means for name in _variables_of(mean)}
+        named = {*said_random, *drawn} | {name for mean in self.means for name in _variables_of(mean)}
         observed = {self._slot(use) for mean in self.means for use in mean.args[1:]}
         values = [slot for slot in slots.all if slot.purpose != FUNCTION and all(u.purpose != SIZE for u in slot.uses)]
         self.declared |= {slot for slot in values if slot in observed or names(slot.pattern) & named}
@@ -67,16 +72,48 @@ class Randomness:
                 yield from self._occurrences(child, operators)
 
     def bar(self, mean: Averaged) -> list[Node]:
-        """A subscript is some unknown condition. Beside it stands what the step also has outside such means."""
+        """A subscript is some unknown condition."""
         operator = mean.args[1:]
-        if not mean.has_subscript:
-            return list(operator)
-        if self._stands_apart(mean):
+        if mean.has_subscript and self._stands_apart(mean):
             return list(operator[1:])
+        held = [slot.uses[0] for slot in (*self._functions_of_draws(mean), *self._pulled_out(mean))]
+        return list(dict.fromkeys([*operator, *held]))
+
+    def taken_as_known(self, mean: Averaged) -> list[tuple[Slot, Node]]:
+        """What is held still only because the step takes it out of the mean; each with the mean's subscript."""
+        subscript = mean.args[1] if mean.has_subscript else None
+        if not isinstance(subscript, Use) or self._stands_apart(mean):
+            return []
+        return [(slot, subscript.atom) for slot in self._pulled_out(mean)]
+
+    def _functions_of_draws(self, mean: Averaged) -> list[Slot]:
+        """Given the draw h, f(h) is known too."""
+        given = names_of(use.atom for use in mean.args[1 + mean.has_subscript :] if isinstance(use, Use))
+        inside = {one.slot for one in self._in_all if mean.args[1:] in one.operators}
+        return [
+            slot
+            for slot in self.slots.all
+            if slot in inside and not slot.axes and frozenset() < names(slot.pattern) & self.drawn <= given
+        ]
+
+    def _pulled_out(self, mean: Averaged) -> list[Slot]:
+        """What the step also has outside such means, unless one of them would be left with nothing to average."""
+        if not mean.has_subscript:
+            return []
+        operator = mean.args[1:]
         inside = {one.slot for one in self._in_step if operator in one.operators}
         outside = {one.slot for one in self._in_step if operator not in one.operators}
-        held = [slot for slot in self.slots.all if slot in inside & outside & self.random and not slot.axes]
-        return [*operator, *[slot.uses[0] for slot in held if names(slot.pattern).isdisjoint(_variables_of(mean))]]
+        both = inside & outside & self.random
+        held = set(both)
+        for other in [other for other in self.means if other.args[1:] == operator]:
+            averaged = {one.slot for one in self._occurrences(other.args[0], ())} & self.random
+            if averaged <= both:
+                held -= averaged
+        return [
+            slot
+            for slot in self.slots.all
+            if slot in held and not slot.axes and names(slot.pattern).isdisjoint(_variables_of(mean))
+        ]
 
     def _stands_apart(self, mean: Averaged) -> bool:
         """Whether it may be read as a plain mean: no other kind is in it, round it, or over what it averages."""

@@ -43,10 +43,10 @@ class Slot:
 
 
 class Slots:
-    """`memberships` says which atoms are in which sets."""
+    """`memberships` says which atoms are in which sets. What has a `random` name picks no entry of an array."""
 
-    def __init__(self, uses: Iterable[Use], memberships: Collection[Node]) -> None:
-        self.memberships = memberships
+    def __init__(self, uses: Iterable[Use], memberships: Collection[Node], random: frozenset[str]) -> None:
+        self.memberships, self.random = memberships, random
         self.all: list[Slot] = []
         self.of_use: dict[Use, tuple[Slot, Sequence[Node]]] = {}
         for use in sorted(dict.fromkeys(uses), key=lambda use: -len(_variables(use))):
@@ -96,6 +96,8 @@ class Slots:
 
     def _fits(self, slot: Slot, axis: Axis, index: Node, use: Use) -> bool:
         sets: dict[Node, Node] = {Name(binder.variable): binder.args[0] for binder in use.binders}
+        if names(index) & (self.random - _names(use)):
+            return False
         if axis.where is not None:
             is_everything = (is_bare(axis.where) or _is_whole_space(axis.where)) and slot.pattern != Name("#0")
             is_free_member = is_everything or Property((index, axis.where), "in") in self.memberships

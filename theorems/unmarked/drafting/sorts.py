@@ -8,6 +8,7 @@ from enum import Enum, IntEnum
 from lemmata.numerics.formulas.tree import Call, Index, Node, Number, Operation, Region, Relation, walk
 from lemmata.theorems.unmarked.forms import (
     GRADIENT,
+    OTHER_DOT,
     OTHER_NORM,
     TRANSPOSE,
     ZERO,
@@ -59,6 +60,13 @@ def factors_of(node: Node) -> list[Node]:
     return [node]
 
 
+def written_factors(node: Node) -> list[Node]:
+    """A product in brackets stays one factor, as a (b · c) is not (a · b) c."""
+    if isinstance(node, Operation) and node.operator == "*":
+        return [*written_factors(node.args[0]), node.args[1]]
+    return [node]
+
+
 def _key(atom: Node) -> Hashable:
     """x[t] and x[1] have one sort, and so have f(x) and f(y)."""
     if isinstance(atom, Index | Applied):
@@ -73,6 +81,8 @@ class Sorts:
 
     def __init__(self, formulas: Sequence[Node], background: Sorts | None = None) -> None:
         self.known: dict[Hashable, Sort] = {}
+        self._declared: set[Hashable] = set(background._declared) if background else set()
+        self._guessed: set[Hashable] = set()
         self._stage = _Stage.CERTAIN
         nodes = [node for formula in formulas for node in walk(formula) if node.children]
         for node in nodes:
@@ -80,12 +90,28 @@ class Sorts:
                 self._take_declaration(node)
         self._settle(nodes, _Stage.CERTAIN)
         if background:
+            self._guessed = background._guessed - self.known.keys()
             self.known = background.known | self.known
         self._settle(nodes, _Stage.LIKELY)
+        before = set(self.known)
         self._settle(nodes, _Stage.GUESSED)
+        self._guessed |= self.known.keys() - before
 
     def of_atom(self, atom: Node) -> Sort:
         return self._sort(atom) or NUMBER
+
+    def is_declared(self, atom: Node) -> bool:
+        return _key(atom) in self._declared
+
+    def is_guessed(self, atom: Node) -> bool:
+        """Whether only its letter speaks for its sort."""
+        return _key(atom) in self._guessed - self._declared or _key(atom) not in self.known
+
+    def is_a_number(self, node: Node) -> bool:
+        """By more than a guess."""
+        is_in_doubt = is_atom(node) and self.is_guessed(node) and head_name(node) not in _USUAL_NUMBERS
+        may_be_random = is_atom(node) and head_name(node) in ("X", "Y", "Z") and not self.is_declared(node)
+        return self.of_atom(node) is NUMBER and not (is_in_doubt or may_be_random)
 
     def of_argument(self, function: Node) -> Sort:
         return self.known.get(("argument", _key(function)), NUMBER)
@@ -94,6 +120,7 @@ class Sorts:
         subject, *parameters = declared.args
         if declared.name in _DECLARED:
             self.known[_key(subject)] = _DECLARED[declared.name]
+            self._declared.add(_key(subject))
         elif declared.name == "function":
             for key, where in zip([("argument", _key(subject)), _key(Applied((subject, subject)))], parameters):
                 if isinstance(where, Region) and len(where.args) <= 4:
@@ -110,13 +137,15 @@ class Sorts:
         match node:
             case Call(args, "dot"):
                 self._demand_all(args, VECTOR)
+            case Call(args, name) if name == OTHER_DOT:
+                self._demand_all(args[:2], VECTOR)
             case Call((inside, *_), name) if name in ("norm", OTHER_NORM):
-                self._demand(inside, VECTOR if not _looks_like_a_matrix(inside) else MATRIX)
+                self._demand(inside, MATRIX if looks_like_a_matrix(inside) else VECTOR)
             case Call((inside,), "frobenius" | "trace"):
                 self._demand(inside, MATRIX)
             case Call((inside,), name) if name == TRANSPOSE:
-                if self._stage > _Stage.CERTAIN or not _looks_like_a_matrix(inside):
-                    self._demand(inside, MATRIX if _looks_like_a_matrix(inside) else VECTOR)
+                if self._stage > _Stage.CERTAIN or not looks_like_a_matrix(inside):
+                    self._demand(inside, MATRIX if looks_like_a_matrix(inside) else VECTOR)
             case Call(args, name) if name != GRADIENT and (name != "abs" or self._stage > _Stage.CERTAIN):
                 self._demand_all(args, NUMBER)
             case Operation((_, below), "/" | "^"):
@@ -129,6 +158,16 @@ class Sorts:
                 self._look_at_argument(node, function, argument)
             case Operation(_, "*") if sort := self._sort(node):
                 self._demand(node, sort)
+            case Operation(_, "*") if self._stage is _Stage.GUESSED:
+                self._guess_factors(factors_of(node))
+
+    def _guess_factors(self, factors: list[Node]) -> None:
+        """Of a product whose own sort nothing shows."""
+        sorts = [self._sort(factor) for factor in factors]
+        if ROW in sorts[:-1]:
+            self._demand_of_factors(factors, NUMBER)
+        elif MATRIX in sorts:
+            self._demand_all(filter(may_be_a_matrix, factors), MATRIX)
 
     def _look_at_argument(self, value: Node, function: Node, argument: Node) -> None:
         is_gradient = isinstance(function, Call) and function.name == GRADIENT
@@ -179,7 +218,8 @@ class Sorts:
         elif self._stage is _Stage.GUESSED or (sort is MATRIX and not shaped and len(open_) == 1):
             # A matrix may be a multiple of the identity, so that is the safer guess.
             for factor in open_:
-                is_matrix = _looks_like_a_matrix(factor) or (sort is MATRIX and not shaped and factor is open_[-1])
+                is_last = sort is MATRIX and not shaped and factor is open_[-1]
+                is_matrix = may_be_a_matrix(factor) or is_last or _is_between(factor, factors)
                 self._demand(factor, MATRIX if is_matrix else NUMBER)
 
     def _sort(self, node: Node) -> Sort | None:
@@ -213,13 +253,26 @@ def _of_product(sorts: Sequence[Sort | None]) -> Sort | None:
     return product
 
 
+def _is_between(factor: Node, factors: Sequence[Node]) -> bool:
+    """As the middle factor of xᵀ g y is."""
+    follows_a_row = any(map(_is_transposed, factors[: factors.index(factor)]))
+    return follows_a_row and factor is not factors[-1] and head_name(factor) not in _USUAL_NUMBERS
+
+
+def may_be_a_matrix(node: Node) -> bool:
+    name = head_name(node) or ""
+    return looks_like_a_matrix(node) or (name[:1].isupper() and name not in _USUAL_NUMBERS)
+
+
 def _is_transposed(node: Node) -> bool:
     return isinstance(node, Call) and node.name == TRANSPOSE
 
 
-def _looks_like_a_matrix(node: Node) -> bool:
+def looks_like_a_matrix(node: Node) -> bool:
     if isinstance(node, Operation) and node.operator in ("^", "+", "-"):
-        return _looks_like_a_matrix(node.args[0])
+        return looks_like_a_matrix(node.args[0])
+    if isinstance(node, Operation) and node.operator == "*":
+        return looks_like_a_matrix(node.args[1])
     if isinstance(node, Applied) and isinstance(node.args[0], Unknown):
         return node.args[0].form.count("^2") == 1
     name = head_name(node) or ""

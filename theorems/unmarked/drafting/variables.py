@@ -25,8 +25,10 @@ from lemmata.numerics.formulas.tree import (
 from lemmata.theorems.unmarked.affine import Affine, affine
 from lemmata.theorems.unmarked.choosing.extents import extremes
 from lemmata.theorems.unmarked.choosing.instances import Instance
+from lemmata.theorems.unmarked.choosing.matching import skeleton
 from lemmata.theorems.unmarked.drafting.bounds import Bounds, as_bound
-from lemmata.theorems.unmarked.drafting.definedness import Knows
+from lemmata.theorems.unmarked.drafting.definedness import Known, Knows
+from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
 from lemmata.theorems.unmarked.drafting.layouts import Layout, layout_of
 from lemmata.theorems.unmarked.drafting.lowering import (
     DIMENSION,
@@ -45,18 +47,24 @@ from lemmata.theorems.unmarked.drafting.naming import Namer
 from lemmata.theorems.unmarked.drafting.randomness import Randomness
 from lemmata.theorems.unmarked.drafting.slots import Axis, Slot, Slots
 from lemmata.theorems.unmarked.drafting.sorts import NUMBER, VECTOR
-from lemmata.theorems.unmarked.facts import Kind
+from lemmata.theorems.unmarked.facts import Fact, Kind
 from lemmata.theorems.unmarked.forms import (
     ONE,
     OTHER_NORM,
     Applied,
     Constant,
     Mean,
+    Measured,
     Over,
+    Position,
     Property,
     head_name,
     is_atom,
+    is_bare,
+    is_call,
     names,
+    names_of,
+    plain_range,
     shown,
 )
 from lemmata.theorems.unmarked.formulas.sets import INFINITY, MINUS_INFINITY
@@ -64,11 +72,13 @@ from lemmata.theorems.unmarked.formulas.sets import INFINITY, MINUS_INFINITY
 FUNCTION_PROPERTIES = frozenset(
     ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "differentiable", "increasing", "decreasing")
 )
-DIVERGENCES = ("KL", "kl", "D_KL", "TV", "d_TV")
 
 
 class Variables:
-    """`relations` are lowered. `properties` and `written` are not, and the latter has every instance's condition."""
+    """`relations` are lowered. `properties` and `written` are not, and the latter has every instance's condition.
+
+    `drawn` names the variables that a mean draws. The `counted` sets have to be finite.
+    """
 
     def __init__(
         self,
@@ -78,15 +88,17 @@ class Variables:
         written: Mapping[Instance, Node],
         lowering: Lowering,
         drawn: Collection[str],
+        counted: Collection[Node],
     ) -> None:
-        self.lowering, self.written = lowering, written
-        self.said = {instance: _unwrapped(condition) for instance, condition in properties.items()}
+        self.lowering, self.written, self.counted = lowering, written, counted
+        self.said = {instance: unwrapped(condition) for instance, condition in properties.items()}
         self.used: set[Instance] = set()
         self.assumptions: list[str] = []
         self.unknowns: list[str] = []
         self.relations = {one: lowered for one, lowered in relations.items() if not _is_a_bound(written[one])}
         uses = [node for formula in (step, *self.relations.values()) for node in walk(formula) if isinstance(node, Use)]
-        self.slots = Slots(uses, [said for said, _ in self.said.values()])
+        self.slots = Slots(uses, [said for said, _ in self.said.values()], lowering.random)
+        self._ends = {use.atom for use in uses if use.purpose == SIZE}
         self.constants = self._constants_of_properties()
         self.bounds: dict[Slot, Bounds] = {}
         bounds = {one: lowered for one, lowered in relations.items() if one not in self.relations}
@@ -96,17 +108,21 @@ class Variables:
         }
         left = [one for one in left if not self._fold(one, is_for_arrays=True)]
         self.relations |= {one: bounds[one] for one in left if self._occurs(bounds[one])}
+        self.unknowns += [
+            shown(written[one]) for one in left if one not in self.relations and self._is_about_a_slot(one)
+        ]
         formulas = [step, *self.relations.values()]
-        self.randomness = Randomness(formulas, self.slots, {*drawn, *self.subjects("random")}, self._fixed_names())
+        self.randomness = Randomness(formulas, self.slots, self.subjects("random"), self._fixed_names(), drawn)
         self.assumptions += [f"{self.meaning(slot)} is not random" for slot in self.randomness.taken_as_fixed]
         self.simplices: dict[Slot, Simplex] = {}
+        self._ranges_of_outcomes: set[Node] = set()
         self.entries: dict[Slot, Slot] = {}
         self.dimension = self._dimension()
         built_in = [name for formula in formulas for node in walk(formula) for name in _built_in_names(node)]
         self.namer, self.names = Namer(built_in), dict[Slot, str]()
         self.loop_variables = {node.variable for one in formulas for node in walk(one) if isinstance(node, Binder)}
         self.defined: dict[Slot, Node] = {}
-        for slot in sorted(self.slots.all, key=lambda slot: not isinstance(slot.pattern, Name) or bool(slot.axes)):
+        for slot in sorted(self.slots.all, key=lambda slot: not _is_a_letter(slot)):
             if not isinstance(slot.pattern, Array):
                 self.name(slot)
 
@@ -150,9 +166,16 @@ class Variables:
             self.slots.add(use)
         return True
 
+    def _is_about_a_slot(self, instance: Instance) -> bool:
+        inner, binders = unwrapped(self.written[instance])
+        bound = as_bound(inner)
+        if not (bound and binders):
+            return False
+        return any(skeleton(bound[0]) == skeleton(slot.pattern) for slot in self.slots.all)
+
     def _fold(self, instance: Instance, is_for_arrays: bool) -> bool:
         """Make a bound a part of its variable's range, if it is about all of that variable."""
-        inner, binders = _unwrapped(self.written[instance])
+        inner, binders = unwrapped(self.written[instance])
         bound = as_bound(inner)
         found = bound and self.slots.find(Use(bound[0], NUMBER, binders))
         if not (bound and found) or bool(found[0].axes) != is_for_arrays or not self._covers(*found, binders, instance):
@@ -161,16 +184,23 @@ class Variables:
         return True
 
     def _covers(self, slot: Slot, indices: Sequence[Node], binders: Sequence[Binder], instance: Instance) -> bool:
-        if len(set(indices)) < len(indices) or not all(
-            names(index) & {b.variable for b in binders} for index in indices
-        ):
+        """Each axis needs a variable of its own, which runs from end to end whatever the others are."""
+        variables = {binder.variable for binder in binders}
+        runs = [affine(index).weights for index in indices]
+        if not all(len(run) == 1 and set(run.values()) <= {1, -1} and names_of(run) <= variables for run in runs):
             return False
-        is_unlimited = not any(isinstance(guard, Relation) for guard in instance.fact.guards)
+        if len({term for run in runs for term in run}) < len(runs):
+            return False
+        if _is_of_every_index(instance.fact, len(indices)):
+            return True
+        if any(names(binder.args[0]) & variables for binder in binders):
+            return False
         for axis, index in zip(slot.axes, indices):
-            if axis.where is None and not (is_unlimited and len(instance.fact.general) >= len(indices)):
+            if axis.where is None:
                 layout = self.layouts[axis]
                 low, high = (end + layout.shift for end in extremes(affine(index), binders))
-                if low.value != 1 or high != layout.size:
+                room = (high - layout.size).value
+                if low.value is None or low.value > 1 or room is None or room < 0:
                     return False
         return True
 
@@ -183,6 +213,8 @@ class Variables:
     def _layout(self, axis: Axis) -> Layout:
         terms = {term for end in (*axis.lows, *axis.highs, *axis.free) for term in end.weights}
         least = {term: self._least(self._integer(term)) for term in sorted(terms, key=shown)}
+        for term in sorted(terms - self._ends, key=shown):
+            self._take_as_an_index(self._integer(term))
         ends = [one.args for one in self.written.values() if isinstance(one, Relation) and one.operators == ("<=",)]
         return layout_of(axis, least, {low: high for low, high in ends if low in terms and names(high)})
 
@@ -191,9 +223,15 @@ class Variables:
         bounds = self.bounds.setdefault(slot, Bounds())
         if bounds.low is None:
             bounds.add(">=", Fraction(1), None)
-            if is_atom(slot.pattern) and slot.pattern != DIMENSION:
-                self.assumptions.append(f"{shown(slot.pattern)} is a positive integer")
         return bounds.least_integer
+
+    def _take_as_an_index(self, slot: Slot) -> None:
+        """One that ends no sum may have been meant as 0, or as a real number."""
+        low = self.bounds[slot].low
+        if not (low and low.source):
+            self.assumptions.append(f"{shown(slot.pattern)} is a positive integer")
+        elif head_name(slot.pattern) not in self.subjects("integer"):
+            self.assumptions.append(f"{shown(slot.pattern)} is an integer")
 
     def _dimension(self) -> Node:
         """One serves for all vectors, as zeros may be added to the shorter. Also ties entries to their vector."""
@@ -205,9 +243,23 @@ class Variables:
                 size = self._size(slot.axes[0])
                 if sizes <= {size} and (slot.axes[0].where or not self.layouts[slot.axes[0]].shift):
                     self.entries[vector], sizes = slot, {size}
+                    if not self.lowering.sorts.is_declared(vector.pattern):
+                        self.assumptions.append(
+                            f"the {self.meaning(slot)} are all the entries of {self.meaning(vector)}"
+                        )
+                    if self.randomness.random & {vector, slot}:
+                        self.randomness.random |= {vector, slot}
         if len(sizes) > 1 and any(slot.sort is not NUMBER for slot in self.slots.all):
             self.unknowns.append("the dimensions of the vectors")
+        if len(sizes) == 1 and any(_is_a_value(slot, sizes) for slot in self.slots.all):
+            self._take_as_of_size(*sizes)
         return sizes.pop() if len(sizes) == 1 else DIMENSION
+
+    def _take_as_of_size(self, size: Node) -> None:
+        for slot in self.slots.all:
+            is_declared = self.lowering.sorts.is_declared(slot.pattern) or slot in self.entries
+            if slot.sort is VECTOR and isinstance(slot.pattern, Name | Index) and not is_declared:
+                self.assumptions.append(f"{self.meaning(slot)} has {shown(size)} entries")
 
     def _size(self, axis: Axis) -> Node:
         return size_of(axis.where).atom if axis.where else self.layouts[axis].size.node
@@ -217,7 +269,7 @@ class Variables:
     def name(self, slot: Slot) -> str:
         slot = self.entries.get(slot, slot)
         if slot not in self.names:
-            is_plain = isinstance(slot.pattern, Name) and not slot.axes
+            is_plain = _is_a_letter(slot) or (_is_a_place(slot) and isinstance(slot.pattern.children[0], Name))
             pattern = slot.uses[0].atom if isinstance(slot.pattern, Name) else slot.pattern
             self.names[slot] = self.namer.name(pattern, () if is_plain else self.loop_variables)
         return self.names[slot]
@@ -242,6 +294,10 @@ class Variables:
                 function, point = self.resolved(function), self.resolved(point)
                 return Call((function, point), "grad") if is_gradient else Call((point,), to_text(function))
             case Averaged((body, *_), kind):
+                self.assumptions += [
+                    f"{self.meaning(slot)} is known in the mean {shown(subscript)}"
+                    for slot, subscript in self.randomness.taken_as_known(node)
+                ]
                 parts = [self.resolved(part) for part in (body.children if kind == "Cov" else [body])]
                 bar = [self.resolved(part) for part in self.randomness.bar(node)]
                 return Grouped((*parts, *bar), kind, (len(parts),)) if bar else Call(tuple(parts), kind)
@@ -269,7 +325,7 @@ class Variables:
     def _place_of(self, member: Node, where: Node) -> Slot:
         """The place of a member in its set."""
         self.used.update(one for one, (said, _) in self.said.items() if said == Property((member, where), "in"))
-        return self._integer(Index((Name("place"), member, where)))
+        return self._integer(Position((member, where)))
 
     # The ranges.
 
@@ -277,13 +333,16 @@ class Variables:
         """Those conditions for being defined that the ranges do not show."""
         by_name = {name: slot for slot, name in self.names.items()}
 
-        def knows(name: str, what: str) -> bool:
-            slot = by_name.get(name)
+        def knows(name: str) -> Known:
+            slot, bounds = by_name.get(name), Bounds()
             if slot is None:
-                return name in ("pi", "E") and what != "integer"
-            if what == "integer":
-                return self._is_integer(slot)
-            return self._bounds_of(slot).shows(what) or (what == ">=" and slot in self.simplices)
+                if name in ("pi", "E"):
+                    bounds.add(">", Fraction(2), None)
+                return Known(bounds)
+            bounds = replace(self._bounds_of(slot))
+            if slot in self.simplices:
+                bounds.add(">=", Fraction(0), None)
+            return Known(bounds, self._is_integer(slot), slot in self.simplices)
 
         return list(dict.fromkeys(conditions(knows)))
 
@@ -302,8 +361,11 @@ class Variables:
         is_a_size = isinstance(pattern, Call) and pattern.name in (OTHER_NORM, "norm", "abs", "frobenius")
         if self.is_size(slot):
             self._least(slot)
-        elif is_a_chance or is_a_size or (isinstance(pattern, Applied) and head_name(pattern) in DIVERGENCES):
+        elif is_a_chance or is_a_size:
             bounds.add(">=", Fraction(0), None)
+        elif is_a_divergence(pattern):
+            bounds.add(">=", Fraction(0), None)
+            self.assumptions.append(f"{self.meaning(slot)} >= 0")
         if is_a_chance:
             bounds.add("<=", Fraction(1), None)
         return bounds
@@ -312,7 +374,7 @@ class Variables:
         """Sizes first. Giving a range may bring in a size, which then needs its own."""
         texts: dict[Slot, str] = {}
         while waiting := [slot for slot in self.names if slot not in texts and slot not in self.defined]:
-            texts |= {slot: range_text(self._declaration(slot)) for slot in waiting}
+            texts |= {slot: plain_range(range_text(self._declaration(slot))) for slot in waiting}
         for slot in self.names:
             self.used.update(self.bounds.get(slot, Bounds()).sources)
         return [texts[slot] for slot in sorted(texts, key=lambda slot: (not self.is_size(slot), _is_a_place(slot)))]
@@ -321,9 +383,8 @@ class Variables:
         name = self.names[slot]
         if slot.purpose == FUNCTION:
             return self._of_function(slot, name)
-        for axis in slot.axes:
-            if axis.where is not None:
-                self._take_as_finite(axis.where, f"{shown(axis.where)} is a finite set")
+        if self.is_size(slot) and is_call(slot.pattern, "abs"):
+            self._take_as_a_set(slot.pattern.args[0])
         sizes = [self.of_integers(affine(self._size(axis))) for axis in slot.axes]
         shape = (
             (*sizes, *[self.of_integers(affine(self.dimension))] * slot.sort.value) if slot.sort.value else tuple(sizes)
@@ -342,10 +403,20 @@ class Variables:
         """How many values a discrete random variable has, or how many places a member of a set."""
         member = slot.uses[0].atom
         sets = [said.args[1] for said, _ in self.said.values() if said.name == "in" and said.args[0] == member]
-        where = member.children[2] if _is_a_place(slot) else sets[0] if sets else member
+        where = member.children[1] if _is_a_place(slot) else sets[0] if sets else member
         if slot.purpose == OUTCOME:
+            self._ranges_of_outcomes.add(where)
             self._take_as_finite(where, f"{shown(member)} takes finitely many values")
         return self.of_integers(affine(size_of(where).atom))
+
+    def _take_as_a_set(self, where: Node) -> None:
+        """Finitely many points stand for any set, as far as attained extrema and finite integrals can tell."""
+        if isinstance(where, Measured):
+            self.assumptions.append("the integrals converge absolutely")
+        elif where in self.counted:
+            self._take_as_finite(where, f"the set {_named_set(where)} is finite and not empty")
+        elif where not in self._ranges_of_outcomes:
+            self._take_as_finite(where, f"the extrema over {shown(where)} are attained")
 
     def _take_as_finite(self, where: Node, assumption: str) -> None:
         said = [one for one, (said, _) in self.said.items() if said == Property((where,), "finite")]
@@ -376,21 +447,42 @@ class Variables:
         return {name: self.meaning(slot) for slot, name in self.names.items() if name in self.namer.made_up}
 
 
-def _unwrapped(condition: Node) -> tuple[Property, tuple[Binder, ...]]:
+def unwrapped(condition: Node) -> tuple[Property, tuple[Binder, ...]]:
     binders = []
-    while isinstance(condition, Over):
+    while isinstance(condition, Over) and condition.kind in ("all", "everywhere") and len(condition.args) == 2:
         binders.append(Over((condition.args[0], number(0)), condition.variable, "all"))
         condition = condition.args[1]
     return condition, tuple(binders)  # type: ignore[return-value]
 
 
 def _is_a_bound(condition: Node) -> bool:
-    is_everywhere = isinstance(condition, Over) and condition.kind == "everywhere"
-    return not is_everywhere and as_bound(_unwrapped(condition)[0]) is not None
+    is_everywhere = any(isinstance(node, Over) and node.kind == "everywhere" for node in walk(condition))
+    return not is_everywhere and as_bound(unwrapped(condition)[0]) is not None
+
+
+def _is_of_every_index(fact: Fact, count: int) -> bool:
+    """As "x[t] ≥ 0 for all t" is, and "x[t + 1] ≥ 0 for all t" is not."""
+    if len(fact.general) < count or any(isinstance(guard, Relation) for guard in fact.guards):
+        return False
+    parts = [part for node in walk(fact.condition) if isinstance(node, Index | Applied) for part in node.args[1:]]
+    return all(is_atom(part) for part in parts if names(part) & fact.general)
 
 
 def _is_a_place(slot: Slot) -> bool:
-    return isinstance(slot.pattern, Index) and slot.pattern.args[0] == Name("place") and len(slot.pattern.args) == 3
+    return isinstance(slot.pattern, Position)
+
+
+def _is_a_letter(slot: Slot) -> bool:
+    """One of the paper's, which keeps its name."""
+    return isinstance(slot.pattern, Name) and not slot.pattern.name.startswith("#")
+
+
+def _is_a_value(slot: Slot, sizes: Collection[Node]) -> bool:
+    return slot.pattern in sizes and any(use.purpose != SIZE for use in slot.uses)
+
+
+def _named_set(where: Node) -> str:
+    return f"of {shown(where)}" if is_bare(where) else shown(where)
 
 
 def entry_of(vector: Node, index: Node) -> Node:

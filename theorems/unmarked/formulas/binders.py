@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from lemmata.numerics.formulas.tree import Call, Index, Limit, Name, Node, Operation, Region, Solve, substitute
+from lemmata.numerics.formulas.tree import Call, Index, Limit, Name, Node, Operation, Region, substitute
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.dots import DOTS, filled
 from lemmata.theorems.manuscripts.items import GROUP, ROW, WORD, Item, descendants, names_in, signs_of, split, texts
-from lemmata.theorems.manuscripts.operators import take_integral, take_limit
+from lemmata.theorems.manuscripts.operators import take_limit
 from lemmata.theorems.manuscripts.tokens import Unclear
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.forms import ANY_SET, ONE, OTHER_NORM, Over, Span, joined, names
@@ -97,6 +97,8 @@ def _with_body(parser: LooseParser, kind: str, indices: Indices) -> Node:
     if kind not in ("sum", "prod") and (end := _end_of_terms_with(parser, set(variables))):
         # Nothing else binds the variable of an extremum, so the terms that have it belong to the body.
         rest = parser.number([Item("0", 0), *parser.items[parser.place : end]])
+        if isinstance(rest, Operation) and rest.args[-1] == body:
+            raise parser.unclear("the same term follows, so its variable may also be free")
         parser.place = end
         return nested(parser, kind, indices, _with_first_term(rest, body))
     if kind == "sum" or variables & names(factors[-1]) or not variables & names(body):
@@ -161,12 +163,16 @@ def read_indices(parser: LooseParser, below: list[Item], above: list[Item], coun
     """With `counts`, as under a sum, a variable between two ends is an integer."""
     if texts(below) == ["\\substack"]:
         below = [Item(",", item.line) if item.text == ROW else item for item in below[0].inner]
+    if signs_of(above) == ["="]:
+        above = split(above, ["="])[1]
     head, *tests = split(below, (":", ";", "\\mid"))
     indices, waiting = Indices({}, [test for test in tests if test]), []
     for piece in filter(None, [head] if DOTS in texts(head) else split(head)):
         with binding(parser, list(indices.sets)):
             if not signs_of(piece):
                 waiting.append(_variable(parser, piece))
+            elif waiting and set(waiting) <= names_in(piece):
+                indices.tests.append(piece)
             elif ranged := _ranged(parser, piece, above, counts, indices):
                 indices.sets.update(dict.fromkeys([*waiting, *ranged[0]], ranged[1]))
                 waiting = []
@@ -209,7 +215,7 @@ def _ranged(
             return [variable], read_set(parser, [Item("\\{", 0, parts=(sides[1],), extra="\\}")])
         return [variable], Span((parser.number(sides[1]), parser.number(above)))
     is_pair = lone in _PAIRS and parser.bound.keys().isdisjoint(lone)
-    if signs == ["\\ne"] or is_pair:
+    if signs in (["\\ne"], ["\\notin"]) or is_pair:
         indices.tests.append(piece)
         return [name for name in lone if name] if is_pair else [variable], Span(
             (ONE, parser.number(above))
@@ -259,35 +265,12 @@ def _replaced(items: Sequence[Item], old: Item, new: Item) -> list[Item]:
     ]
 
 
-def read_calculus(parser: LooseParser) -> Node | None:
-    if parser.at("\\lim"):
-        limit = take_limit(parser)
-        variable = _variable(parser, limit.variable)
-        with binding(parser, [variable]):
-            body = parser.term()
-        parser.loose_indices.add(variable)
-        return Limit((parser.number(limit.point), body), variable, limit.side)
-    if not parser.at("\\int"):
-        return None
-    start = parser.place
-    try:
-        integral = take_integral(parser)
-        ends = parser.number(integral.below), parser.number(integral.above)
-        variable = _variable(parser, integral.variable)
-    except Unclear:
-        return _integral_as_unknown(parser, start)
+def read_limit(parser: LooseParser) -> Node:
+    limit = take_limit(parser)
+    variable = _variable(parser, limit.variable)
     with binding(parser, [variable]):
-        body = parser.number(integral.body)
-    # In ∫ f dμ, the f hides its argument.
-    return (
-        Solve((*ends, body), variable, "integral") if variable in names(body) else _integral_as_unknown(parser, start)
-    )
-
-
-def _integral_as_unknown(parser: LooseParser, start: int) -> Node:
-    """To the end of the term that has its differential."""
-    parser.place, has_differential = start, False
-    while (item := parser.peek()) and not (has_differential and parser.at("+", "-", "\\int")):
-        has_differential |= item.is_letter and item.spellings == ("d",)
-        parser.take()
-    return unknown(parser, parser.items[start : parser.place])
+        body = parser.term()
+    if variable not in names(body):
+        raise parser.unclear("the limit's variable is hidden")
+    parser.loose_indices.add(variable)
+    return Limit((parser.number(limit.point), body), variable, limit.side)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from lemmata.numerics.formulas.tree import Array, Call, Grouped, Node, Operation, Region, Relation
 from lemmata.theorems.manuscripts import commands
+from lemmata.theorems.manuscripts.dots import DOTS
 from lemmata.theorems.manuscripts.items import GROUP, PROSE, WORD, Item, signs_of, split, texts, without_layout, written
 from lemmata.theorems.manuscripts.operators import WrittenMean, take_information, take_mean
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.forms import EVENT, Applied, Mean, joined, names
+from lemmata.theorems.unmarked.forms import EVENT, Applied, Mean, Unknown, is_member, joined, names
 from lemmata.theorems.unmarked.formulas.binders import binding, nested, over, read_indices, variable_in
 from lemmata.theorems.unmarked.formulas.sets import bounds, read_set
 from lemmata.theorems.unmarked.formulas.unknowns import unknown
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _CONNECTIVES = {"\\cup": "or", "\\vee": "or", "or": "or", "\\cap": "and", "\\wedge": "and", "and": "and", ",": "and"}
 _QUANTIFIERS = {"\\exists": "any", "\\bigcup": "any", "\\forall": "all", "\\bigcap": "all"}
 _QUANTIFIERS |= {"\\cup": "any", "\\cap": "all"}
+_COMPLEMENTS = ("c", "C", "\\complement", "\\mathrm{c}")
 _INDICATORS = ("\\mathbf{1}", "\\mathbb{1}", "\\mathbb{I}", "\\mathbf{I}", "\\mathrm{1}")
 
 
@@ -46,7 +48,7 @@ def _condition(parser: LooseParser, items: list[Item]) -> Node:
         parts = split([Item(",", 0) if kind in _CONNECTIVES else item for kind, item in zip(kinds, items)])
         is_list = "," in kinds and any(map(signs_of, parts)) and not all(map(signs_of, parts))
         are_numbers = {"\\wedge", "\\vee"} & set(kinds) and not all(map(signs_of, parts))
-        if len(connectives) > 1 or is_list or "\\forall" in kinds or not all(parts):
+        if len(connectives) > 1 or is_list or {"\\forall", DOTS} & set(kinds) or not all(parts):
             raise parser.unclear("the parts of this event may be grouped in two ways")
         if not are_numbers:
             return joined(connectives.pop(), [read_condition(parser, part) for part in parts])
@@ -58,6 +60,8 @@ def _condition(parser: LooseParser, items: list[Item]) -> Node:
     where = read_set(parser, sides[1]) if signs == ["\\in"] else None
     if isinstance(where, Region) and len(where.args) == 2 and (limits := bounds(parser.number(sides[0]), where)):
         return joined("and", limits)
+    if where is not None and len(split(items)) == 1:
+        return is_member(parser.number(sides[0]), where)
     if signs == ["\\notin"]:
         return Operation((read_condition(parser, [*sides[0], Item("\\in", 0), *sides[1]]),), "not")
     if not set(signs) <= commands.RELATIONS.keys():
@@ -66,7 +70,7 @@ def _condition(parser: LooseParser, items: list[Item]) -> Node:
 
 
 def _named_event(parser: LooseParser, items: list[Item]) -> Node:
-    is_complement = items[-1].text == "^" and written(items[-1].inner) in ("c", "C", "\\complement", "\\mathrm{c}")
+    is_complement = items[-1].text == "^" and written(items[-1].inner) in _COMPLEMENTS
     if is_complement or items[0].text in ("\\neg", "\\lnot"):
         return Operation((read_condition(parser, items[:-1] if is_complement else items[1:]),), "not")
     return Call((parser.number(items),), EVENT)
@@ -98,13 +102,13 @@ def _mean(parser: LooseParser, mean: WrittenMean) -> Node:
     draws = _draws(parser, mean.below)
     with binding(parser, list(draws)):
         body = _body(parser, mean)
-        given = [_observed(parser, part) for part in split(mean.given) if part]
+        given = _given(parser, mean.given)
     if not given and mean.kind in ("E", "P") and not names(body).isdisjoint(",".join(draws).split(",")):
         body = Call((body,), "indicator") if mean.kind == "P" else body
         for variable, law in reversed(draws.items()):
             body = over("E", variable, law, body)
         return body
-    subscript = [Array(tuple(parser.number(part) for part in split(mean.below) if part))] if mean.below else []
+    subscript = [Array(tuple(parser.entry(part) for part in split(mean.below) if part))] if mean.below else []
     return Mean((body, *subscript, *given), mean.kind, bool(subscript))
 
 
@@ -116,8 +120,17 @@ def _body(parser: LooseParser, mean: WrittenMean) -> Node:
     return read_condition(parser, mean.body) if mean.kind == "P" else parser.number(mean.body)
 
 
-def _observed(parser: LooseParser, items: list[Item]) -> Node:
-    return read_condition(parser, items) if signs_of(items) else parser.number(items)
+def _given(parser: LooseParser, items: list[Item]) -> list[Node]:
+    parts = [part for part in split(items) if part]
+    if [DOTS] in map(texts, parts):
+        return [read_condition(parser, items) if signs_of(items) else unknown(parser, items)]
+    return [read_condition(parser, part) if _is_an_event(part) else parser.number(part) for part in parts]
+
+
+def _is_an_event(items: list[Item]) -> bool:
+    is_complement = items[-1].text == "^" and written(items[-1].inner) in _COMPLEMENTS
+    is_braced = len(items) == 1 and items[0].is_bracket_of("\\{") and signs_of(items[0].inner)
+    return bool(signs_of(items) or is_complement or is_braced or {"\\cap", "\\cup", "\\neg"} & set(texts(items)))
 
 
 def _draws(parser: LooseParser, below: list[Item]) -> dict[str, Node]:
@@ -154,13 +167,30 @@ def _information(parser: LooseParser) -> Node | None:
     if (information := take_information(parser)) is None:
         return None
     letter, groups, given = information
-    symbols = [[symbol for items in group for symbol in _variables(parser, items)] for group in [*groups, given]]
+    symbols = [_listed_variables(parser, group) for group in [*groups, given]]
     if None in [symbol for group in symbols for symbol in group]:
         parser.place = start
         return None
     args = tuple(symbol for group in symbols for symbol in group if symbol)
     nats, base = Grouped(args, letter, tuple(map(len, symbols[:-1]))), parser.setting.log_base
     return nats if base is None else Operation((nats, Call((base,), "log")), "/")
+
+
+def _listed_variables(parser: LooseParser, group: list[list[Item]]) -> list[Node | None]:
+    """X_1, …, X_n is one variable."""
+    symbols: list[Node | None] = []
+    follows_dots = False
+    for items in group:
+        if texts(items) == [DOTS]:
+            follows_dots = True
+            continue
+        more: list[Node | None] = [None] if DOTS in texts(items) else _variables(parser, items)
+        if follows_dots:
+            first = symbols.pop() if symbols else None
+            more[0] = first and more[0] and Unknown((first, more[0]), "(#0, …, #1)")
+        symbols += more
+        follows_dots = False
+    return [None] if follows_dots else symbols
 
 
 def _variables(parser: LooseParser, items: list[Item]) -> list[Node | None]:

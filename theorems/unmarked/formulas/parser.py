@@ -26,9 +26,9 @@ from lemmata.theorems.manuscripts.names import read_term
 from lemmata.theorems.manuscripts.operators import mean_ahead
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.forms import OTHER_NORM, TRANSPOSE, ZERO, Constant, Over, Span, names, shown
-from lemmata.theorems.unmarked.formulas import binders, events, symbols
-from lemmata.theorems.unmarked.formulas.unknowns import is_self_contained, unknown
+from lemmata.theorems.unmarked.forms import OTHER_DOT, OTHER_NORM, TRANSPOSE, ZERO, Constant, Over, Span, names, shown
+from lemmata.theorems.unmarked.formulas import binders, events, integrals, symbols
+from lemmata.theorems.unmarked.formulas.unknowns import NoValue, is_self_contained, unknown
 from lemmata.theorems.unmarked.formulas.usage import Usage
 
 _ENDS_A_SUM = frozenset({*commands.ALL_RELATIONS, ",", ";", ":", PROSE})
@@ -66,10 +66,16 @@ class LooseParser(Parser):
         parser = self.inside(items)
         if not parser.items:
             raise self.unclear("a formula is missing")
+        if texts(parser.items) == [DOTS]:
+            raise NoValue("\\dots stands for something that is not written")
         if len(halves := split(parser.items, ["\\over"])) == 2 and all(halves):
             return Operation(tuple(map(self.number, halves)), "/")
         node = parser.sum()
         return unknown(self, parser.items) if parser.peek() else node
+
+    def entry(self, items: Sequence[Item]) -> Node:
+        """Of a list that is kept whole, so that its dots mean the same wherever it recurs."""
+        return unknown(self, items) if texts(items) == [DOTS] else self.number(items)
 
     def formula(self, items: Sequence[Item], entrywise: bool = False) -> Node:
         return events.read_condition(self, items) if signs_of(items) else self.number(items)
@@ -215,7 +221,11 @@ class LooseParser(Parser):
             return read_function(self)
         if text in commands.BIG_OPERATORS:
             return binders.read_big_operator(self)
-        if node := events.read_chance(self) or binders.read_calculus(self) or symbols.read_symbol(self):
+        if text == "\\lim":
+            return binders.read_limit(self)
+        if text == "\\int":
+            return integrals.read_integral(self)
+        if node := events.read_chance(self) or symbols.read_symbol(self):
             return node
         self.take()
         if item.is_bracket:
@@ -227,10 +237,10 @@ class LooseParser(Parser):
         if bracket.text == "\\lVert":
             return self._norm(self.number(bracket.inner))
         if bracket.text == "\\langle" and len(parts) == 2:
-            space = written(self.take().inner) if self.at("_") else None
-            if space in (None, "2"):
+            space = self.take().inner if self.at("_") else []
+            if written(space) in ("", "2"):
                 return Call(tuple(map(self.number, parts)), "dot")
-            return unknown(self, self.items[self.place - 2 : self.place])
+            return Call((*map(self.number, parts), self.number(space)), OTHER_DOT)
         is_matched = bracket.text + bracket.extra not in ("(]", "[)")
         if len(parts) > 1 or not is_matched or signs_of(bracket.inner) or bracket.text == "\\langle":
             return unknown(self, [bracket])
@@ -250,6 +260,8 @@ class LooseParser(Parser):
             return Call((inside,), "frobenius")
         if not name:
             return Call((inside,), OTHER_NORM if self.usage.has_other_norm else "norm")
+        if name in ("op", "\\mathrm{op}"):
+            return Call((inside, Name("op")), OTHER_NORM)
         return Call((inside, Name("*") if name == "*" else self.number(kind)), OTHER_NORM)
 
     def _unexpected(self, item: Item) -> Unclear:

@@ -50,7 +50,10 @@ def _constant(parser: LooseParser) -> Node | None:
         return None
     if following and following.is_bracket_of("(") and is_argument_list(following.inner):
         return None
-    if name == "pi" and parser.usage.pi_is_a_symbol:
+    is_raised = following is not None and following.text == "^"
+    if name == "E" and not is_raised and parser.usage.stands_alone("e"):
+        return None
+    if name == "pi" and parser.usage.stands_alone("pi"):
         return None
     parser.take()
     return Constant(name)
@@ -133,7 +136,7 @@ def _subscripts(parser: LooseParser, items: Sequence[Item]) -> list[Node]:
     """ij is two of them."""
     if len(items) in (2, 3) and all(item.is_letter for item in items):
         return [parser.number([item]) for item in items]
-    return [parser.number(part) for part in split(items) if part]
+    return [parser.entry(part) for part in split(items) if part]
 
 
 def _index_above(parser: LooseParser, letter: str, script: Item) -> list[Node] | None:
@@ -195,7 +198,7 @@ def _at_arguments(parser: LooseParser, function: Node, bracket: Item) -> Node:
         return Applied((function, unknown(parser, bracket.inner)))
     if isinstance(function, Name) and function.name in parser.setting.variables:
         return Index((function, *map(parser.number, parts)))
-    return Applied((function, *map(parser.number, parts)), tuple(separators))
+    return Applied((function, *map(parser.entry, parts)), tuple(separators))
 
 
 def _gradient(parser: LooseParser) -> Node:

@@ -59,9 +59,9 @@ class Usage:
     def is_number(self, name: str) -> bool:
         return (name, False) in self.in_arithmetic
 
-    @property
-    def pi_is_a_symbol(self) -> bool:
-        return ("pi", False) in self.applied | self.alone
+    def stands_alone(self, name: str) -> bool:
+        """Whether it is applied, or named by itself. Then e or π is the paper's own symbol."""
+        return (name, False) in self.applied | self.alone
 
     def note(self, items: Sequence[Item], is_argument: bool = False) -> None:
         """Take in a formula, or a part of one."""

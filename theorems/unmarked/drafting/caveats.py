@@ -1,0 +1,136 @@
+"""Where a draft may say something other than its step: what it guessed, and where it is freer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lemmata.numerics.formulas.tree import Grouped, Index, Name, Node, Operation, Region, number, walk
+from lemmata.theorems.unmarked.affine import affine
+from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
+from lemmata.theorems.unmarked.drafting.lowering import FUNCTION
+from lemmata.theorems.unmarked.drafting.slots import Slot
+from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, VECTOR, Sorts, factors_of, looks_like_a_matrix
+from lemmata.theorems.unmarked.drafting.variables import Variables
+from lemmata.theorems.unmarked.facts import is_index_name
+from lemmata.theorems.unmarked.forms import (
+    GRADIENT,
+    Applied,
+    Over,
+    Unknown,
+    atoms,
+    head_name,
+    is_atom,
+    is_bare,
+    is_call,
+    names,
+    shown,
+    words,
+)
+
+# Functions that a paper may use and never define.
+_CUSTOMARY = words(
+    "Gamma Phi sigma zeta H H_b h_b I P Q p q Pr E Var Cov B Beta erf det rank dim diag vol Vol card len Re Im Li "
+    "lambda_min lambda_max sigma_min sigma_max softmax sigmoid logit ReLU relu clip"
+)
+_USUAL_FUNCTIONS = words("f h phi varphi psi")
+
+
+def guesses(step: Node, slots: Sequence[Slot], sorts: Sorts) -> Iterator[str]:
+    """Sorts that a proof may rest on, and that the letters speak against."""
+    for slot in slots:
+        name = head_name(slot.pattern) or ""
+        is_unusual = name[:1].isupper() or name in _USUAL_FUNCTIONS
+        is_a_symbol = isinstance(slot.pattern, Name | Index) and slot.purpose != FUNCTION
+        if slot.sort is VECTOR and is_a_symbol and is_unusual and not sorts.is_declared(slot.pattern):
+            yield f"{shown(slot.uses[0].atom)} is a vector"
+    for node in walk(step):
+        capitals = [
+            factor
+            for factor in dict.fromkeys(factors_of(node))
+            if isinstance(factor, Name | Index) and looks_like_a_matrix(factor)
+            if sorts.is_guessed(factor) and sorts.of_atom(factor) is NUMBER
+        ]
+        if len(capitals) > 1:
+            yield from (f"{shown(factor)} is a number" for factor in capitals)
+
+
+def freedoms(step: Node, variables: Variables, sorts: Sorts) -> Iterator[str]:
+    """Why a counterexample to the draft may be none to the step."""
+    slots = [slot for slot in variables.slots.all if slot.purpose != FUNCTION]
+    for slot in slots:
+        meaning = variables.meaning(slot)
+        if variables.is_size(slot):
+            if not _is_a_plain_size(slot.pattern):
+                yield meaning
+        elif _is_unread(slot) or any(_may_coincide(slot, other) for other in slots):
+            yield meaning
+        elif slot in variables.randomness.random - variables.randomness.declared:
+            yield f"whether {meaning} is random"
+        elif slot.sort is MATRIX and sorts.is_guessed(slot.pattern):
+            yield f"whether {meaning} is a matrix"
+    yield from _other_readings(step)
+
+
+def _is_a_plain_size(size: Node) -> bool:
+    """Of a set with a name; not of an interval, or of one that was not read."""
+    return not any(isinstance(part, Region | Unknown) and not is_bare(part) for part in walk(size))
+
+
+def _is_unread(slot: Slot) -> bool:
+    """The members of a set are also freer than they should be, as two may be equal."""
+    pattern = slot.pattern
+    if not is_atom(pattern) or pattern == Name("#0") or any(isinstance(part, Unknown) for part in walk(pattern)):
+        return True
+    return is_a_divergence(pattern) or (isinstance(pattern, Applied) and head_name(pattern) in _CUSTOMARY)
+
+
+def _may_coincide(slot: Slot, other: Slot) -> bool:
+    """As x[s] and x[t] do, or f(a) and f(b); but not x[t] and x[t + 1]. A vector and its entries are also tied."""
+    first, second = slot.pattern, other.pattern
+    if slot is other or head_name(first) != head_name(second) or head_name(first) is None:
+        return False
+    if type(first) is not type(second) or len(first.children) != len(second.children):
+        return True
+    if first.children[:1] != second.children[:1] and isinstance(first, Applied):
+        return True if _is_gradient(first) != _is_gradient(second) else _may_be_equal(first.args[0], second.children[0])
+    if slot.axes or other.axes:
+        pairs = zip(first.children[1:], second.children[1:])
+        return not any(affine(a).value is not None and (affine(a) - affine(b)).value for a, b in pairs)
+    return _may_be_equal(first, second)
+
+
+def _may_be_equal(first: Node, second: Node) -> bool:
+    return not any((affine(a) - affine(b)).value for a, b in zip(first.children[1:], second.children[1:]))
+
+
+def _is_gradient(node: Node) -> bool:
+    return is_call(node.children[0], GRADIENT)
+
+
+def _other_readings(step: Node) -> Iterator[str]:
+    parts = list(walk(step))
+    raised = [node for node in parts if isinstance(node, Operation) and node.operator == "^"]
+    for power in raised:
+        base, exponent = power.args
+        is_counted = bool(names(exponent)) and affine(exponent).is_whole and all(map(is_index_name, names(exponent)))
+        is_always_raised = parts.count(base) == sum(other.args[0] == base for other in raised)
+        if isinstance(base, Name | Index) and is_counted and is_always_raised and not _is_a_rate(base):
+            yield f"whether {shown(power)} is a power or has an index"
+    for node in parts:
+        if isinstance(node, Operation) and node.operator in "+-" and _may_be_a_term(*node.args):
+            yield f"whether {shown(node.args[1])} is inside the sum before it"
+    has_base_two = any(is_call(node, "log2") for node in parts) or any(one.args[0] == number(2) for one in raised)
+    if has_base_two and any(isinstance(node, Grouped) for node in parts):
+        yield "the unit of entropy"
+
+
+def _is_a_rate(base: Node) -> bool:
+    return head_name(base) in words("q r rho gamma lambda beta alpha")
+
+
+def _may_be_a_term(before: Node, term: Node) -> bool:
+    """As f(x*) may in Σ f(x_t) − f(x*)."""
+    last = factors_of(before)[-1]
+    if not (isinstance(last, Over) and last.kind == "sum" and is_atom(term) and is_atom(last.args[1])):
+        return False
+    return (head_name(term) or "").partition("_")[0] in {head_name(place.node) for place in atoms(last)}

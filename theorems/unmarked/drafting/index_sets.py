@@ -1,0 +1,111 @@
+"""Each sum gets a set that does not depend on the sums round it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from lemmata.numerics.formulas.tree import Index, Name, Node, Region, walk
+from lemmata.theorems.unmarked.drafting.supplement import Supplement
+from lemmata.theorems.unmarked.forms import (
+    ANY_SET,
+    ONE,
+    Applied,
+    Measured,
+    Over,
+    Property,
+    Span,
+    Unknown,
+    atoms,
+    head_name,
+    is_atom,
+    is_call,
+    is_member,
+    joined,
+    names,
+    places,
+    shown,
+)
+from lemmata.theorems.unmarked.formulas.binders import COUNTERS
+from lemmata.theorems.unmarked.formulas.sets import REALS
+
+
+def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
+    formulas = _with_subsets_as_tests(formulas, supplement)
+    bare = _BareSums(formulas, supplement.assumptions)
+    return [bare.with_sets(formula) for formula in formulas]
+
+
+def _with_subsets_as_tests(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
+    """A set that moves with an outer index, or whose members are also tested for, is a part of a fixed set."""
+    parts = {node for formula in formulas for node in walk(formula)}
+    subsets: dict[Node, str] = {}
+    for place in [place for formula in formulas for place in places(formula)]:
+        total = place.node
+        if not isinstance(total, Over) or total.kind != "sum" or isinstance(total.args[0], Span | Region):
+            continue
+        where, variable = total.args[0], total.variable
+        moves = not names(where).isdisjoint(binder.variable for binder in place.binders)
+        if (moves or is_member(Name(variable), where) in parts) and variable not in names(where):
+            subsets[where] = variable
+            supplement.assumptions.append(f"{shown(where)} is a set of values of {variable}")
+
+    def rewritten(node: Node) -> Node:
+        node = node if is_atom(node) else node.rebuilt(rewritten)
+        if is_call(node, "abs") and (counter := subsets.get(node.args[0])):
+            return Over((ANY_SET, ONE, is_member(Name(counter), node.args[0])), counter, "sum")
+        if isinstance(node, Over) and node.kind in ("sum", "prod", "all", "any") and node.args[0] in subsets:
+            test = joined("and", [is_member(Name(node.variable), node.args[0]), *node.args[2:]])
+            return replace(node, args=(ANY_SET, node.args[1], test))
+        return node
+
+    return [rewritten(formula) for formula in formulas] if subsets else list(formulas)
+
+
+class _BareSums:
+    def __init__(self, formulas: Sequence[Node], assumptions: list[str]) -> None:
+        self.assumptions = assumptions
+        binders = [node for formula in formulas for node in walk(formula) if isinstance(node, Over)]
+        self._binders = [binder for binder in binders if not isinstance(binder.args[0], Measured)]
+        properties = [formula for formula in formulas if isinstance(formula, Property)]
+        self._supports = {said.args[0]: said.args[1] for said in properties if said.name == "distribution"}
+
+    def with_sets(self, node: Node) -> Node:
+        if isinstance(node, Over) and node.args[0] == ANY_SET and node.kind != "everywhere":
+            node = replace(node, args=(self._set_for(node), *node.args[1:]))
+        return node if is_atom(node) else node.rebuilt(self.with_sets)
+
+    def _set_for(self, bare: Over) -> Node:
+        """That of the other sums over the same letter or the same subscript, if they agree."""
+        related, marks = [bare], _marks(bare)
+        while more := [other for other in self._binders if other not in related and _marks(other) & marks]:
+            related += more
+            marks = marks.union(*[_marks(other) for other in more if other.args[0] == ANY_SET])
+        sets = {other.args[0] for other in related} | {
+            support for law, support in self._supports.items() if any(mark[:1] == (head_name(law),) for mark in marks)
+        }
+        sets -= {ANY_SET}
+        if len(sets) == 1 and not names(where := sets.pop()) & {other.variable for other in self._binders}:
+            self.assumptions.append(f"{bare.variable} runs over {shown(where)}")
+            return where
+        first = next(other for other in self._binders if other in related and other.args[0] == ANY_SET)
+        is_an_argument = len(_marks(bare)) > 1
+        if bare.kind in ("max", "min") and not is_an_argument and Name(bare.variable) in [p.node for p in atoms(bare)]:
+            self.assumptions.append(f"{bare.variable} runs over the reals")
+            return REALS
+        if first.variable in COUNTERS:
+            return Span((ONE, Name(f"#last {first.variable}")))
+        return Unknown((), f"{ANY_SET.form} of {first.variable}")
+
+
+def _marks(binder: Over) -> set[tuple[Hashable, ...]]:
+    """Its letter, and the places at which its variable is a subscript or an argument."""
+    variable = Name(binder.variable)
+    uses = {
+        (head_name(node), len(node.args), place)
+        for node in walk(binder.args[1])
+        if isinstance(node, Index | Applied)
+        for place, part in enumerate(node.args)
+        if place and part == variable
+    }
+    return {*uses, ("letter", binder.variable)}
