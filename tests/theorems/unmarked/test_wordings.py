@@ -140,5 +140,5 @@ def test_two_bases_are_a_doubt(read):
 
 
 def test_theorems_in_markdown(read):
-    text = "**Lemma 1.** Let $x>1$. Then $x^2>x$.\n\n**Lemma 2.** Let $y<0$. Then $y^3<0$.\n\n*Proof.* So\n\nSTEP\n"
+    text = "**Lemma 1.** Let $x>1$. Then $x^2>x$.\n\n**Lemma\xa02.** Let $y<0$. Then $y^3<0$.\n\n*Proof.* So\n\nSTEP\n"
     assert list(read(text, ".md").facts) == ["y < 0"]

@@ -76,7 +76,7 @@ class Transcript:
     def take(self, event: Event, macros: Macros, setting: Setting) -> None:
         match event:
             case Words(text):
-                self._pieces.append(_in_words(re.sub("[\x01-\x03]", " ", text), macros))
+                self._pieces.append(_in_words(re.sub("[\x01-\x03\xa0]", " ", text), macros))
             case Formula():
                 self._pieces.append(f"\x01{len(self.formulas)}\x02")
                 self.formulas.append(_math(event, macros, setting))
