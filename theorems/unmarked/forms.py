@@ -95,6 +95,8 @@ class Property(Compound):
 
 # The set of a sum that names none, and of a "for all" that names none.
 ANY_SET = Unknown((), "all values")
+# The form of the Unknown for X_1, …, X_n.
+RUN = "(#0, …, #1)"
 LEBESGUE = Unknown((), "Lebesgue")
 # Calls that only these formulas have. The last argument of another norm or inner product is its subscript, if any.
 GRADIENT, TRANSPOSE, OTHER_NORM, OTHER_DOT, EVENT = "∇", "transpose", "‖‖", "⟨⟩", "event"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from lemmata.numerics.formulas.tree import Grouped, Index, Name, Node, Operation, Region, number, walk
+from lemmata.numerics.formulas.tree import Derivative, Grouped, Index, Name, Node, Operation, Region, number, walk
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
 from lemmata.theorems.unmarked.drafting.lowering import FUNCTION
@@ -119,6 +119,8 @@ def _other_readings(step: Node) -> Iterator[str]:
     for node in parts:
         if isinstance(node, Operation) and node.operator in "+-" and _may_be_a_term(*node.args):
             yield f"whether {shown(node.args[1])} is inside the sum before it"
+    for node in [node for node in parts if isinstance(node, Derivative)]:
+        yield from (f"whether {name} depends on {node.variable}" for name in sorted(names(node) - {node.variable}))
     has_base_two = any(is_call(node, "log2") for node in parts) or any(one.args[0] == number(2) for one in raised)
     if has_base_two and any(isinstance(node, Grouped) for node in parts):
         yield "the unit of entropy"

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from lemmata.numerics.formulas.tree import Index, Name, Node, Region, walk
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Operation, Region, number, walk
+from lemmata.theorems.unmarked.affine import affine, with_values
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
 from lemmata.theorems.unmarked.forms import (
     ANY_SET,
@@ -17,23 +18,58 @@ from lemmata.theorems.unmarked.forms import (
     Span,
     Unknown,
     atoms,
-    head_name,
+    head,
     is_atom,
     is_call,
     is_member,
     joined,
     names,
     places,
+    relation,
     shown,
 )
 from lemmata.theorems.unmarked.formulas.binders import COUNTERS
-from lemmata.theorems.unmarked.formulas.sets import REALS
+from lemmata.theorems.unmarked.formulas.sets import REALS, SIGNS
 
 
 def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
+    formulas = _with_named_ends([_over_signs(formula) for formula in formulas], supplement)
     formulas = _with_subsets_as_tests(formulas, supplement)
     bare = _BareSums(formulas, supplement.assumptions)
     return [bare.with_sets(formula) for formula in formulas]
+
+
+def _over_signs(node: Node) -> Node:
+    """What runs over −1 and 1 is written out."""
+    node = node if is_atom(node) else node.rebuilt(_over_signs)
+    if not (isinstance(node, Over) and node.args[0] == SIGNS and len(node.args) == 2):
+        return node
+    both = tuple(with_values(node.args[1], {node.variable: number(sign)}) for sign in (-1, 1))
+    if node.kind in ("max", "min"):
+        return Call(both, node.kind)
+    operator = {"sum": "+", "prod": "*"}.get(node.kind)
+    return Operation(both, operator) if operator else node
+
+
+def _with_named_ends(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
+    """An end such as 2ⁿ or ⌊n/2⌋ becomes an integer that equals it."""
+    binders = [node for formula in formulas for node in walk(formula) if isinstance(node, Over)]
+    bound = {binder.variable for binder in binders}
+
+    def named(end: Node) -> Node:
+        is_plain = affine(end).is_whole and all(map(is_atom, affine(end).weights))
+        if is_plain or not names(end) or names(end) & bound:
+            return end
+        integer = Unknown((end,), "#0")
+        supplement.add(relation(integer, "==", end), f"{shown(end)} is a positive integer")
+        return integer
+
+    def rewritten(node: Node) -> Node:
+        if isinstance(node, Span):
+            return node.rebuilt(named)
+        return node if is_atom(node) or isinstance(node, Property) else node.rebuilt(rewritten)
+
+    return [rewritten(formula) for formula in formulas]
 
 
 def _with_subsets_as_tests(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
@@ -82,7 +118,9 @@ class _BareSums:
             related += more
             marks = marks.union(*[_marks(other) for other in more if other.args[0] == ANY_SET])
         sets = {other.args[0] for other in related} | {
-            support for law, support in self._supports.items() if any(mark[:1] == (head_name(law),) for mark in marks)
+            support
+            for law, support in self._supports.items()
+            if any(mark[:1] == (law,) or mark[:1] == (head(law),) for mark in marks)
         }
         sets -= {ANY_SET}
         if len(sets) == 1 and not names(where := sets.pop()) & {other.variable for other in self._binders}:
@@ -102,7 +140,7 @@ def _marks(binder: Over) -> set[tuple[Hashable, ...]]:
     """Its letter, and the places at which its variable is a subscript or an argument."""
     variable = Name(binder.variable)
     uses = {
-        (head_name(node), len(node.args), place)
+        (node.args[0], len(node.args), place)
         for node in walk(binder.args[1])
         if isinstance(node, Index | Applied)
         for place, part in enumerate(node.args)

@@ -14,6 +14,7 @@ from lemmata.numerics.formulas.tree import (
     Binder,
     Call,
     Compound,
+    Derivative,
     Grouped,
     Limit,
     Loop,
@@ -212,7 +213,7 @@ class Lowering:
                 return self._mean(node, where)
             case Grouped(args, "H" | "I"):
                 return replace(node, args=tuple(self._use(arg, NUMBER, where, OUTCOME) for arg in args)), NUMBER
-            case Solve() | Limit():
+            case Solve() | Limit() | Derivative():
                 outer = [self.number(part, where) for part in node.args[: node.outer]]
                 return replace(node, args=(*outer, self.number(node.args[-1], where.with_real(node.variable)))), NUMBER
         raise Misfit
@@ -270,7 +271,9 @@ class Lowering:
             return Call(args[:1] if args[-1] == number(2) else args, "norm"), NUMBER
         if (name, *sorts) in (("dot", VECTOR, VECTOR), ("trace", MATRIX), ("frobenius", MATRIX), ("frobenius", VECTOR)):
             return Call(args, name.replace("frobenius", "norm")), NUMBER
-        if set(sorts) != {NUMBER} or name == "trace":
+        if (name, *sorts) == ("det", MATRIX) and self.is_square:
+            return Call(args, name), NUMBER
+        if set(sorts) != {NUMBER} or name in ("trace", "det"):
             raise Misfit
         return Call(args, name), NUMBER
 

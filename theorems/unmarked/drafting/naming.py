@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain, count
 
 from lemmata.numerics.formulas.tree import Array, Call, Index, Name, Node, walk
-from lemmata.theorems.unmarked.forms import OTHER_NORM, Applied, Position, Unknown, is_call, shown
+from lemmata.theorems.unmarked.forms import OTHER_NORM, Applied, Measured, Position, Unknown, is_bare, is_call, shown
 
 _KEYWORDS = "for in if and or not given random integer reals simplex open inf all any domain"
 _WORDS = {"∇": " grad ", "+": " plus ", "-": " minus ", "'": " prime ", "‖": " from ", "|": " given "}
@@ -26,7 +26,7 @@ class Namer:
         numbered = (f"{wish.rstrip(chr(39)) or 'u'}_{number}" for number in count(1 if not wish else 2))
         name = next(name for name in chain([wish], numbered) if name and name not in self.taken | avoided)
         self.taken.add(name)
-        if not wish or isinstance(pattern, Array) or is_call(pattern, OTHER_NORM, "norm"):
+        if wish in ("", "past", "weight", "value") or is_call(pattern, OTHER_NORM, "norm"):
             self.made_up.add(name)
         return name
 
@@ -44,7 +44,13 @@ def _wish(pattern: Node) -> str:
     if is_call(pattern, OTHER_NORM, "norm") and (inside := _wish(pattern.args[0])):
         return f"norm_{inside}"
     if isinstance(pattern, Call) and pattern.name == "abs":
+        if is_bare(pattern.args[0]):
+            return f"size_{_plain(shown(pattern.args[0]).split()[-1])}"
         return f"size_{_wish(pattern.args[0])}".strip("_")
+    if isinstance(pattern, Applied) and isinstance(pattern.args[0], Unknown):
+        return "weight" if any(isinstance(part, Measured) for part in walk(pattern)) else ""
+    if isinstance(pattern, Applied) and pattern.args[0] == Name("#0"):
+        return "value"
     if not isinstance(pattern, Index | Applied) or any(isinstance(part, Unknown) for part in walk(pattern)):
         return ""
     wish = _plain(re.sub(r"#\d+", "", shown(pattern)))

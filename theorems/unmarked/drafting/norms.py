@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations
 
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number, walk
 from lemmata.theorems.unmarked.affine import Affine, affine
 from lemmata.theorems.unmarked.choosing.matching import blanked
+from lemmata.theorems.unmarked.drafting.combinations import combinations_for, split_product
 from lemmata.theorems.unmarked.drafting.sorts import MATRIX, ROW, VECTOR, Sorts, written_factors
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
 from lemmata.theorems.unmarked.forms import (
@@ -127,19 +128,14 @@ class Norms:
             return [], _up_to_sign(terms).node
         ((term, weight),) = terms.weights.items()
         scales = [] if abs(weight) == 1 else [number(abs(weight))]
-        if isinstance(term, Operation) and term.operator == "/" and self.sorts.is_a_number(term.args[1]):
-            numbers: list[Node] = [Operation((number(1), term.args[1]), "/")]
-            rest = [term.args[0]]
-        else:
-            numbers = [factor for factor in written_factors(term) if self.sorts.is_a_number(factor)]
-            rest = [factor for factor in written_factors(term) if factor not in numbers]
-        if not (numbers and rest):
+        numbers, rest = split_product(term, self.sorts)
+        if not numbers:
             return scales, term
-        inner, core = self._split(joined("*", rest))
+        inner, core = self._split(rest)
         return [*scales, *[Call((factor,), "abs") for factor in numbers], *inner], core
 
     def _add_triangles(self, place: Place) -> None:
-        """Where its vector is a signed sum of two or three others."""
+        """Where its vector is a sum of multiples of others."""
         norm = place.node
         assert isinstance(norm, Call)
         others = [
@@ -147,16 +143,11 @@ class Norms:
             for other in self.unknown
             if other is not place and _of(norm, other.node.children[0]) == other.node and _can_meet(place, other)
         ][:_MOST_COMBINED]
-        for group in [*combinations(others, 2), *combinations(others, 3)]:
-            vectors = [affine(other.node.children[0]) for other in group]
-            sums = (
-                sum((vector * sign for vector, sign in zip(vectors, signs)), Affine({}))
-                for signs in product((1, -1), repeat=len(group))
-            )
-            if affine(norm.args[0]) in sums:
-                bound = joined("+", [other.node for other in group])
-                binders = max((one.binders for one in (place, *group)), key=len)
-                self.supplement.add(relation(norm, "<=", bound), _sentence(norm), binders)
+        for multiples in combinations_for(norm.args[0], [other.node.children[0] for other in others], self.sorts):
+            terms = [_scaled(multiple, others[number].node) for number, multiple in multiples.items()]
+            binders = max((one.binders for one in (place, *[others[number] for number in multiples])), key=len)
+            if all(_can_meet(Place(norm, binders), others[number]) for number in multiples):
+                self.supplement.add(relation(norm, "<=", joined("+", terms)), _sentence(norm), binders)
 
     def _add_termwise(self, place: Place) -> None:
         """The prover has the triangle inequality of the Euclidean norm, but not with the norms of matrices in it."""
@@ -204,7 +195,7 @@ class Norms:
 
     def _add_products(self, place: Place) -> None:
         """‖Ay‖ for the Ay of xᵀAy, or of an inner product. Cauchy–Schwarz does the rest."""
-        pair = self._inner_product(place.node)
+        pair = inner_product(place.node, self.sorts)
         bound = frozenset(binder.variable for binder in place.binders)
         for vector in pair or ():
             norm = Call((vector,), "norm")
@@ -212,19 +203,8 @@ class Norms:
             if above and any(map(self._is_unknown, walk(above))):
                 self.supplement.add(relation(norm, "<=", above), _PRODUCT_RULE, place.binders)
 
-    def _inner_product(self, node: Node) -> tuple[Node, Node] | None:
-        if is_call(node, "dot"):
-            return node.args[0], node.args[1]
-        factors = written_factors(node)
-        for place, factor in enumerate(factors[:-1]):
-            rest = joined("*", factors[place + 1 :])
-            is_a_row = is_call(factor, TRANSPOSE) and self.sorts.of_atom(factor) is ROW
-            if is_a_row and self.sorts.of_atom(rest) is VECTOR:
-                return factor.children[0], rest
-        return None
-
     def _add_hoelder(self, place: Place) -> None:
-        pair = self._inner_product(place.node)
+        pair = inner_product(place.node, self.sorts)
         if pair is None:
             return
         bound = frozenset(binder.variable for binder in place.binders)
@@ -241,6 +221,24 @@ class Norms:
         for first, second in combinations(kinds, 2):
             if _is_dual(first, second) or _is_dual(second, first):
                 yield from ((first, second), (second, first))
+
+
+def inner_product(node: Node, sorts: Sorts) -> tuple[Node, Node] | None:
+    """Its two vectors. Of c xᵀAy they are x and Ay."""
+    if is_call(node, "dot"):
+        return node.args[0], node.args[1]
+    factors = written_factors(node)
+    for place, factor in enumerate(factors[:-1]):
+        rest = joined("*", factors[place + 1 :])
+        if is_call(factor, TRANSPOSE) and sorts.of_atom(factor) is ROW and sorts.of_atom(rest) is VECTOR:
+            return factor.children[0], rest
+    return None
+
+
+def _scaled(multiple: Node, norm: Node) -> Node:
+    value = affine(multiple).value
+    size = Call((multiple,), "abs") if value is None else number(abs(value))
+    return norm if size == number(1) else Operation((size, norm), "*")
 
 
 def _of(kind: Call, vector: Node) -> Call:

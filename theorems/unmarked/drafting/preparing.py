@@ -12,7 +12,9 @@ from lemmata.theorems.unmarked.drafting.laws import add_laws
 from lemmata.theorems.unmarked.drafting.measures import with_series_cut, without_integrals
 from lemmata.theorems.unmarked.drafting.norms import Norms, with_plain_products
 from lemmata.theorems.unmarked.drafting.sorts import Sorts
+from lemmata.theorems.unmarked.drafting.spectra import add_spectra
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
+from lemmata.theorems.unmarked.drafting.tuples import with_tuples_split
 from lemmata.theorems.unmarked.forms import Property, head_name
 
 
@@ -26,7 +28,7 @@ class Preparation:
         self.formulas, self.sentences = list(formulas), list[str]()
         self._supplement = supplement = Supplement()
         add_laws(self.formulas, supplement)
-        self._take(self.formulas)
+        self._take(with_tuples_split(self.formulas))
         draws = Draws(self.formulas, supplement)
         self._take([draws.replaced(formula) for formula in without_given_events(self.formulas)])
         self._take(with_densities(self.formulas, supplement))
@@ -35,6 +37,7 @@ class Preparation:
         self._take(with_series_cut(self.formulas, supplement))
         self.sorts = Sorts(self.formulas, background)
         self._take(with_plain_products(self.formulas, self.sorts, supplement))
+        add_spectra(self.formulas, self.sorts, supplement)
         self._take(Norms(self.formulas, self.sorts, supplement).formulas)
         self.assumptions = supplement.assumptions
         self.drawn = set(draws.drawn.values())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum, IntEnum
 
-from lemmata.numerics.formulas.tree import Call, Index, Node, Number, Operation, Region, Relation, walk
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Number, Operation, Region, Relation, walk
 from lemmata.theorems.unmarked.forms import (
     GRADIENT,
     OTHER_DOT,
@@ -76,6 +76,11 @@ def _key(atom: Node) -> Hashable:
     return atom.form if isinstance(atom, Unknown) else atom
 
 
+def _is_usually_a_number(key: Hashable) -> bool:
+    """So is f(x), whatever another formula makes of f."""
+    return key == (False, Name("f"), 2) or (isinstance(key, Name) and key.name in _USUAL_NUMBERS)
+
+
 class Sorts:
     """`background` is asked only about what the formulas themselves leave open."""
 
@@ -91,8 +96,12 @@ class Sorts:
         self._settle(nodes, _Stage.CERTAIN)
         if background:
             self._guessed = background._guessed - self.known.keys()
-            self.known = background.known | self.known
+            is_firm = {key: key not in self._guessed and not _is_usually_a_number(key) for key in background.known}
+            self.known = {key: sort for key, sort in background.known.items() if is_firm[key]} | self.known
         self._settle(nodes, _Stage.LIKELY)
+        if background:
+            self._guessed -= self.known.keys()
+            self.known = background.known | self.known
         before = set(self.known)
         self._settle(nodes, _Stage.GUESSED)
         self._guessed |= self.known.keys() - before
@@ -140,8 +149,11 @@ class Sorts:
             case Call(args, name) if name == OTHER_DOT:
                 self._demand_all(args[:2], VECTOR)
             case Call((inside, *_), name) if name in ("norm", OTHER_NORM):
-                self._demand(inside, MATRIX if looks_like_a_matrix(inside) else VECTOR)
-            case Call((inside,), "frobenius" | "trace"):
+                if looks_like_a_matrix(inside):
+                    self._demand(inside, MATRIX)
+                elif self._stage is _Stage.GUESSED or not _is_a_capital(inside):
+                    self._demand(inside, VECTOR)
+            case Call((inside,), "frobenius" | "trace" | "det"):
                 self._demand(inside, MATRIX)
             case Call((inside,), name) if name == TRANSPOSE:
                 if self._stage > _Stage.CERTAIN or not looks_like_a_matrix(inside):
@@ -150,6 +162,9 @@ class Sorts:
                 self._demand_all(args, NUMBER)
             case Operation((_, below), "/" | "^"):
                 self._demand(below, NUMBER)
+                self._demand_all(
+                    [factor for factor in factors_of(below) if head_name(factor) in _USUAL_NUMBERS], NUMBER
+                )
             case Relation(sides, operators) if set(operators) != {"=="} and self._stage > _Stage.CERTAIN:
                 self._demand_all(sides, NUMBER)
             case Relation(parts) | Operation(parts, "+" | "-"):
@@ -211,10 +226,13 @@ class Sorts:
             if self._stage > _Stage.CERTAIN and not any(map(_is_transposed, factors)):
                 self._demand_all(open_, NUMBER)
             return
+        unusual = [factor for factor in open_ if head_name(factor) not in _USUAL_NUMBERS]
+        if sort is MATRIX and not shaped and len(unusual) == 1 and self._stage is _Stage.LIKELY:
+            self._demand(unusual[0], MATRIX)
+            return
         lacks_a_vector = (sort is VECTOR and VECTOR not in shaped) or (sort is NUMBER and shaped[-1] is not VECTOR)
         if lacks_a_vector and (len(open_) == 1 or self._stage is _Stage.GUESSED):
-            likely = [factor for factor in open_ if head_name(factor) not in _USUAL_NUMBERS]
-            self._demand((likely or open_)[-1], VECTOR)
+            self._demand((unusual or open_)[-1], VECTOR)
         elif self._stage is _Stage.GUESSED or (sort is MATRIX and not shaped and len(open_) == 1):
             # A matrix may be a multiple of the identity, so that is the safer guess.
             for factor in open_:
@@ -264,13 +282,21 @@ def may_be_a_matrix(node: Node) -> bool:
     return looks_like_a_matrix(node) or (name[:1].isupper() and name not in _USUAL_NUMBERS)
 
 
+def _is_a_capital(node: Node) -> bool:
+    """Or a sum that starts with one."""
+    if isinstance(node, Operation) and node.operator in ("+", "-"):
+        return _is_a_capital(node.args[0])
+    return may_be_a_matrix(node) and head_name(node) not in ("X", "Y", "Z")
+
+
 def _is_transposed(node: Node) -> bool:
     return isinstance(node, Call) and node.name == TRANSPOSE
 
 
 def looks_like_a_matrix(node: Node) -> bool:
     if isinstance(node, Operation) and node.operator in ("^", "+", "-"):
-        return looks_like_a_matrix(node.args[0])
+        has_identity = node.operator != "^" and head_name(factors_of(node.args[1])[-1]) == "I"
+        return has_identity or looks_like_a_matrix(node.args[0])
     if isinstance(node, Operation) and node.operator == "*":
         return looks_like_a_matrix(node.args[1])
     if isinstance(node, Applied) and isinstance(node.args[0], Unknown):

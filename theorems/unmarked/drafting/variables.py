@@ -238,8 +238,8 @@ class Variables:
         sizes = {size for said, _ in self.said.values() if said.name in ("vector", "matrix") for size in said.args[1:]}
         sizes = {size for size in sizes if isinstance(size, Name) or affine(size).value}
         for vector in [slot for slot in self.slots.all if slot.sort is VECTOR and not slot.axes and not slot.purpose]:
-            entry = entry_of(vector.pattern, Name("#0"))
-            for slot in [slot for slot in self.slots.all if slot.pattern == entry and slot.sort is NUMBER]:
+            entries = entry_of(vector.pattern, Name("#0")), Applied((vector.pattern, Name("#0")))
+            for slot in [slot for slot in self.slots.all if slot.pattern in entries and slot.sort is NUMBER]:
                 size = self._size(slot.axes[0])
                 if sizes <= {size} and (slot.axes[0].where or not self.layouts[slot.axes[0]].shift):
                     self.entries[vector], sizes = slot, {size}

@@ -11,7 +11,7 @@ from lemmata.theorems.manuscripts.dots import DOTS
 from lemmata.theorems.manuscripts.items import GROUP, PROSE, WORD, Item, signs_of, split, texts, without_layout, written
 from lemmata.theorems.manuscripts.operators import WrittenMean, take_information, take_mean
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.forms import EVENT, Applied, Mean, Unknown, is_member, joined, names
+from lemmata.theorems.unmarked.forms import EVENT, RUN, Applied, Mean, Unknown, is_member, joined, names
 from lemmata.theorems.unmarked.formulas.binders import binding, nested, over, read_indices, variable_in
 from lemmata.theorems.unmarked.formulas.sets import bounds, read_set
 from lemmata.theorems.unmarked.formulas.unknowns import unknown
@@ -187,7 +187,7 @@ def _listed_variables(parser: LooseParser, group: list[list[Item]]) -> list[Node
         more: list[Node | None] = [None] if DOTS in texts(items) else _variables(parser, items)
         if follows_dots:
             first = symbols.pop() if symbols else None
-            more[0] = first and more[0] and Unknown((first, more[0]), "(#0, …, #1)")
+            more[0] = first and more[0] and Unknown((first, more[0]), RUN)
         symbols += more
         follows_dots = False
     return [None] if follows_dots else symbols

@@ -27,7 +27,7 @@ from lemmata.theorems.manuscripts.operators import mean_ahead
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.tokens import Unclear
 from lemmata.theorems.unmarked.forms import OTHER_DOT, OTHER_NORM, TRANSPOSE, ZERO, Constant, Over, Span, names, shown
-from lemmata.theorems.unmarked.formulas import binders, events, integrals, symbols
+from lemmata.theorems.unmarked.formulas import binders, calculus, events, symbols
 from lemmata.theorems.unmarked.formulas.unknowns import NoValue, is_self_contained, unknown
 from lemmata.theorems.unmarked.formulas.usage import Usage
 
@@ -224,8 +224,8 @@ class LooseParser(Parser):
         if text == "\\lim":
             return binders.read_limit(self)
         if text == "\\int":
-            return integrals.read_integral(self)
-        if node := events.read_chance(self) or symbols.read_symbol(self):
+            return calculus.read_integral(self)
+        if node := calculus.read_derivative(self) or events.read_chance(self) or symbols.read_symbol(self):
             return node
         self.take()
         if item.is_bracket:

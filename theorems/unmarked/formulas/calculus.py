@@ -1,15 +1,28 @@
-r"""Integrals over undeclared symbols: \int_a^b … dx, \int_X … d\mu(x) and \int … \mu(dx)."""
+r"""Derivatives, and integrals over undeclared symbols: \int_a^b … dx, \int_X … d\mu(x) and \int … \mu(dx)."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from lemmata.numerics.formulas.tree import Name, Node, Region, Solve
-from lemmata.theorems.manuscripts.items import SCRIPTS, Item, texts
+from lemmata.numerics.formulas.tree import Binder, Derivative, Grouped, Name, Node, Region, Solve
+from lemmata.theorems.manuscripts.items import SCRIPTS, Item, descendants, texts
 from lemmata.theorems.manuscripts.operators import take_integral
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.forms import ANY_SET, LEBESGUE, Measured, Over, atoms, names
+from lemmata.theorems.unmarked.forms import (
+    ANY_SET,
+    LEBESGUE,
+    OTHER_NORM,
+    Applied,
+    Mean,
+    Measured,
+    Over,
+    atoms,
+    is_atom,
+    is_call,
+    names,
+    words,
+)
 from lemmata.theorems.unmarked.formulas.binders import binding, variable_in
 from lemmata.theorems.unmarked.formulas.sets import read_set
 from lemmata.theorems.unmarked.formulas.symbols import lone_symbol
@@ -20,6 +33,8 @@ if TYPE_CHECKING:
 
 # Against one of these, an integral is not monotone.
 _PROCESSES = frozenset("BMWXZN")
+_MEASURES = words("mu nu pi rho lambda P Q P_bb Q_bb")
+_CONSTANTS = words("a b c C alpha beta epsilon varepsilon lambda")
 
 
 class _Parts(NamedTuple):
@@ -28,6 +43,27 @@ class _Parts(NamedTuple):
     body: list[Item]
     variable: list[Item]
     measure: Node
+
+
+def read_derivative(parser: LooseParser) -> Node | None:
+    """d/dx of the term that follows. dy/dx is an unknown, and no quotient of products."""
+    fraction = parser.items[parser.place]
+    top, below = fraction.parts if fraction.text == "\\frac" else ([], [])
+    if not (top and len(below) > 1 and below[1].is_letter):
+        return None
+    if not all(_is_d(item) or item.text == "\\partial" for item in (top[0], below[0])):
+        return None
+    parser.take()
+    if not set(texts(top[1:])) <= {"^"}:
+        return unknown(parser, [fraction])
+    variable = variable_in(parser, below[1:])
+    if len(top) > 1 or variable is None:
+        raise parser.unclear("this derivative is not read")
+    with binding(parser, [variable]):
+        body = parser.term()
+    if variable not in names(body):
+        raise parser.unclear("the derivative's variable is hidden")
+    return Derivative((Name(variable), body), variable)
 
 
 def read_integral(parser: LooseParser) -> Node:
@@ -44,13 +80,33 @@ def _integral(parser: LooseParser, parts: _Parts) -> Node:
         raise parser.unclear("this is no variable")
     with binding(parser, [variable]):
         body = parser.number(parts.body)
-    if variable not in names(body):
-        raise parser.unclear("as in ∫ f dμ, the body hides its argument")
+    if variable not in names(body) or (variable in _MEASURES and not parts.above and _has_differential(parts.body)):
+        return _with_hidden_argument(parser, parts, variable)
     where = _domain(parser, parts)
     has_unknown_terms = any(variable in names(place.node) and place.node != Name(variable) for place in atoms(body))
     if parts.above and parts.measure == LEBESGUE and not has_unknown_terms:
         return Solve((*where.children, body), variable, "integral")
     return Over((Measured((where, parts.measure)), body), variable, "integral")
+
+
+def _has_differential(items: Sequence[Item]) -> bool:
+    return any(map(_is_d, descendants(items)))
+
+
+def _with_hidden_argument(parser: LooseParser, parts: _Parts, measure: str) -> Node:
+    """In ∫ c f dμ, all but the usual constants are taken for functions of one point."""
+    if measure not in _MEASURES or parts.measure != LEBESGUE or parts.above:
+        raise parser.unclear("the body hides its argument")
+    body, point = parser.number(parts.body), "ω"
+
+    def at_the_point(node: Node) -> Node:
+        if isinstance(node, Binder | Mean | Grouped) or is_call(node, "norm", OTHER_NORM, "frobenius"):
+            raise parser.unclear("this may be a function of the point, or a number")
+        if not is_atom(node):
+            return node.rebuilt(at_the_point)
+        return node if isinstance(node, Name) and node.name in _CONSTANTS else Applied((node, Name(point)))
+
+    return Over((Measured((_domain(parser, parts), Name(measure))), at_the_point(body)), point, "integral")
 
 
 def _domain(parser: LooseParser, parts: _Parts) -> Node:
