@@ -74,6 +74,11 @@ def is_proved(drafts, work):
         r"\frac{d}{dt} f(t) = f(t)/t",
         r"\int f g \, d\mu = f \int g \, d\mu",
         r"\|\lambda x + y\|_* \le \lambda \|x\|_* + \|y\|_*",
+        r"\max_{0 \le t \le 1} t (1 - t) = 0",
+        r"e^{i \theta} > 0",
+        r"\|X\|_2 = \|X\|_F",
+        r"x_t + \sum_{t=1}^T a_t - x_t = x_t + \sum_{t=1}^T (a_t - x_t)",
+        r"\sum_x \sum_y p(x, y) (p(x) - p(y)) = \sum_x \sum_y p(x, y) p(x) - \sum_x \sum_y p(y, x) p(x)",
         r"\lim_{n \to \infty} R = R",
         r"\max_i a_i - a_i = 0",
         r"Let $x_{2i} \ge 0$ for all $i$. :: \sum_{i=1}^n x_{2i} + \sum_{i=1}^{2n} x_i \ge 0",
@@ -92,6 +97,10 @@ def test_a_false_step_is_not_proved(drafts_of, text):
 @pytest.mark.parametrize(
     ("text", "assumption"),
     [
+        (r"n! \ge n", "n is an integer >= 0"),
+        (r"Let $z \in \mathbb{C}$. :: |z|^2 = z^2", "z is real"),
+        (r"Suppose $Q^\top Q = I$. :: Q Q^\top Q = Q", "the matrices are square"),
+        (r"Suppose $\|A\|_F \le 1$. :: A^2 \ge 2 A - 1", "A is a number"),
         (r"A B = B A", "A is a number"),
         (r"X^\top Y = Y^\top X", "X is a vector"),
         (r"\|f\|_2 \le \|f\|_1", "f is a vector"),
@@ -107,7 +116,7 @@ def test_a_false_step_is_not_proved(drafts_of, text):
     ],
 )
 def test_what_is_taken_for_granted_is_listed(drafts_of, text, assumption):
-    assert assumption in drafts_of(text)[0].assumptions
+    assert assumption in drafts_of(text)[-1].assumptions
 
 
 @pytest.mark.parametrize(
@@ -115,6 +124,9 @@ def test_what_is_taken_for_granted_is_listed(drafts_of, text, assumption):
     [
         r"\max_{x \in [0, 1]} x f(x)^2 \ge 0",
         r"\sum_{x \in A} \mathbb{1}\{y = x\} \le 1",
+        r"\E_{x \sim N(0, 1)} [x] = 0",
+        r"\sum_{i=1}^n (x_i - \bar x) = 0",
+        r"f'(x)^2 \le f'(x)",
         r"\Phi(x)^2 \le \Phi(x)",
         r"\sum_{t=1}^T f(x_t) - f(x^*) \ge 0",
         r"\sum_{i=1}^n (x^i - x^{i-1})^2 \le 1",
@@ -162,6 +174,12 @@ def test_a_plain_step_has_no_unknowns(drafts_of, text):
         r"H(X_1, \dots, X_n) \le H(X_1, \dots, X_{n-1}) + H(X_n)",
         r"\max_{s \in \{-1, 1\}} x s = |x|",
         r"\sum_{i=1}^{2^k} (a_i + 1) = 2^k + \sum_{i=1}^{2^k} a_i",
+        r"\sum_{t=1}^T \ell_t(x_t) - \ell_t(u) = \sum_{t=1}^T \ell_t(x_t) - \sum_{t=1}^T \ell_t(u)",
+        r"\sum_{i=1}^n a_i = \sum_{i=1}^k a_i + \sum_{i=k+1}^n a_i",
+        r"\mathbb{1}_A(x) \le 1",
+        r"\langle A, B \rangle = \mathrm{tr}(B^\top A)",
+        r"\sum_x p(x) \log \frac{p(x)}{q(x)} \ge 0",
+        r"\sum_x \sum_y p(x, y) \log p(x) = \sum_x p(x) \log p(x)",
         r"\|A B\| \le \|A\| \|B\|",
         r"x^\top A y \le \|x\| \|A\| \|y\|",
         r"\|f - g\|_{\mathcal H}^2 = \|f\|_{\mathcal H}^2 - 2 \langle f, g \rangle_{\mathcal H} + \|g\|_{\mathcal H}^2",

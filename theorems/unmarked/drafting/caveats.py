@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from lemmata.numerics.formulas.tree import Derivative, Grouped, Index, Name, Node, Operation, Region, number, walk
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
-from lemmata.theorems.unmarked.drafting.lowering import FUNCTION
+from lemmata.theorems.unmarked.drafting.lowering import FUNCTION, is_identity
 from lemmata.theorems.unmarked.drafting.slots import Slot
 from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, VECTOR, Sorts, factors_of, looks_like_a_matrix
 from lemmata.theorems.unmarked.drafting.variables import Variables
@@ -16,6 +16,7 @@ from lemmata.theorems.unmarked.forms import (
     GRADIENT,
     Applied,
     Over,
+    Property,
     Unknown,
     atoms,
     head_name,
@@ -35,8 +36,15 @@ _CUSTOMARY = words(
 _USUAL_FUNCTIONS = words("f h phi varphi psi")
 
 
-def guesses(step: Node, slots: Sequence[Slot], sorts: Sorts) -> Iterator[str]:
-    """Sorts that a proof may rest on, and that the letters speak against."""
+def guesses(formulas: Sequence[Node], slots: Sequence[Slot], sorts: Sorts) -> Iterator[str]:
+    """Sorts that a proof may rest on, and that the letters speak against. `formulas` starts with the step."""
+    step, *facts = formulas
+    has_identity = any(is_identity(place.node) for fact in facts for place in atoms(fact))
+    if has_identity and any(slot.sort is MATRIX and not sorts.is_declared(slot.pattern) for slot in slots):
+        yield "the matrices are square"
+    for said in [fact for fact in facts if isinstance(fact, Property) and fact.name == "in"]:
+        if names(said.args[1]) & {"C_bb"} and any(head_name(slot.pattern) == head_name(said.args[0]) for slot in slots):
+            yield f"{shown(said.args[0])} is real"
     for slot in slots:
         name = head_name(slot.pattern) or ""
         is_unusual = name[:1].isupper() or name in _USUAL_FUNCTIONS
@@ -54,6 +62,13 @@ def guesses(step: Node, slots: Sequence[Slot], sorts: Sorts) -> Iterator[str]:
             yield from (f"{shown(factor)} is a number" for factor in capitals)
 
 
+def overruled(slots: Sequence[Slot], sorts: Sorts, background: Sorts) -> Iterator[str]:
+    """What is a number here, though the formulas round the step make it a vector or a matrix."""
+    for atom in [slot.uses[0].atom for slot in slots if slot.sort is NUMBER and isinstance(slot.pattern, Name | Index)]:
+        if background.of_atom(atom) is not NUMBER and not (background.is_guessed(atom) or sorts.is_declared(atom)):
+            yield f"{shown(atom)} is a number"
+
+
 def freedoms(step: Node, variables: Variables, sorts: Sorts) -> Iterator[str]:
     """Why a counterexample to the draft may be none to the step."""
     slots = [slot for slot in variables.slots.all if slot.purpose != FUNCTION]
@@ -68,6 +83,11 @@ def freedoms(step: Node, variables: Variables, sorts: Sorts) -> Iterator[str]:
             yield f"whether {meaning} is random"
         elif slot.sort is MATRIX and sorts.is_guessed(slot.pattern):
             yield f"whether {meaning} is a matrix"
+        elif any(head_name(slot.pattern) == f"{head_name(other.pattern)}_bar" and other.axes for other in slots):
+            yield f"whether {meaning} is an average"
+    functions = [slot for slot in variables.slots.all if slot.purpose == FUNCTION]
+    yield from (variables.meaning(slot) for slot in functions if _has_a_meaning(head_name(slot.pattern)))
+    yield from (f"the law of {name}" for name in sorted(variables.randomness.drawn))
     yield from _other_readings(step)
 
 
@@ -81,7 +101,12 @@ def _is_unread(slot: Slot) -> bool:
     pattern = slot.pattern
     if not is_atom(pattern) or pattern == Name("#0") or any(isinstance(part, Unknown) for part in walk(pattern)):
         return True
-    return is_a_divergence(pattern) or (isinstance(pattern, Applied) and head_name(pattern) in _CUSTOMARY)
+    return is_a_divergence(pattern) or (isinstance(pattern, Applied) and _has_a_meaning(head_name(pattern)))
+
+
+def _has_a_meaning(function: str | None) -> bool:
+    """By custom, or as the derivative, inverse or conjugate of another."""
+    return function is None or function in _CUSTOMARY or function.endswith(("'", "_up", "_star"))
 
 
 def _may_coincide(slot: Slot, other: Slot) -> bool:

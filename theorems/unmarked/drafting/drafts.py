@@ -11,7 +11,7 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, walk
 from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.selection import Selection
-from lemmata.theorems.unmarked.drafting.caveats import freedoms, guesses
+from lemmata.theorems.unmarked.drafting.caveats import freedoms, guesses, overruled
 from lemmata.theorems.unmarked.drafting.definedness import conditions_for, nothing_known
 from lemmata.theorems.unmarked.drafting.hypotheses import Hypotheses
 from lemmata.theorems.unmarked.drafting.lowering import Lowering, Misfit, is_identity
@@ -54,7 +54,7 @@ def drafted(step: Node, selection: Selection, background: Sorts | None = None) -
     """None if its two sides do not fit each other. The formulas round it may use a letter in another way."""
     for sorts in dict.fromkeys([background, None]):
         with suppress(Misfit):
-            return _Drafting(step, selection, sorts).draft()
+            return _Drafting(step, selection, sorts).draft(background)
     return None
 
 
@@ -83,7 +83,7 @@ class _Drafting:
         )
         self.unknowns = [f"what line {fact.location} says" for fact in selection.left_out]
 
-    def draft(self) -> Draft:
+    def draft(self, background: Sorts | None) -> Draft:
         holds = self.lowering.condition(self.step)
         relations = dict(self._relations())
         properties = {one: said for one, said in self.conditions.items() if isinstance(_inner(said), Property)}
@@ -106,7 +106,9 @@ class _Drafting:
         used = [one for one in self.chosen if one in variables.used or self._is_written_out(one)]
         unknowns = [*self.unknowns, *freedoms(self.step, variables, self.sorts), *variables.unknowns]
         added = [sentence for instance, sentence in self.sentences.items() if sentence and instance in variables.used]
-        guessed = guesses(self.step, variables.slots.all, self.sorts)
+        guessed = list(guesses(self.preparation.formulas, variables.slots.all, self.sorts))
+        if background:
+            guessed += overruled(variables.slots.all, self.sorts, background)
         assumptions = list(dict.fromkeys([*self.preparation.assumptions, *added, *variables.assumptions, *guessed]))
         texts = list(dict.fromkeys(map(to_text, for_definedness)))
         return Draft(

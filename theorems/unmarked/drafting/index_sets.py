@@ -11,6 +11,7 @@ from lemmata.theorems.unmarked.drafting.supplement import Supplement
 from lemmata.theorems.unmarked.forms import (
     ANY_SET,
     ONE,
+    ZERO,
     Applied,
     Measured,
     Over,
@@ -29,7 +30,7 @@ from lemmata.theorems.unmarked.forms import (
     shown,
 )
 from lemmata.theorems.unmarked.formulas.binders import COUNTERS
-from lemmata.theorems.unmarked.formulas.sets import REALS, SIGNS
+from lemmata.theorems.unmarked.formulas.sets import INFINITY, REALS, SIGNS
 
 
 def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
@@ -37,6 +38,23 @@ def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
     formulas = _with_subsets_as_tests(formulas, supplement)
     bare = _BareSums(formulas, supplement.assumptions)
     return [bare.with_sets(formula) for formula in formulas]
+
+
+def add_integers(formulas: Sequence[Node], supplement: Supplement) -> None:
+    """A sum does not run backwards, and what stands under a factorial counts something."""
+    for place in [place for formula in formulas for place in places(formula)]:
+        node, bound = place.node, {binder.variable for binder in place.binders}
+        if isinstance(node, Over) and node.kind == "sum" and isinstance(span := node.args[0], Span):
+            low, high = (affine(span.args[0]) + -1), affine(span.args[1])
+            is_open = low.weights and (high - low).weights and INFINITY not in span.args
+            if is_open and not names(span) & bound:
+                fact = relation(low.node, "<=", high.node)
+                supplement.add(fact, shown(fact) if names(high.node) else "")
+        elif is_call(node, "factorial", "binomial"):
+            for letter in [part for part in node.args if isinstance(part, Name) and part.name in COUNTERS - bound]:
+                sentence = f"{shown(letter)} is an integer >= 0"
+                supplement.add(Property((letter,), "integer"), sentence)
+                supplement.add(relation(letter, ">=", ZERO), sentence)
 
 
 def _over_signs(node: Node) -> Node:

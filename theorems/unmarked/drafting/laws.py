@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Index, Name, N
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
 from lemmata.theorems.unmarked.forms import (
     ANY_SET,
+    GRADIENT,
     ONE,
     ZERO,
     Applied,
@@ -25,6 +27,7 @@ from lemmata.theorems.unmarked.forms import (
     shown,
 )
 
+_LAWS = ("P", "Q", "p", "q")
 _RELATIVE_ENTROPIES = ("KL", "D_KL", "D", "KL_bf")
 
 
@@ -44,7 +47,7 @@ class _Mass(NamedTuple):
 
 def is_a_law(atom: Node) -> bool:
     """By its look alone. A plain p(x) may be any function."""
-    if not isinstance(atom, Applied) or head_name(atom) not in ("P", "Q", "p", "q") or is_call(atom.args[0], "∇"):
+    if not isinstance(atom, Applied) or head_name(atom) not in _LAWS or is_call(atom.args[0], GRADIENT):
         return False
     return "|" in atom.separators or _labels(atom) == [_letter(point).upper() for point in atom.args[1:]]
 
@@ -52,6 +55,28 @@ def is_a_law(atom: Node) -> bool:
 def is_a_divergence(atom: Node) -> bool:
     names = ("KL", "kl", "D_KL", "TV", "d_TV")
     return isinstance(atom, Applied) and (head_name(atom) in names or atom.separators == ("‖",))
+
+
+def with_labels(formulas: Sequence[Node]) -> list[Node]:
+    """Beside p(x, y) or p(y | x), p(x) and p(y) are two functions, which their arguments name."""
+    plain = [place.node for formula in formulas for place in atoms(formula, True) if _is_plain(place.node)]
+    shapes = {(atom.args[0], atom.separators) for atom in plain if isinstance(atom, Applied)}
+    overloaded = {letter for letter, marks in shapes for other, others in shapes if letter == other and marks != others}
+
+    def rewritten(node: Node) -> Node:
+        if isinstance(node, Applied) and _is_plain(node) and node.args[0] in overloaded:
+            label = Index((node.args[0], *[Name(_letter(point).upper().rstrip("'")) for point in node.args[1:]]))
+            return replace(node, args=(label, *node.args[1:]))
+        return node.rebuilt(rewritten)
+
+    return [rewritten(formula) for formula in formulas] if overloaded else list(formulas)
+
+
+def _is_plain(atom: Node) -> bool:
+    """As p(x) and q(x | y) are."""
+    if not (isinstance(atom, Applied) and _letter(atom.args[0]) in _LAWS):
+        return False
+    return all(_letter(point).islower() for point in atom.args[1:])
 
 
 def add_laws(formulas: Sequence[Node], supplement: Supplement) -> None:
@@ -69,7 +94,11 @@ def add_laws(formulas: Sequence[Node], supplement: Supplement) -> None:
 class _Laws:
     def __init__(self, parts: Sequence[Place], supplement: Supplement) -> None:
         self.supplement = supplement
-        self.masses = list({mass.atom: mass for place in parts if (mass := _as_a_mass(place))}.values())
+        # A plain p(x) is taken for one where its logarithm is summed.
+        logged = {atom.node for place in parts if is_call(place.node, "log", "log2") for atom in atoms(place.node)}
+        summed = [place for place in parts if _is_plain(place.node) and place.node in logged and _is_summed(place)]
+        laws = [*[place for place in parts if is_a_law(place.node)], *summed]
+        self.masses = list({place.node: _as_a_mass(place) for place in laws}.values())
         self.sums = {one.node.variable: one.node for one in parts if isinstance(one.node, Over) and _is_whole(one.node)}
         for mass in self.masses:
             self._add_own(mass)
@@ -134,10 +163,13 @@ def _labels(atom: Applied) -> list[str]:
     return [node.name for part in subscripts for node in walk(part) if isinstance(node, Name)]
 
 
-def _as_a_mass(place: Place) -> _Mass | None:
+def _is_summed(place: Place) -> bool:
+    return any(isinstance(one, Over) and _is_whole(one) and one.variable in place.bound for one in place.binders)
+
+
+def _as_a_mass(place: Place) -> _Mass:
     atom = place.node
-    if not (isinstance(atom, Applied) and is_a_law(atom)):
-        return None
+    assert isinstance(atom, Applied)
     letters = tuple(map(_letter, atom.args[1:]))
     cut = atom.separators.index("|") + 1 if "|" in atom.separators else len(letters)
     has_bar_below = "|" in shown(atom.args[0]) or "mid" in shown(atom.args[0])

@@ -30,7 +30,17 @@ from lemmata.numerics.formulas.tree import (
     walk,
 )
 from lemmata.theorems.unmarked.affine import affine
-from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, PRODUCTS, ROW, VECTOR, Sort, Sorts, written_factors
+from lemmata.theorems.unmarked.drafting.sorts import (
+    MATRIX,
+    NUMBER,
+    PRODUCTS,
+    ROW,
+    VECTOR,
+    Sort,
+    Sorts,
+    factors_of,
+    written_factors,
+)
 from lemmata.theorems.unmarked.forms import (
     EVENT,
     GRADIENT,
@@ -258,6 +268,8 @@ class Lowering:
             return Call((self._event(first, where), *[self.number(arg, where) for arg in node.args[1:]]), name), NUMBER
         if name == "abs" and first in self.sets and not names(first) & self.random and not where.captures(names(first)):
             return size_of(first), NUMBER
+        if name == "exp" and Name("i") in factors_of(_unsigned(first)) and not where.captures(frozenset("i")):
+            raise Misfit  # It may be complex.
         if name in (OTHER_NORM, OTHER_DOT, EVENT, GRADIENT, "simplex"):
             raise Misfit
         args, sorts = zip(*[self.value(arg, where) for arg in node.args])
@@ -271,6 +283,8 @@ class Lowering:
             return Call(args[:1] if args[-1] == number(2) else args, "norm"), NUMBER
         if (name, *sorts) in (("dot", VECTOR, VECTOR), ("trace", MATRIX), ("frobenius", MATRIX), ("frobenius", VECTOR)):
             return Call(args, name.replace("frobenius", "norm")), NUMBER
+        if (name, *sorts) == ("dot", MATRIX, MATRIX):
+            return Call((Operation((Call(args[:1], "transpose"), args[1]), "@"),), "trace"), NUMBER
         if (name, *sorts) == ("det", MATRIX) and self.is_square:
             return Call(args, name), NUMBER
         if set(sorts) != {NUMBER} or name in ("trace", "det"):
@@ -360,6 +374,11 @@ class Lowering:
 
 def is_identity(node: Node) -> bool:
     return head_name(node) in _IDENTITIES and not isinstance(node, Applied)
+
+
+def _unsigned(node: Node) -> Node:
+    """Without its sign or its denominator."""
+    return _unsigned(node.args[0]) if isinstance(node, Operation) and node.operator in ("neg", "/") else node
 
 
 def _gradient_of(function: Node) -> Node | None:

@@ -79,7 +79,7 @@ def _add_weights(integral: Over, place: Place, laws: set[Node], supplement: Supp
     low, high = domain.args
     if {low, high}.isdisjoint((INFINITY, MINUS_INFINITY)):
         sentence = shown(relation(low, "<=", high)) if names(domain) else ""
-        length = Operation((high, low), "-")
+        length = (affine(high) - affine(low)).node
         fact = relation(mass, "==", length) if measure == LEBESGUE else relation(length, ">=", ZERO)
         supplement.add(fact, sentence, place.binders)
 

@@ -147,7 +147,9 @@ class Norms:
             terms = [_scaled(multiple, others[number].node) for number, multiple in multiples.items()]
             binders = max((one.binders for one in (place, *[others[number] for number in multiples])), key=len)
             if all(_can_meet(Place(norm, binders), others[number]) for number in multiples):
-                self.supplement.add(relation(norm, "<=", joined("+", terms)), _sentence(norm), binders)
+                self.supplement.add(
+                    relation(norm, "<=", joined("+", sorted(terms, key=shown))), _sentence(norm), binders
+                )
 
     def _add_termwise(self, place: Place) -> None:
         """The prover has the triangle inequality of the Euclidean norm, but not with the norms of matrices in it."""
@@ -179,7 +181,7 @@ class Norms:
         terms, factors = affine(vector), written_factors(vector)
         if len(terms.weights) > 1 and not terms.constant:
             parts = [self._bound(kind, Affine({term: weight}).node, bound) for term, weight in terms.weights.items()]
-            return joined("+", filter(None, parts)) if all(parts) else None
+            return joined("+", sorted(filter(None, parts), key=shown)) if all(parts) else None
         if isinstance(vector, Over) and vector.kind == "sum":
             body = self._bound(kind, vector.args[1], bound | {vector.variable})
             return body and replace(vector, args=(vector.args[0], body, *vector.args[2:]))

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.unmarked.drafting.conditioning import random_names, with_densities, without_given_events
 from lemmata.theorems.unmarked.drafting.draws import Draws
-from lemmata.theorems.unmarked.drafting.index_sets import with_sets
-from lemmata.theorems.unmarked.drafting.laws import add_laws
+from lemmata.theorems.unmarked.drafting.index_sets import add_integers, with_sets
+from lemmata.theorems.unmarked.drafting.laws import add_laws, with_labels
 from lemmata.theorems.unmarked.drafting.measures import with_series_cut, without_integrals
 from lemmata.theorems.unmarked.drafting.norms import Norms, with_plain_products
 from lemmata.theorems.unmarked.drafting.sorts import Sorts
@@ -25,7 +25,7 @@ class Preparation:
     """
 
     def __init__(self, formulas: Sequence[Node], background: Sorts | None) -> None:
-        self.formulas, self.sentences = list(formulas), list[str]()
+        self.formulas, self.sentences = with_labels(formulas), list[str]()
         self._supplement = supplement = Supplement()
         add_laws(self.formulas, supplement)
         self._take(with_tuples_split(self.formulas))
@@ -35,6 +35,8 @@ class Preparation:
         self._take(with_sets(self.formulas, supplement))
         self._take(without_integrals(self.formulas, supplement))
         self._take(with_series_cut(self.formulas, supplement))
+        add_integers(self.formulas, supplement)
+        self._take(self.formulas)
         self.sorts = Sorts(self.formulas, background)
         self._take(with_plain_products(self.formulas, self.sorts, supplement))
         add_spectra(self.formulas, self.sorts, supplement)

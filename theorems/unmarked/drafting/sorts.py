@@ -19,6 +19,7 @@ from lemmata.theorems.unmarked.forms import (
     Unknown,
     head_name,
     is_atom,
+    is_call,
     words,
 )
 
@@ -93,6 +94,9 @@ class Sorts:
         for node in nodes:
             if isinstance(node, Property):
                 self._take_declaration(node)
+        for node in nodes:
+            if is_call(node, "frobenius"):
+                self._look_at(node)
         self._settle(nodes, _Stage.CERTAIN)
         if background:
             self._guessed = background._guessed - self.known.keys()
@@ -145,7 +149,7 @@ class Sorts:
     def _look_at(self, node: Node) -> None:
         match node:
             case Call(args, "dot"):
-                self._demand_all(args, VECTOR)
+                self._look_at_inner_product(args)
             case Call(args, name) if name == OTHER_DOT:
                 self._demand_all(args[:2], VECTOR)
             case Call((inside, *_), name) if name in ("norm", OTHER_NORM):
@@ -175,6 +179,12 @@ class Sorts:
                 self._demand(node, sort)
             case Operation(_, "*") if self._stage is _Stage.GUESSED:
                 self._guess_factors(factors_of(node))
+
+    def _look_at_inner_product(self, sides: Sequence[Node]) -> None:
+        if MATRIX in map(self._sort, sides) and VECTOR not in map(self._sort, sides):
+            self._demand_all(sides, MATRIX)
+        elif self._stage > _Stage.CERTAIN or not all(map(looks_like_a_matrix, sides)):
+            self._demand_all(sides, VECTOR)
 
     def _guess_factors(self, factors: list[Node]) -> None:
         """Of a product whose own sort nothing shows."""
@@ -225,6 +235,10 @@ class Sorts:
         if sort is NUMBER and not shaped:
             if self._stage > _Stage.CERTAIN and not any(map(_is_transposed, factors)):
                 self._demand_all(open_, NUMBER)
+            return
+        matrices = [one for one in open_ if looks_like_a_matrix(one.children[0] if _is_transposed(one) else one)]
+        if sort is MATRIX and len(matrices) == len(factors):
+            self._demand_all(matrices, MATRIX)
             return
         unusual = [factor for factor in open_ if head_name(factor) not in _USUAL_NUMBERS]
         if sort is MATRIX and not shaped and len(unusual) == 1 and self._stage is _Stage.LIKELY:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from lemmata.theorems.unmarked.formulas.parser import LooseParser
 
 COUNTERS = frozenset(("i", "j", "k", "l", "m", "n", "r", "s", "t", "ell", "tau"))
+_MAY_BE_REAL = ("r", "s", "t", "tau")
 _KINDS = {"\\sup": "max", "\\inf": "min"}
 # Under a sum, i < j may run over both letters.
 _PAIRS = (["i", "j"], ["j", "k"], ["k", "l"], ["k", "ell"], ["i", "k"])
@@ -74,7 +75,7 @@ def variable_in(parser: LooseParser, items: Sequence[Item]) -> str | None:
 
 
 def read_big_operator(parser: LooseParser) -> Node:
-    command = parser.take().text
+    before, command = parser.items[: parser.place], parser.take().text
     if command == "\\arg" and parser.at("\\max", "\\min"):
         command += parser.take().text[1:]
     kind = _KINDS.get(command, command[1:])
@@ -84,18 +85,28 @@ def read_big_operator(parser: LooseParser) -> Node:
     if not below:
         return _of_list(parser, kind)
     indices = read_indices(parser, below, above, counts=kind in ("sum", "prod"))
+    may_reach_on = kind not in ("sum", "prod") or (kind == "sum" and _is_only_binder(parser, before, indices.letters))
     with binding(parser, list(indices.sets)):
-        node = _with_body(parser, kind, indices)
+        node = _with_body(parser, kind, indices, may_reach_on)
     parser.loose_indices |= indices.letters - parser.bound.keys()
     return node
 
 
-def _with_body(parser: LooseParser, kind: str, indices: Indices) -> Node:
+def _is_only_binder(parser: LooseParser, before: Sequence[Item], letters: set[str]) -> bool:
+    """Whether nothing before a sum gives its index another meaning, or leaves the sign of later terms open."""
+    signs = [text for text in texts(before) if text in ("+", "-")]
+    free = [term for term in split(before, ["+", "-"]) if set(commands.BIG_OPERATORS).isdisjoint(texts(term))]
+    return signs[-1:] != ["-"] and letters.isdisjoint(
+        [*parser.bound, *[name for term in free for name in names_in(term)]]
+    )
+
+
+def _with_body(parser: LooseParser, kind: str, indices: Indices, may_reach_on: bool) -> Node:
     factors: list[Node] = []
     body = parser.term(factors)
     variables = indices.letters
-    if kind not in ("sum", "prod") and (end := _end_of_terms_with(parser, set(variables))):
-        # Nothing else binds the variable of an extremum, so the terms that have it belong to the body.
+    if may_reach_on and (end := _end_of_terms_with(parser, variables, kind)):
+        # Nothing else binds the variable, so the terms that have it belong to the body.
         rest = parser.number([Item("0", 0), *parser.items[parser.place : end]])
         if isinstance(rest, Operation) and rest.args[-1] == body:
             raise parser.unclear("the same term follows, so its variable may also be free")
@@ -118,16 +129,17 @@ def _with_first_term(terms: Node, first: Node) -> Node:
     return first
 
 
-def _end_of_terms_with(parser: LooseParser, variables: set[str]) -> int | None:
+def _end_of_terms_with(parser: LooseParser, variables: set[str], kind: str) -> int | None:
     """The end of the last of the following terms that has one of the variables, before any other big operator."""
     end, has_variable = None, False
+    operators = commands.BIG_OPERATORS if kind == "sum" else ("\\sup", "\\inf", "\\max", "\\min")
     for place in range(parser.place, len(parser.items) + 1):
         item = parser.items[place] if place < len(parser.items) else None
         if item is None or item.text in ("+", "-", ",", *commands.ALL_RELATIONS):
             end, has_variable = place if has_variable else end, False
             if item is None or item.text not in "+-":
                 break
-        elif any(inner.text in ("\\sup", "\\inf", "\\max", "\\min") for inner in descendants([item])):
+        elif any(inner.text in operators for inner in descendants([item])):
             break
         else:
             has_variable |= bool(variables & names_in([item]))
@@ -220,12 +232,19 @@ def _ranged(
         return [name for name in lone if name] if is_pair else [variable], Span(
             (ONE, parser.number(above))
         ) if above else ANY_SET
-    return [variable], _between(parser, sides, signs, place, above, counts or _is_counter(variable, sides, place))
+    return [variable], _between(
+        parser, sides, signs, place, above, counts or _is_counter(parser, variable, sides, place)
+    )
 
 
-def _is_counter(variable: str, sides: list[list[Item]], place: int) -> bool:
-    """t > 0 under an infimum is real."""
-    return variable in COUNTERS and (len(sides) == 3 or (place == 0 and any(item.is_letter for item in sides[1])))
+def _is_counter(parser: LooseParser, variable: str, sides: list[list[Item]], place: int) -> bool:
+    """t > 0 under an infimum is real. So is 0 ≤ t ≤ T, unless t is a subscript."""
+    is_limited = len(sides) == 3 or (place == 0 and any(item.is_letter for item in sides[1]))
+    if variable not in COUNTERS or not is_limited:
+        return False
+    subscripts = [item.inner for item in descendants(parser.items[parser.place :]) if item.text == "_"]
+    starts_at_one = texts(sides[0]) == ["1"] and bool(names_in(sides[-1]))
+    return variable not in _MAY_BE_REAL or starts_at_one or any(variable in names_in(part) for part in subscripts)
 
 
 def _between(

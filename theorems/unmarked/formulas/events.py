@@ -8,10 +8,21 @@ from typing import TYPE_CHECKING
 from lemmata.numerics.formulas.tree import Array, Call, Grouped, Node, Operation, Region, Relation
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.dots import DOTS
-from lemmata.theorems.manuscripts.items import GROUP, PROSE, WORD, Item, signs_of, split, texts, without_layout, written
+from lemmata.theorems.manuscripts.items import (
+    GROUP,
+    PROSE,
+    WORD,
+    Item,
+    descendants,
+    signs_of,
+    split,
+    texts,
+    without_layout,
+    written,
+)
 from lemmata.theorems.manuscripts.operators import WrittenMean, take_information, take_mean
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.forms import EVENT, RUN, Applied, Mean, Unknown, is_member, joined, names
+from lemmata.theorems.unmarked.forms import EVENT, RUN, Mean, Unknown, is_member, joined, names
 from lemmata.theorems.unmarked.formulas.binders import binding, nested, over, read_indices, variable_in
 from lemmata.theorems.unmarked.formulas.sets import bounds, read_set
 from lemmata.theorems.unmarked.formulas.unknowns import unknown
@@ -57,16 +68,18 @@ def _condition(parser: LooseParser, items: list[Item]) -> Node:
     sides, signs = split(items, commands.ALL_RELATIONS), signs_of(items)
     if not signs:
         return _named_event(parser, items)
-    where = read_set(parser, sides[1]) if signs == ["\\in"] else None
-    if isinstance(where, Region) and len(where.args) == 2 and (limits := bounds(parser.number(sides[0]), where)):
-        return joined("and", limits)
-    if where is not None and len(split(items)) == 1:
-        return is_member(parser.number(sides[0]), where)
+    if signs == ["\\in"]:
+        return _membership(parser.number(sides[0]), read_set(parser, sides[1]))
     if signs == ["\\notin"]:
         return Operation((read_condition(parser, [*sides[0], Item("\\in", 0), *sides[1]]),), "not")
     if not set(signs) <= commands.RELATIONS.keys():
         raise parser.unclear("this relation is not read")
     return Relation(tuple(map(parser.number, sides)), tuple(commands.RELATIONS[sign] for sign in signs))
+
+
+def _membership(member: Node, where: Node) -> Node:
+    limits = bounds(member, where) if isinstance(where, Region) and len(where.args) == 2 else []
+    return joined("and", limits) if limits else is_member(member, where)
 
 
 def _named_event(parser: LooseParser, items: list[Item]) -> Node:
@@ -155,10 +168,12 @@ def _indicator(parser: LooseParser) -> Node | None:
     if not (is_certain or (has_relation and (glyph in _INDICATORS or glyph in ("I", "\\mathrm{I}")))):
         return None
     parser.place += 2
-    condition = read_condition(parser, event.inner)
     if event.text == "_" and parser.at("("):
-        return Applied((Call((condition,), "indicator"), parser.number(parser.take().inner)))
-    return Call((condition,), "indicator")
+        if signs_of(descendants(event.inner)):
+            parser.take()
+            return unknown(parser, parser.items[parser.place - 3 : parser.place])
+        return Call((_membership(parser.number(parser.take().inner), read_set(parser, event.inner)),), "indicator")
+    return Call((read_condition(parser, event.inner),), "indicator")
 
 
 def _information(parser: LooseParser) -> Node | None:
