@@ -11,8 +11,20 @@ from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, nu
 from lemmata.theorems.unmarked.choosing.instances import Instance, Pool
 from lemmata.theorems.unmarked.choosing.selection import Selection
 from lemmata.theorems.unmarked.drafting.bounds import as_bound
-from lemmata.theorems.unmarked.facts import Fact, Kind
-from lemmata.theorems.unmarked.forms import EVENT, ONE, ZERO, Mean, Place, Property, atoms, names, relation, shown
+from lemmata.theorems.unmarked.facts import Fact, Kind, is_definition
+from lemmata.theorems.unmarked.forms import (
+    EVENT,
+    ONE,
+    ZERO,
+    Mean,
+    Place,
+    Property,
+    atoms,
+    head_name,
+    names,
+    relation,
+    shown,
+)
 
 _MOST_REPAIRS = 8
 
@@ -54,7 +66,11 @@ class Repair:
 def repairs(step: Node, selection: Selection, only_signs: bool) -> list[Repair]:
     """The likeliest first."""
     bounds = {(bound[0], *bound[1:]) for one in selection.instances if (bound := as_bound(one.body))}
-    ranged = {atom for atom, _, _ in bounds}
+    said = [one for one in selection.instances if one.fact.kind is not Kind.USE]
+    described = {head_name(place.node) for one in said for place in atoms(one.condition)}
+    ranged = {atom for atom, _, _ in bounds} | {
+        place.node for place in atoms(step) if head_name(place.node) in described
+    }
     is_inequality = isinstance(step, Relation) and step.operators != ("==",)
     places = _numbers_in(step, selection)
     unranged = [_bound(place, ">", ZERO) for place in places if place.node not in ranged]
@@ -69,6 +85,11 @@ def _numbers_in(step: Node, selection: Selection) -> list[Place]:
     """Its atoms, but for the arguments of functions, events, and what is said to be a vector or a matrix."""
     said = [one.body for one in selection.instances if isinstance(one.body, Property)]
     others = {one.args[0] for one in said if one.name in ("vector", "matrix")}
+    # An equation may leave a bound on one of its atoms only a single point.
+    equations = [
+        one.body for one in selection.instances if isinstance(one.body, Relation) and "==" in one.body.operators
+    ]
+    others |= {place.node for equation in equations if not is_definition(equation) for place in atoms(equation)}
     others |= {node.args[0] for node in walk(step) if isinstance(node, Call) and node.name == EVENT}
     numbers = {place.node for place in atoms(step)} - others
     return [place for place in Pool([step]).atoms if place.node in numbers]

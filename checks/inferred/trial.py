@@ -13,7 +13,7 @@ from lemmata.checks.inferred.repairs import Repair, repairs
 from lemmata.checks.results import Result, plural
 from lemmata.numerics.core.statement import Wording
 from lemmata.numerics.errors import shorten
-from lemmata.numerics.formulas.tree import Name, Node, Relation
+from lemmata.numerics.formulas.tree import Index, Name, Node, Relation
 from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.prospects import (
     free_atoms,
@@ -21,13 +21,14 @@ from lemmata.theorems.unmarked.choosing.prospects import (
     is_hopeless,
     loose_atoms,
     may_need_functions,
+    occurring_once,
     unbalanced_atoms,
 )
 from lemmata.theorems.unmarked.choosing.selection import Selection, Selector, is_a_range
 from lemmata.theorems.unmarked.drafting.drafts import Draft, drafted
 from lemmata.theorems.unmarked.drafting.sorts import Sorts
 from lemmata.theorems.unmarked.facts import Doubt, Fact, InferredStep, Kind, Standing
-from lemmata.theorems.unmarked.forms import Property, names, names_of, shown
+from lemmata.theorems.unmarked.forms import Property, head_name, names, names_of, shown
 from lemmata.theorems.verdicts import Verdict
 
 Attempt = Callable[[Wording, Plan], Result]
@@ -141,14 +142,18 @@ class Trial:
         if not self.step.is_asserted:
             return self._unread("it is a goal, or holds only as the words round it say, and no proof was found")
         loose, doubts = loose_atoms(self.relation, selection.instances), self._doubts(names(self.relation))
-        if loose and (doubts or not all(map(self._has_a_range_here, loose))):
-            return self._resting_on(selection, loose)
+        # In a scope that is nearly understood, an atom on one side may be a parameter, as in Young's inequality.
+        lone = occurring_once(self.relation, loose) if len(doubts) <= _FEW_DOUBTS else loose
+        if lone and (doubts or not all(map(self._has_a_range_here, lone))):
+            return self._resting_on(selection, lone)
         whole = self._with_everything(may_be_refuted=not doubts) if len(doubts) <= _FEW_DOUBTS else None
         if whole and whole.verdict in (Verdict.PROVED, Verdict.CHECKED):
             return self._holding(whole)
         if whole and whole.verdict == Verdict.REFUTED:
             unknowns = self._not_understood(whole)
-            if not unknowns or (len(unknowns) <= _FEW_DOUBTS and not loose and not _on_one_side(whole.draft)):
+            strangers = dict.fromkeys(shown(atom) for atom in loose if not self._has_a_range_here(atom))
+            unknowns += [{"text": f"what {stranger} is", "location": self.step.location} for stranger in strangers]
+            if not unknowns or (len(unknowns) <= _FEW_DOUBTS and not lone and not _on_one_side(whole.draft)):
                 return self._flagged(whole, unknowns, self._repair(selection))
         selection = self.selector.with_definitions(selection)
         if unbalanced := unbalanced_atoms(self.relation, selection.instances):
@@ -201,11 +206,11 @@ class Trial:
             return "its two sides are not both numbers, vectors or matrices"
         return reasons[0] if reasons else "no proof was found, and the search could not test it"
 
-    def _has_a_range_here(self, atom: object) -> bool:
+    def _has_a_range_here(self, atom: Node) -> bool:
         """Then its theorem claims the step for every value in that range."""
         scope = self.step.scope
         supposed = [name for fact in scope.facts if fact.kind is Kind.HYPOTHESIS for name in fact.names]
-        return isinstance(atom, Name) and atom.name in (*supposed, *scope.arbitrary)
+        return isinstance(atom, Name | Index) and head_name(atom) in (*supposed, *scope.arbitrary)
 
     def _resting_on(self, selection: Selection, loose: list[Node]) -> Result:
         symbols = list(dict.fromkeys(map(shown, free_atoms(self.relation, selection) or loose)))

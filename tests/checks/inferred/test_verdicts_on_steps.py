@@ -105,3 +105,17 @@ def test_a_step_that_stalls_or_crashes_leaves_the_others_alone(checked):
 def test_a_step_that_fails_only_for_the_shortest_sum_is_not_refuted(checked):
     (result,) = checked(r"We have \[ \sum_{i=1}^{m-1} a_i = \sum_{i=1}^{m-2} a_i + a_{m-1}. \]")
     assert (result.verdict, result.comment) == ("doubtful", "given m >= 2")
+
+
+def test_a_fact_about_some_indices_is_not_used_at_others(checked):
+    statement = r"Suppose that $a_i \ge 0$ for all $i \in S$. Then all is well."
+    inside, outside = checked(
+        lemma(statement, r"So \[ \sum_{j \in S} a_j \ge 0 \] and \[ \sum_{j \in T} a_j \ge 0. \]")
+    )
+    assert inside.verdict == "proved" and outside.verdict not in ("proved", "checked")
+
+
+def test_a_slip_in_a_parameter_that_only_one_side_has_is_flagged(checked):
+    statement = r"Let $a, b \in \mathbb{R}$ and $\tau > 0$. Then all is well."
+    (result,) = checked(lemma(statement, r"By Young's inequality, \[ 2ab \le \tau a^2 + b^2 / (2\tau). \]"))
+    assert result.verdict == "refuted"

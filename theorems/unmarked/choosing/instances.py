@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Name, Node, Operation, Relation, substitute, walk
-from lemmata.theorems.unmarked.affine import affine, with_values
+from lemmata.theorems.unmarked.affine import Affine, affine, with_values
 from lemmata.theorems.unmarked.choosing.extents import extremes
 from lemmata.theorems.unmarked.choosing.matching import Values, blanked, match, skeleton
 from lemmata.theorems.unmarked.drafting.sorts import factors_of
@@ -226,13 +226,35 @@ def _instance(fact: Fact, values: Values, binders: tuple[Binder, ...], known: Co
 def _is_met(
     guard: Node, at_values: Node, binders: Sequence[Binder], counters: frozenset[str], known: Collection[Node]
 ) -> bool | None:
-    """None if the prover has to settle it. A point is taken to be in its set, and a free index in its range."""
-    if at_values in known or not isinstance(guard, Relation):
+    """None if the prover has to settle it. Where nothing says otherwise, a free index is taken to be in its range."""
+    if at_values in known:
         return True
-    left, right = at_values.children
-    is_on_an_index = any(isinstance(side, Name) and side.name in counters for side in guard.args)
+    is_on_an_index = any(isinstance(side, Name) and side.name in counters for side in guard.children)
+    if isinstance(at_values, Property) and at_values.name == "in":
+        member, where = at_values.args
+        sets = [binder.args[0] for binder in binders if Name(binder.variable) == member]
+        return sets == [where] if sets else not is_on_an_index or at_values == guard
+    if isinstance(at_values, Property) and at_values.name == "integer":
+        value = affine(at_values.args[0])
+        return value.is_whole and all(isinstance(term, Name) and may_count(term.name) for term in value.weights)
+    if not isinstance(guard, Relation):
+        return True
     if not is_on_an_index or guard.operators[0] in ("==", "!="):
         return None
-    slack = affine(left) - affine(right) if guard.operators[0][0] == ">" else affine(right) - affine(left)
-    least = extremes(slack, binders)[0].value
+    left, right = map(affine, at_values.children)
+    slack = extremes(left - right if guard.operators[0][0] == ">" else right - left, binders)[0]
+    least = _with_stated_least(slack, known).value
     return least is None or least > 0 or (least == 0 and guard.operators[0][1:] == "=")
+
+
+def _with_stated_least(value: Affine, known: Collection[Node]) -> Affine:
+    """With 1 for t, if the paper says that t ≥ 1."""
+    for term, weight in value.weights.items():
+        ends = [
+            affine(one.args[1]).value
+            for one in known
+            if isinstance(one, Relation) and one.args[0] == term and one.operators == (">=",)
+        ]
+        if weight > 0 and (numbers := [end for end in ends if end is not None]):
+            value += (Affine({}, max(numbers)) - affine(term)) * weight
+    return value

@@ -34,6 +34,11 @@ def loose_atoms(relation: Node, instances: Sequence[Instance]) -> list[Node]:
     return [place.node for place in atoms(relation) if _kind(place) not in tied.union(set.intersection(*sides))]
 
 
+def occurring_once(relation: Node, among: Sequence[Node]) -> list[Node]:
+    counts = Counter(place.node for place in atoms(relation))
+    return [atom for atom in among if counts[atom] == 1]
+
+
 def unbalanced_atoms(relation: Node, instances: Sequence[Instance]) -> list[Node]:
     """Those on one side only, once definitions are written out. With none, the step is a matter of algebra."""
     defined = {

@@ -46,7 +46,7 @@ class Selector:
         assert step.relation
         self.step, self.relation, self.standing = step, step.relation, standing
         self.facts = list(dict.fromkeys([*step.cited, *reversed(step.scope.facts)]))
-        self.known = {fact.condition for fact in step.scope.facts if fact.kind is not Kind.RESULT}
+        self.known = {fact.condition for fact in step.scope.facts if fact.kind not in (Kind.RESULT, Kind.USE)}
         self.rank = {fact: place for place, fact in enumerate(self.facts)}
         self._candidates_of: dict[tuple[Place, ...], list[Instance]] = {}
         self.offered = [one for fact in self.facts for one in (fact, *self._consequences(fact))]
