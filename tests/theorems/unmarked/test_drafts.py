@@ -79,6 +79,7 @@ def is_proved(drafts, work):
         r"\|X\|_2 = \|X\|_F",
         r"x_t + \sum_{t=1}^T a_t - x_t = x_t + \sum_{t=1}^T (a_t - x_t)",
         r"\sum_x \sum_y p(x, y) (p(x) - p(y)) = \sum_x \sum_y p(x, y) p(x) - \sum_x \sum_y p(y, x) p(x)",
+        r"\log \sum_{i=1}^n e^{a_i} - a_i = \log (\sum_{i=1}^n (e^{a_i} - a_i))",
         r"\lim_{n \to \infty} R = R",
         r"\max_i a_i - a_i = 0",
         r"Let $x_{2i} \ge 0$ for all $i$. :: \sum_{i=1}^n x_{2i} + \sum_{i=1}^{2n} x_i \ge 0",

@@ -93,7 +93,10 @@ def read_big_operator(parser: LooseParser) -> Node:
 
 
 def _is_only_binder(parser: LooseParser, before: Sequence[Item], letters: set[str]) -> bool:
-    """Whether nothing before a sum gives its index another meaning, or leaves the sign of later terms open."""
+    """Whether nothing before a sum gives its index another meaning, or would act on the later terms too."""
+    last_term = split(before, ["+", "-"])[-1] if before else []
+    if any(text in commands.FUNCTIONS or text == "/" for text in texts(last_term)):
+        return False
     signs = [text for text in texts(before) if text in ("+", "-")]
     free = [term for term in split(before, ["+", "-"]) if set(commands.BIG_OPERATORS).isdisjoint(texts(term))]
     return signs[-1:] != ["-"] and letters.isdisjoint(
