@@ -268,3 +268,7 @@ def test_a_draft_has_the_value_of_its_formula(drafts_of, seed):
         length = int(float(evaluate(size, at=values)))
         values[name] = [at[name](k - shift) for k in range(1, length + 1)]
     assert float(evaluate(left, at=values)) == model(at)
+
+
+def test_only_the_strongest_condition_for_being_defined_is_listed(drafts_of):
+    assert drafts_of(r"\log x \ge 1 - 1/x")[0].for_definedness == ["x > 0"]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Number, Operation
+from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Number, Operation, Relation
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.bounds import Bounds
 from lemmata.theorems.unmarked.drafting.sorts import factors_of
@@ -42,6 +43,19 @@ def conditions_for(node: Node, knows: Knows) -> Iterator[Node]:
             yield from conditions_for(child, knows)
         for part, sign in _needs(node, knows):
             yield from _unless_evident(part, sign, knows)
+
+
+def strongest(conditions: Sequence[Node]) -> list[Node]:
+    """x > 0 takes the place of x != 0 and of x >= 0."""
+    return list(dict.fromkeys(_strict(one) if _strict(one) in conditions else one for one in conditions))
+
+
+def _strict(condition: Node) -> Node:
+    if isinstance(condition, Relation):
+        return relation(condition.args[0], ">", ZERO)
+    loop = condition.children[0]
+    assert isinstance(loop, Loop)
+    return Call((replace(loop, args=(*loop.args[:2], _strict(loop.args[2]), *loop.args[3:])),), "all")
 
 
 def _under_a_loop(loop: Loop, knows: Knows) -> Iterator[Node]:

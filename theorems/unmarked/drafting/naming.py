@@ -26,7 +26,8 @@ class Namer:
         numbered = (f"{wish.rstrip(chr(39)) or 'u'}_{number}" for number in count(1 if not wish else 2))
         name = next(name for name in chain([wish], numbered) if name and name not in self.taken | avoided)
         self.taken.add(name)
-        if wish in ("", "past", "weight", "value") or is_call(pattern, OTHER_NORM, "norm"):
+        has_unknowns = any(isinstance(part, Unknown) and not is_bare(part) for part in walk(pattern))
+        if wish in ("", "past", "weight", "value") or has_unknowns or is_call(pattern, OTHER_NORM, "norm"):
             self.made_up.add(name)
         return name
 
@@ -51,7 +52,7 @@ def _wish(pattern: Node) -> str:
         return "weight" if any(isinstance(part, Measured) for part in walk(pattern)) else ""
     if isinstance(pattern, Applied) and pattern.args[0] == Name("#0"):
         return "value"
-    if not isinstance(pattern, Index | Applied) or any(isinstance(part, Unknown) for part in walk(pattern)):
+    if not isinstance(pattern, Index | Applied) or "\\" in shown(pattern):
         return ""
     wish = _plain(re.sub(r"#\d+", "", shown(pattern)))
     return wish if len(wish) <= _LONGEST else ""

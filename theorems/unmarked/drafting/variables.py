@@ -27,7 +27,7 @@ from lemmata.theorems.unmarked.choosing.extents import extremes
 from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.matching import skeleton
 from lemmata.theorems.unmarked.drafting.bounds import Bounds, as_bound
-from lemmata.theorems.unmarked.drafting.definedness import Known, Knows
+from lemmata.theorems.unmarked.drafting.definedness import Known, Knows, strongest
 from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
 from lemmata.theorems.unmarked.drafting.layouts import Layout, layout_of
 from lemmata.theorems.unmarked.drafting.lowering import (
@@ -344,7 +344,7 @@ class Variables:
                 bounds.add(">=", Fraction(0), None)
             return Known(bounds, self._is_integer(slot), slot in self.simplices)
 
-        return list(dict.fromkeys(conditions(knows)))
+        return strongest(conditions(knows))
 
     def _is_integer(self, slot: Slot) -> bool:
         said = [
