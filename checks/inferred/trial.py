@@ -172,9 +172,9 @@ class Trial:
         """A search among many hypotheses is weak, so it can give `checked` only where all of them were read."""
         everything = self.selector.everything()
         draft = self._draft(everything)
-        if not draft or len(draft.unknowns) > _FEW_DOUBTS:
+        if not draft or len(draft.unknowns) + len(everything.left_out) > _FEW_DOUBTS:
             return None
-        is_exact = may_be_refuted and not draft.unknowns
+        is_exact = may_be_refuted and not draft.unknowns and not everything.left_out
         searched = self._try(everything, plans.THOROUGH if is_exact else plans.SETTLING)
         if searched and searched.verdict == Verdict.REFUTED:
             return searched
@@ -246,14 +246,19 @@ class Trial:
             for fact in trusted
             if self.selector.standing(fact) is Standing.UNREAD
         ]
+        entries += [
+            (f"what follows here from {shorten(shown(fact.condition), 100)}", fact.location)
+            for fact in failed.selection.left_out
+        ]
         others = failed.draft.unknowns if is_whole else ["whether the other facts in scope can hold at this point"]
         entries += [(text, self.step.location) for text in others]
         return [{"text": text, "location": location} for text, location in dict.fromkeys(entries)]
 
     def _reported(self, outcome: _Outcome, verdict: str, reason: str) -> Result:
         draft, here = outcome.draft, self.step.location
-        entries = [(shown(instance.condition), instance.fact.location) for instance in draft.used]
-        entries += [(text, here) for text in (*draft.assumptions, *draft.for_definedness)]
+        presumed = [f"presumably {shown(guard)}" for instance in draft.used for guard in instance.presumed]
+        entries = [(instance.text, instance.fact.location) for instance in draft.used]
+        entries += [(text, here) for text in (*presumed, *draft.assumptions, *draft.for_definedness)]
         remarks = [f"{name} stands for {shorten(meaning, 80)}" for name, meaning in draft.legend.items()]
         if draft.for_definedness:
             remarks.append(f"it is taken where it is defined, which is where {', '.join(draft.for_definedness)}")

@@ -119,3 +119,20 @@ def test_a_slip_in_a_parameter_that_only_one_side_has_is_flagged(checked):
     statement = r"Let $a, b \in \mathbb{R}$ and $\tau > 0$. Then all is well."
     (result,) = checked(lemma(statement, r"By Young's inequality, \[ 2ab \le \tau a^2 + b^2 / (2\tau). \]"))
     assert result.verdict == "refuted"
+
+
+def test_a_point_that_is_presumed_to_lie_in_a_set_is_listed(checked):
+    statement = r"Suppose that $f(x) \ge 0$ for all $x \in A$. Then all is well."
+    (result,) = checked(lemma(statement, r"So \[ 2 f(y) \ge f(y). \]"))
+    assert result.verdict == "proved" and "presumably y in A" in hypotheses(result)
+
+
+def test_a_bound_on_a_symbol_that_the_step_lacks_leaves_no_doubt(checked):
+    statement = r"Let $D > 0$, and suppose that $R \le D / \eta + \eta$ for every $\eta > 0$. Then all is well."
+    (result,) = checked(lemma(statement, r"So \[ 2 \sqrt{D} \le \sqrt{2D}. \]"))
+    assert result.verdict == "refuted"
+
+
+def test_a_symbol_on_one_side_need_not_matter(checked):
+    results = checked(r"So \[ \sum_{j=1}^n x_j \cdot 0 = 0 \] and \[ \sum_{x \in S} 1 = |S|. \]")
+    assert [result.verdict for result in results] == ["proved", "proved"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -25,18 +26,37 @@ from lemmata.theorems.unmarked.forms import (
     names,
     names_of,
     places,
+    shown,
 )
 
 _MOST_TRIED = 60
 
 
+class _Guard(Enum):
+    MET = auto()
+    PRESUMED = auto()
+    FOR_THE_PROVER = auto()
+    BROKEN = auto()
+
+
 @dataclass(frozen=True)
 class Instance:
-    """`binders` are those of the step whose variables it uses. It holds at each of their values."""
+    """`binders` are those of the step whose variables it uses. It holds at each of their values.
+
+    `presumed` has the fact's guards of which the paper says nothing at these values, such as that y is in its set.
+    """
 
     fact: Fact
     body: Node
     binders: tuple[Binder, ...] = ()
+    presumed: tuple[Node, ...] = ()
+
+    @property
+    def text(self) -> str:
+        match self.condition:
+            case Operation((Operation((guard,), "not"), consequence), "or"):
+                return f"{shown(consequence)} if {shown(guard)}"
+        return shown(self.condition)
 
     @cached_property
     def condition(self) -> Node:
@@ -212,39 +232,48 @@ def _instance(fact: Fact, values: Values, binders: tuple[Binder, ...], known: Co
     points = [value for name, value in values.items() if not is_index_name(name)]
     if len(set(points)) < len(points) and not fact.defined:
         return None
-    open_guards = []
+    counters = indices_in(fact.condition) & fact.general
+    guards: dict[_Guard, list[Node]] = {state: [] for state in _Guard}
     for guard in fact.guards:
-        met = _is_met(guard, with_values(guard, values), binders, indices_in(fact.condition) & fact.general, known)
-        if met is False:
+        at_values = with_values(guard, values)
+        guards[_state_of(guard, at_values, binders, counters, known)].append(at_values)
+    if guards[_Guard.BROKEN]:
+        return None
+    if open_guards := guards[_Guard.FOR_THE_PROVER]:
+        if not isinstance(body, Relation):
             return None
-        open_guards += [with_values(guard, values)] if met is None else []
-    if open_guards and isinstance(body, Relation):
         body = Operation((Operation((joined("and", open_guards),), "not"), body), "or")
-    return Instance(fact, body, binders) if isinstance(body, Relation | Operation) or not open_guards else None
+    return Instance(fact, body, binders, tuple(guards[_Guard.PRESUMED]))
 
 
-def _is_met(
+def _state_of(
     guard: Node, at_values: Node, binders: Sequence[Binder], counters: frozenset[str], known: Collection[Node]
-) -> bool | None:
-    """None if the prover has to settle it. Where nothing says otherwise, a free index is taken to be in its range."""
+) -> _Guard:
+    """Where nothing says otherwise, a free index is presumed to be in its range, and a point in its set."""
     if at_values in known:
-        return True
+        return _Guard.MET
     is_on_an_index = any(isinstance(side, Name) and side.name in counters for side in guard.children)
     if isinstance(at_values, Property) and at_values.name == "in":
         member, where = at_values.args
-        sets = [binder.args[0] for binder in binders if Name(binder.variable) == member]
-        return sets == [where] if sets else not is_on_an_index or at_values == guard
+        if sets := [binder.args[0] for binder in binders if Name(binder.variable) == member]:
+            return _Guard.MET if sets == [where] else _Guard.BROKEN
+        return _Guard.PRESUMED if not is_on_an_index or at_values == guard else _Guard.BROKEN
     if isinstance(at_values, Property) and at_values.name == "integer":
         value = affine(at_values.args[0])
-        return value.is_whole and all(isinstance(term, Name) and may_count(term.name) for term in value.weights)
+        is_whole = value.is_whole and all(isinstance(term, Name) and may_count(term.name) for term in value.weights)
+        return _Guard.MET if is_whole else _Guard.BROKEN
+    if isinstance(at_values, Property) and at_values.name in ("vector", "matrix", "real"):
+        return _Guard.MET
     if not isinstance(guard, Relation):
-        return True
+        return _Guard.PRESUMED
     if not is_on_an_index or guard.operators[0] in ("==", "!="):
-        return None
+        return _Guard.FOR_THE_PROVER
     left, right = map(affine, at_values.children)
     slack = extremes(left - right if guard.operators[0][0] == ">" else right - left, binders)[0]
     least = _with_stated_least(slack, known).value
-    return least is None or least > 0 or (least == 0 and guard.operators[0][1:] == "=")
+    if least is None:
+        return _Guard.PRESUMED
+    return _Guard.MET if least > 0 or (least == 0 and guard.operators[0][1:] == "=") else _Guard.BROKEN
 
 
 def _with_stated_least(value: Affine, known: Collection[Node]) -> Affine:

@@ -15,6 +15,7 @@ from lemmata.theorems.unmarked.facts import is_definition
 from lemmata.theorems.unmarked.forms import (
     OTHER_DOT,
     OTHER_NORM,
+    ZERO,
     Applied,
     Mean,
     Over,
@@ -86,7 +87,8 @@ def free_atoms(relation: Node, selection: Selection) -> list[Node]:
         for place in atoms(one.condition)
     }
     described = {head_name(one.body.children[0]) for one in selection.instances if _is_a_law(one.body)}
-    exposed = {atom for side in relation.children for atom in _exposed(side, is_equation)}
+    sets = {node.args[0] for node in walk(relation) if isinstance(node, Over)}
+    exposed = {atom for side in relation.children for atom in _exposed(side, is_equation)} - sets
     return [
         place.node
         for place in atoms(relation)
@@ -105,6 +107,8 @@ def _exposed(node: Node, is_equation: bool) -> Iterator[Node]:
         case _ if is_atom(node):
             is_known = head_name(node) in ("I", "I_bf") or is_a_law(node) or is_a_divergence(node)
             yield from [] if is_known else [node]
+        case Operation(parts, "*") if ZERO in parts:
+            return
         case Operation(parts, "+" | "-" | "*" | "neg") | Call(parts, "dot" | "log" | "transpose"):
             yield from (atom for part in parts for atom in _exposed(part, is_equation))
         case Operation((top, _), "/") | Mean((top, *_), "E") | Over((_, top), _, "sum" | "E" | "max" | "min"):

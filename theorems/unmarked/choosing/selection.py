@@ -182,7 +182,8 @@ class Selector:
                 chosen += made or ()
                 for instance in made or ():
                     pool.add(instance.condition)
-        return Selection(tuple(_new(chosen, [])), True, tuple(left_out))
+        bearing = [fact for fact in left_out if not _bounds_a_stranger(fact, pool, left_out)]
+        return Selection(tuple(_new(chosen, [])), True, tuple(bearing))
 
     def _bears_on(self, fact: Fact, pool: Pool) -> bool:
         """The definition of a symbol that does not occur says nothing of the others."""
@@ -205,6 +206,18 @@ class Selector:
         for point in reversed(points):
             condition = Over((ANY_SET, condition), point, "everywhere")
         return [Instance(fact, condition)]
+
+
+def _bounds_a_stranger(fact: Fact, pool: Pool, left_out: Sequence[Fact]) -> bool:
+    """One side is a name that nothing else mentions, so the fact confines that name and not the others."""
+    if not isinstance(fact.condition, Relation) or fact.condition.operators == ("==",):
+        return False
+    elsewhere = pool.names.union(*[other.names for other in left_out if other is not fact])
+    sides = fact.condition.args
+    return any(
+        isinstance(side, Name) and side.name in fact.names - elsewhere - names(other)
+        for side, other in (sides, sides[::-1])
+    )
 
 
 def _only_names(instance: Instance, pool: Pool) -> bool:

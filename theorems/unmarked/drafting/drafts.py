@@ -81,7 +81,7 @@ class _Drafting:
         self.lowering = Lowering(
             self.sorts, self.functions, inlined, abstract, self.preparation.random, is_square, reads_identity
         )
-        self.unknowns = [f"what line {fact.location} says" for fact in selection.left_out]
+        self.unknowns: list[str] = []
 
     def draft(self, background: Sorts | None) -> Draft:
         holds = self.lowering.condition(self.step)
