@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
 from typing import ClassVar, TypeGuard
 
@@ -47,9 +47,13 @@ class Applied(Compound):
 
 @dataclass(frozen=True, eq=False)
 class Unknown(Compound):
-    """What could not be read. `form` is its LaTeX, with #0, #1, … for the letters in it, which are the args."""
+    """What could not be read. `form` is its LaTeX, with #0, #1, … for the letters in it, which are the args.
+
+    `glyphs` has the LaTeX in which each name was written. A semicolon may end the number of a letter.
+    """
 
     form: str
+    glyphs: tuple[tuple[str, str], ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,10 +218,14 @@ def plain_range(text: str) -> str:
 
 
 def _with_letters(form: str, letters: list[str]) -> str:
-    """A space parts a letter from a command before it, and from a letter after it."""
-    form = re.sub(r"(\\[A-Za-z]+)#", r"\1 #", form)
-    form = re.sub(r"(#\d+) (?=[_^'(),}])", r"\1", form)
-    return re.sub(r"#(\d+)", lambda hole: letters[int(hole[1])], form)
+    """A space parts a letter from a command before it."""
+    text = ""
+    for place, piece in enumerate(re.split(r"#(\d+);?", form)):
+        piece = letters[int(piece)] if place % 2 else piece
+        if piece[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text):
+            text += " "
+        text += piece
+    return text
 
 
 def _printable(node: Node) -> Node:
@@ -227,8 +235,8 @@ def _printable(node: Node) -> Node:
             return Name(name)
         case Name(name) if name.startswith("#last "):
             return Name(f"the last {name.partition(' ')[2]}")
-        case Unknown(form=form):
-            return Name(_with_letters(form, [to_text(part) for part in parts]))
+        case Unknown(form=form, glyphs=glyphs):
+            return Name(_with_letters(form, [dict(glyphs).get(text, text) for text in map(to_text, parts)]))
         case Applied(separators=separators):
             marks = ["", *[f"{mark} " if mark in ",;" else f" {mark} " for mark in separators]]
             return Name(f"{to_text(parts[0])}({''.join(mark + to_text(arg) for mark, arg in zip(marks, parts[1:]))})")

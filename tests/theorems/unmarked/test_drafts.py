@@ -88,6 +88,11 @@ def is_proved(drafts, work):
         r"\int_0^1 f(t) \, dt \le \int_0^2 f(t) \, dt",
         r"\int_1^0 f(t)^2 \, dt \ge 0",
         r"\int_0^1 f(t)^2 \, dW(t) \ge 0",
+        r"\sum_{(i_1, \dots, i_K)} a_{i_1} b_{i_K} = a_{i_1} \sum_{(i_1, \dots, i_K)} b_{i_K}",
+        r"\sum_{\{w : a_w > 0\}} b_w = \sum_{\{w : a_w < 0\}} b_w",
+        r"\sum_{(x^*, y^n) \in A} f(x^*) g(y^n) = f(x^*) \sum_{(x^*, y^n) \in A} g(y^n)",
+        r"H(W \mid Y = 0) \le H(W \mid Y = 1)",
+        r"\int_0^2 f(t) \, dt = \int_0^1 f(t) \, dt + \int_1^2 g(t) \, dt",
         r"\sum_{i=1}^\infty (a_i - a_{i+1}) = a_1",
     ],
 )
@@ -98,6 +103,8 @@ def test_a_false_step_is_not_proved(drafts_of, text):
 @pytest.mark.parametrize(
     ("text", "assumption"),
     [
+        (r"\|x + y\|^2 + \|x - y\|^2 = 2 \|x\|^2 + 2 \|y\|^2", "‖·‖ is the Euclidean norm"),
+        (r"\langle x, y \rangle \le \|x\| \|y\|", "‖·‖ is the Euclidean norm"),
         (r"n! \ge n", "n is an integer >= 0"),
         (r"Let $z \in \mathbb{C}$. :: |z|^2 = z^2", "z is real"),
         (r"Suppose $Q^\top Q = I$. :: Q Q^\top Q = Q", "the matrices are square"),
@@ -158,6 +165,17 @@ def test_a_plain_step_has_no_unknowns(drafts_of, text):
 @pytest.mark.parametrize(
     "text",
     [
+        r"\sum_{(i_1,\dots,i_K)} (a_{i_1} + b_{i_K}) = \sum_{(i_1,\dots,i_K)} a_{i_1} + \sum_{(i_1,\dots,i_K)} b_{i_K}",
+        r"\sum_{\{w : a_w > 0\}} b_w \le \sum_{\{w : a_w > 0\}} |b_w|",
+        r"\sum_{(x^n, y^n) \in A} 2 f(x^n, y^n) = 2 \sum_{(x^n, y^n) \in A} f(x^n, y^n)",
+        r"\sum_{i < j} 2 a_i a_j = 2 \sum_{i < j} a_i a_j",
+        r"\E_{Y_1, \dots, Y_m \sim D} [2 Y_1] = 2 \E_{Y_1, \dots, Y_m \sim D} [Y_1]",
+        r"\langle a+b, c \rangle_{\mathcal Y} = \langle a, c \rangle_{\mathcal Y} + \langle c, b \rangle_{\mathcal Y}",
+        r"H(W \mid E = 1, \hat W) \le H(W \mid \hat W, E = 1) + H(W \mid Y = y)",
+        r"\|y_i \cdot y_i\|_{\Psi_1} = \|y_i^2\|_{\Psi_1}",
+        r"\mathrm{kl}(a \| b) = a \ln \frac{a}{b} + (1 - a) \ln \frac{1 - a}{1 - b}",
+        r"2 \mathrm{TV}(P, Q) = \sum_x |P(x) - Q(x)|",
+        r"\int_0^2 f(t) \, dt \le \int_0^1 f(t) \, dt + \int_1^2 |f(t)| \, dt",
         r"\|x - z\|_* \le \|y - x\|_* + \|y - z\|_*",
         r"Let $\eta > 0$. :: \|-\eta g\|_* = \eta \|g\|_*",
         r"\|\sum_{i=1}^n v_i\|_K \le \sum_{i=1}^n \|v_i\|_K",

@@ -19,6 +19,7 @@ from lemmata.theorems.unmarked.forms import (
     Over,
     Place,
     Property,
+    Unknown,
     atoms,
     head_name,
     is_call,
@@ -55,6 +56,14 @@ def is_a_law(atom: Node) -> bool:
 def is_a_divergence(atom: Node) -> bool:
     names = ("KL", "kl", "D_KL", "TV", "d_TV")
     return isinstance(atom, Applied) and (head_name(atom) in names or atom.separators == ("‖",))
+
+
+def is_an_entropy_at_a_value(atom: Node) -> bool:
+    """As H(X | Y = y) is."""
+    if not (isinstance(atom, Applied) and _letter(atom.args[0]) in ("H", "I") and "|" in atom.separators):
+        return False
+    is_of_a_variable = (head_name(atom.args[1]) or "")[:1].isupper()
+    return is_of_a_variable and any(isinstance(part, Unknown) and " = " in part.form for part in atom.args)
 
 
 def with_labels(formulas: Sequence[Node]) -> list[Node]:
@@ -99,7 +108,9 @@ class _Laws:
         summed = [place for place in parts if _is_plain(place.node) and place.node in logged and _is_summed(place)]
         laws = [*[place for place in parts if is_a_law(place.node)], *summed]
         self.masses = list({place.node: _as_a_mass(place) for place in laws}.values())
-        self.sums = {one.node.variable: one.node for one in parts if isinstance(one.node, Over) and _is_whole(one.node)}
+        self.sums = {
+            one.node.variable: one.node for one in parts if isinstance(one.node, Over) and is_whole_sum(one.node)
+        }
         for mass in self.masses:
             self._add_own(mass)
         labelled = [mass for mass in self.masses if mass.is_labelled]
@@ -164,7 +175,7 @@ def _labels(atom: Applied) -> list[str]:
 
 
 def _is_summed(place: Place) -> bool:
-    return any(isinstance(one, Over) and _is_whole(one) and one.variable in place.bound for one in place.binders)
+    return any(isinstance(one, Over) and is_whole_sum(one) and one.variable in place.bound for one in place.binders)
 
 
 def _as_a_mass(place: Place) -> _Mass:
@@ -181,7 +192,7 @@ def _as_a_mass(place: Place) -> _Mass:
     return _Mass(atom, place.binders, letters[:cut], letters[cut:], is_labelled)
 
 
-def _is_whole(binder: Over) -> bool:
+def is_whole_sum(binder: Over) -> bool:
     """A sum over every x, or over its alphabet. Any other set may be a part of that."""
     alphabets = ANY_SET, Name(f"{binder.variable.upper()}_cal")
     return binder.kind == "sum" and len(binder.args) == 2 and binder.args[0] in alphabets
@@ -196,7 +207,7 @@ def _add_total(place: Place, supplement: Supplement) -> None:
         return
     for binder in place.binders:
         is_its_value = event.args == (Name(binder.variable.upper()), Name(binder.variable))
-        if isinstance(binder, Over) and _is_whole(binder) and is_its_value:
+        if isinstance(binder, Over) and is_whole_sum(binder) and is_its_value:
             fact = relation(Over((binder.args[0], chance), binder.variable, "sum"), "==", ONE)
             supplement.add(fact, shown(fact), place.binders)
 
@@ -212,7 +223,7 @@ def _define_divergence(place: Place, parts: Sequence[Place], supplement: Supplem
         is_a_draw = binder.kind == "E" and binder.args[0] == laws[0]
         first, second = (Applied((law, Name(binder.variable))) for law in laws)
         inside = {one.node for one in atoms(binder, True)}
-        if not ((is_a_draw or _is_whole(binder)) and {first, second} <= inside):
+        if not ((is_a_draw or is_whole_sum(binder)) and {first, second} <= inside):
             continue
         ratio = Call((Operation((first, second), "/"),), "log")
         body = ratio if is_a_draw else Operation((first, ratio), "*")

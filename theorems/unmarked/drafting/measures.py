@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lemmata.numerics.formulas.tree import Name, Node, Operation, Region, Relation, walk
+from lemmata.numerics.formulas.tree import Binder, Name, Node, Operation, Region, Relation, walk
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
 from lemmata.theorems.unmarked.forms import (
@@ -38,11 +38,38 @@ _JUMPS = ("indicator", "cases", "floor", "ceil", "sign")
 
 
 def without_integrals(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
+    formulas = _with_ranges_split(formulas)
     laws = {said.args[0] for said in formulas if isinstance(said, Property) and said.name == "distribution"}
     for place in [place for formula in formulas for place in places(formula)]:
         if isinstance(place.node, Over) and _is_an_integral(place.node):
             _add_weights(place.node, place, laws, supplement)
     return [_as_sums(formula) for formula in formulas]
+
+
+def _with_ranges_split(formulas: Sequence[Node]) -> list[Node]:
+    """An integral from a to c is cut at b, if others run from a to b and from b to c."""
+    binders = [node for formula in formulas for node in walk(formula) if isinstance(node, Binder)]
+    bound = {binder.variable for binder in binders}
+    ranges = {ends: node.args[0] for node in binders if (ends := _ends(node)) and not names(node.args[0]) & bound}
+
+    def rewritten(node: Node) -> Node:
+        node = node if is_atom(node) else node.rebuilt(rewritten)
+        if not (isinstance(node, Over) and (ends := _ends(node)) and ends in ranges):
+            return node
+        for (low, middle), first in ranges.items():
+            if low == ends[0] and middle not in ends and (second := ranges.get((middle, ends[1]))):
+                return Operation(tuple(replace(node, args=(part, node.args[1])) for part in (first, second)), "+")
+        return node
+
+    return [rewritten(formula) for formula in formulas] if len(ranges) > 2 else list(formulas)
+
+
+def _ends(node: Node) -> tuple[Node, ...] | None:
+    """Of an integral over an interval. Another measure may have mass at the point where it is cut."""
+    if not (isinstance(node, Over) and _is_an_integral(node)):
+        return None
+    domain, measure = node.args[0].children
+    return domain.args if isinstance(domain, Region) and len(domain.args) == 2 and measure == LEBESGUE else None
 
 
 def _is_an_integral(node: Over) -> bool:

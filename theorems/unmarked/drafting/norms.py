@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, number, walk
+from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Operation, number, walk
 from lemmata.theorems.unmarked.affine import Affine, affine
 from lemmata.theorems.unmarked.choosing.matching import blanked
 from lemmata.theorems.unmarked.drafting.combinations import combinations_for, split_product
-from lemmata.theorems.unmarked.drafting.sorts import MATRIX, ROW, VECTOR, Sorts, written_factors
+from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, ROW, VECTOR, Sorts, written_factors
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
 from lemmata.theorems.unmarked.forms import (
+    GRADIENT,
     OTHER_DOT,
     OTHER_NORM,
     TRANSPOSE,
@@ -63,6 +64,30 @@ def with_plain_products(formulas: Sequence[Node], sorts: Sorts, supplement: Supp
         return node
 
     return [rewritten(formula) for formula in formulas]
+
+
+def may_rest_on_euclid(formulas: Sequence[Node], sorts: Sorts) -> bool:
+    """Whether a plain ‖x‖ meets what tells norms apart: a product of two, or another way to measure vectors."""
+    parts = [node for formula in formulas for node in walk(formula)]
+    plain = {one for one in parts if is_call(one, "norm") and not one.args[1:] and sorts.of_atom(one.args[0]) is VECTOR}
+    vectors = {place.node for norm in plain for place in atoms(norm) if sorts.of_atom(place.node) is VECTOR}
+
+    def has_one(node: Node) -> bool:
+        return not plain.isdisjoint(walk(node))
+
+    def tells_apart(node: Node) -> bool:
+        match node:
+            case Operation((base, _), "^"):
+                return has_one(base)
+            case Operation(factors, "*"):
+                return all(map(has_one, factors)) or all(sorts.of_atom(one) is not NUMBER for one in factors)
+            case Index((symbol, *_)):
+                return symbol in vectors or Index(node.args[:-1]) in vectors
+            case Property(name=name):
+                return name in ("smooth", "strongly_convex", "lipschitz")
+        return is_call(node, "dot", "norm", "frobenius", TRANSPOSE, GRADIENT) and node not in plain
+
+    return bool(plain) and any(map(tells_apart, parts))
 
 
 def _factors(node: Operation) -> Sequence[Node]:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.unmarked.drafting.conditioning import random_names, with_densities, without_given_events
+from lemmata.theorems.unmarked.drafting.divergences import add_binary_kl, add_total_variation
 from lemmata.theorems.unmarked.drafting.draws import Draws
 from lemmata.theorems.unmarked.drafting.index_sets import add_integers, with_sets
 from lemmata.theorems.unmarked.drafting.laws import add_laws, with_labels
 from lemmata.theorems.unmarked.drafting.measures import with_series_cut, without_integrals
-from lemmata.theorems.unmarked.drafting.norms import Norms, with_plain_products
+from lemmata.theorems.unmarked.drafting.norms import Norms, may_rest_on_euclid, with_plain_products
 from lemmata.theorems.unmarked.drafting.sorts import Sorts
 from lemmata.theorems.unmarked.drafting.spectra import add_spectra
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
@@ -28,6 +29,7 @@ class Preparation:
         self.formulas, self.sentences = with_labels(formulas), list[str]()
         self._supplement = supplement = Supplement()
         add_laws(self.formulas, supplement)
+        add_total_variation(self.formulas, supplement)
         self._take(with_tuples_split(self.formulas))
         draws = Draws(self.formulas, supplement)
         self._take([draws.replaced(formula) for formula in without_given_events(self.formulas)])
@@ -38,6 +40,9 @@ class Preparation:
         add_integers(self.formulas, supplement)
         self._take(self.formulas)
         self.sorts = Sorts(self.formulas, background)
+        if may_rest_on_euclid(self.formulas, self.sorts):
+            supplement.assumptions.append("‖·‖ is the Euclidean norm")
+        add_binary_kl(self.formulas, self.sorts, supplement)
         self._take(with_plain_products(self.formulas, self.sorts, supplement))
         add_spectra(self.formulas, self.sorts, supplement)
         self._take(Norms(self.formulas, self.sorts, supplement).formulas)

@@ -28,7 +28,7 @@ from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.matching import skeleton
 from lemmata.theorems.unmarked.drafting.bounds import Bounds, as_bound
 from lemmata.theorems.unmarked.drafting.definedness import Known, Knows, strongest
-from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
+from lemmata.theorems.unmarked.drafting.laws import is_a_divergence, is_an_entropy_at_a_value
 from lemmata.theorems.unmarked.drafting.layouts import Layout, layout_of
 from lemmata.theorems.unmarked.drafting.lowering import (
     DIMENSION,
@@ -363,7 +363,7 @@ class Variables:
             self._least(slot)
         elif is_a_chance or is_a_size:
             bounds.add(">=", Fraction(0), None)
-        elif is_a_divergence(pattern):
+        elif is_a_divergence(pattern) or is_an_entropy_at_a_value(pattern):
             bounds.add(">=", Fraction(0), None)
             self.assumptions.append(f"{self.meaning(slot)} >= 0")
         if is_a_chance:

@@ -2,18 +2,30 @@ r"""Sums, extrema, integrals and limits over undeclared symbols: what they bind,
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from lemmata.numerics.formulas.tree import Call, Index, Limit, Name, Node, Operation, Region, substitute
+from lemmata.numerics.formulas.tree import Binder, Call, Index, Limit, Name, Node, Operation, Region, substitute, walk
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.dots import DOTS, filled
-from lemmata.theorems.manuscripts.items import GROUP, ROW, WORD, Item, descendants, names_in, signs_of, split, texts
+from lemmata.theorems.manuscripts.items import (
+    GROUP,
+    PROSE,
+    ROW,
+    WORD,
+    Item,
+    descendants,
+    names_in,
+    signs_of,
+    split,
+    texts,
+)
 from lemmata.theorems.manuscripts.operators import take_limit
 from lemmata.theorems.manuscripts.tokens import Unclear
 from lemmata.theorems.unmarked.affine import affine
-from lemmata.theorems.unmarked.forms import ANY_SET, ONE, OTHER_NORM, Over, Span, joined, names
+from lemmata.theorems.unmarked.forms import ANY_SET, ONE, OTHER_NORM, Over, Span, Unknown, joined, names
 from lemmata.theorems.unmarked.formulas.sets import INFINITY, MINUS_INFINITY, read_set
 from lemmata.theorems.unmarked.formulas.symbols import lone_symbol, plain_name
 from lemmata.theorems.unmarked.formulas.unknowns import unknown
@@ -33,6 +45,8 @@ class Indices(NamedTuple):
 
     sets: dict[str, Node]
     tests: list[list[Item]]
+    # Then a variable i stands for all of i_1, …, i_K.
+    are_tuples: bool = False
 
     @property
     def letters(self) -> set[str]:
@@ -84,12 +98,58 @@ def read_big_operator(parser: LooseParser) -> Node:
     below, above = (parser.take().inner if parser.at(script) else [] for script in "_^")
     if not below:
         return _of_list(parser, kind)
-    indices = read_indices(parser, below, above, counts=kind in ("sum", "prod"))
-    may_reach_on = kind not in ("sum", "prod") or (kind == "sum" and _is_only_binder(parser, before, indices.letters))
+    is_a_total = kind in ("sum", "prod")
+    try:
+        indices = read_indices(parser, below, above, counts=is_a_total)
+    except Unclear:
+        if not is_a_total:
+            raise
+        indices = _of_an_unread_set(parser, below, above)
+    may_reach_on = not is_a_total or (kind == "sum" and _is_only_binder(parser, before, indices.letters))
     with binding(parser, list(indices.sets)):
         node = _with_body(parser, kind, indices, may_reach_on)
+    if indices.are_tuples and _has_another_part(node, indices.letters):
+        raise parser.unclear("a part of the tuple may stand under another name")
     parser.loose_indices |= indices.letters - parser.bound.keys()
     return node
+
+
+def _of_an_unread_set(parser: LooseParser, below: list[Item], above: list[Item]) -> Indices:
+    r"""{w : …}, (i_1, …, i_K) or (x^n, y^n) \in A. The same scripts give the same set."""
+    where = unknown(parser, [*below, Item("^", 0, parts=(above,))] if above else below)
+    if len(below) == 1 and below[0].is_bracket_of("\\{"):
+        head, *tests = split(below[0].inner, (":", "\\mid", "|"))
+        if not tests:
+            raise parser.unclear("no index is named")
+        variable = _variable(parser, split(head, ["\\in"])[0])
+        return Indices({variable: _without_letters(where, variable.split(","))}, [])
+    members, *sets = split(below, ["\\in"])
+    if len(members) == 1 and members[0].is_bracket_of("("):
+        members = members[0].inner
+    symbols = [part for part in split(members) if texts(part) != [DOTS]]
+    are_symbols = all(part and part[0].is_letter and set(texts(part[1:])) <= {"_", "^"} for part in symbols)
+    has_more = any(signs_of(part) or "," in texts(part) for part in sets) or len(sets) > 1
+    if not (symbols and are_symbols and all(part[0].spellings for part in symbols)) or has_more:
+        raise parser.unclear("it is not clear which letters are bound")
+    letters = list(dict.fromkeys(part[0].spellings[0] for part in symbols))
+    if any(_is_of(name, letter) for name in parser.bound for letter in letters):
+        raise parser.unclear("an outer operator binds a part of the same tuple")
+    return Indices({",".join(letters): _without_letters(where, letters)}, [], are_tuples=True)
+
+
+def _without_letters(where: Node, letters: Sequence[str]) -> Node:
+    """A set does not depend on the letters that run over it."""
+    return substitute(where, {letter: Unknown((), letter) for letter in letters})
+
+
+def _is_of(name: str, letter: str) -> bool:
+    return name == letter or name.startswith(f"{letter}_")
+
+
+def _has_another_part(total: Node, letters: set[str]) -> bool:
+    """Whether an inner operator binds x_n, or x* occurs, where x is the tuple."""
+    inner = {node.variable for node in walk(total) if isinstance(node, Binder) and node is not total}
+    return any(_is_of(name, letter) for name in inner | (names(total) - letters) for letter in letters)
 
 
 def _is_only_binder(parser: LooseParser, before: Sequence[Item], letters: set[str]) -> bool:
@@ -119,7 +179,12 @@ def _with_body(parser: LooseParser, kind: str, indices: Indices, may_reach_on: b
         return nested(parser, kind, indices, body)
     last = max(place for place, factor in enumerate(factors) if variables & names(factor))
     inside, outside = factors[: last + 1], factors[last + 1 :]
-    if kind == "prod" or body != joined("*", factors) or not all(map(_is_a_size, outside)):
+    if kind == "prod":
+        # A product that takes the same letter anew is not within this one.
+        is_outside = isinstance(outside[0], Over) and outside[0].kind == "prod" and outside[0].variable in variables
+    else:
+        is_outside = all(map(_is_a_size, outside))
+    if not is_outside or body != joined("*", factors):
         raise parser.unclear("a factor may be inside or outside")
     return joined("*", [nested(parser, kind, indices, joined("*", inside)), *outside])
 
@@ -178,6 +243,7 @@ def read_indices(parser: LooseParser, below: list[Item], above: list[Item], coun
     """With `counts`, as under a sum, a variable between two ends is an integer."""
     if texts(below) == ["\\substack"]:
         below = [Item(",", item.line) if item.text == ROW else item for item in below[0].inner]
+    below = [Item(":", item.line) if _says_such_that(item) else item for item in below]
     if signs_of(above) == ["="]:
         above = split(above, ["="])[1]
     head, *tests = split(below, (":", ";", "\\mid"))
@@ -197,6 +263,10 @@ def read_indices(parser: LooseParser, below: list[Item], above: list[Item], coun
     if not indices.sets:
         raise parser.unclear("no index is named")
     return indices
+
+
+def _says_such_that(item: Item) -> bool:
+    return item.text == PROSE and re.sub(r"\\xspace|\W", "", item.extra) in ("st", "suchthat")
 
 
 def _variable(parser: LooseParser, items: Sequence[Item]) -> str:

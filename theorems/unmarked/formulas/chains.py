@@ -9,6 +9,7 @@ from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import Node
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.displays import vagueness
+from lemmata.theorems.manuscripts.dots import DOTS
 from lemmata.theorems.manuscripts.items import (
     DEFINES_LEFT,
     DEFINES_RIGHT,
@@ -22,9 +23,10 @@ from lemmata.theorems.manuscripts.items import (
 from lemmata.theorems.manuscripts.layout import statements_of
 from lemmata.theorems.manuscripts.statements import Statement
 from lemmata.theorems.unmarked.affine import tidied
-from lemmata.theorems.unmarked.forms import relation
+from lemmata.theorems.unmarked.forms import names, relation
 from lemmata.theorems.unmarked.formulas.mentions import Mention, read_mention
 from lemmata.theorems.unmarked.formulas.parser import LooseParser
+from lemmata.theorems.unmarked.formulas.respelling import with_stops_as_products
 from lemmata.theorems.unmarked.prose.transcript import Math
 
 
@@ -68,7 +70,7 @@ def chains_of(math: Math, parser: LooseParser, side_before: Node | None) -> list
     if math.problem:
         raise InputError(math.problem)
     is_one_formula = "\\begin{multline" in math.expanded or "\\begin{dmath" in math.expanded
-    statements = statements_of(math.items, is_one_formula)
+    statements = statements_of(with_stops_as_products(math.items), is_one_formula)
     for statement, later in reversed(list(pairwise(statements))):
         if statement.row == later.row and not statement.conditions:
             statement.conditions = later.conditions
@@ -87,6 +89,8 @@ def _chain(statement: Statement, math: Math, parser: LooseParser, side_before: N
         read.append((None, str(flaw)) if flaw else _side(parser, side))
     if not sides[0] and side_before:
         read[0] = side_before, None
+    elif texts(sides[0]) == [DOTS] and signs and side_before:
+        read[0] = _resumed(side_before, read[1][0], statement)
     links = [
         _link(math, items[place], sides[number : number + 2], read[number], read[number + 1])
         for number, place in enumerate(signs)
@@ -106,6 +110,14 @@ def _chain(statement: Statement, math: Math, parser: LooseParser, side_before: N
     if any(item.text == PROSE and item.extra in ("or", "not") for item in items):
         chain.links = [replace(link, problem="it is one of several alternatives") for link in links]
     return chain
+
+
+def _resumed(side_before: Node, following: Node | None, statement: Statement) -> tuple[Node | None, str | None]:
+    """Dots often pick a chain up after an aside. One with symbols that do not recur is taken for such an aside."""
+    if not (following and names(side_before) and names(side_before) <= names(following)):
+        return None, "\\dots may stand for the end of the display before, or of an earlier one"
+    statement.remarks.append("\\dots is taken for the last side of the display before")
+    return side_before, None
 
 
 def _side(parser: LooseParser, items: list[Item]) -> tuple[Node | None, str | None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lemmata.numerics.formulas.tree import Array, Call, Grouped, Node, Operation, Region, Relation
+from lemmata.numerics.formulas.tree import Array, Call, Grouped, Name, Node, Operation, Region, Relation, number
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.dots import DOTS
 from lemmata.theorems.manuscripts.items import (
@@ -20,9 +20,9 @@ from lemmata.theorems.manuscripts.items import (
     without_layout,
     written,
 )
-from lemmata.theorems.manuscripts.operators import WrittenMean, take_information, take_mean
+from lemmata.theorems.manuscripts.operators import WrittenMean, mean_ahead, take_information, take_mean
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.forms import EVENT, RUN, Mean, Unknown, is_member, joined, names
+from lemmata.theorems.unmarked.forms import EVENT, RUN, Applied, Mean, Unknown, is_member, joined, names, shown
 from lemmata.theorems.unmarked.formulas.binders import binding, nested, over, read_indices, variable_in
 from lemmata.theorems.unmarked.formulas.sets import bounds, read_set
 from lemmata.theorems.unmarked.formulas.unknowns import unknown
@@ -106,9 +106,26 @@ def _quantified(parser: LooseParser, items: list[Item]) -> Node:
 
 
 def read_chance(parser: LooseParser) -> Node | None:
+    if square := _squared_mean(parser):
+        return square
     if mean := take_mean(parser):
         return _mean(parser, mean)
     return _indicator(parser) or _information(parser)
+
+
+def _squared_mean(parser: LooseParser) -> Node | None:
+    """E²[X] is the square of E[X]."""
+    script, bracket = parser.peek(1), parser.peek(2)
+    if not (script and bracket and script.text == "^" and texts(script.inner) == ["2"]):
+        return None
+    if not bracket.is_bracket_of("(", "[") or mean_ahead(parser) != ("E", 1):
+        return None
+    letter = parser.items[parser.place]
+    if letter.text == "E" and bracket.text == "(":
+        return None  # It may be any function.
+    parser.place += 3
+    parser.reading.remarks["E^2[…] is read as the square of the mean"] = None
+    return Operation((parser.number([letter, bracket]), number(2)), "^")
 
 
 def _mean(parser: LooseParser, mean: WrittenMean) -> Node:
@@ -182,13 +199,27 @@ def _information(parser: LooseParser) -> Node | None:
     if (information := take_information(parser)) is None:
         return None
     letter, groups, given = information
-    symbols = [_listed_variables(parser, group) for group in [*groups, given]]
-    if None in [symbol for group in symbols for symbol in group]:
+    values = [part for part in given if signs_of(part) == ["="]]
+    symbols = [_listed_variables(parser, group) for group in [*groups, [one for one in given if one not in values]]]
+    if None in [symbol for group in symbols for symbol in group] or (values and [DOTS] in map(texts, given)):
         parser.place = start
         return None
+    if values:
+        *variables, conditions = [list(filter(None, group)) for group in symbols]
+        return _at_values(letter, variables, [*conditions, *[unknown(parser, value) for value in values]])
     args = tuple(symbol for group in symbols for symbol in group if symbol)
     nats, base = Grouped(args, letter, tuple(map(len, symbols[:-1]))), parser.setting.log_base
     return nats if base is None else Operation((nats, Call((base,), "log")), "/")
+
+
+def _at_values(letter: str, groups: list[list[Node]], conditions: list[Node]) -> Node:
+    """H(X | Y = y, Z) is an unknown, the same in any order of its conditions."""
+    args: list[Node] = []
+    separators: list[str] = []
+    for opener, group in zip([*[";"] * len(groups), "|"], [*groups, conditions]):
+        args += sorted(group, key=shown)
+        separators += [opener, *[","] * (len(group) - 1)]
+    return Applied((Name(letter), *args), tuple(separators[1:]))
 
 
 def _listed_variables(parser: LooseParser, group: list[list[Item]]) -> list[Node | None]:

@@ -26,9 +26,20 @@ from lemmata.theorems.manuscripts.names import read_term
 from lemmata.theorems.manuscripts.operators import mean_ahead
 from lemmata.theorems.manuscripts.setting import Bound, Rank, Setting
 from lemmata.theorems.manuscripts.tokens import Unclear
-from lemmata.theorems.unmarked.forms import OTHER_DOT, OTHER_NORM, TRANSPOSE, ZERO, Constant, Over, Span, names, shown
+from lemmata.theorems.unmarked.forms import (
+    ONE,
+    OTHER_DOT,
+    OTHER_NORM,
+    TRANSPOSE,
+    ZERO,
+    Constant,
+    Over,
+    Span,
+    names,
+    shown,
+)
 from lemmata.theorems.unmarked.formulas import binders, calculus, events, symbols
-from lemmata.theorems.unmarked.formulas.unknowns import NoValue, is_self_contained, unknown
+from lemmata.theorems.unmarked.formulas.unknowns import NoValue, is_self_contained, require_clear_stops, unknown
 from lemmata.theorems.unmarked.formulas.usage import Usage
 
 _ENDS_A_SUM = frozenset({*commands.ALL_RELATIONS, ",", ";", ":", PROSE})
@@ -68,6 +79,7 @@ class LooseParser(Parser):
             raise self.unclear("a formula is missing")
         if texts(parser.items) == [DOTS]:
             raise NoValue("\\dots stands for something that is not written")
+        require_clear_stops(parser.items)
         if len(halves := split(parser.items, ["\\over"])) == 2 and all(halves):
             return Operation(tuple(map(self.number, halves)), "/")
         node = parser.sum()
@@ -218,7 +230,7 @@ class LooseParser(Parser):
             bare_function(self)
         text = self.items[self.place].text
         if text in commands.FUNCTIONS:
-            return read_function(self)
+            return self._positive_logarithm() or read_function(self)
         if text in commands.BIG_OPERATORS:
             return binders.read_big_operator(self)
         if text == "\\lim":
@@ -231,6 +243,18 @@ class LooseParser(Parser):
         if item.is_bracket:
             return self._bracket(item)
         return read_cases(self, item) if text == CASES else self._command(item)
+
+    def _positive_logarithm(self) -> Node | None:
+        r"""\ln_+ x is \ln \max(x, 1)."""
+        start, script = self.place, self.peek(1)
+        if not (self.at("\\ln", "\\log") and script and script.text in ("_", "^") and texts(script.inner) == ["+"]):
+            return None
+        plain = self.inside([self.items[start], *self.items[start + 2 :]])
+        logarithm = read_function(plain)
+        if not isinstance(logarithm, Call):
+            raise self.unclear("this logarithm is not read")
+        self.place += plain.place + 1
+        return Call((Call((logarithm.args[0], ONE), "max"),), logarithm.name)
 
     def _bracket(self, bracket: Item) -> Node:
         parts = split(bracket.inner, [",", "|", "\\mid"] if bracket.text == "\\langle" else [","])
@@ -262,6 +286,8 @@ class LooseParser(Parser):
             return Call((inside,), OTHER_NORM if self.usage.has_other_norm else "norm")
         if name in ("op", "\\mathrm{op}"):
             return Call((inside, Name("op")), OTHER_NORM)
+        if isinstance(inside, Operation) and inside.operator == "*" and inside.args[0] == inside.args[1]:
+            inside = Operation((inside.args[0], number(2)), "^")  # No arithmetic looks into this norm.
         return Call((inside, Name("*") if name == "*" else self.number(kind)), OTHER_NORM)
 
     def _unexpected(self, item: Item) -> Unclear:

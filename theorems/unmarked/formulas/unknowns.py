@@ -9,6 +9,7 @@ from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.cursor import Cursor
 from lemmata.theorems.manuscripts.items import WORD, Item, descendants, texts, written
 from lemmata.theorems.unmarked.forms import Unknown
+from lemmata.theorems.unmarked.formulas.respelling import UNCLEAR_STOP
 
 # Each may join the terms on both sides of a plus sign into one formula.
 _REACHING = frozenset(
@@ -30,23 +31,34 @@ class NoValue(InputError):
 
 def unknown(parser: Cursor, items: Sequence[Item]) -> Node:
     require_one_value(items)
-    letters: dict[str, None] = {}
-    form = written([_with_holes(item, letters) for item in items], 10_000)
+    letters: dict[str, str] = {}
+    form = written(_with_holes(items, letters), 10_000)
     # x' or x_1 may be bound, and its letter is all that is seen here.
-    letters |= {name: None for name in parser.bound if name.rstrip("'").partition("_")[0] in letters}
-    return Unknown(tuple(map(Name, letters)), form.strip())
+    bound = [name for name in parser.bound if name.rstrip("'").partition("_")[0] in letters and name not in letters]
+    return Unknown(tuple(map(Name, [*letters, *bound])), form.strip(), tuple(letters.items()))
 
 
-def _with_holes(item: Item, letters: dict[str, None]) -> Item:
-    """Spaces do not show in mathematics, so they are dropped."""
-    if item.is_letter and item.spellings and item.text != WORD:
-        letters.setdefault(item.spellings[0])
-        return Item(f"#{list(letters).index(item.spellings[0])} ", item.line)
-    parts = tuple([_with_holes(inner, letters) for inner in part] for part in item.parts)
-    return replace(item, spaced=False, parts=parts)
+def _with_holes(items: Sequence[Item], letters: dict[str, str]) -> list[Item]:
+    """`letters` gathers the LaTeX of each name. Typed spaces do not show, so they are set by one rule."""
+    result = []
+    for place, item in enumerate(items):
+        follows_a_sign = place > 0 and items[place - 1].text in (*commands.ALL_RELATIONS, ",", ":")
+        spaced = follows_a_sign or item.text in commands.ALL_RELATIONS
+        if item.is_letter and item.spellings and item.text != WORD:
+            letters.setdefault(item.spellings[0], written([item]))
+            result.append(Item(f"#{list(letters).index(item.spellings[0])};", item.line, spaced))
+        else:
+            result.append(replace(item, spaced=spaced, parts=tuple(_with_holes(part, letters) for part in item.parts)))
+    return result
+
+
+def require_clear_stops(items: Sequence[Item]) -> None:
+    if any(item.text == "\\cdot" and item.extra == UNCLEAR_STOP for item in items):
+        raise NoValue("a full stop may be a product, a decimal point or the end of a sentence; write \\cdot or \\quad")
 
 
 def require_one_value(items: Sequence[Item]) -> None:
+    require_clear_stops(list(descendants(items)))
     for part in [items, *[part for item in descendants(items) for part in item.parts]]:
         for place, item in enumerate(part):
             if item.text in ("\\pm", "\\mp") and texts(part) != [item.text, "1"]:

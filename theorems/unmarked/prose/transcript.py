@@ -11,6 +11,7 @@ from lemmata.theorems.manuscripts.items import GAP, ROW, Item, nest
 from lemmata.theorems.manuscripts.macros import Macros, expand
 from lemmata.theorems.manuscripts.setting import Setting
 from lemmata.theorems.manuscripts.tokens import source, tokenise
+from lemmata.theorems.unmarked.formulas.respelling import respelt
 
 HEADING = "\x03"
 PLACEHOLDER = "\x01(?P<formula>[0-9]+)\x02"
@@ -111,7 +112,7 @@ def _math(formula: Formula, macros: Macros, setting: Setting) -> Math:
     try:
         tokens = expand(tokenise(formula.latex, formula.line), macros)
         math.expanded = source(tokens)
-        math.items = [item for item in nest(tokens) if item.text not in _DELIMITERS]
+        math.items = [item for item in nest(respelt(tokens)) if item.text not in _DELIMITERS]
     except InputError as error:
         math.problem = str(error)
     return math
