@@ -18,6 +18,7 @@ from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.prospects import (
     free_atoms,
     has_unknowns,
+    is_about_finiteness,
     is_hopeless,
     loose_atoms,
     may_need_functions,
@@ -60,6 +61,8 @@ class Trial:
         self._tried: dict[tuple[Wording, Plan], Result] = {}
 
     def result(self) -> Result:
+        if is_about_finiteness(self.relation):
+            return self._unread("it says whether something is finite, and every term is read as a finite number")
         held: _Outcome | None = None
         failed: Selection | None = None
         tries_after_it_held = 0

@@ -136,3 +136,11 @@ def test_a_bound_on_a_symbol_that_the_step_lacks_leaves_no_doubt(checked):
 def test_a_symbol_on_one_side_need_not_matter(checked):
     results = checked(r"So \[ \sum_{j=1}^n x_j \cdot 0 = 0 \] and \[ \sum_{x \in S} 1 = |S|. \]")
     assert [result.verdict for result in results] == ["proved", "proved"]
+
+
+@pytest.mark.parametrize(
+    "step", [r"\sum_{k=0}^\infty \|w_{k+1} - w_k\|^2 < \infty", r"\mathbb{E}[X^2] < +\infty", r"\inf_x f(x) > -\infty"]
+)
+def test_that_something_is_finite_is_not_proved_by_taking_it_for_a_number(checked, step):
+    (result,) = checked(rf"So \[ {step} \]")
+    assert result.verdict == "unread" and "finite" in result.reason

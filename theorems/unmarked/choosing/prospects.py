@@ -26,6 +26,7 @@ from lemmata.theorems.unmarked.forms import (
     head_name,
     is_atom,
 )
+from lemmata.theorems.unmarked.formulas.sets import INFINITY, MINUS_INFINITY
 
 
 def loose_atoms(relation: Node, instances: Sequence[Instance]) -> list[Node]:
@@ -67,6 +68,11 @@ def has_unknowns(relation: Node) -> bool:
         or (isinstance(node, Mean) and len(node.args) > 1)
         for node in walk(relation)
     )
+
+
+def is_about_finiteness(relation: Node) -> bool:
+    """As in "the series is < ∞". A draft takes every term to be a real number, so it would beg the question."""
+    return not {INFINITY, MINUS_INFINITY}.isdisjoint(relation.children)
 
 
 def is_hopeless(relation: Node, selection: Selection) -> bool:
