@@ -91,6 +91,8 @@ def is_proved(drafts, work):
         r"\sum_{(i_1, \dots, i_K)} a_{i_1} b_{i_K} = a_{i_1} \sum_{(i_1, \dots, i_K)} b_{i_K}",
         r"\sum_{\{w : a_w > 0\}} b_w = \sum_{\{w : a_w < 0\}} b_w",
         r"\sum_{(x^*, y^n) \in A} f(x^*) g(y^n) = f(x^*) \sum_{(x^*, y^n) \in A} g(y^n)",
+        r"\mathrm{kl}(0 \| p) \le -1 - p^2",
+        r"Let $q = 1$. :: \mathrm{kl}(q \| p) \le -q - p^2",
         r"H(W \mid Y = 0) \le H(W \mid Y = 1)",
         r"\int_0^2 f(t) \, dt = \int_0^1 f(t) \, dt + \int_1^2 g(t) \, dt",
         r"\sum_{i=1}^\infty (a_i - a_{i+1}) = a_1",

@@ -54,6 +54,10 @@ def test_the_argument_of_an_undefined_macro_is_not_split(steps_of):
     assert step.text == r"\Pr\Set\{a|b \ge c\} <= d"
 
 
+def test_a_subscript_with_an_equals_sign_is_no_inner_relation(steps_of):
+    assert steps_of(r"\norm{\sum_{i=1}^n a_i} \le d")[0].text == r"\norm{\sum_{i = 1}^na_i} <= d"
+
+
 def test_dots_go_on_from_the_display_before(steps_of):
     assert steps_of(r"R \le a + b", r"\cdots \le 2 a + b")[0].text == "a + b <= 2*a + b"
 

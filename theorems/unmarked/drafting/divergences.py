@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lemmata.numerics.formulas.tree import Call, Name, Node, Operation, Relation, number, walk
+from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.laws import is_whole_sum
 from lemmata.theorems.unmarked.drafting.sorts import NUMBER, Sorts
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
@@ -33,6 +34,8 @@ def add_binary_kl(formulas: Sequence[Node], sorts: Sorts, supplement: Supplement
         _, first, second = place.node.children
         if not all(atom.node in numbers for part in (first, second) for atom in atoms(part)):
             continue
+        if not all(_may_be_inside(part, formulas[1:]) for part in (first, second)):
+            continue
         rests = [Operation((ONE, part), "-") for part in (first, second)]
         value = Operation((_times_log_ratio(first, second), _times_log_ratio(*rests)), "+")
         for part in (first, second):
@@ -40,6 +43,14 @@ def add_binary_kl(formulas: Sequence[Node], sorts: Sorts, supplement: Supplement
             supplement.add(relation(part, ">", ZERO), sentence, place.binders)
             supplement.add(relation(part, "<", ONE), sentence, place.binders)
         _define(place, value, supplement)
+
+
+def _may_be_inside(chance: Node, facts: Sequence[Node]) -> bool:
+    """Whether it may lie strictly between 0 and 1. To assume that of 0 itself would prove anything."""
+    equations = [node for fact in facts for node in walk(fact) if isinstance(node, Relation) and "==" in node.operators]
+    equals = [side for equation in equations if chance in equation.args for side in equation.args]
+    values = [affine(one).value for one in (chance, *equals)]
+    return all(value is None or 0 < value < 1 for value in values)
 
 
 def add_total_variation(formulas: Sequence[Node], supplement: Supplement) -> None:

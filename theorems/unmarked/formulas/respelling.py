@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.items import GAP, GROUP, PROSE, ROW, SCRIPTS, WORD, Item, signs_of, texts, written
@@ -17,6 +18,7 @@ _KNOWN_COMMANDS = frozenset().union(
     *(LETTERS, commands.ARGUMENTS, commands.SIZES, commands.SPACES, commands.DROPPED, commands.TRANSPARENT),
     *(commands.LABELLED, commands.UPRIGHT, commands.TEXT, commands.SWITCHES, commands.BETWEEN_ROWS),
     *(commands.ALL_RELATIONS, commands.ARROWS, commands.OPERATORS, commands.DELIMITERS, commands.REFERENCES),
+    commands.FUNCTIONS,
     (ROW, "\\tag", "\\footnote", "\\forall", "\\exists", "\\mid", "\\dots", "\\eqno", "\\because", "\\therefore"),
 )
 _STYLES = frozenset((*FONTS, *commands.UPRIGHT, *commands.TEXT))
@@ -74,7 +76,7 @@ def _with_arguments_bracketed(tokens: list[Token]) -> list[Token]:
         end = _closing_brace(result, start)
         if end is None or any(token.text in (ROW, "&") for token in result[start:end]):
             continue
-        if _has_relation(result[start:end]) and _has_relation([*result[:start], *result[end:]]):
+        if _has_relation(result[start + 1 : end]) and _has_relation([*result[:start], *result[end + 1 :]]):
             result[start], result[end] = result[start]._replace(text="\\{"), result[end]._replace(text="\\}")
     return result
 
@@ -88,7 +90,17 @@ def _is_an_unknown_macro(token: Token) -> bool:
 
 
 def _has_relation(tokens: Sequence[Token]) -> bool:
-    return any(_usual(token) in commands.ALL_RELATIONS for token in tokens)
+    """Other than under a sum, or in any other script."""
+    depth = script_depth = 0
+    for before, token in pairwise([Token("", 0), *tokens]):
+        depth += (token.text == "{") - (token.text == "}")
+        if token.text == "{" and before.text in SCRIPTS and not script_depth:
+            script_depth = depth
+        elif depth < script_depth:
+            script_depth = 0
+        elif not script_depth and _usual(token) in commands.ALL_RELATIONS:
+            return True
+    return False
 
 
 def _closing_brace(tokens: Sequence[Token], start: int) -> int | None:
