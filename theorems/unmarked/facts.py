@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 from lemmata.numerics.formulas.tree import Call, Grouped, Index, Name, Node, Relation, walk
@@ -32,6 +32,16 @@ class Kind(Enum):
     RESULT = auto()
     # That the end of a sum, or a subscript, is an integer.
     USE = auto()
+
+
+class Lifetime(IntEnum):
+    """Of a definition in running text, unless its symbol is brought in anew. A book's sections are like papers."""
+
+    PARAGRAPH = auto()
+    SECTION = auto()
+    PAPER = auto()
+    CHAPTER = auto()
+    BOOK = auto()
 
 
 class Standing(Enum):
@@ -65,6 +75,7 @@ class Fact:
     is_from_a_comment: bool = False
     is_on_an_event: bool = False
     requires: tuple[Fact, ...] = ()
+    lifetime: Lifetime = Lifetime.PAPER
 
     @cached_property
     def names(self) -> frozenset[str]:

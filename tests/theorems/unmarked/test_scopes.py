@@ -16,6 +16,7 @@ CASE = r"If $x>1$, then \[x^2>x.\] "
         r"Suppose $x>0$, \[x^2 \le y.\]",
         r"Every iterate $x>0$ of the method satisfies $x^2 \le y$.",
         r"With $x>0$ the output satisfies $x^2 \le y$.",
+        r"On a channel, any code with rate $x>0$ has an error $x^2 \le y$.",
         r"If $x>0$, then the following hold: \begin{enumerate}\item $x^2 \le y$.\end{enumerate}",
     ],
 )

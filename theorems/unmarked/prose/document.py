@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.numerics.errors import InputError
-from lemmata.numerics.formulas.tree import Node, number
+from lemmata.numerics.formulas.tree import Index, Name, Node, number
 from lemmata.theorems.derivation import Heading
 from lemmata.theorems.manuscripts.cursor import Reading
 from lemmata.theorems.manuscripts.items import names_in
@@ -17,28 +17,33 @@ from lemmata.theorems.unmarked.facts import (
     InferredDisplay,
     InferredStep,
     Kind,
+    Lifetime,
     Scope,
     is_index_name,
     subject_of,
 )
-from lemmata.theorems.unmarked.forms import Property, head_name, names
+from lemmata.theorems.unmarked.forms import Property, head_name, names, names_of
 from lemmata.theorems.unmarked.formulas.mentions import assigned_in, is_range
 from lemmata.theorems.unmarked.formulas.parser import LooseParser
 from lemmata.theorems.unmarked.formulas.usage import Usage, usage_of
 from lemmata.theorems.unmarked.prose.citations import cite, exported, is_cited_as
 from lemmata.theorems.unmarked.prose.doubts import quoted
+from lemmata.theorems.unmarked.prose.lifetimes import (
+    FOR_GOOD,
+    is_a_book,
+    is_a_digression,
+    is_a_setting,
+    lifetime_that_ends_with,
+)
 from lemmata.theorems.unmarked.prose.logarithms import bases_named
+from lemmata.theorems.unmarked.prose.naming import read_doteq_as_defining
 from lemmata.theorems.unmarked.prose.outline import Block, Break, Sentence, outline
 from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, STATEMENT, Passage, Reach, whether_they_hold
 from lemmata.theorems.unmarked.prose.roles import Role, role_of_items
-from lemmata.theorems.unmarked.prose.sentences import FOR_GOOD, Occasion, SentenceReader
+from lemmata.theorems.unmarked.prose.sentences import Occasion, SentenceReader
 from lemmata.theorems.unmarked.prose.steps import DisplayReader, display_of
 from lemmata.theorems.unmarked.prose.transcript import Math, Transcript
 
-# What these sections suppose holds to the end of the manuscript.
-_SETTINGS = re.compile(
-    r"prelim|notation|setting|set-?up|problem|background|model|assumption|formulation", re.IGNORECASE
-)
 _ANY_NORM = re.compile(r"\b(any|arbitrary|some|general|dual|a) norms?\b")
 _EXPLAINS = re.compile(r"\b(inequalit(y|ies)|equalit(y|ies)|steps?|lines?|identity)\b")
 
@@ -55,11 +60,16 @@ def _formulas(blocks: Iterable[Block]) -> Iterator[Math]:
 class _Walk:
     def __init__(self, transcript: Transcript) -> None:
         root = outline(transcript)
+        read_doteq_as_defining(list(root.sentences()))
+        self.is_a_book = is_a_book(root)
         self.usage = usage_of(math.items for math in transcript.formulas)
         self.bases = bases_named(transcript)
         self.theorem_of = _theorems_of_proofs(root)
         self.displays: dict[Math, InferredDisplay] = {}
         self.statements: dict[Block, Passage] = {}
+        # What was known before each theorem, and before the current section.
+        self.before_theorem: dict[Block, set[Fact]] = {}
+        self.before_section: set[Fact] = set()
         self.assumptions: dict[Block, Scope] = {}
         self.algorithms: dict[str, list[Fact]] = {}
         self.cited_anywhere = {ref.label for sentence in root.sentences() for ref in sentence.references if ref.label}
@@ -111,16 +121,28 @@ class _Walk:
     def _section(self, block: Block, outer: Passage) -> None:
         own_text = Block("section", parts=[part for part in block.parts if isinstance(part, Sentence)])
         passage = self._inner(block, outer, RUNNING_TEXT, [own_text])
+        before = set(outer.scope.facts)
+        if block.level <= 1:
+            self.before_section = before
         self._walk(passage)
         passage.close_cases()
-        if _SETTINGS.search(block.title) or block.level > 1:
+        is_setting = is_a_setting(block, self.is_a_book)
+        if is_a_digression(block) and not is_setting:
+            ended = [fact for fact in passage.scope.facts if fact not in before]
+            outer.scope = outer.scope.plus(doubts=_whether_they_still_hold(ended))
+            return
+        if is_setting or block.level > 1:
             self.for_good.update(passage.scope.facts if block.level <= 1 else ())
             outer.scope = replace(passage.scope, arbitrary=frozenset())
             return
-        earlier = set(outer.scope.facts) | self.for_good
-        lasting = passage.scope.without(lambda fact: fact not in earlier and fact.kind is not Kind.DEFINITION)
-        ended = [fact for fact in passage.scope.facts if fact not in earlier and _is_a_condition(fact)]
-        outer.scope = replace(lasting, arbitrary=frozenset()).plus(doubts=whether_they_hold(ended, RUNNING_TEXT))
+        longest = lifetime_that_ends_with(block, self.is_a_book)
+        ended = [
+            fact
+            for fact in passage.scope.facts
+            if fact not in before and fact not in self.for_good and not (fact.defined and fact.lifetime > longest)
+        ]
+        lasting = replace(passage.scope.without(set(ended).__contains__), arbitrary=frozenset())
+        outer.scope = lasting.plus(doubts=_whether_they_still_hold(ended))
 
     def _aside(self, block: Block, outer: Passage) -> None:
         passage = self._inner(block, outer, outer.depth)
@@ -131,7 +153,11 @@ class _Walk:
         passage = self._inner(block, outer, STATEMENT)
         self._walk(passage)
         new = [fact for fact in passage.scope.facts if fact.kind is Kind.DEFINITION and fact not in outer.scope.facts]
-        new = [replace(fact, depth=outer.depth, case=0) for fact in new]
+        new = [
+            replace(fact, depth=outer.depth, case=0, lifetime=_lifetime_of_a_stated(fact))
+            for fact in new
+            if fact.lifetime is not Lifetime.PARAGRAPH
+        ]
         outer.scope = _redefined(outer.scope, new)
         self.by_label |= dict.fromkeys(block.labels, new)
 
@@ -141,7 +167,7 @@ class _Walk:
         self._walk(passage)
         targets = [assigned_in(self._parser(math, passage.usage), math.items) for math in _formulas([block])]
         new = [
-            replace(fact, depth=outer.depth)
+            replace(fact, depth=outer.depth, lifetime=Lifetime.PAPER)
             for fact in passage.scope.facts
             if fact not in outer.scope.facts and not fact.case and _outlasts_its_algorithm(fact, targets)
         ]
@@ -166,6 +192,7 @@ class _Walk:
     def _theorem(self, block: Block, outer: Passage) -> None:
         unit = [block, *[proof for proof, theorem in self.theorem_of.items() if theorem is block]]
         passage = self._inner(block, outer, max(STATEMENT, outer.depth), unit)
+        self.before_theorem[block] = set(outer.scope.facts)
         cited = [reference.label for sentence in block.sentences() for reference in sentence.references]
         for label in filter(self.algorithms.__contains__, cited):
             passage.scope = _redefined(passage.scope, self.algorithms[str(label)])
@@ -207,15 +234,39 @@ class _Walk:
         if statement := self.statements.get(self.theorem_of.get(block, block)):
             passage.usage, passage.neighbours = statement.usage, statement.neighbours
             passage.within = (*outer.within, *statement.within[-1:], Heading(block.title or "Proof"))
-            # A proof in an appendix also has what the appendix defines.
-            known = set(statement.scope.facts)
-            since = [fact for fact in outer.scope.facts if fact not in known and _adds_to(fact, statement.scope)]
-            passage.scope = statement.scope.plus(since)
+            passage.scope = self._with_later_text(statement, outer.scope)
             passage.goals = [fact.condition for fact in statement.conclusions]
         elif outer.depth < PROOF:
             doubt = Doubt("the statement that this proves was not found", self.location, None, PROOF)
             passage.scope = passage.scope.plus(doubts=[doubt])
         self._walk(passage)
+
+    def _with_later_text(self, statement: Passage, here: Scope) -> Scope:
+        """A proof in an appendix has what was defined since its theorem, but nothing that the theorem set aside."""
+        known = self.before_theorem[statement.block] | set(statement.scope.facts)
+        stated, scope = names_of(statement.neighbours), statement.scope
+        for fact in [fact for fact in here.facts if fact not in known]:
+            is_near = fact not in self.before_section
+            if fact.depth == PROOF:
+                scope = scope.plus([fact])
+            elif fact.case:
+                continue
+            elif fact.defined:
+                earlier = scope.definition_of(fact.defined)
+                may_be_meant = is_near or fact.lifetime >= Lifetime.CHAPTER or head_name(fact.defined) not in stated
+                if not earlier and may_be_meant:
+                    scope = scope.plus([fact])
+                elif not earlier:
+                    scope = scope.plus(doubts=_whether_they_still_hold([fact]))
+                elif is_near and not earlier.depth and earlier.condition != fact.condition:
+                    scope = scope.retracting([earlier], head_name(fact.defined) or "").plus([fact])
+            elif fact.kind is Kind.HYPOTHESIS and (is_near or fact in self.for_good):
+                is_on_new_symbols = not any(
+                    name in stated or statement.scope.says_anything_of(name) for name in fact.names
+                )
+                if is_on_new_symbols:
+                    scope = scope.plus([fact])
+        return scope
 
     def _sentence(self, sentence: Sentence, following: Sentence | None, passage: Passage, start: Role | None) -> None:
         if sentence.formulas:
@@ -298,6 +349,20 @@ def _is_a_condition(fact: Fact) -> bool:
     return fact.kind is Kind.HYPOTHESIS
 
 
+def _lifetime_of_a_stated(definition: Fact) -> Lifetime:
+    """A book keeps its notation, such as H(X). Plain letters and sequences it uses again."""
+    return Lifetime.PAPER if isinstance(definition.defined, Name | Index) else Lifetime.BOOK
+
+
+def _whether_they_still_hold(ended: Sequence[Fact]) -> list[Doubt]:
+    """A definition that has ended casts a doubt only on what it defined."""
+    doubts = whether_they_hold(list(filter(_is_a_condition, ended)), RUNNING_TEXT)
+    for fact in ended:
+        if fact.defined and (name := head_name(fact.defined)):
+            doubts += [replace(doubt, names=frozenset([name])) for doubt in whether_they_hold([fact], RUNNING_TEXT)]
+    return doubts
+
+
 def _redefined(scope: Scope, facts: Sequence[Fact]) -> Scope:
     replaced = [scope.definition_of(fact.defined) for fact in facts if fact.defined]
     return scope.without(lambda fact: fact in replaced or fact in facts).plus(facts)
@@ -313,10 +378,6 @@ def _outlasts_its_algorithm(fact: Fact, targets: Sequence[Node | None]) -> bool:
 def _without_results(step: InferredStep) -> InferredStep:
     scope = step.scope.without(lambda fact: fact.kind is Kind.RESULT)
     return replace(step, scope=scope, cited=[])
-
-
-def _adds_to(fact: Fact, scope: Scope) -> bool:
-    return fact.depth == PROOF or (fact.defined is not None and not fact.case and not scope.definition_of(fact.defined))
 
 
 def _theorems_of_proofs(root: Block) -> dict[Block, Block]:

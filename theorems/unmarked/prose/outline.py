@@ -52,7 +52,7 @@ _ABBREVIATIONS = {
 _REFERENCE = rf"\\(?:[a-zA-Z]*ref|Cref|cref)\*?\s*{_GROUP}"
 _TOKEN = re.compile(
     rf"{PLACEHOLDER}|(?P<reference>{_REFERENCE})|(?P<cite>\\[a-z]*cite[a-z]*\*?(?:{_OPTION})*{_GROUP})"
-    rf"|\\label\s*\{{(?P<label>[^{{}}]*)\}}"
+    rf"|\\[a-z]*label\s*\{{(?P<label>[^{{}}]*)\}}"
     rf"|\\(?:footnote|caption|index|todo|color|[hv]space\*?|marginpar)(?:{_OPTION})?{_GROUP}"
     r"|(?P<numbered>\b(?:Theorem|Lemma|Proposition|Corollary|Claim|Assumption)[ ~][A-Z]?\.?\d+(?:\.\d+)*"
     r"|\(\d+(?:\.\d+)?\))"

@@ -18,6 +18,7 @@ from lemmata.theorems.unmarked.facts import (
     Fact,
     InferredStep,
     Kind,
+    Lifetime,
     Scope,
     ends_in,
     indices_in,
@@ -43,6 +44,9 @@ from lemmata.theorems.unmarked.prose.phrases import least_at
 RUNNING_TEXT, STATEMENT, PROOF = 0, 1, 2
 _CASES = count(1)
 _SORTS = ("real", "integer", "vector", "matrix", "in", "random")
+_SHAPES = ("real", "vector", "matrix", "function")
+# A letter with one of these is a particular point, as in ∇f(x*) = 0.
+_MARKS_OF_A_POINT = ("_star", "_hat", "_bar", "_tilde")
 
 
 class Reach(Enum):
@@ -54,11 +58,15 @@ class Reach(Enum):
 
 @dataclass(frozen=True)
 class Case:
-    """An "if" or a "suppose" that is open, and the symbols that it is about."""
+    """An "if" or a "suppose" that is open, and the symbols that it is about.
+
+    One that `only_asserts` supposes nothing: it holds what running text says in passing.
+    """
 
     number: int
     reach: Reach
     names: frozenset[str]
+    only_asserts: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,8 @@ class Passage:
     cases_of_conclusions: list[list[Case]] = field(default_factory=list)
     # Whether a "then" or a "we have" has been met.
     has_announced_a_claim: bool = False
+    # Whether a definition has come to its "is called … if". The equations after that are conditions.
+    defines_a_property: bool = False
 
     @property
     def is_in_an_item(self) -> bool:
@@ -111,6 +121,11 @@ class Passage:
         if not is_within:
             self._close(lambda case: case.reach is not Reach.BLOCK or bool(case.names & about), about)
         self.cases.append(Case(next(_CASES), reach, about))
+
+    def open_for_assertions(self) -> None:
+        """What running text asserts lasts for its paragraph."""
+        if self.depth == RUNNING_TEXT and not self.case:
+            self.cases.append(Case(next(_CASES), Reach.PARAGRAPH, frozenset(), only_asserts=True))
 
     def close_cases(self, *reaches: Reach) -> None:
         """Those with one of these reaches, or else all."""
@@ -168,17 +183,28 @@ class Passage:
         self._add(replace(fact, case=self.case))
         return fact
 
-    def define(self, condition: Node, location: str, proviso: Proviso) -> Fact:
+    def define(self, condition: Node, location: str, proviso: Proviso, lifetime: Lifetime) -> Fact:
         left, right = condition.children
+        is_unconditional = all(case.only_asserts for case in self.cases)
+        if lifetime is Lifetime.PARAGRAPH and self.depth == RUNNING_TEXT and is_unconditional:
+            self.open_case(Reach.PARAGRAPH, is_within=True)
+        if self.defines_a_property and lifetime < Lifetime.CHAPTER:
+            lifetime = Lifetime.PARAGRAPH
         if isinstance(right, Over) and right.kind in ("argmin", "argmax"):
             self._choose_best(left, right, location, proviso)
         earlier = self.scope.definition_of(left)
         if earlier and earlier.condition != condition and (name := head_name(left)):
             self.scope = self.scope.retracting([earlier], name)
         free = [name for name in _parameters(left) if not self.scope.definition_of(Name(name))]
+        if lifetime < Lifetime.CHAPTER:
+            free = [name for name in free if name in names(right) and not name.endswith(_MARKS_OF_A_POINT)]
         fact = self._fact(condition, location, Kind.DEFINITION, proviso + Proviso(frozenset(free)), True)
-        self._add(replace(fact, case=self.case))
+        fact = replace(fact, lifetime=lifetime)
+        self._add(replace(fact, case=0 if is_unconditional and lifetime >= Lifetime.PAPER else self.case))
         return fact
+
+    def is_a_goal(self, condition: Node) -> bool:
+        return any(set(condition.children) == set(goal.children) for goal in self.goals)
 
     def _choose_best(self, point: Node, best: Over, location: str, proviso: Proviso) -> None:
         where, body = best.args[:2]
@@ -201,7 +227,7 @@ class Passage:
             self.cases_of_conclusions.append(list(self.cases))
         else:
             # A proof may repeat what it is to prove.
-            fact = replace(fact, needs_proof=any(_is_the_same(condition, goal) for goal in self.goals))
+            fact = replace(fact, needs_proof=self.is_a_goal(condition))
             self._add(fact)
         return fact
 
@@ -265,7 +291,7 @@ class Passage:
             condition = condition.args[1]
         guarded = {name for name in general if any(subject_of(guard) == Name(name) for guard in guards)}
         if is_general:
-            general |= {name for name in indices_in(condition) - ends_in(condition).keys() if not self._is_pinned(name)}
+            general |= self._free_indices(condition, kind)
         general &= names(condition)
         # A condition on a name that the fact lacks, as in "for all i", says nothing of it.
         guards = [guard for guard in guards if names(guard).isdisjoint(proviso.general - general)]
@@ -278,6 +304,20 @@ class Passage:
         return replace(
             fact, is_on_an_event=self.is_on_an_event and kind is not Kind.DEFINITION and not _is_a_sort(condition)
         )
+
+    def _free_indices(self, condition: Node, kind: Kind) -> set[str]:
+        """After "let y = x[t]", y is one term. Neither that nor what is derived of y holds for all t."""
+        indices = {name for name in indices_in(condition) - ends_in(condition).keys() if not self._is_pinned(name)}
+        if kind is Kind.DEFINITION:
+            left, right = condition.children
+            # In a[m + 1] = 1, m is where the sequence ends.
+            indices &= names(left) if names(right) else names(left) - {"m", "n"}
+        symbols = names(condition)
+        for fact in reversed(self.scope.facts if indices else ()):
+            if fact.defined and head_name(fact.defined) in symbols:
+                indices -= fact.names & indices_in(fact.condition)
+                symbols |= fact.names
+        return indices
 
     def _is_pinned(self, name: str) -> bool:
         """As after "let t be the first round that …", or "suppose that x[t] > 0"."""
@@ -300,7 +340,9 @@ def whether_they_hold(facts: Sequence[Fact], depth: int) -> list[Doubt]:
 
 
 def _excludes(condition: Node, other: Node) -> bool:
-    """As x < 0 excludes x > 1. Running text may turn from one to the other."""
+    """As x < 0 excludes x > 1, and a matrix a vector. Running text may turn from one to the other."""
+    if _is_another_shape(condition, other):
+        return True
     bound = _bound_of(condition)
     opposite = bound and _bound_of(other)
     if not (bound and opposite) or bound.symbol != opposite.symbol or bound.is_upper == opposite.is_upper:
@@ -324,8 +366,15 @@ def _bound_of(condition: Node) -> _Bound | None:
     return None
 
 
-def _is_the_same(condition: Node, goal: Node) -> bool:
-    return set(condition.children) == set(goal.children)
+def _is_another_shape(condition: Node, other: Node) -> bool:
+    if not (isinstance(condition, Property) and isinstance(other, Property)) or condition.args[0] != other.args[0]:
+        return False
+    if condition.name not in _SHAPES or other.name not in _SHAPES:
+        return False
+    if condition.name != "real" and not condition.args[1:]:
+        return False  # A word such as "matrix" may be about something else.
+    has_other_sizes = other.args[1:] and condition.args != other.args
+    return condition.name != other.name or bool(has_other_sizes and condition.name != "function")
 
 
 def _outside_means(node: Node) -> frozenset[str]:

@@ -128,7 +128,7 @@ _PHRASES: list[tuple[str, Meaning]] = [
     (rf"(probability (vectors?|mass functions?|distributions?)|distributions?)( (on|over){_NOUN} @)?", _is_a_law),
     (r"unit vectors?", _is_unit),
     (r"random", _is("random")),
-    (r"constants?|deterministic", _is("fixed")),
+    (r"(constants?|deterministic)(?! function| given)", _is("fixed")),
     (r"vectors?", _is("vector")),
     (r"matri(x|ces)", _is("matrix")),
     (r"finite(?= (\w+ )?(set|class|alphabet))", _is("finite")),
@@ -139,6 +139,9 @@ _MINIMISER = re.compile(r"\b(?:global )?minimi[sz](?:er|es)\b(?: of)?(?: @)?")
 _CONSTANT = re.compile(r"@ (- )?(smooth|lipschitz|strongly|sub( - )?gaussian|exp - concave)")
 _AFTER_A_PARAMETER = re.compile(r"-|smooth|lipschitz|(real |symmetric |random )*matri")
 _CONFIDENCE = re.compile(r"probability (?:at least|of at least|greater than|exceeding) @")
+_COUNT = re.compile(
+    r"@ (be|is|denotes?) the (total )?number of (?P<never_none>(arms|actions|experts|classes|states)($| ,| and))?"
+)
 _COPULAS = words("be is are take takes has have denote denotes lie lies belong belongs")
 _DENIALS = words(
     """not non no neither nor or necessarily sub log exp quasi pseudo locally weakly piecewise separately geodesically
@@ -191,6 +194,7 @@ class Phrases:
             *self._minimisers(),
             *self._constants(),
             *self._confidence(),
+            *self._counts(),
         ]
 
     def unknown_words(self) -> list[int]:
@@ -355,6 +359,15 @@ class Phrases:
             mention = self.mentions.get(self._places(match)[0])
             if mention and isinstance(mention.value, Name | Index):
                 yield Said(relation(mention.value, ">", ZERO), -1)
+
+    def _counts(self) -> Iterator[Said]:
+        """As in "n is the number of pulls". What is counted stays unread."""
+        for match in _COUNT.finditer(self.words):
+            place = self._places(match)[0]
+            if place in self.mentions and not self._is_an_object(place):
+                for subject in self.mentions[place].subjects[:1]:
+                    yield Said(Property((subject,), "integer"), -1)
+                    yield Said(relation(subject, ">=", ONE if match["never_none"] else ZERO), -1)
 
     def _confidence(self) -> Iterator[Said]:
         for match in _CONFIDENCE.finditer(self.words):

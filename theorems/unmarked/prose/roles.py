@@ -181,6 +181,8 @@ def _ends_a_phrase(sentence: Sentence, place: int, current: Stretch, is_range: C
         return not (is_an_explanation or awaits_then or _list_goes_on(sentence, place, is_range))
     if current.role is Role.QUANTIFIED and token in _VERBS_OF_A_CLAIM:
         return {"that", "which", "whose", "where"}.isdisjoint(before[current.cue_place :])
+    if current.cue == "with" and token in _VERBS_OF_A_CLAIM and isinstance(before[-1], Math):
+        return True  # As in "any code with rate R > C has an error p ≥ …".
     if current.role not in PROVISOS or not isinstance(before[-1], Math):
         return False
     if token == "and" and after and isinstance(after[0], Math) and Sentence(before[: current.cue_place]).formulas:

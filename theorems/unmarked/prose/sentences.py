@@ -8,13 +8,23 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lemmata.numerics.formulas.tree import Name, Node, Relation
-from lemmata.theorems.unmarked.facts import Doubt, indices_in, is_definition
+from lemmata.theorems.unmarked.facts import Doubt, Fact, indices_in, is_definition
 from lemmata.theorems.unmarked.forms import head_name, names, names_of
 from lemmata.theorems.unmarked.formulas.mentions import Mention, is_range, read_mention
 from lemmata.theorems.unmarked.formulas.parser import LooseParser
 from lemmata.theorems.unmarked.prose.doubts import appeals_to_more, doubts_in, quoted
+from lemmata.theorems.unmarked.prose.lifetimes import lifetime_of
+from lemmata.theorems.unmarked.prose.naming import with_verbal_definitions
 from lemmata.theorems.unmarked.prose.outline import Sentence
-from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, Passage, Proviso, Reach, whether_they_hold
+from lemmata.theorems.unmarked.prose.passage import (
+    PROOF,
+    RUNNING_TEXT,
+    STATEMENT,
+    Passage,
+    Proviso,
+    Reach,
+    whether_they_hold,
+)
 from lemmata.theorems.unmarked.prose.phrases import Phrases
 from lemmata.theorems.unmarked.prose.roles import PROVISOS, Role, Stretch, binds_a_display, roles, with_a_conclusion
 from lemmata.theorems.unmarked.prose.transcript import Math
@@ -34,7 +44,10 @@ _ADDS_TO_A_CASE = ("also", "further", "furthermore", "moreover", "addition", "ad
 _ON_AN_EVENT = re.compile(
     r"\b(with (high )?probability(?! one)|(on|under) (the|this|that) (\w+ )?event|condition(ed|ing) on)\b"
 )
-FOR_GOOD = re.compile(r"\b(throughout|henceforth|in what follows|from now on|in the sequel|always)\b")
+_DEFINES_A_PROPERTY = re.compile(r"\b(is|are|call|say)\b.*\b(if|iff|whenever)\b|^an? .*\bis an? .*\bsuch that\b")
+_RECALLS_A_DEFINITION = re.compile(r"\brecall(ing)?( (that|the definitions?( of @)?|from §( that)?))?( [,:])?$")
+_IS_EXPLAINED = "(denotes|to denote) (that|the event)|to (mean|indicate)"
+_BEFORE_A_PLACE = ("in", "at", "to", "from", "near", "around", "point", "value")
 _SAYS_MORE = ("is", "has", "satisfies", "obeys", "achieves", "makes", "lies", "converges")
 _BRINGS_IN = ("let", "fix", "take", "consider", "given", "pick")
 _STARTS = {"assumption": Role.SUPPOSED, "definition": Role.SUPPOSED, "algorithm": Role.INTRODUCED}
@@ -70,9 +83,11 @@ class Part:
 class Occasion:
     """What the sentence round a display says of it."""
 
+    sentence: Sentence
     stretch: Stretch
     proviso: Proviso
     is_bound: bool
+    is_recalled: bool
     doubts: tuple[Doubt, ...]
 
 
@@ -88,6 +103,8 @@ class SentenceReader:
         location: str,
         start: Role | None = None,
     ) -> None:
+        ends_a_theorem = passage.block.kind == "theorem" and sentence is list(passage.block.sentences())[-1]
+        sentence = with_verbal_definitions(sentence, parser_for)
         self.sentence, self.passage, self.take_display, self.location = sentence, passage, take_display, location
         self.formulas = {place: token for place, token in enumerate(sentence.tokens) if isinstance(token, Math)}
         self.mentions = {
@@ -97,13 +114,10 @@ class SentenceReader:
         }
         ranges = [self.formulas[place] for place, mention in self.mentions.items() if mention.is_range]
         self.stretches = roles(sentence, start or _STARTS.get(passage.block.kind, Role.CLAIMED), ranges.__contains__)
-        if passage.block.kind == "theorem" and not passage.conclusions and not start and self._is_the_last():
+        if ends_a_theorem and not passage.conclusions and not start:
             self.stretches = with_a_conclusion(sentence, self.stretches, ranges.__contains__)
         self.phrases = Phrases(sentence, self.mentions)
         self.known_before = passage.scope
-
-    def _is_the_last(self) -> bool:
-        return self.sentence is list(self.passage.block.sentences())[-1]
 
     def read(self) -> None:
         passage, parts = self.passage, sorted(self._parts(), key=lambda part: part.place)
@@ -113,6 +127,7 @@ class SentenceReader:
         if self.sentence.starts_with(["then"]) and not passage.has_announced_a_claim:
             # As in "The step size satisfies η ≤ 1/L. Then …", these may have been hypotheses.
             passage.scope = passage.scope.plus(doubts=whether_they_hold(passage.conclusions, passage.depth))
+        passage.defines_a_property |= passage.block.kind == "definition" and bool(_DEFINES_A_PROPERTY.search(words))
         passage.is_on_an_event |= bool(_ON_AN_EVENT.search(words))
         passage.is_an_induction |= passage.depth == PROOF and bool(re.search(r"\binducti", words))
         for part in parts:
@@ -178,7 +193,8 @@ class SentenceReader:
         # What stands after a display, as in "where c = 2" or "since c > 0", is known at the display.
         for part in sorted(parts, key=_is_a_claim):
             if part.display:
-                occasion = Occasion(part.stretch, proviso, binds_a_display(self.sentence, part.place), self._appeals)
+                is_bound = binds_a_display(self.sentence, part.place)
+                occasion = Occasion(self.sentence, part.stretch, proviso, is_bound, self._recalls(part), self._appeals)
                 self.take_display(part.display, occasion)
             elif part in leading:
                 self._lead(part)
@@ -226,8 +242,11 @@ class SentenceReader:
         conditions = list(filter(_is_a_case, leading))
         conditions += [part for part in parts if part.display and part.role is Role.CONDITION]
         supposed = [part for part in parts if self._holds_for_a_while(part)]
-        if passage.depth == RUNNING_TEXT and not passage.case:
+        if passage.depth == RUNNING_TEXT and all(case.only_asserts for case in passage.cases):
             conditions = leading or conditions
+        if _SETTLES_A_CASE.search(self.sentence.words) and not self._turns_to_another_case:
+            # As in "with n = 1 this is trivial".
+            conditions += [part for part in parts if part.stretch.cue == "with" and part.mention.conditions]
         reach = Reach.BLOCK if supposed or tokens[0] == "case" else Reach.PARAGRAPH
         if conditions or supposed:
             about = names_of(condition for part in (*conditions, *supposed) for condition in part.mention.conditions)
@@ -254,6 +273,14 @@ class SentenceReader:
             is_quantified = part in leading and part.role is Role.QUANTIFIED
             if is_quantified or part.stretch.cue in _BRINGS_IN:
                 passage.introduce(part.mention.subjects, conditions, is_quantified)
+            if part.stretch.cue == "let" and self._is_any_of_its_kind(part):
+                for name in [subject.name for subject in part.mention.subjects if isinstance(subject, Name)]:
+                    passage.scope = passage.scope.forgetting(name, STATEMENT, keeps_ranges=True)
+
+    def _is_any_of_its_kind(self, part: Part) -> bool:
+        """As in "let y be a point"."""
+        following = Sentence(self.sentence.tokens[part.place + 1 : part.place + 3])
+        return not part.mention.conditions and following.starts_with(["be (an?|any|some)"])
 
     def _lead(self, part: Part) -> None:
         passage = self.passage
@@ -266,10 +293,12 @@ class SentenceReader:
         proviso += Proviso(frozenset(mention.general), tuple((guard, part.location) for guard in mention.guards))
         is_conclusion = passage.block.kind == "theorem" and part.role in (Role.CLAIMED, Role.CHOSEN)
         for condition in mention.conditions if part.role is not Role.WANTED else ():
-            if self._defines(part, condition, is_conclusion):
-                if passage.depth == RUNNING_TEXT and self._is_an_example(condition) and not passage.case:
-                    passage.open_case(Reach.PARAGRAPH)
-                passage.define(condition, part.location, proviso)
+            if self._is_only_mentioned(part, condition):
+                doubts = whether_they_hold([Fact(condition, part.location)], passage.depth)
+                passage.scope = passage.scope.plus(doubts=doubts)
+            elif self._defines(part, condition, is_conclusion):
+                lifetime = lifetime_of(condition, self.sentence, part.stretch.cue, condition in mention.definitions)
+                passage.define(condition, part.location, proviso, lifetime)
             elif part.role in (Role.SUPPOSED, Role.INTRODUCED) or (part.role is Role.CHOSEN and not is_conclusion):
                 passage.suppose(
                     condition, part.location, proviso, is_general=not self._is_for_one_index(part, condition)
@@ -279,10 +308,21 @@ class SentenceReader:
             elif part.role is not Role.CHOSEN:
                 self._assert(part, condition, proviso)
 
-    def _is_an_example(self, definition: Node) -> bool:
-        """As "take n = 2" is. It lasts for its paragraph."""
-        left, right = definition.children
-        return isinstance(left, Name) and not names(right) and not FOR_GOOD.search(self.sentence.words)
+    def _is_only_mentioned(self, part: Part, condition: Node) -> bool:
+        """As an event is in "the entropy given Y = y", and a place in "the minimum is in x = 0"."""
+        if not is_definition(condition) or condition in part.mention.definitions or part.role is Role.SUPPOSED:
+            return False
+        if Sentence(self.sentence.tokens[part.place + 1 :]).starts_with([_IS_EXPLAINED]):
+            return True
+        left, right = condition.children
+        if isinstance(left, Name) and left.name.isupper() and right == Name(left.name.lower()):
+            return part.stretch.cue not in ("let", "set", "setting", "take", "taking", "choose", "choosing")
+        is_a_place = bool(part.place) and self.sentence.tokens[part.place - 1] in _BEFORE_A_PLACE
+        is_plain = isinstance(left, Name) and (isinstance(right, Name) or not names(right))
+        return is_a_place and is_plain and part.role is Role.CLAIMED
+
+    def _recalls(self, part: Part) -> bool:
+        return bool(_RECALLS_A_DEFINITION.search(Sentence(self.sentence.tokens[: part.place]).words))
 
     def _is_for_one_index(self, part: Part, condition: Node) -> bool:
         """As an induction hypothesis is, and as in "let t be such that x[t] > 0"."""
@@ -305,7 +345,9 @@ class SentenceReader:
         says_more = any(token in _SAYS_MORE for token in self.sentence.tokens[part.place + 1 : part.place + 2])
         if says_more and not scope.says_anything_of(head_name(left) or ""):
             return True  # As in "then y = x + g satisfies …".
-        is_new = not scope.definition_of(left) and not is_conclusion
+        is_new = not scope.definition_of(left) and not is_conclusion and not self.passage.is_a_goal(condition)
+        if is_new and self._recalls(part):
+            return True
         return is_new and (part.role is Role.SUPPOSED or (isinstance(left, Name) and part.role is Role.CLAIMED))
 
     def _only_describes(self, part: Part, condition: Node) -> bool:
@@ -318,8 +360,7 @@ class SentenceReader:
 
     def _assert(self, part: Part, condition: Node, proviso: Proviso) -> None:
         passage = self.passage
-        if passage.depth == RUNNING_TEXT and not passage.case:
-            passage.open_case(Reach.PARAGRAPH)  # In running text, it lasts for its paragraph.
+        passage.open_for_assertions()
         if isinstance(condition, Relation):
             passage.take_on_trust(condition, part.location, proviso)
         elif passage.block.kind != "theorem":

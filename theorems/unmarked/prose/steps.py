@@ -9,12 +9,22 @@ from lemmata.numerics.errors import InputError
 from lemmata.numerics.formulas.tree import Name, Node, Relation
 from lemmata.theorems.derivation import end_to_end
 from lemmata.theorems.manuscripts.items import names_in
-from lemmata.theorems.unmarked.facts import Doubt, Fact, InferredDisplay, InferredStep, is_definition, is_notation
+from lemmata.theorems.unmarked.facts import (
+    Doubt,
+    Fact,
+    InferredDisplay,
+    InferredStep,
+    Lifetime,
+    is_definition,
+    is_notation,
+)
 from lemmata.theorems.unmarked.forms import head_name, shown
 from lemmata.theorems.unmarked.formulas.chains import Chain, Link, chains_of
 from lemmata.theorems.unmarked.formulas.mentions import Mention
 from lemmata.theorems.unmarked.formulas.parser import LooseParser
 from lemmata.theorems.unmarked.prose.declared import with_comments
+from lemmata.theorems.unmarked.prose.lifetimes import lifetime_of
+from lemmata.theorems.unmarked.prose.naming import named_under_braces
 from lemmata.theorems.unmarked.prose.passage import PROOF, RUNNING_TEXT, Passage, Proviso
 from lemmata.theorems.unmarked.prose.roles import Role
 from lemmata.theorems.unmarked.prose.sentences import Occasion
@@ -47,6 +57,7 @@ class DisplayReader:
             self.display.steps.append(InferredStep(None, math.text, math.location, problem=str(error)))
             self._doubt(math.text, None if passage.depth else frozenset())
             return self.display
+        self._name_braces(chains, parser)
         premises: list[Link] = []
         for chain, following in zip(chains, [*chains[1:], None]):
             passage.last_side = chain.last_side
@@ -67,6 +78,13 @@ class DisplayReader:
             self._doubt(math.text, frozenset(names_in(math.items)))
         self.display.remarks += list(parser.reading.remarks)
         return self.display
+
+    def _name_braces(self, chains: Sequence[Chain], parser: LooseParser) -> None:
+        sides = [side for chain in chains for link in chain.links for side in (link.left, link.right)]
+        # A side that is not read may bind a letter on the brace.
+        if all(sides):
+            for definition in named_under_braces(self.math, parser, list(filter(None, sides)), self.seen):
+                self.passage.define(definition, self.math.location, Proviso(), Lifetime.SECTION)
 
     def _converse(self, chain: Chain, other: Chain) -> None:
         proviso = self._proviso(chain) + _given(other.links)
@@ -96,7 +114,8 @@ class DisplayReader:
         definitions = [link for place, link in enumerate(chain.links) if self._defines(link, place)]
         for link in definitions:
             assert link.relation
-            self.facts.append(passage.define(link.relation, link.location, proviso))
+            lifetime = lifetime_of(link.relation, self.occasion.sentence, self.occasion.stretch.cue, link.defines)
+            self.facts.append(passage.define(link.relation, link.location, proviso, lifetime))
         steps = [
             self._step(link, proviso, DEFINITION if link in definitions else None, is_asserted and not may_be_a_premise)
             for link in chain.links
@@ -133,7 +152,8 @@ class DisplayReader:
         is_defined = passage.scope.definition_of(left) is not None
         if self.role in (Role.INTRODUCED, Role.SUPPOSED):
             return not is_defined or self.occasion.stretch.cue not in ("where", "with", "write", "writing", "given")
-        is_new = head_name(left) not in self.seen
+        is_recalled = self.occasion.is_recalled and not passage.is_a_goal(link.relation)
+        is_new = head_name(left) not in self.seen or is_recalled
         return not is_defined and passage.block.kind != "theorem" and (is_new or passage.depth == RUNNING_TEXT)
 
     def _suppose(self, chain: Chain, proviso: Proviso) -> None:

@@ -47,7 +47,7 @@ class Math:
     def labels(self) -> list[str]:
         latex = _COMMENT.sub("", self.latex)
         tags = [f"({tag})" for tag in re.findall(r"\\tag\s*\{([\d.]+)\}", latex)]
-        return [label.strip() for label in re.findall(r"\\label\s*\{([^{}]*)\}", latex)] + tags
+        return [label.strip() for label in re.findall(r"\\[a-z]*label\s*\{([^{}]*)\}", latex)] + tags
 
     @property
     def references(self) -> list[str]:
