@@ -9,13 +9,7 @@ from dataclasses import dataclass, replace
 
 from lemmata.checks.inferred import plans
 from lemmata.checks.inferred.plans import Plan
-from lemmata.checks.inferred.repairs import Repair, repairs
-from lemmata.checks.results import Result, plural
-from lemmata.numerics.core.statement import Wording
-from lemmata.numerics.errors import shorten
-from lemmata.numerics.formulas.tree import Index, Name, Node, Relation
-from lemmata.theorems.unmarked.choosing.instances import Instance
-from lemmata.theorems.unmarked.choosing.prospects import (
+from lemmata.checks.inferred.prospects import (
     free_atoms,
     has_unknowns,
     is_about_finiteness,
@@ -25,6 +19,12 @@ from lemmata.theorems.unmarked.choosing.prospects import (
     occurring_once,
     unbalanced_atoms,
 )
+from lemmata.checks.inferred.repairs import Repair, repairs
+from lemmata.checks.results import Result, plural
+from lemmata.numerics.core.statement import Wording
+from lemmata.numerics.errors import shorten
+from lemmata.numerics.formulas.tree import Index, Name, Node, Relation
+from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.selection import Selection, Selector, is_a_range
 from lemmata.theorems.unmarked.drafting.drafts import Draft, drafted
 from lemmata.theorems.unmarked.drafting.sorts import Sorts

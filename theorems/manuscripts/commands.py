@@ -81,7 +81,8 @@ DROPPED = {
     **dict.fromkeys(_named("allowbreak nobreak displaybreak MoveEqLeft xspace protect strut mathstrut delimsize"), 0),
     **dict.fromkeys(_named("small footnotesize scriptsize normalsize large nonscript IEEEnonumber IEEEyesnumber"), 0),
     **dict.fromkeys(_named("label phantom hphantom vphantom color vspace"), 1),
-    **dict.fromkeys(_named("mspace"), 1),
+    **dict.fromkeys(_named("mspace stepcounter refstepcounter"), 1),
+    **dict.fromkeys(_named("addtocounter setcounter"), 2),
 }
 BETWEEN_ROWS = frozenset(_named("intertext shortintertext noalign"))
 REFERENCES = frozenset(_named("ref eqref cref Cref autoref"))

@@ -123,6 +123,16 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Letters that are raised to a power such as t, where another would have an index above.
+RATES = words("q r rho gamma lambda beta alpha")
+
+
+def factors_of(node: Node) -> list[Node]:
+    if isinstance(node, Operation) and node.operator == "*":
+        return [factor for part in node.args for factor in factors_of(part)]
+    return [node]
+
+
 def is_atom(node: Node) -> bool:
     return isinstance(node, Name | Index | Applied | Unknown)
 
@@ -214,6 +224,8 @@ def shown(node: Node) -> str:
 
 def plain_range(text: str) -> str:
     """reals^d for (-inf, inf)^(d)."""
+    if text.endswith(" integer"):
+        return text
     return re.sub(r"\^\((\w+)\)$", r"^\1", text.replace("(-inf, inf)", "reals"))
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lemmata.theorems.unmarked.forms import atoms
 from lemmata.theorems.unmarked.reading import read_manuscript
 
 
@@ -71,3 +72,34 @@ def test_dots_do_not_go_on_from_an_aside(steps_of):
 )
 def test_an_unknown_is_shown_as_it_was_written(steps_of, latex):
     assert steps_of(rf"R \le {latex}")[0].text == f"R <= {latex}"
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"X_{(1)} = X_1",
+        r"X_{[i]} = X_i",
+        r"x^{(k)} = x_k",
+        r"n!! = (n!)!",
+        r"a \circ b = a (\circ b)",
+        r"\frac{d(a + b)}{d(a - b)} = \frac{d \cdot (a + b)}{(a - b) d}",
+    ],
+)
+def test_notations_that_mean_different_things_are_read_apart(steps_of, latex):
+    (step,) = steps_of(latex)
+    left, right = step.relation.children
+    assert {place.node for place in atoms(left)} != {place.node for place in atoms(right)}
+
+
+@pytest.mark.parametrize(
+    ("latex", "meaning"),
+    [
+        (r"R \le \epsilon_{i,t}^j", "R <= epsilon[j, i, t]"),
+        (r"R \le \lambda_i^k", "R <= lambda[i]^k"),
+        (r"R \le n^{(1 - \alpha)}", "R <= n^(1 - alpha)"),
+        (r"R \le x^{(t - 1)}", "R <= x[t - 1]"),
+        (r"R \le a \stepcounter{equation}", "R <= a"),
+    ],
+)
+def test_a_superscript_is_a_power_only_where_no_index_is_likely(steps_of, latex, meaning):
+    assert [step.text for step in steps_of(latex)] == [meaning]

@@ -12,7 +12,6 @@ from lemmata.numerics.formulas.tree import Binder, Call, Grouped, Name, Node, Op
 from lemmata.theorems.unmarked.affine import Affine, affine, with_values
 from lemmata.theorems.unmarked.choosing.extents import extremes
 from lemmata.theorems.unmarked.choosing.matching import Values, blanked, match, skeleton
-from lemmata.theorems.unmarked.drafting.sorts import factors_of
 from lemmata.theorems.unmarked.facts import Fact, indices_in, is_index_name
 from lemmata.theorems.unmarked.forms import (
     CACHED_NODES,
@@ -21,6 +20,7 @@ from lemmata.theorems.unmarked.forms import (
     Place,
     Property,
     atoms,
+    factors_of,
     is_atom,
     joined,
     names,

@@ -9,16 +9,18 @@ from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
 from lemmata.theorems.unmarked.drafting.lowering import FUNCTION, is_identity
 from lemmata.theorems.unmarked.drafting.slots import Slot
-from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, VECTOR, Sorts, factors_of, looks_like_a_matrix
+from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, VECTOR, Sorts, looks_like_a_matrix
 from lemmata.theorems.unmarked.drafting.variables import Variables
 from lemmata.theorems.unmarked.facts import is_index_name
 from lemmata.theorems.unmarked.forms import (
     GRADIENT,
+    RATES,
     Applied,
     Over,
     Property,
     Unknown,
     atoms,
+    factors_of,
     head_name,
     is_atom,
     is_bare,
@@ -101,6 +103,8 @@ def _is_unread(slot: Slot) -> bool:
     pattern = slot.pattern
     if not is_atom(pattern) or pattern == Name("#0") or any(isinstance(part, Unknown) for part in walk(pattern)):
         return True
+    if (head_name(pattern) or "").endswith(("_up", "_ranked")):
+        return True
     return is_a_divergence(pattern) or (isinstance(pattern, Applied) and _has_a_meaning(head_name(pattern)))
 
 
@@ -139,7 +143,7 @@ def _other_readings(step: Node) -> Iterator[str]:
         base, exponent = power.args
         is_counted = bool(names(exponent)) and affine(exponent).is_whole and all(map(is_index_name, names(exponent)))
         is_always_raised = parts.count(base) == sum(other.args[0] == base for other in raised)
-        if isinstance(base, Name | Index) and is_counted and is_always_raised and not _is_a_rate(base):
+        if isinstance(base, Name | Index) and is_counted and is_always_raised and head_name(base) not in RATES:
             yield f"whether {shown(power)} is a power or has an index"
     for node in parts:
         if isinstance(node, Operation) and node.operator in "+-" and _may_be_a_term(*node.args):
@@ -149,10 +153,6 @@ def _other_readings(step: Node) -> Iterator[str]:
     has_base_two = any(is_call(node, "log2") for node in parts) or any(one.args[0] == number(2) for one in raised)
     if has_base_two and any(isinstance(node, Grouped) for node in parts):
         yield "the unit of entropy"
-
-
-def _is_a_rate(base: Node) -> bool:
-    return head_name(base) in words("q r rho gamma lambda beta alpha")
 
 
 def _may_be_a_term(before: Node, term: Node) -> bool:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from lemmata.numerics.formulas.tree import Binder, Call, Index, Loop, Name, Node, Number, Operation, Relation
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.bounds import Bounds
-from lemmata.theorems.unmarked.drafting.sorts import factors_of
-from lemmata.theorems.unmarked.forms import ZERO, relation
+from lemmata.theorems.unmarked.forms import ZERO, factors_of, relation
 
 _NEVER_NEGATIVE = ("abs", "norm", "sqrt", "exp", "indicator", "P", "Var", "H", "I", "cosh")
 

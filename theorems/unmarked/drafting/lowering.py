@@ -30,17 +30,7 @@ from lemmata.numerics.formulas.tree import (
     walk,
 )
 from lemmata.theorems.unmarked.affine import affine
-from lemmata.theorems.unmarked.drafting.sorts import (
-    MATRIX,
-    NUMBER,
-    PRODUCTS,
-    ROW,
-    VECTOR,
-    Sort,
-    Sorts,
-    factors_of,
-    written_factors,
-)
+from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, PRODUCTS, ROW, VECTOR, Sort, Sorts, written_factors
 from lemmata.theorems.unmarked.forms import (
     EVENT,
     GRADIENT,
@@ -54,6 +44,7 @@ from lemmata.theorems.unmarked.forms import (
     Mean,
     Over,
     Span,
+    factors_of,
     head_name,
     is_atom,
     is_bare,

@@ -17,6 +17,7 @@ from lemmata.theorems.unmarked.forms import (
     Over,
     Property,
     Unknown,
+    factors_of,
     head_name,
     is_atom,
     is_call,
@@ -53,12 +54,6 @@ class _Stage(IntEnum):
     """How much is taken for granted. Each stage fills in only what those before it left open."""
 
     CERTAIN, LIKELY, GUESSED = range(3)
-
-
-def factors_of(node: Node) -> list[Node]:
-    if isinstance(node, Operation) and node.operator == "*":
-        return [factor for part in node.args for factor in factors_of(part)]
-    return [node]
 
 
 def written_factors(node: Node) -> list[Node]:
@@ -217,7 +212,7 @@ class Sorts:
                     self.known.setdefault(_key(node), sort)
             case Operation(parts, "+" | "-" | "neg"):
                 self._demand_all(parts, sort)
-            case Operation((top, _), "/") | Mean((top, *_), "E") | Over((_, top, *_), _, "sum" | "E"):
+            case Operation((top, _), "/") | Mean((top, *_), "E") | Over((_, top, *_), _, "sum" | "E" | "integral"):
                 self._demand(top, sort)
             case Operation((base, _), "^") if sort is not VECTOR:
                 self._demand(base, sort)
@@ -262,7 +257,9 @@ class Sorts:
                 return None
             case Operation(parts, "+" | "-" | "neg"):
                 return next(filter(None, map(self._sort, parts)), None)
-            case Operation((top, _), "/" | "^") | Mean((top, *_), "E") | Over((_, top, *_), _, "sum" | "E"):
+            case Operation((top, _), "/" | "^") | Mean((top, *_), "E"):
+                return self._sort(top)
+            case Over((_, top, *_), _, "sum" | "E" | "integral"):
                 return self._sort(top)
             case Over(kind="argmin" | "argmax"):
                 return None

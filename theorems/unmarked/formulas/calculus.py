@@ -49,7 +49,7 @@ def read_derivative(parser: LooseParser) -> Node | None:
     """d/dx of the term that follows. dy/dx is an unknown, and no quotient of products."""
     fraction = parser.items[parser.place]
     top, below = fraction.parts if fraction.text == "\\frac" else ([], [])
-    if not (top and len(below) > 1 and below[1].is_letter):
+    if not (top and len(below) > 1 and (below[1].is_letter or below[1].is_bracket)):
         return None
     if not all(_is_d(item) or item.text == "\\partial" for item in (top[0], below[0])):
         return None

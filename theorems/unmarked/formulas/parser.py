@@ -43,6 +43,8 @@ from lemmata.theorems.unmarked.formulas.unknowns import NoValue, is_self_contain
 from lemmata.theorems.unmarked.formulas.usage import Usage
 
 _ENDS_A_SUM = frozenset({*commands.ALL_RELATIONS, ",", ";", ":", PROSE})
+# What stands on either side of one of these is no factor of the term.
+_NO_PRODUCTS = frozenset(("\\circ", "\\otimes", "\\odot", "\\bullet", "\\mapsto"))
 _FROBENIUS = ("F", "\\mathrm{F}", "\\mathrm{Fro}")
 
 
@@ -154,6 +156,9 @@ class LooseParser(Parser):
             node = self.term(factors, ends_at_a_mean)
             return Operation((node,), "neg") if is_negative else node
         start, divided = self.place, False
+        if not _NO_PRODUCTS.isdisjoint(texts(self.items[start : self._end_from(start, _ENDS_A_SUM | {"+", "-"})])):
+            factors[:] = [self._unknown_term(start)]
+            return factors[0]
         node = self._factor_or_rest()
         factors.append(node)
         while self.at("\\cdot", "\\times", "*", "/", "\\div") or self.at_factor():
@@ -197,6 +202,8 @@ class LooseParser(Parser):
             mark = written(script.inner).replace(" ", "") if script.parts else ""
             if first.text == "\\frac" or (first.text == GROUP and {"+", "-"} & set(texts(first.inner))):
                 raise self.unclear("a script may apply to all or to the last part")
+            if script.text == "!" and self.at("!"):
+                raise self.unclear("a double factorial is not read")
             if script.text == "!":
                 node = Call((node,), "factorial")
             elif mark == "+" and first.is_bracket:

@@ -10,7 +10,8 @@ from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Operation
 from lemmata.theorems.manuscripts.items import GROUP, PROSE, SCRIPTS, WORD, Item, split, texts, written
 from lemmata.theorems.manuscripts.names import Symbol
 from lemmata.theorems.manuscripts.operators import at_bar
-from lemmata.theorems.unmarked.forms import GRADIENT, Applied, Constant
+from lemmata.theorems.unmarked.facts import is_index_name
+from lemmata.theorems.unmarked.forms import GRADIENT, RATES, Applied, Constant
 from lemmata.theorems.unmarked.formulas.unknowns import is_growth, require_one_value, unknown
 from lemmata.theorems.unmarked.formulas.usage import is_argument_list
 
@@ -89,8 +90,12 @@ def read_scripts(parser: LooseParser) -> tuple[Node, tuple[str, bool], Node | No
         elif label := _is_label(script):
             name += f"_{label}"
         elif script.text == "_":
+            if len(script.inner) == 1 and script.inner[0].is_bracket_of("(", "["):
+                name += "_ranked"  # X_{(1)} is the least of them, and not the first.
             subscripts += _subscripts(parser, script.inner)
-        elif index := _index_above(parser, letter, script):
+        elif index := _index_above(parser, letter, script, has_subscript or _is_subscript(parser.peek(1))):
+            if parser.usage.has_two_sequences(letter):
+                name += "_up"
             subscripts = [*index, *subscripts]
         elif parser.is_transpose(script) or not _is_function_ahead(parser, (letter, has_subscript)):
             break
@@ -139,14 +144,28 @@ def _subscripts(parser: LooseParser, items: Sequence[Item]) -> list[Node]:
     return [parser.entry(part) for part in split(items) if part]
 
 
-def _index_above(parser: LooseParser, letter: str, script: Item) -> list[Node] | None:
+def _is_subscript(item: Item | None) -> bool:
+    return item is not None and item.text == "_"
+
+
+def _index_above(parser: LooseParser, letter: str, script: Item, has_subscript: bool) -> list[Node] | None:
+    """What is proved of an index holds of a power too, so where either may be meant it is an index."""
     inner = script.inner
-    if len(inner) == 1 and inner[0].is_bracket_of("(") and not {"/", "\\frac"} & set(texts(inner[0].inner)):
-        return _subscripts(parser, inner[0].inner)
-    is_count = re.fullmatch(r"[a-zA-Z]([+-]\d)?|0|1", written(inner).replace(" ", ""))
-    if (is_count and parser.usage.has_index_above(letter) and not parser.is_transpose(script)) or "," in texts(inner):
+    if len(inner) == 1 and inner[0].is_bracket_of("("):
+        return None if _is_a_power(inner[0].inner) else _subscripts(parser, inner[0].inner)
+    above = written(inner).replace(" ", "")
+    is_count = re.fullmatch(r"[a-zA-Z]([+-]\d)?|0|1", above) and not parser.is_transpose(script)
+    is_second_index = has_subscript and is_index_name(above) and letter not in RATES
+    if is_second_index or (is_count and parser.usage.has_index_above(letter)) or "," in texts(inner):
         return _subscripts(parser, inner)
     return None
+
+
+def _is_a_power(bracketed: Sequence[Item]) -> bool:
+    """As (1/2) and (1 − α) are."""
+    signs = set(texts(bracketed))
+    has_a_rate = any(item.is_letter and item.spellings[:1] and item.spellings[0] in RATES for item in bracketed)
+    return bool(signs & {"/", "\\frac"}) or (has_a_rate and bool(signs & {"+", "-"}))
 
 
 def is_exponent(items: Sequence[Item]) -> bool:

@@ -26,6 +26,9 @@ class Usage:
     indexed_above: set[str] = field(default_factory=set)
     starred: set[str] = field(default_factory=set)
     stepped_above: set[str] = field(default_factory=set)
+    # Letters seen as x^{(t)} with no subscript, and as x_i with no such superscript.
+    bracketed_above: set[str] = field(default_factory=set)
+    only_below: set[str] = field(default_factory=set)
     has_top: bool = False
     # With a dual norm in sight, a plain one may be any.
     has_other_norm: bool = False
@@ -55,6 +58,10 @@ class Usage:
     def has_index_above(self, name: str) -> bool:
         whole = self.whole
         return name in whole.indexed_above or (name in whole.starred and name in whole.stepped_above)
+
+    def has_two_sequences(self, name: str) -> bool:
+        """Whether x^{(i)} and x_i both occur, as an iterate and a coordinate may."""
+        return name in self.whole.bracketed_above and name in self.whole.only_below
 
     def is_number(self, name: str) -> bool:
         return (name, False) in self.in_arithmetic
@@ -104,6 +111,8 @@ class Usage:
         elif not {",", ";", "\\nabla", "\\circ"} & set(neighbours):
             self.in_arithmetic.add(letter)
         above = written(scripts.get("^", [])).replace(" ", "")
+        if above.startswith("(") != ("_" in scripts):
+            (self.only_below if "_" in scripts else self.bracketed_above).add(name)
         if above in ("*", "0"):
             self.starred.add(name)
         elif re.fullmatch(r"[a-z][+-]1", above) and above[0] in _USUAL_COUNTERS and name != "e":
