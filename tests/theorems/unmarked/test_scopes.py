@@ -16,6 +16,7 @@ CASE = r"If $x>1$, then \[x^2>x.\] "
         r"Suppose $x>0$, \[x^2 \le y.\]",
         r"Every iterate $x>0$ of the method satisfies $x^2 \le y$.",
         r"With $x>0$ the output satisfies $x^2 \le y$.",
+        r"Let $x>0$. We can find a point in a few updates such that \[x^2 \le y.\]",
         r"On a channel, any code with rate $x>0$ has an error $x^2 \le y$.",
         r"If $x>0$, then the following hold: \begin{enumerate}\item $x^2 \le y$.\end{enumerate}",
     ],
@@ -182,3 +183,16 @@ def test_a_result_lasts_as_long_as_the_comment_that_it_came_of(read):
     start = "% lemmata context: for x > 1\nWe have \\[x^2>x.\\]\n"
     assert "x^2 > x" in read(start + "So STEP").facts
     assert "x^2 > x" not in read(start + "% lemmata context: for x > 0\nSo STEP").facts
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        r"Putting it all together $x^2 \le y$.",
+        r"Taking expectations $x^2 \le y$.",
+        r"Assuming $x>0$, by smoothness, \[x^2 \le y.\]",
+        r"There is a $c$ such that \[x \le c,\] which gives \[x^2 \le y.\]",
+    ],
+)
+def test_what_a_proof_concludes_is_checked_and_not_supposed(read_proof, proof):
+    assert read_proof(proof=proof + " Now STEP").facts["x^2 <= y"].steps

@@ -65,6 +65,8 @@ _CUES = [
         Role.REASON,
         r"(where|in which|here) (we|the (\w+ ){0,3}(inequality|equality|step|line|equation|bound))",
         r"since|because|recall\w*|us(e|es|ed|ing)|fact|follows? from|due to|thanks to|(note|noting) that",
+        r"put(ting)? (\w+ ){0,4}together",
+        r"tak(e|ing) (the |an? )?(expectations?|logs?|logarithms?|limits?|square roots?|derivatives?|union bound)",
     ),
     _brief(
         Role.QUANTIFIED,
@@ -111,6 +113,7 @@ _VAGUE = ("but", "except", "large", "small", "near", "close", "neighbourhood", "
 _LISTS_HYPOTHESES = re.compile(
     r"\b(suppose|assume|assuming|such that|if|provided|where|satisfy|satisfying)( (?!then|we)[a-z]+){0,6}( :)?$"
 )
+_PARTICIPLES = ("assuming", "supposing")
 EITHER = "either"
 
 
@@ -133,6 +136,8 @@ def roles(sentence: Sentence, start: Role, is_range: Callable[[Math], bool]) -> 
         previous = sentence.tokens[place - 1] if place else None
         if lasting.role is Role.WANTED and _ends_a_goal(sentence, place, lasting):
             lasting = current = Stretch(start)
+        if lasting.role is Role.CHOSEN and _follows_from_a_display(sentence, place):
+            lasting = current = Stretch(start)
         if place in cues and not _is_idle(cues[place][0], current, lasting, start):
             (current, lasts), formulas_since_cue = cues[place], 0
             if start is Role.SUPPOSED and current.role is Role.CLAIMED:
@@ -147,7 +152,9 @@ def roles(sentence: Sentence, start: Role, is_range: Callable[[Math], bool]) -> 
         elif token == ":" or (isinstance(token, Math) and token.is_display):
             before = Sentence(sentence.tokens[max(0, place - 3) : place]).words
             if formulas_since_cue and not _goes_on(current, before, current is lasting):
-                is_over = lasting.role is Role.INTRODUCED and start is not Role.SUPPOSED
+                is_over = (
+                    lasting.role is Role.INTRODUCED or lasting.cue in _PARTICIPLES
+                ) and start is not Role.SUPPOSED
                 lasting = current = Stretch(Role.CLAIMED) if is_over else lasting
             elif current.role in PROVISOS and not _BINDS.search(before):
                 current = lasting
@@ -230,6 +237,12 @@ def _ends_a_goal(sentence: Sentence, place: int, goal: Stretch) -> bool:
     return bool(is_a_purpose) and sentence.tokens[place : place + 2] == [",", "we"]
 
 
+def _follows_from_a_display(sentence: Sentence, place: int) -> bool:
+    """As in "there is a c such that A, which gives B". Only A is taken for granted."""
+    is_after_one = any(math.is_display for math in Sentence(sentence.tokens[max(0, place - 3) : place]).formulas)
+    return is_after_one and sentence.tokens[place] in ("which", "hence", "thus", "therefore", "consequently")
+
+
 def _draws_a_consequence(previous: Token | None, current: Stretch, is_range: Callable[[Math], bool]) -> bool:
     """As "so that" does in "let z = 2x, so that …". In "choose n so that …" it sets a condition."""
     follows_an_equation = isinstance(previous, Math) and not is_range(previous)
@@ -237,6 +250,8 @@ def _draws_a_consequence(previous: Token | None, current: Stretch, is_range: Cal
 
 
 def _goes_on(current: Stretch, before: str, is_lasting: bool) -> bool:
+    if current.cue in _PARTICIPLES and before.endswith(","):
+        return False  # As in "assuming A, by smoothness, B".
     if is_lasting and current.role is not Role.INTRODUCED:
         return True
     return bool(_LEADS_IN.search(before) and (is_lasting or _BINDS.search(before) or before.endswith("and")))
@@ -253,6 +268,8 @@ def _cues_in(sentence: Sentence) -> Iterator[tuple[int, tuple[Stretch, bool]]]:
 def _is_idle(cue: Stretch, current: Stretch, lasting: Stretch, start: Role) -> bool:
     """In an assumption nothing is claimed, and what is to be shown stays so after 'we have'."""
     if cue.cue == "with" and current.role in (Role.QUANTIFIED, Role.CONDITION, Role.CHOSEN):
+        return True
+    if cue.cue in ("update", "updates", "set", "choice") and current.role is Role.CHOSEN:
         return True
     if cue.cue == "gives" and lasting.role is Role.SUPPOSED:
         return True
