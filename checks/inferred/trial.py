@@ -206,7 +206,7 @@ class Trial:
     def _why_not_tested(self) -> str:
         reasons = [result.reason for result in self._tried.values() if result.verdict == Verdict.ERROR]
         if not self._tried:
-            return "its two sides are not both numbers, vectors or matrices"
+            return "its two sides are not both real numbers, vectors or matrices"
         return reasons[0] if reasons else "no proof was found, and the search could not test it"
 
     def _has_a_range_here(self, atom: Node) -> bool:

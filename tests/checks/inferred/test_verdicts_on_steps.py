@@ -144,3 +144,17 @@ def test_a_symbol_on_one_side_need_not_matter(checked):
 def test_that_something_is_finite_is_not_proved_by_taking_it_for_a_number(checked, step):
     (result,) = checked(rf"So \[ {step} \]")
     assert result.verdict == "unread" and "finite" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "step"),
+    [
+        (r"Let $z \in \mathbb{C}$.", r"|z|^2 = z^2"),
+        (r"Let $z$ be a complex number.", r"|z|^2 = z^2"),
+        (r"Let $S, T$ be linear operators.", r"ST = TS"),
+        (r"Let $g, h$ be elements of a group.", r"gh = hg"),
+    ],
+)
+def test_what_the_paper_says_is_no_real_number_is_not_proved_as_one(checked, statement, step):
+    (result,) = checked(lemma(f"{statement} Then all is well.", rf"So \[ {step}. \]"))
+    assert result.verdict == "unread"

@@ -108,7 +108,6 @@ def test_a_false_step_is_not_proved(drafts_of, text):
         (r"\|x + y\|^2 + \|x - y\|^2 = 2 \|x\|^2 + 2 \|y\|^2", "‖·‖ is the Euclidean norm"),
         (r"\langle x, y \rangle \le \|x\| \|y\|", "‖·‖ is the Euclidean norm"),
         (r"n! \ge n", "n is an integer >= 0"),
-        (r"Let $z \in \mathbb{C}$. :: |z|^2 = z^2", "z is real"),
         (r"Suppose $Q^\top Q = I$. :: Q Q^\top Q = Q", "the matrices are square"),
         (r"Suppose $\|A\|_F \le 1$. :: A^2 \ge 2 A - 1", "A is a number"),
         (r"A B = B A", "A is a number"),

@@ -44,9 +44,6 @@ def guesses(formulas: Sequence[Node], slots: Sequence[Slot], sorts: Sorts) -> It
     has_identity = any(is_identity(place.node) for fact in facts for place in atoms(fact))
     if has_identity and any(slot.sort is MATRIX and not sorts.is_declared(slot.pattern) for slot in slots):
         yield "the matrices are square"
-    for said in [fact for fact in facts if isinstance(fact, Property) and fact.name == "in"]:
-        if names(said.args[1]) & {"C_bb"} and any(head_name(slot.pattern) == head_name(said.args[0]) for slot in slots):
-            yield f"{shown(said.args[0])} is real"
     for slot in slots:
         name = head_name(slot.pattern) or ""
         is_unusual = name[:1].isupper() or name in _USUAL_FUNCTIONS
@@ -62,6 +59,20 @@ def guesses(formulas: Sequence[Node], slots: Sequence[Slot], sorts: Sorts) -> It
         ]
         if len(capitals) > 1:
             yield from (f"{shown(factor)} is a number" for factor in capitals)
+
+
+def takes_for_real(formulas: Sequence[Node], slots: Sequence[Slot]) -> bool:
+    """Whether it reads as real what the paper calls complex, or as a number what the paper calls an operator."""
+    said = [formula for formula in formulas if isinstance(formula, Property)]
+    complexes = {
+        head_name(one.args[0])
+        for one in said
+        if one.name == "complex" or (one.name == "in" and "C_bb" in names(one.args[1]))
+    }
+    operators = {head_name(one.args[0]) for one in said if one.name == "operator"}
+    numbers = [slot for slot in slots if slot.sort is NUMBER and isinstance(slot.pattern, Name | Index)]
+    heads, of_numbers = ({head_name(slot.pattern) for slot in some} - {None} for some in (slots, numbers))
+    return bool(complexes & heads or operators & of_numbers)
 
 
 def overruled(slots: Sequence[Slot], sorts: Sorts, background: Sorts) -> Iterator[str]:

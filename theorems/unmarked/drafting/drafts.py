@@ -11,7 +11,7 @@ from lemmata.numerics.formulas.printing import to_text
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Relation, walk
 from lemmata.theorems.unmarked.choosing.instances import Instance
 from lemmata.theorems.unmarked.choosing.selection import Selection
-from lemmata.theorems.unmarked.drafting.caveats import freedoms, guesses, overruled
+from lemmata.theorems.unmarked.drafting.caveats import freedoms, guesses, overruled, takes_for_real
 from lemmata.theorems.unmarked.drafting.definedness import conditions_for, nothing_known
 from lemmata.theorems.unmarked.drafting.hypotheses import Hypotheses
 from lemmata.theorems.unmarked.drafting.lowering import Lowering, Misfit, is_identity
@@ -103,6 +103,8 @@ class _Drafting:
             tuple(dict.fromkeys(map(to_text, all_givens))),
             tuple(f"{name} = {to_text(body)}" for name, body in lets),
         )
+        if takes_for_real(self.preparation.formulas, variables.slots.all):
+            raise Misfit
         used = [one for one in self.chosen if one in variables.used or self._is_written_out(one)]
         unknowns = [*self.unknowns, *freedoms(self.step, variables, self.sorts), *variables.unknowns]
         added = [sentence for instance, sentence in self.sentences.items() if sentence and instance in variables.used]

@@ -127,6 +127,8 @@ _PHRASES: list[tuple[str, Meaning]] = [
     (r"(?<=with )finite (variance|mean|second moment)", _is("random")),
     (rf"(probability (vectors?|mass functions?|distributions?)|distributions?)( (on|over){_NOUN} @)?", _is_a_law),
     (r"unit vectors?", _is_unit),
+    (r"complex(?= (- valued|numbers?|scalars?|vectors?|matri|functions?|random))", _is("complex")),
+    (r"(?<=be |re )(an? )?(linear )?operators?(?! norm)|elements? of (a|the) group", _is("operator")),
     (r"random", _is("random")),
     (r"(constants?|deterministic)(?! function| given)", _is("fixed")),
     (r"vectors?", _is("vector")),
