@@ -4,9 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from lemmata.numerics.formulas.tree import Derivative, Grouped, Index, Name, Node, Operation, Region, number, walk
+from lemmata.numerics.formulas.tree import (
+    Call,
+    Derivative,
+    Grouped,
+    Index,
+    Name,
+    Node,
+    Operation,
+    Region,
+    Relation,
+    number,
+    walk,
+)
 from lemmata.theorems.unmarked.affine import affine
 from lemmata.theorems.unmarked.drafting.laws import is_a_divergence
+from lemmata.theorems.unmarked.drafting.lookalikes import doubtful_numbers, misread_numbers
 from lemmata.theorems.unmarked.drafting.lowering import FUNCTION, is_identity
 from lemmata.theorems.unmarked.drafting.slots import Slot
 from lemmata.theorems.unmarked.drafting.sorts import MATRIX, NUMBER, VECTOR, Sorts, looks_like_a_matrix
@@ -59,6 +72,7 @@ def guesses(formulas: Sequence[Node], slots: Sequence[Slot], sorts: Sorts) -> It
         ]
         if len(capitals) > 1:
             yield from (f"{shown(factor)} is a number" for factor in capitals)
+    yield from (f"{shown(symbol)} is a number" for symbol in doubtful_numbers(formulas, sorts))
 
 
 def takes_for_real(formulas: Sequence[Node], slots: Sequence[Slot]) -> bool:
@@ -82,8 +96,8 @@ def overruled(slots: Sequence[Slot], sorts: Sorts, background: Sorts) -> Iterato
             yield f"{shown(atom)} is a number"
 
 
-def freedoms(step: Node, variables: Variables, sorts: Sorts) -> Iterator[str]:
-    """Why a counterexample to the draft may be none to the step."""
+def freedoms(formulas: Sequence[Node], variables: Variables, sorts: Sorts) -> Iterator[str]:
+    """Why a counterexample to the draft may be none to the step, which is the first formula."""
     slots = [slot for slot in variables.slots.all if slot.purpose != FUNCTION]
     for slot in slots:
         meaning = variables.meaning(slot)
@@ -101,7 +115,8 @@ def freedoms(step: Node, variables: Variables, sorts: Sorts) -> Iterator[str]:
     functions = [slot for slot in variables.slots.all if slot.purpose == FUNCTION]
     yield from (variables.meaning(slot) for slot in functions if _has_a_meaning(head_name(slot.pattern)))
     yield from (f"the law of {name}" for name in sorted(variables.randomness.drawn))
-    yield from _other_readings(step)
+    yield from (f"whether {shown(symbol)} is a number" for symbol in misread_numbers(formulas, sorts))
+    yield from _other_readings(formulas[0])
 
 
 def _is_a_plain_size(size: Node) -> bool:
@@ -116,6 +131,10 @@ def _is_unread(slot: Slot) -> bool:
         return True
     if (head_name(pattern) or "").endswith(("_up", "_ranked")):
         return True
+    if isinstance(pattern, Index) and head_name(pattern) == "delta" and len(pattern.args) == 3:
+        return True  # It may be Kronecker's.
+    if slot.sort is NUMBER and is_identity(pattern):
+        return True  # It may be an identity or an indicator.
     return is_a_divergence(pattern) or (isinstance(pattern, Applied) and _has_a_meaning(head_name(pattern)))
 
 
@@ -157,18 +176,40 @@ def _other_readings(step: Node) -> Iterator[str]:
         if isinstance(base, Name | Index) and is_counted and is_always_raised and head_name(base) not in RATES:
             yield f"whether {shown(power)} is a power or has an index"
     for node in parts:
-        if isinstance(node, Operation) and node.operator in "+-" and _may_be_a_term(*node.args):
+        if isinstance(node, Operation) and node.operator in "+-" and _may_be_a_term(*node.args, parts):
             yield f"whether {shown(node.args[1])} is inside the sum before it"
     for node in [node for node in parts if isinstance(node, Derivative)]:
         yield from (f"whether {name} depends on {node.variable}" for name in sorted(names(node) - {node.variable}))
     has_base_two = any(is_call(node, "log2") for node in parts) or any(one.args[0] == number(2) for one in raised)
     if has_base_two and any(isinstance(node, Grouped) for node in parts):
         yield "the unit of entropy"
+    if any(_may_have_another_base(node, step) for node in parts):
+        yield "the base of the logarithm"
 
 
-def _may_be_a_term(before: Node, term: Node) -> bool:
-    """As f(x*) may in Σ f(x_t) − f(x*)."""
+def _may_have_another_base(node: Node, step: Node) -> bool:
+    """As in 2^(log n), log 2^k and log 8 = 3."""
+    bases = number(2), number(10)
+    match node:
+        case Operation((base, exponent), "^") if base in bases:
+            return any(is_call(part, "log") for part in walk(exponent))
+        case Call((Operation((base, _), "^"),), "log") if base in bases:
+            return Call((base,), "log") not in walk(step)
+        case Call(_, "log"):
+            logarithms = [part for part in walk(step) if is_call(part, "log", "exp")]
+            is_an_equation = isinstance(step, Relation) and step.operators == ("==",)
+            return is_an_equation and not names(node) and len(logarithms) == 1
+    return False
+
+
+def _may_be_a_term(before: Node, term: Node, parts: Sequence[Node]) -> bool:
+    """As f(x*) may in Σ f(x_t) − f(x*); and b in Σ a_i + b, if n b is among the parts of the step."""
     last = factors_of(before)[-1]
-    if not (isinstance(last, Over) and last.kind == "sum" and is_atom(term) and is_atom(last.args[1])):
+    if not (isinstance(last, Over) and last.kind == "sum"):
+        return False
+    repeated = {*last.args[0].children[-1:], *factors_of(term)}
+    if names(term) and len(repeated) > 1 and any(part != term and set(factors_of(part)) == repeated for part in parts):
+        return True
+    if not (is_atom(term) and is_atom(last.args[1])):
         return False
     return (head_name(term) or "").partition("_")[0] in {head_name(place.node) for place in atoms(last)}

@@ -106,7 +106,7 @@ class _Drafting:
         if takes_for_real(self.preparation.formulas, variables.slots.all):
             raise Misfit
         used = [one for one in self.chosen if one in variables.used or self._is_written_out(one)]
-        unknowns = [*self.unknowns, *freedoms(self.step, variables, self.sorts), *variables.unknowns]
+        unknowns = [*self.unknowns, *freedoms(self.preparation.formulas, variables, self.sorts), *variables.unknowns]
         added = [sentence for instance, sentence in self.sentences.items() if sentence and instance in variables.used]
         guessed = list(guesses(self.preparation.formulas, variables.slots.all, self.sorts))
         if background:

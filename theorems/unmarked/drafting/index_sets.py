@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Operation, Region, number, walk
 from lemmata.theorems.unmarked.affine import affine, with_values
+from lemmata.theorems.unmarked.drafting.bounds import as_bound
 from lemmata.theorems.unmarked.drafting.supplement import Supplement
 from lemmata.theorems.unmarked.forms import (
     ANY_SET,
@@ -32,6 +33,8 @@ from lemmata.theorems.unmarked.forms import (
 from lemmata.theorems.unmarked.formulas.binders import COUNTERS
 from lemmata.theorems.unmarked.formulas.sets import INFINITY, REALS, SIGNS
 
+_USUAL_INTEGERS = ("k", "m", "n")
+
 
 def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
     formulas = _with_named_ends([_over_signs(formula) for formula in formulas], supplement)
@@ -41,7 +44,8 @@ def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
 
 
 def add_integers(formulas: Sequence[Node], supplement: Supplement) -> None:
-    """A sum does not run backwards, and what stands under a factorial counts something."""
+    """A sum does not run backwards. An n counts something under a factorial or a floor, and so does that of aⁿ."""
+    bounded = {bound[0] for fact in formulas[1:] if (bound := as_bound(fact))}
     for place in [place for formula in formulas for place in places(formula)]:
         node, bound = place.node, {binder.variable for binder in place.binders}
         if isinstance(node, Over) and node.kind == "sum" and isinstance(span := node.args[0], Span):
@@ -55,6 +59,22 @@ def add_integers(formulas: Sequence[Node], supplement: Supplement) -> None:
                 sentence = f"{shown(letter)} is an integer >= 0"
                 supplement.add(Property((letter,), "integer"), sentence)
                 supplement.add(relation(letter, ">=", ZERO), sentence)
+        else:
+            for name in sorted(_whole_in(node, bounded) - bound):
+                supplement.add(Property((Name(name),), "integer"), f"{name} is an integer")
+
+
+def _whole_in(node: Node, bounded: set[Node]) -> frozenset[str]:
+    """With a real exponent, a base with no range would be taken for positive."""
+    match node:
+        case Call((inside,), "floor" | "ceil"):
+            is_plain = all(term in map(Name, _USUAL_INTEGERS) for term in affine(inside).weights)
+            return names(inside) if is_plain else frozenset()
+        case Operation((base, exponent), "^") if affine(exponent).is_whole:
+            is_plain = all(term in map(Name, _USUAL_INTEGERS) for term in affine(exponent).weights)
+            if is_plain and any(place.node not in bounded for place in atoms(base)):
+                return names(exponent)
+    return frozenset()
 
 
 def _over_signs(node: Node) -> Node:

@@ -29,7 +29,7 @@ from lemmata.theorems.unmarked.forms import (
 )
 
 _LAWS = ("P", "Q", "p", "q")
-_RELATIVE_ENTROPIES = ("KL", "D_KL", "D", "KL_bf")
+_RELATIVE_ENTROPIES = ("KL", "D_KL", "D_kl", "D", "KL_bf")
 
 
 class _Mass(NamedTuple):
@@ -54,7 +54,7 @@ def is_a_law(atom: Node) -> bool:
 
 
 def is_a_divergence(atom: Node) -> bool:
-    names = ("KL", "kl", "D_KL", "TV", "d_TV")
+    names = ("KL", "kl", "D_KL", "D_kl", "TV", "d_TV")
     return isinstance(atom, Applied) and (head_name(atom) in names or atom.separators == ("‖",))
 
 

@@ -77,7 +77,10 @@ def _is_an_integral(node: Over) -> bool:
     if node.kind != "integral":
         return False
     domain = node.args[0].children[0]
-    return not isinstance(domain, Region) or ((affine(domain.args[1]) - affine(domain.args[0])).value or 0) >= 0
+    if not isinstance(domain, Region):
+        return True
+    low, high = domain.args[:2]
+    return low != INFINITY and high != MINUS_INFINITY and ((affine(high) - affine(low)).value or 0) >= 0
 
 
 def _weight(integral: Over) -> Node:

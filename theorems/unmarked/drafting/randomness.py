@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from lemmata.numerics.formulas.tree import Node, walk
+from lemmata.numerics.formulas.tree import Index, Name, Node, walk
 from lemmata.theorems.unmarked.drafting.lowering import FUNCTION, OUTCOME, SIZE, Averaged, Use
 from lemmata.theorems.unmarked.drafting.slots import Slot, Slots
+from lemmata.theorems.unmarked.drafting.sorts import NUMBER
 from lemmata.theorems.unmarked.facts import is_index_name
-from lemmata.theorems.unmarked.forms import names, names_of
+from lemmata.theorems.unmarked.forms import head_name, names, names_of
 
 # The subscript and the conditions of a mean. A plain mean has none.
 Operator = tuple[Node, ...]
@@ -49,6 +50,8 @@ class Randomness:
         self.declared |= {slot for slot in values if slot in observed or names(slot.pattern) & named}
         with_means = [formula for formula in formulas if any(isinstance(node, Averaged) for node in walk(formula))]
         outside = {one.slot for formula in with_means for one in self._occurrences(formula, ()) if not one.operators}
+        in_plain_means = {one.slot for one in self._in_step if () in one.operators}
+        outside -= set(filter(_is_usually_random, in_plain_means))
         fixed = {slot for slot in values if _is_said_fixed(slot, said_fixed)}
         self.random = self.declared | (set(values) - outside - fixed)
         for mean in self.means:
@@ -128,6 +131,10 @@ def _variables_of(mean: Averaged) -> frozenset[str]:
     """What its subscript says that it averages over. In E_t, the t is a time."""
     subscript = [use.atom for use in mean.args[1 : 1 + mean.has_subscript] if isinstance(use, Use)]
     return frozenset(name for name in names_of(subscript) if not is_index_name(name))
+
+
+def _is_usually_random(slot: Slot) -> bool:
+    return slot.sort is NUMBER and isinstance(slot.pattern, Name | Index) and head_name(slot.pattern) in ("X", "Y")
 
 
 def _is_said_fixed(slot: Slot, said_fixed: Collection[str]) -> bool:

@@ -7,7 +7,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from lemmata.numerics.formulas.tree import Binder, Call, Index, Limit, Name, Node, Operation, Region, substitute, walk
+from lemmata.numerics.formulas.tree import (
+    Binder,
+    Call,
+    Index,
+    Limit,
+    Name,
+    Node,
+    Operation,
+    Region,
+    number,
+    substitute,
+    walk,
+)
 from lemmata.theorems.manuscripts import commands
 from lemmata.theorems.manuscripts.dots import DOTS, filled
 from lemmata.theorems.manuscripts.items import (
@@ -76,7 +88,11 @@ def over(kind: str, variable: str, where: Node, *inner: Node) -> Node:
     if "," not in variable:
         return Over((where, *inner), variable, kind)
     whole = "_".join(variable.replace("'", "").split(",")) + "'" * variable.count("'")
-    parts = {letter: Index((Name(letter.rstrip("'")), Name(whole))) for letter in variable.split(",")}
+    parts: dict[str, Node] = {}
+    for place, letter in enumerate(variable.split(","), 1):
+        # v is another part of (u, v) than of (v, w). The parts of a draw keep their letters throughout.
+        position = () if kind == "E" else (number(place),)
+        parts[letter] = Index((Name(letter.rstrip("'")), *position, Name(whole)))
     return Over((where, *[substitute(part, parts) for part in inner]), whole, kind)
 
 
@@ -333,6 +349,8 @@ def _between(
         return Region(
             (low or MINUS_INFINITY, high or INFINITY), bool(low) and not low_open, bool(high) and not high_open
         )
+    if low is None:
+        parser.reading.remarks["an index with no lower end starts at 1"] = None
     high = high or (parser.number(above) if above else INFINITY)
     return Span(((affine(low or ONE) + low_open).node, (affine(high) + -high_open).node))
 

@@ -80,7 +80,8 @@ def _integral(parser: LooseParser, parts: _Parts) -> Node:
         raise parser.unclear("this is no variable")
     with binding(parser, [variable]):
         body = parser.number(parts.body)
-    if variable not in names(body) or (variable in _MEASURES and not parts.above and _has_differential(parts.body)):
+    may_hide_it = variable not in names(body) and bool(names(body) or not parts.above)
+    if may_hide_it or (variable in _MEASURES and not parts.above and _has_differential(parts.body)):
         return _with_hidden_argument(parser, parts, variable)
     where = _domain(parser, parts)
     has_unknown_terms = any(variable in names(place.node) and place.node != Name(variable) for place in atoms(body))

@@ -14,6 +14,7 @@ from lemmata.theorems.manuscripts.items import (
     WORD,
     Item,
     descendants,
+    names_in,
     signs_of,
     split,
     texts,
@@ -23,7 +24,7 @@ from lemmata.theorems.manuscripts.items import (
 from lemmata.theorems.manuscripts.operators import WrittenMean, mean_ahead, take_information, take_mean
 from lemmata.theorems.manuscripts.tokens import Unclear
 from lemmata.theorems.unmarked.forms import EVENT, RUN, Applied, Mean, Unknown, is_member, joined, names, shown
-from lemmata.theorems.unmarked.formulas.binders import binding, nested, over, read_indices, variable_in
+from lemmata.theorems.unmarked.formulas.binders import COUNTERS, binding, nested, over, read_indices, variable_in
 from lemmata.theorems.unmarked.formulas.sets import bounds, read_set
 from lemmata.theorems.unmarked.formulas.unknowns import unknown
 
@@ -92,9 +93,9 @@ def _named_event(parser: LooseParser, items: list[Item]) -> Node:
 def _quantified(parser: LooseParser, items: list[Item]) -> Node:
     kinds = texts(items)
     if kinds[0] in ("\\exists", "\\forall"):
-        cut = next((k for k, kind in enumerate(kinds) if kind in (":", PROSE)), None)
-        cut = cut or next((k for k, kind in enumerate(kinds) if kind == "," and signs_of(items[:k])), len(items))
-        below, above, body = items[1:cut], [], items[cut + 1 :]
+        cut = _end_of_quantifier(items)
+        is_followed_by_another = kinds[cut : cut + 1] in (["\\exists"], ["\\forall"])
+        below, above, body = items[1:cut], [], items[cut if is_followed_by_another else cut + 1 :]
     else:
         scripts = {item.text: item.inner for item in items[1:3] if item.text in ("_", "^")}
         below, above, body = scripts.get("_", []), scripts.get("^", []), items[1 + len(scripts) :]
@@ -105,10 +106,23 @@ def _quantified(parser: LooseParser, items: list[Item]) -> Node:
         return nested(parser, _QUANTIFIERS[kinds[0]], indices, read_condition(parser, body))
 
 
+def _end_of_quantifier(items: list[Item]) -> int:
+    """At a colon, words or the next quantifier; or else at the comma after its range, or after its last letter."""
+    kinds = texts(items)
+    ends = [place for place, kind in enumerate(kinds) if place and kind in (":", PROSE, "\\exists", "\\forall")]
+    commas = [place for place, kind in enumerate(kinds) if kind == ","]
+    if ends and kinds[ends[0]] in (":", PROSE):
+        return ends[0]
+    if ends:
+        is_only_a_range = "," not in kinds[: ends[0] - 1]
+        return ends[0] if is_only_a_range else len(items)
+    return next((place for place in commas if signs_of(items[:place])), commas[-1] if commas else len(items))
+
+
 def read_chance(parser: LooseParser) -> Node | None:
     if square := _squared_mean(parser):
         return square
-    if mean := take_mean(parser):
+    if mean := _under_a_law_above(parser) or take_mean(parser):
         return _mean(parser, mean)
     return _indicator(parser) or _information(parser)
 
@@ -126,6 +140,22 @@ def _squared_mean(parser: LooseParser) -> Node | None:
     parser.place += 3
     parser.reading.remarks["E^2[…] is read as the square of the mean"] = None
     return Operation((parser.number([letter, bracket]), number(2)), "^")
+
+
+def _under_a_law_above(parser: LooseParser) -> WrittenMean | None:
+    r"""In \mathbb{E}^\pi, the superscript names a law, as a subscript would. A number or a counter may be a power."""
+    start = parser.place
+    above = start + (2 if texts(parser.items[start + 1 : start + 2]) == ["_"] else 1)
+    if texts(parser.items[above : above + 1]) != ["^"] or parser.items[start].text not in ("\\mathbb", "\\Pr"):
+        return None
+    script = parser.items[above]
+    if all(name in COUNTERS or name in ("p", "q", "N", "T") for name in names_in(script.inner)):
+        return None
+    plain = parser.inside([*parser.items[start:above], *parser.items[above + 1 :]])
+    if (mean := take_mean(plain)) is None:
+        return None
+    parser.place += plain.place + 1
+    return mean._replace(below=[*mean.below, Item(",", 0), script])
 
 
 def _mean(parser: LooseParser, mean: WrittenMean) -> Node:

@@ -45,6 +45,8 @@ from lemmata.theorems.unmarked.formulas.usage import Usage
 _ENDS_A_SUM = frozenset({*commands.ALL_RELATIONS, ",", ";", ":", PROSE})
 # What stands on either side of one of these is no factor of the term.
 _NO_PRODUCTS = frozenset(("\\circ", "\\otimes", "\\odot", "\\bullet", "\\mapsto"))
+_CONVOLVED = frozenset(("f", "g", "h", "\\mu", "\\nu", "\\phi", "\\varphi", "\\psi"))
+_USUAL_SETS = frozenset(f"{letter}_cal" for letter in "ABCDFGHKSTUVWXYZ")
 _FROBENIUS = ("F", "\\mathrm{F}", "\\mathrm{Fro}")
 
 
@@ -156,7 +158,7 @@ class LooseParser(Parser):
             node = self.term(factors, ends_at_a_mean)
             return Operation((node,), "neg") if is_negative else node
         start, divided = self.place, False
-        if not _NO_PRODUCTS.isdisjoint(texts(self.items[start : self._end_from(start, _ENDS_A_SUM | {"+", "-"})])):
+        if _is_no_product(self.items[start : self._end_from(start, _ENDS_A_SUM | {"+", "-"})]):
             factors[:] = [self._unknown_term(start)]
             return factors[0]
         node = self._factor_or_rest()
@@ -214,7 +216,7 @@ class LooseParser(Parser):
                 node = self.power(node, self.number(script.inner))
             else:
                 node = unknown(self, self.items[start : self.place])
-        return node
+        return symbols.with_any_arguments(self, node, self.items[start : self.place])
 
     def is_transpose(self, script: Item) -> bool:
         mark = written(script.inner).replace(" ", "")
@@ -273,8 +275,11 @@ class LooseParser(Parser):
                 return Call(tuple(map(self.number, parts)), "dot")
             return Call((*map(self.number, parts), self.number(space)), OTHER_DOT)
         is_matched = bracket.text + bracket.extra not in ("(]", "[)")
-        if len(parts) > 1 or not is_matched or signs_of(bracket.inner) or bracket.text == "\\langle":
+        is_a_singleton = bracket.text == "\\{" and len(bracket.inner) == 1 and not bracket.inner[0].parts
+        if len(parts) > 1 or not is_matched or signs_of(bracket.inner) or bracket.text == "\\langle" or is_a_singleton:
             return unknown(self, [bracket])
+        if bracket.text == "\\lvert" and _is_a_set(bracket.inner):
+            return Call((unknown(self, bracket.inner),), "abs")
         function = {"\\lvert": "abs", "\\lfloor": "floor", "\\lceil": "ceil"}.get(bracket.text)
         inside = self.number(bracket.inner)
         return Call((inside,), function) if function else inside
@@ -299,6 +304,25 @@ class LooseParser(Parser):
 
     def _unexpected(self, item: Item) -> Unclear:
         return self.unclear(f"unexpected '{written([item])}'")
+
+
+def _is_no_product(term: Sequence[Item]) -> bool:
+    """f * g is a convolution."""
+    signs = texts(term)
+    is_convolved = any(
+        sign == "*" and {left, right} <= _CONVOLVED for left, sign, right in zip(signs, signs[1:], signs[2:])
+    )
+    return is_convolved or not _NO_PRODUCTS.isdisjoint(signs)
+
+
+def _is_a_set(items: Sequence[Item]) -> bool:
+    r"""Between bars: \{…\}, or a sum or multiple of sets such as \mathcal A + \mathcal B."""
+    if len(items) == 1:
+        return items[0].is_bracket_of("\\{")
+    letters = [item.spellings[0] for item in items if item.is_letter and item.spellings]
+    is_compound = any(item.is_digit or item.text in commands.OPERATORS for item in items)
+    is_applied = any(item.is_bracket for item in items)
+    return bool(letters) and is_compound and not is_applied and _USUAL_SETS.issuperset(letters)
 
 
 def _with_paired_bars(items: list[Item]) -> list[Item]:

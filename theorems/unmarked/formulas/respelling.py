@@ -28,7 +28,7 @@ _CLOSED_FACTORS = (GROUP, "\\frac", "\\sqrt", "\\binom", "|", "\\|")
 
 
 def respelt(tokens: Sequence[Token]) -> list[Token]:
-    return _with_arguments_bracketed(_with_plain_names(tokens))
+    return _with_arguments_bracketed(_with_barred_powers_bracketed(_with_plain_names(tokens)))
 
 
 def _with_plain_names(tokens: Sequence[Token]) -> list[Token]:
@@ -65,6 +65,18 @@ def _styled_name(tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
             is_a_product = sum(_usual(one) == "\\mathbf" for one in tokens[start : place + 1]) > 1
             return None if following.isalpha() or is_a_product else (letters, place + 1)
     return None
+
+
+def _with_barred_powers_bracketed(tokens: list[Token]) -> list[Token]:
+    r"""\overline{x^2} is a mean of squares, and not the square of \bar x."""
+    result = list(tokens)
+    for start in reversed(range(1, len(tokens))):
+        is_barred = result[start].text == "{" and result[start - 1].text in ("\\overline", "\\bar")
+        end = _closing_brace(result, start) if is_barred else None
+        if end and re.search(r"\^\{?[2-9]", "".join(token.text for token in result[start:end])):
+            result.insert(end, Token(")", result[end].line))
+            result.insert(start + 1, Token("(", result[start].line))
+    return result
 
 
 def _with_arguments_bracketed(tokens: list[Token]) -> list[Token]:

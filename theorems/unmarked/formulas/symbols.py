@@ -7,13 +7,24 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from lemmata.numerics.formulas.tree import Call, Index, Name, Node, Operation
-from lemmata.theorems.manuscripts.items import GROUP, PROSE, SCRIPTS, WORD, Item, split, texts, written
+from lemmata.theorems.manuscripts.items import (
+    GROUP,
+    PROSE,
+    SCRIPTS,
+    WORD,
+    Item,
+    descendants,
+    signs_of,
+    split,
+    texts,
+    written,
+)
 from lemmata.theorems.manuscripts.names import Symbol
 from lemmata.theorems.manuscripts.operators import at_bar
 from lemmata.theorems.unmarked.facts import is_index_name
-from lemmata.theorems.unmarked.forms import GRADIENT, RATES, Applied, Constant
+from lemmata.theorems.unmarked.forms import GRADIENT, RATES, Applied, Constant, Unknown
 from lemmata.theorems.unmarked.formulas.unknowns import is_growth, require_one_value, unknown
-from lemmata.theorems.unmarked.formulas.usage import is_argument_list
+from lemmata.theorems.unmarked.formulas.usage import USUAL_FUNCTIONS, is_argument_list, with_double_bar
 
 if TYPE_CHECKING:
     from lemmata.theorems.unmarked.formulas.parser import LooseParser
@@ -23,6 +34,9 @@ _BUILT_IN = {"tr": "trace", "Tr": "trace", "trace": "trace", "sign": "sign", "sg
 _LABELS = {"*": "star", "+": "plus", "-": "minus", "\\dagger": "dagger", "\\perp": "perp", "\\circ": "circ"}
 _LABELS |= {command: command[1:] for command in ("\\max", "\\min", "\\sup", "\\inf", "\\infty", "\\sharp", "\\exp")}
 _SEPARATORS = (",", ";", "\\|")
+# V^π is the value of a policy, and no power.
+_OF_A_POLICY = frozenset("AJPQVd")
+_SET_SIGNS = frozenset(("\\cup", "\\cap", "\\setminus", "\\bigcup", "\\bigcap", "\\emptyset"))
 
 
 def read_symbol(parser: LooseParser) -> Node | None:
@@ -97,6 +111,8 @@ def read_scripts(parser: LooseParser) -> tuple[Node, tuple[str, bool], Node | No
             if parser.usage.has_two_sequences(letter):
                 name += "_up"
             subscripts = [*index, *subscripts]
+        elif letter in _OF_A_POLICY and texts(script.inner[:1]) == ["\\pi"]:
+            name, subscripts = f"{name}_up", [*_subscripts(parser, script.inner), *subscripts]
         elif parser.is_transpose(script) or not _is_function_ahead(parser, (letter, has_subscript)):
             break
         elif texts(script.inner) in (["2"], ["3"], ["4"]):
@@ -179,13 +195,40 @@ def _is_function_ahead(parser: LooseParser, letter: tuple[str, bool]) -> bool:
 
 
 def _takes(parser: LooseParser, letter: tuple[str, bool], bracket: Item, is_scripted: bool = False) -> bool:
-    if parser.setting.parameters(letter[0]) or is_argument_list(bracket.inner):
+    if parser.setting.parameters(letter[0]) or is_argument_list(bracket.inner) or _holds_a_set(bracket):
         return True
     if letter[0] in parser.setting.variables:
         return False
     if bracket.text == "\\{" or is_scripted:
         return parser.usage.is_function(letter)
     return not parser.usage.is_factor(letter)
+
+
+def _holds_a_set(bracket: Item) -> bool:
+    """Then the letter before it is a measure."""
+    return not _SET_SIGNS.isdisjoint(texts(bracket.inner)) or (bracket.text == "\\{" and bool(signs_of(bracket.inner)))
+
+
+def with_any_arguments(parser: LooseParser, factor: Node, items: Sequence[Item]) -> Node:
+    """(f + g)(x), (f ∘ g)(x + y) and ∂f/∂x (0) are values of functions. `items` spell the factor."""
+    bracket = parser.peek()
+    if not (bracket and bracket.is_bracket_of("(")):
+        return factor
+    if isinstance(factor, Unknown):
+        return _at_arguments(parser, factor, parser.take())
+    if not (items[0].is_bracket_of("(", "[") or items[0].text == GROUP):
+        return factor
+    letters, others = _letters_in(items[0].inner), _letters_in(bracket.inner)
+    are_functions = letters <= USUAL_FUNCTIONS - {"sigma", "ell", "h"} and others.isdisjoint(USUAL_FUNCTIONS)
+    if letters and (are_functions or is_argument_list(bracket.inner)):
+        return _at_arguments(parser, unknown(parser, items), parser.take())
+    return factor
+
+
+def _letters_in(items: Sequence[Item]) -> set[str]:
+    """Outside their scripts."""
+    unscripted = [item for item in items if item.text not in SCRIPTS]
+    return {item.spellings[0] for item in descendants(unscripted) if item.is_letter and item.spellings}
 
 
 def _applied(parser: LooseParser, symbol: Node, letter: tuple[str, bool]) -> Node:
@@ -199,13 +242,15 @@ def _applied(parser: LooseParser, symbol: Node, letter: tuple[str, bool]) -> Nod
         is_operator = parser.items[parser.place - 1].text == WORD and len(letter[0]) > 1
         if is_operator and parser.at_factor() and not parser.usage.is_factor(letter):
             raise parser.unclear("an upright name may be a factor, or a function of what follows")
+        if bracket and bracket.is_bracket_of("(") and letter[0] in USUAL_FUNCTIONS and not parser.knows(letter[0]):
+            parser.reading.remarks[f"{letter[0]}(…) is read as a product"] = None
         return symbol
     parser.take()
     return _at_arguments(parser, symbol, bracket)
 
 
 def _at_arguments(parser: LooseParser, function: Node, bracket: Item) -> Node:
-    before, after = at_bar(bracket.inner)
+    before, after = at_bar(with_double_bar(bracket.inner))
     parts: list[list[Item]] = []
     separators: list[str] = []
     for group in (before, after) if after else (before,):

@@ -11,7 +11,7 @@ from lemmata.theorems.manuscripts.items import SCRIPTS, Item, texts, written
 
 # A letter's name, and whether it has a subscript.
 Letter = tuple[str, bool]
-_USUAL_FUNCTIONS = frozenset(("f", "g", "h", "F", "G", "ell", "phi", "varphi", "psi", "Phi", "Psi"))
+USUAL_FUNCTIONS = frozenset(("f", "g", "h", "F", "G", "ell", "phi", "varphi", "psi", "Phi", "Psi", "sigma", "Pi"))
 _USUAL_COUNTERS = frozenset(("i", "j", "k", "n", "s", "t"))
 
 
@@ -40,12 +40,12 @@ class Usage:
     def is_factor(self, letter: Letter) -> bool:
         """Before a bracket. Where this is not sure, reading it as a function loses proofs, but adds no false one."""
         whole = self.whole
-        if letter in self.applied or (letter in whole.applied and letter[0] in _USUAL_FUNCTIONS):
+        if letter in self.applied or (letter in whole.applied and letter[0] in USUAL_FUNCTIONS):
             return False
         if letter in self.in_arithmetic:
             return True
         is_mentioned = letter in whole.in_arithmetic or letter in whole.alone
-        return is_mentioned and letter not in whole.applied and letter[0] not in _USUAL_FUNCTIONS
+        return is_mentioned and letter not in whole.applied and letter[0] not in USUAL_FUNCTIONS
 
     def is_function(self, letter: Letter) -> bool:
         return letter in self.applied or (letter in self.whole.applied and letter not in self.in_arithmetic)
@@ -121,9 +121,17 @@ class Usage:
                 self.indexed_above.add(name)
 
 
+def with_double_bar(items: Sequence[Item]) -> list[Item]:
+    """The || of D(P||Q) as one sign."""
+    bars = [place for place, item in enumerate(items) if item.text == "|"]
+    if len(bars) != 2 or bars[0] + 1 != bars[1] or bars[0] == 0 or bars[1] == len(items) - 1:
+        return list(items)
+    return [*items[: bars[0]], Item("\\|", items[bars[0]].line), *items[bars[1] + 1 :]]
+
+
 def is_argument_list(items: Sequence[Item]) -> bool:
     """Nobody brackets one symbol, or a list, to multiply by it."""
-    kinds = texts(items)
+    kinds = texts(with_double_bar(items))
     if {",", ";", "\\mid", "\\cdot"} & set(kinds if len(kinds) == 1 else set(kinds) - {"\\cdot"}):
         return True
     if kinds.count("|") % 2 or kinds.count("\\|") % 2:
