@@ -252,7 +252,6 @@ def test_a_plain_step_has_no_unknowns(drafts_of, text):
         r"\sum_x P_X(x) (1 - \log P_X(x)) = H(X) + 1",
         r"\sum_x c \Pr(X = x) = c",
         r"\mathbb{P}^\alpha(X > 1) \le \mathbb{P}^\alpha(X > 0)",
-        r"\Pr(\exists i, \exists j, |X_{ij}| \ge t) \le \sum_i \sum_j \Pr(|X_{ij}| \ge t)",
         r"D_{\rm kl}(P||Q) \le 2 D_{\rm kl}({P} \| {Q})",
         r"\int_a^b 1 \, dt = b - a",
         r"\sum_{i \in S} a_i + \sum_{i \notin S} a_i = \sum_{i=1}^n a_i",

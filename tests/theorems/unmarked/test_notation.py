@@ -28,6 +28,7 @@ def steps_of(tmp_path):
         (r"R \le 2.5 a.", "R <= 2.5*a"),
         (r"R \le a. (3)", "R <= a"),
         (r"R \le E[y^2] - E^2[y]", "R <= E(y^2) - E(y)^2"),
+        (r"R \le \Pr(\exists i, \forall j, X_{ij} > t)", "R <= P(any(all(X[i, j] > t for j) for i))"),
         (r"R \le g^2(z)", "R <= g(z)^2"),
         (r"R \le \ln_+(a) b + \ln^+ c", "R <= log(max(a, 1))*b + log(max(c, 1))"),
         (r"R \le ({1 \over d})^{\alpha \wedge 1}", "R <= (1/d)^min(alpha, 1)"),
