@@ -176,7 +176,7 @@ def _other_readings(step: Node) -> Iterator[str]:
         if isinstance(base, Name | Index) and is_counted and is_always_raised and head_name(base) not in RATES:
             yield f"whether {shown(power)} is a power or has an index"
     for node in parts:
-        if isinstance(node, Operation) and node.operator in "+-" and _may_be_a_term(*node.args, parts):
+        if isinstance(node, Operation) and node.operator in "+-" and _may_be_a_term(node.args[0], node.args[1], parts):
             yield f"whether {shown(node.args[1])} is inside the sum before it"
     for node in [node for node in parts if isinstance(node, Derivative)]:
         yield from (f"whether {name} depends on {node.variable}" for name in sorted(names(node) - {node.variable}))

@@ -33,7 +33,7 @@ from lemmata.theorems.unmarked.forms import (
 from lemmata.theorems.unmarked.formulas.binders import COUNTERS
 from lemmata.theorems.unmarked.formulas.sets import INFINITY, REALS, SIGNS
 
-_USUAL_INTEGERS = ("k", "m", "n")
+_USUAL_INTEGERS = frozenset[Node](map(Name, "kmn"))
 
 
 def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
@@ -45,7 +45,7 @@ def with_sets(formulas: Sequence[Node], supplement: Supplement) -> list[Node]:
 
 def add_integers(formulas: Sequence[Node], supplement: Supplement) -> None:
     """A sum does not run backwards. An n counts something under a factorial or a floor, and so does that of aⁿ."""
-    bounded = {bound[0] for fact in formulas[1:] if (bound := as_bound(fact))}
+    bounded = {limit[0] for limit in map(as_bound, formulas[1:]) if limit}
     for place in [place for formula in formulas for place in places(formula)]:
         node, bound = place.node, {binder.variable for binder in place.binders}
         if isinstance(node, Over) and node.kind == "sum" and isinstance(span := node.args[0], Span):
@@ -68,10 +68,9 @@ def _whole_in(node: Node, bounded: set[Node]) -> frozenset[str]:
     """With a real exponent, a base with no range would be taken for positive."""
     match node:
         case Call((inside,), "floor" | "ceil"):
-            is_plain = all(term in map(Name, _USUAL_INTEGERS) for term in affine(inside).weights)
-            return names(inside) if is_plain else frozenset()
+            return names(inside) if _USUAL_INTEGERS.issuperset(affine(inside).weights) else frozenset()
         case Operation((base, exponent), "^") if affine(exponent).is_whole:
-            is_plain = all(term in map(Name, _USUAL_INTEGERS) for term in affine(exponent).weights)
+            is_plain = _USUAL_INTEGERS.issuperset(affine(exponent).weights)
             if is_plain and any(place.node not in bounded for place in atoms(base)):
                 return names(exponent)
     return frozenset()

@@ -51,7 +51,7 @@ class Randomness:
         with_means = [formula for formula in formulas if any(isinstance(node, Averaged) for node in walk(formula))]
         outside = {one.slot for formula in with_means for one in self._occurrences(formula, ()) if not one.operators}
         in_plain_means = {one.slot for one in self._in_step if () in one.operators}
-        outside -= set(filter(_is_usually_random, in_plain_means))
+        outside -= {slot for slot in in_plain_means if _is_usually_random(slot)}
         fixed = {slot for slot in values if _is_said_fixed(slot, said_fixed)}
         self.random = self.declared | (set(values) - outside - fixed)
         for mean in self.means:
