@@ -196,3 +196,118 @@ def test_a_result_lasts_as_long_as_the_comment_that_it_came_of(read):
 )
 def test_what_a_proof_concludes_is_checked_and_not_supposed(read_proof, proof):
     assert read_proof(proof=proof + " Now STEP").facts["x^2 <= y"].steps
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We don't assume $x>1$.",
+        "We do not even assume $x>1$.",
+        "Instead of assuming $x>1$, we work in general.",
+        "It is common to assume that $x>1$, but we avoid this.",
+        "It may happen that $x>1$.",
+        "The bound $x>1$ does not hold.",
+        r"The bound \[x>1\] holds if and only if all is well.",
+        r"We iterate until \[x>1.\]",
+        "Let $p$ be the probability that $x>1$.",
+        "Let $N$ be the number of rounds where $x>1$.",
+        "We rule out $x>1$.",
+        "There is no point such that $x>1$.",
+        "We treat $x>1$ and $x<1$ separately.",
+        "The case $x>1$ is similar.",
+        "Call a round good if $x>1$.",
+        "Suppose $x>1$ in expectation.",
+        "Suppose $x>1$, unless $n=1$.",
+        "Suppose that $x>1$ implies $y>1$.",
+        "Suppose that $x>1$ whenever the algorithm stops.",
+        "Suppose $f$ is convex or $x>1$.",
+        "Let $x=n/2$, rounded up.",
+        "Let $x$ be $n/2$, up to constants.",
+        "Let $n>0$. Let $x=1$ with probability $p$ and $x=0$ with probability $1-p$.",
+    ],
+)
+def test_what_is_denied_qualified_or_only_described_is_a_doubt(read_proof, sentence):
+    last = read_proof(proof=sentence + " Now STEP")
+    assert not any("x" in fact.names for fact in last.facts.values()) and last.doubts("x")
+
+
+def test_a_denial_ends_with_its_clause(read_proof):
+    assert list(read_proof("We do not assume $x>1$, but we assume $y>1$.").facts) == ["y > 1"]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "We now remove this assumption.",
+        "Now we treat the general case.",
+        "For general $x$, we argue as follows.",
+        "Now suppose not.",
+        "If this fails, we argue as follows.",
+        "Now assume $y>1$ instead.",
+        "The other case is similar.",
+        "This contradicts Lemma 2.",
+        "Contradiction.",
+        r"\textbf{Case 2} (small).",
+        "(ii) We argue as follows.",
+        "For the second claim, we argue as follows.",
+        r"($\Leftarrow$) We argue as follows.",
+    ],
+)
+def test_a_proof_that_turns_to_something_else_leaves_its_case(read_proof, turn):
+    last = read_proof(proof=rf"Suppose $x>1$. Then \[x^2>x.\] {turn} We have STEP")
+    assert not {"x > 1", "x^2 > x"} & last.facts.keys() and last.doubts("x")
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "The base case $n=1$ is easy.",
+        r"Take $n=1$ first. Then \[n^2=n.\] Now comes the inductive step.",
+        "For instance, take $n=1$. In general this is harder.",
+        "Set $n=1$. Now let $n$ be arbitrary.",
+        "Apply Lemma 2 with $n=1$.",
+        "Equality is attained with $n=1$.",
+    ],
+)
+def test_a_special_value_does_not_last(read_proof, proof):
+    assert list(read_proof("Let $n>0$.", proof + " We have STEP").facts) == ["n > 0"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "proof"),
+    [
+        ("", r"We have $f(x) \le y$. Indeed, STEP"),
+        ("", r"We have \[f(x) \le y.\] To see this, note that STEP"),
+        ("", r"We have $f(x) \le y$, because STEP"),
+        (r"Then $f(x) \le y$.", r"The lemma says $f(x)-y \le 0$. We have STEP"),
+    ],
+)
+def test_a_claim_does_not_serve_in_its_own_justification(read_proof, statement, proof):
+    assert all(fact.needs_proof for fact in read_proof(statement, proof).facts.values())
+
+
+def test_what_holds_of_some_arms_is_not_generalised(read_proof):
+    assert not read_proof("Suppose $a_i>0$ for every suboptimal arm $i$.").facts["a[i] > 0"].general
+
+
+def test_what_is_derived_on_an_event_says_nothing_of_a_mean(read_proof):
+    proof = "With probability at least $1/2$, \\[X \\le 1.\\]\n\nSo $X \\le 2$. Hence \\[\\mathbb{E}[X] \\le 2\\]"
+    assert "X <= 2" not in read_proof(proof=proof).facts
+
+
+def test_one_setting_of_many_ends_with_its_section(read):
+    assert not read(r"\section{Bounds in the noisy setting} Assume $x>1$. \section{More} So STEP").facts
+
+
+def test_an_assumption_that_a_theorem_does_without_is_no_fact(read_proof):
+    before = r"\begin{assumption}\label{a} $x>1$.\end{assumption}"
+    assert not read_proof(r"Even without Assumption \ref{a}, all is well.", before=before).facts
+
+
+def test_a_citation_does_not_bring_back_what_was_supposed_for_a_contradiction(read_proof):
+    last = read_proof(proof=r"Suppose that \[x>1.\label{e}\] This is absurd. By \eqref{e}, STEP")
+    assert not last.facts and not last.cited and last.doubts("x")
+
+
+def test_a_list_of_names_does_not_define_its_last_by_the_first_value(read):
+    assert not read("Here $a$ and $b$ stands for $x+y$ and $x-y$. So STEP").facts

@@ -257,6 +257,8 @@ def _state_of(
         member, where = at_values.args
         if sets := [binder.args[0] for binder in binders if Name(binder.variable) == member]:
             return _Guard.MET if sets == [where] else _Guard.BROKEN
+        if any(isinstance(one, Property) and one.name == "in" and one.args[0] == member for one in known):
+            return _Guard.BROKEN  # The paper puts it in another set.
         return _Guard.PRESUMED if not is_on_an_index or at_values == guard else _Guard.BROKEN
     if isinstance(at_values, Property) and at_values.name == "integer":
         value = affine(at_values.args[0])
@@ -268,12 +270,45 @@ def _state_of(
         return _Guard.PRESUMED
     if not is_on_an_index or guard.operators[0] in ("==", "!="):
         return _Guard.FOR_THE_PROVER
-    left, right = map(affine, at_values.children)
-    slack = extremes(left - right if guard.operators[0][0] == ">" else right - left, binders)[0]
-    least = _with_stated_least(slack, known).value
+    assert isinstance(at_values, Relation)
+    least = _with_stated_least(extremes(_slack(at_values), binders)[0], known).value
     if least is None:
-        return _Guard.PRESUMED
+        index = next(value for side, value in zip(guard.args, at_values.args) if side in map(Name, counters))
+        return _Guard.PRESUMED if _may_be_presumed(at_values, index, binders, known) else _Guard.FOR_THE_PROVER
     return _Guard.MET if least > 0 or (least == 0 and guard.operators[0][1:] == "=") else _Guard.BROKEN
+
+
+def _may_be_presumed(guard: Relation, index: Node, binders: Sequence[Binder], known: Collection[Node]) -> bool:
+    """Only of an index that the paper leaves free in that direction, or keeps within the guard."""
+    slack = extremes(_slack(guard), binders)[0]
+    falling = [term for term, weight in slack.weights.items() if weight < 0]
+    if len(falling) == len(slack.weights):
+        return False  # As in 1 ≥ N.
+    if binders and not all(isinstance(term, Name) and _runs(term.name) for term in falling):
+        return False  # As in i ≤ k, under a sum that ends at n.
+    relations = [one for one in known if isinstance(one, Relation) and len(one.args) == 2]
+    stated = [(_slack(one), one.operators[0]) for one in relations if one.operators != ("!=",)]
+    stated += [(gap * -1, operator) for gap, operator in stated if operator == "=="]
+    for gap, operator in stated:
+        spare = (slack - gap).value
+        if spare is not None and (spare > 0 or (spare == 0 and ("=" in guard.operators[0] or "=" not in operator))):
+            return True
+    counters = [term for term in affine(index).weights if isinstance(term, Name) and _runs(term.name)]
+    return not any(
+        (slack + gap).value is not None
+        or any(slack.weights.get(term, 0) * gap.weights.get(term, 0) > 0 for term in counters)
+        for gap, _ in stated
+    )
+
+
+def _runs(name: str) -> bool:
+    """As i and t do, while m and n are ends."""
+    return is_index_name(name) and name not in ("m", "n")
+
+
+def _slack(relation: Relation) -> Affine:
+    left, right = map(affine, relation.children)
+    return left - right if relation.operators[0][0] == ">" else right - left
 
 
 def _with_stated_least(value: Affine, known: Collection[Node]) -> Affine:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,6 +15,7 @@ from lemmata.theorems.unmarked.facts import Fact, InferredStep, Kind, Standing, 
 from lemmata.theorems.unmarked.forms import ANY_SET, Over, Place, Property, Unknown, atoms, head_name, is_atom, names
 
 _MOST_FACTS, _MOST_OF_ONE_FACT, _MOST_CONSIDERED = 8, 3, 150
+_NOT_IN = re.compile(r"\\not\s*\\?in\b|∉")
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,19 @@ class Selector:
         self.step, self.relation, self.standing = step, step.relation, standing
         self.facts = list(dict.fromkeys([*step.cited, *reversed(step.scope.facts)]))
         self.known = {fact.condition for fact in step.scope.facts if fact.kind not in (Kind.RESULT, Kind.USE)}
+        exclusions = [doubt for doubt in step.scope.doubts if _NOT_IN.search(doubt.text)]
+        self._outsiders = {name for doubt in exclusions for name in doubt.names or ()}
         self.rank = {fact: place for place, fact in enumerate(self.facts)}
         self._candidates_of: dict[tuple[Place, ...], list[Instance]] = {}
         self.offered = [one for fact in self.facts for one in (fact, *self._consequences(fact))]
+
+    def _instances(self, fact: Fact, pool: Pool) -> list[Instance]:
+        return [one for one in instances(fact, pool, self.known) if not any(map(self._may_be_denied, one.presumed))]
+
+    def _may_be_denied(self, guard: Node) -> bool:
+        """A formula such as y ∉ A is not read, but then y is not presumed to be in a set."""
+        is_a_membership = isinstance(guard, Property) and guard.name == "in"
+        return is_a_membership and not self._outsiders.isdisjoint(names(guard.children[0]))
 
     def _consequences(self, fact: Fact) -> list[Fact]:
         consequences = at_two_points(fact)
@@ -93,7 +105,7 @@ class Selector:
         return self._candidates_of[key]
 
     def _best(self, fact: Fact, pool: Pool) -> list[Instance]:
-        made = [one for one in instances(fact, pool, self.known) if not is_a_range(one) and not _only_names(one, pool)]
+        made = [one for one in self._instances(fact, pool) if not is_a_range(one) and not _only_names(one, pool)]
         return sorted(made, key=lambda instance: pool.strangeness(instance.condition))[:_MOST_OF_ONE_FACT]
 
     def _closed(self, pool: Pool, chosen: Sequence[Instance]) -> list[Instance]:
@@ -146,7 +158,7 @@ class Selector:
             instance
             for fact in self.facts
             if fact.names & pool.names and fact.kind is not Kind.RESULT
-            for instance in instances(fact, pool, self.known)
+            for instance in self._instances(fact, pool)
             if is_a_range(instance) and (isinstance(instance.body, Property) or pool.novelty(instance.condition) < 1)
         ]
         return Selection(tuple(_new([*reversed(ranges), *chosen], [])))
@@ -194,7 +206,7 @@ class Selector:
         points = sorted(fact.general - indices_in(fact.condition))
         bound = {name for place in pool.atoms for name in place.bound}
         if fact.defined or fact.kind is Kind.RESULT or not points or bound.issuperset(points):
-            made = instances(fact, pool, self.known)
+            made = self._instances(fact, pool)
             novelties = [pool.novelty(instance.condition) for instance in made]
             return [instance for instance, novelty in zip(made, novelties) if novelty < min(novelties) + 1]
         if any(_says_the_same(fact, other) for other in self.offered if other not in self.facts):

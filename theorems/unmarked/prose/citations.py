@@ -43,10 +43,16 @@ def cite(display: InferredDisplay, facts: Sequence[Fact], label: str) -> None:
         in_scope = {(fact.condition, fact.location): fact for fact in step.scope.facts}
         here = [in_scope.get((fact.condition, fact.location), fact) for fact in facts]
         usable = [fact for fact in here if all(_is_known(other, step.scope) for other in fact.requires)]
+        usable = [fact for fact in usable if fact in step.scope.facts or not _is_supposed_by_a_proof(fact)]
         step.cited = [*step.cited, *usable]
         if not facts or len(usable) < len(facts):
             text = f"whether the hypotheses of {label} hold here" if facts else f"what {label} says"
             step.scope = step.scope.plus(doubts=[Doubt(text, display.location, None)])
+
+
+def _is_supposed_by_a_proof(fact: Fact) -> bool:
+    """Perhaps for a contradiction. A citation does not bring it back."""
+    return fact.kind is Kind.HYPOTHESIS and bool(fact.case) and fact.depth > 0
 
 
 def _bearing_on(fact: Fact, scope: Scope) -> list[Fact]:

@@ -28,6 +28,7 @@ from lemmata.theorems.unmarked.formulas.parser import LooseParser
 from lemmata.theorems.unmarked.formulas.usage import Usage, usage_of
 from lemmata.theorems.unmarked.prose.citations import cite, exported, is_cited_as
 from lemmata.theorems.unmarked.prose.doubts import quoted
+from lemmata.theorems.unmarked.prose.hedges import denied_labels
 from lemmata.theorems.unmarked.prose.lifetimes import (
     FOR_GOOD,
     is_a_book,
@@ -210,7 +211,8 @@ class _Walk:
     def _assumed_by(self, unit: Sequence[Block]) -> Iterator[Scope]:
         """The assumptions that it cites, with any between two of them; or else those that nothing cites by name."""
         labels = [ref.label for block in unit for part in block.sentences() for ref in part.references if ref.label]
-        blocks = list(self.assumptions)
+        denied = [label for block in unit for part in block.sentences() for label in denied_labels(part)]
+        blocks = [block for block in self.assumptions if not any(is_cited_as(x, block.labels) for x in denied)]
         cited = [place for place, block in enumerate(blocks) if any(is_cited_as(x, block.labels) for x in labels)]
         words = " ".join(sentence.words for sentence in unit[0].sentences())
         if re.search(r"§ or (\w+ )?§", words):
@@ -273,6 +275,7 @@ class _Walk:
             self.location = sentence.formulas[0].location
         explaining = [following] if following and _EXPLAINS.search(following.words) else []
         labels = [ref.label for one in (sentence, *explaining) for ref in one.references if ref.label]
+        labels = [label for label in labels if label not in denied_labels(sentence)]
         if re.search(r"§ or (\w+ )?§", sentence.words):
             labels = []
         before = set(passage.scope.facts) if FOR_GOOD.search(sentence.words) else None

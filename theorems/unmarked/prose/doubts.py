@@ -31,6 +31,8 @@ _RESTRICTS = re.compile(
     r"\b(with (high )?probability|events?|enough|sufficiently|without loss|induction|contradiction|otherwise"
     r"|(absolute|universal|numerical|some) (positive )?constants?|line to line|only for"
     r"|up to (a |\w+ )?(constants?|factors?)|approximately|roughly|heuristically|informally|ignoring|in expectation"
+    r"|by (symmetry|homogeneity|(re)?scaling|normali[sz]ing)|eventually|suppose not|(two|three) cases"
+    r"|in the (first|second|former|latter|other) case|at (the )?(optimum|equilibrium)|fixed point|constraints?"
     r"|condition(ed|ing) on|one of the following|are equivalent)\b"
 )
 _APPEALS = re.compile(r"\b(assumptions?|definition|construction|hypothesis|optimality|choice|condition|conditions)\b")

@@ -21,6 +21,8 @@ _PICKS_A_VALUE = re.compile(r"with|given$|tak|plug|substitut|choice|choos|pick|p
 _SETTINGS_OF_A_PAPER = re.compile(
     r"prelim|notation|setting|set-?up|problem\b|background|model\b|assumption|formulation", re.IGNORECASE
 )
+# As "Lower bounds in the noisy setting" is.
+_ONE_SETTING_OF_MANY = re.compile(r"\b(in|for|under|to) (the|an?) .*(setting|model|problem)", re.IGNORECASE)
 _SETTINGS_OF_A_BOOK = re.compile(r"notation|convention", re.IGNORECASE)
 _DIGRESSIONS = re.compile(
     r"\b(examples?|exercises?|special cases?|case stud|illustrat|experiment|simulation|numerical|related work)",
@@ -58,7 +60,8 @@ def is_a_book(root: Block) -> bool:
 
 
 def is_a_setting(section: Block, is_in_a_book: bool) -> bool:
-    return bool((_SETTINGS_OF_A_BOOK if is_in_a_book else _SETTINGS_OF_A_PAPER).search(section.title))
+    title = _ONE_SETTING_OF_MANY.sub("", section.title)
+    return bool((_SETTINGS_OF_A_BOOK if is_in_a_book else _SETTINGS_OF_A_PAPER).search(title))
 
 
 def is_a_digression(section: Block) -> bool:

@@ -14,6 +14,7 @@ from lemmata.theorems.unmarked.facts import is_definition
 from lemmata.theorems.unmarked.forms import Over, head_name, names
 from lemmata.theorems.unmarked.formulas.mentions import read_mention
 from lemmata.theorems.unmarked.formulas.parser import LooseParser
+from lemmata.theorems.unmarked.prose.hedges import hedged_places
 from lemmata.theorems.unmarked.prose.outline import Sentence
 from lemmata.theorems.unmarked.prose.transcript import Math
 
@@ -45,6 +46,9 @@ def with_verbal_definitions(sentence: Sentence, parser_for: Callable[[Math], Loo
             symbol, body = [sentence.tokens[place] for place in places]
             assert isinstance(symbol, Math) and isinstance(body, Math)
             if symbol.is_display or body.is_marked or "\\times" in texts(body.items):
+                continue
+            is_in_a_list = words[: match.start("symbol")].endswith("@ and ") or "respectively" in sentence.tokens
+            if is_in_a_list or not set(places).isdisjoint(hedged_places(sentence)):
                 continue
             items = _joined(symbol.items, body.items)
             definition = _definition(parser_for(body), items)

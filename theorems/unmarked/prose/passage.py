@@ -103,6 +103,8 @@ class Passage:
     # Its conclusions as they may be cited, and the cases that were open at each.
     exports: list[Fact] = field(default_factory=list)
     cases_of_conclusions: list[list[Case]] = field(default_factory=list)
+    # What the last sentence claimed.
+    just_claimed: list[Fact] = field(default_factory=list)
     # Whether a "then" or a "we have" has been met.
     has_announced_a_claim: bool = False
     # Whether a definition has come to its "is called … if". The equations after that are conditions.
@@ -133,6 +135,26 @@ class Passage:
 
     def close_last_case(self) -> None:
         self._close(lambda case: case.number == self.case)
+
+    def lift_last_assumption(self) -> None:
+        if any(not case.only_asserts for case in self.cases):
+            self.close_cases()
+            return
+        supposed = [fact for fact in self.scope.facts if fact.kind is Kind.HYPOTHESIS and fact.depth == self.depth]
+        lifted = [fact for fact in supposed if fact.location == supposed[-1].location]
+        for name in frozenset().union(*[fact.names for fact in lifted]):
+            self.scope = self.scope.retracting(lifted, name)
+        self.scope = self.scope.plus(doubts=whether_they_hold(lifted, self.depth))
+
+    def await_proofs(self) -> None:
+        """After "indeed", what was just claimed is being proved, so it serves only if it is proved without that."""
+        claimed = [fact for fact in self.just_claimed if fact in self.scope.facts]
+        awaiting = [replace(fact, needs_proof=True) for fact in claimed]
+        self.scope = self.scope.without(claimed.__contains__).plus(awaiting, whether_they_hold(claimed, self.depth))
+
+    def undefine(self, symbol: Node) -> None:
+        if isinstance(symbol, Name) and (definition := self.scope.definition_of(symbol)):
+            self.scope = self.scope.retracting([definition], symbol.name)
 
     def end_item(self, another_follows: bool) -> None:
         outer = list(self.cases) if self.cases_before_list is None else self.cases_before_list
@@ -180,7 +202,8 @@ class Passage:
         for earlier in [fact for fact in self.scope.facts if not fact.depth and _excludes(condition, fact.condition)]:
             self.scope = self.scope.retracting([earlier], shown(subject_of(condition)))
         fact = self._fact(condition, location, Kind.HYPOTHESIS, proviso, is_general)
-        self._add(replace(fact, case=self.case))
+        fact = replace(fact, case=self.case)
+        self._add(fact)
         return fact
 
     def define(self, condition: Node, location: str, proviso: Proviso, lifetime: Lifetime) -> Fact:
@@ -204,7 +227,7 @@ class Passage:
         return fact
 
     def is_a_goal(self, condition: Node) -> bool:
-        return any(set(condition.children) == set(goal.children) for goal in self.goals)
+        return any(_have_the_same_sides(condition, goal) for goal in self.goals)
 
     def _choose_best(self, point: Node, best: Over, location: str, proviso: Proviso) -> None:
         where, body = best.args[:2]
@@ -221,6 +244,8 @@ class Passage:
         arbitrary = Proviso(self.scope.arbitrary & names(condition))
         fact = self._fact(condition, location, Kind.RESULT, proviso + arbitrary, not self.is_an_induction)
         fact = replace(fact, steps=tuple(steps), ends=ends, case=self.case)
+        if self._may_rest_on_an_event(condition):
+            fact = replace(fact, is_on_an_event=True)
         if self.block.kind == "theorem":
             self.conclusions.append(fact)
             self.exports.append(exported(fact, self.scope))
@@ -229,7 +254,12 @@ class Passage:
             # A proof may repeat what it is to prove.
             fact = replace(fact, needs_proof=self.is_a_goal(condition))
             self._add(fact)
+            self.just_claimed.append(fact)
         return fact
+
+    def _may_rest_on_an_event(self, condition: Node) -> bool:
+        symbols = _outside_means(condition)
+        return any(fact.is_on_an_event and symbols & _outside_means(fact.condition) for fact in self.scope.facts)
 
     def take_on_trust(self, condition: Node, location: str, proviso: Proviso) -> None:
         """What prose asserts is a fact unless it fails. A rule such as log(1 + z) ≤ z serves for all z, if proved."""
@@ -337,6 +367,14 @@ def whether_they_hold(facts: Sequence[Fact], depth: int) -> list[Doubt]:
         return []
     listed = shorten(", ".join(dict.fromkeys(shown(fact.condition) for fact in facts)), 120)
     return [Doubt(f"whether this holds here: {listed}", facts[0].location, about, depth)]
+
+
+def _have_the_same_sides(one: Node, other: Node) -> bool:
+    """Once terms are moved across, as x ≤ y and x - y ≤ 0 have."""
+    if not all(isinstance(node, Relation) and len(node.args) == 2 for node in (one, other)):
+        return set(one.children) == set(other.children)
+    first, second = (affine(node.children[0]) - affine(node.children[1]) for node in (one, other))
+    return first in (second, second * -1)
 
 
 def _excludes(condition: Node, other: Node) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from lemmata.theorems.unmarked.prose.hedges import hedged_places
 from lemmata.theorems.unmarked.prose.outline import Sentence, Token
 from lemmata.theorems.unmarked.prose.transcript import Math
 
@@ -57,7 +58,7 @@ _CUES = [
         r"equivalent(ly)? to|if and only if|iff|only if|unless|either|contradict\w*|cannot|fails?|guess",
         r"(?<!on the )(?<!under the )event(?= (@|that|where|:))|solve|ensures?|require\w*|would|must|e ?g|for example",
         r"(not|never|without|longer) (true|hold|have|assume|assuming|suppose|the case)|false|hope|conjecture|whether",
-        r"(with )?equality (holds |is attained |occurs )?(only )?(if and only if|iff?|when|for|at)",
+        r"(with )?equality (holds |is attained |occurs )?(only )?(if and only if|iff?|when|for|at|with)",
         r"(derivative|gradient)( \S+){0,6} to zero|first - order (optimality )?conditions?",
     ),
     _brief(Role.WANTED, r"solving|solutions? (of|to)(?= @)"),
@@ -160,7 +161,7 @@ def roles(sentence: Sentence, start: Role, is_range: Callable[[Math], bool]) -> 
                 current = lasting
         formulas_since_cue += isinstance(token, Math)
         stretches.append(current)
-    for place in (*_alternatives(sentence), *_under_a_vague_quantifier(sentence, stretches)):
+    for place in (*_alternatives(sentence), *_under_a_vague_quantifier(sentence, stretches), *hedged_places(sentence)):
         stretches[place] = Stretch(Role.WANTED, EITHER)
     return stretches
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lemmata.numerics.formulas.tree import Name, Node, Relation
+from lemmata.theorems.manuscripts.items import texts
 from lemmata.theorems.unmarked.facts import Doubt, Fact, indices_in, is_definition
 from lemmata.theorems.unmarked.forms import head_name, names, names_of
 from lemmata.theorems.unmarked.formulas.mentions import Mention, is_range, read_mention
@@ -33,20 +34,45 @@ _STARTS_A_CLAUSE = ("and", "then", "while", "whereas", "but", "so", "hence", "th
 _ENDS_A_CASE = (
     "otherwise|else|if not|on the other hand|conversely|finally|in summary|in general",
     r"(\w+ , )?(in|for) (both|either|all|any|the (other|remaining|general|opposite|second)) cases?",
+    r"(now )?(suppose|assume) (not|otherwise|the (contrary|opposite))|if (this|that|it) (fails|is not|does not)",
+    r"(now )?(if|suppose|assume)( that)?( @)? instead|case ([2-9]|ii+|[b-d])( \w+)*$|on the complement",
+    r"the (other|remaining|opposite) cases?|combining (the|these|both|all)( \w+)? cases",
+)
+# With these a proof turns to something else, for which nothing that it has supposed so far need hold.
+_ENDS_ALL_CASES = re.compile(
+    r"^(for general @|ii+\b)|\b(treat|consider|turn to|handle|prove) the general case\b"
+    r"|\b(for|prove|show|turn to) the (converse|(other|reverse) (direction|implication)"
+    r"|(second|third|last) (claim|part|statement|assertion))\b"
+)
+_DIRECTIONS = ("\\Leftarrow", "\\Rightarrow", "\\Longleftarrow", "\\Longrightarrow", "\\impliedby", "\\implies")
+_LIFTS_AN_ASSUMPTION = re.compile(r"\b(remove|drop|lift|relax) (this|that) (assumption|restriction|condition)\b")
+_ENDS_A_BASE_CASE = re.compile(r"\binducti(ve|on) step\b|\bbase case( @)? is\b")
+_FOR_A_START = re.compile(
+    r"\b(for (now|the moment|instance|example)|(let|take|consider) (first @|@ first)|first (take|consider) @)"
 )
 # After these, the case of the sentence is done with.
 _SETTLES_A_CASE = re.compile(
-    r"\b(trivial(ly)?|nothing to (prove|show)|(are|is) (done|obvious|clear|immediate)|vacuous(ly)?"
-    r"|(?<!for )(?<!towards )(a|which) contradict(ion|s)|contradicting|absurd|impossible)\b"
-    r"|^(for|if|when) @ (, )?the (claim|statement|result) (holds|is true)$"
+    r"\b(trivial(ly)?|nothing to (prove|show)|(are|is) (done|finished|obvious|clear|immediate)|vacuous(ly)?"
+    r"|(?<!for )(?<!towards )(a|which) contradict(ion|s)|contradicting|absurd|impossible"
+    r"|(this|that) contradicts|(which|this) (violates|cannot (happen|be|hold)))\b|^contradiction$"
+    r"|^(for|if|when) @ (, )?the (claim|statement|result|bound) (holds|is true|follows[^@]*)$"
+    r"|^the case( where| when| of)? @ (is|was|has been|follows|can be)\b[^@]*$|^even (if|when) @[^@]*$"
 )
 _ADDS_TO_A_CASE = ("also", "further", "furthermore", "moreover", "addition", "additionally")
 _ON_AN_EVENT = re.compile(
-    r"\b(with (high )?probability(?! one)|(on|under) (the|this|that) (\w+ )?event|condition(ed|ing) on)\b"
+    r"\b(with (high |positive |constant )?probability(?! one)"
+    r"|(on|under) (the|this|that) (\w+ )?event|condition(ed|ing) on)\b"
 )
 _DEFINES_A_PROPERTY = re.compile(r"\b(is|are|call|say)\b.*\b(if|iff|whenever)\b|^an? .*\bis an? .*\bsuch that\b")
 _RECALLS_A_DEFINITION = re.compile(r"\brecall(ing)?( (that|the definitions?( of @)?|from §( that)?))?( [,:])?$")
 _IS_EXPLAINED = "(denotes|to denote) (that|the event)|to (mean|indicate)"
+_JUSTIFIES = ("indeed", "to (see|prove|show|verify) (this|why|it)", "this is because")
+_IS_ARBITRARY = re.compile(r"\barbitrary( \w+){0,2} @|@(?= (is|be) (now )?arbitrary)")
+_SINGLES_OUT = re.compile(
+    r"\b(suboptimal|optimal|(in)?active|good|bad|other|remaining|surviving|eliminated|such|distinct|non( - )?zero)"
+    r"( [a-z]+)?$"
+)
+_APPLIES_A_RESULT = re.compile(r"\b(apply|applying|applied|invoke|use)\b.*(§|lemma|theorem|inequality).* with\b")
 _BEFORE_A_PLACE = ("in", "at", "to", "from", "near", "around", "point", "value")
 _SAYS_MORE = ("is", "has", "satisfies", "obeys", "achieves", "makes", "lies", "converges")
 _BRINGS_IN = ("let", "fix", "take", "consider", "given", "pick")
@@ -63,6 +89,8 @@ class Part:
     mention: Mention = field(default_factory=Mention)
     display: Math | None = None
     is_a_phrase: bool = False
+    # As in "for every suboptimal arm i". What is said of that i does not hold of arm 1.
+    is_singled_out: bool = False
 
     @property
     def role(self) -> Role:
@@ -74,6 +102,7 @@ class Part:
         mention = self.mention
         gives_a_range = mention.is_range and bool(mention.conditions)
         is_general = self.role is Role.QUANTIFIED or (self.stretch.cue == "for" and gives_a_range)
+        is_general = is_general and not self.is_singled_out
         general = [subject.name for subject in mention.subjects if isinstance(subject, Name)] if is_general else []
         conditions = [(condition, self.location) for condition in (*mention.conditions, *mention.guards)]
         return Proviso(frozenset((*general, *mention.general)), tuple(conditions))
@@ -122,8 +151,10 @@ class SentenceReader:
     def read(self) -> None:
         passage, parts = self.passage, sorted(self._parts(), key=lambda part: part.place)
         words = self.sentence.words
-        if self.sentence.starts_with(_ENDS_A_CASE):
-            passage.close_last_case()
+        self._end_what_it_turns_from()
+        if self.sentence.starts_with(_JUSTIFIES):
+            passage.await_proofs()
+        passage.just_claimed = []
         if self.sentence.starts_with(["then"]) and not passage.has_announced_a_claim:
             # As in "The step size satisfies η ≤ 1/L. Then …", these may have been hypotheses.
             passage.scope = passage.scope.plus(doubts=whether_they_hold(passage.conclusions, passage.depth))
@@ -138,6 +169,30 @@ class SentenceReader:
         passage.has_announced_a_claim |= any(stretch.cue and stretch.role is Role.CLAIMED for stretch in self.stretches)
         if _SETTLES_A_CASE.search(words) and not self._turns_to_another_case:
             passage.close_last_case()
+        if _ENDS_A_BASE_CASE.search(words) and "base" in self.sentence.tokens:
+            passage.close_cases(Reach.PARAGRAPH)
+
+    def _end_what_it_turns_from(self) -> None:
+        passage, words = self.passage, self.sentence.words
+        first = self.sentence.tokens[0]
+        is_a_direction = isinstance(first, Math) and "".join(texts(first.items)) in _DIRECTIONS
+        if passage.depth == PROOF and (is_a_direction or _ENDS_ALL_CASES.search(words)):
+            passage.close_cases()
+        elif _LIFTS_AN_ASSUMPTION.search(words):
+            passage.lift_last_assumption()
+        elif self.sentence.starts_with(_ENDS_A_CASE):
+            passage.close_last_case()
+        elif _ENDS_A_BASE_CASE.search(words):
+            passage.close_cases(Reach.PARAGRAPH)
+        if self.sentence.starts_with(["on the complement"]):
+            passage.scope = passage.scope.without(lambda fact: fact.is_on_an_event)
+            passage.scope = passage.scope.plus(
+                doubts=[Doubt(quoted(self.sentence), self.location, None, passage.depth)]
+            )
+        for match in _IS_ARBITRARY.finditer(words):
+            mention = self.mentions.get(words.count(" ", 0, match.end()), Mention())
+            for subject in mention.subjects:
+                passage.undefine(subject)
 
     @cached_property
     def _turns_to_another_case(self) -> bool:
@@ -150,7 +205,10 @@ class SentenceReader:
             if math.is_display:
                 yield Part(place, self.stretches[place], math.location, display=math)
             else:
-                yield Part(place, self.stretches[place], math.location, self.mentions[place])
+                stretch = self.stretches[place]
+                before = Sentence(self.sentence.tokens[:place]).words
+                is_singled_out = stretch.role is Role.QUANTIFIED and bool(_SINGLES_OUT.search(before))
+                yield Part(place, stretch, math.location, self.mentions[place], is_singled_out=is_singled_out)
         for condition, place in self.phrases.said:
             nearest = min(self.formulas, key=lambda other: abs(other - place))
             stretch = self.stretches[place] if place >= 0 else Stretch(Role.INTRODUCED, "with")
@@ -191,7 +249,10 @@ class SentenceReader:
         self._introduce(parts, leading)
         self.passage.scope = self.passage.scope.plus(doubts=self._doubts)
         # What stands after a display, as in "where c = 2" or "since c > 0", is known at the display.
-        for part in sorted(parts, key=_is_a_claim):
+        # But in "A, because B" the display B is not to be proved from A.
+        reasons = [part.place for part in parts if part.display and part.stretch.cue in ("because", "since")]
+        awaiting = [part for part in parts if part.role is Role.CLAIMED and part.place < max(reasons, default=0)]
+        for part in sorted(parts, key=lambda part: (part in awaiting and not part.display, _is_a_claim(part))):
             if part.display:
                 is_bound = binds_a_display(self.sentence, part.place)
                 occasion = Occasion(self.sentence, part.stretch, proviso, is_bound, self._recalls(part), self._appeals)
@@ -247,6 +308,8 @@ class SentenceReader:
         if _SETTLES_A_CASE.search(self.sentence.words) and not self._turns_to_another_case:
             # As in "with n = 1 this is trivial".
             conditions += [part for part in parts if part.stretch.cue == "with" and part.mention.conditions]
+        if passage.depth == PROOF and _FOR_A_START.search(self.sentence.words):
+            conditions += [part for part in parts if part.role is Role.INTRODUCED and part.mention.conditions]
         reach = Reach.BLOCK if supposed or tokens[0] == "case" else Reach.PARAGRAPH
         if conditions or supposed:
             about = names_of(condition for part in (*conditions, *supposed) for condition in part.mention.conditions)
@@ -315,11 +378,20 @@ class SentenceReader:
         if Sentence(self.sentence.tokens[part.place + 1 :]).starts_with([_IS_EXPLAINED]):
             return True
         left, right = condition.children
+        if self._is_of_a_cited_result(part, left):
+            return True
         if isinstance(left, Name) and left.name.isupper() and right == Name(left.name.lower()):
             return part.stretch.cue not in ("let", "set", "setting", "take", "taking", "choose", "choosing")
         is_a_place = bool(part.place) and self.sentence.tokens[part.place - 1] in _BEFORE_A_PLACE
         is_plain = isinstance(left, Name) and (isinstance(right, Name) or not names(right))
         return is_a_place and is_plain and part.role is Role.CLAIMED
+
+    def _is_of_a_cited_result(self, part: Part, symbol: Node) -> bool:
+        """In "apply Lemma 2 with x = 2" the x is the lemma's, though the proof has one too."""
+        if any(math.is_display for math in self.formulas.values()):
+            return False
+        is_applied = _APPLIES_A_RESULT.search(Sentence(self.sentence.tokens[: part.place]).words)
+        return bool(is_applied) and self.known_before.says_anything_of(head_name(symbol) or "")
 
     def _recalls(self, part: Part) -> bool:
         return bool(_RECALLS_A_DEFINITION.search(Sentence(self.sentence.tokens[: part.place]).words))
