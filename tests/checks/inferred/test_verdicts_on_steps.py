@@ -160,24 +160,6 @@ def test_what_the_paper_says_is_no_real_number_is_not_proved_as_one(checked, sta
     assert result.verdict == "unread"
 
 
-@pytest.mark.parametrize(
-    ("supposed", "step"),
-    [
-        (r"$a_n \le 1$ for all $n \ge N$", r"a_1 \le 1"),
-        (r"$a_i \le 1$ for all $i \le k$", r"\sum_{i=1}^n a_i \le n"),
-        (r"$a_i \le 1$ for all $i \le k$, and let $j > k$", r"a_j \le 1"),
-        (r"$a_t \le 1$ for all $t < T$, and let $t \le T$", r"a_t \le 1"),
-        (r"$a_t \le 1$ for all $t \le \tau$", r"\sum_{t=1}^T a_t \le T"),
-        (r"$a_t \le 1$ for $t = 1, \dots, T$", r"a_{2T} \le 1"),
-        (r"$f(x) \le 1$ for all $x \in A$, and let $y \in B$", r"f(y) \le 1"),
-        (r"$f(x) \le 1$ for all $x \in A$, and let $y \notin A$", r"f(y) \le 1"),
-    ],
-)
-def test_a_guard_is_not_presumed_against_the_paper(checked, supposed, step):
-    (result,) = checked(lemma(f"Suppose {supposed}. Then all is well.", rf"So \[ {step}. \]"))
-    assert result.verdict not in ("proved", "checked")
-
-
 @pytest.mark.parametrize("words", ["By symmetry we order them. So", "In the first case,", "At the optimum,"])
 def test_a_step_that_words_may_restrict_is_not_refuted(checked, words):
     (result,) = checked(lemma("Let $x > 0$ and $y > 0$. Then all is well.", words + r" \[ x^2 \ge y^2. \]"))

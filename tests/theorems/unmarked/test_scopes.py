@@ -2,6 +2,8 @@
 
 import pytest
 
+from lemmata.theorems.unmarked.choosing.selection import Selector
+from lemmata.theorems.unmarked.facts import Standing
 from lemmata.theorems.unmarked.forms import shown
 
 CASE = r"If $x>1$, then \[x^2>x.\] "
@@ -311,3 +313,29 @@ def test_a_citation_does_not_bring_back_what_was_supposed_for_a_contradiction(re
 
 def test_a_list_of_names_does_not_define_its_last_by_the_first_value(read):
     assert not read("Here $a$ and $b$ stands for $x+y$ and $x-y$. So STEP").facts
+
+
+@pytest.mark.parametrize(
+    ("supposed", "step"),
+    [
+        (r"$a_n \le 1$ for all $n \ge N$", r"a_1 \le 1"),
+        (r"$a_i \le 1$ for all $i \le k$", r"\sum_{i=1}^n a_i \le n"),
+        (r"$a_i \le 1$ for all $i \le k$, and let $j > k$", r"a_j \le 1"),
+        (r"$a_t \le 1$ for all $t < T$, and let $t \le T$", r"a_t \le 1"),
+        (r"$a_t \le 1$ for all $t \le \tau$", r"\sum_{t=1}^T a_t \le T"),
+        (r"$a_t \le 1$ for all $t \le T$", r"a_{2T} \le 1"),
+        (r"$f(x) \le 1$ for all $x \in A$, and let $y \in B$", r"f(y) \le 1"),
+        (r"$f(x) \le 1$ for all $x \in A$, and let $y \notin A$", r"f(y) \le 1"),
+    ],
+)
+def test_a_guard_is_not_presumed_against_the_paper(read_proof, supposed, step):
+    assert not presumed(read_proof(f"Suppose {supposed}.", rf"So \[{step}.\]"))
+
+
+def test_a_free_index_is_presumed_to_be_in_its_range(read_proof):
+    assert presumed(read_proof(r"Suppose $a_t \le 1$ for all $t \le T$.", r"So \[a_s \le 1.\]")) == {"s <= T"}
+
+
+def presumed(last):
+    selections = Selector(last.step, lambda fact: Standing.UNREAD).selections()
+    return {shown(guard) for selection in selections for one in selection.instances for guard in one.presumed}
