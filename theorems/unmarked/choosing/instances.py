@@ -273,7 +273,8 @@ def _state_of(
     assert isinstance(at_values, Relation)
     least = _with_stated_least(extremes(_slack(at_values), binders)[0], known).value
     if least is None:
-        index = next(value for side, value in zip(guard.args, at_values.args) if side in map(Name, counters))
+        indices = {Name(counter) for counter in counters}
+        index = next(value for side, value in zip(guard.args, at_values.args) if side in indices)
         return _Guard.PRESUMED if _may_be_presumed(at_values, index, binders, known) else _Guard.FOR_THE_PROVER
     return _Guard.MET if least > 0 or (least == 0 and guard.operators[0][1:] == "=") else _Guard.BROKEN
 
