@@ -158,3 +158,9 @@ def test_that_something_is_finite_is_not_proved_by_taking_it_for_a_number(checke
 def test_what_the_paper_says_is_no_real_number_is_not_proved_as_one(checked, statement, step):
     (result,) = checked(lemma(f"{statement} Then all is well.", rf"So \[ {step}. \]"))
     assert result.verdict == "unread"
+
+
+@pytest.mark.parametrize("words", ["By symmetry we order them. So", "In the first case,", "At the optimum,"])
+def test_a_step_that_words_may_restrict_is_not_refuted(checked, words):
+    (result,) = checked(lemma("Let $x > 0$ and $y > 0$. Then all is well.", words + r" \[ x^2 \ge y^2. \]"))
+    assert result.verdict in ("doubtful", "unread")
