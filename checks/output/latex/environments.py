@@ -30,6 +30,8 @@ _KINDS: dict[str | None, tuple[str, str]] = {
     Verdict.NOT_REPRODUCED: ("statement", "not reproduced"),
     Verdict.ERROR: ("statement", "error"),
     Verdict.STATED: ("statement", "not checked"),
+    Verdict.DOUBTFUL: ("statement", "doubtful"),
+    Verdict.UNREAD: ("statement", "not read"),
 }
 HEADINGS = {"theorem": "Theorem", "claim": "Claim", "refuted": "False claim", "statement": "Statement"}
 _MARKS: dict[str, str] = {

@@ -26,7 +26,7 @@ COIN = {"t": "1", "law": {"probabilities": ["1/2", "1/2"], "values": {"X": ["1",
 
 def html(entries):
     cards = [card_of(claim, result, f"claim-{k}", []) for k, (claim, result) in enumerate(entries)]
-    return page(cards, [], title="Claims", skipped={}, example=None, unfinished=None)
+    return page(cards, [], [], title="Claims", skipped={}, example=None, unfinished=None)
 
 
 @pytest.mark.parametrize(
