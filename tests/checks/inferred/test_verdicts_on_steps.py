@@ -164,3 +164,13 @@ def test_what_the_paper_says_is_no_real_number_is_not_proved_as_one(checked, sta
 def test_a_step_that_words_may_restrict_is_not_refuted(checked, words):
     (result,) = checked(lemma("Let $x > 0$ and $y > 0$. Then all is well.", words + r" \[ x^2 \ge y^2. \]"))
     assert result.verdict in ("doubtful", "unread")
+
+
+def test_a_product_that_only_matrices_are_written_in_is_not_proved_of_numbers(checked):
+    (result,) = checked(r"So \[ (A^{-1/2} B A^{-1/2})^t = A^{-t} B^t. \]")
+    assert result.verdict not in ("proved", "checked")
+
+
+def test_a_relation_inside_double_brackets_is_no_step(checked):
+    (result,) = checked(r"So \[ \llbracket x = x \rrbracket = \llbracket x = x \rrbracket. \]")
+    assert {step.verdict for step in result.steps} == {"unread"}

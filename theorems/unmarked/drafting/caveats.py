@@ -76,7 +76,7 @@ def guesses(formulas: Sequence[Node], slots: Sequence[Slot], sorts: Sorts) -> It
 
 
 def takes_for_real(formulas: Sequence[Node], slots: Sequence[Slot]) -> bool:
-    """Whether it reads as real what the paper calls complex, or as a number what the paper calls an operator."""
+    """Whether it reads as real what the paper calls complex, or as a number what is plainly an operator."""
     said = [formula for formula in formulas if isinstance(formula, Property)]
     complexes = {
         head_name(one.args[0])
@@ -84,9 +84,19 @@ def takes_for_real(formulas: Sequence[Node], slots: Sequence[Slot]) -> bool:
         if one.name == "complex" or (one.name == "in" and "C_bb" in names(one.args[1]))
     }
     operators = {head_name(one.args[0]) for one in said if one.name == "operator"}
+    operators |= {name for node in walk(formulas[0]) for name in _on_both_sides_of_a_matrix(node)}
     numbers = [slot for slot in slots if slot.sort is NUMBER and isinstance(slot.pattern, Name | Index)]
     heads, of_numbers = ({head_name(slot.pattern) for slot in some} - {None} for some in (slots, numbers))
     return bool(complexes & heads or operators & of_numbers)
+
+
+def _on_both_sides_of_a_matrix(product: Node) -> Iterator[str | None]:
+    """As A is in A^(1/2) B A^(1/2). Nobody writes a product of numbers so."""
+    factors = factors_of(product)
+    bases = [one.args[0] if isinstance(one, Operation) and one.operator == "^" else one for one in factors]
+    for before, middle, after in zip(bases, bases[1:], bases[2:]):
+        if before == after != middle and looks_like_a_matrix(before) and looks_like_a_matrix(middle):
+            yield head_name(before)
 
 
 def overruled(slots: Sequence[Slot], sorts: Sorts, background: Sorts) -> Iterator[str]:

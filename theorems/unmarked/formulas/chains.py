@@ -125,6 +125,8 @@ def _side(parser: LooseParser, items: list[Item]) -> tuple[Node | None, str | No
         return None, "the relation has nothing on one side"
     if {"\\forall", "\\exists", *commands.ARROWS} & set(texts(items)):
         return None, "a quantifier or an arrow stands inside the relation"
+    if texts(items).count("\\llbracket") != texts(items).count("\\rrbracket"):
+        return None, "the relation stands inside \\llbracket … \\rrbracket"
     try:
         return tidied(parser.number(items)), None
     except InputError as error:
